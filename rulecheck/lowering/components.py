@@ -1,0 +1,329 @@
+"""A game's types, constants and storage in one configuration. Each is worked out when first needed."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from rulecheck.diagnostics import Code, Span, error
+from rulecheck.lowering.boards import Board, Placement
+from rulecheck.lowering.context import Context
+from rulecheck.machine import build
+from rulecheck.machine.evaluate import Evaluator, TooLong
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import LOST, Machine, Settings, Site
+from rulecheck.machine.runtime import Fault
+from rulecheck.machine.shapes import TRUTH, Many, Scalar, Shape, Value, blank, none_of, scalar
+from rulecheck.machine.storage import Axis, Supply, Table, Use, Zone
+from rulecheck.machine.words import Vocabulary
+from rulecheck.meaning.expressions import picture_words
+from rulecheck.meaning.game import Game, Role, Symbol
+from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, optional
+from rulecheck.syntax import nodes as n
+
+MOST_SLOTS = 200_000
+MOST_CELLS = 2_500
+MOST_PIECES = 10_000
+
+Translator = Callable[["Components", n.Expr, Context], Expr]
+
+
+class Components:
+    def __init__(self, game: Game, settings: Settings, translate: Translator) -> None:
+        self.game = game
+        self.machine = Machine(game.title, settings, Vocabulary())
+        self._translate = translate
+        self.earlier: dict[Table, Table] = {}
+        """For each table that `before` reads, its copy from the previous position."""
+        for method in (
+            "members",
+            "board",
+            "attribute",
+            "constant",
+            "state",
+            "zone",
+            "_supply",
+            "_placements",
+        ):
+            setattr(self, method, cache(getattr(self, method)))
+        self.earlier_zone = cache(self._earlier_zone)
+        self.machine.words.labels = {
+            (display.type.word, look.member.word): look.label
+            for display in game.all(n.Display)
+            for look in display.looks
+        }
+        players = len(self.members("Player"))
+        seats = Many(Scalar(0, players - 1), 0, players, 1, ascending=True)
+        self.machine.ending = self.table("ending", Use.LOCAL, NUMBER, Scalar(0, LOST))
+        self.machine.winners = self.table("winners", Use.LOCAL, many(PLAYER), seats)
+
+    def value(self, node: n.Expr, wanted: n.TypeExpr | None = None) -> Value:
+        """The value of a constant expression, which must fit `wanted`."""
+        found = self.evaluate(self._translate(self, node, Context()), node.span)
+        if wanted is not None and not self._fits(found, wanted):
+            shown = self.show(found, self.game.types[node])
+            help = "change the value, or widen the type"
+            raise error(
+                Code.BAD_CONSTANT, node.span, f"{shown} does not fit the type `{wanted.span.text}`", help
+            )
+        return found
+
+    def number(self, node: n.Expr, low: int, high: int, what: str) -> int:
+        found: int = self.value(node)
+        if not low <= found <= high:
+            code = Code.BAD_CONSTANT if found < low else Code.TOO_LARGE
+            shown = self.show(found, self.game.types[node])
+            raise error(code, node.span, f"{what} cannot be {shown}", f"keep it in {low:,}..{high:,}")
+        return found
+
+    def evaluate(self, expr: Expr, span: Span) -> Value:
+        try:
+            return Evaluator().value(expr)
+        except Fault as fault:
+            site = self.machine.sites[fault.site]
+            message = site.message(fault.value, self.machine.words)
+            raise error(Code.BAD_CONSTANT, site.span, message, "a constant must have a value") from None
+        except TooLong:
+            help = "make it smaller; a claim about it can be a `theorem`, and a `define` is worked out only when used"
+            raise error(Code.TOO_LARGE, span, "this constant takes too long to work out", help) from None
+
+    def constant(self, symbol: Symbol) -> Expr:
+        """A top-level `let`, a setting, or a type or die read as a collection."""
+        node = symbol.node
+        if symbol.role is Role.SETTING:
+            given = self.machine.settings[symbol.name]
+            return build.const(
+                self.members(symbol.type.name).index(given) if isinstance(given, str) else given
+            )
+        if isinstance(node, n.Let | n.Die):
+            written = node.value if isinstance(node, n.Let) else n.Listed(node.span, node.faces)
+            expr = self._translate(self, written, Context())
+            is_long_range = expr.op == "range" and all(arg.is_const for arg in expr.args)
+            return expr if is_long_range else build.const(self.evaluate(expr, node.span), expr.shape)
+        bounds = self.bounds(node.type) if isinstance(node, n.TypeAlias) else self.whole(symbol.type)
+        return build.make("range", build.const(bounds.low), build.const(bounds.high))
+
+    def members(self, name: str) -> list[str]:
+        kind = self.game.kinds[name]
+        found = kind.members[: self.machine.players] if name == "Player" else kind.members
+        if isinstance(kind.node, n.Grid):
+            found = self.board(name).names
+        elif isinstance(kind.node, n.Pattern):
+            cells = self.members(kind.node.grid.word)
+            found = [
+                f"{name}({', '.join(' '.join(cells[c] for c in group) for group in letters.values())})"
+                for _, letters in self._placements(name)
+            ]
+        self.machine.words.members[name] = found
+        return found
+
+    def board(self, name: str) -> Board:
+        node = self.game.kinds[name].node
+        assert isinstance(node, n.Grid)
+        columns = self.number(node.columns, 1, 500, "the number of columns")
+        board = Board(columns, self.number(node.rows, 1, MOST_CELLS // columns, "the number of rows"))
+        self.machine.words.grids[name] = (board.columns, board.rows)
+        return board
+
+    def attribute(self, name: str, word: str) -> tuple[Value, ...]:
+        """One attribute of each of a type's values."""
+        kind = self.game.kinds[name]
+        if isinstance(kind.node, n.Members):
+            place = list(kind.attributes).index(word)
+            return tuple(
+                self.value(row.values[place], kind.node.attributes[place].type) for row in kind.node.rows
+            )
+        if isinstance(kind.node, n.Grid):
+            return tuple(point[word == "row"] + 1 for point in self.board(name).points)
+        if kind.node is None:
+            return tuple(range(1, self.machine.players + 1))
+        if word == "facing":
+            return tuple(facing for facing, _ in self._placements(name))
+        if word == "cells":
+            return tuple(tuple(sorted(sum(letters.values(), ()))) for _, letters in self._placements(name))
+        is_single = kind.attributes[word].form != "many"
+        return tuple(
+            letters[word][0] if is_single else letters[word] for _, letters in self._placements(name)
+        )
+
+    def whole(self, type: Type) -> Scalar:
+        """Every value of a type that is not a number."""
+        if type.plain == BOOL:
+            return replace(TRUTH, none=none_of(type)) if type != BOOL else TRUTH
+        count = len(self.members(type.plain.name))
+        return Scalar(0, count - 1, none_of(type) if type.form == "optional" else None)
+
+    def bounds(self, written: n.TypeExpr) -> Scalar:
+        type = self.game.types[written]
+        if isinstance(written, n.OptionalType):
+            return replace(self.bounds(written.inner), none=none_of(type))
+        if isinstance(written, n.NumberType):
+            low, high = (
+                self.number(end, -(10**15), 10**15, "a range's end") for end in (written.low, written.high)
+            )
+            if low > high:
+                help = "the lower number comes first"
+                raise error(Code.BAD_CONSTANT, written.span, f"the range {low}..{high} is empty", help)
+            return Scalar(low, high)
+        if type.plain != NUMBER:
+            return self.whole(type)
+        assert isinstance(written, n.NamedType)
+        symbol = self.game.meanings[written.name]
+        if isinstance(symbol.node, n.TypeAlias):
+            return self.bounds(symbol.node.type)
+        faces = self.constant(symbol).shape
+        assert isinstance(faces, Many)
+        return scalar(faces.item)
+
+    def axis(self, written: n.TypeExpr) -> Axis:
+        return Axis(self.game.types[written], self.bounds(written))
+
+    def table(self, name: str, use: Use, type: Type, shape: Shape, axes: tuple[Axis, ...] = ()) -> Table:
+        machine = self.machine
+        table = Table(name, use, type, shape, len(machine.initial), axes)
+        if table.base + table.size > MOST_SLOTS:
+            node = self.game.symbols[name].node if name in self.game.symbols else None
+            message = f"with `{name}`, the game's state has more than {MOST_SLOTS:,} parts"
+            raise error(Code.TOO_LARGE, (node or self.game.play).span, message, "use smaller indices")
+        machine.initial += [blank(shape)] * table.size
+        machine.tables.append(table)
+        return table
+
+    def declare(self, node: n.State, use: Use) -> Table:
+        axes = tuple(map(self.axis, node.axes))
+        table = self.table(node.name.word, use, self.game.types[node.type], self.bounds(node.type), axes)
+        table.visibility, table.lasting = node.visibility, use is Use.STATE
+        return table
+
+    def state(self, symbol: Symbol) -> Table:
+        assert isinstance(symbol.node, n.State)
+        return self.declare(symbol.node, Use.STATE)
+
+    def zone(self, symbol: Symbol) -> Zone:
+        node = symbol.node
+        assert isinstance(node, n.Zone)
+        piece, axes, supply = (
+            self.axis(node.type),
+            tuple(map(self.axis, node.axes)),
+            self._supply(symbol.type),
+        )
+        if piece.shape.count > MOST_PIECES:
+            raise error(
+                Code.TOO_LARGE, node.type.span, "there are too many kinds of piece", "use a smaller type"
+            )
+        room = self.number(node.capacity, 0, MOST_PIECES, "a capacity") if node.capacity else MOST_PIECES
+        room = min(room, sum(supply.copies)) if supply else room
+        copies = supply.copies if supply else (room,) * piece.shape.count
+        counts = self.table(symbol.name, Use.COUNTS, NUMBER, Scalar(0, max(copies)), (*axes, piece))
+        sizes = self.table(symbol.name, Use.SIZES, NUMBER, Scalar(0, room), axes)
+        pile = Many(replace(piece.shape, none=none_of(piece.type)), 0, room, room)
+        order = (
+            self.table(symbol.name, Use.ORDER, many(optional(piece.type)), pile, axes)
+            if node.ordered
+            else None
+        )
+        for table in filter(None, (counts, sizes, order)):
+            table.lasting, table.visibility = True, node.visibility
+        zone = Zone(symbol.name, piece, counts, sizes, order, copies, supply is not None)
+        self._stock(zone, node)
+        self.machine.zones.append(zone)
+        if supply:
+            supply.zones.append(zone)
+        return zone
+
+    def supply_of(self, zone: Zone) -> Supply | None:
+        return self._supply(many(zone.piece.type))
+
+    def earlier_table(self, table: Table) -> Table:
+        if table not in self.earlier:
+            self.earlier[table] = self.table(
+                f"before {table.name}", table.use, table.type, table.shape, table.axes
+            )
+        return self.earlier[table]
+
+    def site(
+        self, check: str, span: Span, context: Context, before: str, after: str = "", type: Type = UNKNOWN
+    ) -> int:
+        constants = tuple(
+            (symbol.name, self.show(value.data, symbol.type))
+            for symbol, value in context.names.items()
+            if isinstance(value, Expr) and value.is_const and not isinstance(value.data, tuple)
+        )
+        self._name_values(type)
+        self.machine.sites.append(
+            Site(check, span, context.rule, context.prose, before, after, type, constants)
+        )
+        return len(self.machine.sites) - 1
+
+    def show(self, value: Value, type: Type) -> str:
+        self._name_values(type)
+        return self.machine.words.show(value, type)
+
+    def _name_values(self, type: Type) -> None:
+        while type.parts:
+            type = type.inner
+        if type.form == "named":
+            self.members(type.name)
+
+    def _earlier_zone(self, zone: Zone) -> Zone:
+        return replace(
+            zone, counts=self.earlier_table(zone.counts), sizes=self.earlier_table(zone.sizes), order=None
+        )
+
+    def _placements(self, name: str) -> list[Placement]:
+        node = self.game.kinds[name].node
+        assert isinstance(node, n.Pattern)
+        picture = [[word.word for word in row] for row in picture_words(node, node.rows)]
+        return self.board(node.grid.word).placements(picture, node.turned, node.mirrored)
+
+    def _fits(self, value: Value, written: n.TypeExpr) -> bool:
+        if isinstance(written, n.CollectionType):
+            return all(self._fits(item, written.item) for item in value)
+        return self.bounds(written).holds(value)
+
+    def _contents(self, node: n.Zone) -> tuple[int, ...]:
+        if node.initial is None:
+            return ()
+        if not self.game.is_built_in(node.initial, "all"):
+            pieces: tuple[int, ...] = self.value(node.initial, n.CollectionType(node.type.span, node.type))
+            return pieces
+        kind = self.game.kinds.get(self.game.types[node.type].name)
+        if kind is None or not isinstance(kind.node, n.Members):
+            return tuple(self.bounds(node.type).values)
+        copies = [
+            self.number(r.copies, 0, MOST_PIECES, "a number of copies") if r.copies else 1
+            for r in kind.node.rows
+        ]
+        return tuple(card for card, count in enumerate(copies) for _ in range(count))
+
+    def _supply(self, type: Type) -> Supply | None:
+        kind = self.game.kinds.get(type.inner.name)
+        if kind is None or not kind.is_cards:
+            return None
+        held: Counter[int] = Counter()
+        for node in self.game.all(n.Zone):
+            if self.game.meanings[node.name].type == type:
+                rows = Table("", Use.SIZES, NUMBER, TRUTH, 0, tuple(map(self.axis, node.axes))).size
+                held.update({card: count * rows for card, count in Counter(self._contents(node)).items()})
+                if held.total() > MOST_PIECES:
+                    raise error(
+                        Code.TOO_LARGE, node.span, f"this makes over {MOST_PIECES:,} cards", "use fewer"
+                    )
+        supply = Supply([], tuple(held[card] for card in range(len(kind.members))))
+        self.machine.supplies.append(supply)
+        return supply
+
+    def _stock(self, zone: Zone, node: n.Zone) -> None:
+        pieces, slots = self._contents(node), self.machine.initial
+        if len(pieces) > zone.capacity:
+            message = f"`{zone.name}` starts with {len(pieces)} pieces, but holds only {zone.capacity}"
+            raise error(Code.BAD_CONSTANT, node.span, message, "raise its capacity")
+        for row in range(zone.rows):
+            slots[zone.sizes.base + row] = len(pieces)
+            for piece in pieces:
+                slots[zone.count_slots(row)[piece - zone.kinds.start]] += 1
+            if zone.order:
+                is_shuffled = node.initial is not None and self.game.is_built_in(node.initial, "all")
+                slots[zone.order.base + row] = (
+                    (none_of(zone.piece.type),) * len(pieces) if is_shuffled else pieces
+                )

@@ -1,0 +1,27 @@
+"""Where lowering stands: the locals in view, and the rule and prose that a fault here would cite."""
+
+from dataclasses import dataclass, field, replace
+
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Place
+from rulecheck.machine.storage import Table
+from rulecheck.meaning.game import Symbol
+from rulecheck.syntax.nodes import Prose
+
+Binding = Expr | Table | Place
+
+
+@dataclass(frozen=True)
+class Context:
+    names: dict[Symbol, Binding] = field(default_factory=dict)
+    rule: str = ""
+    prose: Prose | None = None
+    looking_back: bool = False
+    folding: bool = True
+    """Off for theorems, which go to the solver as they were written."""
+
+    def binding(self, symbol: Symbol, value: Binding) -> "Context":
+        return replace(self, names={**self.names, symbol: value})
+
+    def citing(self, prose: Prose | None) -> "Context":
+        return replace(self, prose=prose) if prose else self

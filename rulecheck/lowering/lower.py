@@ -1,0 +1,143 @@
+"""Builds the machine for a whole game, or for one of its examples."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rulecheck.diagnostics import Code, Diagnostic, RulesError, error
+from rulecheck.lowering.components import Components
+from rulecheck.lowering.context import Context
+from rulecheck.lowering.expressions import Translator, translate
+from rulecheck.lowering.graph import Graph
+from rulecheck.lowering.pauses import Pauses
+from rulecheck.lowering.statements import Exits, Statements
+from rulecheck.machine import flow
+from rulecheck.machine.build import FALSE, TRUE, ZERO, const, load, make, negate
+from rulecheck.machine.program import Assign, Check, Claim, Copy, Finish, Machine, Settings
+from rulecheck.machine.shapes import TRUTH
+from rulecheck.machine.storage import Use
+from rulecheck.meaning.game import Game, Role
+from rulecheck.meaning.types import BOOL
+from rulecheck.syntax import nodes as n
+
+
+def components(game: Game, settings: Settings) -> Components:
+    return Components(game, settings, translate)
+
+
+def lower(game: Game, settings: Settings) -> Machine:
+    parts = components(game, settings)
+    graph = Graph(parts)
+    pauses = Pauses(graph, [], [])
+    statements, exits = Statements(parts, graph, pauses), Exits(graph.label())
+    _set_up(parts, statements, exits)
+    _claims(parts, graph, pauses)
+    statements.play(exits)
+    graph.resume(exits.ending)
+    for action in pauses.arriving:
+        graph.do(action)
+    return _finished(parts, graph)
+
+
+def lower_example(game: Game, settings: Settings, example: n.Example) -> Machine:
+    """An ending only ends the example's current statement, so that the checks after it still run."""
+    parts = components(game, settings)
+    graph = Graph(parts)
+    statements = Statements(parts, graph, Pauses(graph, [], []))
+    _set_up(parts, statements, Exits(-1))
+    context = Context()
+    for statement in example.body.statements:
+        exits = Exits(graph.label())
+        context = statements.statement(statement, context.citing(statement.prose), exits)
+        graph.resume(exits.ending)
+    return _finished(parts, graph)
+
+
+def render(parts: Components, prose: n.Prose | None) -> str:
+    """Prose with its constants filled in."""
+    pieces = [
+        part if isinstance(part, str) else parts.show(parts.value(part), parts.game.types[part])
+        for part in (prose.parts if prose else [])
+    ]
+    return "".join(pieces).strip()
+
+
+@contextmanager
+def _attempt(problems: list[Diagnostic]) -> Iterator[None]:
+    try:
+        yield
+    except RulesError as problem:
+        problems += problem.diagnostics
+
+
+def _set_up(parts: Components, statements: Statements, exits: Exits) -> None:
+    """Work out every component, used or not, so that a mistake in any of them is reported."""
+    game, problems = parts.game, list[Diagnostic]()
+    for name, kind in game.kinds.items():
+        with _attempt(problems):
+            parts.members(name)
+        if isinstance(kind.node, n.Members):
+            for row in kind.node.rows:
+                for value, attribute in zip(row.values, kind.node.attributes, strict=True):
+                    with _attempt(problems):
+                        parts.value(value, attribute.type)
+    for symbol in game.symbols.values():
+        with _attempt(problems):
+            if symbol.role is Role.ZONE:
+                parts.zone(symbol)
+            elif symbol.role is Role.STATE:
+                parts.state(symbol)
+            elif symbol.role in (Role.CONSTANT, Role.DIE, Role.TYPE):
+                parts.constant(symbol)
+    for node in (node for declaration in game.declarations for node in declaration.walk()):
+        if isinstance(node, n.Described) and node.prose:
+            with _attempt(problems):
+                render(parts, node.prose)
+    if problems:
+        raise RulesError(*problems)
+    waiting = {parts.state(game.meanings[node.name]): node for node in game.all(n.State)}
+    for table, node in list(waiting.items()):
+        t = Translator(parts, Context(prose=node.prose))
+        if node.initial not in game.pictures and (early := t.value(node.initial).reads & waiting.keys()):
+            message = (
+                f"`{table.name}` starts from `{min(other.name for other in early)}`, which has no value yet"
+            )
+            raise error(Code.CIRCULAR, node.initial.span, message, "declare that state first")
+        statements.initialise(t, node, table, exits)
+        del waiting[table]
+
+
+def _claims(parts: Components, graph: Graph, pauses: Pauses) -> None:
+    game, machine = parts.game, parts.machine
+    looking_back = []
+    for node in game.all(n.Claim):
+        context = Context(prose=node.prose, folding=node.kind != "theorem")
+        condition = Translator(parts, context).plain(node.condition)
+        claim = Claim(
+            node.kind, node.name.word, condition, parts.site(node.name.word, node.span, context, "")
+        )
+        is_about_steps = any(isinstance(e, n.Apply) and game.is_built_in(e, "before") for e in node.walk())
+        (looking_back if is_about_steps else machine.claims).append(claim)
+    if looking_back:
+        # The copies are made on leaving a position and are dead at the next, so positions stay as they were.
+        stepped = parts.table("", Use.LOCAL, BOOL, TRUTH)
+        graph.do(Assign(stepped, ZERO, FALSE))
+        pauses.departing += [
+            Assign(stepped, ZERO, TRUE),
+            *(Copy(copy, t) for t, copy in parts.earlier.items()),
+        ]
+        pauses.arriving += [
+            Check(make("or", negate(load(stepped)), c.condition), c.site) for c in looking_back
+        ]
+    for node_score in game.all(n.Define):
+        if node_score.is_score:
+            t = Translator(parts, Context(prose=node_score.prose))
+            machine.scores = [
+                t.call(game.meanings[node_score.name], [const(p)]) for p in range(machine.players)
+            ]
+
+
+def _finished(parts: Components, graph: Graph) -> Machine:
+    graph.resume(graph.label())
+    graph.leave(Finish())
+    flow.finish(parts.machine)
+    return parts.machine

@@ -1,0 +1,1 @@
+"""The machine: a control-flow graph over bounded slots, which every back end translates."""

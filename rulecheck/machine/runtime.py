@@ -1,0 +1,144 @@
+"""Collections and faults at play time.
+
+A collection is a tuple. Generated Python carries a copy of this file, so it imports nothing of rulecheck's.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import chain, combinations, repeat
+from typing import Any, NoReturn
+
+Items = tuple[Any, ...]
+
+
+class Fault(Exception):
+    """Play stopped at a numbered site in the rules, because of `value`."""
+
+    def __init__(self, site: int, value: Any = None) -> None:
+        super().__init__(site, value)
+        self.site = site
+        self.value = value
+
+
+class Log:
+    """What a step did, apart from changing the state."""
+
+    __slots__ = ("broken", "ran", "shown")
+
+    def __init__(self) -> None:
+        self.ran: set[int] = set()
+        self.broken: list[tuple[int, Fault | None, Items]] = []
+        self.shown: list[Items] | None = None
+
+
+def fail(site: int, value: Any = None) -> NoReturn:
+    raise Fault(site, value)
+
+
+def unordered(value: Any) -> Any:
+    """One form for all collections that hold the same items equally often."""
+    return tuple(sorted(map(unordered, value))) if isinstance(value, tuple | range) else value
+
+
+def distinct(items: Iterable[Any]) -> list[Any]:
+    first: dict[Any, Any] = {}
+    for item in items:
+        first.setdefault(unordered(item), item)
+    return list(first.values())
+
+
+def copies(kinds: Iterable[int], counts: Iterable[int]) -> Items:
+    return tuple(chain.from_iterable(map(repeat, kinds, counts)))
+
+
+def minus(items: Iterable[Any], taken: Iterable[Any]) -> Items:
+    """`items` without the first match for each of `taken`."""
+    wanted = Counter(map(unordered, taken))
+    kept = []
+    for item in items:
+        if wanted.get(key := unordered(item) if isinstance(item, tuple) else item):
+            wanted[key] -= 1
+        else:
+            kept.append(item)
+    return tuple(kept)
+
+
+def only(items: Sequence[Any], site: int) -> Any:
+    return items[0] if len(items) == 1 else fail(site, tuple(items))
+
+
+def subsets(items: Iterable[Any], fewest: int, most: int) -> Iterator[Items]:
+    """Each distinct sub-bag: the smaller first, then by the order of their items."""
+    pool = unordered(tuple(items))
+    all_differ = len(set(pool)) == len(pool)
+    for size in range(fewest, min(most, len(pool)) + 1):
+        yield from combinations(pool, size) if all_differ else _sub_bags(pool, size, 0)
+
+
+def _sub_bags(pool: Items, size: int, start: int) -> Iterator[Items]:
+    if size == 0:
+        yield ()
+        return
+    for index in range(start, len(pool) - size + 1):
+        if index == start or pool[index] != pool[index - 1]:
+            for others in _sub_bags(pool, size - 1, index + 1):
+                yield (pool[index], *others)
+
+
+def light_subsets(
+    items: Iterable[int], fewest: int, most: int, weights: Items, limit: int
+) -> Iterator[Items]:
+    """Those of `subsets` whose weights add up to at most `limit`."""
+    pool = sorted(item for item in items if weights[item] <= limit)
+    level: list[tuple[Items, int, int]] = [((), 0, limit)]
+    for size in range(most + 1):
+        if size:
+            level = [
+                ((*taken, item), index + 1, room - weights[item])
+                for taken, start, room in level
+                for index, item in enumerate(pool[start:], start)
+                if weights[item] <= room and (index == start or item != pool[index - 1])
+            ]
+        if size >= fewest:
+            yield from (taken for taken, _, _ in level)
+
+
+def most_groups(items: Iterable[Any], groups: Items) -> int:
+    """How many of `groups` can be made at once from `items`, making each as often as wished."""
+    kinds = sorted({item for group in groups for item in unordered(group)})
+    held = Counter(map(unordered, items))
+    return most_groups_by_count(tuple(held[kind] for kind in kinds), _needs(groups, tuple(kinds)))
+
+
+@lru_cache(maxsize=64)
+def _needs(groups: Items, kinds: Items) -> Items:
+    return tuple(tuple(unordered(group).count(kind) for kind in kinds) for group in groups)
+
+
+@lru_cache(maxsize=100_000)
+def most_groups_by_count(held: Items, needs: Items) -> int:
+    # A piece of the last kind held is either left over, or in one of the groups that use its kind.
+    last = next((kind for kind in reversed(range(len(held))) if held[kind]), None)
+    if last is None:
+        return 0
+    best = most_groups_by_count((*held[:last], 0, *held[last + 1 :]), needs)
+    for need in needs:
+        if need[last] and min(left := tuple(map(int.__sub__, held, need))) >= 0:
+            best = max(best, 1 + most_groups_by_count(left, needs))
+    return best
+
+
+def take(slots: list[Any], pieces: Iterable[int], rows: Items, short: int, unclear: int) -> None:
+    """Take pieces out of one or more zones. A row is where a zone's counts start, and its size's slot."""
+    wanted = Counter(pieces)
+    held = {piece: [slots[counts + piece] for counts, _ in rows] for piece in wanted}
+    if missing := [piece for piece in wanted for _ in range(wanted[piece] - sum(held[piece]))]:
+        fail(short, tuple(missing))
+    for piece, counts in held.items():
+        if len(counts) - counts.count(0) > 1 and wanted[piece] < sum(counts):
+            fail(unclear, (piece,))
+    for piece, counts in held.items():
+        for (start, size), count in zip(rows, counts, strict=True):
+            slots[start + piece] -= min(count, wanted[piece])
+            slots[size] -= min(count, wanted[piece])

@@ -1,0 +1,95 @@
+"""Where the machine keeps things: tables of slots, and zones made of tables."""
+
+from dataclasses import dataclass
+from enum import Enum
+from itertools import product
+from math import prod
+
+from rulecheck.machine.shapes import Scalar, Shape
+from rulecheck.meaning.types import Type
+from rulecheck.syntax.nodes import Visibility
+
+
+class Use(Enum):
+    STATE = "the designer's state"
+    COUNTS = "how many of each kind a zone holds"
+    SIZES = "how many pieces a zone holds"
+    ORDER = "a pile from the top down, with `none` for each shuffled card"
+    LOCAL = "a changeable local"
+    FIXED = "a local that is set once"
+    COUNTER = "how far a loop has got"
+
+
+@dataclass(frozen=True)
+class Axis:
+    type: Type
+    shape: Scalar
+
+
+@dataclass(eq=False)
+class Table:
+    """Consecutive slots of one shape. A plain variable is a table with no axes."""
+
+    name: str
+    use: Use
+    type: Type
+    shape: Shape
+    base: int
+    axes: tuple[Axis, ...] = ()
+    visibility: Visibility = Visibility.PUBLIC
+    lasting: bool = False
+    """Whether it is part of every position, or only of those where it is still needed."""
+
+    @property
+    def size(self) -> int:
+        return prod(axis.shape.count for axis in self.axes)
+
+    @property
+    def slots(self) -> range:
+        return range(self.base, self.base + self.size)
+
+    @property
+    def indices(self) -> list[tuple[int, ...]]:
+        """The index of each slot, in order."""
+        return list(product(*(axis.shape.values for axis in self.axes)))
+
+
+@dataclass(eq=False)
+class Zone:
+    """One `zone` declaration: a bag for each row of `sizes`."""
+
+    name: str
+    piece: Axis
+    counts: Table
+    sizes: Table
+    order: Table | None
+    copies: tuple[int, ...]
+    """The most of each kind that one of its bags can hold."""
+    shares_cards: bool
+    """Whether `copies` also bounds all of its bags together."""
+
+    @property
+    def rows(self) -> int:
+        return self.sizes.size
+
+    @property
+    def kinds(self) -> range:
+        return range(self.piece.shape.low, self.piece.shape.high + 1)
+
+    @property
+    def capacity(self) -> int:
+        assert isinstance(self.sizes.shape, Scalar)
+        return self.sizes.shape.high
+
+    def count_slots(self, row: int) -> range:
+        start = self.counts.base + row * len(self.kinds)
+        return range(start, start + len(self.kinds))
+
+
+@dataclass(eq=False)
+class Supply:
+    """The zones that share a set of cards. Cards are never made, and vanish only where `remove` is used."""
+
+    zones: list[Zone]
+    copies: tuple[int, ...]
+    shrinks: bool = False

@@ -1,0 +1,1 @@
+"""Name and type checking: from syntax trees to a checked game."""

@@ -1,0 +1,236 @@
+"""Checks each top-level declaration."""
+
+import re
+
+from rulecheck.diagnostics import Code, Diagnostic, counted, error, listing, suggest
+from rulecheck.meaning.expressions import expect, infer, mismatch, picture_words
+from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.names import collect_names
+from rulecheck.meaning.scope import Globals, Scope
+from rulecheck.meaning.statements import Place, always_leaves, check_block
+from rulecheck.meaning.types import BOOL, DIRECTION, NUMBER, UNKNOWN, many, named
+from rulecheck.meaning.written_types import (
+    check_storage,
+    check_stored_value,
+    declare_parameters,
+    resolve,
+    resolve_plain,
+)
+from rulecheck.syntax import nodes as n
+
+LONGEST_CHAIN = 100
+
+
+class Checker:
+    def __init__(self, game: Game, problems: list[Diagnostic]) -> None:
+        self._game = game
+        self._world = Globals(game, problems, self._settle)
+        self._done: set[Symbol] = set()
+        self._under_way: list[Symbol] = []
+
+    def run(self) -> None:
+        collect_names(self._world)
+        for symbol in self._game.symbols.values():
+            if symbol.node:
+                self._settle(symbol, symbol.node)
+        self._claim_names()
+        for declaration in self._game.declarations:
+            scope = Scope(self._world, Symbol("", Role.CONSTANT))
+            with self._world.attempt():
+                self._unnamed(scope, declaration)
+            for node in declaration.walk():
+                if isinstance(node, n.Described) and node.prose:
+                    for part in node.prose.parts:
+                        if isinstance(part, n.Expr):
+                            infer(scope.constant("`{...}` in prose"), part)
+
+    def _settle(self, symbol: Symbol, used_at: n.Node) -> None:
+        if symbol in self._done or self._game.symbols.get(symbol.name) is not symbol or not symbol.node:
+            return
+        if symbol in self._under_way:
+            circle = [f"`{s.name}`" for s in self._under_way[self._under_way.index(symbol) :]]
+            through = f" through {listing(circle[1:])}" if circle[1:] else ""
+            help = "use a loop instead" if symbol.role is Role.RULE else "work it out without itself"
+            raise error(Code.CIRCULAR, used_at.span, f"`{symbol.name}` depends on itself{through}", help)
+        if len(self._under_way) > LONGEST_CHAIN:
+            message = f"more than {LONGEST_CHAIN} declarations each depend on the next"
+            raise error(Code.TOO_LARGE, used_at.span, message, "shorten the chain")
+        self._under_way.append(symbol)
+        with self._world.attempt():
+            self._named(Scope(self._world, symbol), symbol.node)
+        self._under_way.pop()
+        self._done.add(symbol)
+
+    def _named(self, scope: Scope, node: n.Node) -> None:
+        symbol = scope.owner
+        match node:
+            case n.Let():
+                symbol.type = infer(scope.constant("a top-level `let`"), node.value)
+            case n.Option():
+                self._option(node, symbol)
+            case n.TypeAlias():
+                symbol.type = resolve_plain(scope, node.type, "a named type")
+            case n.Members():
+                self._members(scope, node)
+            case n.Die():
+                faces = n.Listed(node.span, node.faces)
+                symbol.type = infer(scope.constant("a die"), faces, many(symbol.type)).inner
+            case n.Grid():
+                self._game.kinds[symbol.name].attributes.update(column=NUMBER, row=NUMBER)
+                expect(scope.constant("a grid"), node.columns, NUMBER)
+                expect(scope.constant("a grid"), node.rows, NUMBER)
+            case n.Pattern():
+                self._pattern(scope, node)
+            case n.State():
+                check_storage(scope, node, symbol)
+                check_stored_value(scope, node.initial, symbol)
+            case n.Zone():
+                self._zone(scope, node)
+            case n.Define():
+                symbol.parameters = declare_parameters(scope, node.parameters)
+                symbol.type = infer(scope, node.value)
+                if node.is_score and symbol.type.plain not in (NUMBER, UNKNOWN):
+                    raise mismatch(node.value, symbol.type, NUMBER)
+            case n.Rule():
+                symbol.parameters = declare_parameters(scope, node.parameters)
+                symbol.type = resolve(scope, node.result, may_be_many=False) if node.result else UNKNOWN
+                check_block(scope, node.body, Place(node))
+                if node.result and not always_leaves(node.body, by_break=False):
+                    message = f"`{symbol.name}` can reach its end without a result"
+                    raise error(Code.BAD_DECLARATION, node.name.span, message, "end every path with `return`")
+
+    def _option(self, node: n.Option, symbol: Symbol) -> None:
+        scope = Scope(self._world, Symbol(symbol.name, Role.CONSTANT))
+        symbol.type = resolve_plain(scope, node.type, "an option")
+        expect(scope.constant("an option's default"), node.default, symbol.type)
+        kind = self._game.kinds.get(symbol.type.name)
+        if scope.owner.reads_settings or (kind and isinstance(kind.node, n.Grid | n.Pattern)):
+            message = f"the values of `{symbol.name}` depend on another setting"
+            raise error(
+                Code.BAD_DECLARATION, node.span, message, "an option is a bool, a fixed range or an enum"
+            )
+
+    def _members(self, scope: Scope, node: n.Members) -> None:
+        attributes = self._game.kinds[node.name.word].attributes
+        for attribute in node.attributes:
+            name = attribute.name
+            if name.word in attributes or attribute.is_zone:
+                message = (
+                    f"`{name.word}` is a zone" if attribute.is_zone else f"`{name.word}` is listed twice"
+                )
+                raise error(Code.BAD_DECLARATION, name.span, message, "list each attribute once, with a type")
+            attributes[name.word] = resolve(scope, attribute.type, may_be_many=True)
+        for row in node.rows:
+            with self._world.attempt():
+                self._row(scope.constant("a component"), node, row)
+
+    def _row(self, scope: Scope, node: n.Members, row: n.Row) -> None:
+        attributes = self._game.kinds[node.name.word].attributes
+        if row.copies and not node.are_cards:
+            help = "declare `cards`, or repeat it on a `die`"
+            raise error(Code.BAD_DECLARATION, row.copies.span, "the values of an enum have no copies", help)
+        if row.copies:
+            expect(scope, row.copies, NUMBER)
+        if len(row.values) != len(attributes):
+            message = (
+                f"`{row.name.word}` has {counted(len(row.values), 'value')}, but needs {len(attributes)}"
+            )
+            raise error(Code.WRONG_COUNT, row.span, message, f"give {listing(attributes)} after the `:`")
+        for value, wanted in zip(row.values, attributes.values(), strict=True):
+            expect(scope, value, wanted)
+
+    def _pattern(self, scope: Scope, node: n.Pattern) -> None:
+        grid = scope.find(node.grid)
+        if not isinstance(grid.node, n.Grid) and grid.role is not Role.UNREADABLE:
+            raise error(Code.WRONG_TYPE, node.grid.span, f"`{grid.name}` is not a grid", "name a `grid` here")
+        marks = [word for row in picture_words(node, node.rows) for word in row if word.word != "."]
+        attributes = self._game.kinds[node.name.word].attributes
+        attributes.update(cells=many(grid.type), facing=DIRECTION)
+        for mark in marks or [node.name]:
+            if not marks or not mark.word.isidentifier() or mark.word in ("cells", "facing"):
+                help = "mark the pattern's cells with letters, and the others with `.`"
+                raise error(Code.BAD_PICTURE, mark.span, f"`{mark.word}` names no cell of a pattern", help)
+            attributes[mark.word] = many(grid.type) if mark.word in attributes else grid.type
+
+    def _zone(self, scope: Scope, node: n.Zone) -> None:
+        check_storage(scope, node, scope.owner)
+        fixed, piece, initial = scope.constant("a zone's declaration"), scope.owner.type.inner, node.initial
+        if node.capacity:
+            expect(fixed, node.capacity, NUMBER)
+        if isinstance(initial, n.Name) and initial.word == "all" and not scope.peek("all"):
+            scope.find(initial)
+        elif initial:
+            expect(fixed, initial, many(piece))
+        kind = self._game.kinds.get(piece.name)
+        if not node.capacity and piece != UNKNOWN and not (kind and kind.is_cards):
+            help = f"say how many fit, as in `of {node.type.span.text} holds 8`, or declare them as `cards`"
+            raise error(Code.BAD_DECLARATION, node.type.span, "a zone of pieces needs a capacity", help)
+
+    def _claim_names(self) -> None:
+        seen: dict[str, n.Claim | n.Check] = {}
+        for declaration in [*self._game.all(n.Rule), *self._game.all(n.Claim)]:
+            for node in declaration.walk():
+                if isinstance(node, n.Claim | n.Check) and node.name:
+                    word, first = node.name.word, seen.setdefault(node.name.word, node)
+                    if word in BUILT_IN_CHECKS or (first is not node and isinstance(node, n.Claim)):
+                        what = "a built-in check" if first is node else f"a claim (line {first.span.line})"
+                        message, help = f"`{word}` is already {what}", "choose another name"
+                        self._world.problems.append(
+                            Diagnostic(Code.DUPLICATE_NAME, node.name.span, message, help)
+                        )
+
+    def _unnamed(self, scope: Scope, node: n.Declaration) -> None:
+        match node:
+            case n.Claim():
+                scope.may_look_back = node.kind == "always"
+                expect(scope.constant("a theorem") if node.kind == "theorem" else scope, node.condition, BOOL)
+            case n.Expect():
+                self._expectation(scope, node)
+            case n.Display():
+                self._display(scope, node)
+            case n.Example():
+                self._example(scope, node)
+
+    def _expectation(self, scope: Scope, node: n.Expect) -> None:
+        if node.condition:
+            expect(scope.constant("`when`"), node.condition, BOOL)
+        checks, word = [*BUILT_IN_CHECKS, *self._game.claims], node.check.word
+        if word not in checks and not self._world.unreadable:
+            help = suggest(word, checks, f"name a claim, or {listing(BUILT_IN_CHECKS, 'or')}")
+            raise error(Code.UNKNOWN_NAME, node.check.span, f"no check or claim is called `{word}`", help)
+        if node.rule and scope.find(node.rule).role not in (Role.RULE, Role.UNREADABLE):
+            raise error(
+                Code.MISUSED_NAME, node.rule.span, f"`{node.rule.word}` is not a rule", "name a `rule`"
+            )
+
+    def _display(self, scope: Scope, node: n.Display) -> None:
+        symbol = scope.find(node.type)
+        kind = self._game.kinds.get(symbol.name)
+        for look in node.looks if symbol.role is not Role.UNREADABLE else []:
+            members, word = kind.members if kind else [], look.member.word
+            if word not in members:
+                help = suggest(
+                    word, members, "`display` names the values of an enum, of cards or of `Player`"
+                )
+                raise error(
+                    Code.UNKNOWN_NAME, look.member.span, f"`{symbol.name}` has no value `{word}`", help
+                )
+            if look.colour and not re.fullmatch(r"#[0-9a-fA-F]{6}", look.colour.value):
+                raise error(Code.BAD_DECLARATION, look.colour.span, "this is not a colour", 'write "#1a2b3c"')
+
+    def _example(self, scope: Scope, node: n.Example) -> None:
+        settings = {name: s for name, s in self._game.symbols.items() if s.role is Role.SETTING}
+        for setting in node.settings:
+            with self._world.attempt():
+                word = setting.name.word
+                if word not in settings and word not in self._world.unreadable:
+                    help = suggest(word, settings, "`with` sets `players`, options and rulings")
+                    raise error(Code.UNKNOWN_NAME, setting.name.span, f"no setting is called `{word}`", help)
+                wanted = scope.find(setting.name).type if word in settings else named(word)
+                expect(scope.constant("a setting"), setting.value, wanted if word in settings else UNKNOWN)
+        check_block(scope, node.body, Place(None))
+        if not any(isinstance(inner, n.Check) for inner in node.walk()) and not any(
+            isinstance(inner, n.Picks) and not inner.allowed for inner in node.walk()
+        ):
+            help = "end it with a line such as `check size(deck) == 3`"
+            raise error(Code.BAD_DECLARATION, node.body.span, "this example checks nothing", help)

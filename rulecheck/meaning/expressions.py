@@ -1,0 +1,399 @@
+"""Gives each expression a type and each name in it a meaning."""
+
+from rulecheck.diagnostics import Code, RulesError, counted, error, listing, suggest
+from rulecheck.meaning.game import Role, Symbol
+from rulecheck.meaning.scope import CELL_NAME, Scope
+from rulecheck.meaning.signatures import AGGREGATES, ENDING_VALUES, FIXED, USAGE
+from rulecheck.meaning.types import BOOL, DIRECTION, NUMBER, UNKNOWN, Type, common, many, optional
+from rulecheck.syntax import nodes as n
+
+
+def infer(scope: Scope, expr: n.Expr, hint: Type = UNKNOWN) -> Type:
+    """The expression's type. `hint` only settles names that several types share, `none` and `[]`."""
+    found = UNKNOWN
+    with scope.world.attempt():
+        found = _infer(scope, expr, hint)
+    scope.world.game.types[expr] = found
+    return found
+
+
+def expect(scope: Scope, expr: n.Expr, wanted: Type) -> Type:
+    found = infer(scope, expr, wanted)
+    is_bare_none = isinstance(expr, n.Literal) and expr.value is None
+    if common(found, wanted) is None or (is_bare_none and wanted.form not in ("optional", "unknown")):
+        scope.world.problems += mismatch(expr, found, wanted).diagnostics
+        return wanted
+    return found
+
+
+def mismatch(expr: n.Expr, found: Type, wanted: Type | str) -> RulesError:
+    text, help = expr.span.text, f"give {wanted} here"
+    if isinstance(wanted, Type):
+        if found.form == "many" and wanted.form != "many":
+            help = f"`size({text})` counts it, and `the(x for x in {text})` takes its only item"
+        elif wanted.form == "many" and found.form != "many":
+            help = f"a collection of one is written `[{text}]`"
+        elif wanted == BOOL:
+            help = f"compare it with something, as in `{text} {'> 0' if found == NUMBER else '== ...'}`"
+        elif found == BOOL and wanted == NUMBER:
+            help = f"write `1 if {text} else 0`"
+        elif found.form == "optional" and text == "none":
+            help = "put `?` after a type to let it hold `none`"
+    return error(Code.WRONG_TYPE, expr.span, f"this must be {wanted}, but `{text}` is {found}", help)
+
+
+def items_of(scope: Scope, expr: n.Expr, hint: Type = UNKNOWN) -> Type:
+    """The type of a collection's items."""
+    found = expect(scope, expr, many(UNKNOWN)) if hint == UNKNOWN else infer(scope, expr, many(hint))
+    if found.form not in ("many", "unknown"):
+        scope.world.problems += mismatch(expr, found, many(UNKNOWN)).diagnostics
+        return UNKNOWN
+    return found.inner
+
+
+def bind(scope: Scope, clause: n.Clause) -> Symbol:
+    """Check `x in items where condition`, and declare `x` in `scope`."""
+    symbol = scope.declare(clause.name, Role.FIXED, items_of(scope, clause.items))
+    if clause.condition:
+        expect(scope, clause.condition, BOOL)
+    return symbol
+
+
+def is_picture(scope: Scope, expr: n.Expr) -> bool:
+    return isinstance(expr, n.Apply) and expr.name.word == "picture" and scope.peek("picture") is None
+
+
+def check_picture(scope: Scope, picture: n.Expr, table: Symbol) -> None:
+    assert isinstance(picture, n.Apply)
+    game = scope.world.game
+    scope.find(picture.name)
+    grid = game.kinds.get(table.axes[0].name) if len(table.axes) == 1 else None
+    if grid is None or not isinstance(grid.node, n.Grid) or table.role is not Role.STATE:
+        help = "a picture goes with state that has one entry for each cell of a grid"
+        raise error(Code.BAD_PICTURE, picture.span, f"`{table.name}` is not a board", help)
+    rows = picture_words(picture, picture.arguments)
+    blank = None if table.type.form != "number" and table.type != BOOL else table.type == NUMBER and 0
+    literals = {".": blank, "true": True, "false": False, "none": None}
+    game.pictures[picture] = [
+        [
+            n.Literal(word.span, int(word.word) if word.word.isdecimal() else literals[word.word])
+            if word.word in literals or word.word.isdecimal()
+            else word
+            for word in row
+        ]
+        for row in rows
+    ]
+    for row in game.pictures[picture]:
+        for entry in row:
+            expect(scope, entry, table.type)
+
+
+def picture_words(picture: n.Node, rows: list[n.Expr] | list[n.Text]) -> list[list[n.Name]]:
+    """A picture's words by row, top row first."""
+    found: list[list[n.Name]] = []
+    for row in rows:
+        if not isinstance(row, n.Text) or not row.value.split():
+            raise error(
+                Code.BAD_PICTURE, row.span, "this is not a row of a picture", 'write one like "X . X"'
+            )
+        words, done = [], 0
+        for word in row.value.split():
+            done = row.value.index(word, done) + len(word)
+            end = row.span.start + 1 + done
+            words.append(n.Name(row.span.source.span(end - len(word), end), word))
+        if found and len(words) != len(found[0]):
+            message = f"this row has {counted(len(words), 'cell')}, but the first has {len(found[0])}"
+            raise error(
+                Code.BAD_PICTURE, row.span, message, "put spaces between cells, and `.` in empty ones"
+            )
+        found.append(words)
+    if not found:
+        raise error(Code.BAD_PICTURE, picture.span, "this picture has no rows", 'add one like "X . X"')
+    return found
+
+
+def check_arguments(scope: Scope, call: n.Apply, callee: Symbol) -> None:
+    names = ", ".join(parameter.name for parameter in callee.parameters)
+    _expect_count(call, len(callee.parameters), f"{callee.name}({names})")
+    for argument, parameter in zip(call.arguments, callee.parameters, strict=True):
+        expect(scope, argument, parameter.type)
+        if parameter.role is Role.ZONE:
+            zone_of(scope, argument)
+
+
+def zone_of(scope: Scope, expr: n.Expr, may_be_several: bool = False) -> Symbol | None:
+    """The zone that a checked expression names, or None after a mistake that is already reported."""
+    game = scope.world.game
+    if game.types[expr] == UNKNOWN:
+        return None
+    symbol = game.meanings.get(expr.name if isinstance(expr, n.Index) else expr)
+    if symbol is None or symbol.role is not Role.ZONE:
+        zones = [f"`{zone.name.word}`" for zone in game.all(n.Zone)]
+        help = f"name a zone: {listing(zones, 'or')}" if zones else "declare one with `zone`"
+        raise error(Code.WRONG_TYPE, expr.span, f"`{expr.span.text}` is not a zone", help)
+    if symbol.axes and isinstance(expr, n.Name) and not may_be_several:
+        help = f"say which one, as in `{symbol.name}[...]`"
+        raise error(Code.WRONG_COUNT, expr.span, f"there are several zones called `{symbol.name}`", help)
+    return symbol
+
+
+def _infer(scope: Scope, expr: n.Expr, hint: Type) -> Type:
+    match expr:
+        case n.Literal(value=None):
+            return optional(hint) if hint.form != "many" else optional(UNKNOWN)
+        case n.Literal():
+            return BOOL if isinstance(expr.value, bool) else NUMBER
+        case n.Text():
+            return _quoted_member(scope, expr, hint)
+        case n.Name():
+            return _name(scope, expr, hint)
+        case n.Unary():
+            wanted = BOOL if expr.operator == "not" else NUMBER
+            expect(scope, expr.operand, wanted)
+            return wanted
+        case n.Binary():
+            return _binary(scope, expr, hint)
+        case n.Conditional():
+            expect(scope, expr.condition, BOOL)
+            return _alike(scope, [expr.then, expr.otherwise], hint)
+        case n.Listed():
+            return many(_alike(scope, expr.items, hint.inner if hint.form == "many" else UNKNOWN))
+        case n.Attribute():
+            return _attribute(scope, expr)
+        case n.Index():
+            return _index(scope, expr)
+        case n.Apply():
+            return _apply(scope, expr, hint)
+    assert isinstance(expr, n.Comprehension)
+    return _comprehension(scope, expr, hint)
+
+
+def _quoted_member(scope: Scope, text: n.Text, hint: Type) -> Type:
+    member = scope.member(text, text.value, hint)
+    if member is None:
+        help = suggest(text.value, scope.world.members, "quotes in an expression name a card or other value")
+        raise error(Code.UNKNOWN_NAME, text.span, f"no value is called `{text.value}`", help)
+    scope.world.game.meanings[text] = member
+    return member.type
+
+
+def _name(scope: Scope, name: n.Name, hint: Type) -> Type:
+    symbol = scope.find(name, hint)
+    help = ""
+    if symbol.role in (Role.TYPE, Role.DIE):
+        return many(symbol.type)
+    if symbol.role is Role.RULE:
+        help = f"run it on a line of its own: `{name.word}(...)`"
+    elif symbol.role is Role.BUILT_IN and symbol.name in USAGE:
+        help = f"call it, as in `{USAGE[symbol.name]}`"
+    elif symbol.parameters:
+        help = f"call it, as in `{name.word}({', '.join(p.name for p in symbol.parameters)})`"
+    elif symbol.role is Role.STATE and symbol.axes:
+        help = f"say which entry, as in `{name.word}[...]`"
+    if help:
+        raise error(Code.MISUSED_NAME, name.span, f"`{name.word}` is not a value by itself", help)
+    return symbol.type
+
+
+def _alike(scope: Scope, exprs: list[n.Expr], hint: Type) -> Type:
+    """The one type of several expressions, each helping to settle the others."""
+    found = UNKNOWN
+    for expr in sorted(exprs, key=scope.needs_context):
+        this = infer(scope, expr, found if found.is_settled else hint)
+        joined = common(found, this)
+        if joined is None:
+            raise mismatch(expr, this, found)
+        found = joined
+    return found if found.is_settled else common(found, hint) or found
+
+
+def _binary(scope: Scope, expr: n.Binary, hint: Type) -> Type:
+    left, operator, right = expr.left, expr.operator, expr.right
+    if operator in ("==", "!="):
+        if is_picture(scope, right) and isinstance(left, n.Name):
+            check_picture(scope, right, scope.find(left))
+        else:
+            _alike(scope, [left, right], UNKNOWN)
+        return BOOL
+    if operator == "in":
+        if scope.needs_context(left) and not scope.needs_context(right):
+            item = items_of(scope, right)
+            found = infer(scope, left, item)
+        else:
+            found = infer(scope, left)
+            item = items_of(scope, right, found)
+        if common(found, item) is None:
+            raise mismatch(left, found, item)
+        return BOOL
+    if operator in ("+", "-"):
+        both = _alike(scope, [left, right], hint)
+        if both.plain.form not in ("number", "many", "unknown"):
+            raise mismatch(left, both, NUMBER)
+        return both.plain
+    for side in (left, right):
+        expect(scope, side, BOOL if operator in ("and", "or") else NUMBER)
+    return NUMBER if operator in ("*", "/", "mod") else many(NUMBER) if operator == ".." else BOOL
+
+
+def _attribute(scope: Scope, expr: n.Attribute) -> Type:
+    game, word = scope.world.game, expr.name.word
+    owner = infer(scope, expr.owner).plain
+    symbol = game.meanings.get(expr.owner)
+    if symbol and symbol.role in (Role.TYPE, Role.DIE) and (kind := game.kinds.get(symbol.type.name)):
+        if isinstance(kind.node, n.Grid) and CELL_NAME.fullmatch(word):
+            game.meanings[expr] = Symbol(word, Role.CELL, type=symbol.type)
+        elif word in kind.members:
+            game.meanings[expr] = Symbol(word, Role.MEMBER, type=symbol.type, index=kind.members.index(word))
+        else:
+            help = suggest(word, kind.members, "name one of its values")
+            raise error(Code.UNKNOWN_NAME, expr.name.span, f"`{kind.name}` has no value `{word}`", help)
+        return symbol.type
+    if owner == UNKNOWN:
+        return UNKNOWN
+    if owner.name in game.symbols:
+        scope.world.settle(game.symbols[owner.name], expr)
+    attributes = game.kinds[owner.name].attributes if owner.form == "named" else {}
+    if word not in attributes:
+        otherwise = f"it has {listing(f'`{name}`' for name in attributes)}" if attributes else "it has none"
+        if owner.form == "many":
+            otherwise = f"take its items one by one, as in `x.{word} for x in {expr.owner.span.text}`"
+        help = suggest(word, attributes, otherwise)
+        raise error(Code.UNKNOWN_ATTRIBUTE, expr.name.span, f"{owner} has no attribute `{word}`", help)
+    return attributes[word]
+
+
+def _index(scope: Scope, expr: n.Index) -> Type:
+    symbol = scope.find(expr.name)
+    if symbol.role is Role.UNREADABLE:
+        return UNKNOWN
+    if not symbol.axes:
+        help = "use (round brackets)" if symbol.parameters else "leave out the [square brackets]"
+        raise error(Code.MISUSED_NAME, expr.span, f"`{symbol.name}` takes no index", help)
+    if len(expr.indices) != len(symbol.axes):
+        message = f"`{symbol.name}` is indexed by {listing(symbol.axes)}"
+        raise error(Code.WRONG_COUNT, expr.span, message, f"give {len(symbol.axes)} in the brackets")
+    for index, axis in zip(expr.indices, symbol.axes, strict=True):
+        expect(scope, index, axis)
+    return symbol.type
+
+
+def _callee(scope: Scope, name: n.Name) -> Symbol:
+    """A built-in function stays callable while the name that hides it is not."""
+    own = scope.peek(name.word)
+    if name.word in USAGE and (own is None or own.role not in (Role.DEFINE, Role.RULE, Role.TYPE)):
+        return scope.use(name, scope.world.built_ins[name.word])
+    return scope.find(name)
+
+
+def _expect_count(call: n.Apply, count: int, usage: str) -> None:
+    if len(call.arguments) != count:
+        message = f"`{call.name.word}` takes {counted(count, 'value')}, not {len(call.arguments)}"
+        raise error(Code.WRONG_COUNT, call.span, message, f"write `{usage}`")
+
+
+def _apply(scope: Scope, call: n.Apply, hint: Type) -> Type:
+    callee = _callee(scope, call.name)
+    if callee.role is Role.UNREADABLE:
+        return UNKNOWN
+    if callee.role is Role.BUILT_IN and callee.name not in ENDING_VALUES and callee.name in USAGE:
+        return _built_in(scope, call, hint)
+    if callee.role is Role.DEFINE and callee.parameters:
+        check_arguments(scope, call, callee)
+        return callee.type
+    if isinstance(callee.node, n.Grid):
+        _expect_count(call, 2, f"{callee.name}(column, row)")
+        for argument in call.arguments:
+            expect(scope, argument, NUMBER)
+        return callee.type
+    if callee.role is Role.RULE:
+        help = (
+            f"run it on a line of its own, as in `let result = {call.span.text}`; a `define` can go anywhere"
+        )
+        raise error(
+            Code.MISPLACED, call.span, f"the rule `{callee.name}` cannot run inside an expression", help
+        )
+    help = "use [square brackets]" if callee.axes else "leave out the brackets"
+    raise error(
+        Code.MISUSED_NAME, call.span, f"`{callee.name}` is {callee.role.value} that takes no values", help
+    )
+
+
+def _built_in(scope: Scope, call: n.Apply, hint: Type) -> Type:
+    name, given, usage = call.name.word, call.arguments, USAGE[call.name.word]
+    if name in FIXED:
+        wanted, result = FIXED[name]
+        _expect_count(call, len(wanted), usage)
+        expect(scope, given[0], wanted[0])
+        return result
+    if name in ("min", "max") and len(given) >= 2:
+        for argument in given:
+            expect(scope, argument, NUMBER)
+        return NUMBER
+    if name in AGGREGATES or name == "picture":
+        raise error(Code.MISPLACED, call.span, f"`{name}` is not used this way", f"write `{usage}`")
+    _expect_count(call, 1 if name in ("size", "before") else 2, usage)
+    if name == "before":
+        if not scope.may_look_back:
+            help = "`before` belongs in an `always` claim, and not inside another `before`"
+            raise error(Code.MISPLACED, call.span, "there is no earlier position to read here", help)
+        earlier = scope.inner()
+        earlier.may_look_back = False
+        return infer(earlier, given[0], hint)
+    if name in ("step", "ray", "lines"):
+        return _on_grid(scope, call)
+    item = items_of(scope, given[0], hint.inner.inner if name == "subsets" else UNKNOWN)
+    if name == "most_groups":
+        expect(scope.constant("the list of groups"), given[1], many(many(item)))
+    if name != "subsets":
+        return NUMBER
+    expect(scope, given[1], many(NUMBER))
+    if not (isinstance(given[1], n.Binary) and given[1].operator == ".."):
+        symbol = scope.world.game.meanings.get(given[1])
+        if symbol is None or not isinstance(symbol.node, n.TypeAlias):
+            help = "write `2..2` for exactly two"
+            raise error(Code.WRONG_TYPE, given[1].span, "the sizes of the subsets must be a range", help)
+    return many(many(item))
+
+
+def _on_grid(scope: Scope, call: n.Apply) -> Type:
+    name, (first, second), game = call.name.word, call.arguments, scope.world.game
+    cell = infer(scope, first).plain
+    if name == "lines":
+        expect(scope, second, NUMBER)
+        symbol = game.meanings.get(first)
+        if cell != UNKNOWN and (symbol is None or not isinstance(symbol.node, n.Grid)):
+            raise mismatch(first, cell, "the name of a grid")
+        return many(cell)
+    expect(scope, second, DIRECTION)
+    if cell != UNKNOWN and not (cell.form == "named" and isinstance(game.kinds[cell.name].node, n.Grid)):
+        raise mismatch(first, cell, "a cell of a grid")
+    return optional(cell) if name == "step" else many(cell)
+
+
+def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:
+    name = expr.function.word if expr.function else "list"
+    if expr.function and name not in AGGREGATES:
+        help = suggest(name, AGGREGATES, f"put it in square brackets: `{name}([... for ...])`")
+        raise error(Code.MISUSED_NAME, expr.function.span, f"`{name}` does not take a `for`", help)
+    inner = scope.inner()
+    for clause in expr.clauses:
+        bind(inner, clause)
+    if bool(expr.keys) != (name == "best"):
+        message = "`best` needs `by`" if name == "best" else "only `best` takes `by`"
+        raise error(Code.MISPLACED, expr.span, message, f"write `{USAGE['best']}`")
+    for key in expr.keys:
+        expect(inner, key, NUMBER)
+    if name in ("any", "all", "sum", "min", "max"):
+        wanted = BOOL if name in ("any", "all") else NUMBER
+        expect(inner, expr.body, wanted)
+        return wanted
+    body = infer(inner, expr.body, hint if name == "the" else hint.inner if hint.form == "many" else UNKNOWN)
+    if name == "count" and body.plain == BOOL:
+        variable = expr.clauses[-1].name.word
+        raise error(
+            Code.WRONG_TYPE,
+            expr.body.span,
+            "`count` would count every item here, whether this is true or false",
+            f"put the condition after `where`: `count({variable} for ... where {expr.body.span.text})`",
+        )
+    return NUMBER if name == "count" else body if name == "the" else many(body)

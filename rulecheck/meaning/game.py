@@ -1,0 +1,119 @@
+"""A game whose names and types are checked, before any configuration is picked."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import TypeVar
+
+from rulecheck.diagnostics import Source
+from rulecheck.meaning.types import UNKNOWN, Type
+from rulecheck.syntax import nodes
+
+FAULTS = ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
+WARNINGS = ("endless", "unwinnable", "dead_rule", "leak")
+BUILT_IN_CHECKS = (*FAULTS, "trap", *WARNINGS)
+DIRECTIONS = ("north", "east", "south", "west")
+
+_D = TypeVar("_D", bound=nodes.Declaration)
+
+
+class Role(Enum):
+    """What a name stands for, in words fit for a message."""
+
+    CONSTANT = "a constant"
+    SETTING = "a setting"
+    STATE = "state"
+    ZONE = "a zone"
+    FIXED = "a fixed value"
+    MEMBER = "a named value"
+    CELL = "a cell"
+    TYPE = "a type"
+    DIE = "a die"
+    DEFINE = "a define"
+    RULE = "a rule"
+    BUILT_IN = "built in"
+    UNREADABLE = "unreadable"
+
+
+@dataclass(eq=False)
+class Symbol:
+    name: str
+    role: Role
+    node: nodes.Node | None = None
+    type: Type = UNKNOWN
+    """For a type or die, that of its values; for a table, of its entries; for a define or rule, of its result."""
+    axes: list[Type] = field(default_factory=list)
+    parameters: list["Symbol"] = field(default_factory=list)
+    index: int = 0
+    reads_state: bool = False
+    reads_settings: bool = False
+
+
+@dataclass(eq=False)
+class Kind:
+    """A type with named values. Grids and patterns get theirs from the configuration."""
+
+    name: str
+    node: nodes.Declaration | None
+    members: list[str] = field(default_factory=list)
+    attributes: dict[str, Type] = field(default_factory=dict)
+
+    @property
+    def is_cards(self) -> bool:
+        return isinstance(self.node, nodes.Members) and self.node.are_cards
+
+
+@dataclass(eq=False)
+class Game:
+    source: Source
+    declarations: list[nodes.Declaration]
+    symbols: dict[str, Symbol] = field(default_factory=dict)
+    kinds: dict[str, Kind] = field(default_factory=dict)
+    types: dict[nodes.Node, Type] = field(default_factory=dict)
+    meanings: dict[nodes.Node, Symbol] = field(default_factory=dict)
+    """What each name stands for, where it is declared and where it is used."""
+    pictures: dict[nodes.Expr, list[list[nodes.Expr]]] = field(default_factory=dict)
+
+    def all(self, kind: type[_D]) -> list[_D]:
+        return [declaration for declaration in self.declarations if isinstance(declaration, kind)]
+
+    @property
+    def title(self) -> str:
+        return self.all(nodes.Title)[0].text
+
+    @property
+    def player_counts(self) -> range:
+        players = self.all(nodes.Players)[0]
+        return range(players.fewest, players.most + 1)
+
+    @property
+    def play(self) -> nodes.Rule:
+        return next(rule for rule in self.all(nodes.Rule) if rule.name.word == "play")
+
+    @property
+    def claims(self) -> dict[str, nodes.Claim | nodes.Check]:
+        """Every named claim. A `check` written in several places is given by its first."""
+        found: dict[str, nodes.Claim | nodes.Check] = {}
+        for declaration in self.declarations:
+            if isinstance(declaration, nodes.Claim | nodes.Rule):
+                for node in declaration.walk():
+                    if isinstance(node, nodes.Claim | nodes.Check) and node.name:
+                        found.setdefault(node.name.word, node)
+        return found
+
+    @property
+    def blocks(self) -> dict[nodes.Block, nodes.Rule]:
+        """Every rule's body and indented block, in the order written, with the rule that it is in."""
+        return {
+            node: rule
+            for rule in self.all(nodes.Rule)
+            for node in rule.walk()
+            if isinstance(node, nodes.Block)
+        }
+
+    def called_rule(self, value: nodes.Expr | None) -> Symbol | None:
+        symbol = self.meanings.get(value.name) if isinstance(value, nodes.Apply) else None
+        return symbol if symbol and symbol.role is Role.RULE else None
+
+    def is_built_in(self, value: nodes.Expr, name: str) -> bool:
+        symbol = self.meanings.get(value.name if isinstance(value, nodes.Apply) else value)
+        return symbol is not None and symbol.role is Role.BUILT_IN and symbol.name == name

@@ -1,0 +1,329 @@
+"""Checks the statements of rules and examples."""
+
+from dataclasses import dataclass, replace
+
+from rulecheck.diagnostics import Code, error
+from rulecheck.meaning.expressions import (
+    bind,
+    check_arguments,
+    check_picture,
+    expect,
+    infer,
+    is_picture,
+    mismatch,
+    zone_of,
+)
+from rulecheck.meaning.game import Role, Symbol
+from rulecheck.meaning.scope import Scope
+from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common, many, optional
+from rulecheck.meaning.written_types import check_storage, check_stored_value
+from rulecheck.syntax import nodes as n
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a statement stands."""
+
+    rule: n.Rule | None
+    """None in an example."""
+    in_loop: bool = False
+    in_together: bool = False
+    outermost: bool = True
+
+
+def check_block(outer: Scope, block: n.Block, place: Place) -> None:
+    scope = outer.inner()
+    for statement in block.statements:
+        with scope.world.attempt():
+            _statement(scope, statement, place)
+
+
+def always_leaves(block: n.Block | n.If | None, by_break: bool = True) -> bool:
+    """Whether no play gets past the end of the block."""
+    if isinstance(block, n.If):
+        return always_leaves(block.then, by_break) and always_leaves(block.otherwise, by_break)
+    return block is not None and any(_leaves(statement, by_break) for statement in block.statements)
+
+
+def _leaves(statement: n.Statement, by_break: bool) -> bool:
+    match statement:
+        case n.If():
+            return always_leaves(statement, by_break)
+        case n.Menu():
+            return all(always_leaves(branch.body, by_break) for branch in statement.branches)
+        case n.While(condition=None):
+            return not _breaks(statement.body)
+    return isinstance(statement, n.Return | n.End) or (by_break and isinstance(statement, n.Break))
+
+
+def _breaks(body: n.Block) -> bool:
+    loops = [node for node in body.walk() if isinstance(node, n.While | n.For | n.Repeat)]
+    inner = {node for loop in loops for node in loop.walk()}
+    return any(isinstance(node, n.Break) and node not in inner for node in body.walk())
+
+
+def _statement(scope: Scope, statement: n.Statement, place: Place) -> None:
+    nested = replace(place, outermost=False)
+    looping = replace(nested, in_loop=True)
+    match statement:
+        case n.Let():
+            scope.declare(statement.name, Role.FIXED, _settled(scope, statement.value))
+        case n.State():
+            _local_state(scope, statement)
+        case n.Assign():
+            _assign(scope, statement)
+        case n.If():
+            expect(scope, statement.condition, BOOL)
+            check_block(scope, statement.then, nested)
+            if isinstance(statement.otherwise, n.If):
+                _statement(scope, statement.otherwise, nested)
+            elif statement.otherwise:
+                check_block(scope, statement.otherwise, nested)
+        case n.While():
+            if statement.condition:
+                expect(scope, statement.condition, BOOL)
+            check_block(scope, statement.body, looping)
+        case n.Repeat():
+            expect(scope, statement.times, NUMBER)
+            check_block(scope, statement.body, looping)
+        case n.For():
+            inner = scope.inner()
+            item = bind(inner, statement.clause).type
+            check_block(
+                inner, statement.body, replace(looping, in_together=statement.together or place.in_together)
+            )
+            if statement.together and common(item, PLAYER) is None:
+                raise mismatch(statement.clause.items, many(item), many(PLAYER))
+        case n.Break() if not place.in_loop:
+            raise error(
+                Code.MISPLACED, statement.span, "`break` is not inside a loop", "`return` leaves a rule"
+            )
+        case n.Return():
+            _return(scope, statement, place)
+        case n.Call():
+            _call(scope, statement, place)
+        case n.Choose():
+            _choose(scope, statement, nested)
+        case n.Menu():
+            expect(scope, statement.who, PLAYER)
+            for branch in statement.branches:
+                _branch(scope, branch, nested)
+        case n.Roll():
+            _roll(scope, statement)
+        case n.Draw():
+            _draw(scope, statement)
+        case n.Move():
+            _move(scope, statement)
+        case n.Shuffle():
+            infer(scope, statement.pile)
+            _expect_ordered(
+                statement.pile, zone_of(scope, statement.pile), "every draw from it is random already"
+            )
+        case n.Check():
+            expect(scope, statement.condition, BOOL)
+            if statement.name is None and place.rule:
+                help = f"write `check some_name: {statement.condition.span.text}`"
+                raise error(Code.SYNTAX, statement.span, "a check in a rule needs a name", help)
+        case n.Reveal():
+            _reveal(scope, statement)
+        case n.End() if statement.winners:
+            _one_or_many(scope, statement.winners, PLAYER)
+
+
+def _result(scope: Scope, value: n.Expr, wanted: Type) -> Type | None:
+    """The type of `value`, if it is a rule being run for its result."""
+    own = scope.peek(value.name.word) if isinstance(value, n.Apply) else None
+    if own is None or own.role is not Role.RULE:
+        return None
+    assert isinstance(value, n.Apply) and isinstance(own.node, n.Rule)
+    with scope.world.attempt():
+        check_arguments(scope, value, scope.find(value.name))
+        if own.node.result is None:
+            help = f"declare what it gives, as in `rule {own.name}(...) -> bool:`, and `return` a value"
+            raise error(Code.WRONG_TYPE, value.span, f"`{own.name}` gives no result", help)
+        if common(own.type, wanted) is None:
+            raise mismatch(value, own.type, wanted)
+    scope.world.game.types[value] = own.type
+    return own.type
+
+
+def _settled(scope: Scope, value: n.Expr) -> Type:
+    found = _result(scope, value, UNKNOWN) or infer(scope, value)
+    if isinstance(value, n.Literal) and value.value is None:
+        with scope.world.attempt():
+            help = "declare it with a type, as in `state name: Player? = none`"
+            raise error(Code.WRONG_TYPE, value.span, "`none` alone has no type", help)
+    return found
+
+
+def _local_state(scope: Scope, node: n.State) -> None:
+    draft = Symbol(node.name.word, Role.STATE)
+    with scope.world.attempt():
+        check_storage(scope, node, draft)
+        if not _result(scope, node.initial, draft.type):
+            check_stored_value(scope, node.initial, draft)
+    scope.declare(node.name, Role.STATE, draft.type, node).axes = draft.axes
+
+
+def _assign(scope: Scope, statement: n.Assign) -> None:
+    target, value = statement.target, statement.value
+    if isinstance(target, n.Name) and is_picture(scope, value) and statement.operator == "=":
+        check_picture(scope, value, scope.find(target))
+        return
+    found = infer(scope, target)
+    wanted = found if statement.operator == "=" else NUMBER
+    symbol = scope.world.game.meanings.get(target.name if isinstance(target, n.Index) else target)
+    changeable = found == UNKNOWN or (symbol is not None and symbol.role is Role.STATE)
+    if not _result(scope, value, wanted if changeable else UNKNOWN):
+        expect(scope, value, wanted if changeable else UNKNOWN)
+    if not changeable:
+        what = f"is {symbol.role.value}" if symbol else "is not state"
+        help = "only `state` can be assigned; declare it like `state name: 0..9 = 0`"
+        if symbol and symbol.role is Role.ZONE:
+            help = "change a zone with `move` or `draw`"
+        raise error(
+            Code.NOT_CHANGEABLE, target.span, f"`{target.span.text}` {what}, so it cannot be set", help
+        )
+    if common(found, wanted) is None:
+        raise mismatch(target, found, wanted)
+
+
+def _return(scope: Scope, statement: n.Return, place: Place) -> None:
+    if place.rule is None:
+        raise error(
+            Code.MISPLACED, statement.span, "`return` belongs in a rule", "an example runs to its end"
+        )
+    if (statement.value is None) != (place.rule.result is None):
+        name = place.rule.name.word
+        message = f"`{name}` gives no result" if statement.value else f"`{name}` must give a result"
+        help = "declare one with `-> type` before the `:`" if statement.value else "write `return value`"
+        raise error(Code.WRONG_TYPE, statement.span, message, help)
+    if statement.value and not _result(scope, statement.value, scope.owner.type):
+        expect(scope, statement.value, scope.owner.type)
+
+
+def _call(scope: Scope, statement: n.Call, place: Place) -> None:
+    call = statement.call
+    if statement.picks and (place.rule or not place.outermost):
+        help = "`picks` lines belong directly inside an `example`"
+        raise error(Code.MISPLACED, statement.span, "picks cannot be given here", help)
+    for picks in statement.picks:
+        _picks(scope, picks)
+    if call is None:
+        return
+    symbol = scope.find(call.name) if isinstance(call, n.Apply) else None
+    if isinstance(call, n.Apply) and symbol and symbol.role is Role.RULE:
+        check_arguments(scope, call, symbol)
+    elif symbol is None or symbol.role is not Role.UNREADABLE:
+        help = "a line like this runs a `rule`; name a value with `let`"
+        if isinstance(call, n.Name) and scope.find(call).role is Role.RULE:
+            help = f"write `{call.word}()` to run the rule"
+        raise error(Code.MISPLACED, call.span, f"`{call.span.text}` does nothing by itself", help)
+
+
+def _picks(scope: Scope, picks: n.Picks) -> None:
+    if picks.who.word != "chance" and picks.who.word not in scope.world.game.kinds["Player"].members:
+        help = "write `chance`, or a seat such as `P1`"
+        raise error(Code.UNKNOWN_NAME, picks.who.span, f"`{picks.who.word}` cannot pick", help)
+    for node in (node for value in picks.values for node in value.walk()):
+        negative = isinstance(node, n.Unary) and node.operator == "-" and isinstance(node.operand, n.Literal)
+        if not negative and not isinstance(node, n.Name | n.Literal | n.Text | n.Listed):
+            help = 'name it as the game shows it: a card, cell, player, number, "label" or [collection]'
+            raise error(Code.MISPLACED, node.span, "a pick cannot be worked out by a formula", help)
+
+
+def _branch(scope: Scope, branch: n.Branch, place: Place) -> None:
+    if branch.condition:
+        expect(scope, branch.condition, BOOL)
+    if branch.body:
+        check_block(scope, branch.body, place)
+
+
+def _choose(scope: Scope, statement: n.Choose, place: Place) -> None:
+    expect(scope, statement.who, PLAYER)
+    decline = statement.decline
+    if decline:
+        _branch(scope, decline, place)
+    symbol = bind(scope, statement.clause)
+    # Inside `where` the name is always an option. Afterwards it is `none` if the player declined.
+    scope.world.game.types[statement.clause] = symbol.type
+    if decline and not always_leaves(decline.body) and symbol.type.form != "many":
+        symbol.type = optional(symbol.type)
+
+
+def _roll(scope: Scope, statement: n.Roll) -> None:
+    game, items = scope.world.game, statement.clause.items
+    game.types[statement.clause] = bind(scope, statement.clause).type
+    symbol = game.meanings.get(items)
+    if symbol and symbol.role is Role.TYPE and (kind := game.kinds.get(symbol.type.name)) and kind.is_cards:
+        help = "`draw` from a zone instead, which takes copies into account"
+        raise error(
+            Code.WRONG_TYPE, items.span, f"`{kind.name}` is a set of cards, which is not rolled", help
+        )
+
+
+def _expect_ordered(expr: n.Expr, zone: Symbol | None, help: str) -> None:
+    if zone and isinstance(zone.node, n.Zone) and not zone.node.ordered:
+        raise error(
+            Code.WRONG_TYPE, expr.span, f"`{zone.name}` has no order", f"declare it `ordered`, or else {help}"
+        )
+
+
+def _zones(scope: Scope, statement: n.Draw | n.Move) -> Type:
+    """The type of the pieces that pass between the statement's zones."""
+    origin, target, found = statement.origin, statement.target, UNKNOWN
+    for zone in filter(None, (origin, target)):
+        with scope.world.attempt():
+            given = infer(scope, zone)
+            symbol = zone_of(scope, zone, may_be_several=zone is origin and isinstance(statement, n.Move))
+            if symbol and isinstance(symbol.node, n.Zone) and symbol.node.ordered:
+                zone_of(scope, zone)
+            if common(found, given) is None:
+                raise mismatch(zone, given, found)
+            found = given if symbol else found
+            if statement.under and zone is target:
+                _expect_ordered(zone, symbol, "write `to`")
+    return found.inner
+
+
+def _draw(scope: Scope, statement: n.Draw) -> None:
+    piece = _zones(scope, statement)
+    if statement.count:
+        expect(scope, statement.count, NUMBER)
+    if statement.name:
+        scope.declare(statement.name, Role.FIXED, piece)
+    if statement.count and statement.name:
+        help = "leave out the number; to name several cards, draw them one by one"
+        raise error(Code.WRONG_COUNT, statement.count.span, "`as` names a single card", help)
+
+
+def _move(scope: Scope, statement: n.Move) -> None:
+    piece, pieces = _zones(scope, statement), statement.pieces
+    if isinstance(pieces, n.Name) and pieces.word == "all" and not scope.peek("all") and statement.origin:
+        scope.find(pieces)
+    else:
+        _one_or_many(scope, pieces, piece)
+    kind = scope.world.game.kinds.get(piece.name)
+    if statement.origin is None and kind and kind.is_cards:
+        help = "`move` them from another zone; only pieces that are not `cards` can be added"
+        raise error(Code.WRONG_TYPE, statement.span, "cards cannot be made during play", help)
+
+
+def _one_or_many(scope: Scope, expr: n.Expr, item: Type) -> None:
+    is_one = isinstance(expr, n.Name | n.Text | n.Literal) or (
+        isinstance(expr, n.Conditional) and not any(isinstance(node, n.Listed) for node in expr.walk())
+    )
+    found = infer(scope, expr, item if is_one else many(item))
+    if common(found, item) is None and common(found, many(item)) is None:
+        raise mismatch(expr, found, f"{item} or {many(item)}")
+
+
+def _reveal(scope: Scope, statement: n.Reveal) -> None:
+    value = statement.value
+    own = scope.peek(value.word) if isinstance(value, n.Name) else None
+    if isinstance(value, n.Name) and own and own.role is Role.STATE:
+        scope.find(value)
+    else:
+        infer(scope, value)
+    if statement.audience:
+        _one_or_many(scope, statement.audience, PLAYER)

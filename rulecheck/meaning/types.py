@@ -1,0 +1,74 @@
+"""Types as the checker sees them. Bounds depend on the configuration, so every range is just a number."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Type:
+    form: Literal["number", "bool", "named", "optional", "many", "unknown"]
+    name: str = ""
+    parts: tuple["Type", ...] = ()
+
+    @property
+    def inner(self) -> "Type":
+        return self.parts[0] if self.parts else UNKNOWN
+
+    @property
+    def plain(self) -> "Type":
+        """The same type, without `none`."""
+        return self.inner if self.form == "optional" else self
+
+    @property
+    def is_settled(self) -> bool:
+        return self.form != "unknown" and all(part.is_settled for part in self.parts)
+
+    def __str__(self) -> str:
+        if self.form == "optional":
+            return f"{self.inner} or none" if self.inner.is_settled else "none"
+        if self.form == "many":
+            return f"a collection of {self.inner.plural}" if self.inner.is_settled else "a collection"
+        article = "an" if self.name[:1] in "AEIOaeio" else "a"
+        return {"number": "a number", "bool": "true or false", "named": f"{article} `{self.name}`"}.get(
+            self.form, "a value"
+        )
+
+    @property
+    def plural(self) -> str:
+        if self.form == "optional":
+            return f"{self.inner.plural} or none"
+        words = {"number": "numbers", "bool": "true-or-false values", "many": "collections"}
+        return words.get(self.form, f"`{self.name}`")
+
+
+def named(name: str) -> Type:
+    return Type("named", name)
+
+
+def optional(inner: Type) -> Type:
+    return inner if inner.form == "optional" else Type("optional", parts=(inner,))
+
+
+def many(item: Type) -> Type:
+    return Type("many", parts=(item,))
+
+
+NUMBER = Type("number")
+BOOL = Type("bool")
+PLAYER = named("Player")
+DIRECTION = named("Direction")
+# The type of a mistake already reported, and of the items of `[]`. It agrees with everything.
+UNKNOWN = Type("unknown")
+
+
+def common(first: Type, second: Type) -> Type | None:
+    """The type that holds the values of both, if there is one."""
+    if UNKNOWN in (first, second):
+        return second if first == UNKNOWN else first
+    if "optional" in (first.form, second.form):
+        inner = common(first.plain, second.plain)
+        return None if inner is None or inner.form == "many" else optional(inner)
+    if first.form == second.form == "many":
+        item = common(first.inner, second.inner)
+        return None if item is None else many(item)
+    return first if first == second else None

@@ -1,0 +1,68 @@
+"""A machine compiled to Python, with its picks and results in the game's words."""
+
+from collections.abc import Callable
+from typing import Any
+
+from rulecheck.machine import runtime
+from rulecheck.machine.program import LOST, TIED, Claim, Machine
+from rulecheck.machine.runtime import Items
+from rulecheck.machine.shapes import Value
+from rulecheck.machine.words import spell
+from rulecheck.python.module import source
+from rulecheck.python.stepping import Stepper
+
+Position = Items
+CHANCE = "chance"
+
+
+class Engine:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.pauses = machine.pauses
+        module: dict[str, Any] = {**vars(runtime), "Stepper": Stepper}
+        exec(compile(source(machine), "<rules>", "exec"), module)
+        self.stepper: Stepper = module["STEPPER"]
+        self._who: dict[int, Callable[[Position], int]] = module["WHO"]
+        self.claims: list[tuple[Claim, Callable[[Position], int]]] = [
+            (claim, module["CLAIMS"][claim.site]) for claim in machine.claims if claim.kind != "theorem"
+        ]
+
+    def seat(self, position: Position) -> int | None:
+        """Who must choose at a pause, or None if chance does."""
+        return self._who[position[0]](position) if position[0] in self._who else None
+
+    def mover(self, position: Position) -> str:
+        seat = self.seat(position)
+        return CHANCE if seat is None else f"P{seat + 1}"
+
+    def name(self, position: Position, pick: Value) -> Any:
+        """A pick as a trace holds it."""
+        pause = self.pauses[position[0]]
+        if pick is None and pause.decline:
+            return pause.decline.label
+        return pause.labels[pick] if pause.labels else self.machine.words.name(pick, pause.type)
+
+    def show(self, position: Position, pick: Value) -> str:
+        pause = self.pauses[position[0]]
+        is_label = pick is None or pause.labels
+        return f'"{self.name(position, pick)}"' if is_label else self.machine.words.show(pick, pause.type)
+
+    def find(self, position: Position, options: list[Value], name: Any) -> list[Value]:
+        """The option that has this name, in a list of one, or an empty list."""
+        wanted = _in_any_order(name)
+        return next(([pick] for pick in options if _in_any_order(self.name(position, pick)) == wanted), [])
+
+    def winners(self, position: Position) -> tuple[int, ...]:
+        seats: tuple[int, ...] = position[self.machine.winners.base]
+        return seats
+
+    def result(self, position: Position) -> str:
+        """How a play ended: `P1`, `P1+P3`, `tie` or `lose`."""
+        words = {TIED: "tie", LOST: "lose"}
+        return words.get(position[self.machine.ending.base]) or "+".join(
+            f"P{p + 1}" for p in self.winners(position)
+        )
+
+
+def _in_any_order(name: Any) -> str:
+    return spell(sorted(map(_in_any_order, name))) if isinstance(name, list | tuple) else repr(name)

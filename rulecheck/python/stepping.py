@@ -1,0 +1,65 @@
+"""Runs generated functions from one position to the next. Generated Python carries a copy of this file."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from rulecheck.machine.runtime import Fault, Items, Log
+
+LONGEST_STEP = 20_000_000
+
+
+class StepTooLong(Exception):
+    """A step went round its loops too often to follow. It may still end, so this is no fault."""
+
+
+@dataclass
+class Stepper:
+    initial: Items
+    entry: Callable[[list[Any], Log], int]
+    offers: dict[int, Callable[[Items], list[Any]]]
+    resumes: dict[int, Callable[[list[Any], Any, Log], int]]
+    loops: dict[int, Callable[[list[Any], Log], int]]
+    runaways: dict[int, tuple[int, int | None]]
+    """For each loop, how deeply it is nested and the site of its fault."""
+    watcher: Callable[[int, list[Any]], None] | None = None
+    """Called at the head of each loop."""
+    laps: int = 0
+    """How many times loops have gone round so far: a measure of work that does not depend on the clock."""
+
+    def is_over(self, position: Items) -> bool:
+        return position[0] not in self.offers
+
+    def options(self, position: Items) -> list[Any]:
+        return self.offers[position[0]](position)
+
+    def start(self, log: Log | None = None) -> Items:
+        return self.run(list(self.initial), None, None, log or Log())
+
+    def step(self, position: Items, pick: Any, log: Log | None = None) -> Items:
+        return self.run(list(position), position[0], pick, log or Log())
+
+    def run(self, slots: list[Any], pause: int | None, pick: Any, log: Log) -> Items:
+        """Changes `slots` in place, so that after a fault they show how things stood."""
+        at = self.entry(slots, log) if pause is None else self.resumes[pause](slots, pick, log)
+        slots[0] = self._loop(slots, at, log) if at in self.loops else at
+        return tuple(slots)
+
+    def _loop(self, slots: list[Any], at: int, log: Log) -> int:
+        # Brent's method: compare with a snapshot that is retaken at doubling intervals.
+        laps, due, marked, snapshot, passed = 0, 64, -1, slots, set[int]()
+        while at in self.loops:
+            if self.watcher:
+                self.watcher(at, slots)
+            if at == marked and slots == snapshot:
+                _, site = min(self.runaways[head] for head in passed if self.runaways[head][1] is not None)
+                raise Fault(site or 0)
+            if laps == due:
+                due, marked, snapshot, passed = 2 * due, at, slots.copy(), set()
+                if laps > LONGEST_STEP:
+                    raise StepTooLong
+            passed.add(at)
+            laps += 1
+            at = self.loops[at](slots, log)
+        self.laps += laps
+        return at

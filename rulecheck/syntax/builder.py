@@ -1,0 +1,182 @@
+"""Turns Lark's parse tree into the syntax tree."""
+
+import re
+from collections.abc import Callable
+from typing import Any, cast
+
+from lark import Token, Tree
+
+from rulecheck.diagnostics import Code, Source, Span, error
+from rulecheck.syntax import nodes as n
+from rulecheck.syntax.lines import span_of
+
+DEEPEST = 300
+MOST_DIGITS = 15
+
+
+def _listed(items: list[Any] | None) -> list[Any]:
+    return items or []
+
+
+def _quoted(token: n.Text | n.Name) -> n.Name:
+    return n.Name(token.span, token.value) if isinstance(token, n.Text) else token
+
+
+def _members(span: Span, are_cards: bool, name: n.Name, attributes: Any, *rows: Any) -> n.Members:
+    sheet = rows[0] if isinstance(rows[0], n.Text) else None
+    return n.Members(span, name, are_cards, _listed(attributes), [] if sheet else list(rows), sheet)
+
+
+def _score(span: Span, word: n.Name, player: n.Name, value: n.Expr) -> n.Define:
+    parameter = n.Parameter(player.span, player, n.NamedType(player.span, n.Name(player.span, "Player")))
+    return n.Define(span, word, [parameter], value, is_score=True)
+
+
+def _scripted(span: Span, call: n.Expr, *picks: n.Picks) -> n.Call:
+    return n.Call(span, None if isinstance(call, n.Name) and call.word == "play" else call, list(picks))
+
+
+# Each takes the span, then the rule's children. Words and signs arrive as `Name`.
+_BUILD: dict[str, Callable[..., object]] = {
+    "game": lambda s, title: n.Title(s, title.value),
+    "players": lambda s, fewest, most: n.Players(s, fewest.value, (most or fewest).value),
+    "use": n.Use,
+    "note": lambda s, kind, title: n.Note(s, kind.word if kind else "note", title.value),
+    "option": n.Option,
+    "ruling": lambda s, name, question, *readings: n.Ruling(s, name, question.value, list(readings)),
+    "reading": lambda s, name, written, text: n.Reading(s, name, bool(written), text.value),
+    "constant": n.Let,
+    "range_type": n.TypeAlias,
+    "enum": lambda s, *parts: _members(s, False, *parts),
+    "cards": lambda s, *parts: _members(s, True, *parts),
+    "member": lambda s, name, copies: n.Row(s, _quoted(name), copies, []),
+    "row": lambda s, member, values: n.Row(s, member.name, member.copies, _listed(values)),
+    "die": n.Die,
+    "grid": n.Grid,
+    "pattern": lambda s, name, grid, turned, mirrored, *rows: n.Pattern(
+        s, name, grid, bool(turned), bool(mirrored), list(rows)
+    ),
+    "display": lambda s, name, *looks: n.Display(s, name, list(looks)),
+    "look": lambda s, member, label, colour: n.Look(s, _quoted(member), label.value, colour),
+    "zone": lambda s, name, axes, kind, ordered, capacity, seen, initial: n.Zone(
+        s, name, _listed(axes), kind, bool(ordered), capacity, seen or n.Visibility.PUBLIC, initial
+    ),
+    "state": lambda s, name, axes, kind, seen, initial: n.State(
+        s, name, _listed(axes), kind, seen or n.Visibility.PUBLIC, initial
+    ),
+    "hidden": lambda s: n.Visibility.HIDDEN,
+    "seen_by_owner": lambda s: n.Visibility.OWNER,
+    "named_type": n.NamedType,
+    "number_type": n.NumberType,
+    "optional_type": n.OptionalType,
+    "collection_type": n.CollectionType,
+    "define": lambda s, name, parameters, value: n.Define(s, name, _listed(parameters), value),
+    "score": _score,
+    "rule": lambda s, name, parameters, result, body: n.Rule(s, name, _listed(parameters), result, body),
+    "play": lambda s, body: n.Rule(s, n.Name(s, "play"), [], None, body),
+    "parameter": n.Parameter,
+    "zone_parameter": lambda s, name, kind: n.Parameter(s, name, kind, is_zone=True),
+    "block": lambda s, *statements: n.Block(s, list(statements)),
+    "assign": lambda s, target, sign, value: n.Assign(s, target, sign.word, value),
+    "let": n.Let,
+    "if": n.If,
+    "elif": n.If,
+    "while": n.While,
+    "repeat": lambda s, times, body: n.Repeat(s, times, body) if times else n.While(s, None, body),
+    "for": lambda s, together, clause, body: n.For(s, bool(together), clause, body),
+    "break": n.Break,
+    "return": n.Return,
+    "pass": n.Pass,
+    "call": lambda s, call: n.Call(s, call, []),
+    "source": n.Clause,
+    "choose": lambda s, who, secretly, clause, decline=None: n.Choose(
+        s, who, bool(secretly), clause, decline
+    ),
+    "decline": lambda s, label, condition, body=None: n.Branch(s, label.value, condition, body),
+    "menu": lambda s, who, secretly, *branches: n.Menu(s, who, bool(secretly), list(branches)),
+    "branch": lambda s, label, condition, body: n.Branch(s, label.value, condition, body),
+    "roll": n.Roll,
+    "draw": lambda s, count, origin, way, target, name: n.Draw(
+        s, count, origin, way.word == "under", target, name
+    ),
+    "move": lambda s, pieces, origin, way, target: n.Move(s, pieces, origin, way.word == "under", target),
+    "add": lambda s, pieces, way, target: n.Move(s, pieces, None, way.word == "under", target),
+    "remove": lambda s, pieces, origin: n.Move(s, pieces, origin, False, None),
+    "shuffle": n.Shuffle,
+    "check": n.Check,
+    "reveal": n.Reveal,
+    "end": lambda s, word, winners=None: n.End(s, word.word, winners),
+    "claim": lambda s, kind, name, condition: n.Claim(s, kind.word, name, condition),
+    "expect": lambda s, check, rule, condition, reason: n.Expect(s, check, rule, condition, reason.value),
+    "example": lambda s, title, settings, body: n.Example(s, title.value, _listed(settings), body),
+    "setting": n.Setting,
+    "scripted": _scripted,
+    "picks": lambda s, who, values: n.Picks(s, who, values, allowed=True),
+    "cannot_pick": lambda s, who, values: n.Picks(s, who, values, allowed=False),
+    "conditional": n.Conditional,
+    "binary": lambda s, left, sign, right: n.Binary(s, left, sign.word, right),
+    "not_in": lambda s, left, right: n.Unary(s, "not", n.Binary(s, left, "in", right)),
+    "unary": lambda s, sign, operand: n.Unary(s, sign.word, operand),
+    "attribute": n.Attribute,
+    "index": n.Index,
+    "apply": lambda s, name, *arguments: n.Apply(s, name, list(arguments)),
+    "aggregate": lambda s, name, body, clauses, keys: n.Comprehension(s, name, body, clauses, _listed(keys)),
+    "comprehension": lambda s, body, clauses: n.Comprehension(s, None, body, clauses, []),
+    "literal": lambda s, word: n.Literal(s, {"true": True, "false": False, "none": None}[word.word]),
+    "listed": lambda s, *items: n.Listed(s, list(items)),
+    **dict.fromkeys(
+        ["number", "text", "name", "bracketed", "sheet", "picture_row", "else", "formula"],
+        lambda s, only: only,
+    ),
+    **dict.fromkeys(
+        ["axes", "parameters", "settings", "expressions", "clauses"], lambda s, *items: list(items)
+    ),
+}
+
+
+class Builder:
+    def __init__(self, source: Source, prose: dict[int, n.Prose]) -> None:
+        """`prose` is keyed by the number of the line that it stands above."""
+        self._source = source
+        self._prose = prose
+
+    def declaration(self, tree: Tree[Token]) -> n.Declaration:
+        assumed, declared = tree.children
+        declaration = cast(n.Declaration, self._build(declared, 0))
+        declaration.assumed = assumed is not None
+        return declaration
+
+    def formula(self, tree: Tree[Token]) -> n.Expr:
+        return cast(n.Expr, self._build(tree, 0))
+
+    def _build(self, tree: Tree[Token] | Token | None, depth: int) -> object:
+        if not isinstance(tree, Tree):
+            return None if tree is None else self._token(tree)
+        meta = tree.meta
+        span = Span(self._source, meta.line, meta.column, meta.start_pos, meta.end_pos)
+        if depth > DEEPEST:
+            raise error(Code.TOO_LARGE, span, "this has too many parts", "name some of them with `define`")
+        children = [self._build(child, depth + 1) for child in tree.children]
+        blocks = [child for child in children if isinstance(child, n.Block)]
+        if blocks and tree.data != "block":
+            span = blocks[0].span = self._first_line(span)
+        built = _BUILD[tree.data](span, *children)
+        if isinstance(built, n.Described) and tree.data not in ("member", "decline"):
+            built.prose = self._prose.get(span.line)
+        elif tree.data == "else" and (opening := blocks[0].statements[0]).prose is None:
+            opening.prose = self._prose.get(span.line)
+        return built
+
+    def _first_line(self, span: Span) -> Span:
+        end = self._source.text.find("\n", span.start)
+        return Span(span.source, span.line, span.column, span.start, end if end >= 0 else span.end)
+
+    def _token(self, token: Token) -> n.Expr:
+        span = span_of(self._source, token)
+        if token.type == "STRING":
+            return n.Text(span, re.sub(r'\\(["\\])', r"\1", token[1:-1]))
+        if token.type != "NUMBER":
+            return n.Name(span, str(token))
+        if len(token) > MOST_DIGITS:
+            raise error(Code.TOO_LARGE, span, "this number is too large", f"use at most {MOST_DIGITS} digits")
+        return n.Literal(span, int(token))

@@ -1,0 +1,474 @@
+"""The syntax tree. Nodes compare by identity, so later stages can keep tables keyed by node."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum
+
+from rulecheck.diagnostics import Span
+
+
+@dataclass(eq=False)
+class Node:
+    span: Span
+
+    def walk(self) -> Iterator["Node"]:
+        """This node and everything written inside it, apart from prose."""
+        yield self
+        for name, value in vars(self).items():
+            for child in value if isinstance(value, list) else [value]:
+                if isinstance(child, Node) and name != "prose":
+                    yield from child.walk()
+
+
+class Expr(Node):
+    pass
+
+
+@dataclass(eq=False)
+class Prose(Node):
+    """The `##` lines above something: its clause ids, and its text around the `{constants}`."""
+
+    clauses: list[str]
+    parts: list[str | Expr]
+
+
+@dataclass(eq=False)
+class Described(Node):
+    prose: Prose | None = field(default=None, kw_only=True)
+
+
+@dataclass(eq=False)
+class Name(Expr):
+    word: str
+
+
+@dataclass(eq=False)
+class Literal(Expr):
+    value: int | bool | None
+
+
+@dataclass(eq=False)
+class Text(Expr):
+    value: str
+
+
+@dataclass(eq=False)
+class Unary(Expr):
+    operator: str
+    operand: Expr
+
+
+@dataclass(eq=False)
+class Binary(Expr):
+    left: Expr
+    operator: str
+    right: Expr
+
+
+@dataclass(eq=False)
+class Conditional(Expr):
+    then: Expr
+    condition: Expr
+    otherwise: Expr
+
+
+@dataclass(eq=False)
+class Attribute(Expr):
+    owner: Expr
+    name: Name
+
+
+@dataclass(eq=False)
+class Index(Expr):
+    name: Name
+    indices: list[Expr]
+
+
+@dataclass(eq=False)
+class Apply(Expr):
+    name: Name
+    arguments: list[Expr]
+
+
+@dataclass(eq=False)
+class Listed(Expr):
+    items: list[Expr]
+
+
+@dataclass(eq=False)
+class Clause(Node):
+    """`name in items where condition`"""
+
+    name: Name
+    items: Expr
+    condition: Expr | None
+
+
+@dataclass(eq=False)
+class Comprehension(Expr):
+    """`[body for ...]`, or `function(body for ... by keys)`."""
+
+    function: Name | None
+    body: Expr
+    clauses: list[Clause]
+    keys: list[Expr]
+
+
+class TypeExpr(Node):
+    pass
+
+
+@dataclass(eq=False)
+class NamedType(TypeExpr):
+    name: Name
+
+
+@dataclass(eq=False)
+class NumberType(TypeExpr):
+    low: Expr
+    high: Expr
+
+
+@dataclass(eq=False)
+class OptionalType(TypeExpr):
+    inner: TypeExpr
+
+
+@dataclass(eq=False)
+class CollectionType(TypeExpr):
+    item: TypeExpr
+
+
+@dataclass(eq=False)
+class Parameter(Node):
+    name: Name
+    type: TypeExpr
+    is_zone: bool = False
+
+
+class Visibility(Enum):
+    PUBLIC = "public"
+    OWNER = "seen by owner"
+    HIDDEN = "hidden"
+
+
+class Statement(Described):
+    pass
+
+
+@dataclass(eq=False)
+class Block(Node):
+    """Indented statements. The span is that of the line which opens them."""
+
+    statements: list[Statement]
+
+
+@dataclass(eq=False)
+class Declaration(Described):
+    assumed: bool = field(default=False, kw_only=True)
+
+
+@dataclass(eq=False)
+class NamedDeclaration(Declaration):
+    name: Name
+
+
+@dataclass(eq=False)
+class State(NamedDeclaration, Statement):
+    axes: list[TypeExpr]
+    type: TypeExpr
+    visibility: Visibility
+    initial: Expr
+
+
+@dataclass(eq=False)
+class Let(NamedDeclaration, Statement):
+    value: Expr
+
+
+@dataclass(eq=False)
+class Assign(Statement):
+    target: Expr
+    operator: str
+    value: Expr
+
+
+@dataclass(eq=False)
+class If(Statement):
+    condition: Expr
+    then: Block
+    otherwise: "Block | If | None"
+
+
+@dataclass(eq=False)
+class While(Statement):
+    """`while condition:`, or a bare `repeat:`."""
+
+    condition: Expr | None
+    body: Block
+
+
+@dataclass(eq=False)
+class Repeat(Statement):
+    times: Expr
+    body: Block
+
+
+@dataclass(eq=False)
+class For(Statement):
+    together: bool
+    clause: Clause
+    body: Block
+
+
+class Break(Statement):
+    pass
+
+
+class Pass(Statement):
+    pass
+
+
+@dataclass(eq=False)
+class Return(Statement):
+    value: Expr | None
+
+
+@dataclass(eq=False)
+class Picks(Described):
+    who: Name
+    values: list[Expr]
+    allowed: bool
+
+
+@dataclass(eq=False)
+class Call(Statement):
+    """Runs a rule, or with no `call` the whole play. Only an example gives `picks`."""
+
+    call: Expr | None
+    picks: list[Picks]
+
+
+@dataclass(eq=False)
+class Branch(Described):
+    label: str
+    condition: Expr | None
+    body: Block | None
+
+
+@dataclass(eq=False)
+class Choose(Statement):
+    who: Expr
+    secretly: bool
+    clause: Clause
+    decline: Branch | None
+
+
+@dataclass(eq=False)
+class Menu(Statement):
+    who: Expr
+    secretly: bool
+    branches: list[Branch]
+
+
+@dataclass(eq=False)
+class Roll(Statement):
+    clause: Clause
+
+
+@dataclass(eq=False)
+class Draw(Statement):
+    count: Expr | None
+    origin: Expr
+    under: bool
+    target: Expr
+    name: Name | None
+
+
+@dataclass(eq=False)
+class Move(Statement):
+    """`move`; with no origin `add`; with no target `remove`."""
+
+    pieces: Expr
+    origin: Expr | None
+    under: bool
+    target: Expr | None
+
+
+@dataclass(eq=False)
+class Shuffle(Statement):
+    pile: Expr
+
+
+@dataclass(eq=False)
+class Check(Statement):
+    name: Name | None
+    condition: Expr
+
+
+@dataclass(eq=False)
+class Reveal(Statement):
+    value: Expr
+    audience: Expr | None
+
+
+@dataclass(eq=False)
+class End(Statement):
+    word: str
+    winners: Expr | None
+
+
+@dataclass(eq=False)
+class Title(Declaration):
+    text: str
+
+
+@dataclass(eq=False)
+class Players(Declaration):
+    fewest: int
+    most: int
+
+
+@dataclass(eq=False)
+class Use(Declaration):
+    file: Text
+
+
+@dataclass(eq=False)
+class Note(Declaration):
+    kind: str
+    title: str
+
+
+@dataclass(eq=False)
+class Option(NamedDeclaration):
+    type: TypeExpr
+    default: Expr
+
+
+@dataclass(eq=False)
+class Reading(Described):
+    name: Name
+    as_written: bool
+    text: str
+
+
+@dataclass(eq=False)
+class Ruling(NamedDeclaration):
+    question: str
+    readings: list[Reading]
+
+
+@dataclass(eq=False)
+class TypeAlias(NamedDeclaration):
+    type: TypeExpr
+
+
+@dataclass(eq=False)
+class Row(Described):
+    name: Name
+    copies: Expr | None
+    values: list[Expr]
+
+
+@dataclass(eq=False)
+class Members(NamedDeclaration):
+    """An `enum` or a `cards` declaration."""
+
+    are_cards: bool
+    attributes: list[Parameter]
+    rows: list[Row]
+    sheet: Text | None
+
+
+@dataclass(eq=False)
+class Die(NamedDeclaration):
+    faces: list[Expr]
+
+
+@dataclass(eq=False)
+class Grid(NamedDeclaration):
+    columns: Expr
+    rows: Expr
+
+
+@dataclass(eq=False)
+class Pattern(NamedDeclaration):
+    grid: Name
+    turned: bool
+    mirrored: bool
+    rows: list[Text]
+
+
+@dataclass(eq=False)
+class Look(Described):
+    member: Name
+    label: str
+    colour: Text | None
+
+
+@dataclass(eq=False)
+class Display(Declaration):
+    type: Name
+    looks: list[Look]
+
+
+@dataclass(eq=False)
+class Zone(NamedDeclaration):
+    axes: list[TypeExpr]
+    type: TypeExpr
+    ordered: bool
+    capacity: Expr | None
+    visibility: Visibility
+    initial: Expr | None
+
+
+@dataclass(eq=False)
+class Define(NamedDeclaration):
+    parameters: list[Parameter]
+    value: Expr
+    is_score: bool = False
+
+
+@dataclass(eq=False)
+class Rule(NamedDeclaration):
+    """A rule. `play` is the rule of that name."""
+
+    parameters: list[Parameter]
+    result: TypeExpr | None
+    body: Block
+
+
+@dataclass(eq=False)
+class Claim(Declaration):
+    kind: str
+    name: Name
+    condition: Expr
+
+
+@dataclass(eq=False)
+class Expect(Declaration):
+    check: Name
+    rule: Name | None
+    condition: Expr | None
+    reason: str
+
+
+@dataclass(eq=False)
+class Setting(Node):
+    name: Name
+    value: Expr
+
+
+@dataclass(eq=False)
+class Example(Declaration):
+    title: str
+    settings: list[Setting]
+    body: Block
+
+
+@dataclass(eq=False)
+class Unreadable(Declaration):
+    """A declaration with a syntax error. Its words are kept so that their uses raise no further errors."""
+
+    words: list[str]
