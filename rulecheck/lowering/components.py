@@ -84,7 +84,7 @@ class Components:
             message = site.message(fault.value, self.machine.words)
             raise error(Code.BAD_CONSTANT, site.span, message, "a constant must have a value") from None
         except TooLong:
-            help = "make it smaller; a claim about it can be a `theorem`, and a `define` is worked out only when used"
+            help = "make it smaller, or make it a `define`, which is worked out only when it is used"
             raise error(Code.TOO_LARGE, span, "this constant takes too long to work out", help) from None
 
     def constant(self, symbol: Symbol) -> Expr:
@@ -92,6 +92,7 @@ class Components:
         node = symbol.node
         if symbol.role is Role.SETTING:
             given = self.machine.settings[symbol.name]
+            self.machine.consulted.add(symbol.name)
             return build.const(
                 self.members(symbol.type.name).index(given) if isinstance(given, str) else given
             )

@@ -122,7 +122,8 @@ class Translator:
         """A value for each cell. A picture smaller than its board stands at `a1`, with empty cells beyond."""
         rows, board = self.game.pictures[node], self.parts.board(table.axes[0].type.name)
         if len(rows) > board.rows or len(rows[0]) > board.columns:
-            message = f"this picture is {len(rows[0])} by {len(rows)}, but the board is {board.columns} by {board.rows}"
+            drawn = f"{len(rows[0])} by {len(rows)}"
+            message = f"this picture is {drawn}, but the board is {board.columns} by {board.rows}"
             raise error(Code.BAD_PICTURE, node.span, message, "draw it no larger than the board")
         shape = scalar(table.shape)
         is_whole = (len(rows), len(rows[0])) == (board.rows, board.columns)

@@ -108,7 +108,7 @@ def _set_up(parts: Components, statements: Statements, exits: Exits) -> None:
 
 def _claims(parts: Components, graph: Graph, pauses: Pauses) -> None:
     game, machine = parts.game, parts.machine
-    looking_back = []
+    looking_back: list[Claim] = []
     for node in game.all(n.Claim):
         context = Context(prose=node.prose, folding=node.kind != "theorem")
         condition = Translator(parts, context).plain(node.condition)

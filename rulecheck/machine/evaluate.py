@@ -104,7 +104,8 @@ class Evaluator:
 
     def _bodies(self, loop: Expr) -> Iterator[Value]:
         variable, items, body = loop.args
-        for self.bound[variable] in self.items(items):
+        for item in self.items(items):
+            self.bound[variable] = item
             yield self.value(body)
 
     def _spend(self) -> None:

@@ -50,6 +50,7 @@ Op = Literal[
     "most_groups",  # (items); data: constant groups
 ]
 BINDERS = ("let", "any", "sum", "gather")
+_PICKING = ("least", "greatest", "only")
 
 
 @dataclass(eq=False, slots=True, repr=False)
@@ -67,6 +68,11 @@ class Expr:
     @property
     def is_const(self) -> bool:
         return self.op == "const"
+
+    @property
+    def site(self) -> int | None:
+        """The site of the fault that this operation can raise by itself."""
+        return self.data[1] if self.op == "within" else self.data if self.op in _PICKING else None
 
     def walk(self) -> Iterator["Expr"]:
         seen, pending = {self}, [self]

@@ -12,6 +12,7 @@ from rulecheck.machine.program import (
     Check,
     Copy,
     Exit,
+    Fail,
     Finish,
     Jump,
     Loop,
@@ -55,6 +56,26 @@ def expressions(part: Action | Exit) -> list[Expr]:
 def reads(part: Action | Exit) -> set[Table]:
     tables = {table for expr in expressions(part) for table in expr.reads}
     return tables | {part.original} if isinstance(part, Copy) else tables
+
+
+def sites(part: Action | Exit) -> list[int]:
+    """The sites of the faults that can stop play in an action or exit."""
+    found: list[int | None] = []
+    match part:
+        case Check():
+            return []
+        case Transfer():
+            found = [part.missing, part.unclear, part.full]
+        case Pause() | Fail():
+            found = [part.site]
+    for expr in (e for root in expressions(part) if root.can_fault for e in root.walk()):
+        found.append(expr.site)
+    return [site for site in found if site is not None]
+
+
+def fault_sites(machine: Machine) -> list[int]:
+    found = {site for block in machine.blocks.values() for part in block.parts for site in sites(part)}
+    return sorted(found | {loop.runaway for loop in machine.spinning.values() if loop.runaway is not None})
 
 
 def is_position(block: Block) -> bool:
@@ -120,8 +141,7 @@ def _find_live(machine: Machine) -> None:
     for number, block in machine.blocks.items():
         needed = {machine.ending, machine.winners} if isinstance(block.exit, Finish) else set()
         sets[number] = set()
-        parts: list[Action | Exit] = [*block.actions, block.exit]
-        for part in reversed(parts):
+        for part in reversed(block.parts):
             table = _written(part)
             if table and not (isinstance(part, Assign) and part.index is not None and table.size > 1):
                 needed.discard(table)
@@ -144,8 +164,7 @@ def _find_stale(machine: Machine) -> None:
     while pending:
         block = machine.blocks[number := pending.pop()]
         leaving = filled[number] & block.live if is_position(block) else set(filled[number])
-        parts: list[Action | Exit] = [*block.actions, block.exit]
-        leaving |= {table for part in parts if (table := _written(part)) and not table.lasting}
+        leaving |= {table for part in block.parts if (table := _written(part)) and not table.lasting}
         for target in successors(block.exit):
             if target not in filled or not leaving <= filled[target]:
                 filled.setdefault(target, set()).update(leaving)

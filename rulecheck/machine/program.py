@@ -61,7 +61,7 @@ class Copy:
 
 @dataclass(eq=False)
 class Transfer:
-    """Moves a collection of pieces. It faults for any that is missing, then unclear, then for lack of room."""
+    """Moves pieces. It faults for any that is missing, then unclear, then for lack of room."""
 
     pieces: Expr
     origin: Place | None
@@ -183,6 +183,10 @@ class Block:
     stale: tuple[Table, ...] = ()
     """The locals to blank on entry to a position, so that equal positions have equal slots."""
 
+    @property
+    def parts(self) -> list[Action | Exit]:
+        return [*self.actions, self.exit]
+
 
 @dataclass(eq=False)
 class Claim:
@@ -207,9 +211,11 @@ class Machine:
     blocks: dict[int, Block] = field(default_factory=dict)
     """Play starts at block 0."""
     spinning: dict[int, Loop] = field(default_factory=dict)
-    """The loops that might come round without a pause, by head. Every other path reaches a pause or an end."""
+    """The loops that might come round without a pause, by head. Every other path pauses or ends."""
     claims: list[Claim] = field(default_factory=list)
     reveals: list[Reveal] = field(default_factory=list)
+    consulted: set[str] = field(default_factory=set)
+    """The options and rulings that made a difference to this machine."""
     scores: list[Expr] = field(default_factory=list)
     ending: Table = field(init=False)
     winners: Table = field(init=False)

@@ -93,7 +93,8 @@ def join(first: Shape, second: Shape) -> Shape:
 
 
 def join_all(shapes: Iterable[Shape]) -> Shape:
-    return reduce(join, shapes, NOTHING)
+    nothing: Shape = NOTHING
+    return reduce(join, shapes, nothing)
 
 
 def shape_of(value: Value, within: Shape) -> Shape:

@@ -40,7 +40,7 @@ class Symbol:
     role: Role
     node: nodes.Node | None = None
     type: Type = UNKNOWN
-    """For a type or die, that of its values; for a table, of its entries; for a define or rule, of its result."""
+    """That of a type's or die's values, of a table's entries, or of a define's or rule's result."""
     axes: list[Type] = field(default_factory=list)
     parameters: list["Symbol"] = field(default_factory=list)
     index: int = 0

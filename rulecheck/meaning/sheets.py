@@ -25,7 +25,8 @@ def read_sheet(source: Source, attributes: list[n.Parameter], problems: list[Dia
                 Code.BAD_SHEET, _at(source, header_line), f"two columns are called `{title}`", "keep one"
             )
         if not places and title in wanted:
-            help = f"the first row must name the columns {listing(wanted)}; it has {listing(filter(None, header))}"
+            titles = listing(filter(None, header))
+            help = f"the first row must name the columns {listing(wanted)}; it has {titles}"
             raise error(Code.BAD_SHEET, _at(source, header_line), f"there is no column `{title}`", help)
         columns.update(dict.fromkeys(places, title))
     rows = []

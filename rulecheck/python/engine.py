@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from rulecheck.machine import runtime
+from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.program import LOST, TIED, Claim, Machine
 from rulecheck.machine.runtime import Items
 from rulecheck.machine.shapes import Value
@@ -55,6 +56,16 @@ class Engine:
     def winners(self, position: Position) -> tuple[int, ...]:
         seats: tuple[int, ...] = position[self.machine.winners.base]
         return seats
+
+    def scores(self, position: Position) -> list[int | None]:
+        """Each seat's `score`, if the game has one. None where it cannot be worked out."""
+        found: list[int | None] = []
+        for score in self.machine.scores:
+            try:
+                found.append(Evaluator(position).value(score))
+            except (runtime.Fault, TooLong):
+                found.append(None)
+        return found
 
     def result(self, position: Position) -> str:
         """How a play ended: `P1`, `P1+P3`, `tie` or `lose`."""

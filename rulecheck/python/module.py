@@ -187,9 +187,8 @@ class _ModuleWriter:
                     [f"slot = {slot}", f"s[slot] = {value}"] if index.can_fault else [f"s[{slot}] = {value}"]
                 )
             case Copy():
-                return [
-                    f"s[{action.table.slots.start}:{action.table.slots.stop}] = s[{action.original.slots.start}:{action.original.slots.stop}]"
-                ]
+                copy, original = action.table.slots, action.original.slots
+                return [f"s[{copy.start}:{copy.stop}] = s[{original.start}:{original.stop}]"]
             case Transfer():
                 return self._transfer(action)
             case Check():

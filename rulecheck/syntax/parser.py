@@ -153,7 +153,7 @@ class _Reader:
         self, start: InteractiveParser, tokens: list[Token], offset: int
     ) -> Iterator[tuple[InteractiveParser, list[Token]]]:
         """Each way to read `tokens[offset:]`, trying an unreserved keyword as a name first."""
-        parser, settled = start.copy(deepcopy_values=False), []
+        parser, settled = start.copy(deepcopy_values=False), list[Token]()
         for index in range(offset, len(tokens)):
             token = tokens[index]
             if token.isalpha() and token.type in spellings() and token not in RESERVED:

@@ -1,0 +1,1 @@
+"""Runs every engine on every configuration, and turns what they learn into verdicts."""

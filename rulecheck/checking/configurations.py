@@ -1,0 +1,153 @@
+"""Picks the configurations that a check covers."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import combinations, islice, product
+from math import prod
+from typing import Literal
+
+from rulecheck.diagnostics import Code, RulesError, Span, counted, error
+from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import Choice, Setting, configure, holds_in, settings_of
+from rulecheck.machine.program import Settings
+from rulecheck.meaning.game import Game
+from rulecheck.syntax import nodes as n
+
+Breadth = Literal["defaults", "covering", "all"]
+FULL_PRODUCT = 64
+_MOST_CONFIGURATIONS = 20_000
+_MOST_VALUES = 12
+Pair = frozenset[tuple[str, Choice]]
+
+
+def choose(game: Game, pinned: Mapping[str, object], breadth: Breadth) -> tuple[list[Settings], str]:
+    """The configurations, the one nearest to the defaults first, and what they cover in words."""
+    menus = _menus(game, pinned)
+    first = _defaults(*next(iter(menus.items())))
+    total = sum(prod(len(setting.values) for setting in menu) for menu in menus.values())
+    given = f", with {', '.join(f'{name} set' for name in pinned)}" if pinned else ""
+    if breadth == "defaults" and total > 1:
+        return [first], f"1 of {total:,} configurations: the defaults{given}"
+    if total <= FULL_PRODUCT or breadth == "all":
+        if total > _MOST_CONFIGURATIONS:
+            message = f"this game has {total:,} configurations, too many to check them all"
+            raise error(Code.TOO_LARGE, Span(game.source), message, "pin some settings with `--set`")
+        every = [settings for players, menu in menus.items() for settings in _product(players, menu)]
+        return every, (f"all {total} configurations" if total > 1 else "1 configuration") + given
+    is_thinned = any(len(setting.values) > _MOST_VALUES for menu in menus.values() for setting in menu)
+    menus = {players: [_thinned(setting) for setting in menu] for players, menu in menus.items()}
+    chosen = _pairs(menus)
+    chosen += _readings(game, menus, chosen)
+    for expectation in game.all(n.Expect):
+        if not any(holds_in(game, expectation.condition, settings) for settings in chosen):
+            chosen += islice((s for s in _nearby(menus) if holds_in(game, expectation.condition, s)), 1)
+    words = "each player count, each pair of option values and each reading"
+    words += "; of a long range, only its ends and its default" if is_thinned else ""
+    return chosen, f"{len(chosen)} of {counted(total, 'configuration')}{given}: {words}"
+
+
+def nearby(game: Game) -> Iterator[Settings]:
+    """Configurations that differ from the defaults in few settings, whatever was pinned."""
+    return _nearby({count: [_thinned(s) for s in menu] for count, menu in _menus(game, {}).items()})
+
+
+def _menus(game: Game, pinned: Mapping[str, object]) -> dict[int, list[Setting]]:
+    """The values left open for each setting, by player count. An option's range may depend on that count."""
+    menus, refusals = {}, []
+    for count in [pinned["players"]] if "players" in pinned else game.player_counts:
+        try:
+            fixed = configure(game, {**pinned, "players": count})
+        except RulesError as refusal:
+            if refusal.diagnostics[0].code is not Code.BAD_SETTING:
+                raise
+            refusals.append(refusal)
+            continue
+        menus[int(fixed["players"])] = [
+            replace(s, values=[fixed[s.name]], default=fixed[s.name]) if s.name in pinned else s
+            for s in settings_of(game, int(fixed["players"]))
+        ]
+    if not menus:
+        raise refusals[0]
+    return menus
+
+
+def _defaults(players: int, menu: Sequence[Setting]) -> Settings:
+    return {"players": players} | {setting.name: setting.default for setting in menu}
+
+
+def _default_first(setting: Setting) -> list[Choice]:
+    return sorted(setting.values, key=lambda value: value != setting.default)
+
+
+def _thinned(setting: Setting) -> Setting:
+    if len(setting.values) <= _MOST_VALUES or not isinstance(setting.values, range):
+        return setting
+    return replace(setting, values=sorted({setting.values[0], int(setting.default), setting.values[-1]}))
+
+
+def _product(players: int, menu: Sequence[Setting]) -> Iterator[Settings]:
+    for values in product(*map(_default_first, menu)):
+        yield {"players": players} | {s.name: value for s, value in zip(menu, values, strict=True)}
+
+
+def _pairs(menus: dict[int, list[Setting]]) -> list[Settings]:
+    """Each player count and each pair of option values, all under the default readings."""
+    options = {players: [s for s in menu if not s.is_ruling] for players, menu in menus.items()}
+    wanted = {
+        players: [
+            Pair(zip((s.name for s in group), values, strict=True))
+            for group in combinations(settings, min(2, len(settings)))
+            for values in product(*map(_default_first, group))
+        ]
+        for players, settings in options.items()
+    }
+    chosen: list[Settings] = []
+    covered: set[Pair] = set()
+
+    def add(players: int) -> None:
+        missing = [pair for pair in wanted[players] if pair not in covered]
+        picked = dict(missing[0]) if missing else {}
+        for setting in options[players] if chosen else []:
+            if setting.name not in picked:
+                picked[setting.name] = max(
+                    _default_first(setting),
+                    key=lambda v: sum(pair <= {*picked.items(), (setting.name, v)} for pair in missing),
+                )
+        chosen.append(_defaults(players, menus[players]) | picked)
+        covered.update(pair for pair in wanted[players] if pair <= set(chosen[-1].items()))
+
+    for players in menus:
+        add(players)
+    for players in menus:
+        while not covered.issuperset(wanted[players]):
+            add(players)
+    return chosen
+
+
+def _readings(game: Game, menus: dict[int, list[Setting]], bases: list[Settings]) -> list[Settings]:
+    """One reading at a time, since a literal one can stop play before another matters.
+
+    Each goes into the first configuration whose rules consult its ruling.
+    """
+
+    @cache
+    def consulted(base: int) -> set[str]:
+        return lower(game, bases[base]).consulted
+
+    found = []
+    for ruling in next(iter(menus.values())):
+        if ruling.is_ruling and len(ruling.values) > 1:
+            base = next((base for base in range(len(bases)) if ruling.name in consulted(base)), 0)
+            found += [bases[base] | {ruling.name: reading} for reading in _default_first(ruling)[1:]]
+    return found
+
+
+def _nearby(menus: dict[int, list[Setting]]) -> Iterator[Settings]:
+    def changed(count: int) -> Iterator[Settings]:
+        for players, menu in menus.items():
+            for group in combinations([setting for setting in menu if len(setting.values) > 1], count):
+                for values in product(*(_default_first(setting)[1:] for setting in group)):
+                    yield _defaults(players, menu) | {s.name: v for s, v in zip(group, values, strict=True)}
+
+    return islice((settings for count in range(4) for settings in changed(count)), 3_000)

@@ -1,0 +1,107 @@
+"""Makes findings out of replayed plays."""
+
+from dataclasses import replace
+
+from rulecheck.checking.results import Finding
+from rulecheck.checking.telling import Values, culprits, table_values, tell_play, with_sizes
+from rulecheck.diagnostics import Span, counted
+from rulecheck.lowering.lower import components, render
+from rulecheck.machine import flow
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Check, Pause, Site, Transfer
+from rulecheck.machine.storage import Table
+from rulecheck.meaning.game import Game
+from rulecheck.python.engine import Engine
+from rulecheck.search.goals import ENDLESS, TRAP, Goal, Sighting
+from rulecheck.search.replay import Event, Playback, confirm
+from rulecheck.syntax.nodes import Prose
+
+_NEEDS = {
+    "will": "the players can keep it going by themselves, whatever chance does",
+    "luck": "it takes endless luck: the players cannot keep any play going by themselves",
+    "": "this loop takes endless luck; whether the players have one of their own is not settled",
+}
+
+
+class Narrator:
+    def __init__(self, game: Game, engine: Engine) -> None:
+        self._engine, self._machine = engine, engine.machine
+        self._game, self._parts = game, components(game, engine.machine.settings)
+
+    def prose(self, prose: Prose | None) -> str:
+        return " ".join(render(self._parts, prose).split())
+
+    def sighted(self, goal: Goal, sighting: Sighting) -> Finding:
+        finding = self.happened(goal, confirm(self._engine, goal, sighting.picks), sighting.method)
+        if goal == ENDLESS:
+            finding = replace(finding, message=f"{finding.message}: {_NEEDS[sighting.needs]}")
+        return replace(finding, shortest=sighting.shortest)
+
+    def proved(self, message: str, method: str, span: Span, prose: Prose | None = None) -> Finding:
+        """Something that never happens."""
+        return Finding(message, method, span, prose=self.prose(prose))
+
+    def happened(self, goal: Goal, play: Playback, method: str) -> Finding:
+        event, machine = play.events[goal], self._machine
+        trace = tell_play(self._engine, play.positions, play.picks)
+        if event.site is None:
+            return replace(self._standing(goal, play, method), trace=trace)
+        site = machine.sites[event.site]
+        values = self._at_fault(event.fault.site, event) if event.fault and goal.kind == "fault" else []
+        if goal.kind == "fault" and event.fault:
+            message = site.message(event.fault.value, machine.words)
+        else:
+            condition = self._condition(event.site)
+            values = culprits(machine, condition, event.slots) + self._values(site, condition.reads, event)
+            subject = f"`{site.check}`" if site.check else "this `check`"
+            message = f"{subject} is {'true' if goal.kind == 'possible' else 'false'}"
+            if event.fault:
+                cause = machine.sites[event.fault.site]
+                told = cause.message(event.fault.value, machine.words)
+                message = f"reading {subject} gives a `{cause.check}` fault at line {cause.span.line}: {told}"
+        rules = (site.rule or self._rule_at(play, len(play.positions) - 1),)
+        return Finding(message, method, site.span, rules, self.prose(site.prose), tuple(values), trace)
+
+    def _standing(self, goal: Goal, play: Playback, method: str) -> Finding:
+        """A finding about where play stands, and not about one line."""
+        last = len(play.positions) - 1
+        pause = self._engine.pauses.get(play.positions[last][0])
+        if pause is None:
+            return Finding(f"P{goal.number + 1} wins", method, self._game.play.body.span)
+        site, start = self._machine.sites[pause.site], last if goal == TRAP else play.loop_from or 0
+        rules = tuple(dict.fromkeys(self._rule_at(play, step) for step in range(start, last + 1)))
+        if goal == TRAP:
+            state = [table for table in self._machine.tables if table.lasting]
+            values = tuple(table_values(self._machine, state, play.positions[last]))
+            message = "from here the game can never end"
+            return Finding(message, method, site.span, rules, self.prose(site.prose), values)
+        message = f"the last {counted(last - start, 'step')} can be repeated for ever"
+        return Finding(message, method, site.span, rules, self.prose(site.prose), loop_from=start)
+
+    def _rule_at(self, play: Playback, step: int) -> str:
+        pause = self._engine.pauses.get(play.positions[step][0]) if step >= 0 else None
+        return self._machine.sites[pause.site].rule if pause else "play"
+
+    def _condition(self, site: int) -> Expr:
+        checks = (a for block in self._machine.blocks.values() for a in block.actions if isinstance(a, Check))
+        return next(c.condition for group in (self._machine.claims, checks) for c in group if c.site == site)
+
+    def _at_fault(self, number: int, event: Event) -> Values:
+        machine, tables = self._machine, set[Table]()
+        for block in machine.blocks.values():
+            for part in block.parts:
+                if number in flow.sites(part):
+                    tables |= flow.reads(part)
+                    if isinstance(part, Transfer) and part.origin:
+                        tables.add(part.origin.zone.counts)
+                    if isinstance(part, Pause):
+                        tables |= {table for table in block.live if table.size == 1}
+        for head, loop in machine.spinning.items():
+            if loop.runaway == number:
+                inside = (block for block in machine.blocks.values() if loop in block.loops)
+                read = {table for block in inside for part in block.parts for table in flow.reads(part)}
+                tables |= {table for table in read if table.lasting or table in machine.blocks[head].live}
+        return self._values(machine.sites[number], tables, event)
+
+    def _values(self, site: Site, tables: set[Table] | frozenset[Table], event: Event) -> Values:
+        return [*site.constants, *table_values(self._machine, with_sizes(self._machine, tables), event.slots)]

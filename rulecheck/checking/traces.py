@@ -1,0 +1,138 @@
+"""Trace files: a play saved by the names of its moves."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from rulecheck.checking.expectations import Expectations
+from rulecheck.checking.findings import Narrator
+from rulecheck.checking.games import load_one
+from rulecheck.checking.results import FORMAT, Finding, Json
+from rulecheck.diagnostics import Code, RulesError, Source, Span, error, listing
+from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import configure
+from rulecheck.machine.words import spell
+from rulecheck.meaning.game import Game
+from rulecheck.python.engine import Engine
+from rulecheck.search.budget import Budget
+from rulecheck.search.goals import TRAP
+from rulecheck.search.replay import Event, Playback
+from rulecheck.syntax.files import read_source
+
+_AGAIN = "a trace is written by `rulecheck check` or `rulecheck play --save`"
+
+
+@dataclass(frozen=True)
+class Trace:
+    source: Source
+    file: str
+    config: Json
+    check: str
+    moves: list[Json]
+
+    def refuse(self, message: str, help: str) -> RulesError:
+        return error(Code.BAD_TRACE, Span(self.source), message, help)
+
+
+def write_text(path: Path, text: str) -> None:
+    """Write a whole file or leave it as it was."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if path.exists() and not path.is_file():
+            path.write_text(text, encoding="utf-8")
+            return
+        draft = path.with_name(f".{path.name}.draft")
+        draft.write_text(text, encoding="utf-8")
+        draft.replace(path)
+    except (OSError, ValueError) as problem:
+        message = f"cannot write this file: {str(getattr(problem, 'strerror', None) or problem).lower()}"
+        raise error(Code.UNWRITABLE_FILE, Span(Source(str(path))), message, "name another place") from None
+
+
+def write_trace(path: Path, result: Json) -> None:
+    """One move to a line, so that a trace is easy to read, edit and compare."""
+    head = {"format": FORMAT, **{key: value for key, value in result.items() if key not in ("trace", "also")}}
+    lines = [f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}," for key, value in head.items()]
+    moves = ",\n".join(f"  {json.dumps(move, ensure_ascii=False)}" for move in result["trace"])
+    write_text(path, "\n".join(["{", *lines, ' "trace": [', *filter(None, [moves]), " ]", "}", ""]))
+
+
+def read_trace(path: Path) -> Trace:
+    source = read_source(path)
+    try:
+        data = json.loads(source.text)
+    except json.JSONDecodeError as problem:
+        where = source.span(problem.pos, problem.pos + 1)
+        raise error(Code.BAD_TRACE, where, f"this is not JSON: {problem.msg.lower()}", _AGAIN) from None
+    except (ValueError, RecursionError):
+        data = None
+
+    def require(condition: object, message: str, help: str = _AGAIN) -> None:
+        if not condition:
+            raise error(Code.BAD_TRACE, Span(source), message, help)
+
+    require(isinstance(data, dict) and "format" in data, "this is not a trace")
+    require(
+        data["format"] == FORMAT,
+        f"this trace has format {data['format']!r}",
+        f"this rulecheck reads format {FORMAT}; a later one needs an upgrade",
+    )
+    require(
+        "results" not in data, "this is a whole report", 'save one of its results, with `"format": 1` added'
+    )
+    require(isinstance(data.get("file"), str), "the trace names no rule `file`")
+    require(isinstance(data.get("config") or {}, dict), "the trace's `config` is not a set of settings")
+    require(isinstance(data.get("trace"), list), "the trace has no list of moves under `trace`")
+    for number, move in enumerate(data["trace"], 1):
+        require(isinstance(move, dict) and "pick" in move, f"move {number} has no `pick`")
+    return Trace(source, data["file"], data.get("config") or {}, str(data.get("check") or ""), data["trace"])
+
+
+def open_game(trace: Trace, rules: Path | None) -> tuple[Game, Engine]:
+    """The rule file is looked for from here, then from the trace's folder and each folder above it."""
+    if rules is None:
+        places = [Path(), *Path(trace.source.path).resolve().parents]
+        rules = next((place / trace.file for place in places if _exists(place / trace.file)), None)
+    if rules is None:
+        raise trace.refuse(f"cannot find its rule file `{trace.file}`", "say where it is with `--rules`")
+    game = load_one(rules)
+    return game, Engine(lower(game, configure(game, trace.config, Span(trace.source))))
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except (OSError, ValueError):
+        return False
+
+
+def follow(trace: Trace, engine: Engine, on_step: Callable[[Playback], Any] = lambda play: None) -> Playback:
+    play, help = Playback(engine), "the rules may have changed since the trace was saved"
+    for number, move in enumerate(trace.moves, 1):
+        if not play.options:
+            raise trace.refuse(f"play has stopped before move {number}", help)
+        position = play.positions[-1]
+        if move.get("by", mover := engine.mover(position)) != mover:
+            raise trace.refuse(f"move {number} is by {spell(move['by'])}, but {mover} is to pick", help)
+        if not (match := engine.find(position, play.options, move["pick"])):
+            options = [engine.show(position, pick) for pick in list(dict.fromkeys(play.options))[:12]]
+            message = f"move {number}, {spell(move['pick'])}, is not an option"
+            raise trace.refuse(message, f"{mover} can pick {listing(options, 'or')}; {help}")
+        play.step(match[0])
+        on_step(play)
+    return play
+
+
+def breaches(game: Game, play: Playback, look_for_trap: bool) -> list[tuple[str, Finding]]:
+    """The faults and claims that a play breaks."""
+    if look_for_trap and play.is_trapped(Budget(3_000_000, 20)):
+        play.events[TRAP] = Event(len(play.picks), None, None, play.positions[-1])
+    narrator, expectations = Narrator(game, play.engine), Expectations(game, play.engine.machine.settings)
+    return [
+        (goal.name, finding)
+        for goal in play.events
+        if goal.kind in ("fault", "broken", "endless", "trap")
+        for finding in expectations.mark(goal.name, [narrator.happened(goal, play, "replay")])
+    ]

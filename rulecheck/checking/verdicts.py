@@ -1,0 +1,120 @@
+"""Reads verdicts off a configuration's ledger."""
+
+from dataclasses import dataclass, field, replace
+
+from rulecheck.checking.expectations import Expectations
+from rulecheck.checking.findings import Narrator
+from rulecheck.checking.results import Evidence, Finding, Result, Status
+from rulecheck.diagnostics import listing
+from rulecheck.meaning.game import FAULTS, WARNINGS, Game
+from rulecheck.python.engine import Engine
+from rulecheck.search.goals import ENDLESS, TRAP, Goal, Ledger, Sighting
+from rulecheck.syntax import nodes as n
+
+_METHODS = ("static", "induction", "exhaustive")
+
+
+@dataclass
+class Verdicts:
+    results: list[Result] = field(default_factory=list)
+    blocks: set[int] = field(default_factory=set)
+    """The blocks that this configuration's machine holds."""
+    blocks_run: set[int] = field(default_factory=set)
+    blocks_dead: dict[int, str] = field(default_factory=dict)
+    disproved: set[int] = field(default_factory=set)
+    """The expectations that are proved not to occur here, by their place in the file."""
+
+
+def weakest(methods: list[str]) -> str:
+    """The one method to name for a proof with several parts."""
+    return max(methods, key=_METHODS.index, default="static")
+
+
+class Judge:
+    def __init__(self, game: Game, engine: Engine, ledger: Ledger) -> None:
+        self._game, self._machine, self._ledger = game, engine.machine, ledger
+        self._narrator = Narrator(game, engine)
+        self._expectations = Expectations(game, engine.machine.settings)
+        self._told: dict[Goal, tuple[Sighting, Finding]] = {}
+
+    def is_expected(self, goal: Goal) -> bool:
+        return self._expectations.reason(goal.name, (goal.rule,)) is not None
+
+    def verdicts(self) -> Verdicts:
+        ledger = self._ledger
+        results = [self._safety(name, self._goals("fault", name)) for name in FAULTS]
+        results += [self._safety("trap", [TRAP]), self._safety("endless", [ENDLESS]), self._unwinnable()]
+        for name, claim in self._game.claims.items():
+            kind = claim.kind if isinstance(claim, n.Claim) else "check"
+            if isinstance(claim, n.Claim) and kind == "possible":
+                results.append(self._possible(claim))
+            elif kind != "theorem":
+                results.append(self._safety(name, self._goals("broken", name), claim.span.line))
+        return Verdicts(
+            results,
+            {goal.number for goal in self._goals("block")},
+            {goal.number for goal in ledger.seen if goal.kind == "block"},
+            {goal.number: method for goal, method in ledger.never.items() if goal.kind == "block"},
+            self._expectations.disproved(results, ledger),
+        )
+
+    def _goals(self, kind: str, name: str = "") -> list[Goal]:
+        return [goal for goal in self._ledger.goals if (goal.kind, goal.name) == (kind, name)]
+
+    def _finding(self, goal: Goal) -> Finding:
+        sighting = self._ledger.seen[goal]
+        if goal not in self._told or self._told[goal][0] != sighting:
+            self._told[goal] = sighting, self._narrator.sighted(goal, sighting)
+        return self._told[goal][1]
+
+    def _safety(self, name: str, goals: list[Goal], line: int | None = None) -> Result:
+        ledger = self._ledger
+        findings = [self._finding(goal) for goal in goals if goal in ledger.seen]
+        method = weakest([ledger.never[goal] for goal in goals if goal in ledger.never])
+        return self._result(name, line, findings, [goal for goal in goals if goal in ledger.open], method)
+
+    def _unwinnable(self) -> Result:
+        ledger, goals, findings = self._ledger, self._goals("win"), []
+        if losers := [goal for goal in goals if goal in ledger.never]:
+            seats = listing(f"P{goal.number + 1}" for goal in losers)
+            message = "nobody can ever win" if losers == goals else f"{seats} can never win"
+            method, play = weakest([ledger.never[goal] for goal in losers]), self._game.play
+            findings = [replace(self._narrator.proved(message, method, play.body.span), rules=("play",))]
+        unsettled = [] if losers else [goal for goal in goals if goal in ledger.open]
+        return self._result("unwinnable", None, findings, unsettled, "witness")
+
+    def _possible(self, claim: n.Claim) -> Result:
+        ledger, name = self._ledger, claim.name.word
+        goal, faulting = Goal("possible", name), self._goals("broken", name)
+        findings = [self._finding(fault) for fault in faulting if fault in ledger.seen]
+        if goal in ledger.never:
+            message = f"`{name}` is true in no play"
+            findings.append(self._narrator.proved(message, ledger.never[goal], claim.span, claim.prose))
+        unsettled = [other for other in (goal, *faulting) if other in ledger.open]
+        result = self._result(name, claim.span.line, findings, unsettled, "witness")
+        if result.status == "proved":
+            return replace(result, witness=replace(self._finding(goal), method="witness"))
+        return result
+
+    def _result(
+        self, name: str, line: int | None, findings: list[Finding], unsettled: list[Goal], method: str
+    ) -> Result:
+        ledger, evidence = self._ledger, None
+        findings = self._expectations.mark(name, findings)
+        if unsettled:
+            reasons = dict.fromkeys(
+                ledger.doubts.get(goal, "the time ran out before a proof") for goal in unsettled
+            )
+            evidence = Evidence("; ".join(reasons), max(0, ledger.depth), ledger.plays, ledger.longest_play)
+        status: Status = "violated" if findings else "unknown" if unsettled else "proved"
+        return Result(
+            self._game.source.path,
+            self._machine.settings,
+            name,
+            status,
+            findings[0].method if findings else None if unsettled else method,
+            "warning" if name in WARNINGS else "error",
+            findings[0].span.line if findings else line,
+            tuple(findings),
+            evidence=evidence,
+        )

@@ -1,0 +1,87 @@
+"""`rulecheck check`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+
+from rulecheck.checking.configurations import Breadth
+from rulecheck.checking.games import load_games
+from rulecheck.checking.results import Report
+from rulecheck.checking.run import check_examples, check_games
+from rulecheck.cli.common import Exit, JsonFlag, SetFlag, console, pinned, print_json
+from rulecheck.report.findings import say
+from rulecheck.report.summary import save_traces, show_game, try_saving
+
+TRACES = Path(".rulecheck", "traces")
+
+
+def check(
+    paths: Annotated[list[Path], typer.Argument(help="Rule files, games' folders, or folders of games.")],
+    settings: SetFlag = None,
+    as_json: JsonFlag = False,
+    every: Annotated[bool, typer.Option("--all", help="Check every configuration, however many.")] = False,
+    defaults: Annotated[bool, typer.Option("--defaults", help="Check one configuration only.")] = False,
+    examples: Annotated[bool, typer.Option("--examples", help="Only run the examples.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if anything is unknown.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, help="How many cores to use. The default is all.")
+    ] = None,
+    traces: Annotated[
+        Path | None, typer.Option(help=f"Where to save plays. The default is {TRACES}.")
+    ] = None,
+    no_cache: Annotated[
+        bool, typer.Option("--no-cache", help="Reuse no earlier result, as is the default.")
+    ] = False,
+) -> None:
+    """Run the examples, explore with Hypothesis and prove with Z3."""
+    if every and defaults:
+        raise typer.BadParameter("give `--all` or `--defaults`, not both")
+    breadth: Breadth = "all" if every else "defaults" if defaults else "covering"
+    pins, games, errors = pinned(settings), load_games(paths), console(stderr=True)
+    columns = "Checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    # Workers are forked, which is unsafe beside Rich's refreshing thread.
+    with Progress(
+        *columns,
+        console=errors,
+        transient=True,
+        auto_refresh=False,
+        disable=not errors.is_terminal,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task("", total=None)
+        report = (
+            check_examples(games)
+            if examples
+            else check_games(
+                games,
+                pins,
+                breadth,
+                jobs,
+                lambda done, total: bar.update(task, completed=done, total=total, refresh=True),
+            )
+        )
+    is_unsettled = any(result.evidence for result in report.results)
+    code = Exit.FAILED if not report.passed else Exit.UNKNOWN if strict and is_unsettled else Exit.PASSED
+    if as_json:
+        if traces:
+            save_traces(report.games, traces)
+        print_json(report.to_json())
+    else:
+        _show(report, traces or TRACES, code)
+    raise typer.Exit(code)
+
+
+def _show(report: Report, folder: Path, code: Exit) -> None:
+    out = console()
+    saved = try_saving(console(stderr=True), report.games, folder)
+    for game in report.games:
+        show_game(out, game, saved)
+        out.print()
+    counts = Counter("expected" if result.expected else result.status for result in report.results)
+    tally = ", ".join(f"{counts[word]:,} {word}" for word in ("proved", "violated", "expected", "unknown"))
+    word, colour = ("Passed", "green") if code is Exit.PASSED else ("Failed", "red")
+    say(out, f"{word}: {tally}." if report.results else f"{word}.", f"bold {colour}")

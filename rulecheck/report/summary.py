@@ -1,0 +1,155 @@
+"""Prints a game's report: the findings first, and then one table of verdicts."""
+
+import re
+import shlex
+from collections import Counter
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from rulecheck.checking.results import Finding, GameReport, Result
+from rulecheck.checking.traces import write_trace
+from rulecheck.diagnostics import RulesError, counted, listing, printable
+from rulecheck.meaning.game import FAULTS
+from rulecheck.report.findings import method_name, say, show_finding, show_heading, show_place
+from rulecheck.report.scope import scope, setting_list
+
+Occurrence = tuple[Result, Finding]
+_STYLES = {"violated": "red", "unknown": "yellow", "expected": "cyan", "proved": "green"}
+
+
+def merged_findings(game: GameReport) -> list[list[Occurrence]]:
+    """Each finding with all of its occurrences, the shortest play first; errors come before the rest."""
+    groups: dict[object, list[Occurrence]] = {}
+    for result in game.results:
+        for finding in result.findings:
+            place = None if result.check in ("endless", "trap") else finding.span
+            groups.setdefault((result.check, place, finding.expected), []).append((result, finding))
+    for group in groups.values():
+        group.sort(key=lambda found: len(found[1].trace or ()))
+    return sorted(groups.values(), key=lambda g: (g[0][1].expected is not None, g[0][0].level != "error"))
+
+
+def save_traces(games: list[GameReport], folder: Path) -> dict[int, Path]:
+    """Saves a play for each merged finding and witness. Gives the files by the identity of the finding."""
+    saved, names = {}, Counter[str]()
+    for game in games:
+        for result, finding in [*(group[0] for group in merged_findings(game)), *_witnesses(game)]:
+            if finding.trace is not None:
+                name = re.sub(r"[^\w.-]", "_", f"{Path(game.file).stem}-{result.check}")[:120]
+                names[name.casefold()] += 1
+                number = names[name.casefold()]
+                saved[id(finding)] = folder / (f"{name}-{number}.json" if number > 1 else f"{name}.json")
+                write_trace(saved[id(finding)], result.to_json(finding))
+    return saved
+
+
+def try_saving(console: Console, games: list[GameReport], folder: Path) -> dict[int, Path]:
+    """A folder that cannot be written to must not cost the report."""
+    try:
+        return save_traces(games, folder)
+    except RulesError as problem:
+        say(console, f"Traces were not saved in {folder}: {problem.diagnostics[0].message}.", "yellow")
+        return {}
+
+
+def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> None:
+    console.print(Text.assemble((printable(game.title), "bold"), printable(f"  {game.file}")), soft_wrap=True)
+    say(console, f"Checked {game.covered}.")
+    for example in game.examples:
+        if example.failure:
+            show_heading(console, "error", f'the example "{example.title}" fails')
+            show_finding(console, example.failure)
+    for stale in game.stale:
+        show_heading(console, "error", f"`expect {stale.check}` is stale")
+        say(
+            console, "This is proved not to happen. Remove the line, or correct its `in` or `when`.", indent=2
+        )
+        show_place(console, stale.span)
+    for group in merged_findings(game):
+        result, finding = group[0]
+        level = result.level if finding.expected is None else "expected"
+        where = scope([r.config for r, _ in group if r.config], game.configurations) if result.config else ""
+        show_heading(console, level, result.check, where)
+        setting = setting_list(result.config, game.defaults) if result.config else ""
+        show_finding(console, finding, setting, 8 if level == "expected" else 30)
+        if id(finding) in traces:
+            _show_replay(console, "Replay it", traces[id(finding)])
+    _show_unknown(console, game)
+    console.print()
+    if game.results:
+        console.print(_table(game))
+    for result, witness in _witnesses(game):
+        if id(witness) in traces:
+            _show_replay(console, f"See {result.check}", traces[id(witness)])
+    if any(result.check in FAULTS and result.status == "violated" for result in game.results):
+        say(console, "Where a fault cuts play short, the other verdicts hold only up to that fault.")
+    passed = sum(not example.failure for example in game.examples)
+    examples = f"{passed} of {counted(len(game.examples), 'example')} passed. " if game.examples else ""
+    coverage = f"Plays ran {game.blocks_run} of {counted(game.blocks, 'rule block')}." if game.results else ""
+    say(console, examples + coverage or "There are no examples.")
+
+
+def _witnesses(game: GameReport) -> list[Occurrence]:
+    first: dict[str, Occurrence] = {}
+    for result in game.results:
+        if result.witness:
+            first.setdefault(result.check, (result, result.witness))
+    return list(first.values())
+
+
+def _show_replay(console: Console, words: str, path: Path) -> None:
+    console.print(Text(printable(f"  {words}: rulecheck replay {shlex.quote(str(path))}")), soft_wrap=True)
+
+
+def _by_check(game: GameReport) -> dict[str, list[Result]]:
+    found: dict[str, list[Result]] = {}
+    for result in game.results:
+        found.setdefault(result.check, []).append(result)
+    return found
+
+
+def _show_unknown(console: Console, game: GameReport) -> None:
+    for check, results in _by_check(game).items():
+        unsettled = [result for result in results if result.evidence]
+        if unsettled and (evidence := unsettled[0].evidence):
+            where = (
+                scope([r.config for r in unsettled if r.config], game.configurations)
+                if results[0].config
+                else ""
+            )
+            console.print()
+            console.print(
+                Text.assemble(
+                    ("unknown:", "bold yellow"),
+                    (f" {check}", "bold"),
+                    printable(f", {where}" if where else ""),
+                )
+            )
+            say(console, f"{evidence.reason[:1].upper()}{evidence.reason[1:]}.", indent=2)
+            if evidence.plays:
+                tried = f"{counted(evidence.plays, 'play')} of up to {counted(evidence.longest_play, 'step')}"
+                say(
+                    console,
+                    f"Tried {tried}, and every play of up to {counted(evidence.depth, 'step')}.",
+                    indent=2,
+                )
+
+
+def _table(game: GameReport) -> Table:
+    table = Table("Check", "Verdict", "Proved by", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for column in table.columns:
+        column.overflow = "fold"
+    for check, results in _by_check(game).items():
+        counts = Counter("expected" if result.expected else result.status for result in results)
+        verdicts = [
+            Text(word if len(counts) == 1 else f"{word} in {counts[word]}", style)
+            for word, style in _STYLES.items()
+            if counts[word]
+        ]
+        methods = dict.fromkeys(method_name(r.method) for r in results if r.status == "proved" and r.method)
+        table.add_row(Text(check), Text(", ").join(verdicts), Text(listing(methods, "or") if methods else ""))
+    return table

@@ -1,0 +1,18 @@
+"""Limits on work."""
+
+from time import process_time
+
+
+class Budget:
+    """Counts work, so that runs repeat exactly. Processor time is a net for games with very slow steps."""
+
+    def __init__(self, work: float, seconds: float) -> None:
+        self._work = work
+        self._deadline = process_time() + seconds
+
+    def spend(self, work: float) -> None:
+        self._work -= work
+
+    @property
+    def is_spent(self) -> bool:
+        return self._work <= 0 or process_time() > self._deadline

@@ -1,0 +1,87 @@
+"""The things that might happen in a game, and what is known of each. Every verdict comes from these."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from rulecheck.machine import flow
+from rulecheck.machine.program import Check, Machine
+from rulecheck.machine.shapes import Value
+
+
+class Goal(NamedTuple):
+    kind: Literal["fault", "broken", "possible", "win", "block", "endless", "trap", "leak"]
+    name: str = ""
+    """The fault or claim."""
+    rule: str = ""
+    number: int = 0
+    """The seat or block."""
+
+
+ENDLESS, TRAP = Goal("endless", "endless"), Goal("trap", "trap")
+
+
+class Contradiction(Exception):
+    """Two parts of rulecheck disagree about a game, so neither can be believed."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A play in which a goal happens."""
+
+    picks: tuple[Value, ...]
+    method: str
+    shortest: bool = False
+    needs: Literal["will", "luck", ""] = ""
+    """For an endless play: whether the players can keep it up by themselves, if that is settled."""
+
+
+def site_goal(machine: Machine, number: int, kind: Literal["fault", "broken"]) -> Goal:
+    site = machine.sites[number]
+    return Goal(kind, site.check, site.rule)
+
+
+def goals_of(machine: Machine) -> list[Goal]:
+    """A fault or `check` that lowering has ruled out has no goal."""
+    goals = [site_goal(machine, site, "fault") for site in flow.fault_sites(machine)]
+    for block in machine.blocks.values():
+        goals += [site_goal(machine, a.site, "broken") for a in block.actions if isinstance(a, Check)]
+    for claim in machine.claims:
+        if claim.kind == "possible":
+            goals.append(Goal("possible", claim.name))
+        if claim.kind in ("always", "finally") or (claim.kind == "possible" and claim.condition.can_fault):
+            goals.append(Goal("broken", claim.name))
+    goals += [Goal("win", number=seat) for seat in range(machine.players)]
+    goals += [Goal("block", number=number) for number in sorted(machine.marks)]
+    return list(dict.fromkeys([*goals, ENDLESS, TRAP]))
+
+
+@dataclass
+class Ledger:
+    goals: list[Goal]
+    seen: dict[Goal, Sighting] = field(default_factory=dict)
+    never: dict[Goal, str] = field(default_factory=dict)
+    """The goals proved not to happen, each with its proof's method."""
+    doubts: dict[Goal, str] = field(default_factory=dict)
+    """Why a proof failed."""
+    plays: int = 0
+    longest_play: int = 0
+    depth: int = -1
+    """Every play of up to this many steps has been searched."""
+    positions: int = 0
+
+    @property
+    def open(self) -> list[Goal]:
+        return [goal for goal in self.goals if goal not in self.seen and goal not in self.never]
+
+    def improves(self, goal: Goal, steps: int) -> bool:
+        return goal not in self.seen or steps < len(self.seen[goal].picks)
+
+    def saw(self, goal: Goal, sighting: Sighting) -> None:
+        if goal in self.never or goal not in self.goals:
+            raise Contradiction(f"a play reaches what was proved unreachable: {goal}")
+        self.seen[goal] = sighting
+
+    def ruled_out(self, goal: Goal, method: str) -> None:
+        if goal in self.seen:
+            raise Contradiction(f"a proof by {method} rules out what a play reached: {goal}")
+        self.never.setdefault(goal, method)
