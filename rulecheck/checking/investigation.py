@@ -7,13 +7,17 @@ from rulecheck.checking.verdicts import Judge, Verdicts
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
+from rulecheck.proofs.bounded import BoundedSearch
+from rulecheck.proofs.prover import ROUNDS, Prover
 from rulecheck.python.engine import Engine
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.budget import Budget
 from rulecheck.search.exhaustive import Exhaustive, probe
-from rulecheck.search.goals import ENDLESS, TRAP, Ledger, goals_of
+from rulecheck.search.goals import ENDLESS, TRAP, Goal, Ledger, goals_of
 from rulecheck.search.plays import Explorer
 from rulecheck.search.shrink import shrink
+
+_SAFETY = ("fault", "broken")
 
 
 def investigate(game: Game, settings: Settings) -> Iterator[Verdicts]:
@@ -21,26 +25,59 @@ def investigate(game: Game, settings: Settings) -> Iterator[Verdicts]:
     ledger = Ledger(goals_of(engine.machine))
     judge = Judge(game, engine, ledger)
     yield judge.verdicts()
-    for _ in _stages(engine, ledger, judge):
+    for _ in Investigation(engine, ledger, judge).stages():
         yield judge.verdicts()
 
 
-def _stages(engine: Engine, ledger: Ledger, judge: Judge) -> Iterator[None]:
-    whole, explorer = None, Explorer(engine, ledger)
-    with suppress(StepTooLong):
-        whole = Exhaustive(engine, ledger)
-        whole.extend(Budget(4_000, 2))
-        if whole.atlas and whole.atlas.looks_small:
-            whole.extend(Budget(40_000, 4))
-        explorer.explore(100, Budget(30_000, 5))
-    yield
-    if ledger.open and whole:
-        explorer.explore(1_500, Budget(150_000, 8))
-        for start in [*explorer.unfinished[:3], *explorer.endgames[:20]]:
-            if TRAP in ledger.open or ENDLESS in ledger.open:
-                probe(engine, ledger, start, "hypothesis", Budget(2_000, 0.5))
+class Investigation:
+    def __init__(self, engine: Engine, ledger: Ledger, judge: Judge) -> None:
+        self._engine, self._ledger, self._judge = engine, ledger, judge
+        self._explorer = Explorer(engine, ledger)
+
+    def stages(self) -> Iterator[None]:
+        """Pauses whenever there may be something new to report."""
+        ledger, explorer = self._ledger, self._explorer
+        with suppress(StepTooLong):
+            whole = Exhaustive(self._engine, ledger)
+            whole.extend(Budget(4_000, 4))
+            if whole.atlas and whole.atlas.looks_small:
+                whole.extend(Budget(40_000, 8))
+        explorer.explore(100, Budget(20_000, 10))
         yield
-    for goal, sighting in list(ledger.seen.items()):
-        if goal.kind in ("fault", "broken", "possible", "endless") and not sighting.shortest:
-            ledger.saw(goal, shrink(engine, goal, sighting, Budget(30_000, 3)))
-    yield
+        if ledger.open:
+            prover = Prover(self._engine.machine, ledger, explorer.samples)
+            prover.attempt(ROUNDS[0], Budget(30_000, 40))
+            yield
+            if self._open(*_SAFETY, "possible", "win", "block"):
+                explorer.explore(1_500, Budget(100_000, 15))
+                yield
+            self._probe()
+            for plan in ROUNDS[1:]:
+                if self._open(*_SAFETY, "possible", "win", "block", "endless"):
+                    prover.attempt(plan, Budget(30_000, 40))
+                    yield
+        self._search_bounded()
+        yield
+        for goal, sighting in list(ledger.seen.items()):
+            if goal.kind in (*_SAFETY, "possible", "endless") and not sighting.shortest:
+                ledger.saw(goal, shrink(self._engine, goal, sighting, Budget(20_000, 5)))
+        yield
+
+    def _open(self, *kinds: str) -> list[Goal]:
+        return [goal for goal in self._ledger.open if goal.kind in kinds]
+
+    def _probe(self) -> None:
+        for start in [*self._explorer.unfinished[:3], *self._explorer.endgames[:20]]:
+            if ENDLESS in self._ledger.open or (TRAP in self._ledger.open and start in self._explorer.unfinished):
+                probe(self._engine, self._ledger, start, "hypothesis", Budget(2_000, 1))
+
+    def _search_bounded(self) -> None:
+        ledger, search = self._ledger, BoundedSearch(self._engine, self._ledger)
+        wanted = self._open(*_SAFETY, "possible")
+        long = [g for g, s in ledger.seen.items() if g.kind in _SAFETY and not s.shortest and len(s.picks) <= 30]
+        others = [*self._open("win", "block"), *(goal for goal in long if not self._judge.is_expected(goal))]
+        if wanted or others:
+            search.search(wanted + others, Budget(15_000, 25) if wanted else Budget(1_500, 4))
+        for start in search.reached[:5]:
+            if TRAP in ledger.open or ENDLESS in ledger.open:
+                probe(self._engine, ledger, start, "bounded", Budget(2_000, 1))

@@ -12,6 +12,7 @@ from rulecheck.lowering.pauses import Pauses
 from rulecheck.lowering.statements import Exits, Statements
 from rulecheck.machine import flow
 from rulecheck.machine.build import FALSE, TRUE, ZERO, const, load, make, negate
+from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Assign, Check, Claim, Copy, Finish, Machine, Settings
 from rulecheck.machine.shapes import TRUTH
 from rulecheck.machine.storage import Use
@@ -50,6 +51,10 @@ def lower_example(game: Game, settings: Settings, example: n.Example) -> Machine
         context = statements.statement(statement, context.citing(statement.prose), exits)
         graph.resume(exits.ending)
     return _finished(parts, graph)
+
+
+def lower_theorem(parts: Components, theorem: n.Claim) -> Expr:
+    return Translator(parts, Context(prose=theorem.prose, folding=False)).plain(theorem.condition)
 
 
 def render(parts: Components, prose: n.Prose | None) -> str:
@@ -109,8 +114,8 @@ def _set_up(parts: Components, statements: Statements, exits: Exits) -> None:
 def _claims(parts: Components, graph: Graph, pauses: Pauses) -> None:
     game, machine = parts.game, parts.machine
     looking_back: list[Claim] = []
-    for node in game.all(n.Claim):
-        context = Context(prose=node.prose, folding=node.kind != "theorem")
+    for node in (claim for claim in game.all(n.Claim) if claim.kind != "theorem"):
+        context = Context(prose=node.prose)
         condition = Translator(parts, context).plain(node.condition)
         claim = Claim(
             node.kind, node.name.word, condition, parts.site(node.name.word, node.span, context, "")

@@ -46,8 +46,8 @@ class Pauses:
             for e in items.walk()
             if e.op == "bag" and e.data.piece.type in (type, type.inner)
         )
-        if decline:
-            pause.decline = Decline(decline.label, t.condition(decline.condition), graph.label())
+        if decline and not ((is_open := t.condition(decline.condition)).is_const and not is_open.data):
+            pause.decline = Decline(decline.label, is_open, graph.label())
         self._stop(pause)
         if decline and pause.decline:
             onward = graph.label()

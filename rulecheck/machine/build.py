@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 from rulecheck.machine.bounds import shape_for
@@ -59,10 +59,15 @@ def load(table: Table, index: Expr = ZERO) -> Expr:
 
 def lookup(values: Sequence[Value], index: Expr, within: Shape = NOTHING) -> Expr:
     span = scalar(index.shape)
-    possible = values[max(0, span.low) : max(0, span.high + 1)]
+    possible = tuple(values[max(0, span.low) : max(0, span.high + 1)])
     if index.is_const and possible:
         return const(possible[0], within)
-    return _node("lookup", (index,), tuple(values), join_all(shape_of(value, within) for value in possible))
+    return _node("lookup", (index,), tuple(values), _shape_of_any(possible, within))
+
+
+@lru_cache(maxsize=256)
+def _shape_of_any(values: tuple[Value, ...], within: Shape) -> Shape:
+    return join_all(shape_of(value, within) for value in set(values))
 
 
 def count_in(zone: Zone, row: Expr, kind: Expr) -> Expr:

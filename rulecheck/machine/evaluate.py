@@ -102,6 +102,16 @@ class Evaluator:
             self._spend()
             yield item
 
+    def holds(self, items: Expr, item: Value) -> bool:
+        """Whether a collection has an item, without listing a long range or set of subsets."""
+        if items.op == "range":
+            return bool(self.value(items.args[0]) <= item <= self.value(items.args[1]))
+        if items.op == "subsets":
+            source, fewest, most = map(self.value, items.args)
+            is_sorted = item == runtime.unordered(item)
+            return is_sorted and fewest <= len(item) <= most and not runtime.minus(item, source)
+        return item in self.value(items)
+
     def _bodies(self, loop: Expr) -> Iterator[Value]:
         variable, items, body = loop.args
         for item in self.items(items):

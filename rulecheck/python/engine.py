@@ -25,7 +25,7 @@ class Engine:
         self.stepper: Stepper = module["STEPPER"]
         self._who: dict[int, Callable[[Position], int]] = module["WHO"]
         self.claims: list[tuple[Claim, Callable[[Position], int]]] = [
-            (claim, module["CLAIMS"][claim.site]) for claim in machine.claims if claim.kind != "theorem"
+            (claim, module["CLAIMS"][claim.site]) for claim in machine.claims
         ]
 
     def seat(self, position: Position) -> int | None:

@@ -88,7 +88,7 @@ class _ModuleWriter:
         while self._waiting:
             number = self._waiting.pop()
             parts.append("\n".join([f"def block_{number}(s, log):", *indented(self._body(number, 0))]))
-        claims = [claim for claim in machine.claims if claim.kind != "theorem"]
+        claims = machine.claims
         parts += [f"def claim_{claim.site}(s):\n    return {x.value(claim.condition)}" for claim in claims]
         listed = {
             "OPTIONS": {number: f"options_{number}" for number in machine.pauses},

@@ -3,6 +3,10 @@
 from time import process_time
 
 
+class Spent(Exception):
+    """The budget ran out in the middle of something."""
+
+
 class Budget:
     """Counts work, so that runs repeat exactly. Processor time is a net for games with very slow steps."""
 
@@ -12,6 +16,12 @@ class Budget:
 
     def spend(self, work: float) -> None:
         self._work -= work
+
+    def charge(self, work: float) -> None:
+        """Spend, and stop whatever is going on if nothing is left."""
+        self.spend(work)
+        if self.is_spent:
+            raise Spent
 
     @property
     def is_spent(self) -> bool:

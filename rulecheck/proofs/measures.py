@@ -1,0 +1,119 @@
+"""Numbers worth watching: invariants bound them and relate them, and rankings show that they fall."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from rulecheck.machine import build, flow
+from rulecheck.machine.build import ZERO, const, load, make
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Branch, Check, Machine, Pause
+from rulecheck.machine.shapes import Many, Scalar, scalar
+from rulecheck.machine.storage import Table, Use
+from rulecheck.meaning.types import BOOL, NUMBER
+from rulecheck.proofs.guesses import is_usable, parts_of
+from rulecheck.smt.expressions import Reader
+from rulecheck.smt.terms import Term
+
+_MOST_SLOTS = 24
+_MOST_VALUES = 6
+_HEAVIEST = 60
+
+
+@dataclass(frozen=True)
+class Measure:
+    expr: Expr
+    is_basic: bool = False
+    """Whether equations may use it. The others are sums of these."""
+    cells: tuple[Table, int] | None = None
+    """If it counts the slots of a table that hold one value, which."""
+
+    def read(self, reader: Reader) -> Term:
+        return reader.state[self.cells[0]].cells(self.cells[1]) if self.cells else reader.number(self.expr)
+
+
+def _is_number(table: Table) -> bool:
+    is_counting = table.type in (NUMBER, BOOL) or table.use is Use.COUNTER
+    return is_counting and isinstance(table.shape, Scalar) and table.shape.none is None
+
+
+class Measures:
+    def __init__(self, machine: Machine) -> None:
+        self._machine = machine
+        self._limits: dict[Table, set[int]] = {table: {0, 1} for table in machine.tables}
+        self._all = [measure for table in machine.tables for measure in self._of_table(table)]
+        parts = [part for block in machine.blocks.values() for part in block.parts]
+        tests = [part.condition for part in parts if isinstance(part, Check | Branch | Pause)]
+        tests += [claim.condition for claim in machine.claims]
+        self._gaps: list[Expr] = []
+        roots = [*tests, *(expr for part in parts for expr in flow.expressions(part))]
+        roots += [piece for test in tests for piece in parts_of(test)]
+        seen: set[object] = set()
+        for expr in dict.fromkeys(e for root in roots for e in root.walk()):
+            self._note(expr, seen)
+        self.totals = list(self._zone_totals())
+        """Sums over several zones, for rankings only."""
+        counters = [t for t in machine.tables if t.use is Use.COUNTER and t.type == NUMBER and _is_number(t)]
+        self._nudged = {
+            counter: [Measure(make(op, gap, load(counter))) for gap in self._gaps for op in ("add", "sub")]
+            for counter in counters
+        }
+
+    def at(self, number: int) -> list[Measure]:
+        live = self._machine.blocks[number].live
+        # A loop that puts pieces back one at a time keeps an inequality true only together with its counter.
+        nudged = [measure for counter in self._nudged if counter in live for measure in self._nudged[counter]]
+        return [measure for measure in (*self._all, *nudged) if is_usable(measure.expr, live)]
+
+    def limits(self, measure: Measure) -> list[int]:
+        """The bounds to try: the numbers that the rules compare these tables with, and their neighbours."""
+        found = set[int]().union(*(self._limits[table] for table in measure.expr.reads))
+        return sorted(found if measure.is_basic or measure.expr.op == "add" else {-2, -1, 0, 1, 2})
+
+    def _zone_totals(self) -> Iterator[Measure]:
+        """Cards pass from zone to zone, so what falls is often the number in two or three of them."""
+        for supply in self._machine.supplies:
+            sizes = [make("size", make("bag", data=zone)) for zone in supply.zones]
+            for count in (2, 3) if len(sizes) <= 8 else (2,):
+                for group in combinations(sizes, count) if count < len(sizes) else ():
+                    yield Measure(build.balanced("add", group, ZERO))
+
+    def _of_table(self, table: Table) -> Iterator[Measure]:
+        if table.use in (Use.COUNTS, Use.ORDER) or table in (self._machine.ending, self._machine.winners):
+            return
+        slots = [load(table, const(slot)) for slot in range(min(table.size, 4 * _MOST_SLOTS))]
+        if isinstance(table.shape, Many):
+            yield from (Measure(make("size", slot), True) for slot in slots)
+        elif _is_number(table) and (table.size <= _MOST_SLOTS or table.use is Use.SIZES):
+            yield from (Measure(slot, True) for slot in slots)
+            if 1 < table.size == len(slots):
+                yield Measure(build.balanced("add", slots, ZERO))
+        elif table.size > 1:
+            shape, places = table.shape, make("range", ZERO, const(table.size - 1))
+            values = shape.values if shape.count <= _MOST_VALUES else [shape.least]
+            for value in values[1:] if shape.count == 2 else values:
+                place = build.item_var(places)
+                count = make("sum", place, places, make("eq", load(table, place), const(value, shape)))
+                yield Measure(count, True, (table, value))
+
+    def _note(self, expr: Expr, seen: set[object]) -> None:
+        if expr.op in ("eq", "lt", "le"):
+            numbers = [e.data for side in expr.args for e in side.walk() if e.is_const and isinstance(e.data, int)]
+            for table in expr.reads if expr.weight <= _HEAVIEST else ():
+                self._limits[table].update(number + step for number in numbers for step in (-1, 0, 1))
+        if expr.free or expr.can_fault or not expr.reads or expr.weight > _HEAVIEST:
+            return
+        if expr.op == "load" and _is_number(expr.data) and expr.data.use is not Use.COUNTS:
+            if not expr.args[0].is_const and _is_new(expr, seen):
+                self._all.append(Measure(expr, True))
+        elif expr.op in ("lt", "le") and all(side.reads for side in expr.args) and _is_new(expr, seen):
+            if all(scalar(side.shape).none is None for side in expr.args):
+                self._gaps.append(make("sub", *expr.args))
+                self._all.append(Measure(self._gaps[-1]))
+
+
+def _is_new(expr: Expr, seen: set[object]) -> bool:
+    form = tuple((e.op, e.data) for e in expr.walk())
+    is_new = form not in seen
+    seen.add(form)
+    return is_new

@@ -1,0 +1,102 @@
+"""Decides a theorem. The solver shows that no example exists, and each example that it gives is evaluated."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from rulecheck.machine.evaluate import Evaluator, TooLong
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.runtime import Fault
+from rulecheck.proofs.bounded import terms_in, value_in
+from rulecheck.search.budget import Budget, Spent
+from rulecheck.smt import terms as t
+from rulecheck.smt.expressions import Bound, Reader
+from rulecheck.smt.solver import Solver
+from rulecheck.smt.terms import Term, TooLarge
+
+
+@dataclass
+class Decision:
+    truth: bool | None
+    """None if it is not known."""
+    method: str = "solver"
+    example: list[tuple[Expr, Any]] = field(default_factory=list)
+    """The loop variables' values that settle it."""
+    fault: Fault | None = None
+
+
+def decide(theorem: Expr, budget: Budget) -> Decision:
+    try:
+        solver, reader = Solver(budget.charge), Reader({})
+        if solver.refute(t.some(reader.faults(theorem, {}).values()), []).is_no:
+            decision = _Decider(solver, reader).decide(theorem, {})
+            if decision.truth is not None:
+                return decision
+    except (Spent, TooLarge):
+        pass
+    try:
+        return Decision(bool(Evaluator().value(theorem)), "exhaustive")
+    except Fault as fault:
+        return Decision(False, "exhaustive", fault=fault)
+    except TooLong:
+        return Decision(None)
+
+
+class _Decider:
+    """Only for a theorem that cannot fault."""
+
+    def __init__(self, solver: Solver, reader: Reader) -> None:
+        self._solver, self._reader = solver, reader
+        self._lets: list[Expr] = []
+
+    def decide(self, expr: Expr, bound: Bound) -> Decision:
+        op, args = expr.op, expr.args
+        if op == "not":
+            inner = self.decide(args[0], bound)
+            return inner if inner.truth is None else Decision(not inner.truth, inner.method, inner.example)
+        if op in ("and", "or"):
+            first = self.decide(args[0], bound)
+            return self.decide(args[1], bound) if first.truth == (op == "and") else first
+        if op == "let":
+            self._lets.append(expr)
+            return self.decide(args[2], {**bound, args[0]: self._reader.value(args[1], bound)})
+        return self._search(expr, dict(bound))
+
+    def _search(self, root: Expr, bound: Bound) -> Decision:
+        """Looks for items that make a nest of `any` true."""
+        reader, expr = self._reader, root
+        nest: list[Expr] = []
+        tests: list[Term] = []
+        while expr.op in ("any", "let") or (expr.op == "and" and nest):
+            nest.append(expr)
+            if expr.op == "and":
+                tests.append(reader.number(expr.args[0], bound))
+            elif expr.op == "let":
+                bound[expr.args[0]] = reader.value(expr.args[1], bound)
+            else:
+                is_item, bound[expr.args[0]] = reader.items(expr.args[1], bound).sample(expr, 0)
+                tests.append(is_item)
+            expr = expr.args[-1]
+        variables = [loop.args[0] for loop in nest if loop.op == "any"]
+        watched = [term for variable in variables for term in terms_in(bound[variable])]
+        answer = self._solver.refute(t.every([*tests, reader.number(expr, bound)]), [], watched=watched)
+        if answer.verdict in ("no", "unsure"):
+            return Decision(False if answer.is_no else None)
+        example = [(variable, value_in(answer.model, bound[variable])) for variable in variables]
+        return Decision(True if self._confirms([*self._lets, *nest], expr, dict(example)) else None, example=example)
+
+    def _confirms(self, nest: list[Expr], body: Expr, example: dict[Expr, Any]) -> bool:
+        evaluator = Evaluator()
+        try:
+            for expr in nest:
+                if expr.op == "and":
+                    if not evaluator.value(expr.args[0]):
+                        return False
+                elif expr.op == "let":
+                    evaluator.bound[expr.args[0]] = evaluator.value(expr.args[1])
+                elif evaluator.holds(expr.args[1], example[expr.args[0]]):
+                    evaluator.bound[expr.args[0]] = example[expr.args[0]]
+                else:
+                    return False
+            return bool(evaluator.value(body))
+        except (Fault, TooLong):
+            return False

@@ -1,0 +1,1 @@
+"""The machine as constraints, and the solver that answers questions about them."""

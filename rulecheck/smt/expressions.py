@@ -1,0 +1,230 @@
+"""Turns the machine's expressions into formulas: one for the value, and one for each way that it can fault.
+
+After a fault the value means nothing, but it is still well defined, so no lemma can rule the fault out.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.shapes import Scalar, scalar
+from rulecheck.machine.storage import Table, Use, Zone
+from rulecheck.smt import combining
+from rulecheck.smt import terms as t
+from rulecheck.smt.constants import constant, looked_up
+from rulecheck.smt.sequences import Body, Seq, Value, alike, either, listed, number, sequence
+from rulecheck.smt.state import State, kinds_of
+from rulecheck.smt.subsets import most_groups, subsets
+from rulecheck.smt.terms import FALSE, ONE, TRUE, Term, Tier
+
+Bound = dict[Expr, Value]
+Faults = dict[int, Term]
+"""For each site, when it is the first to fault."""
+
+_ARITHMETIC: dict[str, Callable[[Term, Term], Term]] = {
+    "add": Term.__add__,
+    "sub": Term.__sub__,
+    "mul": t.times,
+    "div": partial(t.divided, "div"),
+    "mod": partial(t.divided, "mod"),
+    "min": t.least,
+    "max": t.greatest,
+    "eq": Term.equals,
+    "lt": Term.__lt__,
+    "le": Term.__le__,
+}
+_VALUES: dict[tuple[object, ...], Value] = {}
+_FAULTS: dict[tuple[object, ...], Faults] = {}
+
+
+def in_turn(first: Faults, second: Faults, test: Term = TRUE) -> Faults:
+    """The faults of one reading and then another, which happens only if `test` holds."""
+    if not second:
+        return first
+    found, goes_on = dict(first), test & ~t.some(first.values())
+    for site, when in second.items():
+        found[site] = found.get(site, FALSE) | (goes_on & when)
+    return {site: when for site, when in found.items() if when is not FALSE}
+
+
+def has_shape(value: Term, shape: Scalar) -> Term:
+    is_number = (value >= shape.low) & (value <= shape.high)
+    return is_number if shape.none is None else is_number | value.equals(shape.none)
+
+
+class Reader:
+    """Reads expressions in one state, which must not change afterwards: lemmas are written much later."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+
+    def number(self, expr: Expr, bound: Bound | None = None) -> Term:
+        return number(self.value(expr, bound or {}))
+
+    def items(self, expr: Expr, bound: Bound | None = None) -> Seq:
+        return sequence(self.value(expr, bound or {}))
+
+    def holds(self, expr: Expr) -> Term:
+        """That it is true, and can be read without a fault."""
+        return ~t.some(self.faults(expr, {}).values()) & self.number(expr)
+
+    def bag(self, zone: Zone, row: Term | None) -> Seq:
+        rows = [t.const(row) for row in range(zone.rows)] if row is None else [row]
+        return combining.tally(tuple((1, sequence(self.state[zone.counts].read(r))) for r in rows), zone.kinds)
+
+    def value(self, expr: Expr, bound: Bound) -> Value:
+        if expr.op in ("const", "var"):
+            return constant(expr.data) if expr.is_const else bound[expr]
+        found = _VALUES.get(key := self._key(expr, bound))
+        if found is None:
+            found = _VALUES[key] = self._value(expr, bound)
+        return found
+
+    def faults(self, expr: Expr, bound: Bound) -> Faults:
+        if not expr.can_fault:
+            return {}
+        if (key := self._key(expr, bound)) not in _FAULTS:
+            _FAULTS[key] = self._faults(expr, bound)
+        return _FAULTS[key]
+
+    def _key(self, expr: Expr, bound: Bound) -> tuple[object, ...]:
+        return (expr, *map(bound.__getitem__, expr.free), *map(self.state.__getitem__, expr.reads))
+
+    def _body(self, loop: Expr, bound: Bound) -> Body:
+        variable, _, body = loop.args
+        marks = 0
+        for name in loop.free:
+            marks |= bound[name].marks
+        return Body(lambda item: self.value(body, {**bound, variable: item}), marks)
+
+    def _value(self, expr: Expr, bound: Bound) -> Value:
+        op, args, data = expr.op, expr.args, expr.data
+        if op in _ARITHMETIC:
+            return _ARITHMETIC[op](self.number(args[0], bound), self.number(args[1], bound))
+        match op:
+            case "load":
+                return self._load(data, self.number(args[0], bound))
+            case "lookup":
+                return looked_up(data, self.number(args[0], bound))
+            case "within":
+                found = self.number(args[0], bound)
+                drops_none = scalar(args[0].shape).none is not None and data[0].none is None
+                return t.greatest(found, t.const(scalar(expr.shape).low)) if drops_none else found
+            case "not":
+                return ~self.number(args[0], bound)
+            case "and" | "or":
+                first = t.truth(self.number(args[0], bound))
+                if first is (FALSE if op == "and" else TRUE):
+                    return first
+                return (t.every if op == "and" else t.some)([first, self.number(args[1], bound)])
+            case "if":
+                test = t.truth(self.number(args[0], bound))
+                if test.is_const:
+                    return self.value(args[1 if test is TRUE else 2], bound)
+                return either(test, self.value(args[1], bound), self.value(args[2], bound))
+            case "let":
+                return self.value(args[2], {**bound, args[0]: self.value(args[1], bound)})
+            case "any":
+                return self.items(args[1], bound).exists(self._body(expr, bound))
+            case "sum":
+                return self.items(args[1], bound).total(self._body(expr, bound))
+            case "gather":
+                return combining.gathered(self.items(args[1], bound), self._body(expr, bound))
+            case "list":
+                return listed((ONE, self.value(arg, bound)) for arg in args)
+            case "range":
+                return combining.span(self.number(args[0], bound), self.number(args[1], bound))
+            case "bag":
+                return self.bag(data, self.number(args[0], bound) if args else None)
+        return self._of_items(expr, self.items(args[0], bound), [self.value(a, bound) for a in args[1:]])
+
+    def _of_items(self, expr: Expr, items: Seq, others: list[Value]) -> Value:
+        match expr.op:
+            case "concat":
+                return combining.joined([items, sequence(others[0])])
+            case "minus":
+                return combining.remainder(items, sequence(others[0]))
+            case "reverse":
+                return combining.backwards(items)
+            case "subsets":
+                return subsets(items, number(others[0]), number(others[1]))
+            case "size":
+                return items.size
+            case "has":
+                return items.count(others[0]) > 0
+            case "same":
+                return alike(items, others[0])
+            case "first" | "only":
+                return items.first
+            case "rest":
+                return combining.rest(items)
+            case "least" | "greatest":
+                return combining.extreme(items, 1 if expr.op == "greatest" else -1)
+        assert expr.op == "most_groups", expr.op
+        return most_groups(items, expr.data)
+
+    def _load(self, table: Table, index: Term) -> Value:
+        if table.use is not Use.COUNTS:
+            return self.state[table].read(index)
+        kinds = kinds_of(table)
+        width, (_, parts) = len(kinds), t.parts_of(index)
+        whole = t.linear((weight // width, atom) for weight, atom in parts if weight % width == 0)
+        row = whole + t.divided("div", index - whole * width, t.const(width))
+        return sequence(self.state[table].read(row)).count(index - row * width + kinds.start)
+
+    def _faults(self, expr: Expr, bound: Bound) -> Faults:
+        op, args = expr.op, expr.args
+        if op in ("and", "or", "if"):
+            found, test = self.faults(args[0], bound), t.truth(self.number(args[0], bound))
+            for arg, when in zip(args[1:], (~test,) if op == "or" else (test, ~test), strict=False):
+                found = found if when is FALSE else in_turn(found, self.faults(arg, bound), when)
+            return found
+        if op == "let":
+            inner = {**bound, args[0]: self.value(args[1], bound)}
+            return in_turn(self.faults(args[1], bound), self.faults(args[2], inner))
+        if op in ("any", "sum", "gather"):
+            return in_turn(self.faults(args[1], bound), self._loop_faults(expr, bound))
+        found = {}
+        for arg in args:
+            found = in_turn(found, self.faults(arg, bound))
+        if expr.site is None:
+            return found
+        if op == "within":
+            return in_turn(found, {expr.site: ~has_shape(self.number(args[0], bound), expr.data[0])})
+        size = self.items(args[0], bound).size
+        return in_turn(found, {expr.site: ~size.equals(1) if op == "only" else size <= 0})
+
+    def _loop_faults(self, loop: Expr, bound: Bound) -> Faults:
+        variable, source, inner = loop.args
+        if not inner.can_fault:
+            return {}
+        items, body = self.items(source, bound), self._body(loop, bound)
+
+        def at(item: Value) -> Faults:
+            return self.faults(inner, {**bound, variable: item})
+
+        def written() -> Faults:
+            ways: dict[int, list[Term]] = {}
+            goes_on = TRUE
+            for count, item in items.entries:
+                for site, when in at(item).items():
+                    ways.setdefault(site, []).append(goes_on & count & when)
+                stops = t.some([*at(item).values(), body.number(item) if loop.op == "any" else FALSE])
+                # Kept as one operand, so that a long loop does not make ever longer conjunctions.
+                goes_on = t.sealed(goes_on & ~(count & stops))
+            return in_turn({}, {site: t.some(whens) for site, whens in ways.items()})
+
+        def explain(site: int, found: Term, tier: Tier) -> Iterable[Term]:
+            if tier is Tier.LINKS:
+                is_item, item = items.sample(found, found.marks)
+                yield found.implies(is_item & at(item).get(site, FALSE))
+            if tier is Tier.DETAIL:
+                yield found.equals(written().get(site, FALSE))
+
+        if items.is_short:
+            return written()
+        probes, marks = at(body.stand_in(items)), body.probe(items)[1]
+        for when in probes.values():
+            marks |= when.marks & ~body.level(items)
+        key = (loop.op, items, body.key(items), *probes.items())
+        return {site: t.flag((site, key), marks, partial(explain, site)) for site in probes}

@@ -1,0 +1,245 @@
+"""The contents of the machine's tables as formulas. A change is recorded, and worked out only where it is read.
+
+A zone's table of counts is held as one collection for each of its bags.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+from rulecheck.machine.program import Machine
+from rulecheck.machine.runtime import copies
+from rulecheck.machine.shapes import TRUTH, Scalar, blank, scalar
+from rulecheck.machine.storage import Supply, Table, Use, Zone
+from rulecheck.meaning.types import BOOL
+from rulecheck.smt import terms as t
+from rulecheck.smt.combining import tally
+from rulecheck.smt.constants import constant, looked_up
+from rulecheck.smt.sequences import (
+    Body,
+    Counted,
+    Seq,
+    Value,
+    either,
+    fresh,
+    number,
+    only_if,
+    scalar_unknown,
+    select,
+    sequence,
+)
+from rulecheck.smt.terms import LOOSE, ZERO, Term, Tier
+
+_SMALL_TABLE = 32
+
+
+def kinds_of(counts: Table) -> range:
+    return range(counts.axes[-1].shape.low, counts.axes[-1].shape.high + 1)
+
+
+def length_of(table: Table) -> int:
+    return table.size // len(kinds_of(table)) if table.use is Use.COUNTS else table.size
+
+
+class Contents:
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self._read: dict[Term, Value] = {}
+        self._cells: dict[int, Term] = {}
+
+    def read(self, index: Term) -> Value:
+        if index not in self._read:
+            self._read[index] = self._at(index if length_of(self.table) > 1 else ZERO)
+        return self._read[index]
+
+    def cells(self, value: int) -> Term:
+        """How many slots hold the value."""
+        if value not in self._cells:
+            self._cells[value] = self._holding(value)
+        return self._cells[value]
+
+    def _at(self, index: Term) -> Value:
+        raise NotImplementedError
+
+    def _holding(self, value: int) -> Term:
+        return t.total(number(self.read(t.const(slot))).equals(value) for slot in range(self.table.size))
+
+
+State = dict[Table, Contents]
+
+
+class Given(Contents):
+    def __init__(self, table: Table, values: tuple[Any, ...]) -> None:
+        super().__init__(table)
+        self._values = values
+
+    def _at(self, index: Term) -> Value:
+        if self.table.use is not Use.COUNTS:
+            is_flat = isinstance(self.table.shape, Scalar)
+            return looked_up(self._values, index) if is_flat else select(index, list(map(constant, self._values)))
+        kinds = kinds_of(self.table)
+        rows = (self._values[start : start + len(kinds)] for start in range(0, self.table.size, len(kinds)))
+        return select(index, [tally(((1, sequence(constant(copies(kinds, row)))),), kinds) for row in rows])
+
+
+given = cache(Given)
+
+
+class Filled(Contents):
+    def __init__(self, table: Table, value: Value) -> None:
+        super().__init__(table)
+        self._value = value
+
+    def _at(self, index: Term) -> Value:
+        return self._value
+
+
+filled = cache(Filled)
+
+
+class Written(Contents):
+    def __init__(self, before: Contents, index: Term, value: Value) -> None:
+        super().__init__(before.table)
+        self._before, self._index, self._value = before, index, value
+
+    def _at(self, index: Term) -> Value:
+        is_here = index.equals(self._index)
+        return self._value if is_here is t.TRUE else either(is_here, self._value, self._before.read(index))
+
+    def _holding(self, value: int) -> Term:
+        old, new = number(self._before.read(self._index)), number(self._value)
+        return self._before.cells(value) - old.equals(value) + new.equals(value)
+
+
+@cache
+def written(before: Contents, index: Term, value: Value) -> Contents:
+    return filled(before.table, value) if before.table.size == 1 else Written(before, index, value)
+
+
+class Shifted(Contents):
+    """A zone's counts or sizes, after pieces have come to one bag or, with sign -1, have left it."""
+
+    def __init__(self, before: Contents, row: Term, pieces: Seq, sign: int) -> None:
+        super().__init__(before.table)
+        self._before, self._row, self._pieces, self._sign = before, row, pieces, sign
+
+    def _at(self, index: Term) -> Value:
+        old, is_here = self._before.read(index), index.equals(self._row)
+        if isinstance(old, Term):
+            return old + t.choose(is_here, self._pieces.size * self._sign, ZERO)
+        return tally(((1, old), (self._sign, only_if(is_here, self._pieces))), kinds_of(self.table))
+
+
+shifted = cache(Shifted)
+
+
+class Merged(Contents):
+    def __init__(self, test: Term, then: Contents, otherwise: Contents) -> None:
+        super().__init__(then.table)
+        self._test, self._then, self._otherwise = test, then, otherwise
+
+    def _at(self, index: Term) -> Value:
+        return either(self._test, self._then.read(index), self._otherwise.read(index))
+
+    def _holding(self, value: int) -> Term:
+        return t.choose(self._test, self._then.cells(value), self._otherwise.cells(value))
+
+
+merged = cache(Merged)
+
+
+def concrete(machine: Machine, slots: Sequence[Any]) -> State:
+    return {table: given(table, tuple(slots[table.base : table.slots.stop])) for table in machine.tables}
+
+
+def blanked(table: Table) -> Contents:
+    return given(table, (blank(table.shape),) * table.size)
+
+
+class _Bag(Counted):
+    def __init__(self, free: "Free", row: Term, size: Term, most: int) -> None:
+        def count_of(kind: Term) -> Term:
+            high = most if not (kind.is_const and free.zone) else free.zone.copies[kind.low - kinds.start]
+            key = (free.table, kind) if self.is_short else free.table
+            args = (row,) if self.is_short else (row, kind)
+            # Every count of a long zone has the same bounds, so that they are entries of one table.
+            return t.unknown(key, 0, high if self.is_short else most, free.mark, explainer(kind), args)
+
+        def explainer(kind: Term) -> t.Explain:
+            return lambda count, tier: [*self.explain_count(count, tier), *free.explain_kind(count, kind, tier)]
+
+        kinds = kinds_of(free.table)
+        super().__init__(kinds, size, count_of, free.mark | row.marks)
+        self._table, self._row = free.table, row
+
+    def _total(self, body: Body, each: Term) -> Term:
+        return self._unknown_total(body, each, (self._table, body.key(self)), (self._row,))
+
+
+class Free(Contents):
+    """Any contents that the table's shape allows. A zone's are also true to its sizes and its supply."""
+
+    def __init__(self, table: Table, anything: "Anything") -> None:
+        super().__init__(table)
+        self._anything = anything
+        self.mark = (LOOSE + 1) << anything.places[table]
+        self.zone = anything.zones.get(table)
+        self._supply = anything.supplies.get(self.zone) if self.zone else None
+
+    def _at(self, index: Term) -> Value:
+        table, shape = self.table, self.table.shape
+        if table.use is Use.COUNTS:
+            # Lowering makes each table of sizes just after its table of counts, also for `before`.
+            sizes = self._anything.state[self._anything.machine.tables[self._anything.places[table] + 1]]
+            return _Bag(self, index, number(sizes.read(index)), scalar(shape).high)
+        is_flag = table.type == BOOL and shape == TRUTH
+        if isinstance(shape, Scalar) and table.size > _SMALL_TABLE and not self._supply:
+            if is_flag:
+                return t.unknown(table, 0, 1, self.mark, args=(index,), is_truth=True)
+            return scalar_unknown(shape, table, self.mark, (index,))
+        if not (index.is_const and 0 <= index.low < table.size):
+            return select(index, [self.read(t.const(slot)) for slot in range(table.size)])
+        if self.zone and table.use is Use.SIZES:
+            return t.unknown((table, index), 0, self.zone.capacity, self.mark, self._explain_size)
+        return t.flag((table, index), self.mark) if is_flag else fresh(shape, (table, index), self.mark)
+
+    def _holding(self, value: int) -> Term:
+        def explain(count: Term, tier: Tier) -> Iterable[Term]:
+            return [count.equals(Contents._holding(self, value))] if tier is Tier.DETAIL else []
+
+        return t.unknown(("cells", self.table, value), 0, self.table.size, self.mark, explain)
+
+    def _explain_size(self, size: Term, tier: Tier) -> Iterable[Term]:
+        if self._supply and tier is Tier.OUTLINE:
+            sizes = [bag.size for bag in self._anything.bags(self._supply)]
+            yield _kept(self._supply, t.total(sizes), t.const(sum(self._supply.copies)))
+
+    def explain_kind(self, count: Term, kind: Term, tier: Tier) -> Iterable[Term]:
+        if not self._supply:
+            return
+        there = number(looked_up(self._supply.copies, kind))
+        if tier is Tier.OUTLINE:
+            yield count <= there
+        if tier is (Tier.EXACT if kind.is_const else Tier.LINKS):
+            is_card = (kind >= 0) & (kind < len(self._supply.copies))
+            held = t.total(bag.count(kind) for bag in self._anything.bags(self._supply))
+            yield is_card.implies(_kept(self._supply, held, there))
+
+
+def _kept(supply: Supply, held: Term, there: Term) -> Term:
+    return held <= there if supply.shrinks else held.equals(there)
+
+
+class Anything:
+    """A state in which every table is free."""
+
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        self.places = {table: place for place, table in enumerate(machine.tables)}
+        self.zones: dict[Table, Zone] = {t: zone for zone in machine.zones for t in (zone.counts, zone.sizes)}
+        self.supplies = {zone: supply for supply in machine.supplies for zone in supply.zones}
+        self.state: State = {table: Free(table, self) for table in machine.tables}
+
+    def bags(self, supply: Supply) -> list[Seq]:
+        rows = ((zone, t.const(row)) for zone in supply.zones for row in range(zone.rows))
+        return [sequence(self.state[zone.counts].read(row)) for zone, row in rows]
