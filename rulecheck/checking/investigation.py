@@ -46,15 +46,19 @@ class Investigation:
         yield
         if ledger.open:
             prover = Prover(self._engine.machine, ledger, explorer.samples)
-            prover.attempt(ROUNDS[0], Budget(30_000, 40))
+            prover.attempt(ROUNDS[0], self._likely_never(), Budget(30_000, 60))
             yield
-            if self._open(*_SAFETY, "possible", "win", "block"):
-                explorer.explore(1_500, Budget(100_000, 15))
-                yield
-            self._probe()
+            # While parts of the rules have not been seen to run, more play is likelier to help than more proof.
+            plays_first = bool(self._open("possible", "win", "block"))
             for plan in ROUNDS[1:]:
+                if plays_first == (plan is ROUNDS[1]) and self._open(*_SAFETY, "possible", "win", "block"):
+                    explorer.explore(1_500, Budget(100_000, 15))
+                    yield
+                self._probe()
                 if self._open(*_SAFETY, "possible", "win", "block", "endless"):
-                    prover.attempt(plan, Budget(30_000, 40))
+                    wanted = self._likely_never()
+                    is_vital = any(goal.kind not in ("block", "endless", "trap") for goal in wanted)
+                    prover.attempt(plan, wanted, Budget(30_000, 60) if is_vital else Budget(4_000, 10))
                     yield
         self._search_bounded()
         yield
@@ -65,6 +69,11 @@ class Investigation:
 
     def _open(self, *kinds: str) -> list[Goal]:
         return [goal for goal in self._ledger.open if goal.kind in kinds]
+
+    def _likely_never(self) -> set[Goal]:
+        """The open goals that the designer believes never happen, and the blocks that have not run."""
+        expected = self._judge.is_expected
+        return {goal for goal in self._ledger.open if expected(goal) == (goal.kind in ("possible", "win"))}
 
     def _probe(self) -> None:
         for start in [*self._explorer.unfinished[:3], *self._explorer.endgames[:20]]:

@@ -38,7 +38,9 @@ class Judge:
         self._told: dict[Goal, tuple[Sighting, Finding]] = {}
 
     def is_expected(self, goal: Goal) -> bool:
-        return self._expectations.reason(goal.name, (goal.rule,)) is not None
+        """Whether an `expect` foresees the finding that this goal can give."""
+        name = "unwinnable" if goal.kind == "win" else goal.name
+        return self._expectations.reason(name, (goal.rule,)) is not None
 
     def verdicts(self) -> Verdicts:
         ledger = self._ledger

@@ -10,7 +10,7 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Branch, Check, Exit, Finish, Machine, Pause, Transfer
 from rulecheck.machine.shapes import Many, Scalar, collection
 from rulecheck.machine.storage import Table, Use
-from rulecheck.search.goals import Goal, site_goal
+from rulecheck.search.goals import Goal, Ledger, site_goal
 from rulecheck.smt.steps import Stepper
 
 _MOST_CASES = 12
@@ -80,6 +80,12 @@ class Guesses:
         self._anywhere += map(Guess, self._ways_on.values())
         self._anywhere += (Guess(e) for table in machine.tables for e in _about_board(table, machine))
 
+    def forget(self, ledger: Ledger) -> None:
+        """Drop the guesses that a play has shown to be false somewhere, if they are costly to follow."""
+        self._anywhere = [
+            guess for guess in self._anywhere if not (guess.goals & ledger.seen.keys() and guess.expr.weight > 30)
+        ]
+
     def at(self, number: int) -> list[Guess]:
         machine, block = self._machine, self._machine.blocks[number]
         found = [*(self._at_the_end if isinstance(block.exit, Finish) else []), *self._anywhere]
@@ -105,7 +111,7 @@ class Guesses:
                 found.append(is_within(part.pieces, make("bag", *filter(None, [origin.row]), data=origin.zone)))
             case Pause():
                 found += _about_pick(part)
-        yield from (Guess(expr) for expr in found if expr.reads)
+        yield from (Guess(expr) for expr in found if expr.reads and not expr.free)
 
 
 def _about_board(table: Table, machine: Machine) -> Iterator[Expr]:

@@ -1,10 +1,10 @@
 """Finds an inductive invariant by Houdini's method: guess freely, then drop what some step can break."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import scalar
@@ -24,6 +24,7 @@ from rulecheck.smt.terms import TRUE, ZERO, Term, Tier
 
 Slots = Sequence[Any]
 _SAMPLES_PER_GUESS = 40
+_SHORT_GUESS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +46,17 @@ class Materials:
     """States that play has reached, by block."""
     proved: dict[int, list[Guess]]
     """What an earlier round has shown, by block."""
+    truisms: set[Term] = field(default_factory=set)
+    """Guesses that are true of any state, and so are no use as invariants."""
+
+
+class Tiers(NamedTuple):
+    """How many lemmas a belief gets before it is dropped. Most get only the outline."""
+
+    items: Tier
+    """For a short one that speaks of the items of a long collection."""
+    wanted: Tier
+    """For one that serves a goal which is still open."""
 
 
 class Induction:
@@ -54,15 +66,15 @@ class Induction:
         materials: Materials,
         wanted: set[Goal],
         uses: Callable[[Measure], bool],
-        tier: Tier,
+        tiers: Tiers,
     ) -> None:
-        """A guess that serves a wanted goal gets every lemma. The others get those of `tier`."""
-        self.places, self._materials, self._uses, self.tier = places, materials, uses, tier
+        self.places, self._materials, self._uses = places, materials, uses
+        self.tiers = tiers
         self.beliefs: dict[Place, Beliefs] = {START: Beliefs([], [])}
         self.edges: dict[Place, dict[Place, Edge]] = {}
         self.breaks: dict[Goal, tuple[Edge, Term]] = {}
         """For a goal whose guess had to go, the step that broke it and how."""
-        self._wanted = set(wanted)
+        self.wanted = set(wanted)
         self._given: dict[Place, list[Term]] = {}
         self._tiers: dict[tuple[Edge, Term], Tier] = {}
         self._samples: dict[Place, list[Slots]] = {}
@@ -122,10 +134,10 @@ class Induction:
             return t.every(key.equals(value) for key, value in zip(keys, target.values, strict=True))
 
         # Where no play has been, it is worth some effort to show that none can go.
-        top = self.tier if block in self._materials.samples else Tier.DETAIL
+        top = Tier.OUTLINE if block in self._materials.samples else self.tiers.items
         while True:
             elsewhere = when & ~t.some(leads_to(target) for target in edges if target.block == block)
-            answer = solver.refute(elsewhere, self.given(place), top, keys, self.tier)
+            answer = solver.refute(elsewhere, self.given(place), top, keys)
             if answer.is_no:
                 return
             values: Any = [tuple(answer.model[key] for key in keys)] if answer.verdict != "unsure" else None
@@ -144,7 +156,7 @@ class Induction:
         samples, reader = self._samples.get(edge.target, []), Reader(self.places.state(edge.target))
         tried = samples or materials.samples.get(block, [])
         tried = tried[:: 1 + len(tried) // _SAMPLES_PER_GUESS]
-        known = {TRUE, *(reader.holds(guess.expr) for guess in materials.proved.get(block, []))}
+        known = {TRUE, *materials.truisms, *(reader.holds(guess.expr) for guess in materials.proved.get(block, []))}
         guesses: dict[Term, Guess] = {}
         for guess in materials.guesses.at(block):
             if self._is_true_of(guess, tried) and (term := reader.holds(guess.expr)) not in known:
@@ -159,7 +171,7 @@ class Induction:
         points = list(dict.fromkeys(tuple(int(read(slots)) for read in readings) for slots in samples))
         if readings and not points:
             watched = [measure.read(edge.after) for measure in beliefs.measures]
-            model = solver.ask(edge.when, self.given(edge.source), self.tier, watched).model
+            model = solver.ask(edge.when, self.given(edge.source), Tier.OUTLINE, watched).model
             points = [tuple(model[term] for term in watched)] if len(model) >= len(set(watched)) else []
         if points:
             beliefs.start_from(points, [materials.measures.limits(measure) for measure in beliefs.measures])
@@ -172,11 +184,14 @@ class Induction:
             return False
 
     def _effort(self, statement: Statement) -> Tier:
-        source = statement.source
-        if isinstance(source, Guess) and source.goals & self._wanted:
-            return Tier.EXACT
-        is_about_items = any(term.instance for term in unknowns_in(statement.holds))
-        return Tier(self.tier + is_about_items)
+        if self._is_wanted(statement):
+            return self.tiers.wanted
+        is_short = isinstance(statement.source, Guess) and statement.source.expr.weight <= _SHORT_GUESS
+        is_about_items = is_short and any(term.instance for term in unknowns_in(statement.holds))
+        return self.tiers.items if is_about_items else Tier.OUTLINE
+
+    def _is_wanted(self, statement: Statement) -> bool:
+        return isinstance(statement.source, Guess) and bool(statement.source.goals & self.wanted)
 
     def _weaken(self, edge: Edge, solver: Solver, is_hard: bool) -> bool:
         """Gives true after dropping something that the step can break, and false if it keeps all there is."""
@@ -186,18 +201,18 @@ class Induction:
             statement
             for statement in beliefs.statements(edge.after)
             if not known.issuperset(t.conjuncts(statement.holds))
-            and (is_hard or self._effort(statement) is not Tier.EXACT)
+            and (is_hard or not self._is_wanted(statement))
         ]
         hard = [statement for statement in pending if (edge, statement.holds) in self._tiers]
         pending = [statement for statement in pending if (edge, statement.holds) not in self._tiers]
         while pending:
             watched = [term for statement in pending for term in (statement.holds, statement.witness)]
             broken = edge.when & t.some(~statement.holds for statement in pending)
-            answer = solver.ask(broken, given, self.tier, watched)
+            answer = solver.ask(broken, given, Tier.OUTLINE, watched)
             if answer.is_no:
                 break
             failing = [s for s in pending if answer.verdict == "unsure" or not answer.model[s.holds]]
-            if light := [statement for statement in failing if self._effort(statement) <= self.tier]:
+            if light := [statement for statement in failing if self._effort(statement) is Tier.OUTLINE]:
                 self._give_up(beliefs, light, answer)
                 return True
             hard += failing
@@ -215,7 +230,7 @@ class Induction:
     def _is_kept(self, edge: Edge, statement: Statement, solver: Solver) -> bool:
         key, top = (edge, statement.holds), self._effort(statement)
         given = [*self.given(edge.source), edge.when]
-        for tier in list(Tier)[self._tiers.get(key, min(top, self.tier + 1)) : top + 1]:
+        for tier in list(Tier)[self._tiers.get(key, Tier.LINKS) : top + 1]:
             answer = solver.ask(~statement.holds, given, tier)
             if answer.is_no:
                 self._tiers[key] = tier
@@ -223,7 +238,7 @@ class Induction:
             if answer.verdict != "maybe":
                 break
         if isinstance(statement.source, Guess):
-            for goal in statement.source.goals & self._wanted:
+            for goal in statement.source.goals & self.wanted:
                 self.breaks.setdefault(goal, (edge, edge.when & ~statement.holds))
-                self._wanted.discard(goal)
+                self.wanted.discard(goal)
         return False

@@ -6,14 +6,15 @@ from typing import Any
 
 from rulecheck.machine.program import Finish, Machine
 from rulecheck.proofs import places
-from rulecheck.proofs.guesses import Guesses
-from rulecheck.proofs.induction import Induction, Materials
+from rulecheck.proofs.guesses import Guess, Guesses, parts_of
+from rulecheck.proofs.induction import Induction, Materials, Tiers
 from rulecheck.proofs.measures import Measures
 from rulecheck.proofs.places import START, Place, Places, Splitting
 from rulecheck.proofs.ranking import Ranking
 from rulecheck.python.compiling import Readings
 from rulecheck.search.budget import Budget, Spent
 from rulecheck.search.goals import ENDLESS, TRAP, Goal, Ledger, Sighting, site_goal
+from rulecheck.smt.expressions import Reader
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.state import Anything
 from rulecheck.smt.steps import Happening, Stepper
@@ -26,13 +27,14 @@ METHOD = "induction"
 class Round:
     splitting: Splitting
     uses_measures: bool
-    tier: Tier
+    tiers: Tiers
+    effort: int
 
 
 ROUNDS = (
-    Round(places.whole, False, Tier.OUTLINE),
-    Round(places.by_seat_dealt, True, Tier.OUTLINE),
-    Round(places.by_seat, True, Tier.LINKS),
+    Round(places.whole, False, Tiers(Tier.OUTLINE, Tier.LINKS), 1_000_000),
+    Round(places.by_seat_dealt, True, Tiers(Tier.LINKS, Tier.EXACT), 4_000_000),
+    Round(places.by_seat, True, Tiers(Tier.DETAIL, Tier.EXACT), 12_000_000),
 )
 
 
@@ -49,9 +51,10 @@ class Prover:
         self._stepper, self._anything = Stepper(machine, keeps_order=False), Anything(machine)
         self._materials = Materials(Guesses(self._stepper), Measures(machine), Readings(), samples, {})
 
-    def attempt(self, plan: Round, budget: Budget) -> None:
+    def attempt(self, plan: Round, wanted: set[Goal], budget: Budget) -> None:
+        """Every open goal is tried, but hard work goes only into those that are wanted."""
         try:
-            self._attempt(plan, lambda: Solver(budget.charge))
+            self._attempt(plan, wanted, lambda: Solver(budget.charge, plan.effort))
         except Spent:
             for goal in self._ledger.open:
                 self._ledger.doubts.setdefault(goal, "the time ran out before a proof")
@@ -59,10 +62,12 @@ class Prover:
             for goal in self._ledger.open:
                 self._ledger.doubts.setdefault(goal, "a collection is too large for the solver")
 
-    def _attempt(self, plan: Round, new_solver: Callable[[], Solver]) -> None:
+    def _attempt(self, plan: Round, wanted: set[Goal], new_solver: Callable[[], Solver]) -> None:
         ledger, materials = self._ledger, self._materials
+        self._note_truisms(new_solver())
+        materials.guesses.forget(ledger)
         spots = Places(self._stepper, self._anything, plan.splitting)
-        induction = Induction(spots, materials, set(ledger.open), lambda _: plan.uses_measures, plan.tier)
+        induction = Induction(spots, materials, wanted, lambda _: plan.uses_measures, plan.tiers)
         solver = induction.run(new_solver)
         ways: dict[Goal, list[tuple[Place, Term]]] = {goal: [] for goal in ledger.goals}
         for place in induction.beliefs:
@@ -73,17 +78,31 @@ class Prover:
             if goal not in ledger.never and goal not in (ENDLESS, TRAP) and goal.name != "runaway":
                 self._judge(goal, ways[goal], induction, solver)
         self._rank(induction, solver)
+        for claim in self._machine.claims:
+            if claim.kind == "always" and Goal("broken", claim.name) in ledger.never.keys() & wanted:
+                for number in self._machine.pauses:
+                    materials.proved.setdefault(number, []).extend(map(Guess, parts_of(claim.condition)))
         if plan.splitting is places.whole:
             for place, beliefs in induction.beliefs.items():
                 materials.proved.setdefault(place.block, []).extend(beliefs.guesses)
+
+    def _note_truisms(self, solver: Solver) -> None:
+        """Some claims follow from the types and the supply of cards alone."""
+        reader = Reader(self._anything.state)
+        for claim in self._machine.claims:
+            goal = Goal("broken", claim.name)
+            if claim.kind != "possible" and goal in self._ledger.open and goal not in self._ledger.doubts:
+                if solver.refute(~reader.holds(claim.condition), [], Tier.SUPPLY).is_no:
+                    self._ledger.ruled_out(goal, METHOD)
+                    self._materials.truisms.update(reader.holds(part) for part in parts_of(claim.condition))
 
     def _judge(self, goal: Goal, ways: list[tuple[Place, Term]], induction: Induction, solver: Solver) -> None:
         """A goal that play has reached is tried too, lightly, since to rule it out would expose a bug."""
         ledger = self._ledger
         if goal in ledger.seen and goal.kind == "block" and ways:
             return
-        is_hopeless = goal in ledger.seen or goal in induction.breaks
-        top = Tier.OUTLINE if is_hopeless else Tier.DETAIL if goal.kind == "block" else Tier.EXACT
+        is_hopeless = goal not in induction.wanted
+        top = Tier.OUTLINE if is_hopeless else induction.tiers.items if goal.kind == "block" else induction.tiers.wanted
         for place, when in ways:
             if not solver.refute(when, induction.given(place), top).is_no:
                 start = induction.breaks[goal][0].source if goal in induction.breaks else place

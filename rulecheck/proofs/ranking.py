@@ -44,7 +44,7 @@ class Ranking:
         left: set[Place] = set()
         while pending:
             cycle, used = pending.pop()
-            tiers = list(Tier)[: self._induction.tier + 2]
+            tiers = dict.fromkeys([Tier.OUTLINE, self._induction.tiers.items])
             steady = next(filter(None, (self._one_way(cycle, used, tier) for tier in tiers)), [])
             if not steady:
                 left |= {edge.source for edge in cycle}
@@ -60,7 +60,7 @@ class Ranking:
     def _can_happen(self, edge: Edge, old: Edge) -> bool:
         if edge.when is old.when:
             return True
-        given, top = self._induction.given(edge.source), Tier(self._induction.tier + 1)
+        given, top = self._induction.given(edge.source), self._induction.tiers.items
         return not self._solver.refute(edge.when, given, top).is_no
 
     def _change(self, edge: Edge, measure: Measure) -> Term:

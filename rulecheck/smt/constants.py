@@ -64,7 +64,12 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
         return t.by_cases(place, lambda start: (place - start) * runs[start] + values[start], list(runs))
 
     def explain(found: Term, tier: Tier) -> Iterable[Term]:
-        return [found.equals(written())] if tier is (Tier.OUTLINE if len(runs) <= SHORT else Tier.LINKS) else []
+        if tier is (Tier.OUTLINE if len(runs) <= SHORT else Tier.LINKS):
+            yield found.equals(written())
+        if tier is Tier.LINKS and len(set(values)) == len(values):
+            # No two entries are alike, which would take the solver a case for each pair to see.
+            inverse = t.unknown(("inverse", values), 0, last, args=(found,))
+            yield ((index >= 0) & (index <= last)).implies(inverse.equals(index))
 
     if len(runs) <= SHORT and (written().low, written().high) == bounds:
         return written()

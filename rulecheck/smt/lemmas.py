@@ -1,12 +1,12 @@
 """Gathers what the solver must be told about the unknowns in a question."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
-from rulecheck.smt.terms import LOOSE, Term, Tier, Unknown, truth, walk
+from rulecheck.smt.terms import LOOSE, Term, Tier, Unknown, conjuncts, truth, walk
 
-_MOST_ITEMS = 8
+_MOST_ITEMS = 6
 
 
 @cache
@@ -18,43 +18,72 @@ def unknowns_in(root: Term) -> tuple[Unknown, ...]:
 class Question:
     """Some assertions, with the lemmas for their unknowns."""
 
+    pace: Callable[[], None] = lambda: None
+    """Called between lemmas, so that a budget can stop the work."""
     assertions: dict[Term, None] = field(default_factory=dict)
-    unknowns: dict[Unknown, None] = field(default_factory=dict)
+    unknowns: dict[Unknown, Tier] = field(default_factory=dict)
+    """How far each is explained."""
     is_whole: bool = True
     """False if some lemma was too large to write."""
+    _empty: set[Term] = field(default_factory=set)
+    """Loops that are asserted to find nothing, and so need no example."""
+    _passed: dict[Tier, set[Term]] = field(default_factory=dict)
 
-    def add(self, roots: Iterable[Term], tier: Tier, focus: int = -1, asserted: bool = True) -> None:
-        """Past `Tier.LINKS`, only unknowns that share a table with `focus` are explained."""
-        pending = list(roots)
-        if asserted:
-            self.assertions.update(dict.fromkeys(pending))
-        for root in pending:
-            for term in unknowns_in(root):
-                if term not in self.unknowns:
-                    self.unknowns[term] = None
-                    reach = tier if term.marks & focus or not term.marks else min(tier, Tier.LINKS)
-                    for level in list(Tier)[: reach + 1]:
-                        lemmas = term.lemmas(level)
-                        self.is_whole &= lemmas is not None
-                        fresh = [lemma for lemma in lemmas or () if lemma not in self.assertions]
-                        self.assertions.update(dict.fromkeys(fresh))
-                        pending += fresh
-                    if term.search and tier is Tier.EXACT:
-                        pending += term.search.watched
+    def pose(self, goal: Term, given: Sequence[Term], tier: Tier) -> None:
+        """Short of `Tier.EXACT`, only what shares a table with the goal is explained past its outline."""
+        self.assertions.update(dict.fromkeys([goal, *given]))
+        if tier is Tier.OUTLINE or tier >= Tier.EXACT:
+            self.explain([goal, *given], tier)
+            return
+        for fact in (fact for root in (goal, *given) for fact in conjuncts(root)):
+            if fact.op == "not" or (fact.op == "le" and fact.data == 0):
+                self._empty.add(fact.args[0])
+        self.explain([goal], tier)
+        self.explain([term for root in given for term in unknowns_in(root) if term.marks & goal.marks], tier)
+        self.explain(given, Tier.OUTLINE)
+        self._add_instances(tier)
 
-    def add_instances(self, tier: Tier, focus: int) -> None:
+    def add(self, lemmas: Sequence[Term], tier: Tier) -> None:
+        self.assertions.update(dict.fromkeys(lemmas))
+        self.explain(lemmas, tier)
+
+    def explain(self, roots: Iterable[Term], tier: Tier) -> None:
+        pending, levels = [term for root in roots for term in unknowns_in(root)], list(Tier)[: tier + 1]
+        passed = self._passed.setdefault(tier, set())
+        for term in pending:
+            if self.unknowns.get(term, -1) >= tier:
+                continue
+            self.unknowns[term] = tier
+            self.pace()
+            found = [*term.args]
+            for level in levels:
+                if not (level is Tier.LINKS and term.instance and term in self._empty):
+                    lemmas = term.lemmas(level)
+                    self.is_whole &= lemmas is not None
+                    self.assertions.update(dict.fromkeys(lemmas or ()))
+                    found += lemmas or ()
+            found += term.search.watched if term.search and tier is Tier.EXACT else ()
+            while found:
+                if (inner := found.pop()) not in passed:
+                    passed.add(inner)
+                    found += inner.args
+                    if isinstance(inner, Unknown):
+                        pending.append(inner)
+
+    def _add_instances(self, tier: Tier) -> None:
         """Say what each loop means for the first few items that the question singles out."""
         items: dict[tuple[int, int], list[Term]] = {}
-        for term in self.unknowns:
+        explained = [term for term, reach in self.unknowns.items() if reach > Tier.OUTLINE]
+        for term in explained:
             if term.is_item and not term.marks & LOOSE:
                 items.setdefault((term.low, term.high), []).append(term)
         lemmas = [
             _instance(loop, item)
-            for loop in self.unknowns
-            if loop.instance and loop.marks & focus
+            for loop in explained
+            if loop.instance
             for item in items.get(loop.instance[0], [])[:_MOST_ITEMS]
         ]
-        self.add((lemma for lemma in lemmas if not lemma.is_const), tier, focus)
+        self.add([lemma for lemma in lemmas if not lemma.is_const], min(tier, Tier.LINKS))
 
 
 @cache

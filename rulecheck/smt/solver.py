@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from rulecheck.smt.lemmas import Question
-from rulecheck.smt.terms import FALSE, Term, Tier, every, truth
+from rulecheck.smt.terms import FALSE, Term, Tier, every, made_so_far, truth
 from rulecheck.smt.text import Writer
 
 Model = dict[Term, int]
 EFFORT = 3_000_000
 """Z3's own count of work for one question. Unlike a time limit, it gives the same answers on any machine."""
 _MOST_TRIES = 600
-_VALUE = re.compile(r"(-?)\s*(\d+)\)*\s*$")
+_VALUE = re.compile(r"(-?) ?(\d+)")
 
 
 class Search(Protocol):
@@ -39,15 +39,17 @@ class Answer:
 
 
 class Solver:
-    def __init__(self, spend: Callable[[float], None] = lambda work: None) -> None:
+    def __init__(self, spend: Callable[[float], None] = lambda work: None, effort: int = EFFORT) -> None:
         """`spend` is told of the work done, in units of about a thousandth of a second. It may raise."""
         import z3
 
         self._z3, self._context = z3, z3.Context()
-        self._writer, self._spend = Writer(), spend
+        self._writer, self._spend, self._effort = Writer(), spend, effort
         self._answers: dict[object, Answer] = {}
-        self._work = 0
+        self._work, self._made = 0, made_so_far()
         self._helper: Solver | None = None
+        # Z3's older arithmetic solver takes about two thirds of the time on these small, bounded problems.
+        self._run("(set-option :smt.arith.solver 2)")
 
     def refute(
         self,
@@ -55,11 +57,10 @@ class Solver:
         given: Sequence[Term],
         top: Tier = Tier.EXACT,
         watched: Sequence[Term] = (),
-        bottom: Tier = Tier.OUTLINE,
     ) -> Answer:
         """Try to show that `goal` cannot hold together with `given`, with ever more lemmas."""
         answer = Answer("unsure")
-        for tier in list(Tier)[bottom : top + 1]:
+        for tier in list(Tier)[: top + 1]:
             found = self.ask(goal, given, tier, watched)
             if found.verdict != "maybe":
                 return answer if found.verdict == "unsure" else found
@@ -72,32 +73,33 @@ class Solver:
         given: Sequence[Term] = (),
         tier: Tier = Tier.EXACT,
         watched: Sequence[Term] = (),
-        effort: int = EFFORT,
     ) -> Answer:
-        roots = [root for root in map(truth, (goal, *given)) if not root.is_const or root is FALSE]
-        if every(roots) is FALSE:
+        if every([goal, *given]) is FALSE:
             return Answer("no")
-        question, focus = Question(), -1 if tier >= Tier.EXACT else goal.marks
-        question.add(roots, tier, focus)
-        if Tier.LINKS <= tier < Tier.EXACT:
-            question.add_instances(tier, focus)
-        question.add(watched, tier, focus, asserted=False)
+        question = Question(self._pace)
+        question.pose(truth(goal), list(map(truth, given)), tier)
+        question.explain(watched, tier if tier is Tier.EXACT else Tier.OUTLINE)
         key = (frozenset(question.assertions), tuple(watched), tier >= Tier.EXACT)
         if key not in self._answers:
             # Definitions made here last, and those made while solving go with the `pop`.
             self._run("\n".join([*self._writer.define([*question.assertions, *watched]), "(push)"]))
             known = self._writer.extent
             try:
-                self._answers[key] = self._solve(question, tier, watched, effort)
+                self._answers[key] = self._solve(question, tier, watched)
             finally:
                 self._run("(pop)")
                 self._writer.forget_since(known)
         return self._answers[key]
 
-    def _solve(self, question: Question, tier: Tier, watched: Sequence[Term], effort: int) -> Answer:
+    def _pace(self) -> None:
+        if (made := made_so_far()) > self._made + 500:
+            self._spend((made - self._made) / 25)
+            self._made = made
+
+    def _solve(self, question: Question, tier: Tier, watched: Sequence[Term]) -> Answer:
         self._load(question, watched, 0, 0)
         for _ in range(_MOST_TRIES):
-            verdict = self._check(effort)
+            verdict = self._check()
             if verdict != "sat":
                 return Answer("no", question=question) if verdict == "unsat" else Answer("unsure")
             model = self._model(watched)
@@ -127,21 +129,20 @@ class Solver:
         self._run("\n".join(lines))
         self._spend(len(lines) / 100)
 
-    def _check(self, effort: int) -> str:
-        reply = self._run(f"(set-option :rlimit {effort})(check-sat)(set-option :rlimit 0)(get-info :rlimit)")
+    def _check(self) -> str:
+        reply = self._run(f"(set-option :rlimit {self._effort})(check-sat)(set-option :rlimit 0)(get-info :rlimit)")
         work = int(re.findall(r"\d+", reply)[-1])
         spent, self._work = work - self._work, work
-        self._spend(0.5 + spent / 3_000)
+        self._spend(0.5 + spent / 6_000)
         return reply.split()[0]
 
     def _model(self, terms: Sequence[Term]) -> Model:
         model = {term: term.low for term in terms if term.is_const}
         if asked := [term for term in dict.fromkeys(terms) if not term.is_const]:
-            reply = self._run(f"(get-value ({' '.join(map(self._writer.number, asked))}))")
-            for term, line in zip(asked, reply.strip().split("\n ("), strict=True):
-                found = _VALUE.search(line)
-                assert found, line
-                model[term] = int(found[1] + found[2])
+            # `get-value` would echo each term in full.
+            reply = self._run("".join(f"(eval {self._writer.number(t)} :completion true)" for t in asked))
+            for term, (sign, digits) in zip(asked, _VALUE.findall(reply), strict=True):
+                model[term] = int(sign + digits)
         return model
 
     def _run(self, commands: str) -> str:

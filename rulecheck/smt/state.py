@@ -16,6 +16,7 @@ from rulecheck.smt import terms as t
 from rulecheck.smt.combining import tally
 from rulecheck.smt.constants import constant, looked_up
 from rulecheck.smt.sequences import (
+    SHORT,
     Body,
     Counted,
     Seq,
@@ -157,16 +158,16 @@ def blanked(table: Table) -> Contents:
 
 
 class _Bag(Counted):
-    def __init__(self, free: "Free", row: Term, size: Term, most: int) -> None:
+    def __init__(self, free: "Free", row: Term, size: Term) -> None:
         def count_of(kind: Term) -> Term:
-            high = most if not (kind.is_const and free.zone) else free.zone.copies[kind.low - kinds.start]
-            key = (free.table, kind) if self.is_short else free.table
-            args = (row,) if self.is_short else (row, kind)
-            # Every count of a long zone has the same bounds, so that they are entries of one table.
-            return t.unknown(key, 0, high if self.is_short else most, free.mark, explainer(kind), args)
+            def explain(count: Term, tier: Tier) -> Iterable[Term]:
+                return [*self.explain_count(count, tier), *free.explain_kind(count, row, kind, tier)]
 
-        def explainer(kind: Term) -> t.Explain:
-            return lambda count, tier: [*self.explain_count(count, tier), *free.explain_kind(count, kind, tier)]
+            most = scalar(free.table.shape).high
+            if not self.is_short:
+                return t.unknown(free.table, 0, most, free.mark, explain, (row, kind), is_truth=most == 1)
+            most = free.zone.copies[kind.low - kinds.start] if free.zone else most
+            return t.unknown((free.table, kind), 0, most, free.mark, explain, (row,))
 
         kinds = kinds_of(free.table)
         super().__init__(kinds, size, count_of, free.mark | row.marks)
@@ -191,7 +192,8 @@ class Free(Contents):
         if table.use is Use.COUNTS:
             # Lowering makes each table of sizes just after its table of counts, also for `before`.
             sizes = self._anything.state[self._anything.machine.tables[self._anything.places[table] + 1]]
-            return _Bag(self, index, number(sizes.read(index)), scalar(shape).high)
+            row = t.least(t.greatest(index, ZERO), t.const(length_of(table) - 1))
+            return _Bag(self, row, number(sizes.read(row))) if row is index else self.read(row)
         is_flag = table.type == BOOL and shape == TRUTH
         if isinstance(shape, Scalar) and table.size > _SMALL_TABLE and not self._supply:
             if is_flag:
@@ -214,13 +216,20 @@ class Free(Contents):
             sizes = [bag.size for bag in self._anything.bags(self._supply)]
             yield _kept(self._supply, t.total(sizes), t.const(sum(self._supply.copies)))
 
-    def explain_kind(self, count: Term, kind: Term, tier: Tier) -> Iterable[Term]:
-        if not self._supply:
+    def explain_kind(self, count: Term, row: Term, kind: Term, tier: Tier) -> Iterable[Term]:
+        if not (self._supply and self.zone):
             return
         there = number(looked_up(self._supply.copies, kind))
         if tier is Tier.OUTLINE:
             yield count <= there
-        if tier is (Tier.EXACT if kind.is_const else Tier.LINKS):
+        if set(self._supply.copies) == {1}:
+            # Where no two cards are alike, one number says where each is, and the solver need not add.
+            zones = self._supply.zones
+            last = sum(zone.rows for zone in zones) - (not self._supply.shrinks)
+            place = t.unknown(self._supply, 0, last, self.mark, args=(kind,))
+            first = sum(zone.rows for zone in zones[: zones.index(self.zone)])
+            yield from [count.equals(place.equals(row + first))] if tier is Tier.OUTLINE else []
+        elif tier is (Tier.EXACT if kind.is_const and len(self._supply.copies) > SHORT else Tier.SUPPLY):
             is_card = (kind >= 0) & (kind < len(self._supply.copies))
             held = t.total(bag.count(kind) for bag in self._anything.bags(self._supply))
             yield is_card.implies(_kept(self._supply, held, there))

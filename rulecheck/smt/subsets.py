@@ -106,7 +106,7 @@ class _SubsetSearch:
         self.watched: list[Term] = []
 
     def explain(self, found: Term, tier: Tier) -> Iterable[Term]:
-        if tier is Tier.LINKS:
+        if tier is Tier.DETAIL:
             self._prepare()
             taken = [t.unknown((found, place), 0, v.high, found.marks) for place, v in enumerate(self._open)]
             yield found.implies(self._passes(taken))

@@ -21,11 +21,13 @@ class Tier(IntEnum):
     """Bounds, and how sizes and totals relate."""
     LINKS = 1
     """Constant tables, and what a loop means for single items."""
-    DETAIL = 2
+    SUPPLY = 2
+    """That the cards which the question singles out are each in one place."""
+    DETAIL = 3
     """Loops written out."""
-    EXACT = 3
-    """Where each card is, and subsets tried one at a time."""
-    QUANTIFIED = 4
+    EXACT = 4
+    """Where every card is, and subsets tried one at a time."""
+    QUANTIFIED = 5
     """For export only: quantifiers in place of those tries."""
 
 
@@ -132,6 +134,11 @@ def _node(op: str, args: tuple[Term, ...], data: Any = None, low: int = 0, high:
     if found is None:
         found = _TERMS[key] = Term(op, args, data, low, high)
     return found
+
+
+def made_so_far() -> int:
+    """A measure of the work done on terms that does not depend on the clock."""
+    return len(_TERMS)
 
 
 def const(value: int) -> Term:
