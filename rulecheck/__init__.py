@@ -1,0 +1,21 @@
+"""Write a tabletop game's rules once, then play them, test them and prove things about them.
+
+The names here and `rulecheck.strategies` are the public interface. Every other module may change.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rulecheck.api import Game, Position, Report, View, check, load
+    from rulecheck.diagnostics import RulesError
+
+__all__ = ["Game", "Position", "Report", "RulesError", "View", "check", "load"]
+
+
+def __getattr__(name: str) -> Any:
+    # Imported on first use, so that the command line starts quickly.
+    from importlib import import_module
+
+    if name not in __all__:
+        raise AttributeError(f"module 'rulecheck' has no attribute {name!r}")
+    return getattr(import_module("rulecheck.diagnostics" if name == "RulesError" else "rulecheck.api"), name)

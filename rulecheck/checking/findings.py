@@ -1,10 +1,11 @@
 """Makes findings out of replayed plays."""
 
 from dataclasses import replace
+from math import inf
 
 from rulecheck.checking.results import Finding
 from rulecheck.checking.telling import Values, culprits, table_values, tell_play, with_sizes
-from rulecheck.diagnostics import Span, counted
+from rulecheck.diagnostics import Span, counted, listing
 from rulecheck.lowering.lower import components, render
 from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
@@ -12,8 +13,10 @@ from rulecheck.machine.program import Check, Pause, Site, Transfer
 from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Game
 from rulecheck.python.engine import Engine
-from rulecheck.search.goals import ENDLESS, TRAP, Goal, Sighting
-from rulecheck.search.replay import Event, Playback, confirm
+from rulecheck.search.budget import Budget
+from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Contradiction, Goal, Sighting
+from rulecheck.search.leaks import LeakSearch
+from rulecheck.search.replay import Event, Playback, confirm, replayed
 from rulecheck.syntax.nodes import Prose
 
 _NEEDS = {
@@ -32,10 +35,32 @@ class Narrator:
         return " ".join(render(self._parts, prose).split())
 
     def sighted(self, goal: Goal, sighting: Sighting) -> Finding:
+        if goal == LEAK:
+            plays = [replayed(self._engine, picks) for picks in (sighting.picks, sighting.twin)]
+            if not (leak := self.leaked(plays[0], plays[1], sighting.method)):
+                raise Contradiction("the two plays of a leak can be told apart")
+            return replace(leak, shortest=sighting.shortest)
         finding = self.happened(goal, confirm(self._engine, goal, sighting.picks), sighting.method)
         if goal == ENDLESS:
             finding = replace(finding, message=f"{finding.message}: {_NEEDS[sighting.needs]}")
         return replace(finding, shortest=sighting.shortest)
+
+    def leaked(self, play: Playback, twin: Playback, method: str) -> Finding | None:
+        engine = self._engine
+        found = LeakSearch(engine, Budget(inf, inf)).confirm(tuple(play.picks), tuple(twin.picks))
+        if found is None:
+            return None
+        ends = [each.positions[-1] for each in (play, twin)]
+        if found[1] == "options":
+            offered = (listing(engine.show(p.positions[-1], pick) for pick in p.options[:6]) for p in (play, twin))
+            told = "is offered {} after one and {} after the other".format(*(text or "nothing" for text in offered))
+        else:
+            asked = ("nobody" if (seat := engine.seat(end)) is None else f"P{seat + 1}" for end in ends)
+            told = "sees that {} is asked after one and {} after the other".format(*asked)
+        pause = engine.pauses.get(ends[0][0]) or engine.pauses[ends[1][0]]
+        site, message = self._machine.sites[pause.site], f"P{found[0] + 1} cannot tell two plays apart, yet {told}"
+        trace, other = (tell_play(engine, each.positions, each.picks) for each in (play, twin))
+        return Finding(message, method, site.span, (site.rule,), self.prose(site.prose), trace=trace, twin=other)
 
     def proved(self, message: str, method: str, span: Span, prose: Prose | None = None) -> Finding:
         """Something that never happens."""

@@ -9,11 +9,13 @@ from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.prover import ROUNDS, Prover
+from rulecheck.proofs.taint import cannot_leak
 from rulecheck.python.engine import Engine
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.budget import Budget
 from rulecheck.search.exhaustive import Exhaustive, probe
-from rulecheck.search.goals import ENDLESS, TRAP, Goal, Ledger, goals_of
+from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Sighting, goals_of
+from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.plays import Explorer
 from rulecheck.search.shrink import shrink
 
@@ -43,8 +45,10 @@ class Investigation:
             if whole.atlas and whole.atlas.looks_small:
                 whole.extend(Budget(40_000, 8))
         explorer.explore(100, Budget(20_000, 10))
+        with suppress(StepTooLong):
+            self._settle_leak()
         yield
-        if ledger.open:
+        if set(ledger.open) - {LEAK}:
             prover = Prover(self._engine.machine, ledger, explorer.samples)
             prover.attempt(ROUNDS[0], self._likely_never(), Budget(30_000, 60))
             yield
@@ -57,7 +61,7 @@ class Investigation:
                 self._probe()
                 if self._open(*_SAFETY, "possible", "win", "block", "endless"):
                     wanted = self._likely_never()
-                    is_vital = any(goal.kind not in ("block", "endless", "trap") for goal in wanted)
+                    is_vital = any(goal.kind not in ("block", "endless", "trap", "leak") for goal in wanted)
                     prover.attempt(plan, wanted, Budget(30_000, 60) if is_vital else Budget(4_000, 10))
                     yield
         self._search_bounded()
@@ -69,6 +73,19 @@ class Investigation:
 
     def _open(self, *kinds: str) -> list[Goal]:
         return [goal for goal in self._ledger.open if goal.kind in kinds]
+
+    def _settle_leak(self) -> None:
+        engine, ledger = self._engine, self._ledger
+        if cannot_leak(engine.machine):
+            ledger.ruled_out(LEAK, "static")
+            return
+        found = LeakSearch(engine, Budget(30_000, 5)).exhaust() or LeakSearch(engine, Budget(40_000, 5)).sample()
+        if isinstance(found, Sighting):
+            ledger.saw(LEAK, found)
+        elif found:
+            ledger.ruled_out(LEAK, "exhaustive")
+        else:
+            ledger.doubts[LEAK] = "the rules act on hidden things, and there are too many plays to compare them all"
 
     def _likely_never(self) -> set[Goal]:
         """The open goals that the designer believes never happen, and the blocks that have not run."""

@@ -98,7 +98,7 @@ class _Plan:
             report.examples.append(ExampleResult(example.title, example.span, failure))
         dead_rule, unused = judge_blocks(game, report, verdicts)
         applying, standing = set[int](), set[int]()
-        order = [name for name in (*BUILT_IN_CHECKS, *game.claims) if name not in ("dead_rule", "leak")]
+        order = [name for name in (*BUILT_IN_CHECKS, *game.claims) if name != "dead_rule"]
         for settings, found in zip(self._settings, verdicts, strict=True):
             expectations = Expectations(game, settings)
             theorems = self._theorems.results(settings, expectations, outcomes[count + 1 :])

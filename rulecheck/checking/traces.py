@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +15,11 @@ from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
+from rulecheck.proofs.prover import ROUNDS, Prover
 from rulecheck.python.engine import Engine
 from rulecheck.search.budget import Budget
-from rulecheck.search.goals import TRAP
+from rulecheck.search.goals import TRAP, Ledger, goals_of
+from rulecheck.search.plays import Explorer
 from rulecheck.search.replay import Event, Playback
 from rulecheck.syntax.files import read_source
 
@@ -31,6 +33,7 @@ class Trace:
     config: Json
     check: str
     moves: list[Json]
+    twin: list[Json] | None
 
     def refuse(self, message: str, help: str) -> RulesError:
         return error(Code.BAD_TRACE, Span(self.source), message, help)
@@ -49,6 +52,12 @@ def write_text(path: Path, text: str) -> None:
     except (OSError, ValueError) as problem:
         message = f"cannot write this file: {str(getattr(problem, 'strerror', None) or problem).lower()}"
         raise error(Code.UNWRITABLE_FILE, Span(Source(str(path))), message, "name another place") from None
+
+
+def require_trace_name(path: Path) -> None:
+    if path.suffix.lower() in (".rules", ".csv") or path.is_dir():
+        message = "this is a folder" if path.is_dir() else "this would save a trace over a game's own kind of file"
+        raise error(Code.UNWRITABLE_FILE, Span(Source(str(path))), message, "give a name that ends with `.json`")
 
 
 def write_trace(path: Path, result: Json) -> None:
@@ -85,9 +94,12 @@ def read_trace(path: Path) -> Trace:
     require(isinstance(data.get("file"), str), "the trace names no rule `file`")
     require(isinstance(data.get("config") or {}, dict), "the trace's `config` is not a set of settings")
     require(isinstance(data.get("trace"), list), "the trace has no list of moves under `trace`")
-    for number, move in enumerate(data["trace"], 1):
-        require(isinstance(move, dict) and "pick" in move, f"move {number} has no `pick`")
-    return Trace(source, data["file"], data.get("config") or {}, str(data.get("check") or ""), data["trace"])
+    require(isinstance(twin := data.get("twin"), list | None), "the trace's `twin` is not a list of moves")
+    for moves in (data["trace"], twin or []):
+        for number, move in enumerate(moves, 1):
+            require(isinstance(move, dict) and "pick" in move, f"move {number} has no `pick`")
+    check = str(data.get("check") or "")
+    return Trace(source, data["file"], data.get("config") or {}, check, data["trace"], twin)
 
 
 def open_game(trace: Trace, rules: Path | None) -> tuple[Game, Engine]:
@@ -125,14 +137,30 @@ def follow(trace: Trace, engine: Engine, on_step: Callable[[Playback], Any] = la
     return play
 
 
-def breaches(game: Game, play: Playback, look_for_trap: bool) -> list[tuple[str, Finding]]:
-    """The faults and claims that a play breaks."""
-    if look_for_trap and play.is_trapped(Budget(3_000_000, 20)):
+def breaches(game: Game, play: Playback, trace: Trace | None = None) -> list[tuple[str, Finding]]:
+    """The faults and claims that a play breaks. A trap or leak is looked for only if the trace tells of one."""
+    if trace and trace.check == "trap" and is_trapped(play):
         play.events[TRAP] = Event(len(play.picks), None, None, play.positions[-1])
     narrator, expectations = Narrator(game, play.engine), Expectations(game, play.engine.machine.settings)
-    return [
-        (goal.name, finding)
-        for goal in play.events
-        if goal.kind in ("fault", "broken", "endless", "trap")
-        for finding in expectations.mark(goal.name, [narrator.happened(goal, play, "replay")])
-    ]
+    goals = [goal for goal in play.events if goal.kind in ("fault", "broken", "endless", "trap")]
+    found = [(goal.name, narrator.happened(goal, play, "replay")) for goal in goals]
+    if trace and trace.twin is not None:
+        leak = narrator.leaked(play, follow(replace(trace, moves=trace.twin), play.engine), "replay")
+        found += [("leak", leak)] if leak else []
+    return [(name, expectations.mark(name, [finding])[0]) for name, finding in found]
+
+
+def is_trapped(play: Playback) -> bool:
+    """At the very start a trap may have been shown by proof, which is then the only way to confirm it."""
+    if play.is_trapped(Budget(60_000 if not play.picks else 3_000_000, 20)):
+        return True
+    if play.picks or not play.options:
+        return False
+    ledger = Ledger(goals_of(play.engine.machine))
+    explorer = Explorer(play.engine, ledger)
+    explorer.explore(100, Budget(20_000, 10))
+    prover = Prover(play.engine.machine, ledger, explorer.samples)
+    for plan in ROUNDS:
+        if TRAP in ledger.open and not any(goal.kind in ("win", "fault") for goal in ledger.seen):
+            prover.attempt(plan, set(ledger.open), Budget(30_000, 60))
+    return TRAP in ledger.seen

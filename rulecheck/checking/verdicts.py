@@ -8,7 +8,7 @@ from rulecheck.checking.results import Evidence, Finding, Result, Status
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import FAULTS, WARNINGS, Game
 from rulecheck.python.engine import Engine
-from rulecheck.search.goals import ENDLESS, TRAP, Goal, Ledger, Sighting
+from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Sighting
 from rulecheck.syntax import nodes as n
 
 _METHODS = ("static", "induction", "exhaustive")
@@ -46,6 +46,7 @@ class Judge:
         ledger = self._ledger
         results = [self._safety(name, self._goals("fault", name)) for name in FAULTS]
         results += [self._safety("trap", [TRAP]), self._safety("endless", [ENDLESS]), self._unwinnable()]
+        results.append(self._safety("leak", [LEAK]))
         for name, claim in self._game.claims.items():
             kind = claim.kind if isinstance(claim, n.Claim) else "check"
             if isinstance(claim, n.Claim) and kind == "possible":

@@ -91,4 +91,4 @@ def _work(job: Job, pipe: Connection) -> None:
     except (RulesError, Contradiction) as problem:
         pipe.send(problem)
     except Exception:
-        pipe.send(Contradiction(f"rulecheck itself failed:\n{traceback.format_exc()}"))
+        pipe.send(Contradiction(f"rulecheck itself failed:\n{traceback.format_exc(-20)}"))

@@ -12,6 +12,7 @@ import typer
 from rulecheck.cli.check import check
 from rulecheck.cli.common import Exit, print_json
 from rulecheck.cli.compile import compile_game
+from rulecheck.cli.play import play
 from rulecheck.cli.replay import replay
 from rulecheck.diagnostics import RulesError
 from rulecheck.python.stepping import LONGEST_STEP, StepTooLong
@@ -21,6 +22,7 @@ app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
 )
 app.command()(check)
+app.command()(play)
 app.command()(replay)
 app.command("compile")(compile_game)
 
@@ -58,6 +60,6 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(Exit.FAILED)
     except Exception as problem:
-        cause = str(problem) if isinstance(problem, Contradiction) else traceback.format_exc()
+        cause = str(problem) if isinstance(problem, Contradiction) else traceback.format_exc(-20)
         print(f"rulecheck has a bug, so trust no verdict of this run: {cause}", file=sys.stderr)
         sys.exit(Exit.CONTRADICTION)

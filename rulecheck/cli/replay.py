@@ -33,7 +33,7 @@ def replay(
     if not as_json:
         say(out, f"{game.title}: {setting_list(engine.machine.settings, configure(game, {}))}", "bold")
     play = follow(trace, engine, lambda play: None if as_json else _show_step(out, play, step))
-    found = breaches(game, play, look_for_trap=trace.check == "trap")
+    found = breaches(game, play, trace)
     is_over = not play.options and not play.fault
     if as_json:
         print_json(
@@ -47,8 +47,12 @@ def replay(
         )
     else:
         show_ending(out, play, found)
+    raise typer.Exit(exit_code(found))
+
+
+def exit_code(found: list[tuple[str, Finding]]) -> Exit:
     fails = any(name not in WARNINGS and finding.expected is None for name, finding in found)
-    raise typer.Exit(Exit.FAILED if fails else Exit.PASSED)
+    return Exit.FAILED if fails else Exit.PASSED
 
 
 def show_ending(out: Console, play: Playback, found: list[tuple[str, Finding]]) -> None:

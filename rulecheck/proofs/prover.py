@@ -13,7 +13,7 @@ from rulecheck.proofs.places import START, Place, Places, Splitting
 from rulecheck.proofs.ranking import Ranking
 from rulecheck.python.compiling import Readings
 from rulecheck.search.budget import Budget, Spent
-from rulecheck.search.goals import ENDLESS, TRAP, Goal, Ledger, Sighting, site_goal
+from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Sighting, site_goal
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.state import Anything
@@ -75,7 +75,7 @@ class Prover:
             for happening, when in (*step.before.items(), *step.during.items()):
                 ways.setdefault(goal_of(self._machine, happening), []).append((place, when))
         for goal in sorted(ledger.goals, key=lambda goal: goal.kind == "block"):
-            if goal not in ledger.never and goal not in (ENDLESS, TRAP) and goal.name != "runaway":
+            if goal not in ledger.never and goal not in (ENDLESS, TRAP, LEAK) and goal.name != "runaway":
                 self._judge(goal, ways[goal], induction, solver)
         self._rank(induction, solver)
         for claim in self._machine.claims:

@@ -23,6 +23,7 @@ from rulecheck.machine.shapes import Many, blank, collection
 from rulecheck.machine.storage import Use
 from rulecheck.python import stepping
 from rulecheck.python.expressions import ExpressionWriter, indented
+from rulecheck.syntax.nodes import Visibility
 
 _DEEPEST_BRANCHES = 20
 _HEADER = '''"""A game's transition functions, written by rulecheck.
@@ -206,7 +207,7 @@ class _ModuleWriter:
             case Reveal():
                 index_text = x.value(action.index) if action.index else "None"
                 event = (
-                    f"({action.number}, {index_text}, {x.value(action.value)}, {x.value(action.audience)})"
+                    f"('reveal', {action.number}, {index_text}, {x.value(action.value)}, {x.value(action.audience)})"
                 )
                 return [
                     f"event = {event}",
@@ -214,7 +215,7 @@ class _ModuleWriter:
                     "    log.shown.append((*event, tuple(s)))",
                 ]
         assert not isinstance(action, Assign)
-        return ["if log.shown is not None:", f"    log.shown.append(({action.drawn}, tuple(s)))"]
+        return ["if log.shown is not None:", f"    log.shown.append(('veil', {action.drawn}, tuple(s)))"]
 
     def _row(self, place: Place) -> tuple[str, str]:
         """Code for the slot that counts the piece numbered 0, and for the slot of the size."""
@@ -230,6 +231,16 @@ class _ModuleWriter:
             if is_single
             else f"pieces = {self._x.value(move.pieces)}"
         ]
+        places = (move.origin, move.target)
+        if any(place and place.zone.sizes.visibility is not Visibility.PUBLIC for place in places):
+            ends = [
+                f"{self._machine.zones.index(place.zone)}, {self._x.value(place.row) if place.row else None}"
+                if place
+                else "None, None"
+                for place in places
+            ]
+            event = f"('moved', {'(piece,)' if is_single else 'pieces'}, {', '.join(ends)})"
+            lines += ["if log.shown is not None:", f"    log.shown.append({event})"]
         if move.origin and move.origin.row and is_single:
             counts, size = self._row(move.origin)
             if move.missing is not None:
@@ -237,10 +248,10 @@ class _ModuleWriter:
             lines += [f"s[{counts} + piece] -= 1", f"s[{size}] -= 1"]
         elif move.origin:
             zone = move.origin.zone
-            places = (
+            bags = (
                 [move.origin] if move.origin.row else [Place(zone, build.const(r)) for r in range(zone.rows)]
             )
-            rows = "".join("({}, {}), ".format(*self._row(place)) for place in places)
+            rows = "".join("({}, {}), ".format(*self._row(place)) for place in bags)
             lines.append(
                 f"take(s, {'(piece,)' if is_single else 'pieces'}, ({rows}), {move.missing}, {move.unclear})"
             )

@@ -64,7 +64,7 @@ def show_finding(console: Console, finding: Finding, setting: str = "", most_lin
             indent=2,
         )
         show_moves(console, finding.trace, finding.loop_from, most_lines)
-    if finding.twin is not None:
+    if finding.twin is not None and most_lines:
         say(console, "The play that looks the same:", indent=2)
         show_moves(console, finding.twin, None, most_lines)
     if finding.values:

@@ -9,7 +9,7 @@ from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search import graphs
 from rulecheck.search.budget import Budget
-from rulecheck.search.goals import ENDLESS, TRAP, Ledger, Sighting
+from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting
 from rulecheck.search.referee import START, Referee, Trail, picks_of, recorder
 
 _OUT = 0
@@ -121,11 +121,11 @@ class Exhaustive:
         is_complete = atlas is None or atlas.is_complete
         if is_complete:
             for goal in ledger.goals:
-                if goal not in ledger.seen:
+                if goal not in ledger.seen and goal != LEAK:
                     ledger.ruled_out(goal, "exhaustive")
         for goal, sighting in ledger.seen.items():
             is_near = goal != TRAP and len(sighting.picks) <= ledger.depth + 1
-            if goal != ENDLESS and (is_complete or is_near):
+            if goal not in (ENDLESS, LEAK) and (is_complete or is_near):
                 ledger.seen[goal] = replace(sighting, shortest=True)
 
 

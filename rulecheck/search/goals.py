@@ -17,7 +17,7 @@ class Goal(NamedTuple):
     """The seat or block."""
 
 
-ENDLESS, TRAP = Goal("endless", "endless"), Goal("trap", "trap")
+ENDLESS, TRAP, LEAK = Goal("endless", "endless"), Goal("trap", "trap"), Goal("leak", "leak")
 
 
 class Contradiction(Exception):
@@ -33,6 +33,8 @@ class Sighting:
     shortest: bool = False
     needs: Literal["will", "luck", ""] = ""
     """For an endless play: whether the players can keep it up by themselves, if that is settled."""
+    twin: tuple[Value, ...] = ()
+    """For a leak: another play that looks the same to some player."""
 
 
 def site_goal(machine: Machine, number: int, kind: Literal["fault", "broken"]) -> Goal:
@@ -52,7 +54,7 @@ def goals_of(machine: Machine) -> list[Goal]:
             goals.append(Goal("broken", claim.name))
     goals += [Goal("win", number=seat) for seat in range(machine.players)]
     goals += [Goal("block", number=number) for number in sorted(machine.marks)]
-    return list(dict.fromkeys([*goals, ENDLESS, TRAP]))
+    return list(dict.fromkeys([*goals, ENDLESS, TRAP, LEAK]))
 
 
 @dataclass

@@ -66,14 +66,19 @@ class Playback:
         self.events.setdefault(goal, Event(trail[0], site, fault, slots))
 
 
-def confirm(engine: Engine, goal: Goal, picks: tuple[Value, ...]) -> Playback:
-    """Replay a sighting by the names of its picks, as a saved trace would be."""
+def replayed(engine: Engine, picks: tuple[Value, ...]) -> Playback:
+    """Replay by the names of its picks, as a saved trace would be."""
     playback = Playback(engine)
     for pick in picks:
         position, options = playback.positions[-1], playback.options
         if pick not in options or engine.find(position, options, engine.name(position, pick)) != [pick]:
-            raise Contradiction(f"step {len(playback.picks) + 1} of the play for {goal} cannot be made")
+            raise Contradiction(f"step {len(playback.picks) + 1} of a reported play cannot be made")
         playback.step(pick)
+    return playback
+
+
+def confirm(engine: Engine, goal: Goal, picks: tuple[Value, ...]) -> Playback:
+    playback = replayed(engine, picks)
     if goal == TRAP and playback.options:
         # A trap is a position. That nothing ends from it was shown by the search or proof that named it.
         playback.events[TRAP] = Event(len(picks), None, None, playback.positions[-1])

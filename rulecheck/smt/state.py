@@ -193,7 +193,7 @@ class Free(Contents):
             # Lowering makes each table of sizes just after its table of counts, also for `before`.
             sizes = self._anything.state[self._anything.machine.tables[self._anything.places[table] + 1]]
             row = t.least(t.greatest(index, ZERO), t.const(length_of(table) - 1))
-            return _Bag(self, row, number(sizes.read(row))) if row is index else self.read(row)
+            return _Bag(self, row, number(sizes.read(row)))
         is_flag = table.type == BOOL and shape == TRUTH
         if isinstance(shape, Scalar) and table.size > _SMALL_TABLE and not self._supply:
             if is_flag:

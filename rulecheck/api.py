@@ -1,0 +1,164 @@
+"""Load a game, play it and check it from Python."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from rulecheck.checking.games import load_games, load_one
+from rulecheck.checking.run import check_games
+from rulecheck.checking.telling import tell_move
+from rulecheck.checking.viewing import Onlooker, entries, everything
+from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import configure
+from rulecheck.machine.shapes import Value
+from rulecheck.machine.words import spell
+from rulecheck.python.engine import Engine
+from rulecheck.search.goals import Goal
+from rulecheck.search.referee import START, Referee
+from rulecheck.search.views import Sights, watched_step
+
+Option = int | bool | str | list["Option"] | None
+"""A pick by name, as in a trace: `3`, `"Hold"`, `"b2"`, `["H", "Li"]`."""
+Setting = int | bool | str
+
+
+class Game:
+    """One game in one configuration. Make it with `load`."""
+
+    def __init__(self, file: str, engine: Engine) -> None:
+        self._file, self._engine, self._sights = file, engine, Sights(engine)
+
+    @property
+    def title(self) -> str:
+        return self._engine.machine.title
+
+    @property
+    def settings(self) -> dict[str, Setting]:
+        return dict(self._engine.machine.settings)
+
+    @property
+    def players(self) -> list[str]:
+        return [f"P{seat + 1}" for seat in range(self._engine.machine.players)]
+
+    def start(self) -> "Position":
+        return Position(self, None, None)
+
+
+@dataclass(frozen=True)
+class View:
+    """What one player knows."""
+
+    state: dict[str, Option]
+    """As `Position.state`, with `"?"` for each hidden value or piece."""
+    story: list[str]
+    """A sentence for each move and reveal that they have seen."""
+    options: list[Option]
+    """Empty unless it is their choice."""
+
+
+class Position:
+    """A moment of a play. It never changes: `apply` gives the next one."""
+
+    def __init__(self, game: Game, earlier: "Position | None", pick: Value) -> None:
+        self._game, self._engine, self._earlier, self._pick = game, game._engine, earlier, pick
+        goals: list[Goal] = []
+        referee = Referee(self._engine, lambda goal, *_: goals.append(goal))
+        self._before = earlier._slots if earlier else None
+        reached = referee.advance(self._before, (1, START, pick))
+        self._slots: tuple[Any, ...] | None = reached
+        self._picks = referee.inspect(reached, START) if reached else []
+        found = [goal.name for goal in goals if goal.kind in ("fault", "broken")]
+        self._violated: list[str] = list(dict.fromkeys([*(earlier._violated if earlier else []), *found]))
+        self._has_faulted = any(goal.kind == "fault" for goal in goals)
+
+    @property
+    def mover(self) -> str | None:
+        """`"P1"` and so on, `"chance"`, or None once play has stopped."""
+        return self._engine.mover(self._slots) if self._slots and self._picks else None
+
+    @property
+    def options(self) -> list[Option]:
+        return [self._engine.name(self._slots, pick) for pick in Counter(self._picks)] if self._slots else []
+
+    @property
+    def weights(self) -> list[int]:
+        """For each option, the number of ways that it can come up. A player's options all have 1."""
+        return list(Counter(self._picks).values())
+
+    @property
+    def result(self) -> str | None:
+        """`"P1"`, `"P1+P3"`, `"tie"`, `"lose"`, a fault such as `"!stuck"`, or None while play goes on."""
+        if self._has_faulted or not self._slots:
+            return f"!{self._violated[-1]}"
+        return None if self._picks else self._engine.result(self._slots)
+
+    @property
+    def violated(self) -> list[str]:
+        """The faults and claims that the play has broken so far."""
+        return list(self._violated)
+
+    @property
+    def state(self) -> dict[str, Option]:
+        """Every state and zone, hidden or not, by names such as `"hand[P1]"`. A player's bot should use `view`."""
+        slots = self._slots or self._before or tuple(self._engine.machine.initial)
+        return self._named(everything(self._game._sights.things, slots))
+
+    @property
+    def trace(self) -> dict[str, Any]:
+        """The play so far. Saved as JSON, it is a file for `rulecheck replay`."""
+        moves = [tell_move(self._engine, p._before, p._pick).to_json() for p in self._history if p._before]
+        return {"format": 1, "file": self._game._file, "config": self._game.settings, "trace": moves}
+
+    def view(self, player: str) -> View:
+        if player not in self._game.players:
+            raise ValueError(f"there is no player {player!r}; the players are {', '.join(self._game.players)}")
+        onlooker = Onlooker(self._engine, self._game._sights, self._game.players.index(player))
+        steps = [position for position in self._history if position._slots]
+        for position in steps:
+            onlooker.follow(watched_step(self._engine, position._before, position._pick))
+        state = self._named(onlooker.outlook.values) if steps else {}
+        return View(state, onlooker.story, self.options if self.mover == player else [])
+
+    def apply(self, option: Option) -> "Position":
+        """Raises `ValueError` if it is not one of the options. A list may be in any order."""
+        match = self._engine.find(self._slots, self._picks, option) if self._slots else []
+        if not match:
+            raise ValueError(f"{spell(option)} is not an option; the options are {spell(self.options[:20])}")
+        return Position(self._game, self, match[0])
+
+    def __repr__(self) -> str:
+        return f"<{self._game.title} after {spell([move['pick'] for move in self.trace['trace']])}>"
+
+    @cached_property
+    def _history(self) -> list["Position"]:
+        found = [self]
+        while earlier := found[-1]._earlier:
+            found.append(earlier)
+        return found[::-1]
+
+    def _named(self, values: tuple[Any, ...]) -> dict[str, Option]:
+        return {entry.name: entry.value for entry in entries(self._engine, self._game._sights, values)}
+
+
+@dataclass(frozen=True)
+class Report:
+    passed: bool
+    """Whether `rulecheck check` would exit with 0."""
+    results: list[dict[str, Any]]
+    """The `results` of `rulecheck check --json`."""
+
+
+def load(path: str | PathLike[str], settings: Mapping[str, Setting] | None = None) -> Game:
+    """Settings left out take their defaults, and the fewest players. Raises `RulesError` for bad input."""
+    game = load_one(Path(path))
+    return Game(game.source.path, Engine(lower(game, configure(game, settings or {}))))
+
+
+def check(path: str | PathLike[str], settings: Mapping[str, Setting] | None = None) -> Report:
+    """Does what `rulecheck check` does, with these settings pinned. Raises `RulesError` for bad input."""
+    report = check_games(load_games([Path(path)]), settings or {})
+    return Report(report.passed, [result.to_json() for result in report.results])

@@ -1,0 +1,146 @@
+"""`rulecheck play`."""
+
+import random
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.columns import Columns
+from rich.console import Console
+from rich.text import Text
+
+from rulecheck.checking.games import load_one
+from rulecheck.checking.telling import tell_play
+from rulecheck.checking.traces import breaches, require_trace_name, write_trace
+from rulecheck.checking.viewing import Onlooker, entries
+from rulecheck.cli.common import SetFlag, console, pinned
+from rulecheck.cli.replay import exit_code, show_ending
+from rulecheck.diagnostics import Code, Source, Span, error, listing, printable
+from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import configure
+from rulecheck.machine.runtime import Fault
+from rulecheck.machine.shapes import Value
+from rulecheck.machine.words import spell
+from rulecheck.python.engine import Engine
+from rulecheck.report.findings import say
+from rulecheck.report.scope import setting_list
+from rulecheck.report.tabletop import show_tabletop
+from rulecheck.search.replay import Playback
+from rulecheck.search.views import Sights, has_secrets, watched_step
+
+_BOTS = ("random",)
+_MOST_LISTED = 60
+
+
+def play(
+    path: Annotated[Path, typer.Argument(help="A rule file, or a game's folder.")],
+    settings: SetFlag = None,
+    bots: Annotated[
+        list[str] | None,
+        typer.Option("--bot", metavar="SEAT[=KIND]", help="Let a bot play a seat, such as P2. Repeatable."),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="Makes the dice, the draws and the bots repeatable.")] = None,
+    save: Annotated[Path | None, typer.Option(help="Save the play as a trace, even if you quit.")] = None,
+    max_steps: Annotated[int, typer.Option(min=1, help="Stop after this many steps.")] = 20_000,
+) -> None:
+    """Play in the terminal, against people or bots."""
+    if save:
+        require_trace_name(save)
+    game, out = load_one(path), console()
+    engine = Engine(lower(game, configure(game, pinned(settings))))
+    sitting = _Sitting(out, engine, _seated(bots or [], engine.machine.players), random.Random(seed))
+    say(out, f"{game.title}: {setting_list(engine.machine.settings, configure(game, {}))}", "bold")
+    with suppress(EOFError, KeyboardInterrupt):
+        while sitting.play.options and len(sitting.play.picks) < max_steps:
+            sitting.step()
+    sitting.finish()
+    found = [(name, finding) for name, finding in breaches(game, sitting.play) if name != "endless"]
+    show_ending(out, sitting.play, found)
+    if save:
+        moves = [move.to_json() for move in tell_play(engine, sitting.play.positions, sitting.play.picks)]
+        write_trace(save, {"file": game.source.path, "config": engine.machine.settings, "trace": moves})
+        say(out, f"Saved in {save}.")
+    raise typer.Exit(exit_code(found))
+
+
+def _seated(flags: list[str], players: int) -> dict[int, str]:
+    seats, found = [f"P{seat + 1}" for seat in range(players)], {}
+    for flag in flags:
+        seat, _, kind = (part.strip() for part in flag.partition("="))
+        where = Span(Source(f"--bot {flag}"))
+        if seat.upper() not in seats:
+            raise error(Code.BAD_SETTING, where, f"there is no seat `{seat}`", f"give {listing(seats, 'or')}")
+        if kind and kind not in _BOTS:
+            raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", f"give {listing(_BOTS, 'or')}")
+        found[seats.index(seat.upper())] = kind or _BOTS[0]
+    return found
+
+
+class _Sitting:
+    def __init__(self, out: Console, engine: Engine, bots: dict[int, str], chance: random.Random) -> None:
+        self._out, self._engine, self._bots, self._chance = out, engine, bots, chance
+        self.play, self._sights = Playback(engine), Sights(engine)
+        seats = range(engine.machine.players)
+        self._people = [seat for seat in seats if seat not in bots]
+        self._onlookers = [Onlooker(engine, self._sights, seat) for seat in seats]
+        self._takes_turns = len(self._people) > 1 and has_secrets(engine.machine)
+        """Whether the screen must be handed over, so that nobody sees another's secrets."""
+        self._at_screen = self._people[0] if self._people and not self._takes_turns else None
+        self._told = [0 for _ in seats]
+        self._watch(None, None)
+
+    def step(self) -> None:
+        position, options = self.play.positions[-1], self.play.options
+        seat = self._engine.seat(position)
+        pick = self._ask(seat) if seat is not None and seat in self._people else self._chance.choice(options)
+        self.play.step(pick)
+        self._watch(position, pick)
+
+    def finish(self) -> None:
+        self._show(next(iter(self._people), 0) if self._at_screen is None else self._at_screen)
+
+    def _watch(self, position: tuple[Value, ...] | None, pick: Value) -> None:
+        with suppress(Fault):
+            step = watched_step(self._engine, position, pick)
+            for onlooker in self._onlookers:
+                onlooker.follow(step)
+
+    def _show(self, seat: int) -> None:
+        onlooker = self._onlookers[seat]
+        self._out.print()
+        for sentence in onlooker.story[self._told[seat] :]:
+            say(self._out, sentence, "dim")
+        for other in [seat] if self._takes_turns else range(len(self._told)):
+            self._told[other] = len(self._onlookers[other].story)
+        if self.play.positions:
+            show_tabletop(self._out, self._engine.machine, entries(self._engine, self._sights, onlooker.outlook.values))
+
+    def _ask(self, seat: int) -> Value:
+        engine, out, position = self._engine, self._out, self.play.positions[-1]
+        if self._takes_turns and seat != self._at_screen:
+            out.clear()
+            out.input(f"Hand the screen to P{seat + 1}, then press Enter. ")
+        self._at_screen = seat
+        self._show(seat)
+        options, pause = self.play.options, engine.pauses[position[0]]
+        say(out, f"P{seat + 1}, choose{' ' + pause.subject if pause.subject else ''}:", "bold")
+        names = [_plain(spell(engine.name(position, pick))) for pick in options]
+        is_numbered = not any(name.lstrip("-").isdecimal() for name in names)
+        labels = [f"{n}) " * is_numbered + engine.show(position, pick) for n, pick in enumerate(options, 1)]
+        more = [f"and {len(labels) - _MOST_LISTED} more"] if len(labels) > _MOST_LISTED else []
+        out.print(Columns([Text(printable(label)) for label in labels[:_MOST_LISTED] + more], padding=(0, 3)))
+        answers = {_plain(engine.show(position, pick)): pick for pick in options}
+        answers |= {str(n): pick for n, pick in enumerate(options, 1) if is_numbered}
+        answers |= dict(zip(names, options, strict=True))
+        while (answer := _plain(out.input("> "))) not in answers:
+            if answer in ("quit", "q"):
+                raise EOFError
+            say(out, f"That is not an option. Type {'a number or ' * is_numbered}an option's name, or `quit`.")
+        return answers[answer]
+
+
+def _plain(text: str) -> str:
+    """One form for the ways in which a pick may be typed: any case, any order, with or without brackets."""
+    words = text.casefold().translate(str.maketrans('[],"', "    ")).split()
+    return " ".join(sorted(words))

@@ -1,0 +1,62 @@
+"""Proves that nothing leaks, by tracing what depends on a pick that somebody did not see.
+
+Whatever does not can be worked out by every player from the rules, even if it lies face down.
+"""
+
+from collections.abc import Iterator
+
+from rulecheck.machine import flow
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Action, Assign, Branch, Copy, Machine, Pause, Transfer, Veil
+from rulecheck.machine.storage import Table, Use
+from rulecheck.meaning.types import PLAYER
+from rulecheck.search.views import is_open
+from rulecheck.syntax.nodes import Visibility
+
+
+def cannot_leak(machine: Machine) -> bool:
+    actions = [action for block in machine.blocks.values() for action in block.actions]
+    if any(isinstance(action, Veil) for action in actions):
+        return False
+    secret = {pause.store for pause in machine.pauses.values() if not is_open(pause)}
+    while fresh := {table for action in actions for table in _spoiled(action, secret)} - secret:
+        secret |= fresh
+    for number, block in machine.blocks.items():
+        exit = block.exit
+        if isinstance(exit, Branch) and exit.condition.reads & secret:
+            later = flow.reachable([number], lambda n: flow.successors(machine.blocks[n].exit))
+            if machine.pauses.keys() & later:
+                return False
+        if isinstance(exit, Pause) and exit.who:
+            asked = filter(None, [exit.items, exit.condition, exit.decline and exit.decline.condition])
+            if exit.who.reads & secret or not all(_is_own(expr, exit.who, secret) for expr in asked):
+                return False
+    return True
+
+
+def _spoiled(action: Action, secret: set[Table]) -> Iterator[Table]:
+    if flow.reads(action) & secret and isinstance(action, Assign | Copy):
+        yield action.table
+    if isinstance(action, Transfer):
+        places = list(filter(None, (action.origin, action.target)))
+        is_sought = action.origin and not action.origin.row and action.origin.zone.counts in secret
+        if is_sought or flow.reads(action) & secret:
+            # Everybody sees sizes, and what comes to or leaves a zone that lies face up.
+            yield from (p.zone.counts for p in places if p.zone.counts.visibility is not Visibility.PUBLIC)
+
+
+def _is_own(expr: Expr, who: Expr, secret: set[Table]) -> bool:
+    """Whether the only secrets that it reads are the chooser's own."""
+    if not expr.reads & secret:
+        return True
+    if expr.op == "bag" or (expr.op == "load" and expr.data in secret):
+        table = expr.data.counts if expr.op == "bag" else expr.data
+        is_counts = expr.op == "load" and table.use is Use.COUNTS
+        axes = [axis.type for axis in (table.axes[:-1] if table.use is Use.COUNTS else table.axes)]
+        is_owned = axes == [PLAYER] and table.visibility is not Visibility.HIDDEN and table.lasting
+        return is_owned and not is_counts and bool(expr.args) and _is_same(expr.args[0], who)
+    return all(_is_own(arg, who, secret) for arg in expr.args)
+
+
+def _is_same(a: Expr, b: Expr) -> bool:
+    return a is b or (a.op != "var" and (a.op, a.data) == (b.op, b.data) and all(map(_is_same, a.args, b.args)))
