@@ -103,7 +103,7 @@ class Position:
 
     @property
     def state(self) -> dict[str, Option]:
-        """Every state and zone, hidden or not, by names such as `"hand[P1]"`. A player's bot should use `view`."""
+        """Every state and zone, hidden or not, by names such as `"hand[P1]"`. A bot should use `view`."""
         slots = self._slots or self._before or tuple(self._engine.machine.initial)
         return self._named(everything(self._game._sights.things, slots))
 
@@ -115,7 +115,9 @@ class Position:
 
     def view(self, player: str) -> View:
         if player not in self._game.players:
-            raise ValueError(f"there is no player {player!r}; the players are {', '.join(self._game.players)}")
+            raise ValueError(
+                f"there is no player {player!r}; the players are {', '.join(self._game.players)}"
+            )
         onlooker = Onlooker(self._engine, self._game._sights, self._game.players.index(player))
         steps = [position for position in self._history if position._slots]
         for position in steps:

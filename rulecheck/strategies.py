@@ -22,7 +22,11 @@ def plays(game: Game, max_steps: int = 5_000) -> st.SearchStrategy[list[Position
             options, weights = positions[-1].options, positions[-1].weights
             if not options:
                 break
-            pick = options[opening[step] % len(options)] if step < len(opening) else chance.choices(options, weights)[0]
+            pick = (
+                options[opening[step] % len(options)]
+                if step < len(opening)
+                else chance.choices(options, weights)[0]
+            )
             positions.append(positions[-1].apply(pick))
         return positions
 

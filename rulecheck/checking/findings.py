@@ -52,15 +52,24 @@ class Narrator:
             return None
         ends = [each.positions[-1] for each in (play, twin)]
         if found[1] == "options":
-            offered = (listing(engine.show(p.positions[-1], pick) for pick in p.options[:6]) for p in (play, twin))
-            told = "is offered {} after one and {} after the other".format(*(text or "nothing" for text in offered))
+            offered = (
+                listing(engine.show(p.positions[-1], pick) for pick in p.options[:6]) for p in (play, twin)
+            )
+            told = "is offered {} after one and {} after the other".format(
+                *(text or "nothing" for text in offered)
+            )
         else:
             asked = ("nobody" if (seat := engine.seat(end)) is None else f"P{seat + 1}" for end in ends)
             told = "sees that {} is asked after one and {} after the other".format(*asked)
         pause = engine.pauses.get(ends[0][0]) or engine.pauses[ends[1][0]]
-        site, message = self._machine.sites[pause.site], f"P{found[0] + 1} cannot tell two plays apart, yet {told}"
+        site, message = (
+            self._machine.sites[pause.site],
+            f"P{found[0] + 1} cannot tell two plays apart, yet {told}",
+        )
         trace, other = (tell_play(engine, each.positions, each.picks) for each in (play, twin))
-        return Finding(message, method, site.span, (site.rule,), self.prose(site.prose), trace=trace, twin=other)
+        return Finding(
+            message, method, site.span, (site.rule,), self.prose(site.prose), trace=trace, twin=other
+        )
 
     def proved(self, message: str, method: str, span: Span, prose: Prose | None = None) -> Finding:
         """Something that never happens."""

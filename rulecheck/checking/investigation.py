@@ -52,7 +52,7 @@ class Investigation:
             prover = Prover(self._engine.machine, ledger, explorer.samples)
             prover.attempt(ROUNDS[0], self._likely_never(), Budget(30_000, 60))
             yield
-            # While parts of the rules have not been seen to run, more play is likelier to help than more proof.
+            # While parts of the rules have not run, more play is likelier to help than more proof.
             plays_first = bool(self._open("possible", "win", "block"))
             for plan in ROUNDS[1:]:
                 if plays_first == (plan is ROUNDS[1]) and self._open(*_SAFETY, "possible", "win", "block"):
@@ -79,13 +79,17 @@ class Investigation:
         if cannot_leak(engine.machine):
             ledger.ruled_out(LEAK, "static")
             return
-        found = LeakSearch(engine, Budget(30_000, 5)).exhaust() or LeakSearch(engine, Budget(40_000, 5)).sample()
+        found = (
+            LeakSearch(engine, Budget(30_000, 5)).exhaust() or LeakSearch(engine, Budget(40_000, 5)).sample()
+        )
         if isinstance(found, Sighting):
             ledger.saw(LEAK, found)
         elif found:
             ledger.ruled_out(LEAK, "exhaustive")
         else:
-            ledger.doubts[LEAK] = "the rules act on hidden things, and there are too many plays to compare them all"
+            ledger.doubts[LEAK] = (
+                "the rules act on hidden things, and there are too many plays to compare them all"
+            )
 
     def _likely_never(self) -> set[Goal]:
         """The open goals that the designer believes never happen, and the blocks that have not run."""
@@ -94,13 +98,17 @@ class Investigation:
 
     def _probe(self) -> None:
         for start in [*self._explorer.unfinished[:3], *self._explorer.endgames[:20]]:
-            if ENDLESS in self._ledger.open or (TRAP in self._ledger.open and start in self._explorer.unfinished):
+            if ENDLESS in self._ledger.open or (
+                TRAP in self._ledger.open and start in self._explorer.unfinished
+            ):
                 probe(self._engine, self._ledger, start, "hypothesis", Budget(2_000, 1))
 
     def _search_bounded(self) -> None:
         ledger, search = self._ledger, BoundedSearch(self._engine, self._ledger)
         wanted = self._open(*_SAFETY, "possible")
-        long = [g for g, s in ledger.seen.items() if g.kind in _SAFETY and not s.shortest and len(s.picks) <= 30]
+        long = [
+            g for g, s in ledger.seen.items() if g.kind in _SAFETY and not s.shortest and len(s.picks) <= 30
+        ]
         others = [*self._open("win", "block"), *(goal for goal in long if not self._judge.is_expected(goal))]
         if wanted or others:
             search.search(wanted + others, Budget(15_000, 25) if wanted else Budget(1_500, 4))

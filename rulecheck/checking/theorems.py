@@ -33,7 +33,9 @@ class Theorems:
                     self.jobs.append(partial(_decide, game, settings, claim))
                 self._numbers[repr(settings), claim] = forms[form]
 
-    def results(self, settings: Settings, expectations: Expectations, outcomes: list[Outcome]) -> list[Result]:
+    def results(
+        self, settings: Settings, expectations: Expectations, outcomes: list[Outcome]
+    ) -> list[Result]:
         results = []
         for (key, claim), number in self._numbers.items():
             if key == repr(settings):

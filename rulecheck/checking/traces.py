@@ -56,8 +56,12 @@ def write_text(path: Path, text: str) -> None:
 
 def require_trace_name(path: Path) -> None:
     if path.suffix.lower() in (".rules", ".csv") or path.is_dir():
-        message = "this is a folder" if path.is_dir() else "this would save a trace over a game's own kind of file"
-        raise error(Code.UNWRITABLE_FILE, Span(Source(str(path))), message, "give a name that ends with `.json`")
+        message = (
+            "this is a folder" if path.is_dir() else "this would save a trace over a game's own kind of file"
+        )
+        raise error(
+            Code.UNWRITABLE_FILE, Span(Source(str(path))), message, "give a name that ends with `.json`"
+        )
 
 
 def write_trace(path: Path, result: Json) -> None:
@@ -138,7 +142,7 @@ def follow(trace: Trace, engine: Engine, on_step: Callable[[Playback], Any] = la
 
 
 def breaches(game: Game, play: Playback, trace: Trace | None = None) -> list[tuple[str, Finding]]:
-    """The faults and claims that a play breaks. A trap or leak is looked for only if the trace tells of one."""
+    """The faults and claims that a play breaks. A trap or leak is sought only if the trace names one."""
     if trace and trace.check == "trap" and is_trapped(play):
         play.events[TRAP] = Event(len(play.picks), None, None, play.positions[-1])
     narrator, expectations = Narrator(game, play.engine), Expectations(game, play.engine.machine.settings)

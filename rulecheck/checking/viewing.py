@@ -29,7 +29,11 @@ def entries(engine: Engine, sights: Sights, values: tuple[Any, ...]) -> list[Ent
     zones = {zone.counts: zone for zone in engine.machine.zones}
     for (table, index), slots in seen.items():
         if zone := zones.get(table):
-            name, type, size = words.entry(zone.sizes, index), many(zone.piece.type), seen[zone.sizes, index][0]
+            name, type, size = (
+                words.entry(zone.sizes, index),
+                many(zone.piece.type),
+                seen[zone.sizes, index][0],
+            )
             pieces = None if slots is None else copies(zone.kinds, slots)
             value = [UNSEEN] * size if pieces is None else words.name(pieces, type)
             shown = f"{size} face down" if pieces is None and size else words.show(pieces or (), type)
@@ -70,9 +74,14 @@ class Onlooker:
         reveal, value, shown = engine.machine.reveals[sight[1]], sight[2], dict(sight[3])
         if not shown:
             is_table = isinstance(value, tuple) and reveal.type.form != "many"
-            return f"revealed: {reveal.label} = {words.show(value, many(reveal.type) if is_table else reveal.type)}"
+            type = many(reveal.type) if is_table else reveal.type
+            return f"revealed: {reveal.label} = {words.show(value, type)}"
         things = self._sights.things
         values = tuple(shown.get(place, step.after[thing.slots]) for place, thing in enumerate(things))
         wanted = {(things[place].table, things[place].index) for place in shown}
-        told = (f"{e.name} = {e.shown}" for e in entries(engine, self._sights, values) if (e.table, e.index) in wanted)
-        return f"revealed: {', '.join(told)}"
+        parts = (
+            f"{e.name} = {e.shown}"
+            for e in entries(engine, self._sights, values)
+            if (e.table, e.index) in wanted
+        )
+        return f"revealed: {', '.join(parts)}"

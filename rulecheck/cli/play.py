@@ -40,7 +40,9 @@ def play(
         list[str] | None,
         typer.Option("--bot", metavar="SEAT[=KIND]", help="Let a bot play a seat, such as P2. Repeatable."),
     ] = None,
-    seed: Annotated[int | None, typer.Option(help="Makes the dice, the draws and the bots repeatable.")] = None,
+    seed: Annotated[
+        int | None, typer.Option(help="Makes the dice, the draws and the bots repeatable.")
+    ] = None,
     save: Annotated[Path | None, typer.Option(help="Save the play as a trace, even if you quit.")] = None,
     max_steps: Annotated[int, typer.Option(min=1, help="Stop after this many steps.")] = 20_000,
 ) -> None:
@@ -114,7 +116,9 @@ class _Sitting:
         for other in [seat] if self._takes_turns else range(len(self._told)):
             self._told[other] = len(self._onlookers[other].story)
         if self.play.positions:
-            show_tabletop(self._out, self._engine.machine, entries(self._engine, self._sights, onlooker.outlook.values))
+            show_tabletop(
+                self._out, self._engine.machine, entries(self._engine, self._sights, onlooker.outlook.values)
+            )
 
     def _ask(self, seat: int) -> Value:
         engine, out, position = self._engine, self._out, self.play.positions[-1]
@@ -136,7 +140,9 @@ class _Sitting:
         while (answer := _plain(out.input("> "))) not in answers:
             if answer in ("quit", "q"):
                 raise EOFError
-            say(out, f"That is not an option. Type {'a number or ' * is_numbered}an option's name, or `quit`.")
+            say(
+                out, f"That is not an option. Type {'a number or ' * is_numbered}an option's name, or `quit`."
+            )
         return answers[answer]
 
 

@@ -28,6 +28,19 @@ MOST_PIECES = 10_000
 Translator = Callable[["Components", n.Expr, Context], Expr]
 
 
+def _name_looks(game: Game, words: Vocabulary) -> None:
+    for node in game.all(n.Members):
+        words.colours |= {(node.name.word, row.name.word): row.colour for row in node.rows if row.colour}
+    for display in game.all(n.Display):
+        for look in display.looks:
+            key = (display.type.word, look.member.word)
+            is_colour = not look.colour and n.COLOUR.fullmatch(look.label)
+            words.labels |= {} if is_colour else {key: look.label}
+            words.colours |= (
+                {key: look.colour.value if look.colour else look.label} if look.colour or is_colour else {}
+            )
+
+
 class Components:
     def __init__(self, game: Game, settings: Settings, translate: Translator) -> None:
         self.game = game
@@ -47,11 +60,7 @@ class Components:
         ):
             setattr(self, method, cache(getattr(self, method)))
         self.earlier_zone = cache(self._earlier_zone)
-        self.machine.words.labels = {
-            (display.type.word, look.member.word): look.label
-            for display in game.all(n.Display)
-            for look in display.looks
-        }
+        _name_looks(game, self.machine.words)
         players = len(self.members("Player"))
         seats = Many(Scalar(0, players - 1), 0, players, 1, ascending=True)
         self.machine.ending = self.table("ending", Use.LOCAL, NUMBER, Scalar(0, LOST))
@@ -130,6 +139,8 @@ class Components:
         """One attribute of each of a type's values."""
         kind = self.game.kinds[name]
         if isinstance(kind.node, n.Members):
+            if word not in kind.attributes:
+                return self._copies(kind.node)
             place = list(kind.attributes).index(word)
             return tuple(
                 self.value(row.values[place], kind.node.attributes[place].type) for row in kind.node.rows
@@ -291,11 +302,13 @@ class Components:
         kind = self.game.kinds.get(self.game.types[node.type].name)
         if kind is None or not isinstance(kind.node, n.Members):
             return tuple(self.bounds(node.type).values)
-        copies = [
-            self.number(r.copies, 0, MOST_PIECES, "a number of copies") if r.copies else 1
-            for r in kind.node.rows
-        ]
-        return tuple(card for card, count in enumerate(copies) for _ in range(count))
+        return tuple(card for card, count in enumerate(self._copies(kind.node)) for _ in range(count))
+
+    def _copies(self, node: n.Members) -> tuple[int, ...]:
+        return tuple(
+            self.number(row.copies, 0, MOST_PIECES, "a number of copies") if row.copies else 1
+            for row in node.rows
+        )
 
     def _supply(self, type: Type) -> Supply | None:
         kind = self.game.kinds.get(type.inner.name)

@@ -387,6 +387,13 @@ class Translator:
         items = self._loops("gather", node.clauses, lambda inner: make("list", inner.value(node.body)))
         if name == "list":
             return items
+        if name == "first":
+            site = self.parts.site("range", node.span, self.context, "`first` finds nothing")
+            some = (Scalar(1, LARGEST), site)
+            return self._named(
+                items,
+                lambda xs: build.after([make("within", make("size", xs), data=some)], make("first", xs)),
+            )
         site = self.parts.site(
             "ambiguous",
             node.span,

@@ -5,7 +5,7 @@ from typing import Any
 
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Table
-from rulecheck.meaning.types import Type
+from rulecheck.meaning.types import PLAYER, Type
 
 
 @dataclass
@@ -14,6 +14,7 @@ class Vocabulary:
     """The names of each type's values, as written in the rules and in traces."""
     labels: dict[tuple[str, str], str] = field(default_factory=dict)
     """Display names, by type and name."""
+    colours: dict[tuple[str, str], str] = field(default_factory=dict)
     grids: dict[str, tuple[int, int]] = field(default_factory=dict)
 
     def name(self, value: Value, type: Type) -> Any:
@@ -31,7 +32,8 @@ class Vocabulary:
         if type.form == "many":
             return f"[{', '.join(self.show(item, type.inner) for item in value)}]"
         name = self.name(value, type)
-        return self.labels.get((type.plain.name, name)) or spell(name)
+        # Seats keep their short names, by which traces and flags know them.
+        return (type.plain != PLAYER and self.labels.get((type.plain.name, name))) or spell(name)
 
     def entry(self, table: Table, offset: int) -> str:
         """A slot's name, such as `gold[P2]`."""

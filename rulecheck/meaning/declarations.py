@@ -1,7 +1,5 @@
 """Checks each top-level declaration."""
 
-import re
-
 from rulecheck.diagnostics import Code, Diagnostic, counted, error, listing, suggest
 from rulecheck.meaning.expressions import expect, infer, mismatch, picture_words
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
@@ -215,7 +213,7 @@ class Checker:
                 raise error(
                     Code.UNKNOWN_NAME, look.member.span, f"`{symbol.name}` has no value `{word}`", help
                 )
-            if look.colour and not re.fullmatch(r"#[0-9a-fA-F]{6}", look.colour.value):
+            if look.colour and not n.COLOUR.fullmatch(look.colour.value):
                 raise error(Code.BAD_DECLARATION, look.colour.span, "this is not a colour", 'write "#1a2b3c"')
 
     def _example(self, scope: Scope, node: n.Example) -> None:

@@ -253,6 +253,8 @@ def _attribute(scope: Scope, expr: n.Attribute) -> Type:
     if owner.name in game.symbols:
         scope.world.settle(game.symbols[owner.name], expr)
     attributes = game.kinds[owner.name].attributes if owner.form == "named" else {}
+    if owner.form == "named" and game.kinds[owner.name].is_cards:
+        attributes = {"copies": NUMBER, **attributes}
     if word not in attributes:
         otherwise = f"it has {listing(f'`{name}`' for name in attributes)}" if attributes else "it has none"
         if owner.form == "many":
@@ -387,7 +389,8 @@ def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:
         wanted = BOOL if name in ("any", "all") else NUMBER
         expect(inner, expr.body, wanted)
         return wanted
-    body = infer(inner, expr.body, hint if name == "the" else hint.inner if hint.form == "many" else UNKNOWN)
+    is_single = name in ("the", "first")
+    body = infer(inner, expr.body, hint if is_single else hint.inner if hint.form == "many" else UNKNOWN)
     if name == "count" and body.plain == BOOL:
         variable = expr.clauses[-1].name.word
         raise error(
@@ -396,4 +399,4 @@ def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:
             "`count` would count every item here, whether this is true or false",
             f"put the condition after `where`: `count({variable} for ... where {expr.body.span.text})`",
         )
-    return NUMBER if name == "count" else body if name == "the" else many(body)
+    return NUMBER if name == "count" else body if is_single else many(body)

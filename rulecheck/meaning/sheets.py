@@ -18,7 +18,7 @@ def read_sheet(source: Source, attributes: list[n.Parameter], problems: list[Dia
     wanted = ["name", *(attribute.name.word for attribute in attributes)]
     (header_line, header), records = _table(source, wanted)
     columns = {}
-    for title in [*wanted, "copies"]:
+    for title in [*wanted, "copies", "colour"]:
         places = [index for index, cell in enumerate(header) if _heading(cell) == _heading(title)]
         if len(places) > 1:
             raise error(
@@ -97,7 +97,9 @@ def _row(source: Source, line: int, cells: dict[str, str], attributes: list[n.Pa
         for a in attributes
     ]
     span = _at(source, line, cells["name"])
-    return n.Row(span, n.Name(span, cells["name"]), copies, values)
+    # A column of that name may be the designer's own, such as a suit's colour, and is then left alone.
+    colour = cells["colour"] if n.COLOUR.fullmatch(cells.get("colour", "")) else ""
+    return n.Row(span, n.Name(span, cells["name"]), copies, values, colour)
 
 
 def _number(span: Span, cell: str, title: str) -> n.Expr:

@@ -34,6 +34,7 @@ USAGE = {
     "sum": "sum(number for x in items)",
     "count": "count(x for x in items where condition)",
     "the": "the(x for x in items where condition)",
+    "first": "first(x for x in items where condition)",
     "best": "best(x for x in items by first_key, second_key)",
 }
-AGGREGATES = ("any", "all", "count", "sum", "min", "max", "the", "best")
+AGGREGATES = ("any", "all", "count", "sum", "min", "max", "the", "first", "best")

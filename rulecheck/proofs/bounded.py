@@ -126,7 +126,9 @@ class BoundedSearch:
         if solver.ask(when, tier=Tier.OUTLINE).is_no:
             return True
         picks = [step for layer in plays.layers[:depth] for step in layer.values() if step.pick is not None]
-        watched = [term for step in picks if step.pick is not None for term in (step.declines, *terms_in(step.pick))]
+        watched = [
+            term for step in picks if step.pick is not None for term in (step.declines, *terms_in(step.pick))
+        ]
         answer = solver.ask(when, watched=watched)
         if answer.verdict in ("yes", "maybe"):
             self._play(plays.layers[:depth], answer.model)
@@ -140,7 +142,9 @@ class BoundedSearch:
             if position is None or step is None or step.pick is None:
                 return
             pick = None if model[step.declines] else runtime.unordered(value_in(model, step.pick))
-            options = [option for option in referee.inspect(position, trail) if runtime.unordered(option) == pick]
+            options = [
+                option for option in referee.inspect(position, trail) if runtime.unordered(option) == pick
+            ]
             if not options:
                 return
             trail = (trail[0] + 1, trail, options[0])

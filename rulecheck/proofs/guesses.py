@@ -1,6 +1,6 @@
 """Statements that might be invariants, taken from the rules themselves. A wrong guess costs only time."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rulecheck.lowering.boards import Board
@@ -8,7 +8,7 @@ from rulecheck.machine import build, flow
 from rulecheck.machine.build import NO_ITEMS, TRUE, ZERO, const, load, make, negate
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Branch, Check, Exit, Finish, Machine, Pause, Transfer
-from rulecheck.machine.shapes import Many, Scalar, collection
+from rulecheck.machine.shapes import Many, Scalar, Value, collection
 from rulecheck.machine.storage import Table, Use
 from rulecheck.search.goals import Goal, Ledger, site_goal
 from rulecheck.smt.steps import Stepper
@@ -42,7 +42,7 @@ def parts_of(condition: Expr, truth: bool = True) -> Iterator[Expr]:
 def _cases(loop: Expr) -> list[Expr]:
     variable, items, body = loop.args
     if items.op == "range" and all(end.is_const for end in items.args):
-        values = range(items.args[0].data, items.args[1].data + 1)
+        values: Sequence[Value] = range(items.args[0].data, items.args[1].data + 1)
     else:
         values = items.data if items.is_const else ()
     if len(values) > _MOST_CASES:
@@ -83,7 +83,9 @@ class Guesses:
     def forget(self, ledger: Ledger) -> None:
         """Drop the guesses that a play has shown to be false somewhere, if they are costly to follow."""
         self._anywhere = [
-            guess for guess in self._anywhere if not (guess.goals & ledger.seen.keys() and guess.expr.weight > 30)
+            guess
+            for guess in self._anywhere
+            if not (guess.goals & ledger.seen.keys() and guess.expr.weight > 30)
         ]
 
     def at(self, number: int) -> list[Guess]:
@@ -104,11 +106,15 @@ class Guesses:
         match part:
             case Branch():
                 found += [*parts_of(part.condition), *parts_of(part.condition, False)]
-            case Assign() if part.table.use in (Use.FIXED, Use.COUNTER) and part.table not in part.value.reads:
+            case Assign() if (
+                part.table.use in (Use.FIXED, Use.COUNTER) and part.table not in part.value.reads
+            ):
                 found += _about_local(part.table, part.value)
             case Transfer() if part.origin and part.missing is not None:
                 origin = part.origin
-                found.append(is_within(part.pieces, make("bag", *filter(None, [origin.row]), data=origin.zone)))
+                found.append(
+                    is_within(part.pieces, make("bag", *filter(None, [origin.row]), data=origin.zone))
+                )
             case Pause():
                 found += _about_pick(part)
         yield from (Guess(expr) for expr in found if expr.reads and not expr.free)
@@ -116,13 +122,19 @@ class Guesses:
 
 def _about_board(table: Table, machine: Machine) -> Iterator[Expr]:
     """That the filled cells are packed against one edge, as when pieces fall."""
-    if len(table.axes) == 1 and isinstance(table.shape, Scalar) and table.axes[0].type.name in machine.words.grids:
+    if (
+        len(table.axes) == 1
+        and isinstance(table.shape, Scalar)
+        and table.axes[0].type.name in machine.words.grids
+    ):
         rays = Board(*machine.words.grids[table.axes[0].type.name]).rays()
         cells, empty = make("range", ZERO, const(table.size - 1)), const(table.shape.least, table.shape)
         for way in range(4):
             cell = build.item_var(cells)
             beyond = build.lookup([(*ray, place)[0] for place, ray in enumerate(rays[way::4])], cell)
-            hangs = make("and", negate(make("eq", load(table, cell), empty)), make("eq", load(table, beyond), empty))
+            hangs = make(
+                "and", negate(make("eq", load(table, cell), empty)), make("eq", load(table, beyond), empty)
+            )
             yield negate(make("any", cell, cells, hangs))
 
 

@@ -83,7 +83,7 @@ class Induction:
                 self._samples.setdefault(places.of(block, slots), []).append(slots)
 
     def run(self, new_solver: Callable[[], Solver]) -> Solver:
-        """Ends only when a fresh solver has checked every step and found nothing to drop. Gives that solver."""
+        """Ends only when a fresh solver, which it gives, has checked every step and dropped nothing."""
         self._settle(new_solver(), is_thorough=False)
         while self._settle(solver := new_solver(), is_thorough=True):
             pass
@@ -126,7 +126,9 @@ class Induction:
             while self._weaken(edge, solver, is_hard):
                 yield edge.target
 
-    def _discover(self, place: Place, block: int, when: Term, state: State, solver: Solver) -> Iterator[Place]:
+    def _discover(
+        self, place: Place, block: int, when: Term, state: State, solver: Solver
+    ) -> Iterator[Place]:
         tables, edges = self.places.keys[block], self.edges[place]
         keys = [number(state[table].read(ZERO)) for table in tables]
 
@@ -156,7 +158,11 @@ class Induction:
         samples, reader = self._samples.get(edge.target, []), Reader(self.places.state(edge.target))
         tried = samples or materials.samples.get(block, [])
         tried = tried[:: 1 + len(tried) // _SAMPLES_PER_GUESS]
-        known = {TRUE, *materials.truisms, *(reader.holds(guess.expr) for guess in materials.proved.get(block, []))}
+        known = {
+            TRUE,
+            *materials.truisms,
+            *(reader.holds(guess.expr) for guess in materials.proved.get(block, [])),
+        }
         guesses: dict[Term, Guess] = {}
         for guess in materials.guesses.at(block):
             if self._is_true_of(guess, tried) and (term := reader.holds(guess.expr)) not in known:

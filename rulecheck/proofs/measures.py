@@ -8,7 +8,7 @@ from rulecheck.machine import build, flow
 from rulecheck.machine.build import ZERO, const, load, make
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Branch, Check, Machine, Pause
-from rulecheck.machine.shapes import Many, Scalar, scalar
+from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import BOOL, NUMBER
 from rulecheck.proofs.guesses import is_usable, parts_of
@@ -98,7 +98,9 @@ class Measures:
 
     def _note(self, expr: Expr, seen: set[object]) -> None:
         if expr.op in ("eq", "lt", "le"):
-            numbers = [e.data for side in expr.args for e in side.walk() if e.is_const and isinstance(e.data, int)]
+            numbers = [
+                e.data for side in expr.args for e in side.walk() if e.is_const and isinstance(e.data, int)
+            ]
             for table in expr.reads if expr.weight <= _HEAVIEST else ():
                 self._limits[table].update(number + step for number in numbers for step in (-1, 0, 1))
         if expr.free or expr.can_fault or not expr.reads or expr.weight > _HEAVIEST:
@@ -107,9 +109,8 @@ class Measures:
             if not expr.args[0].is_const and _is_new(expr, seen):
                 self._all.append(Measure(expr, True))
         elif expr.op in ("lt", "le") and all(side.reads for side in expr.args) and _is_new(expr, seen):
-            if all(scalar(side.shape).none is None for side in expr.args):
-                self._gaps.append(make("sub", *expr.args))
-                self._all.append(Measure(self._gaps[-1]))
+            self._gaps.append(make("sub", *expr.args))
+            self._all.append(Measure(self._gaps[-1]))
 
 
 def _is_new(expr: Expr, seen: set[object]) -> bool:

@@ -91,18 +91,28 @@ class Prover:
         reader = Reader(self._anything.state)
         for claim in self._machine.claims:
             goal = Goal("broken", claim.name)
-            if claim.kind != "possible" and goal in self._ledger.open and goal not in self._ledger.doubts:
-                if solver.refute(~reader.holds(claim.condition), [], Tier.SUPPLY).is_no:
-                    self._ledger.ruled_out(goal, METHOD)
-                    self._materials.truisms.update(reader.holds(part) for part in parts_of(claim.condition))
+            is_new = (
+                claim.kind != "possible" and goal in self._ledger.open and goal not in self._ledger.doubts
+            )
+            if is_new and solver.refute(~reader.holds(claim.condition), [], Tier.SUPPLY).is_no:
+                self._ledger.ruled_out(goal, METHOD)
+                self._materials.truisms.update(reader.holds(part) for part in parts_of(claim.condition))
 
-    def _judge(self, goal: Goal, ways: list[tuple[Place, Term]], induction: Induction, solver: Solver) -> None:
+    def _judge(
+        self, goal: Goal, ways: list[tuple[Place, Term]], induction: Induction, solver: Solver
+    ) -> None:
         """A goal that play has reached is tried too, lightly, since to rule it out would expose a bug."""
         ledger = self._ledger
         if goal in ledger.seen and goal.kind == "block" and ways:
             return
         is_hopeless = goal not in induction.wanted
-        top = Tier.OUTLINE if is_hopeless else induction.tiers.items if goal.kind == "block" else induction.tiers.wanted
+        top = (
+            Tier.OUTLINE
+            if is_hopeless
+            else induction.tiers.items
+            if goal.kind == "block"
+            else induction.tiers.wanted
+        )
         for place, when in ways:
             if not solver.refute(when, induction.given(place), top).is_no:
                 start = induction.breaks[goal][0].source if goal in induction.breaks else place
@@ -124,12 +134,16 @@ class Prover:
         if runaways := [goal for goal in ledger.open if goal.name == "runaway"]:
             stuck = set(self._runaways(ranking.unranked(lambda place: place.block in machine.spinning)))
             for goal in runaways:
-                self._settle(goal, goal not in stuck, "no number was found that falls each time round the loop")
+                self._settle(
+                    goal, goal not in stuck, "no number was found that falls each time round the loop"
+                )
         if ENDLESS in ledger.open:
             ends = not any(place.block in machine.pauses for place in ranking.unranked(lambda _: True))
             self._settle(ENDLESS, ends, "no number was found that falls as play goes on")
         if TRAP in ledger.open:
-            self._settle(TRAP, ENDLESS in ledger.never, "play may go on for ever, and has too many positions to list")
+            self._settle(
+                TRAP, ENDLESS in ledger.never, "play may go on for ever, and has too many positions to list"
+            )
         blocks = {place.block for place in induction.beliefs if place != START}
         can_end = any(isinstance(machine.blocks[block].exit, Finish) for block in blocks)
         can_fault = any(goal.kind == "fault" and goal not in ledger.never for goal in ledger.goals)

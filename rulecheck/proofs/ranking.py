@@ -81,7 +81,9 @@ class Ranking:
             while hopes:
                 rises = {hope: self._change(edge, hope[0]) * hope[1] > 0 for hope in hopes}
                 tests = [test for test in rises.values() if test is not FALSE]
-                answer = self._solver.ask(edge.when & t.some(tests), self._induction.given(edge.source), tier, tests)
+                answer = self._solver.ask(
+                    edge.when & t.some(tests), self._induction.given(edge.source), tier, tests
+                )
                 if answer.is_no:
                     break
                 hopes = [hope for hope in hopes if rises[hope] is FALSE or answer.model.get(rises[hope]) == 0]

@@ -28,7 +28,7 @@ def cannot_leak(machine: Machine) -> bool:
             if machine.pauses.keys() & later:
                 return False
         if isinstance(exit, Pause) and exit.who:
-            asked = filter(None, [exit.items, exit.condition, exit.decline and exit.decline.condition])
+            asked = [exit.items, exit.condition, *([exit.decline.condition] if exit.decline else [])]
             if exit.who.reads & secret or not all(_is_own(expr, exit.who, secret) for expr in asked):
                 return False
     return True
@@ -59,4 +59,6 @@ def _is_own(expr: Expr, who: Expr, secret: set[Table]) -> bool:
 
 
 def _is_same(a: Expr, b: Expr) -> bool:
-    return a is b or (a.op != "var" and (a.op, a.data) == (b.op, b.data) and all(map(_is_same, a.args, b.args)))
+    return a is b or (
+        a.op != "var" and (a.op, a.data) == (b.op, b.data) and all(map(_is_same, a.args, b.args))
+    )

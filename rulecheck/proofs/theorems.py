@@ -82,7 +82,9 @@ class _Decider:
         if answer.verdict in ("no", "unsure"):
             return Decision(False if answer.is_no else None)
         example = [(variable, value_in(answer.model, bound[variable])) for variable in variables]
-        return Decision(True if self._confirms([*self._lets, *nest], expr, dict(example)) else None, example=example)
+        return Decision(
+            True if self._confirms([*self._lets, *nest], expr, dict(example)) else None, example=example
+        )
 
     def _confirms(self, nest: list[Expr], body: Expr, example: dict[Expr, Any]) -> bool:
         evaluator = Evaluator()

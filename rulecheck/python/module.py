@@ -206,9 +206,8 @@ class _ModuleWriter:
                 return [f"log.ran.add({action.number})"]
             case Reveal():
                 index_text = x.value(action.index) if action.index else "None"
-                event = (
-                    f"('reveal', {action.number}, {index_text}, {x.value(action.value)}, {x.value(action.audience)})"
-                )
+                shown = f"{x.value(action.value)}, {x.value(action.audience)}"
+                event = f"('reveal', {action.number}, {index_text}, {shown})"
                 return [
                     f"event = {event}",
                     "if log.shown is not None:",

@@ -12,7 +12,7 @@ def scope(among: Sequence[Settings], checked: Sequence[Settings]) -> str:
     others = [settings for settings in checked if settings not in among]
     if not others:
         return "in every configuration" if len(checked) > 1 else ""
-    alternatives, left = [], list(among)
+    alternatives, left = list[str](), list(among)
     while left and len(alternatives) < 3:
         # The widest description that fits none of the others: first try all that are left, then just one.
         terms = _separating(left, others) or _separating(left[:1], others) or {}

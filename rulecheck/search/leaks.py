@@ -31,9 +31,11 @@ class LeakSearch:
         self._cost = 3 + len(self._sights.things) / 10
 
     def exhaust(self) -> Sighting | bool:
-        """Follows everything that each player can come to know. Gives whether it got to the end, or a leak."""
+        """Follows all that each player can come to know. Gives a leak, or whether it got to the end."""
         try:
-            pending = deque([world] for seat in range(self._engine.machine.players) for world in self._first(seat))
+            pending = deque(
+                [world] for seat in range(self._engine.machine.players) for world in self._first(seat)
+            )
             met: set[frozenset[tuple[Position, Outlook]]] = set()
             while pending:
                 groups: dict[Hashable, dict[tuple[Position, Outlook], World]] = {}
@@ -69,8 +71,12 @@ class LeakSearch:
         for seat in range(self._engine.machine.players if len(picks) == len(twin) else 0):
             worlds = self._first(seat) * 2
             for pair in zip(picks, twin, strict=True):
-                steps = [found for w, pick in zip(worlds, pair, strict=False) for found in self._onward(w, [pick])]
-                worlds = [world for _, world in steps] if len(steps) == 2 and steps[0][0] == steps[1][0] else []
+                steps = [
+                    found for w, pick in zip(worlds, pair, strict=False) for found in self._onward(w, [pick])
+                ]
+                worlds = (
+                    [world for _, world in steps] if len(steps) == 2 and steps[0][0] == steps[1][0] else []
+                )
             if worlds and (difference := self._difference(*worlds)):
                 return seat, difference
         return None
@@ -83,13 +89,17 @@ class LeakSearch:
         found = {later[:2]: later for _, later in real}
         for world in [*worlds[1:], worlds[0]] if real else []:
             choices = self._options(world.position)
-            tries = [pick] * (pick in choices and world is not worlds[0]) + chance.sample(choices, min(1, len(choices)))
+            tries = [pick] * (pick in choices and world is not worlds[0]) + chance.sample(
+                choices, min(1, len(choices))
+            )
             for other in tries:
-                if later := next((w for sight, w in self._onward(world, [other]) if sight == real[0][0]), None):
+                if later := next(
+                    (w for sight, w in self._onward(world, [other]) if sight == real[0][0]), None
+                ):
                     found.setdefault(later[:2], later)
                     break
-        first, *twins = list(found.values()) or [None]
-        return [first, *chance.sample([twin for twin in twins if twin], min(len(twins), _MOST_TWINS))] if first else []
+        first, twins = list(found.values())[:1], list(found.values())[1:]
+        return first + chance.sample(twins, min(len(twins), _MOST_TWINS))
 
     def _first(self, seat: int) -> list[World]:
         self._budget.charge(self._cost)
@@ -123,7 +133,9 @@ class LeakSearch:
         for other in worlds[1:]:
             if self._difference(worlds[0], other):
                 plays = sorted((worlds[0], other), key=lambda world: self._asked(world.position) is None)
-                return Sighting(picks_of(plays[0].trail), method, method == "exhaustive", twin=picks_of(plays[1].trail))
+                return Sighting(
+                    picks_of(plays[0].trail), method, method == "exhaustive", twin=picks_of(plays[1].trail)
+                )
         return None
 
     def _asked(self, position: Position) -> int | None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 
 from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.program import Machine, Pause, Place, Veil
@@ -28,7 +28,8 @@ def is_open(pause: Pause) -> bool:
     return not pause.secret and (any(shown) if pause.kind == "draw" else all(shown))
 
 
-class Thing(NamedTuple):
+@dataclass(frozen=True)
+class Thing:
     """One entry of a table, or one bag of a zone: something that is seen or hidden as a whole."""
 
     table: Table
@@ -132,7 +133,9 @@ class Sights:
                 outlook = self._reveal(outlook, details, noticed)
             else:
                 drawn, slots = details
-                outlook = replace(self._look(outlook, earlier, slots), veils=outlook.veils + (1 if drawn else -1))
+                outlook = replace(
+                    self._look(outlook, earlier, slots), veils=outlook.veils + (1 if drawn else -1)
+                )
                 earlier = slots
                 if not outlook.veils:
                     noticed += outlook.held_back
@@ -181,7 +184,9 @@ class Sights:
         """Take in how things now stand. Under a veil, only the changes of one's own making show."""
         if _is_blind(outlook):
             return outlook
-        revealed = frozenset((n, value) for n, value in outlook.revealed if slots[self.things[n].slots] == value)
+        revealed = frozenset(
+            (n, value) for n, value in outlook.revealed if slots[self.things[n].slots] == value
+        )
         shown = {place for place, _ in revealed}
         values = [
             slots[thing.slots] if is_seen or place in shown else None

@@ -57,7 +57,7 @@ span = cache(Span)
 
 
 class Tally(Seq):
-    """Collections end to end. With `kinds`, they are sorted instead, and those with sign -1 are taken away."""
+    """Collections end to end. With `kinds` they are sorted, and those with sign -1 are taken away."""
 
     def __init__(self, parts: tuple[tuple[int, Seq], ...], kinds: range | None) -> None:
         item = Scalar(kinds.start, kinds.stop - 1) if kinds else joined_shapes(p.item for _, p in parts)
@@ -126,7 +126,9 @@ class Gathered(Seq):
         return super()._count(value)
 
     def _total(self, body: Body, each: Term) -> Term:
-        return self._source.total(Body(lambda item: self._part(item).total(body), self._body.marks | body.marks))
+        return self._source.total(
+            Body(lambda item: self._part(item).total(body), self._body.marks | body.marks)
+        )
 
     def _exists(self, body: Body, each: Term) -> Term:
         marks = self._body.marks | body.marks

@@ -35,7 +35,9 @@ def script(machine: Machine) -> str:
     question.explain(named.values(), Tier.QUANTIFIED)
     lines = [_HEADER, *writer.define([*named.values(), *question.assertions])]
     if not question.is_whole:
-        lines.append("; Some loops are too long to write out. Their results are left free, within their bounds.")
+        lines.append(
+            "; Some loops are too long to write out. Their results are left free, within their bounds."
+        )
     lines += filter(None, map(writer.bounds, question.unknowns))
     lines += [f"(assert {writer.truth(lemma)})" for lemma in question.assertions]
     for name, term in named.items():

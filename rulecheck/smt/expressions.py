@@ -70,7 +70,9 @@ class Reader:
 
     def bag(self, zone: Zone, row: Term | None) -> Seq:
         rows = [t.const(row) for row in range(zone.rows)] if row is None else [row]
-        return combining.tally(tuple((1, sequence(self.state[zone.counts].read(r))) for r in rows), zone.kinds)
+        return combining.tally(
+            tuple((1, sequence(self.state[zone.counts].read(r))) for r in rows), zone.kinds
+        )
 
     def value(self, expr: Expr, bound: Bound) -> Value:
         if expr.op in ("const", "var"):

@@ -46,7 +46,7 @@ class Body:
 
 
 class Seq:
-    """Subclasses give `size` and at least `entries`. They are made by cached functions, so equal ones are one."""
+    """Subclasses give at least `_entries`. They are made by cached functions, so equal ones are one."""
 
     def __init__(self, item: Shape, width: int, marks: int, kinds: range | None = None) -> None:
         self.item, self.marks = item, marks
@@ -69,7 +69,9 @@ class Seq:
     def entries(self) -> Sequence[Entry]:
         if self.width > LONGEST:
             raise TooLarge
-        found = self._entries() if self.kinds is None else ((self.count(k), k) for k in map(t.const, self.kinds))
+        found = (
+            self._entries() if self.kinds is None else ((self.count(k), k) for k in map(t.const, self.kinds))
+        )
         return [entry for entry in found if entry[0] is not ZERO]
 
     def count(self, value: "Value") -> Term:
@@ -364,7 +366,9 @@ class Placed(Seq):
         self._shape, self._key = shape, key
 
     def _entries(self) -> Iterable[Entry]:
-        return ((self.size > i, fresh(self._shape.item, (self._key, i), self.marks)) for i in range(self.width))
+        return (
+            (self.size > i, fresh(self._shape.item, (self._key, i), self.marks)) for i in range(self.width)
+        )
 
     def _count(self, value: Value) -> Term:
         if not isinstance(value, Term) or self.is_short:
@@ -417,7 +421,9 @@ def fresh(shape: Shape, key: Hashable, marks: int) -> Value:
         return Placed(shape, key, marks)
 
     def count_of(kind: Term) -> Term:
-        return t.unknown((key, "count"), 0, min(shape.copies, shape.most), marks, found.explain_count, (kind,))
+        return t.unknown(
+            (key, "count"), 0, min(shape.copies, shape.most), marks, found.explain_count, (kind,)
+        )
 
     size = t.unknown((key, "size"), shape.fewest, shape.most, marks)
     found: Counted = Counted(range(item.low, item.high + 1), size, count_of, marks)
@@ -436,5 +442,4 @@ def _few(shape: Many, key: Hashable, marks: int) -> Seq:
                 yield (size > later).implies(~t.some(alike(other, items[later]) for other in items[:later]))
 
     size = t.unknown((key, "size"), shape.fewest, shape.most, marks, explain)
-    found = listed((ONE if place < shape.fewest else size > place, item) for place, item in enumerate(items))
-    return found
+    return listed((ONE if place < shape.fewest else size > place, item) for place, item in enumerate(items))

@@ -130,7 +130,9 @@ class Solver:
         self._spend(len(lines) / 100)
 
     def _check(self) -> str:
-        reply = self._run(f"(set-option :rlimit {self._effort})(check-sat)(set-option :rlimit 0)(get-info :rlimit)")
+        reply = self._run(
+            f"(set-option :rlimit {self._effort})(check-sat)(set-option :rlimit 0)(get-info :rlimit)"
+        )
         work = int(re.findall(r"\d+", reply)[-1])
         spent, self._work = work - self._work, work
         self._spend(0.5 + spent / 6_000)

@@ -1,4 +1,4 @@
-"""The contents of the machine's tables as formulas. A change is recorded, and worked out only where it is read.
+"""The machine's tables as formulas. A change is recorded, and worked out only where it is read.
 
 A zone's table of counts is held as one collection for each of its bags.
 """
@@ -77,7 +77,11 @@ class Given(Contents):
     def _at(self, index: Term) -> Value:
         if self.table.use is not Use.COUNTS:
             is_flat = isinstance(self.table.shape, Scalar)
-            return looked_up(self._values, index) if is_flat else select(index, list(map(constant, self._values)))
+            return (
+                looked_up(self._values, index)
+                if is_flat
+                else select(index, list(map(constant, self._values)))
+            )
         kinds = kinds_of(self.table)
         rows = (self._values[start : start + len(kinds)] for start in range(0, self.table.size, len(kinds)))
         return select(index, [tally(((1, sequence(constant(copies(kinds, row)))),), kinds) for row in rows])

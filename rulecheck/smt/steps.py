@@ -23,10 +23,11 @@ from rulecheck.machine.program import (
     Transfer,
 )
 from rulecheck.machine.storage import Zone
+from rulecheck.smt import sequences
 from rulecheck.smt import terms as t
 from rulecheck.smt.combining import shared
 from rulecheck.smt.expressions import Faults, Reader
-from rulecheck.smt.sequences import Body, Seq, Value, number, only_if, outnumbers
+from rulecheck.smt.sequences import Body, Seq, Value, only_if, outnumbers
 from rulecheck.smt.state import State, blanked, filled, merged, shifted, written
 from rulecheck.smt.terms import FALSE, LOOSE, TRUE, Term
 
@@ -68,11 +69,17 @@ class Stepper:
     def __init__(self, machine: Machine, keeps_order: bool) -> None:
         """Without `keeps_order`, a draw from an ordered pile may give any of its cards."""
         self.machine, self._keeps_order = machine, keeps_order
-        self.stops = {n for n, block in machine.blocks.items() if flow.is_position(block)} | {*machine.spinning}
+        self.stops = {n for n, block in machine.blocks.items() if flow.is_position(block)} | {
+            *machine.spinning
+        }
         self._places = {table: place for place, table in enumerate(machine.tables)}
         self._ranks = self._ranked()
         self._offers = {
-            number: (items, build.kept(p.variable, items, p.condition), build.make("any", p.variable, items, p.condition))
+            number: (
+                items,
+                build.kept(p.variable, items, p.condition),
+                build.make("any", p.variable, items, p.condition),
+            )
             for number, p in machine.pauses.items()
             for items in [p.any_order if p.any_order and not keeps_order else p.items]
         }
@@ -119,7 +126,9 @@ class Stepper:
     def _ranked(self) -> dict[int, int]:
         """An order in which each block comes after all those that lead to it within one step."""
         blocks = {n: b for n, b in self.machine.blocks.items() if n not in self.stops}
-        onward = {n: [target for target in flow.successors(b.exit) if target in blocks] for n, b in blocks.items()}
+        onward = {
+            n: [target for target in flow.successors(b.exit) if target in blocks] for n, b in blocks.items()
+        }
         waiting = dict.fromkeys(blocks, 0)
         for target in (target for targets in onward.values() for target in targets):
             waiting[target] += 1
@@ -156,7 +165,9 @@ class _Run:
             elif claim.kind == "always" or (claim.kind == "finally" and is_over):
                 self._note(("broken", claim.site), ~reader.holds(claim.condition))
         for seat in range(self._machine.players if is_over else 0):
-            self._note(("win", seat), reader.items(build.load(self._machine.winners)).count(t.const(seat)) > 0)
+            self._note(
+                ("win", seat), reader.items(build.load(self._machine.winners)).count(t.const(seat)) > 0
+            )
 
     def choose(self, pause: Pause, offer: tuple[Expr, Expr, Expr], key: Hashable, mark: int) -> None:
         items, options, any_option = offer
@@ -240,7 +251,7 @@ class _Run:
             changes.append((move.target.zone, reader.number(move.target.row), pieces, 1))
         for zone, place, part, sign in changes:
             state[zone.sizes] = shifted(state[zone.sizes], place, part, sign)
-            size = number(state[zone.sizes].read(place))
+            size = sequences.number(state[zone.sizes].read(place))
             if sign < 0:
                 self.when &= size >= 0
             elif move.full is not None:

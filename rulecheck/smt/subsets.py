@@ -11,7 +11,18 @@ from rulecheck.machine import runtime
 from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.smt import terms as t
 from rulecheck.smt.constants import constant, looked_up
-from rulecheck.smt.sequences import LONGEST, Body, Entry, Seq, Value, fresh, listed, number, outnumbers, sequence
+from rulecheck.smt.sequences import (
+    LONGEST,
+    Body,
+    Entry,
+    Seq,
+    Value,
+    fresh,
+    listed,
+    number,
+    outnumbers,
+    sequence,
+)
 from rulecheck.smt.solver import Model, Solver
 from rulecheck.smt.terms import LOOSE, TRUE, Term, Tier, TooLarge, Unknown
 
@@ -58,7 +69,9 @@ class Subsets(Seq):
             kinds: Iterable[Any] = source.item.values
         else:
             kinds = {runtime.unordered(_known(item)) for _, item in source.entries}
-        pool = [kind for kind in kinds for _ in range(min(source.count(constant(kind)).high, self._sizes.stop))]
+        pool = [
+            kind for kind in kinds for _ in range(min(source.count(constant(kind)).high, self._sizes.stop))
+        ]
         found = list(islice(runtime.subsets(pool, self._sizes.start, self._sizes.stop - 1), LONGEST + 1))
         if len(found) > LONGEST:
             raise TooLarge
@@ -99,7 +112,13 @@ class _SubsetSearch:
     found: Term
 
     def __init__(
-        self, source: Seq, body: Body, fits: Callable[[Term], Term], takes: dict[int, Term], each: Term, level: int
+        self,
+        source: Seq,
+        body: Body,
+        fits: Callable[[Term], Term],
+        takes: dict[int, Term],
+        each: Term,
+        level: int,
     ) -> None:
         self._source, self._body, self._fits = source, body, fits
         self._takes, self._each, self._level = takes, each, level

@@ -1,10 +1,13 @@
 """The syntax tree. Nodes compare by identity, so later stages can keep tables keyed by node."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
 from rulecheck.diagnostics import Span
+
+COLOUR = re.compile(r"#[0-9a-fA-F]{6}")
 
 
 @dataclass(eq=False)
@@ -369,6 +372,8 @@ class Row(Described):
     name: Name
     copies: Expr | None
     values: list[Expr]
+    colour: str = ""
+    """From a sheet's `colour` column."""
 
 
 @dataclass(eq=False)
