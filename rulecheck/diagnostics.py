@@ -37,6 +37,7 @@ class Code(Enum):
     BAD_SETTING = "E401"
     BAD_TRACE = "E402"
     UNWRITABLE_FILE = "E403"
+    NO_CLUSTER = "E404"
 
 
 @dataclass(frozen=True)

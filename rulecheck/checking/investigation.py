@@ -8,7 +8,7 @@ from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
-from rulecheck.proofs.prover import ROUNDS, Prover
+from rulecheck.proofs.prover import ROUNDS, Prover, Round
 from rulecheck.proofs.taint import cannot_leak
 from rulecheck.python.engine import Engine
 from rulecheck.python.stepping import StepTooLong
@@ -17,9 +17,12 @@ from rulecheck.search.exhaustive import Exhaustive, probe
 from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Sighting, goals_of
 from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.plays import Explorer
+from rulecheck.search.scouts import Scouts
 from rulecheck.search.shrink import shrink
+from rulecheck.wasm.engine import Outgrown
 
 _SAFETY = ("fault", "broken")
+_SHORT_PLAY = 30
 
 
 def investigate(game: Game, settings: Settings) -> Iterator[Verdicts]:
@@ -32,86 +35,100 @@ def investigate(game: Game, settings: Settings) -> Iterator[Verdicts]:
 
 
 class Investigation:
+    """Each budget is a count of work, and then a limit in seconds that a run should never meet."""
+
     def __init__(self, engine: Engine, ledger: Ledger, judge: Judge) -> None:
         self._engine, self._ledger, self._judge = engine, ledger, judge
         self._explorer = Explorer(engine, ledger)
+        self._scouts: Scouts | None = None
 
     def stages(self) -> Iterator[None]:
         """Pauses whenever there may be something new to report."""
-        ledger, explorer = self._ledger, self._explorer
+        ledger = self._ledger
         with suppress(StepTooLong):
-            whole = Exhaustive(self._engine, ledger)
-            whole.extend(Budget(4_000, 4))
-            if whole.atlas and whole.atlas.looks_small:
-                whole.extend(Budget(40_000, 8))
-        explorer.explore(100, Budget(20_000, 10))
+            Exhaustive(self._engine, ledger).extend(Budget(4_000, 4))
+        self._explorer.explore(100, Budget(12_000, 10))
         with suppress(StepTooLong):
             self._settle_leak()
         yield
         if set(ledger.open) - {LEAK}:
-            prover = Prover(self._engine.machine, ledger, explorer.samples)
-            prover.attempt(ROUNDS[0], self._likely_never(), Budget(30_000, 60))
+            with suppress(Outgrown):
+                self._scouts = Scouts(self._engine, ledger, self._explorer)
+                self._scouts.list_positions(Budget(100, 5), Budget(3_000, 30))
+            self._play(set(ledger.open), Budget(300, 10))
+            self._play(self._likely(), Budget(1_500, 20))
             yield
-            # While parts of the rules have not run, more play is likelier to help than more proof.
-            plays_first = bool(self._open("possible", "win", "block"))
-            for plan in ROUNDS[1:]:
-                if plays_first == (plan is ROUNDS[1]) and self._open(*_SAFETY, "possible", "win", "block"):
-                    explorer.explore(1_500, Budget(100_000, 15))
-                    yield
-                self._probe()
-                if self._open(*_SAFETY, "possible", "win", "block", "endless"):
-                    wanted = self._likely_never()
-                    is_vital = any(goal.kind not in ("block", "endless", "trap", "leak") for goal in wanted)
-                    prover.attempt(plan, wanted, Budget(30_000, 60) if is_vital else Budget(4_000, 10))
-                    yield
+        if set(ledger.open) - {LEAK}:
+            yield from self._prove()
         self._search_bounded()
         yield
         for goal, sighting in list(ledger.seen.items()):
             if goal.kind in (*_SAFETY, "possible", "endless") and not sighting.shortest:
-                ledger.saw(goal, shrink(self._engine, goal, sighting, Budget(20_000, 5)))
+                work = 8_000 if goal.kind == "possible" or self._judge.is_expected(goal) else 60_000
+                ledger.saw(goal, shrink(self._engine, goal, sighting, Budget(work, 20)))
         yield
 
-    def _open(self, *kinds: str) -> list[Goal]:
-        return [goal for goal in self._ledger.open if goal.kind in kinds]
+    def _prove(self) -> Iterator[None]:
+        prover = Prover(self._engine.machine, self._ledger, self._explorer.samples)
+        for plan in ROUNDS:
+            if plan is ROUNDS[-1]:
+                self._play(self._open_but_blocks(), Budget(4_000, 40))
+                self._probe()
+            self._attempt(prover, plan)
+            yield
+
+    def _attempt(self, prover: Prover, plan: Round) -> None:
+        wanted = set(self._ledger.open) - self._likely() - {TRAP, LEAK}
+        if plan is ROUNDS[0] or wanted - {ENDLESS}:
+            prover.attempt(plan, wanted, Budget(40_000, 100))
+        elif self._open_but_blocks() or any(goal.kind == "block" for goal in self._ledger.open):
+            prover.attempt(plan, set(self._ledger.open), Budget(4_000, 20))
+
+    def _open_but_blocks(self) -> set[Goal]:
+        return {goal for goal in self._ledger.open if goal.kind not in ("block", "trap", "leak")}
+
+    def _likely(self) -> set[Goal]:
+        """The open goals that the designer believes can happen."""
+        expected, hoped = self._judge.is_expected, ("possible", "win", "block")
+        return {goal for goal in self._ledger.open if expected(goal) != (goal.kind in hoped)} - {TRAP, LEAK}
+
+    def _play(self, wanted: set[Goal], budget: Budget) -> None:
+        if self._scouts:
+            with suppress(StepTooLong):
+                self._scouts.play(budget, wanted - {TRAP, LEAK})
 
     def _settle_leak(self) -> None:
         engine, ledger = self._engine, self._ledger
         if cannot_leak(engine.machine):
             ledger.ruled_out(LEAK, "static")
             return
-        found = (
-            LeakSearch(engine, Budget(30_000, 5)).exhaust() or LeakSearch(engine, Budget(40_000, 5)).sample()
-        )
+        found = LeakSearch(engine, Budget(20_000, 10)).exhaust()
+        found = found or LeakSearch(engine, Budget(30_000, 10)).sample() or False
         if isinstance(found, Sighting):
             ledger.saw(LEAK, found)
         elif found:
             ledger.ruled_out(LEAK, "exhaustive")
         else:
-            ledger.doubts[LEAK] = (
-                "the rules act on hidden things, and there are too many plays to compare them all"
-            )
-
-    def _likely_never(self) -> set[Goal]:
-        """The open goals that the designer believes never happen, and the blocks that have not run."""
-        expected = self._judge.is_expected
-        return {goal for goal in self._ledger.open if expected(goal) == (goal.kind in ("possible", "win"))}
+            ledger.doubts[LEAK] = "the rules act on hidden things, and there are too many plays to compare"
 
     def _probe(self) -> None:
-        for start in [*self._explorer.unfinished[:3], *self._explorer.endgames[:20]]:
-            if ENDLESS in self._ledger.open or (
-                TRAP in self._ledger.open and start in self._explorer.unfinished
-            ):
-                probe(self._engine, self._ledger, start, "hypothesis", Budget(2_000, 1))
+        """A trap or a loop is likeliest where a play would not end, or has only just ended."""
+        ledger, explorer = self._ledger, self._explorer
+        for start in explorer.unfinished[:3] + explorer.endgames[: 20 * (ENDLESS in ledger.open)]:
+            if TRAP in ledger.open or ENDLESS in ledger.open:
+                probe(self._engine, ledger, start, "hypothesis", Budget(2_000, 2))
 
     def _search_bounded(self) -> None:
         ledger, search = self._ledger, BoundedSearch(self._engine, self._ledger)
-        wanted = self._open(*_SAFETY, "possible")
-        long = [
-            g for g, s in ledger.seen.items() if g.kind in _SAFETY and not s.shortest and len(s.picks) <= 30
-        ]
-        others = [*self._open("win", "block"), *(goal for goal in long if not self._judge.is_expected(goal))]
+        wanted = [goal for goal in ledger.open if goal.kind in (*_SAFETY, "possible")]
+        others = [goal for goal in ledger.open if goal.kind in ("win", "block")]
+        for goal, sighting in ledger.seen.items():
+            is_short = not sighting.shortest and len(sighting.picks) <= _SHORT_PLAY
+            others += (
+                [goal] if goal.kind in _SAFETY and is_short and not self._judge.is_expected(goal) else []
+            )
         if wanted or others:
-            search.search(wanted + others, Budget(15_000, 25) if wanted else Budget(1_500, 4))
+            search.search(wanted + others, Budget(5_000, 30) if wanted else Budget(700, 5))
         for start in search.reached[:5]:
             if TRAP in ledger.open or ENDLESS in ledger.open:
-                probe(self._engine, ledger, start, "bounded", Budget(2_000, 1))
+                probe(self._engine, ledger, start, "bounded", Budget(2_000, 2))

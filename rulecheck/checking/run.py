@@ -21,12 +21,14 @@ from rulecheck.checking.results import (
 )
 from rulecheck.checking.theorems import Theorems
 from rulecheck.checking.verdicts import Verdicts
-from rulecheck.checking.workers import Job, Outcome, core_count, run_jobs
 from rulecheck.diagnostics import Span
 from rulecheck.lowering.settings import configure, setting_names, unknown_setting
 from rulecheck.meaning.game import BUILT_IN_CHECKS, WARNINGS, Game
 from rulecheck.syntax import nodes as n
+from rulecheck.work.jobs import Executor, Job, Outcome
+from rulecheck.work.local import Local
 
+_MOST_SECONDS = 300
 Progress = Callable[[int, int], None]
 """Told how many jobs are done, and how many there are."""
 
@@ -35,7 +37,7 @@ def check_games(
     games: Sequence[Game],
     pinned: Mapping[str, object],
     breadth: configurations.Breadth = "covering",
-    processes: int | None = None,
+    executor: Executor | None = None,
     progress: Progress = lambda done, total: None,
 ) -> Report:
     known = list(dict.fromkeys(name for game in games for name in setting_names(game)))
@@ -47,7 +49,7 @@ def check_games(
     ]
     jobs, done = [job for plan in plans for job in plan.jobs], 0
     # Imported once here, so that each forked worker finds them loaded.
-    for library in ("hypothesis.strategies", "z3"):
+    for library in ("hypothesis.strategies", "wasmtime", "z3"):
         importlib.import_module(library)
 
     def count() -> None:
@@ -55,7 +57,7 @@ def check_games(
         progress(done := done + 1, len(jobs))
 
     progress(0, len(jobs))
-    outcomes = iter(run_jobs(jobs, processes or core_count(), count))
+    outcomes = iter((executor or Local()).run(jobs, _MOST_SECONDS, count))
     return Report([plan.report([next(outcomes) for _ in plan.jobs]) for plan in plans])
 
 

@@ -6,7 +6,6 @@ from functools import partial
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.results import Evidence, Finding, Result
 from rulecheck.checking.telling import culprits
-from rulecheck.checking.workers import Job, Outcome
 from rulecheck.lowering.lower import components, lower_theorem, render
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Settings
@@ -15,6 +14,7 @@ from rulecheck.meaning.types import UNKNOWN
 from rulecheck.proofs.theorems import decide
 from rulecheck.search.budget import Budget
 from rulecheck.syntax import nodes as n
+from rulecheck.work.jobs import Job, Outcome
 
 
 class Theorems:

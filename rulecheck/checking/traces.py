@@ -39,15 +39,16 @@ class Trace:
         return error(Code.BAD_TRACE, Span(self.source), message, help)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str | bytes) -> None:
     """Write a whole file or leave it as it was."""
+    content = text if isinstance(text, bytes) else text.encode("utf-8", "backslashreplace")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         if path.exists() and not path.is_file():
-            path.write_text(text, encoding="utf-8")
+            path.write_bytes(content)
             return
         draft = path.with_name(f".{path.name}.draft")
-        draft.write_text(text, encoding="utf-8")
+        draft.write_bytes(content)
         draft.replace(path)
     except (OSError, ValueError) as problem:
         message = f"cannot write this file: {str(getattr(problem, 'strerror', None) or problem).lower()}"

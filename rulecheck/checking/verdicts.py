@@ -84,7 +84,11 @@ class Judge:
             method, play = weakest([ledger.never[goal] for goal in losers]), self._game.play
             findings = [replace(self._narrator.proved(message, method, play.body.span), rules=("play",))]
         unsettled = [] if losers else [goal for goal in goals if goal in ledger.open]
-        return self._result("unwinnable", None, findings, unsettled, "witness")
+        result = self._result("unwinnable", None, findings, unsettled, "witness")
+        if result.status == "proved":
+            quickest = min(goals, key=lambda goal: len(ledger.seen[goal].picks))
+            return replace(result, witness=replace(self._finding(quickest), method="witness"))
+        return result
 
     def _possible(self, claim: n.Claim) -> Result:
         ledger, name = self._ledger, claim.name.word

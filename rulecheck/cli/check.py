@@ -11,7 +11,18 @@ from rulecheck.checking.configurations import Breadth
 from rulecheck.checking.games import load_games
 from rulecheck.checking.results import Report
 from rulecheck.checking.run import check_examples, check_games
-from rulecheck.cli.common import Exit, JsonFlag, SetFlag, console, pinned, print_json
+from rulecheck.cli.common import (
+    ClusterFlag,
+    Exit,
+    JobsFlag,
+    JsonFlag,
+    NoCacheFlag,
+    SetFlag,
+    console,
+    executor_for,
+    pinned,
+    print_json,
+)
 from rulecheck.report.findings import say
 from rulecheck.report.summary import save_traces, show_game, try_saving
 
@@ -26,21 +37,23 @@ def check(
     defaults: Annotated[bool, typer.Option("--defaults", help="Check one configuration only.")] = False,
     examples: Annotated[bool, typer.Option("--examples", help="Only run the examples.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if anything is unknown.")] = False,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, help="How many cores to use. The default is all.")
-    ] = None,
+    jobs: JobsFlag = None,
+    cluster: ClusterFlag = None,
     traces: Annotated[
         Path | None, typer.Option(help=f"Where to save plays. The default is {TRACES}.")
     ] = None,
-    no_cache: Annotated[
-        bool, typer.Option("--no-cache", help="Reuse no earlier result, as is the default.")
-    ] = False,
+    no_cache: NoCacheFlag = False,
 ) -> None:
     """Run the examples, explore with Hypothesis and prove with Z3."""
+    if examples and settings:
+        raise typer.BadParameter(
+            "an example takes its settings from its own `with`, so `--set` would do nothing"
+        )
     if every and defaults:
         raise typer.BadParameter("give `--all` or `--defaults`, not both")
     breadth: Breadth = "all" if every else "defaults" if defaults else "covering"
     pins, games, errors = pinned(settings), load_games(paths), console(stderr=True)
+    executor = executor_for(jobs, cluster)
     columns = "Checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     # Workers are forked, which is unsafe beside Rich's refreshing thread.
     with Progress(
@@ -60,12 +73,13 @@ def check(
                 games,
                 pins,
                 breadth,
-                jobs,
+                executor,
                 lambda done, total: bar.update(task, completed=done, total=total, refresh=True),
             )
         )
     is_unsettled = any(result.evidence for result in report.results)
     code = Exit.FAILED if not report.passed else Exit.UNKNOWN if strict and is_unsettled else Exit.PASSED
+    code = Exit.INTERRUPTED if executor.was_interrupted else code
     if as_json:
         if traces:
             save_traces(report.games, traces)
@@ -83,5 +97,6 @@ def _show(report: Report, folder: Path, code: Exit) -> None:
         out.print()
     counts = Counter("expected" if result.expected else result.status for result in report.results)
     tally = ", ".join(f"{counts[word]:,} {word}" for word in ("proved", "violated", "expected", "unknown"))
-    word, colour = ("Passed", "green") if code is Exit.PASSED else ("Failed", "red")
+    endings = {Exit.PASSED: ("Passed", "green"), Exit.INTERRUPTED: ("Interrupted", "yellow")}
+    word, colour = endings.get(code, ("Failed", "red"))
     say(out, f"{word}: {tally}." if report.results else f"{word}.", f"bold {colour}")

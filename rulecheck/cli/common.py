@@ -2,12 +2,17 @@
 
 import json
 from enum import IntEnum
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from rich.console import Console
 
-from rulecheck.diagnostics import Code, Source, Span, error
+from rulecheck.diagnostics import Code, Source, Span, error, listing
+from rulecheck.playtest.bots import BOTS
+from rulecheck.work.cluster import Cluster
+from rulecheck.work.jobs import Executor
+from rulecheck.work.local import Local
 
 
 class Exit(IntEnum):
@@ -16,6 +21,7 @@ class Exit(IntEnum):
     BAD_INPUT = 2
     UNKNOWN = 3
     CONTRADICTION = 4
+    INTERRUPTED = 130
 
 
 SetFlag = Annotated[
@@ -23,6 +29,39 @@ SetFlag = Annotated[
     typer.Option("--set", metavar="NAME=VALUE", help="Pin `players`, an option or a ruling. Repeatable."),
 ]
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+GameArgument = Annotated[Path, typer.Argument(help="A rule file, or a game's folder.")]
+JobsFlag = Annotated[
+    int | None, typer.Option("--jobs", min=1, help="How many cores to use. The default is all.")
+]
+ClusterFlag = Annotated[
+    str | None,
+    typer.Option("--cluster", metavar="ADDRESS", help="Do the work on this Dask scheduler's cluster."),
+]
+NoCacheFlag = Annotated[bool, typer.Option("--no-cache", help="Reuse no earlier result, and store none.")]
+BotFlag = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--bot", metavar="SEAT[=KIND]", help="Seat a `random` or `search` bot: `P2=search`. Repeatable."
+    ),
+]
+
+
+def executor_for(jobs: int | None, cluster: str | None) -> Executor:
+    return Local(jobs) if cluster is None else Cluster(cluster)
+
+
+def seated(flags: list[str] | None, players: int) -> dict[int, str]:
+    """The kind of bot at each seat that has one."""
+    seats, found = [f"P{seat + 1}" for seat in range(players)], {}
+    for flag in flags or []:
+        seat, _, kind = (part.strip() for part in flag.partition("="))
+        where = Span(Source(f"--bot {flag}"))
+        if seat.upper() not in seats:
+            raise error(Code.BAD_SETTING, where, f"there is no seat `{seat}`", f"give {listing(seats, 'or')}")
+        if kind and kind not in BOTS:
+            raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", f"give {listing(BOTS, 'or')}")
+        found[seats.index(seat.upper())] = kind or BOTS[0]
+    return found
 
 
 def pinned(flags: list[str] | None) -> dict[str, str]:

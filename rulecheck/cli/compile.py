@@ -1,5 +1,8 @@
 """`rulecheck compile`."""
 
+import sys
+from base64 import b64encode
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -8,20 +11,31 @@ import typer
 
 from rulecheck.checking.games import load_one
 from rulecheck.checking.traces import write_text
-from rulecheck.cli.common import JsonFlag, SetFlag, pinned, print_json
+from rulecheck.cli.common import GameArgument, JsonFlag, SetFlag, pinned, print_json
 from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
+from rulecheck.machine.program import Machine
 from rulecheck.python.module import standalone_source
+from rulecheck.smt.export import script
+from rulecheck.wasm.engine import binary
 
 
 class Target(StrEnum):
     python = "python"
     smt2 = "smt2"
+    wasm = "wasm"
+
+
+_WRITERS: dict[Target, Callable[[Machine], str | bytes]] = {
+    Target.python: standalone_source,
+    Target.smt2: script,
+    Target.wasm: binary,
+}
 
 
 def compile_game(
-    path: Annotated[Path, typer.Argument(help="A rule file, or a game's folder.")],
+    path: GameArgument,
     to: Annotated[Target, typer.Option(help="What to write.")],
     settings: SetFlag = None,
     out: Annotated[Path | None, typer.Option(help="Write to this file, not to standard output.")] = None,
@@ -31,21 +45,24 @@ def compile_game(
     if out and out.suffix.lower() in (".rules", ".csv"):
         message = "this would write compiled code over a game's own kind of file"
         raise error(
-            Code.UNWRITABLE_FILE, Span(Source(str(out))), message, "end the name with `.py` or `.smt2`"
+            Code.UNWRITABLE_FILE,
+            Span(Source(str(out))),
+            message,
+            "end the name with `.py`, `.smt2` or `.wasm`",
         )
     game = load_one(path)
     machine = lower(game, configure(game, pinned(settings)))
-    if to is Target.python:
-        text = standalone_source(machine)
-    else:
-        from rulecheck.smt.export import script
-
-        text = script(machine)
+    code: str | bytes = _WRITERS[to](machine)
     if out:
-        write_text(out, text)
+        write_text(out, code)
     if as_json:
+        text = code if isinstance(code, str) else b64encode(code).decode()
         print_json(
             {"format": 1, "file": game.source.path, "config": machine.settings, "to": to, "code": text}
         )
-    elif not out:
-        print(text, end="")
+    elif not out and isinstance(code, str):
+        print(code, end="")
+    elif not out and isinstance(code, bytes):
+        if sys.stdout.isatty():
+            raise typer.BadParameter("a WebAssembly module is not text: give `--out game.wasm`")
+        sys.stdout.buffer.write(code)

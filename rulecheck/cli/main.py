@@ -12,11 +12,14 @@ import typer
 from rulecheck.cli.check import check
 from rulecheck.cli.common import Exit, print_json
 from rulecheck.cli.compile import compile_game
+from rulecheck.cli.explore import explore
 from rulecheck.cli.play import play
 from rulecheck.cli.replay import replay
+from rulecheck.cli.simulate import simulate
 from rulecheck.diagnostics import RulesError
 from rulecheck.python.stepping import LONGEST_STEP, StepTooLong
 from rulecheck.search.goals import Contradiction
+from rulecheck.wasm.engine import Outgrown
 
 app = typer.Typer(
     add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
@@ -24,6 +27,8 @@ app = typer.Typer(
 app.command()(check)
 app.command()(play)
 app.command()(replay)
+app.command()(explore)
+app.command()(simulate)
 app.command("compile")(compile_game)
 
 
@@ -46,6 +51,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # Exact odds can run to thousands of digits.
+    sys.set_int_max_str_digits(0)
     try:
         app()
     except RulesError as problem:
@@ -55,6 +62,9 @@ def main() -> None:
         sys.exit(Exit.BAD_INPUT)
     except StepTooLong:
         print(f"error: one step went round its loops over {LONGEST_STEP:,} times", file=sys.stderr)
+        sys.exit(Exit.BAD_INPUT)
+    except Outgrown as problem:
+        print(f"error: {problem}", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

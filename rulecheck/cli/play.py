@@ -14,14 +14,15 @@ from rulecheck.checking.games import load_one
 from rulecheck.checking.telling import tell_play
 from rulecheck.checking.traces import breaches, require_trace_name, write_trace
 from rulecheck.checking.viewing import Onlooker, entries
-from rulecheck.cli.common import SetFlag, console, pinned
+from rulecheck.cli.common import BotFlag, GameArgument, SetFlag, console, pinned, seated
 from rulecheck.cli.replay import exit_code, show_ending
-from rulecheck.diagnostics import Code, Source, Span, error, listing, printable
+from rulecheck.diagnostics import printable
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
+from rulecheck.playtest.bots import SearchBot, Thinker
 from rulecheck.python.engine import Engine
 from rulecheck.report.findings import say
 from rulecheck.report.scope import setting_list
@@ -29,17 +30,14 @@ from rulecheck.report.tabletop import show_tabletop
 from rulecheck.search.replay import Playback
 from rulecheck.search.views import Sights, has_secrets, watched_step
 
-_BOTS = ("random",)
 _MOST_LISTED = 60
+_ROUNDS = 1_000
 
 
 def play(
-    path: Annotated[Path, typer.Argument(help="A rule file, or a game's folder.")],
+    path: GameArgument,
     settings: SetFlag = None,
-    bots: Annotated[
-        list[str] | None,
-        typer.Option("--bot", metavar="SEAT[=KIND]", help="Let a bot play a seat, such as P2. Repeatable."),
-    ] = None,
+    bots: BotFlag = None,
     seed: Annotated[
         int | None, typer.Option(help="Makes the dice, the draws and the bots repeatable.")
     ] = None,
@@ -51,7 +49,7 @@ def play(
         require_trace_name(save)
     game, out = load_one(path), console()
     engine = Engine(lower(game, configure(game, pinned(settings))))
-    sitting = _Sitting(out, engine, _seated(bots or [], engine.machine.players), random.Random(seed))
+    sitting = _Sitting(out, engine, seated(bots, engine.machine.players), random.Random(seed))
     say(out, f"{game.title}: {setting_list(engine.machine.settings, configure(game, {}))}", "bold")
     with suppress(EOFError, KeyboardInterrupt):
         while sitting.play.options and len(sitting.play.picks) < max_steps:
@@ -66,22 +64,14 @@ def play(
     raise typer.Exit(exit_code(found))
 
 
-def _seated(flags: list[str], players: int) -> dict[int, str]:
-    seats, found = [f"P{seat + 1}" for seat in range(players)], {}
-    for flag in flags:
-        seat, _, kind = (part.strip() for part in flag.partition("="))
-        where = Span(Source(f"--bot {flag}"))
-        if seat.upper() not in seats:
-            raise error(Code.BAD_SETTING, where, f"there is no seat `{seat}`", f"give {listing(seats, 'or')}")
-        if kind and kind not in _BOTS:
-            raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", f"give {listing(_BOTS, 'or')}")
-        found[seats.index(seat.upper())] = kind or _BOTS[0]
-    return found
-
-
 class _Sitting:
     def __init__(self, out: Console, engine: Engine, bots: dict[int, str], chance: random.Random) -> None:
-        self._out, self._engine, self._bots, self._chance = out, engine, bots, chance
+        self._out, self._engine, self._chance = out, engine, chance
+        thinker = Thinker(engine, _ROUNDS) if "search" in bots.values() else None
+        searchers = [seat for seat, kind in bots.items() if kind == "search"]
+        self._bots = {
+            seat: SearchBot(thinker, seat, random.Random(chance.random())) for seat in searchers if thinker
+        }
         self.play, self._sights = Playback(engine), Sights(engine)
         seats = range(engine.machine.players)
         self._people = [seat for seat in seats if seat not in bots]
@@ -95,7 +85,14 @@ class _Sitting:
     def step(self) -> None:
         position, options = self.play.positions[-1], self.play.options
         seat = self._engine.seat(position)
-        pick = self._ask(seat) if seat is not None and seat in self._people else self._chance.choice(options)
+        if seat is not None and seat in self._people:
+            pick = self._ask(seat)
+        else:
+            pick = (
+                self._bots[seat].pick(position, options)
+                if seat in self._bots
+                else self._chance.choice(options)
+            )
         self.play.step(pick)
         self._watch(position, pick)
 
@@ -107,6 +104,8 @@ class _Sitting:
             step = watched_step(self._engine, position, pick)
             for onlooker in self._onlookers:
                 onlooker.follow(step)
+            for bot in self._bots.values():
+                bot.follow(step)
 
     def _show(self, seat: int) -> None:
         onlooker = self._onlookers[seat]

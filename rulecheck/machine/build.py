@@ -8,6 +8,7 @@ from typing import Any
 from rulecheck.machine.bounds import shape_for
 from rulecheck.machine.evaluate import STRICT, Evaluator, TooLong
 from rulecheck.machine.expr import BINDERS, Expr, Op
+from rulecheck.machine.indexing import index_for
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import (
     NOTHING,
@@ -177,6 +178,8 @@ def _simpler(op: Op, args: tuple[Expr, ...], data: Any) -> Expr | None:
         case "any" | "sum" | "gather" if args[1].op == "subsets" and args[1].data is None:
             pruned = without_heavy(first, args[1], last)
             return None if pruned is args[1] else make(op, first, pruned, last)
+        case "any" | "sum" | "gather" if indexed := _indexed(op, first, args[1], last):
+            return indexed
         case "any" if last.is_const and last.data and first.shape == scalar(first.shape):
             return is_filled(args[1])
         case "sum" if last.is_const and last.data == 1:
@@ -193,6 +196,19 @@ def _simpler(op: Op, args: tuple[Expr, ...], data: Any) -> Expr | None:
         case "same" if NO_ITEMS in args:
             return negate(is_filled(first if last is NO_ITEMS else last))
     return None
+
+
+def _indexed(op: Op, variable: Expr, items: Expr, body: Expr) -> Expr | None:
+    is_filter = (
+        body.op == "and"
+        if op == "any"
+        else body.op == "if" and body.args[2].is_const and not body.args[2].data
+    )
+    if not is_filter or not (found := index_for(variable, items, body.args[0])):
+        return None
+    fewer = lookup(found[1], found[0], items.shape)
+    item = item_var(fewer, *variable.data)
+    return make(op, item, fewer, rewrite(body.args[1], {variable: item}))
 
 
 def without_heavy(subset: Expr, subsets: Expr, body: Expr) -> Expr:

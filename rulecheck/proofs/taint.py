@@ -18,9 +18,7 @@ def cannot_leak(machine: Machine) -> bool:
     actions = [action for block in machine.blocks.values() for action in block.actions]
     if any(isinstance(action, Veil) for action in actions):
         return False
-    secret = {pause.store for pause in machine.pauses.values() if not is_open(pause)}
-    while fresh := {table for action in actions for table in _spoiled(action, secret)} - secret:
-        secret |= fresh
+    secret = depending_on(machine, {pause.store for pause in machine.pauses.values() if not is_open(pause)})
     for number, block in machine.blocks.items():
         exit = block.exit
         if isinstance(exit, Branch) and exit.condition.reads & secret:
@@ -32,6 +30,14 @@ def cannot_leak(machine: Machine) -> bool:
             if exit.who.reads & secret or not all(_is_own(expr, exit.who, secret) for expr in asked):
                 return False
     return True
+
+
+def depending_on(machine: Machine, sources: set[Table]) -> set[Table]:
+    """These tables, and those whose contents may depend on them without everybody seeing how."""
+    actions, secret = [action for block in machine.blocks.values() for action in block.actions], set(sources)
+    while fresh := {table for action in actions for table in _spoiled(action, secret)} - secret:
+        secret |= fresh
+    return secret
 
 
 def _spoiled(action: Action, secret: set[Table]) -> Iterator[Table]:

@@ -4,7 +4,9 @@ import textwrap
 from collections.abc import Sequence
 from itertools import groupby
 
+from rich import box
 from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
 from rulecheck.checking.results import Finding, Move
@@ -26,6 +28,18 @@ def say(console: Console, text: str, style: str = "", indent: int = 0) -> None:
         break_on_hyphens=False,
     )
     console.print(Text("\n".join(lines), style), soft_wrap=True)
+
+
+def show_table(console: Console, headings: Sequence[str], rows: Sequence[Sequence[str | Text]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(headings))
+    for heading in headings:
+        table.add_column(Text(printable(heading)), overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) if isinstance(cell, str) else cell for cell in row))
+    for line in console.render_lines(table, pad=False):
+        text = Text.assemble(*((segment.text, segment.style or "") for segment in line))
+        text.rstrip()
+        console.print(text, soft_wrap=True)
 
 
 def show_heading(console: Console, level: str, subject: str, scope: str = "") -> None:

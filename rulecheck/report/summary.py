@@ -3,18 +3,17 @@
 import re
 import shlex
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
-from rich import box
 from rich.console import Console
-from rich.table import Table
 from rich.text import Text
 
 from rulecheck.checking.results import Finding, GameReport, Result
 from rulecheck.checking.traces import write_trace
 from rulecheck.diagnostics import RulesError, counted, listing, printable
 from rulecheck.meaning.game import FAULTS
-from rulecheck.report.findings import method_name, say, show_finding, show_heading, show_place
+from rulecheck.report.findings import method_name, say, show_finding, show_heading, show_place, show_table
 from rulecheck.report.scope import scope, setting_list
 
 Occurrence = tuple[Result, Finding]
@@ -39,7 +38,8 @@ def save_traces(games: list[GameReport], folder: Path) -> dict[int, Path]:
     for game in games:
         for result, finding in [*(group[0] for group in merged_findings(game)), *_witnesses(game)]:
             if finding.trace is not None:
-                name = re.sub(r"[^\w.-]", "_", f"{Path(game.file).stem}-{result.check}")[:120]
+                subject = "win" if result.check == "unwinnable" else result.check
+                name = re.sub(r"[^\w.-]", "_", f"{Path(game.file).stem}-{subject}")[:120]
                 names[name.casefold()] += 1
                 number = names[name.casefold()]
                 saved[id(finding)] = folder / (f"{name}-{number}.json" if number > 1 else f"{name}.json")
@@ -81,10 +81,14 @@ def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> No
     _show_unknown(console, game)
     console.print()
     if game.results:
-        console.print(_table(game))
+        show_table(console, ["Check", "Verdict", "Proved by"], list(_verdict_rows(game)))
     for result, witness in _witnesses(game):
         if id(witness) in traces:
-            _show_replay(console, f"See {result.check}", traces[id(witness)])
+            _show_replay(
+                console,
+                "See a win" if result.check == "unwinnable" else f"See {result.check}",
+                traces[id(witness)],
+            )
     if any(result.check in FAULTS and result.status == "violated" for result in game.results):
         say(console, "Where a fault cuts play short, the other verdicts hold only up to that fault.")
     passed = sum(not example.failure for example in game.examples)
@@ -139,10 +143,7 @@ def _show_unknown(console: Console, game: GameReport) -> None:
                 )
 
 
-def _table(game: GameReport) -> Table:
-    table = Table("Check", "Verdict", "Proved by", box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for column in table.columns:
-        column.overflow = "fold"
+def _verdict_rows(game: GameReport) -> Iterator[list[str | Text]]:
     for check, results in _by_check(game).items():
         counts = Counter("expected" if result.expected else result.status for result in results)
         verdicts = [
@@ -151,5 +152,4 @@ def _table(game: GameReport) -> Table:
             if counts[word]
         ]
         methods = dict.fromkeys(method_name(r.method) for r in results if r.status == "proved" and r.method)
-        table.add_row(Text(check), Text(", ").join(verdicts), Text(listing(methods, "or") if methods else ""))
-    return table
+        yield [check, Text(", ").join(verdicts), listing(methods, "or") if methods else ""]

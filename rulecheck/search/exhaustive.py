@@ -9,7 +9,7 @@ from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search import graphs
 from rulecheck.search.budget import Budget
-from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting
+from rulecheck.search.goals import ENDLESS, TRAP, Ledger, Sighting
 from rulecheck.search.referee import START, Referee, Trail, picks_of, recorder
 
 _OUT = 0
@@ -39,11 +39,6 @@ class Atlas:
     def depth(self) -> int:
         """Every play of up to this many steps has been tested."""
         return self.trails[min(len(self.steps), len(self.trails) - 1)][0] - (not self.is_complete)
-
-    @property
-    def looks_small(self) -> bool:
-        """Whether the search is catching up with the positions that it finds."""
-        return not self._is_cut_short and len(self.positions) < 3 * len(self.steps)
 
     def extend(self, budget: Budget, until_way_out: bool = False) -> None:
         self._referee.budget = budget
@@ -116,17 +111,14 @@ class Exhaustive:
         ledger, atlas = self._ledger, self.atlas
         if atlas:
             atlas.extend(budget)
-            ledger.depth, ledger.positions = max(ledger.depth, atlas.depth), len(atlas.positions) - 1
             _note_loops(atlas, ledger, "exhaustive")
         is_complete = atlas is None or atlas.is_complete
-        if is_complete:
-            for goal in ledger.goals:
-                if goal not in ledger.seen and goal != LEAK:
-                    ledger.ruled_out(goal, "exhaustive")
-        for goal, sighting in ledger.seen.items():
-            is_near = goal != TRAP and len(sighting.picks) <= ledger.depth + 1
-            if goal not in (ENDLESS, LEAK) and (is_complete or is_near):
-                ledger.seen[goal] = replace(sighting, shortest=True)
+        ledger.searched(atlas.depth if atlas else 0, len(atlas.positions) - 1 if atlas else 0, is_complete)
+        for goal in (ENDLESS, TRAP) if is_complete else ():
+            if goal not in ledger.seen:
+                ledger.ruled_out(goal, "exhaustive")
+            elif goal == TRAP:
+                ledger.seen[goal] = replace(ledger.seen[goal], shortest=True)
 
 
 def probe(engine: Engine, ledger: Ledger, start: tuple[Position, Trail], method: str, budget: Budget) -> None:

@@ -1,6 +1,6 @@
 """The things that might happen in a game, and what is known of each. Every verdict comes from these."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from rulecheck.machine import flow
@@ -77,6 +77,17 @@ class Ledger:
 
     def improves(self, goal: Goal, steps: int) -> bool:
         return goal not in self.seen or steps < len(self.seen[goal].picks)
+
+    def searched(self, depth: int, positions: int, is_complete: bool) -> None:
+        """Every play of up to `depth` steps, or if complete of any length, has been tested."""
+        self.depth, self.positions = max(self.depth, depth), max(self.positions, positions)
+        for goal in self.goals:
+            if goal in (ENDLESS, TRAP, LEAK):
+                continue
+            if goal not in self.seen and is_complete:
+                self.ruled_out(goal, "exhaustive")
+            elif goal in self.seen and (is_complete or len(self.seen[goal].picks) <= self.depth + 1):
+                self.seen[goal] = replace(self.seen[goal], shortest=True)
 
     def saw(self, goal: Goal, sighting: Sighting) -> None:
         if goal in self.never or goal not in self.goals:

@@ -10,7 +10,7 @@ from rulecheck.machine.storage import Use
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.budget import Budget
-from rulecheck.search.goals import ENDLESS, Ledger, Sighting
+from rulecheck.search.goals import ENDLESS, Contradiction, Ledger, Sighting
 from rulecheck.search.referee import START, Referee, Trail, picks_of, recorder
 
 LONGEST_PLAY = 6_000
@@ -91,6 +91,38 @@ class Explorer:
         finally:
             self._engine.stepper.watcher = None
 
+    def follow(
+        self, indices: Sequence[int], moments: set[int], method: str, seeks_loop: bool
+    ) -> tuple[Position, Trail] | None:
+        """Makes a play that is given by the places of its options.
+
+        Claims are read only after `moments` steps.
+        """
+        engine, referee = self._engine, Referee(self._engine, recorder(self._ledger, method))
+        visited: dict[Position, int] = {}
+        trail, last_luck = START, -1
+        engine.stepper.watcher = self._sample
+        try:
+            position = referee.advance(None, trail)
+            while position is not None:
+                options = referee.inspect(position, trail, None if trail[0] in moments else ())
+                self._sample(position[0], position)
+                if seeks_loop and (earlier := visited.setdefault(position, trail[0])) < trail[0]:
+                    self._note_loop(trail, last_luck < earlier, method)
+                if trail[0] == len(indices):
+                    return position, trail
+                if indices[trail[0]] >= len(options):
+                    raise Contradiction("the fast engine offers an option that the Python engine does not")
+                is_luck = engine.pauses[position[0]].kind != "choice" and len(set(options)) > 1
+                last_luck, trail = (
+                    trail[0] if is_luck else last_luck,
+                    (trail[0] + 1, trail, options[indices[trail[0]]]),
+                )
+                position = referee.advance(position, trail)
+        finally:
+            engine.stepper.watcher = None
+        return None
+
     def _play(self, opening: list[int], chance: random.Random) -> int:
         """Gives the number of different pauses that it came to."""
         referee, ledger, engine = self._referee, self._ledger, self._engine
@@ -115,7 +147,7 @@ class Explorer:
                     break
                 self._note_novelty(position, trail)
                 if (earlier := visited.get(position)) is not None:
-                    self._note_loop(trail, is_willed=last_luck < earlier)
+                    self._note_loop(trail, last_luck < earlier, "hypothesis")
                     repeats += 1
                     will.strength *= 0.8
                 visited[position] = trail[0]
@@ -134,10 +166,10 @@ class Explorer:
         ledger.plays, ledger.longest_play = ledger.plays + 1, max(ledger.longest_play, trail[0])
         return len({position[0] for position, _ in history})
 
-    def _note_loop(self, trail: Trail, is_willed: bool) -> None:
+    def _note_loop(self, trail: Trail, is_willed: bool, method: str) -> None:
         known = self._ledger.seen.get(ENDLESS)
         if known is None or (not is_willed, trail[0]) < (not known.needs, len(known.picks)):
-            loop = Sighting(picks_of(trail), "hypothesis", needs="will" if is_willed else "")
+            loop = Sighting(picks_of(trail), method, needs="will" if is_willed else "")
             self._ledger.saw(ENDLESS, loop)
 
     def _note_novelty(self, position: Position, trail: Trail) -> None:

@@ -1,6 +1,6 @@
 """Plays steps, and tests every claim and fault on the way. All searches go through here."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 from rulecheck.machine.runtime import Fault, Log
@@ -71,11 +71,11 @@ class Referee:
                 self._blocks_seen |= log.ran
         return reached
 
-    def inspect(self, position: Position, trail: Trail) -> list[Value]:
-        """Test the claims here. Gives the options, of which there are none at an ending or a fault."""
+    def inspect(self, position: Position, trail: Trail, claims: Container[str] | None = None) -> list[Value]:
+        """Test the claims here, or those named. Gives the options: none at an ending or a fault."""
         is_over = self._stepper.is_over(position)
         for claim, holds in self.engine.claims:
-            if is_over or claim.kind != "finally":
+            if (is_over or claim.kind != "finally") and (claims is None or claim.name in claims):
                 try:
                     if bool(holds(position)) == (claim.kind == "possible"):
                         goal = Goal("possible" if claim.kind == "possible" else "broken", claim.name)

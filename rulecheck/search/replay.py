@@ -1,5 +1,6 @@
 """Plays given picks from the start, and says exactly what happened."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 
 from rulecheck.machine.runtime import Fault
@@ -22,8 +23,9 @@ class Event:
 
 
 class Playback:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, engine: Engine, claims: Container[str] | None = None) -> None:
+        """With `claims`, it reads only those."""
+        self.engine, self._claims = engine, claims
         self.positions: list[Position] = []
         """One more than there are picks, unless the last step faulted."""
         self.picks: list[Value] = []
@@ -57,7 +59,7 @@ class Playback:
         self.options, self.loop_from = [], None
         if position is not None:
             self.positions.append(position)
-            self.options = self.referee.inspect(position, self._trail)
+            self.options = self.referee.inspect(position, self._trail, self._claims)
             self.loop_from, self._visited[position] = self._visited.get(position), len(self.picks)
             if self.loop_from is not None:
                 self._note(ENDLESS, self._trail, None, None, position)
@@ -66,9 +68,9 @@ class Playback:
         self.events.setdefault(goal, Event(trail[0], site, fault, slots))
 
 
-def replayed(engine: Engine, picks: tuple[Value, ...]) -> Playback:
+def replayed(engine: Engine, picks: tuple[Value, ...], claims: Container[str] = ()) -> Playback:
     """Replay by the names of its picks, as a saved trace would be."""
-    playback = Playback(engine)
+    playback = Playback(engine, claims)
     for pick in picks:
         position, options = playback.positions[-1], playback.options
         if pick not in options or engine.find(position, options, engine.name(position, pick)) != [pick]:
@@ -78,7 +80,7 @@ def replayed(engine: Engine, picks: tuple[Value, ...]) -> Playback:
 
 
 def confirm(engine: Engine, goal: Goal, picks: tuple[Value, ...]) -> Playback:
-    playback = replayed(engine, picks)
+    playback = replayed(engine, picks, [goal.name])
     if goal == TRAP and playback.options:
         # A trap is a position. That nothing ends from it was shown by the search or proof that named it.
         playback.events[TRAP] = Event(len(picks), None, None, playback.positions[-1])

@@ -16,7 +16,7 @@ _LOOK_AHEAD = 12
 
 
 def shrink(engine: Engine, goal: Goal, sighting: Sighting, budget: Budget) -> Sighting:
-    best = Playback(engine)
+    best = Playback(engine, [goal.name])
     for pick in sighting.picks:
         best.step(pick)
     is_willed = sighting.needs == "will"
@@ -59,7 +59,7 @@ def _follow(
 ) -> Playback | None:
     """Play a script loosely, skipping picks that no longer fit. It must reach the goal in fewer steps."""
     try:
-        play, done = Playback(engine), 0
+        play, done = Playback(engine, [goal.name]), 0
         play.referee.budget = budget
         while len(play.picks) < steps:
             if goal in play.events and (not is_willed or _is_willed(play)):

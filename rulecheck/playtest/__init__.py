@@ -1,0 +1,1 @@
+"""Answers questions of balance: by listing every play, or by having bots make many."""

@@ -1,0 +1,111 @@
+"""Counts a game's positions and plays, and works out its exact odds."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from fractions import Fraction
+from time import perf_counter
+
+from rulecheck.machine.program import Machine
+from rulecheck.wasm.engine import NativeEngine, Outgrown
+from rulecheck.wasm.listing import KERNEL, Listing
+
+
+@dataclass
+class Census:
+    positions: int = 0
+    depth: int = 0
+    """Every position within this many steps is counted."""
+    stopped: str | None = None
+    """Why it did not get to the end: `memory` or `interrupted`."""
+    is_whole: bool = False
+    """Whether these are all the positions of the game."""
+    can_loop: bool | None = None
+    plays: int | None = None
+    odds: dict[str, Fraction] | None = None
+    sequences: int | None = None
+    bytes: int = 0
+    seconds: float = 0
+
+
+def take_census(machine: Machine, depth: int | None, memory: int, progress: Callable[[int], None]) -> Census:
+    """`progress` is told now and then how many positions have been found."""
+    census, listing = Census(), Listing(NativeEngine(machine, kernel=KERNEL), memory, keeps_edges=False)
+    start = perf_counter()
+
+    def goes_on() -> bool:
+        progress(listing.positions)
+        return True
+
+    try:
+        try:
+            listing.extend(depth, goes_on)
+        finally:
+            census.positions, census.depth, census.bytes = (
+                listing.positions,
+                listing.depth,
+                listing.bytes_used,
+            )
+            census.is_whole = listing.is_complete
+        if listing.is_full:
+            census.stopped = "memory"
+        elif listing.is_layered:
+            census.sequences = listing.sequences
+            if listing.is_complete:
+                census.can_loop, census.plays, census.odds = False, listing.plays, listing.odds
+        else:
+            listing = Listing(NativeEngine(machine, kernel=KERNEL), memory, keeps_edges=True)
+            listing.extend(depth, goes_on)
+            _count_along_edges(census, listing, depth, goes_on)
+    except Outgrown:
+        if not listing.explored:
+            raise
+        census.stopped = "memory"
+    except KeyboardInterrupt:
+        census.stopped = "interrupted"
+    census.seconds = perf_counter() - start
+    return census
+
+
+def _count_along_edges(
+    census: Census, graph: Listing, depth: int | None, goes_on: Callable[[], bool]
+) -> None:
+    """For a game in which plays of different lengths reach the same position."""
+    if graph.is_full:
+        census.stopped = "memory"
+        return
+    if depth is not None:
+        ways = Counter({0: 1})
+        for _ in range(depth):
+            earlier, ways = ways, Counter()
+            for node, count in earlier.items():
+                for target, _ in graph.steps(node):
+                    if isinstance(target, int):
+                        ways[target] += count
+        census.sequences = ways.total()
+    if graph.is_complete:
+        census.can_loop = 0 in (graph.escaping(True, True, goes_on) or b"")
+        if not census.can_loop:
+            census.plays, census.odds = _flow(graph)
+
+
+def _flow(graph: Listing) -> tuple[int, dict[str, Fraction]]:
+    """Passes plays and chances on from each position once all that lead to it have passed on theirs."""
+    waiting = Counter(target for node in range(graph.positions) for target, _ in graph.steps(node))
+    flows: dict[int | str, tuple[int, Fraction]] = {0: (1, Fraction(1))}
+    ready = [0]
+    while ready:
+        steps, (plays, chance) = list(graph.steps(node := ready.pop())), flows.pop(node)
+        total = sum(weight for _, weight in steps)
+        for target, weight in steps:
+            earlier_plays, earlier_chance = flows.get(target, (0, 0))
+            flows[target] = (
+                earlier_plays + plays,
+                earlier_chance + (chance * weight / total if total else chance),
+            )
+            waiting[target] -= 1
+            if isinstance(target, int) and not waiting[target]:
+                ready.append(target)
+    return sum(plays for plays, _ in flows.values()), {
+        str(result): odds for result, (_, odds) in flows.items()
+    }

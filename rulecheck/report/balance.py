@@ -1,0 +1,148 @@
+"""Shows a balance report as tables and histograms, or as CSV. Several configurations stand side by side."""
+
+import csv
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from rich.console import Console
+
+from rulecheck.playtest.balance import Json
+from rulecheck.report.findings import say, show_table
+
+_ENDINGS = {
+    "shared": "Shared wins",
+    "ties": "Ties",
+    "losses": "All lose",
+    "faults": "Faults",
+    "unfinished": "Unfinished",
+}
+_SPREADS = {
+    "length": "Steps in a play",
+    "options": "Options in a choice",
+    "score_spread": "Top score less bottom score",
+}
+_MOST_BARS = 12
+_LONGEST_BAR = 40
+
+
+def _share(rate: Json) -> str:
+    return "-" if rate["rate"] is None else f"{rate['rate']:.1%} ({rate['low']:.1%} to {rate['high']:.1%})"
+
+
+def _middle(found: Json | None) -> str:
+    return f"{found['mean']:,.1f} ({found['least']:,} to {found['most']:,})" if found else "-"
+
+
+def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str]) -> None:
+    seats = max((report["wins"] for report in reports), key=len)
+    rows = [["Plays", *(f"{report['plays']:,}" for report in reports)]]
+    rows += [
+        [f"{seat} wins", *(_share(r["wins"][seat]) if seat in r["wins"] else "-" for r in reports)]
+        for seat in seats
+    ]
+    for key, words in _ENDINGS.items():
+        if key in ("ties", "unfinished") or any(report[key]["count"] for report in reports):
+            rows.append([words, *(_share(report[key]) for report in reports)])
+    rows += [
+        [words, *(_middle(r[key]) for r in reports)]
+        for key, words in _SPREADS.items()
+        if any(r[key] for r in reports)
+    ]
+    for seat in seats if any(report["scores"] for report in reports) else ():
+        rows.append([f"{seat}'s score", *(_middle((report["scores"] or {}).get(seat)) for report in reports)])
+    if any(report["search"] for report in reports):
+        duels = [report["search"] for report in reports]
+        rows.append(["Search bot wins", *(f"{_share(d)} of {d['plays']:,}" if d else "-" for d in duels)])
+        rows.append(["Random bot in its seats", *(f"{d['random_rate']:.1%}" if d else "-" for d in duels)])
+    show_table(console, ["", *titles], rows)
+    say(
+        console,
+        "Shares come with 95% intervals; other figures are means, with the least and the most.",
+        "dim",
+    )
+    for report, title in zip(reports, titles, strict=True):
+        faults = [
+            f"{result[1:]} in {count:,}" for result, count in report["results"].items() if result[0] == "!"
+        ]
+        if faults:
+            say(
+                console,
+                f"Faults{title and ', ' + title}: {', '.join(faults)}. `rulecheck check` shows how.",
+                "red",
+            )
+    for key, words in _SPREADS.items() if len(reports) == 1 else ():
+        if reports[0][key] and len(reports[0][key]["counts"]) > 1:
+            console.print()
+            show_table(console, [words, "", ""], list(_bars(reports[0][key], console.options.ascii_only)))
+    console.print()
+    show_table(
+        console, ["Rule or branch", "Line", *(title or "Times a play" for title in titles)], _uses(reports)
+    )
+
+
+def _bars(found: Json, is_plain: bool) -> Iterator[list[str]]:
+    step = (found["most"] - found["least"]) // _MOST_BARS + 1
+    bins = dict.fromkeys(range(found["least"], found["most"] + 1, step), 0)
+    for value, count in found["counts"].items():
+        bins[int(value) - (int(value) - found["least"]) % step] += count
+    for start, count in bins.items():
+        bar = ("#" if is_plain else "█") * round(_LONGEST_BAR * count / max(bins.values()))
+        yield [
+            f"{start}..{start + step - 1}" if step > 1 else str(start),
+            f"{count / sum(bins.values()):6.1%}",
+            bar,
+        ]
+
+
+def _uses(reports: Sequence[Json]) -> list[list[str]]:
+    rows: dict[tuple[str, int], list[str]] = {}
+    for place, report in enumerate(reports):
+        for use in report["uses"]:
+            name = use["rule"] if use["whole"] else f"  {use['text'][:44]}"
+            blank = [name, f"{Path(use['file']).name}:{use['line']}", *["-"] * len(reports)]
+            times = (
+                f"{use['per_play']:,.2f}"
+                if use["per_play"] >= 0.01
+                else "rarely"
+                if use["count"]
+                else "never"
+            )
+            rows.setdefault((use["file"], use["line"]), blank)[2 + place] = times
+    return [rows[key] for key in sorted(rows)]
+
+
+def balance_csv(reports: Sequence[Json], titles: Sequence[str]) -> str:
+    """One figure to a row, which suits a pivot table."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["configuration", "measure", "name", "count", "value", "low", "high"])
+    for report, title in zip(reports, titles, strict=True):
+        writer.writerows([_inert(cell) for cell in (title, *row, "", "", "")[:7]] for row in _figures(report))
+    return text.getvalue()
+
+
+def _figures(report: Json) -> Iterator[list[Any]]:
+    yield ["plays", "", report["plays"]]
+    yield from (["result", result, count] for result, count in report["results"].items())
+    shares = [("wins", seat, share) for seat, share in report["wins"].items()]
+    shares += [(key, "", report[key]) for key in (*_ENDINGS, "search") if report[key]]
+    yield from ([key, name, s["count"], s["rate"], s["low"], s["high"]] for key, name, s in shares)
+    spreads = {key: report[key] for key in _SPREADS} | {
+        f"score {s}": d for s, d in (report["scores"] or {}).items()
+    }
+    for key, found in spreads.items():
+        yield from ([key, int(value), count] for value, count in (found["counts"].items() if found else ()))
+    for use in report["uses"]:
+        yield [
+            "uses",
+            f"{use['rule']}, {Path(use['file']).name}:{use['line']}",
+            use["count"],
+            use["per_play"],
+        ]
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet must not take text for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

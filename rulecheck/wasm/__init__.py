@@ -1,0 +1,1 @@
+"""The machine as WebAssembly, with whole plays and searches inside the module."""

@@ -1,0 +1,192 @@
+"""Runs a machine's module with wasmtime."""
+
+import atexit
+import ctypes
+import struct
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import LOST, TIED, Machine
+from rulecheck.machine.runtime import Fault, Items
+from rulecheck.machine.shapes import Many, Value
+from rulecheck.wasm.assembler import registers
+from rulecheck.wasm.layout import DECLINE, FAULTED, FORMATS, STATE, Layout, depth_of
+from rulecheck.wasm.module import PAGE, module_text
+from rulecheck.wasm.steps import Records
+
+_FUEL = 2**62
+MOST_PLAYERS = 58
+MOST_BYTES = 2**32 - PAGE
+
+
+class Outgrown(Exception):
+    """A collection, a step or a search is too large for the module."""
+
+
+@cache
+def _wasmtime(is_metered: bool = False) -> tuple[Any, Any]:
+    import wasmtime
+
+    config = wasmtime.Config()
+    # Its pool of compiler threads would not survive a fork.
+    config.parallel_compilation = False
+    config.consume_fuel = is_metered
+    engine = wasmtime.Engine(config)
+    atexit.register(engine.close)
+    return wasmtime, engine
+
+
+def binary(machine: Machine) -> bytes:
+    """A module that stands alone, for `rulecheck compile`."""
+    text = module_text(Layout(machine), Records.NOTHING, ["outcome", "forget_kept"], [])
+    return bytes(_wasmtime()[0].wat2wasm(text))
+
+
+class NativeEngine:
+    """Holds one state, which its calls change."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        records: Records = Records.NOTHING,
+        kernel: Sequence[str] = (),
+        headings: Sequence[Sequence[Expr]] = (),
+        is_metered: bool = False,
+    ) -> None:
+        """A metered engine counts its instructions, which gives the same measure of work on any machine."""
+        if machine.players > MOST_PLAYERS:
+            raise Outgrown(f"the fast engine seats at most {MOST_PLAYERS} players")
+        self.machine, self.layout = machine, Layout(machine)
+        self.at = self.layout.at
+        text = module_text(
+            self.layout, records, list(dict.fromkeys([*kernel, "kept", "forget_kept"])), headings
+        )
+        self._wasmtime, engine = _wasmtime(is_metered)
+        self._store, self._fuel_asked = self._wasmtime.Store(engine), 0
+        if is_metered:
+            self._store.set_fuel(_FUEL)
+        try:
+            module = self._wasmtime.Module(engine, text)
+        except self._wasmtime.WasmtimeError as problem:
+            if "too many" not in str(problem) and "too large" not in str(problem):
+                raise
+            raise Outgrown("the rules are too large for the fast engine") from None
+        self._exports = self._wasmtime.Instance(self._store, module, []).exports(self._store)
+        self._memory = self._exports["memory"]
+        self.bytes = self._view()
+
+    def call(self, name: str, *numbers: int) -> int:
+        try:
+            found: int = self._exports[name](self._store, *numbers)
+        except self._wasmtime.Trap as trap:
+            if "unreachable" not in str(trap) and "call stack" not in str(trap):
+                raise
+            raise Outgrown("a collection is too large for the fast engine") from None
+        return found
+
+    @property
+    def fuel_used(self) -> int:
+        return _FUEL - int(self._store.get_fuel())
+
+    def fuel_since_asked(self) -> int:
+        earlier, self._fuel_asked = self._fuel_asked, self.fuel_used
+        return self._fuel_asked - earlier
+
+    def __getitem__(self, register: str) -> int:
+        return self.numbers(registers()[register], 1)[0]
+
+    def set(self, **values: int) -> None:
+        for register, value in values.items():
+            struct.pack_into("<q", self.bytes, registers()[register], value)
+
+    def numbers(self, address: int, count: int, format: str = "q") -> tuple[int, ...]:
+        return struct.unpack_from(f"<{count}{format}", self.bytes, address)
+
+    def clear(self, address: int, size: int) -> None:
+        ctypes.memset(ctypes.addressof(ctypes.c_char.from_buffer(self.bytes, address)), 0, size)
+
+    def reserve(self, size: int) -> int:
+        """Zeroed memory, which takes no room until it is written."""
+        address = len(self.bytes)
+        try:
+            self._memory.grow(self._store, size // PAGE + 1)
+        except self._wasmtime.WasmtimeError:
+            raise Outgrown("there is no more memory to be had") from None
+        self.bytes = self._view()
+        return address
+
+    def result(self, code: int) -> str:
+        """The name of an outcome from the kernel: `P1`, `P1+P3`, `tie`, `lose`, `!stuck` or `unfinished`."""
+        if code & 7 == 4:
+            return f"!{self.machine.sites[code >> 3].check}"
+        winners = "+".join(f"P{seat + 1}" for seat in range(self.machine.players) if code >> 3 + seat & 1)
+        return {TIED: "tie", LOST: "lose", 5: "unfinished"}.get(code, winners)
+
+    # One step at a time, in the Python engine's terms.
+
+    def start(self) -> None:
+        self.call("forget_kept", 0)
+        self._require(self.call("start"))
+
+    def options(self) -> list[Value]:
+        count, pause = (
+            self._require(self.call("options")),
+            self.machine.pauses.get(self.numbers(STATE, 1, "i")[0]),
+        )
+        depth = depth_of(pause.variable.shape) if pause else 0
+        return [
+            None if pick == DECLINE else self._value(pick, depth)
+            for pick in self.numbers(self.at["options"], count)
+        ]
+
+    def step(self, index: int) -> None:
+        """Picks by its place among the options that were last listed."""
+        self._require(self.call("step", self.numbers(self.at["options"] + 8 * index, 1)[0]))
+
+    def position(self) -> Items:
+        slots = [self.numbers(STATE, 1, "i")[0], *self.machine.initial[1:]]
+        for table in self.layout.in_positions:
+            field, depth = self.layout.fields[table], depth_of(table.shape)
+            numbers = self.numbers(field.address, table.size, FORMATS[field.width])
+            slots[table.base : table.slots.stop] = (
+                [self._value(n, depth) for n in numbers] if depth else numbers
+            )
+        return tuple(slots)
+
+    def take_up(self, position: Sequence[Value]) -> None:
+        self.call("forget_kept", 0)
+        self.bytes[STATE : STATE + self.at["state_size"]] = self.layout.numbers(position)
+        for table in self.layout.in_positions:
+            for place, slot in enumerate(table.slots if isinstance(table.shape, Many) else ()):
+                struct.pack_into(
+                    "<i",
+                    self.bytes,
+                    self.layout.fields[table].address + 4 * place,
+                    self._kept(position[slot]),
+                )
+
+    def _kept(self, value: Value) -> int:
+        if not isinstance(value, tuple):
+            return int(value)
+        numbers = [len(value), *map(self._kept, value)]
+        struct.pack_into(f"<{len(numbers)}q", self.bytes, self.at["pile"], *numbers)
+        return self.call("kept", self.at["pile"], 0) if value else 0
+
+    def _value(self, number: int, depth: int) -> Value:
+        if not depth:
+            return number
+        return tuple(
+            self._value(item, depth - 1) for item in self.numbers(number + 8, self.numbers(number, 1)[0])
+        )
+
+    def _require(self, status: int) -> int:
+        if status == FAULTED:
+            raise Fault(self["fault"])
+        if status < 0:
+            raise Outgrown("one step goes round its loops too often to follow")
+        return status
+
+    def _view(self) -> memoryview:
+        return memoryview(self._memory.get_buffer_ptr(self._store)).cast("B")

@@ -1,0 +1,193 @@
+"""Writes the machine's expressions as WebAssembly. A loop is fused with the collection that it runs over."""
+
+from collections.abc import Callable
+
+from rulecheck.machine import build, runtime
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.shapes import Many, Scalar, collection, join, scalar
+from rulecheck.machine.storage import Table
+from rulecheck.wasm import text as w
+from rulecheck.wasm.layout import FAULTED, SMALL_SPREAD, Layout, depth_of, width_for
+from rulecheck.wasm.loops import Loops, written_out
+
+_COMPARISONS = {"eq": "eq", "lt": "lt_s", "le": "le_s"}
+_CHEAP = 24
+"""Below this weight, working out both sides costs less than a wrongly guessed branch."""
+_LOOPING = ("any", "sum", "gather", "subsets", "bag", "minus", "same", "has", "most_groups")
+
+
+def fail(site: int) -> str:
+    return f"{w.set_register('fault', site)} (return {w.const(FAULTED)})"
+
+
+def is_cheap(expr: Expr) -> bool:
+    """Whether it may be read even where the rules would not, because that is quick and harmless."""
+    if expr.can_fault or expr.weight > _CHEAP:
+        return False
+    return not any(e.op in _LOOPING or e.op == "first" or isinstance(e.shape, Many) for e in expr.walk())
+
+
+class Function:
+    """Writes the expressions of one function. A list is its address; any fault returns from the function."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout = layout
+        self.loops = Loops(self)
+        self.allocations = 0
+        self._names: dict[Expr, str] = {}
+        self._locals = self._labels = 0
+
+    def finish(self, name: str, parameters: str, body: str) -> str:
+        heading = "".join(f" (param ${parameter} i64)" for parameter in parameters.split())
+        names = "".join(f" (local $v{number} i64)" for number in range(self._locals))
+        return f"(func ${name}{heading} (result i64){names}\n{body} (i64.const 0))"
+
+    def local(self) -> str:
+        self._locals += 1
+        return f"$v{self._locals - 1}"
+
+    def label(self) -> str:
+        self._labels += 1
+        return f"$l{self._labels}"
+
+    def bind(self, variable: Expr, value: str) -> str:
+        self._names[variable] = name = self.local()
+        return w.put(name, value)
+
+    def allocating(self, name: str, *operands: str | int) -> str:
+        self.allocations += 1
+        return w.call(name, *operands)
+
+    def tidily(self, write: Callable[[], str]) -> str:
+        """The code from `write`, after which any lists that it made are given back."""
+        before, code = self.allocations, write()
+        if self.allocations == before:
+            return code
+        self.allocations, top = before, self.local()
+        return f"{w.put(top, w.register('top'))} {code} {w.set_register('top', w.get(top))}"
+
+    def slot(self, table: Table, index: Expr) -> tuple[int, int, str | None]:
+        field = self.layout.fields[table]
+        if index.is_const:
+            return field.width, field.address + field.width * index.data, None
+        return field.width, field.address, w.scaled(self.value(index), field.width)
+
+    def test(self, expr: Expr) -> str:
+        op, args = expr.op, expr.args
+        if op in _COMPARISONS:
+            return w.op(_COMPARISONS[op], *map(self.value, args))
+        if op == "not":
+            return f"(i32.eqz {self.test(args[0])})"
+        if op in ("and", "or"):
+            first, second = map(self.test, args)
+            if is_cheap(args[1]):
+                return f"(i32.{op} {first} {second})"
+            sides = (second, "(i32.const 0)") if op == "and" else ("(i32.const 1)", second)
+            return "(if (result i32) {} (then {}) (else {}))".format(first, *sides)
+        if op == "any" and (cases := written_out(expr)) is not None:
+            if all(map(is_cheap, cases)):
+                return (
+                    "(block (result i32) (i32.const 0) "
+                    + "".join(f"{self.test(c)} i32.or " for c in cases)
+                    + ")"
+                )
+            return self.test(build.balanced("or", cases, build.FALSE))
+        return w.op("ne", self.value(expr), 0)
+
+    def value(self, expr: Expr) -> str:
+        op, args = expr.op, expr.args
+        if op in (*_COMPARISONS, "not", "and", "or") or (op == "any" and written_out(expr) is not None):
+            return w.number(self.test(expr))
+        if isinstance(expr.shape, Many) or not any(isinstance(arg.shape, Many) for arg in args):
+            return self._value(expr)
+        return f"(block (result i64) {self.tidily(lambda: self._value(expr))})"
+
+    def _value(self, expr: Expr) -> str:
+        op, args, data = expr.op, expr.args, expr.data
+        match op:
+            case "const":
+                return w.const(self.layout.constant(data))
+            case "var":
+                return w.get(self._names[expr])
+            case "load":
+                return w.load(*self.slot(data, args[0]))
+            case "lookup":
+                numbers = [self.layout.constant(entry) for entry in data]
+                width = width_for(min(numbers, default=0), max(numbers, default=0))
+                return w.load(width, self.layout.array(numbers, width), w.scaled(self.value(args[0]), width))
+            case "within":
+                return self._within(args[0], *data)
+            case "add" | "sub" | "mul":
+                return w.op(op, *map(self.value, args))
+            case "div" | "mod" | "min" | "max":
+                return self._arithmetic(op, *args)
+            case "if":
+                test, then, otherwise = self.test(args[0]), self.value(args[1]), self.value(args[2])
+                if is_cheap(args[1]) and is_cheap(args[2]):
+                    return f"(select {then} {otherwise} {test})"
+                return f"(if (result i64) {test} (then {then}) (else {otherwise}))"
+            case "let":
+                return w.then_value(self.bind(args[0], self.value(args[1])), self.value(args[2]))
+            case "any" | "sum" | "size" | "has" | "least" | "greatest" | "only":
+                return self.loops.folded(expr)
+            case "bag" if not args:
+                return self.loops.all_bags(data)
+            case "gather" | "list" | "range" | "bag" | "concat" | "subsets":
+                return self.loops.listed(expr)
+        return self._of_lists(expr)
+
+    def _of_lists(self, expr: Expr) -> str:
+        op, args, items = expr.op, expr.args, self.value(expr.args[0])
+        match op:
+            case "first":
+                return w.load(8, 8, items)
+            case "rest":
+                held = self.local()
+                end = w.op("add", w.op("add", w.get(held), 8), w.scaled(w.load(8, 0, w.get(held)), 8))
+                return w.then_value(
+                    w.put(held, items), self.allocating("sealed", w.op("add", w.get(held), 16), end)
+                )
+            case "reverse":
+                return self.allocating("backwards", items)
+            case "most_groups":
+                kinds = tuple(sorted({item for group in expr.data for item in runtime.unordered(group)}))
+                needs = tuple(
+                    tuple(runtime.unordered(group).count(kind) for kind in kinds) for group in expr.data
+                )
+                depth = depth_of(collection(args[0].shape).item)
+                return self.allocating(
+                    "most_groups", items, *map(self.layout.constant, (kinds, needs)), depth
+                )
+        item, other = collection(join(args[0].shape, args[1].shape)).item, self.value(args[1])
+        if not (isinstance(item, Scalar) and item.high - item.least < SMALL_SPREAD):
+            if op == "same":
+                return w.call("alike", items, other, depth_of(item) + 1)
+            return self.allocating("minus", items, other, depth_of(item))
+        if op == "minus":
+            return self.allocating("minus_small", items, other, item.least)
+        a, b = self.local(), self.local()
+        left = w.load(8, 0, self.allocating("minus_small", w.get(a), w.get(b), item.least))
+        sizes = w.op("xor", w.load(8, 0, w.get(a)), w.load(8, 0, w.get(b)))
+        return w.then_value(w.put(a, items) + w.put(b, other), w.number(w.op("eqz", w.op("or", sizes, left))))
+
+    def _within(self, value: Expr, shape: Scalar, site: int) -> str:
+        held = self.local()
+        is_out = w.op("gt_u", w.op("sub", w.get(held), shape.low), shape.high - shape.low)
+        is_out = is_out if shape.low <= shape.high else "(i32.const 1)"
+        if shape.none is not None:
+            is_out = f"(i32.and {is_out} {w.op('ne', w.get(held), shape.none)})"
+        return w.then_value(w.put(held, self.value(value)) + w.when(is_out, fail(site)), w.get(held))
+
+    def _arithmetic(self, op: str, left: Expr, right: Expr) -> str:
+        if op in ("div", "mod") and scalar(left.shape).low >= 0:
+            return w.op("div_u" if op == "div" else "rem_u", self.value(left), self.value(right))
+        first, second = self.local(), self.local()
+        start, a, b = (
+            w.put(first, self.value(left)) + w.put(second, self.value(right)),
+            w.get(first),
+            w.get(second),
+        )
+        if op in ("min", "max"):
+            return w.then_value(start, f"(select {a} {b} {w.op('lt_s' if op == 'min' else 'gt_s', a, b)})")
+        quotient = w.call("floor_divided", a, b)
+        return w.then_value(start, quotient if op == "div" else w.op("sub", a, w.op("mul", quotient, b)))

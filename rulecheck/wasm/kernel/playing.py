@@ -1,0 +1,126 @@
+"""Whole plays by the even-handed bot, with their statistics."""
+
+from rulecheck.wasm.kernel.lists import block, forget_kept, mixed
+from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules, u8, u32
+
+
+def seeded(seed: int, number: int) -> int:
+    """A generator for one play, so that a play does not depend on which process makes it."""
+    return mixed(mixed(mixed(seed, 0x1F83D9ABFB41BD6B), number), 0x5BE0CD19137E2179)
+
+
+def below(limit: int) -> int:
+    g.luck = g.luck * 6364136223846793005 + 1442695040888963407
+    return (g.luck >> 32) * limit >> 32
+
+
+def outcome(status: int) -> int:
+    """How a play stopped: a bit for each winner above the ending, or a fault's site above 4, or else 5."""
+    if status == at.faulted:
+        return g.fault << 3 | 4
+    if status < 0 or u8[at.kinds + block()]:
+        return 5
+    winners, code = u32[at.winners], u8[at.ending]
+    for place in range(winners + 8, winners + 8 + 8 * i64[winners], 8):
+        code |= 8 << i64[place]
+    return code
+
+
+def tally(kind: int, key: int) -> None:
+    """Adds 1 to a count. An entry is its count, kind and key."""
+    place = mixed(kind, key) >> 48
+    while i64[entry := at.tallies + 24 * place] and (i64[entry + 8] != kind or i64[entry + 16] != key):
+        place = place + 1 & 0xFFFF
+    if not i64[entry]:
+        i64[at.tallied + 8 * g.tallied], g.tallied = entry, g.tallied + 1
+        i64[entry + 8], i64[entry + 16] = kind, key
+    i64[entry] += 1
+
+
+def tally_scores() -> None:
+    low, high = 1 << 61, -(1 << 61)
+    for seat in range(at.scored):
+        g.fault = -1
+        score = rules.score(seat)
+        if g.fault >= 0:
+            return
+        tally(at.seat_scores + seat, score)
+        low, high = min(low, score), max(high, score)
+    tally(at.spreads, high - low)
+
+
+def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> int:
+    """Makes plays from `first` until `end` or until about `effort` steps are spent.
+
+    Gives the next to make.
+    """
+    while first < end and effort > 0 and g.tallied < 50_000:
+        forget_kept(0)
+        luck, steps, status = seeded(seed, first), 0, rules.start()
+        while status >= 0:
+            count = rules.options()
+            if count <= 0 or steps == most_steps:
+                status = count
+                break
+            if u8[at.kinds + status] == at.choice:
+                i64[at.widths + 8 * min(count, at.widest)] += 1
+            luck = luck * 6364136223846793005 + 1442695040888963407
+            status, steps = rules.step(i64[at.options + 8 * ((luck >> 32) * count >> 32)]), steps + 1
+        code = outcome(status)
+        tally(at.outcomes, code)
+        tally(at.lengths, steps)
+        if at.scored and code & 7 < 4:
+            tally_scores()
+        first, effort = first + 1, effort - steps - 1
+    return first
+
+
+def search(seed: int, rounds: int, most_steps: int, tree: int, tree_end: int) -> None:
+    """Monte Carlo tree search from the current state.
+
+    A node is its visits, its reward in halves for whoever picked it, its children, and who picks among those.
+    """
+    cpu.copy(at.saved, at.state, at.state_size)
+    cpu.fill(tree, 0, 16)
+    g.luck, last_kept, free = seeded(seed, 0), g.last_kept, tree + 16
+    for _ in range(rounds):
+        node, depth, steps, status = tree, 0, 0, 0
+        while status >= 0:
+            count = rules.options()
+            if count <= 0 or steps == most_steps:
+                status = count
+                break
+            if node and not u32[node + 8] and (u32[node] or node == tree) and free + 16 * count <= tree_end:
+                u32[node + 8], u32[node + 12] = free, rules.mover() + 1
+                cpu.fill(free, 0, 16 * count)
+                free += 16 * count
+            pick = below(count)
+            if node:
+                u32[at.trail + 4 * depth], depth = node, depth + 1
+                pick = most_promising(node, count, pick) if u32[node + 8] and u32[node + 12] else pick
+                node = u32[node + 8] + 16 * pick if u32[node + 8] and depth < at.longest_trail - 1 else 0
+            status, steps = rules.step(i64[at.options + 8 * pick]), steps + 1
+        if node:
+            u32[at.trail + 4 * depth], depth = node, depth + 1
+        code, picker = outcome(status), 0
+        for place in range(at.trail, at.trail + 4 * depth, 4):
+            node = u32[place]
+            u32[node] += 1
+            u32[node + 4] += 2 * (code >> (picker + 2) & 1) if code & 7 == at.won else code & 7 != at.lost
+            picker = u32[node + 12]
+        cpu.copy(at.state, at.saved, at.state_size)
+        forget_kept(last_kept)
+
+
+def most_promising(node: int, count: int, start: int) -> int:
+    """The child with the best upper confidence bound, in thousandths. An untried one comes first."""
+    best, best_bound, doubt = start, -1, 1_000_000 * (64 - cpu.leading_zeros(u32[node]))
+    for step in range(count):
+        pick = start + step - (count if start + step >= count else 0)
+        child = u32[node + 8] + 16 * pick
+        if not u32[child]:
+            return pick
+        bound = 500 * u32[child + 4] // u32[child] + cpu.root(doubt // (2 * u32[child]))
+        if bound > best_bound:
+            best, best_bound = pick, bound
+    return best

@@ -1,0 +1,148 @@
+"""Where everything lies in a module's memory."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rulecheck.machine import flow
+from rulecheck.machine.program import LOST, WON, Machine
+from rulecheck.machine.shapes import Many, Shape, Value
+from rulecheck.machine.storage import Table
+
+STATE = 1_024
+"""Below it lie the empty list and the registers."""
+DECLINE = -(2**63) + 1
+MOST_OPTIONS = 1 << 20
+SMALL_SPREAD = 1 << 14
+"""Numbers that span no more than this are counted in a table, not compared one by one."""
+_MEGABYTE = 1 << 20
+FORMATS = {1: "b", 2: "h", 4: "i", 8: "q"}
+
+# The numbers that the kernel and the host agree on.
+FAULTED, TOO_LONG = -1, -2
+CHOICE, CHANCE, WEIGHTED = 1, 2, 3
+PAUSED, FULL, UNEVEN, OVERFLOWED = 1, 2, 3, 4
+OUTCOMES, LENGTHS, SPREADS, SEAT_SCORES = range(4)
+WAY_OUT, NO_FAULT = 1 << 31, (1 << 31) - 1
+WIDEST, BATCH, LONGEST_TRAIL, MOST_CELLS = 4_096, 32, 1 << 16, 60_000
+
+
+def depth_of(shape: Shape) -> int:
+    """0 for a number, 1 for a list of numbers, and so on."""
+    return 1 + depth_of(shape.item) if isinstance(shape, Many) else 0
+
+
+def width_for(low: int, high: int) -> int:
+    return next(width for width in FORMATS if -(1 << 8 * width - 1) <= low and high < 1 << 8 * width - 1)
+
+
+def _aligned(size: int) -> int:
+    return (size + 7) // 8 * 8
+
+
+@dataclass(frozen=True)
+class Field:
+    """A table's slots. Each is a signed number, or the address of a kept list."""
+
+    address: int
+    width: int
+
+
+class Layout:
+    def __init__(self, machine: Machine) -> None:
+        self.machine = machine
+        needed = {
+            table for block in machine.blocks.values() if flow.is_position(block) for table in block.live
+        }
+        self.in_positions = [table for table in machine.tables if table.lasting or table in needed]
+        """The tables that a position can hold.
+
+        They come first, so that one stretch of bytes is a position.
+        """
+        self.fields: dict[Table, Field] = {}
+        self._end = STATE + 4
+        position_size = self._place(self.in_positions)
+        state_size = self._place([table for table in machine.tables if table not in self.fields])
+        self.events = 2 * len(machine.sites) + machine.players + max(machine.marks, default=0) + 1
+        self.at = {"state": STATE, "position_size": position_size, "state_size": state_size}
+        self._reserve(
+            snapshot=state_size + 8, saved=state_size, firsts=8 * self.events, claims=len(machine.claims)
+        )
+        self._reserve(marks=8 * self.events, headings=4_096, widths=8 * WIDEST + 8, counts=4 * SMALL_SPREAD)
+        self._reserve(
+            buckets=4 << 16, tallies=24 << 16, tallied=8 << 16, memos=64 << 16, trail=4 * LONGEST_TRAIL
+        )
+        self._reserve(options=8 * MOST_OPTIONS + 8, weights=4 * MOST_OPTIONS, pile=16 * _MEGABYTE)
+        self._reserve(arena=32 * _MEGABYTE, store=96 * _MEGABYTE)
+        self.at |= {"faulted": FAULTED, "too_long": TOO_LONG, "choice": CHOICE, "weighted": WEIGHTED}
+        self.at |= {
+            "paused": PAUSED,
+            "full": FULL,
+            "uneven": UNEVEN,
+            "overflowed": OVERFLOWED,
+            "batch": BATCH,
+        }
+        self.at |= {"outcomes": OUTCOMES, "lengths": LENGTHS, "spreads": SPREADS, "seat_scores": SEAT_SCORES}
+        self.at |= {"way_out": WAY_OUT, "no_fault": NO_FAULT, "won": WON, "lost": LOST, "widest": WIDEST}
+        self.at |= {"longest_trail": LONGEST_TRAIL, "most_cells": MOST_CELLS, "scored": len(machine.scores)}
+        self.at |= {
+            "winners": self.fields[machine.winners].address,
+            "ending": self.fields[machine.ending].address,
+        }
+        self.pool_start = self._end
+        self.pool = bytearray()
+        self._pooled: dict[object, int] = {}
+
+    # An event is something whose first moment is recorded. A fault or broken claim has its site's number.
+
+    def possible_event(self, site: int) -> int:
+        return len(self.machine.sites) + site
+
+    def win_event(self, seat: int) -> int:
+        return 2 * len(self.machine.sites) + seat
+
+    def block_event(self, number: int) -> int:
+        return self.win_event(self.machine.players) + number
+
+    def constant(self, value: Value) -> int:
+        """A number as it is, or the address of a list."""
+        if not isinstance(value, tuple):
+            return int(value)
+        return self.array([len(value), *map(self.constant, value)], 8) if value else 0
+
+    def array(self, numbers: Sequence[int], width: int) -> int:
+        return self.data(struct.pack(f"<{len(numbers)}{FORMATS[width]}", *numbers))
+
+    def data(self, content: bytes) -> int:
+        if content not in self._pooled:
+            self._pooled[content] = self.pool_start + len(self.pool)
+            self.pool += content.ljust(_aligned(len(content)), b"\0")
+        return self._pooled[content]
+
+    def numbers(self, slots: Sequence[Value]) -> bytearray:
+        """A state's bytes, with every list left empty."""
+        content = bytearray(self.at["state_size"])
+        struct.pack_into("<i", content, 0, slots[0])
+        for table, field in self.fields.items():
+            if not isinstance(table.shape, Many):
+                values = slots[table.base : table.slots.stop]
+                struct.pack_into(
+                    f"<{table.size}{FORMATS[field.width]}", content, field.address - STATE, *values
+                )
+        return content
+
+    def _place(self, tables: list[Table]) -> int:
+        widths = {
+            t: 4 if isinstance(t.shape, Many) else width_for(t.shape.least, t.shape.high) for t in tables
+        }
+        for table in sorted(tables, key=lambda table: -widths[table]):
+            self._end += -self._end % widths[table]
+            self.fields[table] = Field(self._end, widths[table])
+            self._end += widths[table] * table.size
+        self._end = _aligned(self._end)
+        return self._end - STATE
+
+    def _reserve(self, **sizes: int) -> None:
+        for name, size in sizes.items():
+            self.at[name], self._end = self._end, self._end + _aligned(size)
+            self.at[f"{name}_end"] = self._end

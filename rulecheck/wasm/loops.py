@@ -1,0 +1,253 @@
+"""Writes loops over collections, without listing the collection first where that makes no difference."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from rulecheck.machine import build
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.shapes import Many, collection
+from rulecheck.machine.storage import Zone
+from rulecheck.wasm import text as w
+from rulecheck.wasm.layout import FAULTED, depth_of
+
+if TYPE_CHECKING:
+    from rulecheck.wasm.expressions import Function
+
+_MOST_CASES = 16
+_HEAVIEST_UNROLLED = 400
+_SHORT_BODY = 12
+
+
+@lru_cache(maxsize=4_096)
+def written_out(loop: Expr) -> list[Expr] | None:
+    """The body for each item, if the items are known and few, so that addresses become constants."""
+    variable, items, body = loop.args
+    count = collection(items.shape).most
+    is_fixed = items.is_const or (items.op == "range" and all(end.is_const for end in items.args))
+    if not is_fixed or count > _MOST_CASES or count * body.weight > _HEAVIEST_UNROLLED:
+        return None
+    values = items.data if items.is_const else range(items.args[0].data, items.args[1].data + 1)
+    return [build.rewrite(body, {variable: build.const(value, variable.shape)}) for value in values]
+
+
+@dataclass(frozen=True)
+class Visit:
+    """What to do with each item."""
+
+    write: Callable[[str], str]
+    weight: int = 1
+    is_plain: bool = True
+    """Whether it never faults and never stops early, so that it may run before later items are read."""
+    needs_order: bool = True
+    keeps: bool = False
+    """Whether an item that is a list is needed after its turn."""
+    only_if: Callable[[str, str], str] | None = None
+    """A way to do it for an item and a test, without a branch."""
+
+
+class Loops:
+    def __init__(self, function: "Function") -> None:
+        self._f, self._at = function, function.layout.at
+        self._building: list[tuple[str, int]] = []
+        """The lists under way on the pile: where each has got to, and the most that it may hold."""
+
+    def listed(self, items: Expr) -> str:
+        start = w.get(self._building[-1][0]) if self._building else w.const(self._at["pile"])
+        first, end = self._f.local(), self._f.local()
+        most = sum(most for _, most in self._building) + collection(items.shape).most
+        self._building.append((end, collection(items.shape).most))
+        filling = self.fill(items, end, self._at["pile_end"] if 8 * most >= self._room("pile") else None)
+        self._building.pop()
+        setting = w.put(first, start) + w.put(end, w.get(first))
+        return w.then_value(setting + filling, self._f.allocating("sealed", w.get(first), w.get(end)))
+
+    def fill(self, items: Expr, end: str, limit: int | None) -> str:
+        """Adds the items at the local `end`. It gives up at `limit`, if there is one."""
+        held = self._f.local()
+        guard = w.when(w.op("ge_u", w.get(end), limit - 8), "(unreachable)") if limit else ""
+
+        def add(item: str, step: str | int = 8) -> str:
+            return w.put(held, item) + guard + w.store(8, 0, w.get(end), w.get(held)) + w.bump(end, step)
+
+        visit = Visit(add, keeps=True, only_if=lambda item, test: add(item, w.op("shl", w.number(test), 3)))
+        return self.each(items, visit)
+
+    def all_bags(self, zone: Zone) -> str:
+        counts, size = self._f.layout.fields[zone.counts], build.make("size", build.make("bag", data=zone))
+        shape = (counts.address, counts.width, zone.rows, len(zone.kinds), zone.kinds.start)
+        return self._f.allocating("all_bags", *shape, self._f.value(size))
+
+    def folded(self, expr: Expr) -> str:
+        """A number, or one item, from a whole collection."""
+        f, op, args = self._f, expr.op, expr.args
+        if op == "sum" and (cases := written_out(expr)) is not None:
+            return f.value(build.balanced("add", cases, build.ZERO))
+        if op == "size" and args[0].op in ("load", "var", "lookup", "minus", "rest"):
+            return w.load(8, 0, f.value(args[0]))
+        result, count, done = f.local(), f.local(), f.label()
+        found = f"{w.put(result, 1)} (br {done})"
+        start, end = w.put(result, 0), ""
+        if op in ("any", "sum"):
+
+            def visit(item: str) -> str:
+                binding = f.bind(args[0], item)
+                return binding + (
+                    w.when(f.test(args[2]), found) if op == "any" else w.bump(result, f.value(args[2]))
+                )
+
+            is_safe = not args[2].can_fault
+            loop = self.each(args[1], Visit(visit, args[2].weight, is_safe and op == "sum", not is_safe))
+        elif op == "has":
+            items, wanted = self._settled(args[0])
+            start += wanted + w.put(count, f.value(args[1]))
+            depth = max(depth_of(args[1].shape), depth_of(collection(args[0].shape).item))
+
+            def is_it(item: str) -> str:
+                return (
+                    w.op("ne", w.call("alike", item, w.get(count), depth), 0)
+                    if depth
+                    else w.op("eq", item, w.get(count))
+                )
+
+            loop = self.each(items, Visit(lambda item: w.when(is_it(item), found), needs_order=False))
+        else:
+            start += w.put(count, 0)
+            loop = self.each(args[0], self._picking(op, result, count))
+            is_wrong = w.op("ne", w.get(count), 1) if op == "only" else w.op("eqz", w.get(count))
+            if expr.site is not None:
+                end = w.when(is_wrong, f"{w.set_register('fault', expr.site)} (return {w.const(FAULTED)})")
+        return w.then_value(f"{start} (block {done} {loop}) {end}", w.get(count if op == "size" else result))
+
+    def each(self, items: Expr, visit: Visit) -> str:
+        f, op, args = self._f, items.op, items.args
+        if collection(items.shape).most == 0 and not items.can_fault:
+            return ""
+        may_fuse = visit.is_plain or not items.can_fault
+        may_repeat = visit.weight <= _SHORT_BODY
+        if may_fuse and op == "gather":
+            if may_repeat and (cases := written_out(items)) is not None:
+                return " ".join(self.each(case, visit) for case in cases)
+            inner = Visit(
+                lambda item: f.bind(args[0], item) + self.each(args[2], visit),
+                visit.weight + args[2].weight,
+                visit.is_plain and not args[2].can_fault,
+                visit.needs_order or args[2].can_fault,
+                visit.keeps and isinstance(collection(items.shape).item, Many),
+            )
+            return self.each(args[1], inner)
+        if may_fuse and op == "let":
+            return f.bind(args[0], f.value(args[1])) + self.each(args[2], visit)
+        if may_fuse and op == "if" and (may_repeat or args[2] is build.NO_ITEMS):
+            single = _single(args[1])
+            if visit.only_if and single and single.op in ("const", "var") and args[2] is build.NO_ITEMS:
+                return w.put(held := f.local(), w.number(f.test(args[0]))) + visit.only_if(
+                    f.value(single), f"(i32.wrap_i64 {w.get(held)})"
+                )
+            return w.when(f.test(args[0]), self.each(args[1], visit), self.each(args[2], visit))
+        if may_fuse and op == "concat" and may_repeat:
+            return self.each(args[0], visit) + self.each(args[1], visit)
+        if may_fuse and op == "list" and (may_repeat or len(args) == 1):
+            return " ".join(visit.write(f.value(arg)) for arg in args)
+        if op == "range":
+            return self._count(f.value(args[0]), f.value(args[1]), visit.write)
+        if op == "subsets":
+            return self._subsets(items, visit)
+        if op == "bag" and (args or not visit.needs_order):
+            if args:
+                return self._bag(items.data, f.value(args[0]), visit)
+            return self._count(
+                w.const(0), w.const(items.data.rows - 1), lambda r: self._bag(items.data, r, visit)
+            )
+        return self._stored(f.value(items), collection(items.shape), visit)
+
+    def _room(self, region: str) -> int:
+        return self._at[f"{region}_end"] - self._at[region]
+
+    def _settled(self, items: Expr) -> tuple[Expr, str]:
+        """The collection, read now if it can fault, and the code that reads it."""
+        if not items.can_fault:
+            return items, ""
+        variable = build.var(items.shape)
+        return variable, self._f.bind(variable, self._f.value(items))
+
+    def _picking(self, op: str, result: str, count: str) -> Visit:
+        held = self._f.local()
+
+        def visit(item: str) -> str:
+            is_better = w.op("lt_s" if op == "least" else "gt_s", w.get(held), w.get(result))
+            better = (
+                f"(select {w.get(held)} {w.get(result)} (i32.or {w.op('eqz', w.get(count))} {is_better}))"
+            )
+            return (
+                w.put(held, item) + w.put(result, w.get(held) if op == "only" else better) + w.bump(count, 1)
+            )
+
+        found = Visit(visit, needs_order=False, keeps=op == "only")
+        return (
+            replace(found, only_if=lambda _, test: w.bump(count, w.number(test))) if op == "size" else found
+        )
+
+    def _count(self, low: str, high: str, write: Callable[[str], str]) -> str:
+        item, last = self._f.local(), self._f.local()
+        body = write(w.get(item)) + w.bump(item, 1)
+        return (
+            w.put(item, low)
+            + w.put(last, high)
+            + w.repeat(self._f.label(), w.op("le_s", w.get(item), w.get(last)), body)
+        )
+
+    def _stored(self, address: str, shape: Many, visit: Visit) -> str:
+        place, end = self._f.local(), self._f.local()
+        if shape.fewest == shape.most <= 4 and visit.weight <= _SHORT_BODY:
+            items = (w.load(8, 8 + 8 * step, w.get(place)) for step in range(shape.most))
+            return w.put(place, address) + " ".join(map(visit.write, items))
+        start = w.put(place, address) + w.put(
+            end, w.op("add", w.get(place), w.scaled(w.load(8, 0, w.get(place)), 8))
+        )
+        body = w.bump(place, 8) + visit.write(w.load(8, 0, w.get(place)))
+        return start + w.repeat(self._f.label(), w.op("lt_u", w.get(place), w.get(end)), body)
+
+    def _subsets(self, items: Expr, visit: Visit) -> str:
+        f, (source, fewest, most) = self._f, items.args
+        weights, limit = (f.layout.constant(items.data[0]), items.data[1]) if items.data else (0, 0)
+        depth, walk = depth_of(collection(source.shape).item), f.local()
+        start = f.allocating(
+            "subsets", f.value(source), depth, f.value(fewest), f.value(most), weights, limit
+        )
+        subset = w.load(8, 0, w.get(walk))
+        body = visit.write(f.allocating("copied", subset) if visit.keeps else subset)
+        return w.put(walk, start) + w.repeat(
+            f.label(), w.op("ne", w.call("next_subset", w.get(walk)), 0), body
+        )
+
+    def _bag(self, zone: Zone, row: str, visit: Visit) -> str:
+        """Its size says when to stop, and empty kinds are skipped eight bytes at a time."""
+        f, counts, sizes = self._f, self._f.layout.fields[zone.counts], self._f.layout.fields[zone.sizes]
+        start, place, left, word, copies = (f.local() for _ in range(5))
+        setting = w.put(start, row) + w.put(
+            left, w.load(sizes.width, sizes.address, w.scaled(w.get(start), sizes.width))
+        )
+        setting += w.put(start, w.scaled(w.get(start), counts.width * len(zone.kinds))) + w.put(
+            place, w.get(start)
+        )
+        skip = f.label()
+        zeros = w.op("and", w.op("shr_u", w.op("ctz", w.get(word)), 3), -counts.width)
+        seek = w.put(word, w.load(8, counts.address, w.get(place))) + w.bump(place, zeros)
+        kind = w.op(
+            "add", w.op("shr_u", w.op("sub", w.get(place), w.get(start)), counts.width - 1), zone.kinds.start
+        )
+        once = visit.write(kind) + w.bump(left, -1)
+        if max(zone.copies, default=0) > 1:
+            again = w.repeat(f.label(), w.op("gt_s", w.get(copies), 0), once + w.bump(copies, -1))
+            once = w.put(copies, w.load(counts.width, counts.address, w.get(place))) + again
+        body = f"(loop {skip} {seek} (br_if {skip} {w.op('eqz', w.get(word))}))"
+        body += once + w.bump(place, counts.width)
+        return setting + w.repeat(f.label(), w.op("gt_s", w.get(left), 0), body)
+
+
+def _single(items: Expr) -> Expr | None:
+    if items.is_const and len(items.data) == 1:
+        return build.const(items.data[0])
+    return items.args[0] if items.op == "list" and len(items.args) == 1 else None

@@ -1,0 +1,150 @@
+"""Writes a whole module: one game's rules, and the parts of the kernel that are asked for."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from rulecheck.machine import build
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Claim, Pause
+from rulecheck.machine.shapes import Many, collection
+from rulecheck.wasm import text as w
+from rulecheck.wasm.assembler import assemble
+from rulecheck.wasm.expressions import Function
+from rulecheck.wasm.layout import CHANCE, CHOICE, FAULTED, STATE, WEIGHTED, Layout, depth_of
+from rulecheck.wasm.loops import Visit
+from rulecheck.wasm.packing import Packing
+from rulecheck.wasm.steps import Records, Steps
+
+PAGE = 1 << 16
+RULES = ("start", "options", "step", "mover", "score")
+_INLINED_PAUSES = 4
+
+
+def module_text(
+    layout: Layout, records: Records, kernel: Sequence[str], headings: Sequence[Sequence[Expr]]
+) -> str:
+    """`kernel` names the kernel's functions to export. `headings` are the numbers that steer `scout`."""
+    writer = _ModuleWriter(layout, records)
+    functions = writer.rules(headings)
+    packing = Packing(layout)
+    called = re.findall(r"\(call \$(\w+)", "".join(functions))
+    support = assemble([*kernel, *called], layout.at)
+    functions += [*support.values(), *(packing.functions() if "expand" in support else [])]
+    exports = "".join(f'(export "{name}" (func ${name}))\n' for name in (*RULES, *kernel))
+    pool = "\\" + layout.pool.hex("\\") if layout.pool else ""
+    pages = (layout.pool_start + len(layout.pool)) // PAGE + 2
+    memory = f'(memory (export "memory") {pages})\n(data (i32.const {layout.pool_start}) "{pool}")\n'
+    return f"(module\n{memory}{exports}" + "\n".join(functions) + ")\n"
+
+
+class _ModuleWriter:
+    def __init__(self, layout: Layout, records: Records) -> None:
+        self._layout, self._machine, self._records = layout, layout.machine, records
+        self._steps = Steps(layout, records)
+        self._block = w.load(4, STATE)
+
+    def rules(self, headings: Sequence[Sequence[Expr]]) -> list[str]:
+        layout, machine, steps = self._layout, self._machine, self._steps
+        self._describe_blocks()
+        layout.at["heading_count"] = len(headings)
+        new_step = w.set_register("laps", 0) + w.set_register("watched", 0) if machine.spinning else ""
+        self._by_pause("options", "", w.set_register("top", layout.at["arena"]), steps.options)
+        self._by_pause("step", "pick", new_step, steps.resume)
+        self._function("start", "", lambda f: f"{self._reset(f)} {new_step} (return_call $block_0)")
+        self._function("mover", "", self._mover)
+        self._function("claims", "", self._claims)
+        scores = {seat: f"(return {steps.reading(score)})" for seat, score in enumerate(machine.scores)}
+        self._function("score", "seat", lambda f: w.switch(w.get("$seat"), scores))
+        self._function("compass", "heading", lambda f: self._compass(headings))
+        steps.write_blocks()
+        return steps.functions
+
+    def _function(self, name: str, parameters: str, write: Callable[[Function], str]) -> None:
+        f = Function(self._layout)
+        self._steps.functions.append(f.finish(name, parameters, write(f)))
+
+    def _by_pause(
+        self, name: str, parameter: str, start: str, write: Callable[[Function, Pause], str]
+    ) -> None:
+        pauses, f, cases = self._machine.pauses, Function(self._layout), {}
+        for number, pause in pauses.items():
+            if len(pauses) <= _INLINED_PAUSES:
+                cases[number] = write(f, pause)
+            else:
+                own = Function(self._layout)
+                self._steps.functions.append(own.finish(f"{name}_{number}", parameter, write(own, pause)))
+                cases[number] = (
+                    f"(return_call ${name}_{number} {w.get('$' + parameter) if parameter else ''})"
+                )
+        self._steps.functions.append(f.finish(name, parameter, start + w.switch(self._block, cases)))
+
+    def _describe_blocks(self) -> None:
+        layout, machine = self._layout, self._machine
+        kinds, depths, statements = ([0] * (max(machine.blocks) + 1) for _ in range(3))
+        for number, pause in machine.pauses.items():
+            has_repeats = collection(pause.items.shape).copies > 1
+            kinds[number] = CHOICE if pause.kind == "choice" else WEIGHTED if has_repeats else CHANCE
+            depths[number], statements[number] = (
+                depth_of(pause.variable.shape),
+                machine.sites[pause.site].span.start,
+            )
+        layout.at |= {"kinds": layout.array(kinds, 1), "depths": layout.array(depths, 1)}
+        layout.at["statements"] = layout.array(statements, 4)
+
+    def _reset(self, f: Function) -> str:
+        layout, initial = self._layout, self._machine.initial
+        size, image = layout.at["state_size"], layout.data(bytes(layout.numbers(initial)))
+        code = f"(memory.copy (i32.const {STATE}) (i32.const {image}) (i32.const {size}))"
+        if size <= 256:
+            code = "".join(
+                w.store(8, STATE + offset, None, w.load(8, image + offset)) for offset in range(0, size, 8)
+            )
+        code += w.set_register("top", layout.at["arena"])
+        for table in self._machine.tables:
+            for slot in table.slots if isinstance(table.shape, Many) else ():
+                if initial[slot]:
+                    kept = w.call("kept", layout.constant(initial[slot]), depth_of(table.shape) - 1)
+                    code += w.store(*f.slot(table, build.const(slot - table.base)), kept)
+        return code
+
+    def _mover(self, f: Function) -> str:
+        cases = {
+            n: f"(return {f.value(pause.who)})" for n, pause in self._machine.pauses.items() if pause.who
+        }
+        return f"{w.switch(self._block, cases)} (return {w.const(-1)})"
+
+    def _claims(self, f: Function) -> str:
+        if self._records is not Records.FIRSTS:
+            return ""
+        layout, machine = self._layout, self._machine
+        anywhere, at_the_end = (
+            "",
+            f.loops.each(
+                build.load(machine.winners),
+                Visit(lambda s: f"(drop {w.call('note', w.op('add', s, layout.win_event(0)))})"),
+            ),
+        )
+        for place, claim in enumerate(machine.claims):
+            is_wanted = w.op("or", w.load(1, layout.at["claims"] + place), w.register("reads_all"))
+            code = w.when(w.op("ne", is_wanted, 0), self._claim(f, claim))
+            at_the_end += code if claim.kind == "finally" else ""
+            anywhere += code if claim.kind != "finally" else ""
+        return anywhere + w.when(w.op("eqz", w.load(1, layout.at["kinds"], self._block)), at_the_end)
+
+    def _claim(self, f: Function, claim: Claim) -> str:
+        steps, truth = self._steps, f.local()
+        if claim.kind != "possible":
+            return w.when(w.op("ne", steps.reading(claim.condition), 1), steps.note(claim.site))
+        is_true = w.when(w.op("eq", w.get(truth), 1), steps.note(self._layout.possible_event(claim.site)))
+        faults = w.when(w.op("eq", w.get(truth), FAULTED), steps.note(claim.site))
+        return w.put(truth, steps.reading(claim.condition)) + is_true + faults
+
+    def _compass(self, headings: Sequence[Sequence[Expr]]) -> str:
+        readings = {number: self._steps.reading(number) for heading in headings for number in heading}
+        cases = {}
+        for place, heading in enumerate(headings):
+            code = w.const(0)
+            for number in heading:
+                code = w.op("add", w.op("mul", code, 1_000_003), readings[number])
+            cases[place] = f"(return {code})"
+        return w.switch(w.get("$heading"), cases)

@@ -1,0 +1,219 @@
+"""Writes a machine's blocks and pauses as WebAssembly functions."""
+
+from collections import Counter
+from enum import Enum
+from functools import partial
+
+from rulecheck.machine import build, flow
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import (
+    Action,
+    Assign,
+    Branch,
+    Check,
+    Copy,
+    Fail,
+    Jump,
+    Mark,
+    Pause,
+    Place,
+    Reveal,
+    Transfer,
+)
+from rulecheck.machine.shapes import Many, collection
+from rulecheck.machine.storage import Table
+from rulecheck.wasm import text as w
+from rulecheck.wasm.expressions import Function, fail
+from rulecheck.wasm.layout import DECLINE, FAULTED, MOST_OPTIONS, STATE, TOO_LONG, Layout, depth_of
+from rulecheck.wasm.loops import Visit
+
+LONGEST_STEP = 40_000_000
+_UNWATCHED_LAPS = 256
+_DEEPEST_BRANCHES = 20
+
+
+class Records(Enum):
+    """What a module keeps track of, beyond playing."""
+
+    NOTHING = "nothing"
+    USES = "how often each block runs"
+    FIRSTS = "the first time that each block runs and each claim fails"
+
+
+class Steps:
+    def __init__(self, layout: Layout, records: Records) -> None:
+        self._layout, self._machine, self._records = layout, layout.machine, records
+        self._entries = Counter(
+            t for block in self._machine.blocks.values() for t in flow.successors(block.exit)
+        )
+        self._positioned = set(layout.in_positions)
+        self._blocks = [0]
+        self.functions: list[str] = []
+
+    def write_blocks(self) -> None:
+        for number in self._blocks:
+            f = Function(self._layout)
+            self.functions.append(
+                f.finish(f"block_{number}", "", self._lap(number) + self._body(f, number, 0))
+            )
+
+    def reading(self, expr: Expr) -> str:
+        """A call that gives the expression's value, or `FAULTED` with the fault's site set."""
+        f, name = Function(self._layout), f"reading_{len(self.functions)}"
+        self.functions.append(f.finish(name, "", f"(return {f.value(expr)})"))
+        return w.call(name)
+
+    def note(self, event: int) -> str:
+        return w.when(
+            w.op("eqz", w.load(8, self._layout.at["firsts"] + 8 * event)), f"(drop {w.call('note', event)})"
+        )
+
+    def options(self, f: Function, pause: Pause) -> str:
+        at, end, count = self._layout.at, f.local(), f.local()
+        is_filtered = not (pause.condition.is_const and pause.condition.data)
+        items = build.kept(pause.variable, pause.items, pause.condition) if is_filtered else pause.items
+        code = f"(drop {f.value(pause.who)})" if pause.who and pause.who.can_fault else ""
+        limit = at["options_end"] if collection(items.shape).most >= MOST_OPTIONS else None
+        code += w.put(end, at["options"]) + f.loops.fill(items, end, limit)
+        code += w.put(count, w.op("shr_u", w.op("sub", w.get(end), at["options"]), 3))
+        if pause.kind == "choice" and collection(pause.items.shape).copies > 1 and not pause.labels:
+            code += w.put(
+                count, w.call("distinct", at["options"], w.get(count), depth_of(pause.variable.shape))
+            )
+        if pause.decline:
+            code += w.store(8, at["options"], w.scaled(w.get(count), 8), DECLINE)
+            code += w.bump(count, f.value(pause.decline.condition))
+        return f"{code} {w.when(w.op('eqz', w.get(count)), fail(pause.site))} (return {w.get(count)})"
+
+    def resume(self, f: Function, pause: Pause) -> str:
+        pick = w.get("$pick")
+        code = (
+            w.when(w.op("eq", pick, DECLINE), self._go(f, pause.decline.target, 1)) if pause.decline else ""
+        )
+        code += w.store(*f.slot(pause.store, build.ZERO), self._lasting(f, pause.store, pick))
+        return code + self._go(f, pause.target, 0)
+
+    def _lap(self, number: int) -> str:
+        loop = self._machine.spinning.get(number)
+        if loop is None:
+            return ""
+        code = w.set_register("laps", w.op("add", w.register("laps"), 1))
+        code += w.when(w.op("gt_u", w.register("laps"), LONGEST_STEP), f"(return {w.const(TOO_LONG)})")
+        if loop.runaway is None:
+            return code
+        has_repeated = w.call("watch_loop", number, len(self._machine.blocks[number].loops), loop.runaway)
+        watch = w.when(w.op("ne", has_repeated, 0), f"(return {w.const(FAULTED)})")
+        return code + w.when(w.op("gt_u", w.register("laps"), _UNWATCHED_LAPS), watch)
+
+    def _go(self, f: Function, number: int, depth: int) -> str:
+        block = self._machine.blocks[number]
+        is_single = self._entries[number] == 1 and depth < _DEEPEST_BRANCHES
+        if number not in self._machine.spinning and (is_single or flow.is_position(block)):
+            return self._body(f, number, depth)
+        if number not in self._blocks:
+            self._blocks.append(number)
+        return f"(return_call $block_{number})"
+
+    def _body(self, f: Function, number: int, depth: int) -> str:
+        block = self._machine.blocks[number]
+        code = "\n".join(f.tidily(partial(self._action, f, action)) for action in block.actions)
+        match exit := block.exit:
+            case Jump():
+                return code + self._go(f, exit.target, depth)
+            case Branch():
+                then = w.when(f.test(exit.condition), self._go(f, exit.then, depth + 1))
+                return code + then + self._go(f, exit.otherwise, depth)
+            case Fail():
+                return code + fail(exit.site)
+        for table in block.stale:
+            blank = 0 if isinstance(table.shape, Many) else table.shape.least
+            code += self._fill(f, table, w.const(blank)) if table in self._positioned else ""
+        return f"{code} {w.store(4, STATE, None, number)} (return {w.const(number)})"
+
+    def _lasting(self, f: Function, table: Table, value: str) -> str:
+        depth = depth_of(table.shape) - 1
+        return (
+            value if depth < 0 else f.allocating("kept", value, depth) if depth else w.call("kept", value, 0)
+        )
+
+    def _fill(self, f: Function, table: Table, value: str) -> str:
+        field, held, offset = self._layout.fields[table], f.local(), f.local()
+        if table.size <= 16:
+            slots = (w.store(*f.slot(table, build.const(slot)), w.get(held)) for slot in range(table.size))
+            return w.put(held, value) + "".join(slots)
+        body = w.store(field.width, field.address, w.get(offset), w.get(held)) + w.bump(offset, field.width)
+        loop = w.repeat(f.label(), w.op("lt_u", w.get(offset), field.width * table.size), body)
+        return w.put(held, value) + w.put(offset, 0) + loop
+
+    def _action(self, f: Function, action: Action) -> str:
+        fields = self._layout.fields
+        match action:
+            case Assign(index=None):
+                return self._fill(f, action.table, self._lasting(f, action.table, f.value(action.value)))
+            case Assign(index=index) if index:
+                return w.store(
+                    *f.slot(action.table, index), self._lasting(f, action.table, f.value(action.value))
+                )
+            case Copy() if self._records is Records.FIRSTS:
+                ends = (fields[action.table].address, fields[action.original].address)
+                size = fields[action.table].width * action.table.size
+                return "(memory.copy (i32.const {}) (i32.const {}) (i32.const {}))".format(*ends, size)
+            case Transfer():
+                return self._transfer(f, action)
+            case Check() if self._records is Records.FIRSTS:
+                is_new = w.op("eqz", w.load(8, self._layout.at["firsts"] + 8 * action.site))
+                return w.when(
+                    is_new, w.when(w.op("ne", self.reading(action.condition), 1), self.note(action.site))
+                )
+            case Mark() if self._records is Records.FIRSTS:
+                return self.note(self._layout.block_event(action.number))
+            case Mark() if self._records is Records.USES:
+                address = self._layout.at["marks"] + 8 * action.number
+                return w.store(8, address, None, w.op("add", w.load(8, address), 1))
+            case Reveal():
+                return "".join(
+                    f"(drop {f.value(expr)})" for expr in flow.expressions(action) if expr.can_fault
+                )
+        return ""
+
+    def _transfer(self, f: Function, move: Transfer) -> str:
+        is_single = (
+            move.pieces.op == "list" and len(move.pieces.args) == 1 and (not move.origin or move.origin.row)
+        )
+        held = build.var(move.pieces.args[0].shape if is_single else move.pieces.shape)
+        code = f.bind(held, f.value(move.pieces.args[0] if is_single else move.pieces))
+        pieces = build.make("list", held) if is_single else held
+        if move.origin and not move.origin.row:
+            zone, trouble = move.origin.zone, f.local()
+            counts, sizes = self._layout.fields[zone.counts], self._layout.fields[zone.sizes]
+            shape = (counts.width, zone.rows, len(zone.kinds), sizes.address, sizes.width)
+            first = counts.address - counts.width * zone.kinds.start
+            code += w.put(trouble, w.call("take", f.value(pieces), first, *shape))
+            for number, site in ((1, move.missing), (2, move.unclear)):
+                code += w.when(w.op("eq", w.get(trouble), number), fail(site)) if site is not None else ""
+        elif move.origin:
+            code += self._shift(f, move.origin, pieces, -1, move.missing)
+        return code + (self._shift(f, move.target, pieces, 1, move.full) if move.target else "")
+
+    def _shift(self, f: Function, place: Place, pieces: Expr, sign: int, site: int | None) -> str:
+        assert place.row
+        zone, piece, row = place.zone, build.item_var(pieces), build.var(place.row.shape)
+        size = build.make(
+            "add" if sign > 0 else "sub", build.load(zone.sizes, row), build.make("size", pieces)
+        )
+        code = f.bind(row, f.value(place.row))
+        if sign > 0 and site is not None:
+            code += w.when(w.op("gt_s", f.value(size), zone.capacity), fail(site))
+
+        def shift(item: str) -> str:
+            binding, offset = f.bind(piece, item), f.local()
+            field, kind = self._layout.fields[zone.counts], w.op("sub", f.value(piece), zone.kinds.start)
+            binding += w.put(
+                offset, w.scaled(w.op("add", w.scaled(f.value(row), len(zone.kinds)), kind), field.width)
+            )
+            count = w.load(field.width, field.address, w.get(offset))
+            if sign < 0 and site is not None:
+                binding += w.when(w.op("eqz", count), fail(site))
+            return binding + w.store(field.width, field.address, w.get(offset), w.op("add", count, sign))
+
+        return code + f.loops.each(pieces, Visit(shift)) + w.store(*f.slot(zone.sizes, row), f.value(size))

@@ -1,0 +1,1 @@
+"""Runs jobs on the cores of this machine or of a cluster."""

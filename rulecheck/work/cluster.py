@@ -1,0 +1,83 @@
+"""Runs jobs on a Dask cluster. A job whose worker is lost is run again, and gives the same result."""
+
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from rulecheck.diagnostics import Code, Source, Span, error
+from rulecheck.work.jobs import Executor, Job, Outcome
+
+_PARTS_PER_CORE = 4
+_CONNECTING_SECONDS = 10
+
+
+class Cluster(Executor):
+    def __init__(self, address: str) -> None:
+        self._where = Span(Source(f"--cluster {address}"))
+        try:
+            import distributed
+        except ImportError:
+            help = 'install rulecheck with its `cluster` extra: `pip install ".[cluster]"`'
+            raise error(Code.NO_CLUSTER, self._where, "Dask is not installed", help) from None
+        self._dask: Any = distributed
+        try:
+            self._client = self._dask.Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as problem:
+            help = "give the address of a running Dask scheduler, such as `tcp://localhost:8786`"
+            raise error(Code.NO_CLUSTER, self._where, f"cannot reach a cluster: {problem}", help) from None
+        if not (cores := sum(self._client.nthreads().values())):
+            raise error(
+                Code.NO_CLUSTER, self._where, "the cluster has no workers", "start one with `dask worker`"
+            )
+        self.parts = _PARTS_PER_CORE * cores
+
+    def _run(
+        self, work: list[tuple[Job, Outcome]], most_seconds: int | None, on_done: Callable[[], None]
+    ) -> None:
+        futures = {
+            self._client.submit(_in_own_process, pickle.dumps((job, most_seconds)), pure=False): outcome
+            for job, outcome in work
+        }
+        try:
+            for future in self._dask.as_completed(futures, loop=self._client.loop):
+                for message in self._fetched(future):
+                    futures[future].receive(pickle.loads(message))
+                on_done()
+        finally:
+            with suppress(OSError):
+                self._client.cancel(list(futures))
+
+    def _fetched(self, future: Any) -> list[bytes]:
+        try:
+            messages: list[bytes] = future.result()
+        except Exception as problem:
+            help = "check that its scheduler is up, and that each worker has this version of rulecheck"
+            raise error(
+                Code.NO_CLUSTER, self._where, f"the cluster failed a job: {problem!r}", help
+            ) from None
+        return messages
+
+
+def _in_own_process(task: bytes) -> list[bytes]:
+    """A Dask worker has threads and lives long, whereas a job wants a fresh process that can be ended.
+
+    Gives the last result, and the message that closed the job if there was one.
+    """
+    from distributed import get_worker
+
+    messages: list[bytes] = []
+    worker: Any = get_worker()
+    state, key = worker.state, worker.get_current_task()
+    command = [sys.executable, "-P", "-m", "rulecheck.work.remote"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.stdin and process.stdout
+        process.stdin.write(task)
+        process.stdin.close()
+        while state.tasks[key].state != "cancelled" and len(heading := process.stdout.read(8)) == 8:
+            message = process.stdout.read(size := int.from_bytes(heading))
+            messages = [*messages[-1:], message] if len(message) == size else messages
+        process.kill()
+    return messages
