@@ -1,0 +1,55 @@
+import io
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from support import Run, rules
+
+from rulecheck.cli.main import main
+
+
+def pytest_addoption(parser):
+    parser.addoption("--refresh", action="store_true", help="Rewrite the expected output in tests/bad.")
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    """Runs the `rulecheck` command in this process, from an empty folder."""
+    monkeypatch.chdir(tmp_path)
+    for name in ("FORCE_COLOR", "TTY_COMPATIBLE"):
+        monkeypatch.delenv(name, raising=False)
+
+    def run(*arguments, typed=""):
+        monkeypatch.setattr(sys, "argv", ["rulecheck", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.StringIO(typed))
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        assert "Traceback" not in out + err, err
+        return Run(int(stop.value.code or 0), out, err)
+
+    return run
+
+
+@pytest.fixture
+def write(cli):
+    """Writes a game into the folder that `cli` runs from, and gives its name."""
+
+    def write_game(*parts, players=2, name="game.rules"):
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        Path(name).write_text(rules(*parts, players=players), encoding="utf-8")
+        return name
+
+    return write_game
+
+
+@pytest.fixture
+def replay(cli):
+    """Saves one result of `check --json` as a trace, and gives what `replay --json` says of it."""
+
+    def replay_result(result):
+        Path("saved.json").write_text(json.dumps({"format": 1, **result}), encoding="utf-8")
+        return cli("replay", "saved.json", "--json").json
+
+    return replay_result

@@ -1,0 +1,78 @@
+"""The `leak` check: does the way that play goes give away something hidden?"""
+
+import pytest
+from support import by_check, picks_of
+
+TABLE = """
+    cards Card: Ace, Queen, King
+    zone deck of Card hidden = all
+    zone hand[Player] of Card seen by owner
+    state bid[Player]: 0..2 = 0
+"""
+DEAL = "draw from deck to hand[P1]"
+ASK_IF_ACE = "if Ace in hand[P1]:;     P1 chooses k in 1..2"
+LEAKS = {
+    "whether a player is asked": f"{DEAL}; {ASK_IF_ACE}",
+    "which player is asked": f"{DEAL}; let p = P1 if Ace in hand[P1] else P2; p chooses k in 1..2",
+    "options that depend on another's hand": f"{DEAL}; P2 chooses guess in Card where guess not in hand[P1]",
+    "options that depend on the deck": f"{DEAL}; P2 chooses k in 1..2 where k == 1 or Ace in deck",
+    "a secret pick": "P1 secretly chooses k in 1..2; P2 chooses m in 1..k",
+    "a simultaneous pick": "together for p in Player:;     p chooses k in bid[P1]..2;     bid[p] = k",
+    "a reveal to the wrong player": f"{DEAL}; reveal hand[P1] to P1; {ASK_IF_ACE}",
+    "a reveal of too little": f"{DEAL}; reveal King in hand[P1]; {ASK_IF_ACE}",
+}
+SAFE = {
+    "nothing hidden": "roll k in 1..2; if k == 1:;     P1 chooses m in 1..2",
+    "one's own hand": f"{DEAL}; P1 chooses card in hand[P1]",
+    "the size of a hand": f"{DEAL}; P2 chooses k in 0..size(hand[P1])",
+    "a revealed hand": f"{DEAL}; reveal hand[P1]; {ASK_IF_ACE}",
+    "a revealed fact": f"{DEAL}; reveal Ace in hand[P1]; {ASK_IF_ACE}",
+    "a hand shown to one": f"{DEAL}; reveal hand[P1] to P2; P2 chooses c in Card where c not in hand[P1]",
+    "the last hidden zone": f"{DEAL}; move all from deck to hand[P2]; {ASK_IF_ACE}",
+    "simultaneous picks, afterwards": (
+        "together for p in Player:;     p chooses k in 0..2;     bid[p] = k; P2 chooses m in 0..bid[P1]"
+    ),
+}
+
+
+@pytest.fixture
+def game(write):
+    def write_game(lines):
+        body = "".join(f"    {line}\n" for line in lines.split("; "))
+        return write(TABLE, f"play:\n{body}    win Player")
+
+    return write_game
+
+
+@pytest.mark.parametrize("lines", LEAKS.values(), ids=LEAKS)
+def test_a_leak_is_a_warning_with_two_plays_that_replay(lines, game, cli, replay):
+    run = cli("check", game(lines), "--json")
+    leak = by_check(run.json["results"])["leak"]
+    assert (run.code, leak["status"], leak["level"]) == (0, "violated", "warning")
+    assert leak["trace"] != leak["twin"]
+    assert replay(leak)["violated"] == ["leak"]
+
+
+@pytest.mark.parametrize("lines", SAFE.values(), ids=SAFE)
+def test_no_leak_is_proved(lines, game, cli):
+    assert by_check(cli("check", game(lines), "--json").json["results"])["leak"]["status"] == "proved"
+
+
+def test_the_two_plays_differ_in_the_secret(game, cli):
+    leak = by_check(cli("check", game(f"{DEAL}; {ASK_IF_ACE}"), "--json").json["results"])["leak"]
+    cards = picks_of(leak) + [move["pick"] for move in leak["twin"]]
+    assert sorted(cards) in (["Ace", "King"], ["Ace", "Queen"])
+
+
+def test_replay_does_not_take_a_leak_on_trust(game, cli, replay):
+    leak = by_check(cli("check", game(f"{DEAL}; {ASK_IF_ACE}"), "--json").json["results"])["leak"]
+    assert replay(leak | {"twin": leak["trace"]})["violated"] == []
+    game(f"{DEAL}; reveal hand[P1]; {ASK_IF_ACE}")
+    assert replay(leak)["violated"] == []
+
+
+def test_the_report_tells_both_plays(game, cli):
+    words = cli("check", game(f"{DEAL}; {ASK_IF_ACE}")).words
+    assert "warning: leak" in words
+    assert "The play that looks the same:" in words
+    assert cli("replay", ".rulecheck/traces/game-leak.json", "--json").json["violated"] == ["leak"]
