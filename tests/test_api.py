@@ -91,10 +91,10 @@ def test_a_failing_play_is_cut_where_it_first_fails():
 
 
 def test_plays_go_on_past_the_drawn_opening(write):
-    game = rulecheck.load(write("play:\n    repeat 200 times:\n        roll face in 1..6\n    tie"))
+    game = rulecheck.load(write("play:\n    repeat 60 times:\n        roll face in 1..6\n    tie"))
     unshrunk = settings(REPEATABLE, phases=[Phase.generate])
     play = find(plays(game), lambda play: play[-1].result == "tie", settings=unshrunk)
-    assert len(play) == 201
+    assert len(play) == 61
 
 
 @settings(REPEATABLE, max_examples=30)

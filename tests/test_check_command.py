@@ -4,7 +4,6 @@ import re
 import subprocess
 import sys
 from itertools import combinations, product
-from pathlib import Path
 
 import pytest
 from support import CASES, by_check
@@ -78,11 +77,11 @@ def test_a_finding_is_merged_across_configurations(condition, scope, cli, write)
     assert re.findall("^error: .*", out, re.MULTILINE) == [f"error: stuck, {scope}"]
 
 
-def test_a_sound_game_passes_and_saves_no_traces(cli, write):
+def test_a_sound_game_passes_and_saves_a_win(cli, write):
     run = cli("check", write("play:\n    win Player"), "--strict")
     assert (run.code, run.err) == (0, "")
     assert run.words.endswith("Passed: 11 proved, 0 violated, 0 expected, 0 unknown.")
-    assert not Path(".rulecheck", "traces").exists()
+    assert cli("replay", ".rulecheck/traces/game-win.json", "--json").json["result"] == "P1+P2"
 
 
 def test_a_warning_does_not_fail_the_run(cli, write):
