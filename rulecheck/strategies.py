@@ -16,9 +16,9 @@ def plays(game: Game, max_steps: int = 5_000) -> st.SearchStrategy[list[Position
     A failing play shrinks towards a shorter one.
     """
 
-    def play(cut: int | None, opening: list[int], seed: int) -> list[Position]:
+    def play(cut: int, opening: list[int], seed: int) -> list[Position]:
         chance, positions = random.Random(seed), [game.start()]
-        for step in range(max_steps if cut is None else cut):
+        for step in range(min(cut, max_steps)):
             options, weights = positions[-1].options, positions[-1].weights
             if not options:
                 break
@@ -30,5 +30,5 @@ def plays(game: Game, max_steps: int = 5_000) -> st.SearchStrategy[list[Position
             positions.append(positions[-1].apply(pick))
         return positions
 
-    cuts = st.integers(0, max_steps) | st.none()
+    cuts = st.integers(0, 2 * max_steps)
     return st.builds(play, cuts, st.lists(st.integers(0, 255), max_size=40), st.integers(0, 2**32))

@@ -5,7 +5,7 @@ from math import inf
 
 from rulecheck.checking.results import Finding
 from rulecheck.checking.telling import Values, culprits, table_values, tell_play, with_sizes
-from rulecheck.diagnostics import Span, counted, listing
+from rulecheck.diagnostics import Span, counted
 from rulecheck.lowering.lower import components, render
 from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
@@ -52,12 +52,9 @@ class Narrator:
             return None
         ends = [each.positions[-1] for each in (play, twin)]
         if found[1] == "options":
-            offered = (
-                listing(engine.show(p.positions[-1], pick) for pick in p.options[:6]) for p in (play, twin)
-            )
-            told = "is offered {} after one and {} after the other".format(
-                *(text or "nothing" for text in offered)
-            )
+            offered = ([engine.show(p.positions[-1], pick) for pick in p.options] for p in (play, twin))
+            lists = (f"[{', '.join(names[:8])}{', ...' * (len(names) > 8)}]" for names in offered)
+            told = "has the options {} after one and {} after the other".format(*lists)
         else:
             asked = ("nobody" if (seat := engine.seat(end)) is None else f"P{seat + 1}" for end in ends)
             told = "sees that {} is asked after one and {} after the other".format(*asked)
@@ -94,7 +91,16 @@ class Narrator:
                 told = cause.message(event.fault.value, machine.words)
                 message = f"reading {subject} gives a `{cause.check}` fault at line {cause.span.line}: {told}"
         rules = (site.rule or self._rule_at(play, len(play.positions) - 1),)
-        return Finding(message, method, site.span, rules, self.prose(site.prose), tuple(values), trace)
+        return Finding(
+            message,
+            method,
+            site.span,
+            rules,
+            self.prose(site.prose),
+            tuple(values),
+            trace,
+            is_claim=not site.rule,
+        )
 
     def _standing(self, goal: Goal, play: Playback, method: str) -> Finding:
         """A finding about where play stands, and not about one line."""
@@ -109,7 +115,7 @@ class Narrator:
             values = tuple(table_values(self._machine, state, play.positions[last]))
             message = "from here the game can never end"
             return Finding(message, method, site.span, rules, self.prose(site.prose), values)
-        message = f"the last {counted(last - start, 'step')} can be repeated for ever"
+        message = f"the last {counted(last - start, 'step').removeprefix('1 ')} can be repeated for ever"
         return Finding(message, method, site.span, rules, self.prose(site.prose), loop_from=start)
 
     def _rule_at(self, play: Playback, step: int) -> str:

@@ -81,8 +81,8 @@ class Investigation:
         wanted = set(self._ledger.open) - self._likely() - {TRAP, LEAK}
         if plan is ROUNDS[0] or wanted - {ENDLESS}:
             prover.attempt(plan, wanted, Budget(40_000, 100))
-        elif self._open_but_blocks() or any(goal.kind == "block" for goal in self._ledger.open):
-            prover.attempt(plan, set(self._ledger.open), Budget(4_000, 20))
+        elif set(self._ledger.open) - {TRAP, LEAK}:
+            prover.attempt(plan, set(self._ledger.open), Budget(10_000 if wanted else 3_000, 30))
 
     def _open_but_blocks(self) -> set[Goal]:
         return {goal for goal in self._ledger.open if goal.kind not in ("block", "trap", "leak")}

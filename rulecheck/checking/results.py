@@ -45,6 +45,8 @@ class Finding:
     loop_from: int | None = None
     twin: tuple[Move, ...] | None = None
     """For a leak, another play that looks the same."""
+    is_claim: bool = False
+    """Whether its line stands outside any rule, so that `rules` says only where play was."""
     expected: str | None = None
     """The reason that an `expect` gives for it."""
 

@@ -7,7 +7,7 @@ from rulecheck.checking.results import Move
 from rulecheck.machine.evaluate import Evaluator, TooLong, contents
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Machine, Place
-from rulecheck.machine.runtime import Fault
+from rulecheck.machine.runtime import Fault, minus
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import UNKNOWN, many
@@ -17,19 +17,24 @@ Values = list[tuple[str, str]]
 _MOST_ENTRIES = 12
 
 
-def tell_move(engine: Engine, position: Position, pick: Value) -> Move:
-    pause, by = engine.pauses[position[0]], engine.mover(position)
+def telling_of(engine: Engine, position: Position, names_subject: bool) -> str:
+    """A sentence for a move from here, with `{}` where the pick goes."""
+    pause = engine.pauses[position[0]]
     if pause.kind == "draw":
         origin, target = (place_name(engine.machine, place, position) for place in pause.seen_in)
-        telling = f"drawn from {origin} to {target}: {{}}"
-    elif pause.kind == "roll":
-        telling = f"rolled for {pause.subject}: {{}}"
-    else:
-        telling = f"{by} chooses {{}}" + (
-            f" as {pause.subject}" if pause.subject and pick is not None else ""
-        )
-    line = engine.machine.sites[pause.site].span.line
-    return Move(by, engine.name(position, pick), line, engine.show(position, pick), telling)
+        return f"drawn from {origin} to {target}: {{}}"
+    if pause.kind == "roll":
+        return f"rolled for {pause.subject}: {{}}"
+    subject = f" as {pause.subject}" if pause.subject and names_subject else ""
+    return f"{engine.mover(position)} chooses {{}}{subject}"
+
+
+def tell_move(engine: Engine, position: Position, pick: Value) -> Move:
+    line = engine.machine.sites[engine.pauses[position[0]].site].span.line
+    telling = telling_of(engine, position, pick is not None)
+    return Move(
+        engine.mover(position), engine.name(position, pick), line, engine.show(position, pick), telling
+    )
 
 
 def tell_play(engine: Engine, positions: Sequence[Position], picks: Sequence[Value]) -> tuple[Move, ...]:
@@ -86,5 +91,18 @@ def culprits(machine: Machine, condition: Expr, slots: Position) -> Values:
                 found += [(name, machine.words.show(item, type))] if name and type != UNKNOWN else []
                 expr = expr.args[2]
             else:
+                sides = expr.args if expr.op == "same" and not truth else ()
+                found += _difference(machine, expr, *map(evaluator.value, sides)) if sides else []
                 break
     return found
+
+
+def _difference(machine: Machine, comparison: Expr, left: Value, right: Value) -> Values:
+    """What each side of a failed `==` between zones has that the other lacks."""
+    zones = {expr.data.piece.type for expr in comparison.walk() if expr.op == "bag"}
+    is_of_pieces = not any(expr.op in ("gather", "subsets") for expr in comparison.walk())
+    if len(zones) != 1 or not is_of_pieces or any(isinstance(item, tuple) for item in (*left, *right)):
+        return []
+    extras = {"only on the left": minus(left, right), "only on the right": minus(right, left)}
+    type = many(zones.pop())
+    return [(words, machine.words.show(extra, type)) for words, extra in extras.items() if extra]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rulecheck.checking.telling import tell_move
+from rulecheck.checking.telling import tell_move, telling_of
 from rulecheck.machine.runtime import copies
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import many
@@ -67,7 +67,10 @@ class Onlooker:
         if isinstance(sight, Pick):
             assert sight.step.before
             move = tell_move(engine, sight.step.before, sight.step.pick)
-            told = str(replace(move, shown="(hidden)") if sight.value == UNSEEN else move)
+            if sight.value == UNSEEN:
+                # The sentence for a real pick would show whether it was a refusal.
+                move = replace(move, shown="(hidden)", telling=telling_of(engine, sight.step.before, True))
+            told = str(move)
             return told if sight.step is step else f"now shown: {told}"
         if sight[0] != "reveal":
             return ""

@@ -97,6 +97,10 @@ def _show(report: Report, folder: Path, code: Exit) -> None:
         out.print()
     counts = Counter("expected" if result.expected else result.status for result in report.results)
     tally = ", ".join(f"{counts[word]:,} {word}" for word in ("proved", "violated", "expected", "unknown"))
+    if warned := sum(r.status == "violated" and not r.expected and not r.fails for r in report.results):
+        tally += (
+            f". Of those violated, {warned:,} {'is only a warning' if warned == 1 else 'are only warnings'}"
+        )
     endings = {Exit.PASSED: ("Passed", "green"), Exit.INTERRUPTED: ("Interrupted", "yellow")}
     word, colour = endings.get(code, ("Failed", "red"))
     say(out, f"{word}: {tally}." if report.results else f"{word}.", f"bold {colour}")

@@ -146,6 +146,9 @@ class Translator:
     def present(self, value: Expr, type: Type, node: n.Node, subject: str) -> Expr:
         if type.form != "optional":
             return value
+        if scalar(value.shape).low > scalar(value.shape).high:
+            # It is certain to be `none`, so no number ever comes of it.
+            return self.guard(value, type, Scalar(0, 0), node, subject, "a value is needed here")
         is_number = type.plain == NUMBER or not type.is_settled
         shape = self.parts.whole(type.plain) if not is_number else ANY_NUMBER if type.is_settled else COUNTING
         return self.guard(value, type, shape, node, subject)

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, combinations, repeat
+from operator import mul, sub
 from typing import Any, NoReturn
 
 Items = tuple[Any, ...]
@@ -106,26 +107,34 @@ def light_subsets(
 
 def most_groups(items: Iterable[Any], groups: Items) -> int:
     """How many of `groups` can be made at once from `items`, making each as often as wished."""
-    kinds = sorted({item for group in groups for item in unordered(group)})
-    held = Counter(map(unordered, items))
-    return most_groups_by_count(tuple(held[kind] for kind in kinds), _needs(groups, tuple(kinds)))
+    (kinds, needs, weights), held = describe_groups(groups), Counter(map(unordered, items))
+    return most_groups_by_count(tuple(held[kind] for kind in kinds), needs, weights)
 
 
 @lru_cache(maxsize=64)
-def _needs(groups: Items, kinds: Items) -> Items:
-    return tuple(tuple(unordered(group).count(kind) for kind in kinds) for group in groups)
+def describe_groups(groups: Items) -> tuple[Items, Items, Items]:
+    """The kinds, how many of each a group needs, and a weight for each kind and last for the lightest group.
+
+    Any weights give a ceiling on the answer. The items' own values give a tight one where groups make a
+    total.
+    """
+    kinds = tuple(sorted({item for group in groups for item in unordered(group)}))
+    needs = tuple(dict.fromkeys(tuple(unordered(group).count(kind) for kind in kinds) for group in groups))
+    are_values = all(isinstance(kind, int) and 0 < kind < 2**30 for kind in kinds)
+    weights = kinds if are_values else (1,) * len(kinds)
+    return kinds, needs, (*weights, min((sum(map(mul, need, weights)) for need in needs), default=1))
 
 
 @lru_cache(maxsize=100_000)
-def most_groups_by_count(held: Items, needs: Items) -> int:
-    # A piece of the last kind held is either left over, or in one of the groups that use its kind.
-    last = next((kind for kind in reversed(range(len(held))) if held[kind]), None)
-    if last is None:
-        return 0
-    best = most_groups_by_count((*held[:last], 0, *held[last + 1 :]), needs)
+def most_groups_by_count(held: Items, needs: Items, weights: Items) -> int:
+    # A piece of the last kind held is either in one of the groups that use its kind, or left over.
+    best, ceiling = 0, sum(map(mul, held, weights)) // weights[-1]
+    last = max((kind for kind, count in enumerate(held) if count), default=0)
     for need in needs:
-        if need[last] and min(left := tuple(map(int.__sub__, held, need))) >= 0:
-            best = max(best, 1 + most_groups_by_count(left, needs))
+        if best < ceiling and need[last] and min(left := tuple(map(sub, held, need))) >= 0:
+            best = max(best, 1 + most_groups_by_count(left, needs, weights))
+    if best < ceiling:
+        best = max(best, most_groups_by_count((*held[:last], 0, *held[last + 1 :]), needs, weights))
     return best
 
 

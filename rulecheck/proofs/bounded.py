@@ -111,7 +111,8 @@ class BoundedSearch:
             ways = {goal: FALSE for goal in clear if ledger.improves(goal, depth)}
             if not ways or not (plays.frontier or plays.pending):
                 return
-            budget.charge(5 * len(plays.frontier))
+            # A step's formulas grow with the number of steps before it.
+            budget.charge((1 + depth) * len(plays.frontier) * 2)
             is_complete = plays.is_complete
             for happening, when in plays.advance():
                 if (goal := goal_of(self._engine.machine, happening)) in ways:

@@ -7,7 +7,7 @@ from itertools import combinations
 from rulecheck.machine import build, flow
 from rulecheck.machine.build import ZERO, const, load, make
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Branch, Check, Machine, Pause
+from rulecheck.machine.program import Action, Assign, Branch, Check, Exit, Machine, Pause
 from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import BOOL, NUMBER
@@ -51,6 +51,7 @@ class Measures:
         seen: set[object] = set()
         for expr in dict.fromkeys(e for root in roots for e in root.walk()):
             self._note(expr, seen)
+        self._all += self._tallies(parts)
         self.totals = list(self._zone_totals())
         """Sums over several zones, for rankings only."""
         counters = [t for t in machine.tables if t.use is Use.COUNTER and t.type == NUMBER and _is_number(t)]
@@ -69,6 +70,22 @@ class Measures:
         """The bounds to try: the numbers that the rules compare these tables with, and their neighbours."""
         found = set[int]().union(*(self._limits[table] for table in measure.expr.reads))
         return sorted(found if measure.is_basic or measure.expr.op == "add" else {-2, -1, 0, 1, 2})
+
+    def _tallies(self, parts: list[Action | Exit]) -> Iterator[Measure]:
+        """A count that might overflow is often held down by a zone that grows along with it."""
+        guarded = (part.table for part in parts if isinstance(part, Assign) and part.value.op == "within")
+        for table in dict.fromkeys(guarded):
+            for zone in self._machine.zones:
+                if (
+                    _is_number(table)
+                    and table.lasting
+                    and table.axes == zone.sizes.axes
+                    and table.size <= _MOST_SLOTS
+                ):
+                    slots = map(const, range(table.size))
+                    yield from (
+                        Measure(make("sub", load(table, slot), load(zone.sizes, slot))) for slot in slots
+                    )
 
     def _zone_totals(self) -> Iterator[Measure]:
         """Cards pass from zone to zone, so what falls is often the number in two or three of them."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulecheck.machine import build
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.runtime import Fault
@@ -59,7 +60,23 @@ class _Decider:
         if op == "let":
             self._lets.append(expr)
             return self.decide(args[2], {**bound, args[0]: self._reader.value(args[1], bound)})
-        return self._search(expr, dict(bound))
+        decision = self._search(expr, dict(bound))
+        # Each fixed item makes a far easier question than any item does.
+        return (
+            self._by_cases(expr, bound)
+            if decision.truth is None and op == "any" and args[1].is_const
+            else decision
+        )
+
+    def _by_cases(self, loop: Expr, bound: Bound) -> Decision:
+        variable, items, body = loop.args
+        truth: bool | None = False
+        for item in dict.fromkeys(items.data):
+            case = self.decide(build.rewrite(body, {variable: build.const(item, variable.shape)}), bound)
+            if case.truth:
+                return Decision(True, example=[(variable, item), *case.example])
+            truth = None if case.truth is None else truth
+        return Decision(truth)
 
     def _search(self, root: Expr, bound: Bound) -> Decision:
         """Looks for items that make a nest of `any` true."""

@@ -63,7 +63,7 @@ def show_finding(console: Console, finding: Finding, setting: str = "", most_lin
     say(console, f"{finding.message[:1].upper()}{finding.message[1:]}.", indent=2)
     if finding.expected is not None:
         say(console, f"Expected: {finding.expected}", "cyan", 2)
-    show_place(console, finding.span, finding.rules[0] if finding.rules else "")
+    show_place(console, finding.span, finding.rules[0] if finding.rules and not finding.is_claim else "")
     if finding.prose:
         say(console, finding.prose, "italic", 2)
     if finding.trace is None:
@@ -97,12 +97,12 @@ def show_moves(console: Console, moves: Sequence[Move], loop_from: int | None, m
     ):
         group = [move for _, move in run]
         picks = [move.shown for move in group]
-        shown = (
-            f"{picks[0]}, {len(picks)} times" if len(picks) > 2 and len(set(picks)) == 1 else ", ".join(picks)
-        )
+        is_repeated = len(picks) > 2 and len(set(picks)) == 1
+        told = group[0].telling.replace("{}", picks[0] if is_repeated else ", ".join(picks), 1)
+        told += f", {len(picks)} times" if is_repeated else ""
         steps = f"{done + 1}-{done + len(group)}" if len(group) > 1 else f"{done + 1}"
         lines += ["and then, over and over:"] if done == start else []
-        lines.append(f"{steps:>5}. {group[0].telling.replace('{}', shown, 1)} (line {group[0].line})")
+        lines.append(f"{steps:>5}. {told} (line {group[0].line})")
         done += len(group)
     if len(lines) > most_lines:
         head = most_lines // 4

@@ -272,6 +272,7 @@ def extreme(items: Seq, sign: int) -> Term:
     def explain(best: Term, tier: Tier) -> Iterable[Term]:
         if tier is Tier.OUTLINE:
             yield ~items.exists(Body(lambda item: (number(item) - best) * sign > 0, best.marks))
-            yield (items.size > 0).implies(items.exists(Body(lambda item: alike(item, best), best.marks)))
+            is_item, item = items.sample(best, best.marks)
+            yield (items.size > 0).implies(is_item & alike(item, best))
 
     return t.unknown(("extreme", items, sign), items.item.low, items.item.high, items.marks, explain)

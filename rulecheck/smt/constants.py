@@ -66,7 +66,7 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
     def explain(found: Term, tier: Tier) -> Iterable[Term]:
         if tier is (Tier.OUTLINE if len(runs) <= SHORT else Tier.LINKS):
             yield found.equals(written())
-        if tier is Tier.LINKS and len(set(values)) == len(values):
+        if tier is Tier.OUTLINE and len(set(values)) == len(values):
             # No two entries are alike, which would take the solver a case for each pair to see.
             inverse = t.unknown(("inverse", values), 0, last, args=(found,))
             yield ((index >= 0) & (index <= last)).implies(inverse.equals(index))

@@ -12,8 +12,8 @@ from rulecheck.smt.text import Writer
 Model = dict[Term, int]
 EFFORT = 3_000_000
 """Z3's own count of work for one question. Unlike a time limit, it gives the same answers on any machine."""
-_MOST_TRIES = 600
-_VALUE = re.compile(r"(-?) ?(\d+)")
+_MOST_TRIES = 150
+_VALUES_AT_ONCE = 100
 
 
 class Search(Protocol):
@@ -140,11 +140,18 @@ class Solver:
 
     def _model(self, terms: Sequence[Term]) -> Model:
         model = {term: term.low for term in terms if term.is_const}
-        if asked := [term for term in dict.fromkeys(terms) if not term.is_const]:
-            # `get-value` would echo each term in full.
-            reply = self._run("".join(f"(eval {self._writer.number(t)} :completion true)" for t in asked))
-            for term, (sign, digits) in zip(asked, _VALUE.findall(reply), strict=True):
-                model[term] = int(sign + digits)
+        asked = [term for term in dict.fromkeys(terms) if not term.is_const]
+        # Each request sets the model up afresh, so many values are asked for as the digits of one number.
+        for start in range(0, len(asked), _VALUES_AT_ONCE):
+            digits, code = asked[start : start + _VALUES_AT_ONCE], "0"
+            for term in reversed(digits):
+                code = f"(+ {self._writer.number(term)} (* {term.high - term.low + 1} {code}))"
+            number = int(re.sub(r"[()\s]", "", self._run(f"(eval {code} :completion true)")))
+            for term in digits:
+                number, digit = divmod(number - term.low, term.high - term.low + 1)
+                model[term] = term.low + digit
+            assert number == 0, "a term has left its bounds"
+        self._spend(len(asked) / 100)
         return model
 
     def _run(self, commands: str) -> str:

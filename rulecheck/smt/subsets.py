@@ -183,8 +183,8 @@ class _SubsetSearch:
 class _GroupSearch:
     """The most groups that can be made at once, worked out afresh for each model."""
 
-    def __init__(self, held: list[Term], needs: tuple[tuple[int, ...], ...]) -> None:
-        self._held, self._needs = held, needs
+    def __init__(self, held: list[Term], needs: runtime.Items, weights: runtime.Items) -> None:
+        self._held, self._needs, self._weights = held, needs, weights
         self.watched = list(held)
 
     def explain(self, most: Term, tier: Tier) -> Iterable[Term]:
@@ -197,7 +197,7 @@ class _GroupSearch:
 
     def lemma(self, model: Model, solver: Solver) -> Term | None:
         held, most = tuple(model[term] for term in self._held), self.watched[-1]
-        if model[most] == (best := runtime.most_groups_by_count(held, self._needs)):
+        if model[most] == (best := runtime.most_groups_by_count(held, self._needs, self._weights)):
             return TRUE
         is_enough = t.every(term >= count for term, count in zip(self._held, held, strict=True))
         return is_enough.implies(most >= best)
@@ -211,9 +211,8 @@ class _GroupSearch:
 
 @cache
 def most_groups(items: Seq, groups: tuple[tuple[Any, ...], ...]) -> Term:
-    kinds = sorted({item for group in groups for item in runtime.unordered(group)})
-    needs = tuple(dict.fromkeys(tuple(runtime.unordered(g).count(kind) for kind in kinds) for g in groups))
-    search = _GroupSearch([items.count(constant(kind)) for kind in kinds], needs)
+    kinds, needs, weights = runtime.describe_groups(groups)
+    search = _GroupSearch([items.count(constant(kind)) for kind in kinds], needs, weights)
     high = items.size.high // min(map(len, groups)) if groups else 0
     most = t.unknown(("groups", items, groups), 0, high, items.marks, search.explain)
     if isinstance(most, Unknown):

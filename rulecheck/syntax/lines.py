@@ -71,7 +71,7 @@ class LineReader:
     def _logical_lines(self, tokens: Iterable[Token]) -> Iterator[Line]:
         line: Line | None = None
         prose: list[Token] = []
-        indent, starts_row = 0, True
+        indent, starts_row, last_row = 0, True, 0
         for token in tokens:
             if token.type == "BREAK_LINE":
                 indent, starts_row = 0, True
@@ -85,6 +85,14 @@ class LineReader:
                     prose.append(token)
             else:
                 starts_afresh = token in RESERVED and token not in EXPRESSION_WORDS
+                # A word that is not reserved starts afresh only at the margin, below an empty line.
+                starts_afresh |= (
+                    indent == 0
+                    and token.isidentifier()
+                    and token not in EXPRESSION_WORDS
+                    and (token.line or 0) > last_row + 1
+                )
+                last_row = token.line or 0
                 if line and starts_row and starts_afresh and indent <= line.indent:
                     yield self._unclosed(line)
                     line = None

@@ -45,7 +45,7 @@ _INTRINSICS = {
     "leading_zeros": "(i64.clz {})",
     "give_up": "(unreachable)",
 }
-_INLINED = ("mixed", "block", "hashed", "add_scaled", "below")
+_INLINED = ("mixed", "block", "hashed", "add_scaled", "below", "room")
 """Small functions on hot paths. Each has its one `return` at its end."""
 
 

@@ -7,24 +7,10 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.shapes import Many, Scalar, collection, join, scalar
 from rulecheck.machine.storage import Table
 from rulecheck.wasm import text as w
-from rulecheck.wasm.layout import FAULTED, SMALL_SPREAD, Layout, depth_of, width_for
-from rulecheck.wasm.loops import Loops, written_out
+from rulecheck.wasm.layout import SMALL_SPREAD, Layout, depth_of, width_for
+from rulecheck.wasm.loops import Loops, fail, is_cheap, written_out
 
 _COMPARISONS = {"eq": "eq", "lt": "lt_s", "le": "le_s"}
-_CHEAP = 24
-"""Below this weight, working out both sides costs less than a wrongly guessed branch."""
-_LOOPING = ("any", "sum", "gather", "subsets", "bag", "minus", "same", "has", "most_groups")
-
-
-def fail(site: int) -> str:
-    return f"{w.set_register('fault', site)} (return {w.const(FAULTED)})"
-
-
-def is_cheap(expr: Expr) -> bool:
-    """Whether it may be read even where the rules would not, because that is quick and harmless."""
-    if expr.can_fault or expr.weight > _CHEAP:
-        return False
-    return not any(e.op in _LOOPING or e.op == "first" or isinstance(e.shape, Many) for e in expr.walk())
 
 
 class Function:
@@ -150,13 +136,9 @@ class Function:
             case "reverse":
                 return self.allocating("backwards", items)
             case "most_groups":
-                kinds = tuple(sorted({item for group in expr.data for item in runtime.unordered(group)}))
-                needs = tuple(
-                    tuple(runtime.unordered(group).count(kind) for kind in kinds) for group in expr.data
-                )
-                depth = depth_of(collection(args[0].shape).item)
+                described = map(self.layout.constant, runtime.describe_groups(expr.data))
                 return self.allocating(
-                    "most_groups", items, *map(self.layout.constant, (kinds, needs)), depth
+                    "most_groups", items, *described, depth_of(collection(args[0].shape).item)
                 )
         item, other = collection(join(args[0].shape, args[1].shape)).item, self.value(args[1])
         if not (isinstance(item, Scalar) and item.high - item.least < SMALL_SPREAD):

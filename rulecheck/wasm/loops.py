@@ -18,6 +18,21 @@ if TYPE_CHECKING:
 _MOST_CASES = 16
 _HEAVIEST_UNROLLED = 400
 _SHORT_BODY = 12
+_FEW_ITEMS = 5
+_CHEAP = 24
+"""Below this weight, working out both sides costs less than a wrongly guessed branch."""
+_LOOPING = ("any", "sum", "gather", "subsets", "bag", "minus", "same", "has", "most_groups")
+
+
+def fail(site: int) -> str:
+    return f"{w.set_register('fault', site)} (return {w.const(FAULTED)})"
+
+
+def is_cheap(expr: Expr) -> bool:
+    """Whether it may be read even where the rules would not, because that is quick and harmless."""
+    if expr.can_fault or expr.weight > _CHEAP:
+        return False
+    return not any(e.op in _LOOPING or e.op == "first" or isinstance(e.shape, Many) for e in expr.walk())
 
 
 @lru_cache(maxsize=4_096)
@@ -41,8 +56,6 @@ class Visit:
     is_plain: bool = True
     """Whether it never faults and never stops early, so that it may run before later items are read."""
     needs_order: bool = True
-    keeps: bool = False
-    """Whether an item that is a list is needed after its turn."""
     only_if: Callable[[str, str], str] | None = None
     """A way to do it for an item and a test, without a branch."""
 
@@ -71,8 +84,11 @@ class Loops:
         def add(item: str, step: str | int = 8) -> str:
             return w.put(held, item) + guard + w.store(8, 0, w.get(end), w.get(held)) + w.bump(end, step)
 
-        visit = Visit(add, keeps=True, only_if=lambda item, test: add(item, w.op("shl", w.number(test), 3)))
-        return self.each(items, visit)
+        if _may_be_reused(items):
+            return self.each(items, Visit(lambda item: add(self._f.allocating("copied", item))))
+        return self.each(
+            items, Visit(add, only_if=lambda item, test: add(item, w.op("shl", w.number(test), 3)))
+        )
 
     def all_bags(self, zone: Zone) -> str:
         counts, size = self._f.layout.fields[zone.counts], build.make("size", build.make("bag", data=zone))
@@ -90,9 +106,12 @@ class Loops:
         found = f"{w.put(result, 1)} (br {done})"
         start, end = w.put(result, 0), ""
         if op in ("any", "sum"):
+            is_brief = op == "any" and collection(args[1].shape).most <= _FEW_ITEMS and is_cheap(args[2])
 
             def visit(item: str) -> str:
                 binding = f.bind(args[0], item)
+                if is_brief:
+                    return binding + w.put(result, w.op("or", w.get(result), f.value(args[2])))
                 return binding + (
                     w.when(f.test(args[2]), found) if op == "any" else w.bump(result, f.value(args[2]))
                 )
@@ -100,7 +119,7 @@ class Loops:
             is_safe = not args[2].can_fault
             loop = self.each(args[1], Visit(visit, args[2].weight, is_safe and op == "sum", not is_safe))
         elif op == "has":
-            items, wanted = self._settled(args[0])
+            items, wanted = self._settled(args[0]) if args[0].can_fault else (args[0], "")
             start += wanted + w.put(count, f.value(args[1]))
             depth = max(depth_of(args[1].shape), depth_of(collection(args[0].shape).item))
 
@@ -114,10 +133,13 @@ class Loops:
             loop = self.each(items, Visit(lambda item: w.when(is_it(item), found), needs_order=False))
         else:
             start += w.put(count, 0)
-            loop = self.each(args[0], self._picking(op, result, count))
+            items, reading = (
+                self._settled(args[0]) if op == "only" and _may_be_reused(args[0]) else (args[0], "")
+            )
+            loop = reading + self.each(items, self._picking(op, result, count))
             is_wrong = w.op("ne", w.get(count), 1) if op == "only" else w.op("eqz", w.get(count))
             if expr.site is not None:
-                end = w.when(is_wrong, f"{w.set_register('fault', expr.site)} (return {w.const(FAULTED)})")
+                end = w.when(is_wrong, fail(expr.site))
         return w.then_value(f"{start} (block {done} {loop}) {end}", w.get(count if op == "size" else result))
 
     def each(self, items: Expr, visit: Visit) -> str:
@@ -134,7 +156,6 @@ class Loops:
                 visit.weight + args[2].weight,
                 visit.is_plain and not args[2].can_fault,
                 visit.needs_order or args[2].can_fault,
-                visit.keeps and isinstance(collection(items.shape).item, Many),
             )
             return self.each(args[1], inner)
         if may_fuse and op == "let":
@@ -166,9 +187,7 @@ class Loops:
         return self._at[f"{region}_end"] - self._at[region]
 
     def _settled(self, items: Expr) -> tuple[Expr, str]:
-        """The collection, read now if it can fault, and the code that reads it."""
-        if not items.can_fault:
-            return items, ""
+        """A name for the collection, and the code that lists it."""
         variable = build.var(items.shape)
         return variable, self._f.bind(variable, self._f.value(items))
 
@@ -184,7 +203,7 @@ class Loops:
                 w.put(held, item) + w.put(result, w.get(held) if op == "only" else better) + w.bump(count, 1)
             )
 
-        found = Visit(visit, needs_order=False, keeps=op == "only")
+        found = Visit(visit, needs_order=False)
         return (
             replace(found, only_if=lambda _, test: w.bump(count, w.number(test))) if op == "size" else found
         )
@@ -217,7 +236,7 @@ class Loops:
             "subsets", f.value(source), depth, f.value(fewest), f.value(most), weights, limit
         )
         subset = w.load(8, 0, w.get(walk))
-        body = visit.write(f.allocating("copied", subset) if visit.keeps else subset)
+        body = visit.write(subset)
         return w.put(walk, start) + w.repeat(
             f.label(), w.op("ne", w.call("next_subset", w.get(walk)), 0), body
         )
@@ -251,3 +270,11 @@ def _single(items: Expr) -> Expr | None:
     if items.is_const and len(items.data) == 1:
         return build.const(items.data[0])
     return items.args[0] if items.op == "list" and len(items.args) == 1 else None
+
+
+def _may_be_reused(items: Expr) -> bool:
+    """Whether an item may be the one list that a walk over subsets fills again and again."""
+    is_nested = isinstance(collection(items.shape).item, Many)
+    return is_nested and any(
+        e.op == "subsets" or (e.op == "var" and isinstance(e.shape, Many)) for e in items.walk()
+    )

@@ -23,9 +23,9 @@ from rulecheck.machine.program import (
 from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Table
 from rulecheck.wasm import text as w
-from rulecheck.wasm.expressions import Function, fail
+from rulecheck.wasm.expressions import Function
 from rulecheck.wasm.layout import DECLINE, FAULTED, MOST_OPTIONS, STATE, TOO_LONG, Layout, depth_of
-from rulecheck.wasm.loops import Visit
+from rulecheck.wasm.loops import Visit, fail
 
 LONGEST_STEP = 40_000_000
 _UNWATCHED_LAPS = 256

@@ -74,7 +74,11 @@ def alike(a: int, b: int, depth: int) -> int:
     """Whether two values are equal, lists in any order. Here depth 0 means that they are numbers."""
     if depth == 0 or i64[a] != i64[b]:
         return a == b
-    top = g.top
+    top, gap = g.top, 0
+    for offset in range(8, 8 + 8 * i64[a] if depth == 1 else 0, 8):
+        gap += i64[a + offset] - i64[b + offset]
+    if gap:
+        return 0
     order = compare(unordered(a, depth), unordered(b, depth), depth)
     g.top = top
     return order == 0
@@ -180,65 +184,62 @@ def subsets(items: int, depth: int, fewest: int, most: int, weights: int, limit:
 
     Each `next_subset` puts one in the list at its start.
     """
-    pool, size = unordered(items, depth + 1), 0
-    for place in range(pool + 8, pool + 8 + 8 * i64[pool], 8):
-        if not weights or i64[weights + 8 * i64[place] + 8] <= limit:
-            size += 1
-            i64[pool + 8 * size] = i64[place]
-    i64[pool], most = size, min(most, size)
-    walk = room(6)
-    i64[walk], i64[walk + 8], i64[walk + 16] = room(max(most, 0)), room(max(most, 0)), pool
-    i64[walk + 24], i64[walk + 32], i64[walk + 40], i64[walk + 48] = most, weights, limit, depth
+    items, end = unordered(items, depth + 1), 0
+    pool = room(3 * i64[items])
+    # An entry of the pool is an item, its weight, and the offset of the next entry with a different item.
+    for place in range(items + 8, items + 8 + 8 * i64[items], 8):
+        if (weight := i64[weights + 8 * i64[place] + 8] if weights else 0) <= limit:
+            i64[pool + end], i64[pool + end + 8], i64[pool + end + 16] = i64[place], weight, end + 24
+            end += 24
+    for back in range(48, end + 24, 24):
+        entry = pool + end - back
+        if i64[entry] == i64[entry + 24] or (depth and not compare(i64[entry], i64[entry + 24], depth)):
+            i64[entry + 16] = i64[entry + 40]
+    walk, most = room(5), max(-1, min(most, end // 24))
+    i64[walk], i64[walk + 8], i64[walk + 16] = room(most + 1), room(most + 1), pool
+    i64[walk + 24], i64[walk + 32], i64[walk + 40] = most, end, limit
     i64[i64[walk]], i64[i64[walk + 8]] = fewest, -1
     return walk
 
 
 def next_subset(walk: int) -> int:
-    subset, places, pool, weights = i64[walk], i64[walk + 8], i64[walk + 16], i64[walk + 32]
-    size, level, spare, last = i64[subset], i64[places], i64[walk + 40], 0
-    # `level` items are in place. It is -1 before the first subset of a size.
-    is_backing = level >= 0
-    level = max(level, 0)
+    subset, places, pool, end = i64[walk], i64[walk + 8], i64[walk + 16], i64[walk + 32]
+    # `level` items are in place. It is -1 before the first subset.
+    size, level, spare, offset = i64[subset], i64[places], i64[walk + 40], 0
+    is_backing, level = level >= 0, max(level, 0)
     while size <= i64[walk + 24]:
-        if is_backing and level == 0:
-            size, is_backing, last = size + 1, False, 0
+        if is_backing and level:
+            entry, level = pool + i64[places + 8 * level], level - 1
+            spare, offset = spare + i64[entry + 8], i64[entry + 16]
+        elif is_backing:
+            size, offset, is_backing = size + 1, 0, False
             continue
-        if is_backing:
-            last = i64[places + 8 * level]
-            spare += i64[weights + 8 * i64[pool + 8 * last] + 8] if weights else 0
-            level -= 1
-            while last < i64[pool] and (
-                i64[pool + 8 * last + 8] == i64[pool + 8 * last]
-                or (
-                    i64[walk + 48]
-                    and not compare(i64[pool + 8 * last + 8], i64[pool + 8 * last], i64[walk + 48])
-                )
-            ):
-                last += 1
+        while level < size:
+            last = end - 24 * (size - level)
+            while offset <= last and i64[pool + offset + 8] > spare:
+                offset += 24
+            if offset > last:
+                break
+            level += 1
+            i64[places + 8 * level], i64[subset + 8 * level] = offset, i64[pool + offset]
+            spare, offset = spare - i64[pool + offset + 8], offset + 24
         if level == size:
             i64[subset], i64[places], i64[walk + 40] = size, level, spare
             return 1
-        last += 1
-        while weights and last <= i64[pool] and i64[weights + 8 * i64[pool + 8 * last] + 8] > spare:
-            last += 1
-        is_backing = last + size - level - 1 > i64[pool]
-        if not is_backing:
-            level += 1
-            i64[places + 8 * level], i64[subset + 8 * level] = last, i64[pool + 8 * last]
-            spare -= i64[weights + 8 * i64[pool + 8 * last] + 8] if weights else 0
+        is_backing = True
     return 0
 
 
-def most_groups(items: int, kinds: int, needs: int, depth: int) -> int:
+def most_groups(items: int, kinds: int, needs: int, weights: int, depth: int) -> int:
     held = room(i64[kinds])
     for kind in range(8, 8 + 8 * i64[kinds], 8):
         i64[held + kind] = 0
         for place in range(items + 8, items + 8 + 8 * i64[items], 8):
             i64[held + kind] += alike(i64[place], i64[kinds + kind], depth)
-    return packed_groups(held, needs)
+    return packed_groups(held, needs, weights)
 
 
-def packed_groups(held: int, needs: int) -> int:
+def packed_groups(held: int, needs: int, weights: int) -> int:
     """As `runtime.most_groups_by_count`. Answers are remembered in a table that holds each whole question."""
     last, code = 8 * i64[held], needs
     while last and not i64[held + last]:
@@ -253,14 +254,19 @@ def packed_groups(held: int, needs: int) -> int:
         is_known = is_known and u16[memo + (kind >> 2) + 10] == i64[held + kind]
     if is_known:
         return u32[memo + 8]
-    spare, i64[held + last] = i64[held + last], 0
-    best = packed_groups(held, needs)
-    i64[held + last] = spare
+    best, weight = 0, 0
+    for kind in range(8, last + 8, 8):
+        weight += i64[held + kind] * i64[weights + kind]
+    ceiling = weight // i64[weights + 8 * i64[weights]]
     for entry in range(needs + 8, needs + 8 + 8 * i64[needs], 8):
-        if i64[i64[entry] + last]:
+        if best < ceiling and i64[i64[entry] + last]:
             if shifted(held, i64[entry], -1):
-                best = max(best, 1 + packed_groups(held, needs))
+                best = max(best, 1 + packed_groups(held, needs, weights))
             shifted(held, i64[entry], 1)
+    if best < ceiling:
+        spare, i64[held + last] = i64[held + last], 0
+        best = max(best, packed_groups(held, needs, weights))
+        i64[held + last] = spare
     for kind in range(8, last + 8 if fits else 0, 8):
         u16[memo + (kind >> 2) + 10] = i64[held + kind]
         fits = fits and i64[held + kind] < 65_536
