@@ -13,6 +13,7 @@ from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import BOOL, NUMBER
 from rulecheck.proofs.guesses import is_usable, parts_of
 from rulecheck.smt.expressions import Reader
+from rulecheck.smt.sequences import SHORT
 from rulecheck.smt.terms import Term
 
 _MOST_SLOTS = 24
@@ -105,7 +106,7 @@ class Measures:
             yield from (Measure(slot, True) for slot in slots)
             if 1 < table.size == len(slots):
                 yield Measure(build.balanced("add", slots, ZERO))
-        elif table.size > 1:
+        elif table.size > SHORT:
             shape, places = table.shape, make("range", ZERO, const(table.size - 1))
             values = shape.values if shape.count <= _MOST_VALUES else [shape.least]
             for value in values[1:] if shape.count == 2 else values:
@@ -128,6 +129,9 @@ class Measures:
         elif expr.op in ("lt", "le") and all(side.reads for side in expr.args) and _is_new(expr, seen):
             self._gaps.append(make("sub", *expr.args))
             self._all.append(Measure(self._gaps[-1]))
+        elif expr.op in ("eq", "lt", "le"):
+            sums = (side for side in expr.args if side.op in ("add", "sub") and len(side.reads) > 1)
+            self._all += (Measure(side) for side in sums if _is_new(side, seen))
 
 
 def _is_new(expr: Expr, seen: set[object]) -> bool:

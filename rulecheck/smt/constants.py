@@ -11,6 +11,7 @@ from rulecheck.smt.sequences import SHORT, Entry, Seq, Value, listed, number
 from rulecheck.smt.terms import ONE, ZERO, Term, Tier
 
 _WIDEST_SPREAD = 20_000
+_FEW_RUNS = 3
 
 
 class Fixed(Seq):
@@ -64,14 +65,14 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
         return t.by_cases(place, lambda start: (place - start) * runs[start] + values[start], list(runs))
 
     def explain(found: Term, tier: Tier) -> Iterable[Term]:
-        if tier is (Tier.OUTLINE if len(runs) <= SHORT else Tier.LINKS):
+        if tier is (Tier.OUTLINE if len(runs) <= _FEW_RUNS else Tier.LINKS):
             yield found.equals(written())
         if tier is Tier.OUTLINE and len(set(values)) == len(values):
             # No two entries are alike, which would take the solver a case for each pair to see.
             inverse = t.unknown(("inverse", values), 0, last, args=(found,))
             yield ((index >= 0) & (index <= last)).implies(inverse.equals(index))
 
-    if len(runs) <= SHORT and (written().low, written().high) == bounds:
+    if len(runs) <= _FEW_RUNS and (written().low, written().high) == bounds:
         return written()
     return t.unknown(("table", values), *bounds, 0, explain, (index,))
 

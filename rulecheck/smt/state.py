@@ -31,8 +31,6 @@ from rulecheck.smt.sequences import (
 )
 from rulecheck.smt.terms import LOOSE, ZERO, Term, Tier
 
-_SMALL_TABLE = 32
-
 
 def kinds_of(counts: Table) -> range:
     return range(counts.axes[-1].shape.low, counts.axes[-1].shape.high + 1)
@@ -199,7 +197,7 @@ class Free(Contents):
             row = t.least(t.greatest(index, ZERO), t.const(length_of(table) - 1))
             return _Bag(self, row, number(sizes.read(row)))
         is_flag = table.type == BOOL and shape == TRUTH
-        if isinstance(shape, Scalar) and table.size > _SMALL_TABLE and not self._supply:
+        if isinstance(shape, Scalar) and table.size > SHORT and not self._supply:
             if is_flag:
                 return t.unknown(table, 0, 1, self.mark, args=(index,), is_truth=True)
             return scalar_unknown(shape, table, self.mark, (index,))
