@@ -8,7 +8,7 @@ from typing import Any
 from rulecheck.machine.runtime import Fault, copies, unordered
 from rulecheck.machine.shapes import Many, Scalar, Shape, Value, none_of
 from rulecheck.machine.storage import Table, Use, Zone
-from rulecheck.proofs.taint import depending_on
+from rulecheck.playtest.secrets import Secrets
 from rulecheck.python.engine import Engine, Position
 from rulecheck.search.views import UNSEEN, Pick, Sights, Step, Thing, has_secrets
 from rulecheck.syntax.nodes import Visibility
@@ -27,7 +27,7 @@ class Thinker:
 
     def __init__(self, engine: Engine, rounds: int = ROUNDS) -> None:
         self.engine, self.sights, self.rounds = engine, Sights(engine), rounds
-        self.has_secrets = has_secrets(engine.machine)
+        self.has_secrets, self.secrets = has_secrets(engine.machine), Secrets(engine.machine)
         self._native = NativeEngine(engine.machine, kernel=["search"])
         self._tree = self._native.reserve(_TREE_BYTES)
 
@@ -70,10 +70,7 @@ class SearchBot:
 
     def imagine(self, position: Position) -> list[Any]:
         """A position that looks like this one from its seat, and owes nothing to what it has not seen."""
-        slots, secret = (
-            list(position),
-            depending_on(self._machine, self._unseen) if self._unseen else set[Table](),
-        )
+        slots, secret = list(position), self._thinker.secrets.given(frozenset(self._unseen))
         hidden: list[Thing] = []
         for thing, value in zip(self._thinker.sights.things, self._outlook.values, strict=True):
             if value is not None:

@@ -1,0 +1,196 @@
+"""The search bot plays well, and from its own view alone."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+from support import CASES
+
+from rulecheck.checking.games import load_one
+from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import configure
+from rulecheck.playtest.bots import SearchBot, Thinker
+from rulecheck.python.engine import Engine
+from rulecheck.search.views import watched_step
+
+TIC_TAC_TOE = CASES / "classics/tic_tac_toe.rules"
+CARDS = """
+    cards Card(rank: 1..4):
+        A: 1
+        B: 2
+        C: 3
+        D: 4
+"""
+GUESS = """
+    P2 chooses guess in 1..4
+    win P2 if guess == {} else P1
+"""
+
+
+def guessing(declarations, play, secret):
+    """P2 wins by guessing `secret`, after the lines of `play`."""
+    return CARDS, declarations, "play:\n" + "".join(f"    {line}\n" for line in play) + GUESS.format(secret)
+
+
+# For each game, two plays that look the same to P2, though the right guess differs.
+TWINS = {
+    "a hidden hand": (
+        guessing(
+            "zone deck of Card hidden = all\nzone hand[Player] of Card seen by owner",
+            ["for p in Player:", "    draw from deck to hand[p]"],
+            "sum(c.rank for c in hand[P1])",
+        ),
+        ["A", "D"],
+        ["C", "D"],
+    ),
+    "a secret pick in a local": (guessing("", ["P1 secretly chooses k in 1..4"], "k"), [1], [4]),
+    "a secret branch": (
+        guessing(
+            "state mark: 1..4 hidden = 1",
+            ["P1 secretly chooses:", '    "Up":', "        mark = 4", '    "Stay":', "        pass"],
+            "mark",
+        ),
+        ["Up"],
+        ["Stay"],
+    ),
+    "a secret branch that sets a local": (
+        guessing(
+            "",
+            ["state mark: 1..4 = 1", "P1 secretly chooses k in 1..2", "if k == 2:", "    mark = 4"],
+            "mark",
+        ),
+        [1],
+        [2],
+    ),
+    "a secret branch that moves a card": (
+        guessing(
+            "zone deck of Card hidden = all\nzone box of Card hidden",
+            [
+                'P1 secretly chooses k in 1..1 else "Pass":',
+                "    move A from deck to box",
+                "if size(box) == 0:",
+                "    move D from deck to box",
+            ],
+            "sum(c.rank for c in box)",
+        ),
+        [1],
+        ["Pass"],
+    ),
+    "public state under together": (
+        (
+            """
+            state bid[Player]: 0..4 = 0
+            play:
+                together for p in Player:
+                    p chooses amount in 1..4
+                    bid[p] = amount
+                win P2 if bid[P1] == bid[P2] else P1
+            """,
+        ),
+        [1],
+        [3],
+    ),
+    "a public pile under together": (
+        (
+            CARDS,
+            """
+            zone hand[Player] of Card = all
+            zone pile[Player] of Card ordered
+            play:
+                together for p in Player:
+                    p chooses some in subsets(hand[p], 1..2)
+                    move some from hand[p] to pile[p]
+                win P2 if pile[P1] == pile[P2] else P1
+            """,
+        ),
+        [["A"]],
+        [["B", "C"]],
+    ),
+    "the order of a hidden pile": (
+        guessing(
+            "zone deck of Card hidden = all\nzone pile of Card ordered hidden\nzone shown of Card",
+            ["draw 4 from deck to pile", "P2 chooses bet in 1..4", "draw from pile to shown as top"],
+            "top.rank * bet",
+        ),
+        ["A", "B", "C", "D"],
+        ["D", "C", "B", "A"],
+    ),
+    "a card slid under a hidden pile": (
+        guessing(
+            "zone hand[Player] of Card seen by owner = all\nzone pile of Card ordered hidden = [B]",
+            ["P1 chooses card in hand[P1]", "move card from hand[P1] under pile"],
+            "card.rank",
+        ),
+        ["A"],
+        ["D"],
+    ),
+}
+
+
+def thinker_for(path):
+    game = load_one(Path(path))
+    return Thinker(Engine(lower(game, configure(game, {}))))
+
+
+def seated_after(thinker, names, seat, seed):
+    """A bot that has watched these picks, and the position that they lead to."""
+    engine, bot = thinker.engine, SearchBot(thinker, seat, random.Random(seed))
+    bot.follow(step := watched_step(engine, None, None))
+    for name in names:
+        [pick, *_] = engine.find(step.after, engine.stepper.options(step.after), name)
+        bot.follow(step := watched_step(engine, step.after, pick))
+    return bot, step.after
+
+
+def choice_after(thinker, names, seat, seed):
+    bot, position = seated_after(thinker, names, seat, seed)
+    assert thinker.engine.seat(position) == seat
+    return thinker.engine.name(position, bot.pick(position, thinker.engine.stepper.options(position)))
+
+
+def test_it_takes_a_win_in_one_and_blocks_one():
+    thinker = thinker_for(TIC_TAC_TOE)
+    assert {choice_after(thinker, ["a1", "a2", "b1", "b2"], 0, seed) for seed in range(10)} == {"c1"}
+    assert {choice_after(thinker, ["a1", "b2", "b1"], 1, seed) for seed in range(10)} == {"c1"}
+
+
+def test_it_beats_the_random_bot(cli):
+    search = cli("simulate", TIC_TAC_TOE, "--json").json["search"]
+    assert search["plays"] == 60
+    assert search["random_rate"] == pytest.approx((737 / 1260 + 121 / 420) / 2, abs=0.01)
+    assert search["low"] > 0.75
+
+
+@pytest.mark.parametrize("name", TWINS)
+def test_it_cannot_tell_apart_plays_that_look_the_same(name, write):
+    parts, *twins = TWINS[name]
+    thinker = thinker_for(write(*parts))
+    for seed in range(8):
+        (one, here), (other, there) = (seated_after(thinker, twin, 1, seed) for twin in twins)
+        assert here != there
+        assert one.imagine(here) == other.imagine(there)
+        assert choice_after(thinker, twins[0], 1, seed) == choice_after(thinker, twins[1], 1, seed)
+
+
+def test_it_deals_only_cards_that_it_has_not_seen(write):
+    parts, twin, _ = TWINS["a hidden hand"]
+    thinker = thinker_for(write(*parts))
+    assert {choice_after(thinker, twin, 1, seed) for seed in range(30)} == {1, 2, 3}
+
+
+def test_it_uses_what_is_revealed(write):
+    play = ["P1 secretly chooses k in 1..4", "mark = k", "reveal mark to P2"]
+    thinker = thinker_for(write(*guessing("state mark: 1..4 hidden = 1", play, "mark")))
+    assert [choice_after(thinker, [k], 1, 0) for k in (1, 2, 3, 4)] == [1, 2, 3, 4]
+
+
+def test_play_seats_it(cli, write):
+    write("""
+        play:
+            P1 chooses k in 1..20
+            P2 chooses answer in 1..20
+            win P2 if k + answer == 21 else P1
+    """)
+    assert cli("play", "game.rules", "--bot", "P2=search", "--save", "play.json", typed="8\n").code == 0
+    assert [move["pick"] for move in json.loads(Path("play.json").read_text())["trace"]] == [8, 13]
