@@ -39,6 +39,14 @@ TRACE = {"format": 1, "file": "game.rules", "config": {"players": 2}, "trace": [
         ("compile game.rules --to cobol", "cobol"),
         ("compile game.rules --to python --out game.rules", "E403: this would write compiled code over"),
         ("compile game.rules --to python --out game.rules/out.py", "E403: cannot write this file"),
+        ("explore game.rules --depth -1", "--depth"),
+        ("explore game.rules --memory 4000", "--memory"),
+        ("simulate game.rules --plays 0", "--plays"),
+        ("simulate game.rules --bot P3=search", "E401: there is no seat `P3`"),
+        ("simulate game.rules --compare qiuck", "did you mean `quick`?"),
+        ("simulate game.rules --compare quick --set quick=true", "E401: `quick` is also pinned"),
+        ("simulate game.rules --csv game.rules", "E403: this file exists"),
+        ("simulate game.rules --csv empty", "E403: this is a folder"),
         ("replay absent.json", "E001: cannot read `absent.json`"),
         ("replay game.rules", "game.rules:1:1: error E402: this is not JSON"),
     ],
@@ -86,6 +94,6 @@ def test_a_bad_trace(trace, message, cli, write):
 
 def test_a_cluster_needs_dask(cli, write, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    run = cli("check", write(GAME), "--cluster", "tcp://127.0.0.1:8786")
+    run = cli("check", write(GAME), "--cluster", "nonsense://")
     assert run.code == 2
     assert "E404: Dask is not installed" in run.err

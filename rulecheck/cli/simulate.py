@@ -84,7 +84,11 @@ def simulate(
         reports.append(
             balance(game, chosen, tally, simulation.simulate(game, chosen, duel, executor) if duels else None)
         )
-    titles = [f"{compare} = {spell(chosen[compare])}" if compare else "" for chosen in compared]
+        if executor.was_interrupted:
+            break
+    titles = [f"{compare} = {spell(report['config'][compare])}" if compare else "" for report in reports]
+    if csv:
+        write_text(csv, balance_csv(reports, titles))
     if as_json:
         head = {"format": 1, "file": game.source.path, "seed": seed, "interrupted": executor.was_interrupted}
         print_json(head | ({"compare": compare, "reports": reports} if compare else reports[0]))
@@ -92,17 +96,17 @@ def simulate(
         out, shown = console(), {name: value for name, value in compared[0].items() if name != compare}
         say(out, ": ".join(filter(None, [game.title, setting_list(shown, configure(game, {}))])), "bold")
         show_balance(out, reports, titles)
-        if skill is None and not bots and not any(report["search"] for report in reports):
+        if skill is None and not (bots or executor.was_interrupted or any(r["search"] for r in reports)):
             say(out, "To see how much a search bot beats the random one, add `--skill 20`.")
         if executor.was_interrupted:
             say(out, "Interrupted: these figures are of the plays made so far.", "yellow")
-    if csv:
-        write_text(csv, balance_csv(reports, titles))
     raise typer.Exit(Exit.INTERRUPTED if executor.was_interrupted else Exit.PASSED)
 
 
 def _require_free(path: Path | None) -> None:
     """A card sheet is a CSV file too, and must not be lost to a slip of the hand."""
+    if path and path.is_dir():
+        raise error(Code.UNWRITABLE_FILE, Span(Source(str(path))), "this is a folder", "give a file's name")
     if (
         path
         and path.is_file()

@@ -77,6 +77,8 @@ def _count_along_edges(
     if depth is not None:
         ways = Counter({0: 1})
         for _ in range(depth):
+            if not ways:
+                break
             earlier, ways = ways, Counter()
             for node, count in earlier.items():
                 for target, _ in graph.steps(node):

@@ -16,7 +16,7 @@ from rulecheck.playtest.bots import ROUNDS, SearchBot, Thinker
 from rulecheck.python.engine import Engine
 from rulecheck.search.views import Step
 from rulecheck.wasm import layout
-from rulecheck.wasm.engine import NativeEngine
+from rulecheck.wasm.engine import NativeEngine, Outgrown
 from rulecheck.wasm.steps import Records
 from rulecheck.work.jobs import Executor
 
@@ -66,6 +66,8 @@ def simulate(game: Game, settings: Settings, match: Match, executor: Executor) -
     jobs = [partial(_play, game, settings, match, range(*pair)) for pair in pairwise(ends)]
     tally = Tally()
     for outcome in executor.run(jobs, most_seconds=None):
+        if not (outcome.finished or executor.was_interrupted):
+            raise Outgrown("a process ended before its plays were made, perhaps for want of memory")
         tally.add(outcome.latest or Tally())
     return tally
 
