@@ -14,9 +14,11 @@ nav:
   - The language: language.md
   - Commands: commands.md
   - Verdicts: verdicts.md
+  - Playtesting: playtesting.md
   - Python: python.md
   - Error codes: errors.md
   - The five games: games.md
+  - Speed: speed.md
   - Architecture: architecture.md
 
 validation:
