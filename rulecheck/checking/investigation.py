@@ -8,13 +8,13 @@ from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
-from rulecheck.proofs.prover import ROUNDS, Prover, Round
+from rulecheck.proofs.prover import ROUNDS, Prover
 from rulecheck.proofs.taint import cannot_leak
 from rulecheck.python.engine import Engine
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.budget import Budget
 from rulecheck.search.exhaustive import Exhaustive, probe
-from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Sighting, goals_of
+from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Doubt, Goal, Ledger, Sighting, goals_of
 from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.plays import Explorer
 from rulecheck.search.scouts import Scouts
@@ -69,20 +69,19 @@ class Investigation:
         yield
 
     def _prove(self) -> Iterator[None]:
-        prover = Prover(self._engine.machine, self._ledger, self._explorer.samples)
+        ledger, samples = self._ledger, self._explorer.samples
+        for block, found in self._scouts.sample(Budget(300, 10)).items() if self._scouts else ():
+            known = samples.get(block, [])
+            samples[block] = list(dict.fromkeys([*found, *known[:: 1 + 4 * len(known) // len(found)]]))
+        prover, budget = Prover(self._engine.machine, ledger, samples), Budget(25_000, 150)
         for plan in ROUNDS:
             if plan is ROUNDS[-1]:
-                self._play(self._open_but_blocks(), Budget(4_000, 40))
+                self._play(self._open_but_blocks(), Budget(1_500, 20))
                 self._probe()
-            self._attempt(prover, plan)
-            yield
-
-    def _attempt(self, prover: Prover, plan: Round) -> None:
-        wanted = set(self._ledger.open) - self._likely() - {TRAP, LEAK}
-        if plan is ROUNDS[0] or wanted - {ENDLESS}:
-            prover.attempt(plan, wanted, Budget(40_000, 100))
-        elif set(self._ledger.open) - {TRAP, LEAK}:
-            prover.attempt(plan, set(self._ledger.open), Budget(10_000 if wanted else 3_000, 30))
+            wanted = set(ledger.open) - self._likely() - {TRAP, LEAK}
+            if (wanted or plan is not ROUNDS[-1]) and set(ledger.open) - {LEAK} and not budget.is_spent:
+                prover.attempt(plan, wanted, budget)
+                yield
 
     def _open_but_blocks(self) -> set[Goal]:
         return {goal for goal in self._ledger.open if goal.kind not in ("block", "trap", "leak")}
@@ -109,7 +108,9 @@ class Investigation:
         elif found:
             ledger.ruled_out(LEAK, "exhaustive")
         else:
-            ledger.doubts[LEAK] = "the rules act on hidden things, and there are too many plays to compare"
+            ledger.doubts[LEAK] = Doubt(
+                "the rules act on hidden things, and there are too many plays to compare"
+            )
 
     def _probe(self) -> None:
         """A trap or a loop is likeliest where a play would not end, or has only just ended."""

@@ -77,6 +77,8 @@ class Evidence:
     depth: int = 0
     plays: int = 0
     longest_play: int = 0
+    values: dict[str, str] = field(default_factory=dict)
+    """A state, which play may never reach, from which one step breaks it."""
 
 
 @dataclass(frozen=True)

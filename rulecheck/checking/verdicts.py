@@ -8,7 +8,7 @@ from rulecheck.checking.results import Evidence, Finding, Result, Status
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import FAULTS, WARNINGS, Game
 from rulecheck.python.engine import Engine
-from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Sighting
+from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Doubt, Goal, Ledger, Sighting
 from rulecheck.syntax import nodes as n
 
 _METHODS = ("static", "induction", "exhaustive")
@@ -109,10 +109,11 @@ class Judge:
         ledger, evidence = self._ledger, None
         findings = self._expectations.mark(name, findings)
         if unsettled:
-            reasons = dict.fromkeys(
-                ledger.doubts.get(goal, "the time ran out before a proof") for goal in unsettled
+            doubts = [ledger.doubts.get(goal, Doubt("the time ran out before a proof")) for goal in unsettled]
+            reason = "; ".join(dict.fromkeys(doubt.reason for doubt in doubts))
+            evidence = Evidence(
+                reason, max(0, ledger.depth), ledger.plays, ledger.longest_play, dict(doubts[0].values)
             )
-            evidence = Evidence("; ".join(reasons), max(0, ledger.depth), ledger.plays, ledger.longest_play)
         status: Status = "violated" if findings else "unknown" if unsettled else "proved"
         return Result(
             self._game.source.path,

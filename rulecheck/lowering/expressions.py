@@ -341,7 +341,13 @@ class Translator:
             case "size":
                 return make("size", first)
             case "subsets":
-                fewest, most = self.value(given[1]).args
+                # A range that is surely empty simplifies to a constant, so its ends are read one by one.
+                sizes = given[1]
+                fewest, most = (
+                    (self.plain(sizes.left), self.plain(sizes.right))
+                    if isinstance(sizes, n.Binary)
+                    else self.value(sizes).args
+                )
                 fewest = self.guard(
                     fewest, NUMBER, COUNTING, given[1], "the smallest size", "it cannot be below 0"
                 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from rulecheck.lowering.boards import Board
 from rulecheck.machine import build, flow
@@ -10,7 +11,7 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Branch, Check, Exit, Finish, Machine, Pause, Transfer
 from rulecheck.machine.shapes import Many, Scalar, Value, collection
 from rulecheck.machine.storage import Table, Use
-from rulecheck.search.goals import Goal, Ledger, site_goal
+from rulecheck.smt.sequences import SHORT
 from rulecheck.smt.steps import Stepper
 
 _MOST_CASES = 12
@@ -20,8 +21,7 @@ _MOST_CASES = 12
 class Guess:
     expr: Expr
     """The guess is that this can be read without a fault, and is true."""
-    goals: frozenset[Goal] = frozenset()
-    """What it would help to rule out. While one of these is open, the guess is worth hard work."""
+    is_claimed: bool = False
 
 
 def parts_of(condition: Expr, truth: bool = True) -> Iterator[Expr]:
@@ -66,41 +66,28 @@ class Guesses:
         self._anywhere: list[Guess] = []
         self._at_the_end: list[Guess] = []
         for claim in machine.claims:
-            goal = Goal("possible" if claim.kind == "possible" else "broken", claim.name)
-            found = [Guess(e, frozenset([goal])) for e in parts_of(claim.condition, goal.kind == "broken")]
-            (self._at_the_end if claim.kind == "finally" else self._anywhere).extend(found)
-            self._anywhere += [Guess(guess.expr) for guess in found if claim.kind == "finally"]
-        for seat in range(machine.players):
-            loses = negate(make("has", load(machine.winners), const(seat)))
-            self._at_the_end.append(Guess(loses, frozenset([Goal("win", number=seat)])))
+            parts = list(parts_of(claim.condition, claim.kind != "possible"))
+            self._anywhere += (Guess(part, claim.kind == "always") for part in parts)
+            self._at_the_end += (Guess(part, True) for part in parts if claim.kind != "always")
+        seats = map(const, range(machine.players))
+        self._at_the_end += (Guess(negate(make("has", load(machine.winners), seat)), True) for seat in seats)
         self._ways_on = {number: stepper.has_option(number) for number in machine.pauses}
         for block in machine.blocks.values():
             for part in block.parts:
-                self._anywhere += self._suggested(part, machine)
+                self._anywhere += self._suggested(part)
         self._anywhere += map(Guess, self._ways_on.values())
         self._anywhere += (Guess(e) for table in machine.tables for e in _about_board(table, machine))
 
-    def forget(self, ledger: Ledger) -> None:
-        """Drop the guesses that a play has shown to be false somewhere, if they are costly to follow."""
-        self._anywhere = [
-            guess
-            for guess in self._anywhere
-            if not (guess.goals & ledger.seen.keys() and guess.expr.weight > 30)
-        ]
-
     def at(self, number: int) -> list[Guess]:
-        machine, block = self._machine, self._machine.blocks[number]
+        block = self._machine.blocks[number]
         found = [*(self._at_the_end if isinstance(block.exit, Finish) else []), *self._anywhere]
         if isinstance(block.exit, Pause):
-            goals = frozenset(site_goal(machine, site, "fault") for site in flow.sites(block.exit))
-            found.insert(0, Guess(self._ways_on[number], goals))
+            found.insert(0, Guess(self._ways_on[number], True))
         return [guess for guess in found if is_usable(guess.expr, block.live)]
 
-    def _suggested(self, part: Action | Exit, machine: Machine) -> Iterator[Guess]:
+    def _suggested(self, part: Action | Exit) -> Iterator[Guess]:
         if isinstance(part, Check):
-            goals = frozenset([site_goal(machine, part.site, "broken")])
-            looks_back = any(table.name.startswith("before ") for table in part.condition.reads)
-            yield from (Guess(e, goals if looks_back else frozenset()) for e in parts_of(part.condition))
+            yield from (Guess(piece, True) for piece in parts_of(part.condition))
             return
         found = [build.after([expr], TRUE) for expr in flow.expressions(part) if expr.can_fault]
         match part:
@@ -118,6 +105,38 @@ class Guesses:
             case Pause():
                 found += _about_pick(part)
         yield from (Guess(expr) for expr in found if expr.reads and not expr.free)
+
+
+def about_values(tables: Iterable[Table], samples: Sequence[Sequence[Value]]) -> Iterator[Guess]:
+    """That a slot always has the one value that it has in the samples, or is never `none`."""
+    for table in tables:
+        if isinstance(shape := table.shape, Scalar) and table.use in (Use.STATE, Use.LOCAL, Use.FIXED):
+            if shape.none is not None:
+                yield Guess(_never(table, shape.none))
+            columns = [{slots[slot] for slots in samples} for slot in table.slots] if samples else []
+            fixed = tuple((slot, *values) for slot, values in enumerate(columns) if len(values) == 1)
+            if table.size <= SHORT:
+                yield from (Guess(_fixed(table, (entry,))) for entry in fixed)
+            elif 2 * len(fixed) > table.size:
+                yield Guess(_fixed(table, fixed))
+
+
+@cache
+def _never(table: Table, value: int) -> Expr:
+    slots = make("range", ZERO, const(table.size - 1))
+    slot = build.item_var(slots)
+    return negate(make("any", slot, slots, make("eq", load(table, slot), const(value, table.shape))))
+
+
+@cache
+def _fixed(table: Table, entries: tuple[tuple[int, ...], ...]) -> Expr:
+    if len(entries) == table.size > SHORT and len({value for _, value in entries}) == 1:
+        slots = make("range", ZERO, const(table.size - 1))
+        slot = build.item_var(slots)
+        differs = negate(make("eq", load(table, slot), const(entries[0][1], table.shape)))
+        return negate(make("any", slot, slots, differs))
+    tests = [make("eq", load(table, const(slot)), const(value, table.shape)) for slot, value in entries]
+    return build.balanced("and", tests, TRUE)
 
 
 def _about_board(table: Table, machine: Machine) -> Iterator[Expr]:

@@ -1,250 +1,240 @@
-"""Finds an inductive invariant by Houdini's method: guess freely, then drop what some step can break."""
+"""Builds an inductive invariant backwards from a goal.
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
-from heapq import heappop, heappush
-from itertools import product
-from typing import Any, NamedTuple
+A duty is something that must not happen at one place. The solver is offered the hunches for that place and
+says which it needs. Each of those then gives a duty to every step that leads there. A hunch whose duty
+fails is
+withdrawn, and whatever rested on it looks for other support. The proof is done when no duty is open.
+"""
 
-from rulecheck.machine.runtime import Fault
-from rulecheck.machine.shapes import scalar
-from rulecheck.proofs.beliefs import Beliefs, Statement
-from rulecheck.proofs.guesses import Guess, Guesses
-from rulecheck.proofs.measures import Measure, Measures
-from rulecheck.proofs.places import START, Place, Places
-from rulecheck.python.compiling import Readings
-from rulecheck.search.goals import Contradiction, Goal
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+from rulecheck.machine.storage import Table
+from rulecheck.proofs.clauses import ClauseFinder
+from rulecheck.proofs.hunches import Hunch, Hunches, Materials, Slots, Standing
+from rulecheck.proofs.places import Edge, Place, Places
+from rulecheck.search.goals import Contradiction
 from rulecheck.smt import terms as t
-from rulecheck.smt.expressions import Reader
 from rulecheck.smt.lemmas import unknowns_in
-from rulecheck.smt.sequences import number
 from rulecheck.smt.solver import Answer, Solver
-from rulecheck.smt.state import State
-from rulecheck.smt.terms import TRUE, ZERO, Term, Tier
+from rulecheck.smt.terms import TRUE, Term, Tier
 
-Slots = Sequence[Any]
-_SAMPLES_PER_GUESS = 40
-_SHORT_GUESS = 30
+_LARGEST_CORE_TO_TRIM = 8
 
 
-@dataclass(frozen=True, eq=False)
-class Edge:
-    source: Place
-    target: Place
-    when: Term
-    after: Reader
+class Effort(NamedTuple):
+    guessed: Tier
+    """The most lemmas for a duty that serves a mere hunch."""
+    claimed: Tier
+    """The most for a goal's own duty, or one that serves a claim."""
+    lessons: int
+    """How many times one duty may learn clauses from a counterexample."""
 
 
-@dataclass
-class Materials:
-    """What the guesses at each place are made from."""
+@dataclass(eq=False)
+class Duty:
+    place: Place
+    bad: Term
+    when: Term = TRUE
+    """If it serves a hunch, the condition of the step."""
+    serves: Hunch | None = None
+    edge: Edge | None = None
+    uses: tuple[Hunch, ...] | None = None
+    """None until it is done."""
+    answer: Answer | None = None
+    """None if what it uses contradicts it word for word."""
 
-    guesses: Guesses
-    measures: Measures
-    readings: Readings
-    samples: dict[int, list[Any]]
-    """States that play has reached, by block."""
-    proved: dict[int, list[Guess]]
-    """What an earlier round has shown, by block."""
-    truisms: set[Term] = field(default_factory=set)
-    """Guesses that are true of any state, and so are no use as invariants."""
-
-
-class Tiers(NamedTuple):
-    """How many lemmas a belief gets before it is dropped. Most get only the outline."""
-
-    items: Tier
-    """For a short one that speaks of the items of a long collection."""
-    wanted: Tier
-    """For one that serves a goal which is still open."""
+    @property
+    def is_done(self) -> bool:
+        return self.uses is not None and all(hunch.standing is not Standing.FAILED for hunch in self.uses)
 
 
 class Induction:
-    def __init__(
-        self,
-        places: Places,
-        materials: Materials,
-        wanted: set[Goal],
-        uses: Callable[[Measure], bool],
-        tiers: Tiers,
-    ) -> None:
-        self.places, self._materials, self._uses = places, materials, uses
-        self.tiers = tiers
-        self.beliefs: dict[Place, Beliefs] = {START: Beliefs([], [])}
-        self.edges: dict[Place, dict[Place, Edge]] = {}
-        self.breaks: dict[Goal, tuple[Edge, Term]] = {}
-        """For a goal whose guess had to go, the step that broke it and how."""
-        self.wanted = set(wanted)
-        self._given: dict[Place, list[Term]] = {}
-        self._tiers: dict[tuple[Edge, Term], Tier] = {}
+    def __init__(self, places: Places, materials: Materials, solver: Solver) -> None:
+        self.places, self._materials, self.solver = places, materials, solver
+        self.effort = Effort(Tier.OUTLINE, Tier.OUTLINE, 0)
         self._samples: dict[Place, list[Slots]] = {}
         for block, samples in materials.samples.items():
             for slots in samples:
                 self._samples.setdefault(places.of(block, slots), []).append(slots)
+        if missed := self._samples.keys() - places.arriving.keys():
+            raise Contradiction(f"a play reaches block {min(missed).block}, to which no step seems to lead")
+        self.hunches, self.duties_of = cache(self._hunches), cache(self._duties_of)
+        self._clauses = ClauseFinder(places.machine, materials)
+        self.first_failure: Duty | None = None
+        """In the last proof, the first step that broke a claim, or else the goal's own duty."""
 
-    def run(self, new_solver: Callable[[], Solver]) -> Solver:
-        """Ends only when a fresh solver, which it gives, has checked every step and dropped nothing."""
-        self._settle(new_solver(), is_thorough=False)
-        while self._settle(solver := new_solver(), is_thorough=True):
-            pass
-        if missed := self._samples.keys() - self.beliefs.keys():
-            raise Contradiction(f"a play reaches block {min(missed).block}, which was proved unreachable")
-        return solver
+    def begin(self, effort: Effort) -> None:
+        self.effort = effort
+        for place in self.places.arriving:
+            self.hunches(place).forgive()
 
-    def given(self, place: Place) -> list[Term]:
-        """The invariant at a place."""
-        if place not in self._given:
-            reader = Reader(self.places.state(place))
-            found = [reader.holds(guess.expr) for guess in self._materials.proved.get(place.block, [])]
-            found += [statement.holds for statement in self.beliefs[place].statements(reader)]
-            self._given[place] = list(dict.fromkeys(part for term in found for part in t.conjuncts(term)))
-        return self._given[place]
-
-    def _settle(self, solver: Solver, is_thorough: bool) -> bool:
-        """Gives whether anything changed. Unless thorough, it takes the wanted guesses on trust."""
-        changed, unchecked = False, set(self.beliefs) if is_thorough else set[Place]()
-        pending, waiting = ([], set[Place]()) if is_thorough else ([START], {START})
-        while pending or unchecked:
-            is_hard = not pending
-            place = min(unchecked) if is_hard else heappop(pending)
-            (unchecked if is_hard else waiting).discard(place)
-            for target in self._visit(place, solver, is_hard):
-                changed = True
-                self._given.pop(target, None)
-                unchecked |= {target} if is_thorough else set()
-                if target not in waiting:
-                    waiting.add(target)
-                    heappush(pending, target)
-        return changed
-
-    def _visit(self, place: Place, solver: Solver, is_hard: bool) -> Iterator[Place]:
-        """Gives each place whose beliefs it weakens."""
-        edges = self.edges.setdefault(place, {})
-        for block, (when, state) in self.places.step(place).arrivals.items():
-            yield from self._discover(place, block, when, state, solver)
-        for edge in list(edges.values()):
-            while self._weaken(edge, solver, is_hard):
-                yield edge.target
-
-    def _discover(
-        self, place: Place, block: int, when: Term, state: State, solver: Solver
-    ) -> Iterator[Place]:
-        tables, edges = self.places.keys[block], self.edges[place]
-        keys = [number(state[table].read(ZERO)) for table in tables]
-
-        def leads_to(target: Place) -> Term:
-            return t.every(key.equals(value) for key, value in zip(keys, target.values, strict=True))
-
-        # Where no play has been, it is worth some effort to show that none can go.
-        top = Tier.OUTLINE if block in self._materials.samples else self.tiers.items
+    def prove(self, duties: Sequence[Duty]) -> list[Duty] | None:
+        """Gives all the duties that the proof adds to what was proved before, or None if there is none."""
+        self.first_failure = None
         while True:
-            elsewhere = when & ~t.some(leads_to(target) for target in edges if target.block == block)
-            answer = solver.refute(elsewhere, self.given(place), top, keys)
-            if answer.is_no:
-                return
-            values: Any = [tuple(answer.model[key] for key in keys)] if answer.verdict != "unsure" else None
-            for found in values or product(*(scalar(table.shape).values for table in tables)):
-                if (target := Place(block, found)) not in edges:
-                    after = Reader(self.places.settled(target, state))
-                    edges[target] = Edge(place, target, when & leads_to(target), after)
-                    if target not in self.beliefs:
-                        self.beliefs[target] = self._first_beliefs(edges[target], solver)
-                        yield target
-            if not values:
-                return
+            walked, is_changed = [], False
+            for duty in self.closure(duties):
+                walked.append(duty)
+                if not duty.is_done and not self._discharge(duty):
+                    is_changed = True
+                    if not duty.serves or (duty.serves.is_claimed and not self.first_failure):
+                        self.first_failure = self.first_failure or duty
+                    if not duty.serves:
+                        return None
+                    self._withdraw(duty.serves, duty)
+                    break
+            if not is_changed:
+                return walked
 
-    def _first_beliefs(self, edge: Edge, solver: Solver) -> Beliefs:
-        materials, block = self._materials, edge.target.block
-        samples, reader = self._samples.get(edge.target, []), Reader(self.places.state(edge.target))
-        tried = samples or materials.samples.get(block, [])
-        tried = tried[:: 1 + len(tried) // _SAMPLES_PER_GUESS]
-        known = {
-            TRUE,
-            *materials.truisms,
-            *(reader.holds(guess.expr) for guess in materials.proved.get(block, [])),
-        }
-        guesses: dict[Term, Guess] = {}
-        for guess in materials.guesses.at(block):
-            if self._is_true_of(guess, tried) and (term := reader.holds(guess.expr)) not in known:
-                first = guesses.setdefault(term, guess)
-                guesses[term] = Guess(first.expr, first.goals | guess.goals)
-        measures: dict[Term, Measure] = {}
-        for measure in filter(self._uses, materials.measures.at(block)):
-            if not (term := measure.read(reader)).is_const:
-                measures.setdefault(term, measure)
-        beliefs = Beliefs(guesses.values(), list(measures.values()))
-        readings = [materials.readings[measure.expr] for measure in beliefs.measures]
-        points = list(dict.fromkeys(tuple(int(read(slots)) for read in readings) for slots in samples))
-        if readings and not points:
-            watched = [measure.read(edge.after) for measure in beliefs.measures]
-            model = solver.ask(edge.when, self.given(edge.source), Tier.OUTLINE, watched).model
-            points = [tuple(model[term] for term in watched)] if len(model) >= len(set(watched)) else []
-        if points:
-            beliefs.start_from(points, [materials.measures.limits(measure) for measure in beliefs.measures])
-        return beliefs
-
-    def _is_true_of(self, guess: Guess, samples: list[Slots]) -> bool:
-        try:
-            return not samples or all(map(self._materials.readings[guess.expr], samples))
-        except Fault:
-            return False
-
-    def _effort(self, statement: Statement) -> Tier:
-        if self._is_wanted(statement):
-            return self.tiers.wanted
-        is_short = isinstance(statement.source, Guess) and statement.source.expr.weight <= _SHORT_GUESS
-        is_about_items = is_short and any(term.instance for term in unknowns_in(statement.holds))
-        return self.tiers.items if is_about_items else Tier.OUTLINE
-
-    def _is_wanted(self, statement: Statement) -> bool:
-        return isinstance(statement.source, Guess) and bool(statement.source.goals & self.wanted)
-
-    def _weaken(self, edge: Edge, solver: Solver, is_hard: bool) -> bool:
-        """Gives true after dropping something that the step can break, and false if it keeps all there is."""
-        given, beliefs = self.given(edge.source), self.beliefs[edge.target]
-        known = {*given, *t.conjuncts(edge.when)}
-        pending = [
-            statement
-            for statement in beliefs.statements(edge.after)
-            if not known.issuperset(t.conjuncts(statement.holds))
-            and (is_hard or not self._is_wanted(statement))
-        ]
-        hard = [statement for statement in pending if (edge, statement.holds) in self._tiers]
-        pending = [statement for statement in pending if (edge, statement.holds) not in self._tiers]
+    def closure(self, duties: Sequence[Duty], past_proved: bool = False) -> Iterator[Duty]:
+        """These duties and those of every hunch that they rest on. One that is not done leads no further."""
+        pending, met = list(reversed(duties)), set[Hunch]()
         while pending:
-            watched = [term for statement in pending for term in (statement.holds, statement.witness)]
-            broken = edge.when & t.some(~statement.holds for statement in pending)
-            answer = solver.ask(broken, given, Tier.OUTLINE, watched)
-            if answer.is_no:
-                break
-            failing = [s for s in pending if answer.verdict == "unsure" or not answer.model[s.holds]]
-            if light := [statement for statement in failing if self._effort(statement) is Tier.OUTLINE]:
-                self._give_up(beliefs, light, answer)
-                return True
-            hard += failing
-            pending = [statement for statement in pending if statement not in failing]
-        lost = [statement for statement in hard if not self._is_kept(edge, statement, solver)]
-        beliefs.drop(lost)
-        return bool(lost)
+            yield (duty := pending.pop())
+            for hunch in duty.uses or () if duty.is_done else ():
+                if hunch not in met and (past_proved or hunch.standing is not Standing.PROVED):
+                    met.add(hunch)
+                    hunch.standing = Standing.NEEDED if hunch.standing is Standing.IDLE else hunch.standing
+                    pending += reversed(self.duties_of(hunch))
 
-    def _give_up(self, beliefs: Beliefs, statements: list[Statement], answer: Answer) -> None:
-        if answer.verdict == "unsure":
-            beliefs.drop(statements)
-        else:
-            beliefs.weaken((statement, answer.model[statement.witness]) for statement in statements)
+    def offered(self, place: Place, marks: int, has_numbers: bool = True) -> list[Hunch]:
+        hunches, tables = self.hunches(place), self.places.tables_in(marks)
+        if unreached := hunches.unreached():
+            return [unreached]
+        found = [*self._in_use(hunches, tables), *hunches.guessed(tables)]
+        return list(dict.fromkeys([*found, *(hunches.numeric(tables) if has_numbers else [])]))
 
-    def _is_kept(self, edge: Edge, statement: Statement, solver: Solver) -> bool:
-        key, top = (edge, statement.holds), self._effort(statement)
-        given = [*self.given(edge.source), edge.when]
-        for tier in list(Tier)[self._tiers.get(key, Tier.LINKS) : top + 1]:
-            answer = solver.ask(~statement.holds, given, tier)
-            if answer.is_no:
-                self._tiers[key] = tier
+    def _hunches(self, place: Place) -> Hunches:
+        return Hunches(place, self.places, self._materials, self._samples.get(place, []))
+
+    def _duties_of(self, hunch: Hunch) -> list[Duty]:
+        edges = self.places.arriving[hunch.place]
+        return [Duty(edge.source, ~edge.after.holds(hunch.expr), edge.when, hunch, edge) for edge in edges]
+
+    def _in_use(self, hunches: Hunches, tables: set[Table]) -> list[Hunch]:
+        return [hunch for hunch in hunches.in_use if not tables.isdisjoint(hunch.expr.reads)]
+
+    def _discharge(self, duty: Duty) -> bool:
+        duty.uses = duty.answer = None
+        hunches, marks = self.hunches(duty.place), duty.bad.marks | duty.when.marks
+        if self._by_wording(duty, hunches):
+            return True
+        is_claimed = not duty.serves or duty.serves.is_claimed
+        top = self.effort.claimed if is_claimed else self.effort.guessed
+        if duty.serves and not is_claimed and not any(term.instance for term in unknowns_in(duty.bad)):
+            top = min(top, Tier.LINKS)
+        tried: tuple[Hunch, ...] | None = None
+        for stage in range(3):
+            in_use = self._in_use(hunches, self.places.tables_in(marks))
+            offer = tuple(self.offered(duty.place, marks, stage == 2) if stage else in_use)
+            if offer != tried and self._by_solver(duty, tried := offer, Tier.OUTLINE).is_no:
                 return True
+        for tier in list(Tier)[1 : top + 1]:
+            answer = self._by_solver(duty, self.offered(duty.place, marks), tier)
             if answer.verdict != "maybe":
+                if answer.is_no:
+                    return True
                 break
-        if isinstance(statement.source, Guess):
-            for goal in statement.source.goals & self.wanted:
-                self.breaks.setdefault(goal, (edge, edge.when & ~statement.holds))
-                self.wanted.discard(goal)
+        return self._by_learning(duty, hunches, marks, top)
+
+    def _by_wording(self, duty: Duty, hunches: Hunches) -> bool:
+        """Most steps leave a statement alone, or test it themselves."""
+        if duty.bad & duty.when is t.FALSE:
+            duty.uses = ()
+            return True
+        same = hunches.adopt(duty.serves.expr, duty.serves.is_claimed) if duty.serves else None
+        if same and _contradicts([same], duty):
+            duty.uses = (same,)
+        return duty.uses is not None
+
+    def _by_solver(self, duty: Duty, offer: Sequence[Hunch], tier: Tier) -> Answer:
+        def ask(hunches: Sequence[Hunch]) -> tuple[Answer, list[Hunch]]:
+            goal, given = (duty.when, []) if duty.bad is TRUE else (duty.bad, [duty.when])
+            answer = self.solver.ask(goal, given, tier, hints=[hunch.term for hunch in hunches])
+            return answer, [hunch for hunch in hunches if hunch.term in answer.used]
+
+        answer, core = ask(offer)
+        # Each hunch that is not yet proved costs many duties, so it pays to do without it. The least likely
+        # go first.
+        doubtful = [hunch for hunch in reversed(core) if hunch.standing is Standing.IDLE]
+        for hunch in doubtful[:_LARGEST_CORE_TO_TRIM] if len(core) > 1 else ():
+            if hunch in core:
+                safe = [other for other in offer if other.standing is Standing.PROVED and other not in core]
+                smaller = ask([*safe, *(other for other in core if other is not hunch)])
+                answer, core = smaller if smaller[0].is_no else (answer, core)
+        if answer.is_no:
+            duty.uses, duty.answer = tuple(core), answer
+        return answer
+
+    def _by_learning(self, duty: Duty, hunches: Hunches, marks: int, top: Tier) -> bool:
+        """Finds short clauses that tell the solver's counterexample from every state that play has reached.
+        """
+        tier = min(top, Tier.LINKS)
+        for _ in range(self.effort.lessons if len(hunches.samples) >= 8 else 0):
+            offer = self.offered(duty.place, marks)
+            answer = self._by_solver(duty, offer, tier)
+            if answer.verdict != "maybe":
+                return answer.is_no
+            probe = self._clauses.probe(hunches, self.places.tables_in(marks), answer.question)
+            given = [duty.when, *(hunch.term for hunch in offer)]
+            model = self.solver.ask(duty.bad, given, tier, probe.watched).model
+            lessons = probe.lessons(model, self.places.tables_in(duty.bad.marks)) if model else []
+            self.solver.spend(len(probe.watched) / 10)
+            if not [hunch for hunch in map(hunches.learn, lessons) if hunch and hunch not in offer]:
+                break
         return False
+
+    def _withdraw(self, hunch: Hunch, duty: Duty) -> None:
+        hunch.standing, hunches, edge = Standing.FAILED, self.hunches(hunch.place), duty.edge
+        is_first_visit = hunch.term is t.FALSE
+        if edge and (hunch.bound or hunch.is_equation or is_first_visit):
+            values = [edge.after.number(measure) for measure in hunches.measures]
+            given = [duty.when, *(other.term for other in self.offered(duty.place, -1))]
+            guesses = hunches.guessed(self.places.tables_in(-1)) if is_first_visit else []
+            # With no samples to go by, one state that the solver finds rules out most of the wild guesses.
+            truths = {
+                g: edge.after.holds(g.expr) for g in guesses if not g.is_claimed and g.expr.weight <= 30
+            }
+            answer = self.solver.ask(duty.bad, given, Tier.OUTLINE, [*values, *truths.values()])
+            if answer.verdict == "maybe":
+                point = [answer.model[value] for value in values]
+                if is_first_visit:
+                    hunches.start_from([], point)
+                hunches.weaken(hunch, point)
+                for guess in (g for g, truth in truths.items() if not answer.model[truth]):
+                    guess.standing = Standing.FAILED if guess.standing is Standing.IDLE else guess.standing
+
+
+def _contradicts(hunches: Sequence[Hunch], duty: Duty) -> bool:
+    known = {part for term in (duty.when, *(hunch.term for hunch in hunches)) for part in t.conjuncts(term)}
+    return t.FALSE in known or duty.bad & duty.when is t.FALSE or known.issuperset(t.conjuncts(~duty.bad))
+
+
+def certify(induction: Induction, own: Sequence[Duty], checker: Solver) -> bool:
+    """Checks a proof afresh from the steps, trusting none of the search's bookkeeping.
+
+    Then it counts as proved.
+    """
+    duties = list(induction.closure(own))
+    invariant = {
+        hunch for duty in duties for hunch in duty.uses or () if hunch.standing is not Standing.PROVED
+    }
+    done = {(duty.place, duty.bad, duty.when) for duty in duties}
+    for hunch in invariant:
+        for edge in induction.places.arriving[hunch.place]:
+            if (edge.source, ~edge.after.holds(hunch.expr), edge.when) not in done:
+                raise Contradiction("a proof leaves a step out")
+    for duty in duties:
+        terms = {hunch.term for hunch in duty.uses or () if hunch.place == duty.place}
+        if duty.uses is None or (duty.answer is None and not _contradicts(duty.uses, duty)):
+            raise Contradiction("a proof has a gap")
+        if duty.answer and not terms.issuperset(duty.answer.used):
+            raise Contradiction("a proof assumes what it does not prove")
+        if duty.answer and not checker.confirms(duty.answer):
+            return False
+    for hunch in invariant:
+        hunch.standing = Standing.PROVED
+    return True

@@ -1,7 +1,6 @@
 """Numbers worth watching: invariants bound them and relate them, and rankings show that they fall."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import combinations
 
 from rulecheck.machine import build, flow
@@ -12,25 +11,11 @@ from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import BOOL, NUMBER
 from rulecheck.proofs.guesses import is_usable, parts_of
-from rulecheck.smt.expressions import Reader
 from rulecheck.smt.sequences import SHORT
-from rulecheck.smt.terms import Term
 
 _MOST_SLOTS = 24
 _MOST_VALUES = 6
 _HEAVIEST = 60
-
-
-@dataclass(frozen=True)
-class Measure:
-    expr: Expr
-    is_basic: bool = False
-    """Whether equations may use it. The others are sums of these."""
-    cells: tuple[Table, int] | None = None
-    """If it counts the slots of a table that hold one value, which."""
-
-    def read(self, reader: Reader) -> Term:
-        return reader.state[self.cells[0]].cells(self.cells[1]) if self.cells else reader.number(self.expr)
 
 
 def _is_number(table: Table) -> bool:
@@ -41,8 +26,10 @@ def _is_number(table: Table) -> bool:
 class Measures:
     def __init__(self, machine: Machine) -> None:
         self._machine = machine
+        self.basic: set[Expr] = set()
+        """Those that equations may use. The others are sums of these."""
         self._limits: dict[Table, set[int]] = {table: {0, 1} for table in machine.tables}
-        self._all = [measure for table in machine.tables for measure in self._of_table(table)]
+        self.everywhere = [measure for table in machine.tables for measure in self._of_table(table)]
         parts = [part for block in machine.blocks.values() for part in block.parts]
         tests = [part.condition for part in parts if isinstance(part, Check | Branch | Pause)]
         tests += [claim.condition for claim in machine.claims]
@@ -52,27 +39,31 @@ class Measures:
         seen: set[object] = set()
         for expr in dict.fromkeys(e for root in roots for e in root.walk()):
             self._note(expr, seen)
-        self._all += self._tallies(parts)
+        self.everywhere += self._tallies(parts)
         self.totals = list(self._zone_totals())
         """Sums over several zones, for rankings only."""
         counters = [t for t in machine.tables if t.use is Use.COUNTER and t.type == NUMBER and _is_number(t)]
         self._nudged = {
-            counter: [Measure(make(op, gap, load(counter))) for gap in self._gaps for op in ("add", "sub")]
+            counter: [(make(op, gap, load(counter))) for gap in self._gaps for op in ("add", "sub")]
             for counter in counters
         }
 
-    def at(self, number: int) -> list[Measure]:
+    def at(self, number: int) -> list[Expr]:
         live = self._machine.blocks[number].live
         # A loop that puts pieces back one at a time keeps an inequality true only together with its counter.
         nudged = [measure for counter in self._nudged if counter in live for measure in self._nudged[counter]]
-        return [measure for measure in (*self._all, *nudged) if is_usable(measure.expr, live)]
+        return [measure for measure in (*self.everywhere, *nudged) if is_usable(measure, live)]
 
-    def limits(self, measure: Measure) -> list[int]:
+    def limits(self, measure: Expr) -> list[int]:
         """The bounds to try: the numbers that the rules compare these tables with, and their neighbours."""
-        found = set[int]().union(*(self._limits[table] for table in measure.expr.reads))
-        return sorted(found if measure.is_basic or measure.expr.op == "add" else {-2, -1, 0, 1, 2})
+        found = set[int]().union(*(self._limits[table] for table in measure.reads))
+        return sorted(found if measure in self.basic or measure.op == "add" else {-2, -1, 0, 1, 2})
 
-    def _tallies(self, parts: list[Action | Exit]) -> Iterator[Measure]:
+    def _basic(self, measure: Expr) -> Expr:
+        self.basic.add(measure)
+        return measure
+
+    def _tallies(self, parts: list[Action | Exit]) -> Iterator[Expr]:
         """A count that might overflow is often held down by a zone that grows along with it."""
         guarded = (part.table for part in parts if isinstance(part, Assign) and part.value.op == "within")
         for table in dict.fromkeys(guarded):
@@ -84,35 +75,33 @@ class Measures:
                     and table.size <= _MOST_SLOTS
                 ):
                     slots = map(const, range(table.size))
-                    yield from (
-                        Measure(make("sub", load(table, slot), load(zone.sizes, slot))) for slot in slots
-                    )
+                    yield from ((make("sub", load(table, slot), load(zone.sizes, slot))) for slot in slots)
 
-    def _zone_totals(self) -> Iterator[Measure]:
+    def _zone_totals(self) -> Iterator[Expr]:
         """Cards pass from zone to zone, so what falls is often the number in two or three of them."""
         for supply in self._machine.supplies:
             sizes = [make("size", make("bag", data=zone)) for zone in supply.zones]
             for count in (2, 3) if len(sizes) <= 8 else (2,):
                 for group in combinations(sizes, count) if count < len(sizes) else ():
-                    yield Measure(build.balanced("add", group, ZERO))
+                    yield (build.balanced("add", group, ZERO))
 
-    def _of_table(self, table: Table) -> Iterator[Measure]:
+    def _of_table(self, table: Table) -> Iterator[Expr]:
         if table.use in (Use.COUNTS, Use.ORDER) or table in (self._machine.ending, self._machine.winners):
             return
         slots = [load(table, const(slot)) for slot in range(min(table.size, 4 * _MOST_SLOTS))]
         if isinstance(table.shape, Many):
-            yield from (Measure(make("size", slot), True) for slot in slots)
+            yield from (self._basic(make("size", slot)) for slot in slots)
         elif _is_number(table) and (table.size <= _MOST_SLOTS or table.use is Use.SIZES):
-            yield from (Measure(slot, True) for slot in slots)
+            yield from (self._basic(slot) for slot in slots)
             if 1 < table.size == len(slots):
-                yield Measure(build.balanced("add", slots, ZERO))
+                yield (build.balanced("add", slots, ZERO))
         elif table.size > SHORT:
             shape, places = table.shape, make("range", ZERO, const(table.size - 1))
             values = shape.values if shape.count <= _MOST_VALUES else [shape.least]
             for value in values[1:] if shape.count == 2 else values:
                 place = build.item_var(places)
                 count = make("sum", place, places, make("eq", load(table, place), const(value, shape)))
-                yield Measure(count, True, (table, value))
+                yield self._basic(count)
 
     def _note(self, expr: Expr, seen: set[object]) -> None:
         if expr.op in ("eq", "lt", "le"):
@@ -123,19 +112,29 @@ class Measures:
                 self._limits[table].update(number + step for number in numbers for step in (-1, 0, 1))
         if expr.free or expr.can_fault or not expr.reads or expr.weight > _HEAVIEST:
             return
-        if expr.op == "load" and _is_number(expr.data) and expr.data.use is not Use.COUNTS:
+        if (
+            expr.op == "load"
+            and _is_number(expr.data)
+            and expr.data.use is not Use.COUNTS
+            and expr.data.size <= _MOST_SLOTS
+        ):
             if not expr.args[0].is_const and _is_new(expr, seen):
-                self._all.append(Measure(expr, True))
+                self.everywhere.append(self._basic(expr))
         elif expr.op in ("lt", "le") and all(side.reads for side in expr.args) and _is_new(expr, seen):
             self._gaps.append(make("sub", *expr.args))
-            self._all.append(Measure(self._gaps[-1]))
+            self.everywhere.append(self._gaps[-1])
         elif expr.op in ("eq", "lt", "le"):
             sums = (side for side in expr.args if side.op in ("add", "sub") and len(side.reads) > 1)
-            self._all += (Measure(side) for side in sums if _is_new(side, seen))
+            self.everywhere += ((side) for side in sums if _is_new(side, seen))
+
+
+def form_of(expr: Expr) -> object:
+    """Equal for expressions that are written alike."""
+    return expr.op, expr.data, *map(form_of, expr.args)
 
 
 def _is_new(expr: Expr, seen: set[object]) -> bool:
-    form = tuple((e.op, e.data) for e in expr.walk())
+    form = form_of(expr)
     is_new = form not in seen
     seen.add(form)
     return is_new

@@ -4,15 +4,19 @@ A place is a pause, an ending or the head of a loop, perhaps with fixed values f
 turn it is lets a linear equation say "the players dealt so far hold full hands".
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache
+from itertools import product
 from typing import Any, NamedTuple
 
 from rulecheck.machine.program import Block
 from rulecheck.machine.shapes import scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.meaning.types import BOOL, PLAYER
+from rulecheck.meaning.types import PLAYER
 from rulecheck.smt import terms as t
+from rulecheck.smt.expressions import Reader
+from rulecheck.smt.sequences import SHORT, number
 from rulecheck.smt.state import Anything, State, blanked, concrete, filled
 from rulecheck.smt.steps import ENTRY, Step, Stepper
 
@@ -29,32 +33,45 @@ class Place(NamedTuple):
 START = Place(ENTRY)
 
 
-def whole(block: Block) -> list[Table]:
-    return []
+@dataclass(frozen=True, eq=False)
+class Edge:
+    source: Place
+    target: Place
+    when: t.Term
+    after: Reader
 
 
 def by_seat_dealt(block: Block) -> list[Table]:
-    """Loops over the players that run just once, such as a deal."""
-    is_repeated = any(loop.runaway is not None for loop in block.loops)
-    return [table for table in by_seat(block) if table.use is Use.COUNTER and not is_repeated]
+    """Short loops that run just once, such as a deal."""
+    if any(loop.runaway is not None for loop in block.loops):
+        return []
+    counters = (x for x in block.live if x.use is Use.COUNTER and x.type.form == "named")
+    return sorted((x for x in counters if scalar(x.shape).count <= SHORT), key=lambda table: table.base)
 
 
 def by_seat(block: Block) -> list[Table]:
-    found = (table for table in block.live if table.type.plain in (PLAYER, BOOL) and table.size == 1)
-    return sorted(found, key=lambda table: (table.type.plain == BOOL, table.base))
+    found = (table for table in block.live if table.type.plain == PLAYER and table.size == 1)
+    return list(dict.fromkeys([*by_seat_dealt(block), *sorted(found, key=lambda table: table.base)]))
 
 
 class Places:
     def __init__(self, stepper: Stepper, anything: Anything, splitting: Splitting) -> None:
         self.machine, self._stepper, self._anything = stepper.machine, stepper, anything
-        self.keys: dict[int, list[Table]] = {number: [] for number in (ENTRY, *stepper.stops)}
-        for number in stepper.stops:
+        self.keys: dict[int, list[Table]] = {block: [] for block in (ENTRY, *stepper.stops)}
+        for block in stepper.stops:
             cases = 1
-            for table in splitting(self.machine.blocks[number]):
+            for table in splitting(self.machine.blocks[block]):
                 if cases * scalar(table.shape).count <= _MOST_CASES:
                     cases *= scalar(table.shape).count
-                    self.keys[number].append(table)
-        self.state, self.step = cache(self._state), cache(self._step)
+                    self.keys[block].append(table)
+        self.state, self.step, self.tables_in = cache(self._state), cache(self._step), cache(self._tables_in)
+        self.arriving: dict[Place, list[Edge]] = {START: []}
+        """For each place that the steps might reach, those that lead to it."""
+        pending = [START]
+        for place in pending:
+            for edge in self._leaving(place):
+                pending += [] if edge.target in self.arriving else [edge.target]
+                self.arriving.setdefault(edge.target, []).append(edge)
 
     def of(self, block: int, slots: Sequence[Any]) -> Place:
         return Place(block, tuple(slots[table.base] for table in self.keys[block]))
@@ -63,6 +80,20 @@ class Places:
         """`state`, with the values that the place fixes."""
         fixed = zip(self.keys[place.block], place.values, strict=True)
         return state | {table: filled(table, t.const(value)) for table, value in fixed}
+
+    def _tables_in(self, marks: int) -> set[Table]:
+        return {table for table, place in self._anything.places.items() if marks & (t.LOOSE + 1) << place}
+
+    def _leaving(self, place: Place) -> Iterator[Edge]:
+        for block, (when, state) in self.step(place).arrivals.items():
+            keys = [number(state[table].read(t.ZERO)) for table in self.keys[block]]
+            for values in product(*(scalar(table.shape).values for table in self.keys[block])):
+                leads_there = when & t.every(
+                    key.equals(value) for key, value in zip(keys, values, strict=True)
+                )
+                if leads_there is not t.FALSE:
+                    target = Place(block, values)
+                    yield Edge(place, target, leads_there, Reader(self.settled(target, state)))
 
     def _state(self, place: Place) -> State:
         if place == START:

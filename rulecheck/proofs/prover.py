@@ -1,40 +1,46 @@
-"""Rules out goals by induction, in rounds that try ever richer invariants."""
+"""Rules out goals by induction, in rounds that try ever harder."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
+from rulecheck.cache import Cache
 from rulecheck.machine.program import Finish, Machine
 from rulecheck.proofs import places
-from rulecheck.proofs.guesses import Guess, Guesses, parts_of
-from rulecheck.proofs.induction import Induction, Materials, Tiers
+from rulecheck.proofs.doubts import doubt_about
+from rulecheck.proofs.guesses import Guesses
+from rulecheck.proofs.hunches import Materials, Standing
+from rulecheck.proofs.induction import Duty, Effort, Induction, certify
 from rulecheck.proofs.measures import Measures
 from rulecheck.proofs.places import START, Place, Places, Splitting
 from rulecheck.proofs.ranking import Ranking
-from rulecheck.python.compiling import Readings
 from rulecheck.search.budget import Budget, Spent
-from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Sighting, site_goal
+from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Doubt, Goal, Ledger, Sighting, site_goal
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.state import Anything
 from rulecheck.smt.steps import Happening, Stepper
-from rulecheck.smt.terms import Term, Tier, TooLarge
+from rulecheck.smt.terms import Tier, TooLarge
 
 METHOD = "induction"
+_RANKING_TRIES = 4
+_CHECKING_EFFORT = 100_000_000
 
 
 @dataclass(frozen=True)
 class Round:
     splitting: Splitting
-    uses_measures: bool
-    tiers: Tiers
-    effort: int
+    effort: Effort
+    solver_effort: int
+    share: int
+    """The most work for one goal that is wanted. Any other gets a tenth of that."""
 
 
 ROUNDS = (
-    Round(places.whole, False, Tiers(Tier.OUTLINE, Tier.LINKS), 1_000_000),
-    Round(places.by_seat_dealt, True, Tiers(Tier.LINKS, Tier.EXACT), 4_000_000),
-    Round(places.by_seat, True, Tiers(Tier.DETAIL, Tier.EXACT), 12_000_000),
+    Round(places.by_seat_dealt, Effort(Tier.LINKS, Tier.SUPPLY, 0), 2_000_000, 1_500),
+    Round(places.by_seat_dealt, Effort(Tier.DETAIL, Tier.EXACT, 6), 12_000_000, 10_000),
+    Round(places.by_seat, Effort(Tier.DETAIL, Tier.EXACT, 6), 12_000_000, 10_000),
 )
 
 
@@ -46,117 +52,124 @@ def goal_of(machine: Machine, happening: Happening) -> Goal:
 
 
 class Prover:
-    def __init__(self, machine: Machine, ledger: Ledger, samples: dict[int, list[Any]]) -> None:
+    def __init__(
+        self, machine: Machine, ledger: Ledger, samples: dict[int, list[Any]], store: Cache | None = None
+    ) -> None:
         self._machine, self._ledger = machine, ledger
         self._stepper, self._anything = Stepper(machine, keeps_order=False), Anything(machine)
-        self._materials = Materials(Guesses(self._stepper), Measures(machine), Readings(), samples, {})
+        self._materials = Materials(Guesses(self._stepper), Measures(machine), samples)
+        self._solver, self._checker = Solver(cache=store), Solver(effort=_CHECKING_EFFORT, cache=store)
+        self._induction, self._duties = cache(self._new_induction), cache(self._new_duties)
+        self.proofs: dict[Goal, tuple[Induction, list[Duty]]] = {}
+        """For each goal that is ruled out, its own duties."""
 
-    def attempt(self, plan: Round, wanted: set[Goal], budget: Budget) -> None:
+    def attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget) -> None:
         """Every open goal is tried, but hard work goes only into those that are wanted."""
-        try:
-            self._attempt(plan, wanted, lambda: Solver(budget.charge, plan.effort))
-        except Spent:
-            for goal in self._ledger.open:
-                self._ledger.doubts.setdefault(goal, "the time ran out before a proof")
-        except TooLarge:
-            for goal in self._ledger.open:
-                self._ledger.doubts.setdefault(goal, "a collection is too large for the solver")
-
-    def _attempt(self, plan: Round, wanted: set[Goal], new_solver: Callable[[], Solver]) -> None:
-        ledger, materials = self._ledger, self._materials
-        self._note_truisms(new_solver())
-        materials.guesses.forget(ledger)
-        spots = Places(self._stepper, self._anything, plan.splitting)
-        induction = Induction(spots, materials, wanted, lambda _: plan.uses_measures, plan.tiers)
-        solver = induction.run(new_solver)
-        ways: dict[Goal, list[tuple[Place, Term]]] = {goal: [] for goal in ledger.goals}
-        for place in induction.beliefs:
-            step = spots.step(place)
-            for happening, when in (*step.before.items(), *step.during.items()):
-                ways.setdefault(goal_of(self._machine, happening), []).append((place, when))
-        for goal in sorted(ledger.goals, key=lambda goal: goal.kind == "block"):
-            if goal not in ledger.never and goal not in (ENDLESS, TRAP, LEAK) and goal.name != "runaway":
-                self._judge(goal, ways[goal], induction, solver)
-        self._rank(induction, solver)
-        for claim in self._machine.claims:
-            if claim.kind == "always" and Goal("broken", claim.name) in ledger.never.keys() & wanted:
-                for number in self._machine.pauses:
-                    materials.proved.setdefault(number, []).extend(map(Guess, parts_of(claim.condition)))
-        if plan.splitting is places.whole:
-            for place, beliefs in induction.beliefs.items():
-                materials.proved.setdefault(place.block, []).extend(beliefs.guesses)
-
-    def _note_truisms(self, solver: Solver) -> None:
-        """Some claims follow from the types and the supply of cards alone."""
-        reader = Reader(self._anything.state)
-        for claim in self._machine.claims:
-            goal = Goal("broken", claim.name)
-            is_new = (
-                claim.kind != "possible" and goal in self._ledger.open and goal not in self._ledger.doubts
-            )
-            if is_new and solver.refute(~reader.holds(claim.condition), [], Tier.SUPPLY).is_no:
-                self._ledger.ruled_out(goal, METHOD)
-                self._materials.truisms.update(reader.holds(part) for part in parts_of(claim.condition))
-
-    def _judge(
-        self, goal: Goal, ways: list[tuple[Place, Term]], induction: Induction, solver: Solver
-    ) -> None:
-        """A goal that play has reached is tried too, lightly, since to rule it out would expose a bug."""
         ledger = self._ledger
-        if goal in ledger.seen and goal.kind == "block" and ways:
+        goals = [goal for goal in ledger.open if goal not in (TRAP, LEAK)]
+        try:
+            induction = self._induction(plan.splitting)
+        except TooLarge:
+            ledger.doubts |= dict.fromkeys(goals, Doubt("a collection is too large for the solver"))
             return
-        is_hopeless = goal not in induction.wanted
-        top = (
-            Tier.OUTLINE
-            if is_hopeless
-            else induction.tiers.items
-            if goal.kind == "block"
-            else induction.tiers.wanted
-        )
-        for place, when in ways:
-            if not solver.refute(when, induction.given(place), top).is_no:
-                start = induction.breaks[goal][0].source if goal in induction.breaks else place
-                ledger.doubts[goal] = f"no invariant was found that rules it out {self._where(start)}"
-                return
-        ledger.ruled_out(goal, METHOD)
+        induction.begin(plan.effort)
+        self._solver.effort = plan.solver_effort
+        for goal in sorted(
+            goals, key=lambda goal: (goal not in wanted, goal == ENDLESS, goal.kind == "fault")
+        ):
+            self._solver.spend = budget.part(plan.share if goal in wanted else plan.share / 10).charge
+            try:
+                budget.charge(1)
+                self._rule_out(goal, induction)
+            except (Spent, TooLarge):
+                ledger.doubts.setdefault(goal, Doubt("the work allowed ran out before a proof"))
+        self._solver.spend = lambda work: None
+        self._conclude(induction)
 
-    def _where(self, place: Place) -> str:
-        machine = self._machine
-        pause, loop = machine.pauses.get(place.block), machine.spinning.get(place.block)
-        site = pause.site if pause else loop.runaway if loop else None
-        if site is None:
-            return "at the start" if place == START else "in a loop" if loop else "at the end"
-        return f"after line {machine.sites[site].span.line}"
+    def _new_induction(self, splitting: Splitting) -> Induction:
+        return Induction(Places(self._stepper, self._anything, splitting), self._materials, self._solver)
 
-    def _rank(self, induction: Induction, solver: Solver) -> None:
-        ledger, machine = self._ledger, self._machine
-        ranking = Ranking(induction, self._materials.measures, solver)
-        if runaways := [goal for goal in ledger.open if goal.name == "runaway"]:
-            stuck = set(self._runaways(ranking.unranked(lambda place: place.block in machine.spinning)))
-            for goal in runaways:
-                self._settle(
-                    goal, goal not in stuck, "no number was found that falls each time round the loop"
-                )
-        if ENDLESS in ledger.open:
-            ends = not any(place.block in machine.pauses for place in ranking.unranked(lambda _: True))
-            self._settle(ENDLESS, ends, "no number was found that falls as play goes on")
-        if TRAP in ledger.open:
-            self._settle(
-                TRAP, ENDLESS in ledger.never, "play may go on for ever, and has too many positions to list"
+    def _new_duties(self, induction: Induction) -> dict[Goal, list[Duty]]:
+        duties: dict[Goal, list[Duty]] = {}
+        for place in induction.places.arriving:
+            step = induction.places.step(place)
+            for happening, when in (*step.before.items(), *step.during.items()):
+                duties.setdefault(goal_of(self._machine, happening), []).append(Duty(place, when))
+            if place != START and isinstance(self._machine.blocks[place.block].exit, Finish):
+                duties.setdefault(TRAP, []).append(Duty(place, step.is_option))
+        return duties
+
+    def _rule_out(self, goal: Goal, induction: Induction) -> None:
+        machine, spinning = self._machine, self._machine.spinning
+        if goal == ENDLESS:
+            self._rank(goal, induction, lambda _: True, lambda place: place.block in machine.pauses)
+        elif goal.name == "runaway":
+            sites = {head: loop.runaway for head, loop in spinning.items() if loop.runaway is not None}
+            heads = {head for head, site in sites.items() if site_goal(machine, site, "fault") == goal}
+            self._rank(
+                goal, induction, lambda place: place.block in spinning, lambda place: place.block in heads
             )
-        blocks = {place.block for place in induction.beliefs if place != START}
-        can_end = any(isinstance(machine.blocks[block].exit, Finish) for block in blocks)
-        can_fault = any(goal.kind == "fault" and goal not in ledger.never for goal in ledger.goals)
-        if not can_end and not can_fault:
-            ledger.saw(TRAP, Sighting((), METHOD, shortest=True))
+        elif (
+            not self._prove(goal, induction, self._duties(induction).get(goal, []))
+            and induction.first_failure
+        ):
+            self._ledger.doubts[goal] = doubt_about(induction, induction.first_failure)
 
-    def _runaways(self, unranked: set[Place]) -> Iterator[Goal]:
-        for place in unranked:
-            if (site := self._machine.spinning[place.block].runaway) is not None:
-                yield site_goal(self._machine, site, "fault")
+    def _truism(self, goal: Goal) -> Duty | None:
+        """Some claims follow from the types and the supply of cards alone, in any state at all."""
+        claims = [c for c in self._machine.claims if goal == Goal("broken", c.name) and c.kind != "possible"]
+        if len(claims) != 1:
+            return None
+        bad = ~Reader(self._anything.state).holds(claims[0].condition)
+        answer = self._solver.refute(bad, [], Tier.SUPPLY)
+        return Duty(START, bad, uses=(), answer=answer) if answer.is_no else None
 
-    def _settle(self, goal: Goal, is_ruled_out: bool, doubt: str) -> None:
-        if is_ruled_out:
-            self._ledger.ruled_out(goal, METHOD)
-        else:
-            self._ledger.doubts[goal] = doubt
+    def _prove(self, goal: Goal, induction: Induction, duties: list[Duty]) -> bool:
+        if induction.prove(duties) is None or not certify(induction, duties, self._checker):
+            return False
+        self.proofs[goal] = induction, duties
+        self._ledger.ruled_out(goal, METHOD)
+        return True
+
+    def _rank(
+        self,
+        goal: Goal,
+        induction: Induction,
+        allowed: Callable[[Place], bool],
+        matters: Callable[[Place], bool],
+    ) -> None:
+        self._ledger.doubts[goal] = Doubt("no number was found that falls each time that play comes round")
+        for _ in range(_RANKING_TRIES):
+            duties = Ranking(induction, self._materials.measures).duties(allowed, matters)
+            if duties is None or self._prove(goal, induction, duties):
+                return
+
+    def _conclude(self, induction: Induction) -> None:
+        ledger, duties = self._ledger, self._duties(induction)
+        if TRAP in ledger.open and ENDLESS in ledger.never:
+            ledger.ruled_out(TRAP, METHOD)
+        elif TRAP in ledger.open:
+            ledger.doubts[TRAP] = Doubt("play may go on for ever, and has too many positions to list")
+            is_stuck = all(goal in ledger.never for goal in ledger.goals if goal.kind in ("fault", "win"))
+            endings = duties.get(TRAP, [])
+            if is_stuck and self._is_proved(induction, endings):
+                ledger.saw(TRAP, Sighting((), METHOD, shortest=True))
+        # What play has reached must not follow from the invariants. If it does, there is a bug.
+        for goal in [
+            goal for goal in ledger.seen if goal.kind in ("fault", "broken") and goal.name != "runaway"
+        ]:
+            if all(self._is_plainly_out(induction, duty) for duty in duties.get(goal, [])):
+                ledger.ruled_out(goal, METHOD)
+
+    def _is_proved(self, induction: Induction, duties: list[Duty]) -> bool:
+        self._solver.spend = Budget(2_000, float("inf")).charge
+        try:
+            return induction.prove(duties) is not None and certify(induction, duties, self._checker)
+        except (Spent, TooLarge):
+            return False
+        finally:
+            self._solver.spend = lambda work: None
+
+    def _is_plainly_out(self, induction: Induction, duty: Duty) -> bool:
+        known = [h.term for h in induction.hunches(duty.place).in_use if h.standing is Standing.PROVED]
+        return self._solver.ask(duty.bad, known, Tier.OUTLINE).is_no

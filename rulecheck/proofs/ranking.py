@@ -7,16 +7,16 @@ leave unchanged each measure that never rises there. If no cycle is left once th
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from rulecheck.proofs.induction import Edge, Induction
-from rulecheck.proofs.measures import Measure, Measures
-from rulecheck.proofs.places import Place
+from rulecheck.machine.expr import Expr
+from rulecheck.proofs.induction import Duty, Induction
+from rulecheck.proofs.measures import Measures
+from rulecheck.proofs.places import Edge, Place
 from rulecheck.search import graphs
 from rulecheck.smt import terms as t
-from rulecheck.smt.expressions import Reader
-from rulecheck.smt.solver import Solver
+from rulecheck.smt.solver import Answer
 from rulecheck.smt.terms import FALSE, Term, Tier
 
-Direction = tuple[Measure, int]
+Direction = tuple[Expr, int]
 """A measure, and 1 if it is hoped never to rise or -1 if never to fall."""
 
 
@@ -33,58 +33,70 @@ def cycles(edges: Iterable[Edge]) -> list[list[Edge]]:
 
 
 class Ranking:
-    def __init__(self, induction: Induction, measures: Measures, solver: Solver) -> None:
-        self._induction, self._measures, self._solver = induction, measures, solver
+    """Finds an argument that holds if the hunches do, and gives the duties that make it a proof."""
 
-    def unranked(self, allowed: Callable[[Place], bool]) -> set[Place]:
-        """The allowed places that a play, keeping to allowed places, might pass for ever."""
-        edges = (edge for group in self._induction.edges.values() for edge in group.values())
+    def __init__(self, induction: Induction, measures: Measures) -> None:
+        self._induction, self._measures = induction, measures
+
+    def duties(self, allowed: Callable[[Place], bool], matters: Callable[[Place], bool]) -> list[Duty] | None:
+        """That no play keeps to allowed places for ever and passes one that matters again and again."""
+        edges = (edge for group in self._induction.places.arriving.values() for edge in group)
         inside = cycles(edge for edge in edges if allowed(edge.source) and allowed(edge.target))
-        pending: list[tuple[list[Edge], frozenset[Measure]]] = [(cycle, frozenset()) for cycle in inside]
-        left: set[Place] = set()
+        pending: list[tuple[list[Edge], frozenset[Expr]]] = [(cycle, frozenset()) for cycle in inside]
+        duties: list[Duty] = []
         while pending:
             cycle, used = pending.pop()
-            tiers = dict.fromkeys([Tier.OUTLINE, self._induction.tiers.items])
-            steady = next(filter(None, (self._one_way(cycle, used, tier) for tier in tiers)), [])
-            if not steady:
-                left |= {edge.source for edge in cycle}
+            if not any(matters(edge.source) for edge in cycle):
                 continue
-            level = (
-                replace(edge, when=edge.when & t.every(self._change(edge, m).equals(0) for m in steady))
-                for edge in cycle
-            )
-            possible = [e for e, old in zip(level, cycle, strict=True) if self._can_happen(e, old)]
-            pending += [(smaller, used.union(steady)) for smaller in cycles(possible)]
-        return left
+            for tier in dict.fromkeys([Tier.OUTLINE, self._induction.effort.guessed]):
+                steady = self._fewest(cycle, self._one_way(cycle, used, tier), tier)
+                level = [self._level(edge, steady) for edge in cycle]
+                cut = [edge for edge in level if self._ask(edge, edge.when, tier).is_no]
+                if steady or cut:
+                    break
+            else:
+                return None
+            duties += (Duty(e.source, self._rise(e, hope), e.when) for e in cycle for hope in steady)
+            duties += (Duty(edge.source, edge.when) for edge in cut)
+            onward = used.union(measure for measure, _ in steady)
+            pending += [(smaller, onward) for smaller in cycles(edge for edge in level if edge not in cut)]
+        return duties
 
-    def _can_happen(self, edge: Edge, old: Edge) -> bool:
-        if edge.when is old.when:
-            return True
-        given, top = self._induction.given(edge.source), self._induction.tiers.items
-        return not self._solver.refute(edge.when, given, top).is_no
+    def _ask(self, edge: Edge, goal: Term, tier: Tier, watched: Iterable[Term] = ()) -> Answer:
+        if goal is FALSE:
+            return Answer("no")
+        offered = self._induction.offered(edge.source, goal.marks | edge.when.marks)
+        return self._induction.solver.ask(goal, [edge.when, *(h.term for h in offered)], tier, list(watched))
 
-    def _change(self, edge: Edge, measure: Measure) -> Term:
-        return measure.read(edge.after) - measure.read(Reader(self._induction.places.state(edge.source)))
+    def _change(self, edge: Edge, measure: Expr) -> Term:
+        return edge.after.number(measure) - self._induction.hunches(edge.source).reader.number(measure)
 
-    def _one_way(self, cycle: list[Edge], used: frozenset[Measure], tier: Tier) -> list[Measure]:
-        """The measures that move on some edge, and only ever in one direction."""
+    def _rise(self, edge: Edge, hope: Direction) -> Term:
+        return self._change(edge, hope[0]) * hope[1] > 0
+
+    def _level(self, edge: Edge, steady: list[Direction]) -> Edge:
+        return replace(edge, when=edge.when & t.every(self._change(edge, m).equals(0) for m, _ in steady))
+
+    def _fewest(self, cycle: list[Edge], hopes: list[Direction], tier: Tier) -> list[Direction]:
+        """One measure that really moves, the plainest first, since each one used must be proved."""
+        for hope in sorted(
+            hopes, key=lambda hope: sum(self._rise(edge, hope) is not FALSE for edge in cycle)
+        ):
+            if any(not self._ask(e, self._change(e, hope[0]) * hope[1] < 0, tier).is_no for e in cycle):
+                return [hope]
+        return []
+
+    def _one_way(self, cycle: list[Edge], used: frozenset[Expr], tier: Tier) -> list[Direction]:
         blocks = sorted({edge.source.block for edge in cycle})
         everywhere = set.intersection(*(set(self._measures.at(block)) for block in blocks))
-        moving = [
-            measure
-            for measure in [*self._measures.at(blocks[0]), *self._measures.totals]
-            if (measure in everywhere or measure in self._measures.totals) and measure not in used
-            if any(self._change(edge, measure) is not t.ZERO for edge in cycle)
-        ]
-        hopes: list[Direction] = [(measure, sign) for measure in moving for sign in (1, -1)]
+        known = [m for m in self._measures.at(blocks[0]) if m in everywhere] + self._measures.totals
+        moving = [m for m in known if m not in used and any(self._change(e, m) is not t.ZERO for e in cycle)]
+        hopes = [(measure, sign) for measure in moving for sign in (1, -1)]
         for edge in cycle:
             while hopes:
-                rises = {hope: self._change(edge, hope[0]) * hope[1] > 0 for hope in hopes}
-                tests = [test for test in rises.values() if test is not FALSE]
-                answer = self._solver.ask(
-                    edge.when & t.some(tests), self._induction.given(edge.source), tier, tests
-                )
+                rises = {hope: self._rise(edge, hope) for hope in hopes}
+                answer = self._ask(edge, t.some(rises.values()), tier, rises.values())
                 if answer.is_no:
                     break
                 hopes = [hope for hope in hopes if rises[hope] is FALSE or answer.model.get(rises[hope]) == 0]
-        return list(dict.fromkeys(measure for measure, _ in hopes))
+        return hopes

@@ -13,9 +13,18 @@ class Budget:
     def __init__(self, work: float, seconds: float) -> None:
         self._work = work
         self._deadline = process_time() + seconds
+        self._whole: Budget | None = None
+
+    def part(self, work: float) -> "Budget":
+        """A budget of at most this much, which is spent from this one too."""
+        part = Budget(min(work, self._work), self._deadline - process_time())
+        part._whole = self
+        return part
 
     def spend(self, work: float) -> None:
         self._work -= work
+        if self._whole:
+            self._whole.spend(work)
 
     def charge(self, work: float) -> None:
         """Spend, and stop whatever is going on if nothing is left."""

@@ -37,6 +37,14 @@ class Sighting:
     """For a leak: another play that looks the same to some player."""
 
 
+class Doubt(NamedTuple):
+    """Why a proof failed."""
+
+    reason: str
+    values: tuple[tuple[str, str], ...] = ()
+    """A state, which play may never reach, from which one step does it."""
+
+
 def site_goal(machine: Machine, number: int, kind: Literal["fault", "broken"]) -> Goal:
     site = machine.sites[number]
     return Goal(kind, site.check, site.rule)
@@ -63,8 +71,7 @@ class Ledger:
     seen: dict[Goal, Sighting] = field(default_factory=dict)
     never: dict[Goal, str] = field(default_factory=dict)
     """The goals proved not to happen, each with its proof's method."""
-    doubts: dict[Goal, str] = field(default_factory=dict)
-    """Why a proof failed."""
+    doubts: dict[Goal, Doubt] = field(default_factory=dict)
     plays: int = 0
     longest_play: int = 0
     depth: int = -1

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from rulecheck.machine import flow
 from rulecheck.machine.program import Check
+from rulecheck.machine.storage import Use
 from rulecheck.python.engine import Engine, Position
 from rulecheck.search.budget import Budget
 from rulecheck.search.compass import Compass, Heading
@@ -20,6 +21,8 @@ from rulecheck.wasm.steps import Records
 
 _MEMORY = 1_000 << 20
 _MOST_HEADINGS = 200
+_MOST_SAMPLES = 600
+_SAMPLED_SLOTS = 40_000_000
 _FUEL_PER_UNIT = 4_000_000
 """A unit of budget is about a thousandth of a second."""
 
@@ -59,11 +62,12 @@ class Scouts:
             if found.is_complete:
                 self._note_loops(found, more)
 
-    def play(self, budget: Budget, wanted: set[Goal]) -> None:
-        """Makes plays until the budget is spent or nothing that is wanted is still open."""
+    def play(self, budget: Budget, wanted: set[Goal] | None) -> None:
+        """Makes plays until the budget is spent, or nothing that is wanted is still open."""
         native, ledger, plays = self._native, self._ledger, self._native["plays"]
         with suppress(Outgrown):
-            while (goals := wanted.intersection(ledger.open)) and self._may_go_on(budget):
+            while (wanted is None or wanted.intersection(ledger.open)) and self._may_go_on(budget):
+                goals = set(ledger.goals) - {ENDLESS} if wanted is None else wanted.intersection(ledger.open)
                 self._watch_claims(every=False)
                 native.set(shortest_loop=LONGEST_PLAY if ENDLESS in goals else 0)
                 for place, served in enumerate(self._headings.values()):
@@ -83,6 +87,26 @@ class Scouts:
                     )
         ledger.plays += native["plays"] - plays
         ledger.longest_play = max(ledger.longest_play, native["longest"])
+
+    def sample(self, budget: Budget) -> dict[int, list[Position]]:
+        """Makes more plays, and gives a fair sample of the states met at each pause, ending and loop head."""
+        native, machine, stops = self._native, self._engine.machine, self._native.layout.stops
+        size = native.at["state_size"]
+        most = max(30, min(_MOST_SAMPLES, _SAMPLED_SLOTS // len(stops) // len(machine.initial)))
+        area = native.reserve(len(stops) * most * size)
+        native.set(samples=area, met=native.reserve(8 * len(stops)), sample_size=most)
+        self.play(budget, None)
+        found = {}
+        for place, (block, met) in enumerate(
+            zip(stops, native.numbers(native["met"], len(stops)), strict=True)
+        ):
+            live = machine.blocks[block].live
+            tables = [x for x in machine.tables if (x.lasting or x in live) and x.use is not Use.ORDER]
+            starts = (area + size * (place * most + entry) for entry in range(min(met, most)))
+            distinct = {bytes(native.bytes[start : start + size]): start for start in starts}
+            found[block] = [native.state_at(start, block, tables) for start in distinct.values()]
+        native.set(samples=0, last_sampled=0)
+        return {block: samples for block, samples in found.items() if samples}
 
     def _may_go_on(self, budget: Budget) -> bool:
         budget.spend(self._native.fuel_since_asked() / _FUEL_PER_UNIT + 0.2)

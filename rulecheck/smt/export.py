@@ -33,13 +33,11 @@ def script(machine: Machine) -> str:
     named = {re.sub(r"[^ -{}~]|\\", "_", name): term for name, term in _named(machine)}
     question, writer = Question(), Writer()
     question.explain(named.values(), Tier.QUANTIFIED)
-    lines = [_HEADER, *writer.define([*named.values(), *question.assertions])]
+    lines = [_HEADER, *question.script(writer), *writer.define(named.values())]
     if not question.is_whole:
         lines.append(
             "; Some loops are too long to write out. Their results are left free, within their bounds."
         )
-    lines += filter(None, map(writer.bounds, question.unknowns))
-    lines += [f"(assert {writer.truth(lemma)})" for lemma in question.assertions]
     for name, term in named.items():
         sort, body = ("Bool", writer.truth(term)) if term.is_truth else ("Int", writer.number(term))
         lines.append(f"(define-fun |{name}| () {sort} {body})")

@@ -12,7 +12,7 @@ from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.smt import combining
 from rulecheck.smt import terms as t
 from rulecheck.smt.constants import constant, looked_up
-from rulecheck.smt.sequences import Body, Seq, Value, alike, either, listed, number, sequence
+from rulecheck.smt.sequences import SHORT, Body, Seq, Value, alike, either, listed, number, sequence
 from rulecheck.smt.state import State, kinds_of
 from rulecheck.smt.subsets import most_groups, subsets
 from rulecheck.smt.terms import FALSE, ONE, TRUE, Term, Tier
@@ -50,6 +50,24 @@ def in_turn(first: Faults, second: Faults, test: Term = TRUE) -> Faults:
 def has_shape(value: Term, shape: Scalar) -> Term:
     is_number = (value >= shape.low) & (value <= shape.high)
     return is_number if shape.none is None else is_number | value.equals(shape.none)
+
+
+def _slots_counted(loop: Expr) -> tuple[Table, Expr] | None:
+    """If a sum counts the slots of a long table that hold some value, the table and that value."""
+    variable, items, test = loop.args
+    if test.op == "if" and [(side.op, side.data) for side in test.args[1:]] == [("const", 1), ("const", 0)]:
+        test = test.args[0]
+    slot, value = test.args if test.op == "eq" else (test, test)
+    if (
+        slot.op != "load"
+        or slot.args[0] is not variable
+        or variable in value.free
+        or slot.data.use is Use.COUNTS
+    ):
+        return None
+    ends = [end.data for end in items.args if end.is_const]
+    is_whole = items.op == "range" and ends == [0, slot.data.size - 1]
+    return (slot.data, value) if is_whole and slot.data.size > SHORT else None
 
 
 class Reader:
@@ -128,6 +146,8 @@ class Reader:
                 return self.value(args[2], {**bound, args[0]: self.value(args[1], bound)})
             case "any":
                 return self.items(args[1], bound).exists(self._body(expr, bound))
+            case "sum" if counted := _slots_counted(expr):
+                return self.state[counted[0]].cells(self.number(counted[1], bound))
             case "sum":
                 return self.items(args[1], bound).total(self._body(expr, bound))
             case "gather":

@@ -4,9 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 
+from rulecheck.machine.storage import Table
 from rulecheck.smt.terms import LOOSE, Term, Tier, Unknown, conjuncts, truth, walk
+from rulecheck.smt.text import Writer
 
-_MOST_ITEMS = 6
+_MOST_ITEMS = 8
 
 
 @cache
@@ -29,9 +31,10 @@ class Question:
     """Loops that are asserted to find nothing, and so need no example."""
     _passed: dict[Tier, set[Term]] = field(default_factory=dict)
 
-    def pose(self, goal: Term, given: Sequence[Term], tier: Tier) -> None:
+    def pose(self, goal: Term, given: Sequence[Term], hints: Sequence[Term], tier: Tier) -> None:
         """Short of `Tier.EXACT`, only what shares a table with the goal is explained past its outline."""
         self.assertions.update(dict.fromkeys([goal, *given]))
+        given = [*given, *hints]
         if tier is Tier.OUTLINE or tier >= Tier.EXACT:
             self.explain([goal, *given], tier)
             return
@@ -42,6 +45,13 @@ class Question:
         self.explain([term for root in given for term in unknowns_in(root) if term.marks & goal.marks], tier)
         self.explain(given, Tier.OUTLINE)
         self._add_instances(tier)
+
+    def script(self, writer: Writer, more: Sequence[Term] = ()) -> list[str]:
+        """Declarations and assertions, with `more` asserted too."""
+        assertions = [*self.assertions, *more]
+        lines = writer.define([*assertions, *self.unknowns])
+        lines += filter(None, map(writer.bounds, self.unknowns))
+        return lines + [f"(assert {writer.truth(term)})" for term in assertions]
 
     def add(self, lemmas: Sequence[Term], tier: Tier) -> None:
         self.assertions.update(dict.fromkeys(lemmas))
@@ -72,16 +82,21 @@ class Question:
 
     def _add_instances(self, tier: Tier) -> None:
         """Say what each loop means for the first few items that the question singles out."""
-        items: dict[tuple[int, int], list[Term]] = {}
+        items: dict[tuple[int, int], dict[Term, None]] = {}
         explained = [term for term, reach in self.unknowns.items() if reach > Tier.OUTLINE]
         for term in explained:
             if term.is_item and not term.marks & LOOSE:
-                items.setdefault((term.low, term.high), []).append(term)
+                items.setdefault((term.low, term.high), {})[term] = None
+        for term in explained:
+            # A slot of a long table that is read at an open index singles that index out.
+            if len(term.args) == 1 and isinstance(term.data, Table) and not term.marks & LOOSE:
+                low = term.data.axes[0].shape.low
+                items.setdefault((low, low + term.data.size - 1), {})[term.args[0] + low] = None
         lemmas = [
             _instance(loop, item)
             for loop in explained
             if loop.instance
-            for item in items.get(loop.instance[0], [])[:_MOST_ITEMS]
+            for item in list(items.get(loop.instance[0], ()))[:_MOST_ITEMS]
         ]
         self.add([lemma for lemma in lemmas if not lemma.is_const], min(tier, Tier.LINKS))
 

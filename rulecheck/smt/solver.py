@@ -1,10 +1,12 @@
-"""Asks Z3 whether some terms can all be true."""
+"""Asks Z3 whether some terms can all be true. Each question goes to it as a script that stands alone."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple, Protocol
 
+from rulecheck.cache import Cache, key_of
 from rulecheck.smt.lemmas import Question
 from rulecheck.smt.terms import FALSE, Term, Tier, every, made_so_far, truth
 from rulecheck.smt.text import Writer
@@ -14,6 +16,8 @@ EFFORT = 3_000_000
 """Z3's own count of work for one question. Unlike a time limit, it gives the same answers on any machine."""
 _MOST_TRIES = 150
 _VALUES_AT_ONCE = 100
+# Z3's older arithmetic solver takes about two thirds of the time on these small, bounded problems.
+_OPTIONS = "(reset)(set-option :produce-unsat-cores true)(set-option :smt.arith.solver 2)"
 
 
 class Search(Protocol):
@@ -31,32 +35,41 @@ class Answer:
     verdict: Literal["no", "maybe", "yes", "unsure"]
     """`maybe` has a model that the lemmas left out might forbid. `unsure` has none: the solver gave up."""
     model: Model = field(default_factory=dict)
-    question: Question | None = None
+    question: Question = field(default_factory=Question)
+    used: tuple[Term, ...] = ()
+    """For a `no`, the hints that it rests on."""
 
     @property
     def is_no(self) -> bool:
         return self.verdict == "no"
 
 
+class _Reply(NamedTuple):
+    verdict: str
+    numbers: list[int]
+    """The watched values, or the places of the hints that were used."""
+    work: int
+
+
 class Solver:
-    def __init__(self, spend: Callable[[float], None] = lambda work: None, effort: int = EFFORT) -> None:
+    def __init__(
+        self,
+        spend: Callable[[float], None] = lambda work: None,
+        effort: int = EFFORT,
+        cache: Cache | None = None,
+    ) -> None:
         """`spend` is told of the work done, in units of about a thousandth of a second. It may raise."""
         import z3
 
         self._z3, self._context = z3, z3.Context()
-        self._writer, self._spend, self._effort = Writer(), spend, effort
+        self.spend, self.effort, self._cache = spend, effort, cache or Cache()
         self._answers: dict[object, Answer] = {}
         self._work, self._made = 0, made_so_far()
         self._helper: Solver | None = None
-        # Z3's older arithmetic solver takes about two thirds of the time on these small, bounded problems.
-        self._run("(set-option :smt.arith.solver 2)")
+        self._run(_OPTIONS)
 
     def refute(
-        self,
-        goal: Term,
-        given: Sequence[Term],
-        top: Tier = Tier.EXACT,
-        watched: Sequence[Term] = (),
+        self, goal: Term, given: Sequence[Term], top: Tier = Tier.EXACT, watched: Sequence[Term] = ()
     ) -> Answer:
         """Try to show that `goal` cannot hold together with `given`, with ever more lemmas."""
         answer = Answer("unsure")
@@ -73,86 +86,95 @@ class Solver:
         given: Sequence[Term] = (),
         tier: Tier = Tier.EXACT,
         watched: Sequence[Term] = (),
+        hints: Sequence[Term] = (),
     ) -> Answer:
+        """`hints` are assumed like `given`, but the answer says which of them were needed."""
         if every([goal, *given]) is FALSE:
-            return Answer("no")
+            return Answer("no", question=Question(assertions=dict.fromkeys(map(truth, [goal, *given]))))
         question = Question(self._pace)
-        question.pose(truth(goal), list(map(truth, given)), tier)
+        question.pose(truth(goal), list(map(truth, given)), hints, tier)
         question.explain(watched, tier if tier is Tier.EXACT else Tier.OUTLINE)
-        key = (frozenset(question.assertions), tuple(watched), tier >= Tier.EXACT)
+        key = (frozenset(question.assertions), tuple(watched), tuple(hints), tier >= Tier.EXACT, self.effort)
         if key not in self._answers:
-            # Definitions made here last, and those made while solving go with the `pop`.
-            self._run("\n".join([*self._writer.define([*question.assertions, *watched]), "(push)"]))
-            known = self._writer.extent
-            try:
-                self._answers[key] = self._solve(question, tier, watched)
-            finally:
-                self._run("(pop)")
-                self._writer.forget_since(known)
+            self._answers[key] = self._solve(question, tier, watched, hints)
         return self._answers[key]
+
+    def confirms(self, answer: Answer) -> bool:
+        """Whether a `no` holds on its own script, with only the hints that it names."""
+        return self._reply(answer.question.script(Writer(), answer.used), [], [], Writer()).verdict == "unsat"
 
     def _pace(self) -> None:
         if (made := made_so_far()) > self._made + 500:
-            self._spend((made - self._made) / 25)
+            self.spend((made - self._made) / 25)
             self._made = made
 
-    def _solve(self, question: Question, tier: Tier, watched: Sequence[Term]) -> Answer:
-        self._load(question, watched, 0, 0)
+    def _solve(
+        self, question: Question, tier: Tier, watched: Sequence[Term], hints: Sequence[Term]
+    ) -> Answer:
         for _ in range(_MOST_TRIES):
-            verdict = self._check()
-            if verdict != "sat":
-                return Answer("no", question=question) if verdict == "unsat" else Answer("unsure")
-            model = self._model(watched)
             searches = [term.search for term in question.unknowns if term.search and tier >= Tier.EXACT]
+            wanted = [*watched, *(term for search in searches for term in search.watched)]
+            asked, writer = [term for term in dict.fromkeys(wanted) if not term.is_const], Writer()
+            lines = [*question.script(writer), *writer.define([*hints, *asked])]
+            verdict, numbers, _ = self._reply(lines, asked, hints, writer)
+            if verdict != "sat":
+                used = tuple(hints[place] for place in numbers)
+                return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
+            model = {term: term.low for term in wanted} | dict(zip(asked, numbers, strict=True))
+            answer = Answer("yes" if tier >= Tier.EXACT and question.is_whole else "maybe", model, question)
             if not searches:
-                return Answer("yes" if tier >= Tier.EXACT and question.is_whole else "maybe", model)
-            self._helper = helper = self._helper or Solver(self._spend)
-            values = self._model([term for search in searches for term in search.watched])
-            lemmas = [search.lemma(values, helper) for search in searches]
+                return answer
+            self._helper = self._helper or Solver(lambda work: self.spend(work), cache=self._cache)
+            lemmas = [search.lemma(model, self._helper) for search in searches]
             fresh = [lemma for lemma in lemmas if lemma is not None and not lemma.is_const]
-            if not any(lemma not in question.assertions for lemma in fresh):
-                is_right = question.is_whole and not fresh and all(lemma is not None for lemma in lemmas)
-                return Answer("yes" if is_right else "maybe", model)
-            known = len(question.unknowns), len(question.assertions)
+            if all(lemma in question.assertions for lemma in fresh):
+                is_right = not fresh and all(lemma is not None for lemma in lemmas)
+                return answer if is_right else replace(answer, verdict="maybe")
             question.add(fresh, tier)
-            self._load(question, (), *known)
         return Answer("unsure")
 
-    def _load(self, question: Question, watched: Sequence[Term], unknowns: int, assertions: int) -> None:
-        """Send all but the first `unknowns` and `assertions`, which the solver has already."""
-        writer, fresh = self._writer, list(question.assertions)[assertions:]
-        terms = list(question.unknowns)[unknowns:]
-        needed = [other for term in terms if term.search for other in term.search.watched]
-        lines = writer.define([*fresh, *terms, *watched, *needed])
-        lines += [writer.bounds(term) for term in terms]
-        lines += [f"(assert {writer.truth(term)})" for term in fresh]
-        self._run("\n".join(lines))
-        self._spend(len(lines) / 100)
+    def _reply(
+        self, lines: list[str], asked: Sequence[Term], hints: Sequence[Term], writer: Writer
+    ) -> _Reply:
+        for place, hint in enumerate(hints):
+            lines.append(f"(declare-const h{place} Bool)(assert (=> h{place} {writer.truth(hint)}))")
+        check = f"(check-sat-assuming ({' '.join(f'h{place}' for place in range(len(hints)))}))"
+        script = "\n".join([*lines, f"(set-option :rlimit {self.effort})", check, "(set-option :rlimit 0)"])
+        key = key_of(self._z3.get_full_version(), _OPTIONS, script, *map(writer.number, asked))
+        if known := self._cache.get(key):
+            reply = _Reply(*json.loads(known))
+        else:
+            reply = self._work_out(script, asked, bool(hints), writer)
+            if reply.verdict != "unknown":
+                self._cache.put(key, json.dumps(reply).encode())
+        # A remembered answer is charged like a new one, so that the cache never changes how far a proof gets.
+        self.spend(1 + len(lines) / 60 + reply.work / 6_000)
+        return reply
 
-    def _check(self) -> str:
-        reply = self._run(
-            f"(set-option :rlimit {self._effort})(check-sat)(set-option :rlimit 0)(get-info :rlimit)"
-        )
-        work = int(re.findall(r"\d+", reply)[-1])
+    def _work_out(self, script: str, asked: Sequence[Term], has_hints: bool, writer: Writer) -> _Reply:
+        try:
+            said = self._run(f"(push){script}(get-info :rlimit)")
+            verdict, work, numbers = said.split()[0], int(re.findall(r"\d+", said)[-1]), []
+            if verdict == "unsat" and has_hints:
+                numbers = sorted(map(int, re.findall(r"\d+", self._run("(get-unsat-core)"))))
+            # Each request sets the model up afresh, so many values are asked for as the digits of one number.
+            for start in range(0, len(asked) if verdict == "sat" else 0, _VALUES_AT_ONCE):
+                numbers += self._values(asked[start : start + _VALUES_AT_ONCE], writer)
+        finally:
+            self._run("(pop)")
         spent, self._work = work - self._work, work
-        self._spend(0.5 + spent / 6_000)
-        return reply.split()[0]
+        return _Reply(verdict, numbers, min(spent, self.effort))
 
-    def _model(self, terms: Sequence[Term]) -> Model:
-        model = {term: term.low for term in terms if term.is_const}
-        asked = [term for term in dict.fromkeys(terms) if not term.is_const]
-        # Each request sets the model up afresh, so many values are asked for as the digits of one number.
-        for start in range(0, len(asked), _VALUES_AT_ONCE):
-            digits, code = asked[start : start + _VALUES_AT_ONCE], "0"
-            for term in reversed(digits):
-                code = f"(+ {self._writer.number(term)} (* {term.high - term.low + 1} {code}))"
-            number = int(re.sub(r"[()\s]", "", self._run(f"(eval {code} :completion true)")))
-            for term in digits:
-                number, digit = divmod(number - term.low, term.high - term.low + 1)
-                model[term] = term.low + digit
-            assert number == 0, "a term has left its bounds"
-        self._spend(len(asked) / 100)
-        return model
+    def _values(self, terms: Sequence[Term], writer: Writer) -> list[int]:
+        code, values = "0", []
+        for term in reversed(terms):
+            code = f"(+ {writer.number(term)} (* {term.high - term.low + 1} {code}))"
+        number = int(re.sub(r"[()\s]", "", self._run(f"(eval {code} :completion true)")))
+        for term in terms:
+            number, digit = divmod(number - term.low, term.high - term.low + 1)
+            values.append(term.low + digit)
+        assert number == 0, "a term has left its bounds"
+        return values
 
     def _run(self, commands: str) -> str:
         reply: str = self._z3.Z3_eval_smtlib2_string(self._context.ref(), commands)

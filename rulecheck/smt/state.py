@@ -44,14 +44,14 @@ class Contents:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._read: dict[Term, Value] = {}
-        self._cells: dict[int, Term] = {}
+        self._cells: dict[Term, Term] = {}
 
     def read(self, index: Term) -> Value:
         if index not in self._read:
             self._read[index] = self._at(index if length_of(self.table) > 1 else ZERO)
         return self._read[index]
 
-    def cells(self, value: int) -> Term:
+    def cells(self, value: Term) -> Term:
         """How many slots hold the value."""
         if value not in self._cells:
             self._cells[value] = self._holding(value)
@@ -60,7 +60,7 @@ class Contents:
     def _at(self, index: Term) -> Value:
         raise NotImplementedError
 
-    def _holding(self, value: int) -> Term:
+    def _holding(self, value: Term) -> Term:
         return t.total(number(self.read(t.const(slot))).equals(value) for slot in range(self.table.size))
 
 
@@ -96,6 +96,9 @@ class Filled(Contents):
     def _at(self, index: Term) -> Value:
         return self._value
 
+    def _holding(self, value: Term) -> Term:
+        return number(self._value).equals(value) * self.table.size
+
 
 filled = cache(Filled)
 
@@ -109,9 +112,12 @@ class Written(Contents):
         is_here = index.equals(self._index)
         return self._value if is_here is t.TRUE else either(is_here, self._value, self._before.read(index))
 
-    def _holding(self, value: int) -> Term:
+    def _holding(self, value: Term) -> Term:
         old, new = number(self._before.read(self._index)), number(self._value)
-        return self._before.cells(value) - old.equals(value) + new.equals(value)
+        is_slot = (self._index >= 0) & (self._index < self.table.size)
+        gained, lost = is_slot & new.equals(value), is_slot & old.equals(value)
+        count, size = self._before.cells(value) - lost + gained, self.table.size
+        return t.noted(count, 0, size, lambda name: [name >= gained, name + is_slot - gained <= size])
 
 
 @cache
@@ -144,7 +150,7 @@ class Merged(Contents):
     def _at(self, index: Term) -> Value:
         return either(self._test, self._then.read(index), self._otherwise.read(index))
 
-    def _holding(self, value: int) -> Term:
+    def _holding(self, value: Term) -> Term:
         return t.choose(self._test, self._then.cells(value), self._otherwise.cells(value))
 
 
@@ -207,11 +213,11 @@ class Free(Contents):
             return t.unknown((table, index), 0, self.zone.capacity, self.mark, self._explain_size)
         return t.flag((table, index), self.mark) if is_flag else fresh(shape, (table, index), self.mark)
 
-    def _holding(self, value: int) -> Term:
+    def _holding(self, value: Term) -> Term:
         def explain(count: Term, tier: Tier) -> Iterable[Term]:
             return [count.equals(Contents._holding(self, value))] if tier is Tier.DETAIL else []
 
-        return t.unknown(("cells", self.table, value), 0, self.table.size, self.mark, explain)
+        return t.unknown(("cells", self.table), 0, self.table.size, self.mark, explain, (value,))
 
     def _explain_size(self, size: Term, tier: Tier) -> Iterable[Term]:
         if self._supply and tier is Tier.OUTLINE:

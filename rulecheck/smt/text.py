@@ -32,16 +32,6 @@ class Writer:
             self._names[term] = name
         return lines
 
-    @property
-    def extent(self) -> tuple[int, int]:
-        return len(self._names), len(self._tables)
-
-    def forget_since(self, extent: tuple[int, int]) -> None:
-        while len(self._names) > extent[0]:
-            self._names.popitem()
-        while len(self._tables) > extent[1]:
-            self._tables.popitem()
-
     def truth(self, term: Term) -> str:
         return ("true" if term.low else "false") if term.is_const else self._names[term]
 

@@ -11,6 +11,7 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import LOST, TIED, Machine
 from rulecheck.machine.runtime import Fault, Items
 from rulecheck.machine.shapes import Many, Value
+from rulecheck.machine.storage import Table
 from rulecheck.wasm.assembler import registers
 from rulecheck.wasm.layout import DECLINE, FAULTED, FORMATS, STATE, Layout, depth_of
 from rulecheck.wasm.module import PAGE, module_text
@@ -146,10 +147,14 @@ class NativeEngine:
         self._require(self.call("step", self.numbers(self.at["options"] + 8 * index, 1)[0]))
 
     def position(self) -> Items:
-        slots = [self.numbers(STATE, 1, "i")[0], *self.machine.initial[1:]]
-        for table in self.layout.in_positions:
+        return self.state_at(STATE, self.numbers(STATE, 1, "i")[0], self.layout.in_positions)
+
+    def state_at(self, address: int, block: int, tables: Sequence[Table]) -> Items:
+        """The slots of a state that lies at an address. Other tables than these are left as they start."""
+        slots = [block, *self.machine.initial[1:]]
+        for table in tables:
             field, depth = self.layout.fields[table], depth_of(table.shape)
-            numbers = self.numbers(field.address, table.size, FORMATS[field.width])
+            numbers = self.numbers(field.address - STATE + address, table.size, FORMATS[field.width])
             slots[table.base : table.slots.stop] = (
                 [self._value(n, depth) for n in numbers] if depth else numbers
             )
@@ -177,6 +182,8 @@ class NativeEngine:
     def _value(self, number: int, depth: int) -> Value:
         if not depth:
             return number
+        if depth == 1:
+            return self.numbers(number + 8, self.numbers(number, 1)[0])
         return tuple(
             self._value(item, depth - 1) for item in self.numbers(number + 8, self.numbers(number, 1)[0])
         )

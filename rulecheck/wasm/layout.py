@@ -89,6 +89,9 @@ class Layout:
             "winners": self.fields[machine.winners].address,
             "ending": self.fields[machine.ending].address,
         }
+        self.stops = [
+            n for n, block in machine.blocks.items() if flow.is_position(block) or n in machine.spinning
+        ]
         self.pool_start = self._end
         self.pool = bytearray()
         self._pooled: dict[object, int] = {}

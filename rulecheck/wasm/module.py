@@ -89,6 +89,8 @@ class _ModuleWriter:
                 machine.sites[pause.site].span.start,
             )
         layout.at |= {"kinds": layout.array(kinds, 1), "depths": layout.array(depths, 1)}
+        stops = {number: place for place, number in enumerate(layout.stops)}
+        layout.at["stops"] = layout.array([stops.get(number, 0) for number in range(len(kinds))], 4)
         layout.at["statements"] = layout.array(statements, 4)
 
     def _reset(self, f: Function) -> str:

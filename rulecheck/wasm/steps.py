@@ -99,6 +99,9 @@ class Steps:
             return ""
         code = w.set_register("laps", w.op("add", w.register("laps"), 1))
         code += w.when(w.op("gt_u", w.register("laps"), LONGEST_STEP), f"(return {w.const(TOO_LONG)})")
+        if self._records is Records.FIRSTS:
+            sample = w.call("sample", self._layout.stops.index(number))
+            code += w.when(w.op("ne", w.register("samples"), 0), f"(drop {sample})")
         if loop.runaway is None:
             return code
         has_repeated = w.call("watch_loop", number, len(self._machine.blocks[number].loops), loop.runaway)

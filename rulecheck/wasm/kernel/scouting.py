@@ -35,6 +35,20 @@ def record_cell(heading: int, steps: int) -> None:
     cpu.copy(u32[cell + 16], at.trail, 4 * steps)
 
 
+def sample(place: int) -> None:
+    """Keeps a fair sample of the states met at a place.
+
+    Each has a count in `g.met`, and a row of `g.samples`.
+    """
+    met = i64[g.met + 8 * place]
+    i64[g.met + 8 * place], entry = (
+        met + 1,
+        met if met < g.sample_size else mixed(mixed(met, place), g.plays) % met,
+    )
+    if entry < g.sample_size:
+        cpu.copy(g.samples + at.state_size * (place * g.sample_size + entry), at.state, at.state_size)
+
+
 def least_tried() -> int:
     best = 0
     for _ in range(12 if g.cell_count else 0):
@@ -80,12 +94,17 @@ def scout(seed: int, effort: int) -> int:
             cpu.copy(at.trail, u32[cell + 16], 4 * known)
             heading, most_steps = u32[cell + 8], min(most_steps, known + (16 << below(5)))
             u32[cell + 12] += 1
-        forget_kept(0)
+        # A sample refers to the lists that were kept during its play.
+        g.samples *= g.last_kept < (at.store + at.store_end) // 2
+        forget_kept(g.last_kept if g.samples else g.last_sampled)
+        g.last_sampled = g.last_kept
         g.moment, steps, watches_loops = 1, 0, g.shortest_loop and (will or luck or g.plays % 8 < 2)
         status = rules.start()
         while status >= 0:
             if steps >= known:
                 rules.claims()
+                if g.samples:
+                    sample(u32[at.stops + 4 * status])
                 if u8[at.headings + heading]:
                     record_cell(heading, steps)
             if watches_loops and comes_round(steps):

@@ -1,0 +1,96 @@
+"""Keeps answers between runs. Whatever goes wrong with it, the only cost is that the work is done again."""
+
+import os
+import sqlite3
+import zlib
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from importlib.metadata import version
+from pathlib import Path
+
+_MOST_ENTRIES = 400_000
+_WRITE_EVERY = 500
+
+
+def cache_folder() -> Path:
+    """It belongs to the user and not to a project, so that a copied project cannot bring verdicts with it."""
+    if given := os.environ.get("RULECHECK_CACHE"):
+        return Path(given)
+    home = (
+        os.environ.get("XDG_CACHE_HOME") or os.environ.get("LOCALAPPDATA") or os.path.expanduser("~/.cache")
+    )
+    return Path(home, "rulecheck")
+
+
+@cache
+def program_version() -> str:
+    """Changes with any edit to rulecheck or any upgrade of what it searches and proves with."""
+    digest = sha256(" ".join(map(version, ("z3-solver", "hypothesis", "wasmtime"))).encode())
+    for file in sorted(Path(__file__).parent.rglob("*.py")):
+        digest.update(file.read_bytes())
+    return digest.hexdigest()
+
+
+def key_of(*parts: str) -> bytes:
+    return sha256("".join(f"{len(part)}:{part}" for part in parts).encode("utf-8", "surrogatepass")).digest()
+
+
+class Cache:
+    """With no folder it keeps nothing. Each process opens it for itself, on first use."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        self._connection: sqlite3.Connection | None = None
+        self._unwritten: dict[bytes, bytes] = {}
+
+    def get(self, key: bytes) -> bytes | None:
+        with suppress(sqlite3.Error, OSError, zlib.error, TypeError):
+            row = (
+                self.folder
+                and self._open().execute("select value from answers where key = ?", (key,)).fetchone()
+            )
+            # The seal covers the key too, so a damaged index cannot hand back another question's answer.
+            if row and row[0][:32] == sha256(key + row[0][32:]).digest():
+                return zlib.decompress(row[0][32:])
+        return None
+
+    def put(self, key: bytes, value: bytes) -> None:
+        if self.folder:
+            packed = zlib.compress(value, 1)
+            self._unwritten[key] = sha256(key + packed).digest() + packed
+            if len(self._unwritten) >= _WRITE_EVERY:
+                self._write()
+
+    def close(self) -> None:
+        self._write()
+        if self._connection:
+            self._connection.close()
+            self._connection = None
+
+    def _write(self) -> None:
+        entries, self._unwritten = list(self._unwritten.items()), {}
+        if not (entries and self.folder):
+            return
+        try:
+            with self._open() as database:
+                database.executemany("insert or replace into answers values (?, ?)", entries)
+                oldest = "(select max(rowid) from answers) - ?"
+                database.execute(f"delete from answers where rowid < {oldest}", (_MOST_ENTRIES,))
+        except (sqlite3.OperationalError, OSError):
+            pass
+        except sqlite3.Error:
+            # The file is damaged, so the next run starts a new one.
+            self._connection = None
+            with suppress(OSError):
+                (self.folder / "answers.sqlite").unlink()
+
+    def _open(self) -> sqlite3.Connection:
+        if self._connection is None:
+            assert self.folder
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            connection = sqlite3.connect(self.folder / "answers.sqlite", timeout=5)
+            connection.execute("pragma synchronous = off")
+            connection.execute("create table if not exists answers (key blob primary key, value blob)")
+            self._connection = connection
+        return self._connection

@@ -1,0 +1,185 @@
+"""The statements that might hold at one place. All are true of the states that play has reached there."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import Any
+
+from rulecheck.machine import build
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.runtime import Fault
+from rulecheck.machine.storage import Table
+from rulecheck.proofs.guesses import Guess, Guesses, about_values, is_usable
+from rulecheck.proofs.linear import Bound, Hull
+from rulecheck.proofs.measures import Measures
+from rulecheck.proofs.places import START, Place, Places
+from rulecheck.python.compiling import Readings
+from rulecheck.smt.expressions import Reader
+from rulecheck.smt.terms import FALSE, TRUE, Term
+
+Slots = Sequence[Any]
+_SAMPLES_PER_GUESS = 100
+
+
+class Standing(Enum):
+    IDLE = "not needed so far"
+    NEEDED = "a proof rests on it, and the steps that lead to it are being checked"
+    PROVED = "part of an inductive invariant"
+    FAILED = "some step was not shown to keep it"
+
+
+@dataclass(eq=False)
+class Hunch:
+    place: Place
+    expr: Expr
+    term: Term
+    is_claimed: bool = False
+    """Whether the designer says so, which makes it worth hard work."""
+    bound: Bound | None = None
+    is_equation: bool = False
+    standing: Standing = Standing.IDLE
+
+
+@dataclass
+class Materials:
+    """What hunches are made from."""
+
+    guesses: Guesses
+    measures: Measures
+    samples: dict[int, list[Any]]
+    """States that play has reached, by block."""
+    readings: Readings = field(default_factory=Readings)
+
+    def is_true_of(self, expr: Expr, samples: Sequence[Slots]) -> bool:
+        try:
+            return not samples or all(map(self.readings[expr], samples))
+        except Fault:
+            return False
+
+
+class Hunches:
+    def __init__(self, place: Place, places: Places, materials: Materials, samples: list[Slots]) -> None:
+        self.place, self._places, self._materials = place, places, materials
+        self.reader = Reader(places.state(place))
+        self.is_sampled = bool(samples) or place == START
+        self.samples = samples
+        self._live = frozenset[Table]() if place == START else places.machine.blocks[place.block].live
+        self._by_term: dict[Term, Hunch] = {}
+        self._by_expr: dict[Expr, Hunch | None] = {}
+        self._learned: list[Hunch] = []
+        self._numeric: list[Hunch] | None = None
+        self._hull: Hull | None = None
+
+    @property
+    def in_use(self) -> list[Hunch]:
+        return [h for h in self._by_term.values() if h.standing in (Standing.NEEDED, Standing.PROVED)]
+
+    def adopt(self, expr: Expr, is_claimed: bool = False) -> Hunch | None:
+        """The hunch that says this, unless it is meaningless here, or false of a sample, or has failed."""
+        if expr not in self._by_expr:
+            samples = (
+                self.samples[:: 1 + len(self.samples) // _SAMPLES_PER_GUESS]
+                if expr.weight > 40
+                else self.samples
+            )
+            is_fit = (
+                self.place != START
+                and is_usable(expr, self._live)
+                and self._materials.is_true_of(expr, samples)
+            )
+            term = self.reader.holds(expr) if is_fit else TRUE
+            self._by_expr[expr] = (
+                None if term is TRUE else self._by_term.setdefault(term, Hunch(self.place, expr, term))
+            )
+        hunch = self._by_expr[expr]
+        if hunch:
+            hunch.is_claimed |= is_claimed
+        return hunch if hunch and hunch.standing is not Standing.FAILED else None
+
+    def unreached(self) -> Hunch | None:
+        """That play never comes here."""
+        return None if self.is_sampled else self.adopt(build.FALSE)
+
+    def learn(self, expr: Expr) -> Hunch | None:
+        if hunch := self.adopt(expr):
+            self._learned.append(hunch)
+        return hunch
+
+    def guessed(self, tables: set[Table]) -> list[Hunch]:
+        """Those taken from the rules' own conditions, or learned, that bear on these tables."""
+        found = (self.adopt(g.expr, g.is_claimed) for g in self._guesses if _bears_on(g.expr, tables))
+        return [h for h in found if h and h.term is not FALSE] + _fit(self._learned, tables)
+
+    def numeric(self, tables: set[Table]) -> list[Hunch]:
+        if self._numeric is None:
+            self.start_from(self.samples)
+        equations = [hunch for hunch in self._numeric or () if hunch.is_equation]
+        linked = tables.union(*(hunch.expr.reads for hunch in _fit(equations, tables)))
+        return _fit(self._numeric or (), linked)
+
+    @cached_property
+    def measures(self) -> list[Expr]:
+        found = self._materials.measures.at(self.place.block) if self.place != START else []
+        distinct = {self.reader.number(measure): measure for measure in reversed(found)}
+        return [measure for term, measure in reversed(distinct.items()) if not term.is_const]
+
+    def start_from(self, samples: Sequence[Slots], point: Sequence[int] = ()) -> None:
+        """Believe the most that is true of the measures in these states, and at this point."""
+        measures, self._numeric = self._materials.measures, []
+        readings = [self._materials.readings[measure] for measure in self.measures if samples]
+        points = list(
+            dict.fromkeys([*(tuple(int(read(s)) for read in readings) for s in samples), tuple(point)])
+        )
+        if points := [values for values in points if values]:
+            self._hull = Hull([m for m in self.measures if m in measures.basic], self.measures, points)
+            self._offer_equations()
+            for measure, column in zip(self.measures, zip(*points, strict=True), strict=True):
+                for sign, value in ((1, max(column)), (-1, -min(column))):
+                    self._offer(
+                        Bound(measure, sign, sorted(sign * n for n in measures.limits(measure))).past(value)
+                    )
+
+    def weaken(self, hunch: Hunch, point: Sequence[int]) -> None:
+        """Replace a failed bound or equation by what allows a state with these values of the measures."""
+        if hunch.bound:
+            value = hunch.bound.sign * point[self.measures.index(hunch.bound.measure)]
+            self._offer(hunch.bound.past(max(value, hunch.bound.limit + 1)))
+        elif hunch.is_equation and self._hull:
+            self._hull.include(point)
+            self._offer_equations()
+
+    def forgive(self) -> None:
+        """Let failed hunches be tried again, with more effort."""
+        for hunch in self._by_term.values():
+            hunch.standing = Standing.PROVED if hunch.standing is Standing.PROVED else Standing.IDLE
+        self._numeric = None
+
+    @cached_property
+    def _guesses(self) -> list[Guess]:
+        if self.place == START:
+            return []
+        tables = [table for table in self._places.machine.tables if table.lasting or table in self._live]
+        return [*self._materials.guesses.at(self.place.block), *about_values(tables, self.samples)]
+
+    def _offer(self, bound: Bound | None) -> None:
+        if bound and self._numeric is not None and (hunch := self.adopt(bound.expr)):
+            hunch.bound = bound
+            self._numeric.append(hunch)
+
+    def _offer_equations(self) -> None:
+        assert self._hull and self._numeric is not None
+        self._numeric = [hunch for hunch in self._numeric if not hunch.is_equation]
+        for hunch in filter(None, map(self.adopt, self._hull.equations())):
+            hunch.is_equation, hunch.bound = True, None
+            self._numeric.append(hunch)
+
+
+def _bears_on(expr: Expr, tables: set[Table]) -> bool:
+    """A local such as the mover is in most statements, so it does not count in a long one."""
+    wide = [table for table in expr.reads if table.lasting or table.size > 1]
+    return not tables.isdisjoint(wide if wide and expr.weight > 12 else expr.reads)
+
+
+def _fit(hunches: Iterable[Hunch], tables: set[Table]) -> list[Hunch]:
+    return [h for h in hunches if h.standing is not Standing.FAILED and _bears_on(h.expr, tables)]
