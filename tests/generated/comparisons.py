@@ -1,0 +1,226 @@
+"""Holds each engine, and the prover working alone, to what the Python engine's exhaustive search finds."""
+
+import random
+import signal
+import traceback
+from collections import Counter
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from time import process_time
+
+import test_smt_agrees
+import test_wasm_agrees
+
+from rulecheck.lowering.lower import components, lower_theorem
+from rulecheck.machine.evaluate import Evaluator, TooLong
+from rulecheck.machine.runtime import Fault
+from rulecheck.machine.shapes import collection
+from rulecheck.proofs.bounded import BoundedSearch
+from rulecheck.proofs.prover import ROUNDS, Prover
+from rulecheck.proofs.taint import cannot_leak
+from rulecheck.proofs.theorems import decide
+from rulecheck.python.engine import Engine
+from rulecheck.search.budget import Budget, Spent
+from rulecheck.search.exhaustive import Exhaustive
+from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting, goals_of
+from rulecheck.search.leaks import LeakSearch
+from rulecheck.search.plays import Explorer
+from rulecheck.search.scouts import Scouts
+from rulecheck.smt.solver import Solver
+from rulecheck.smt.state import Anything
+from rulecheck.smt.steps import Stepper
+from rulecheck.smt.terms import TooLarge
+from rulecheck.syntax import nodes
+from rulecheck.wasm.engine import Outgrown
+
+from .games import load, machine_of
+
+_SECONDS = 20
+"""Only a net. Counted work is the real limit, so that a seed gives the same run on any machine."""
+_LONGEST_LIST = 80
+"""To state the order of a list takes a formula that grows with the cube of its length."""
+
+
+@dataclass
+class Report:
+    counts: Counter = field(default_factory=Counter)
+    seconds: Counter = field(default_factory=Counter)
+    disagreements: dict = field(default_factory=dict)
+    """The traceback of each comparison that failed, by its name."""
+
+
+def compare(files, seed, only=None):
+    report, trial = Report(Counter(games=1)), None
+    for name in ["search", *([only] if only else COMPARISONS)]:
+        started = process_time()
+        try:
+            if name == "search":
+                trial = Trial(files, seed, report.counts)
+            elif trial and trial.machine:
+                with _within(3, report.counts):
+                    getattr(trial, name)()
+        except Exception:
+            report.disagreements[name] = traceback.format_exc()
+        report.seconds[name] += process_time() - started
+    return report
+
+
+@contextmanager
+def _within(seconds, counts):
+    """A budget is charged only when the solver is asked, and some formulas take minutes to build."""
+
+    def interrupt(*_):
+        counts["cut short"] = 1
+        raise Spent
+
+    earlier = signal.signal(signal.SIGVTALRM, interrupt)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
+    try:
+        with suppress(Spent):
+            yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier)
+
+
+def few_plays(engine, ledger, seed, count):
+    """An explorer that has made some plays, each of them at random."""
+    explorer, chance = Explorer(engine, ledger), random.Random(seed)
+    for _ in range(count):
+        picks = []
+        with suppress(Fault):
+            position = engine.stepper.start()
+            while len(picks) < 30 and not engine.stepper.is_over(position):
+                picks.append(chance.randrange(len(options := engine.stepper.options(position))))
+                position = engine.stepper.step(position, options[picks[-1]])
+        explorer.follow(picks, set(), "random", False)
+    return explorer
+
+
+def prove_alone(machine, samples, work, rounds=ROUNDS):
+    """What the prover makes of a game when no search has told it anything."""
+    ledger = Ledger(goals_of(machine))
+    prover = Prover(machine, ledger, samples)
+    for plan in rounds:
+        prover.attempt(plan, set(ledger.open), Budget(work, _SECONDS))
+    return ledger
+
+
+class _GaveUp(Exception):
+    pass
+
+
+class _Sure:
+    """A solver for one stretch. Only its first question, whether the step is allowed, can do with `maybe`."""
+
+    def __init__(self, solver):
+        self._solver, self._asked = solver, 0
+
+    def ask(self, goal, given):
+        answer, self._asked = self._solver.ask(goal, given), self._asked + 1
+        if answer.verdict == "unsure" or (answer.verdict == "maybe" and self._asked > 1):
+            raise _GaveUp
+        return answer
+
+
+class Trial:
+    def __init__(self, files, seed, counts):
+        self.seed, self.counts, self.game = seed, counts, load(files)
+        self.machine = machine = machine_of(self.game)
+        if machine is None:
+            counts["refused"] += 1
+            return
+        self.engine, self.truth = Engine(machine), Ledger(goals_of(machine))
+        search = Exhaustive(self.engine, self.truth)
+        search.extend(Budget(6_000, _SECONDS))
+        self.is_whole = search.atlas is None or search.atlas.is_complete
+        counts["too large"] += not self.is_whole
+        counts["positions"] += self.truth.positions * self.is_whole
+        counts.update(f"games with {name}" for name in {g.name for g in self.truth.seen if g.kind == "fault"})
+
+    def wasm(self):
+        with suppress(Outgrown):
+            self.counts["wasm steps"] += test_wasm_agrees.compare_plays(self.machine, self.seed, 60)
+
+    def listing(self):
+        """Takes a second and larger module, so only every fourth game has it."""
+        if self.seed % 4 or not self.is_whole:
+            return
+        ledger, truth = Ledger(goals_of(self.machine)), self.truth
+        with suppress(Outgrown):
+            scouts = Scouts(self.engine, ledger, Explorer(self.engine, ledger))
+            scouts.list_positions(Budget(2_000, _SECONDS), Budget(2_000, _SECONDS))
+        if ledger.never or not set(ledger.open) - {LEAK}:
+            assert ledger.positions == truth.positions, (ledger.positions, truth.positions)
+            assert not ledger.never.keys() & truth.seen.keys(), ledger.never.keys() & truth.seen.keys()
+            self.counts["listings"] += 1
+        self._agrees_on_sightings(ledger)
+
+    def z3(self):
+        machine, chance, kinds = self.machine, random.Random(self.seed), {}
+        for stretch in test_smt_agrees.stretches(self.engine, chance, 60):
+            at, *_, log, end, _ = stretch
+            live = [table for n in (at, end) if n in machine.blocks for table in machine.blocks[n].live]
+            if all(collection(table.shape).most <= _LONGEST_LIST for table in live):
+                kinds[at, getattr(end, "site", end), frozenset(log.ran)] = stretch
+        stepper, free = Stepper(machine, keeps_order=True), Anything(machine).state
+        solver = Solver(Budget(80, _SECONDS).charge, 500_000)
+        with suppress(Spent, TooLarge):
+            for stretch in chance.sample(list(kinds.values()), min(len(kinds), 4)):
+                with suppress(_GaveUp):
+                    test_smt_agrees.compare_stretch(machine, stepper, free, _Sure(solver), stretch)
+                    self.counts["z3 steps"] += 1
+
+    def prover(self):
+        """A search that was cut short still refutes a proof of whatever it saw."""
+        machine, truth = self.machine, self.truth
+        plays = few_plays(self.engine, Ledger(goals_of(machine)), self.seed, 4 * (self.seed % 2))
+        ledger = prove_alone(machine, plays.samples, 150)
+        wrong = ledger.never.keys() & truth.seen.keys()
+        assert not wrong, f"proved, but reached by play: {[(goal, truth.seen[goal].picks) for goal in wrong]}"
+        assert not ledger.seen.keys() & truth.never.keys(), f"seen, but never reached: {ledger.seen}"
+        self.counts["goals proved"] += len(ledger.never)
+        self.counts["claims proved"] += sum(goal.kind in ("broken", "possible") for goal in ledger.never)
+        self.counts["goals that hold"] += len(truth.never)
+        self.counts["goals reached"] += len(truth.seen)
+
+    def bounded(self):
+        ledger = Ledger(goals_of(self.machine))
+        goals = [goal for goal in ledger.goals if goal.kind != "block" and goal not in (ENDLESS, TRAP, LEAK)]
+        if self.seed % 2:
+            # With a long play to improve on, it has to say whether a shorter one exists.
+            few_plays(self.engine, ledger, self.seed, 2)
+        BoundedSearch(self.engine, ledger).search(goals, Budget(60, _SECONDS))
+        self.counts["shortest plays"] += self._agrees_on_sightings(ledger)
+
+    def _agrees_on_sightings(self, ledger):
+        """Gives the number of plays that were rightly called shortest."""
+        count = 0
+        for goal, sighting in ledger.seen.items():
+            assert goal not in self.truth.never, f"seen, but never reached: {goal}"
+            if sighting.shortest and goal.kind != "block" and (best := self.truth.seen.get(goal)):
+                assert len(sighting.picks) <= len(best.picks), f"{goal}: {sighting} is longer than {best}"
+                count += 1
+        return count
+
+    def leak(self):
+        if cannot_leak(self.machine):
+            found = LeakSearch(self.engine, Budget(1_000, _SECONDS)).exhaust()
+            assert not isinstance(found, Sighting), f"proved free of leaks, but: {found}"
+            self.counts["leak proofs"] += found
+
+    def theorems(self):
+        for claim in (claim for claim in self.game.all(nodes.Claim) if claim.kind == "theorem"):
+            theorem = lower_theorem(components(self.game, self.machine.settings), claim)
+            try:
+                truth = bool(Evaluator(effort=200_000).value(theorem))
+            except Fault:
+                truth = False
+            except TooLong:
+                continue
+            decision = decide(theorem, Budget(200, _SECONDS))
+            assert decision.truth in (None, truth), f"{claim.name.word} is {truth}, but: {decision}"
+            self.counts["theorems solved"] += decision.method == "solver" and decision.truth is not None
+
+
+COMPARISONS = ("wasm", "listing", "z3", "prover", "bounded", "leak", "theorems")

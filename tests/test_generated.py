@@ -1,0 +1,85 @@
+"""Random rule files: every engine must play them alike, and the prover must prove only what is true."""
+
+import random
+from collections import Counter
+from typing import get_args
+
+import hypothesis
+from generated.comparisons import compare
+from generated.drafts import MAIN, draft
+from generated.games import generate, load, machine_of, rule_files
+from generated.statements import GAUGE
+
+from rulecheck.machine import flow
+from rulecheck.machine.expr import Op
+from rulecheck.machine.program import Action, Exit
+from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
+from rulecheck.syntax import nodes
+from rulecheck.syntax.builder import Builder
+from rulecheck.syntax.grammar import grammar
+
+
+def told(files, report):
+    return "\n".join([files[MAIN], *report.disagreements.values()])
+
+
+def test_seeded_games_agree_and_the_prover_proves_most_of_what_holds():
+    counts = Counter()
+    for seed in range(30):
+        report = compare(files := generate(random.Random(seed)), seed)
+        assert not report.disagreements, told(files, report)
+        counts.update(report.counts)
+    assert counts["too large"] + counts["refused"] <= 6, counts
+    assert counts["goals proved"] >= counts["goals that hold"] / 2 >= 50, counts
+    assert counts["claims proved"] >= 20, counts
+    assert counts["z3 steps"] >= 40, counts
+    assert counts["shortest plays"] >= 20, counts
+    assert min(counts[name] for name in ("listings", "leak proofs", "theorems solved")) >= 3, counts
+
+
+@hypothesis.settings(
+    max_examples=6,
+    derandomize=True,
+    database=None,
+    deadline=None,
+    phases=[hypothesis.Phase.generate],
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+@hypothesis.given(rule_files(), hypothesis.strategies.integers(0, 3))
+def test_games_that_hypothesis_draws_agree(files, seed):
+    report = compare(files, seed)
+    assert not report.disagreements, told(files, report)
+
+
+def test_the_generator_uses_every_construct(monkeypatch):
+    used, build = set(), Builder.declaration
+
+    def noting(builder, tree):
+        used.update(str(branch.data) for branch in tree.iter_subtrees())
+        return build(builder, tree)
+
+    monkeypatch.setattr(Builder, "declaration", noting)
+    for seed in range(200):
+        files = draft(random.Random(seed))
+        game = load(files | {MAIN: f"{files[MAIN]}let {GAUGE} = 1\n"})
+        used |= {f"word {word}" for word in _words(game)}
+        if machine := machine_of(game):
+            parts = [part for block in machine.blocks.values() for part in block.parts]
+            roots = [expr for part in parts for expr in flow.expressions(part)]
+            used |= {type(part) for part in parts} | {f"op {e.op}" for root in roots for e in root.walk()}
+            used |= {f"fault {machine.sites[site].check}" for site in flow.fault_sites(machine)}
+    # Lark leaves out of the tree the rules whose names begin with `_`, and those that only pass a child on.
+    rules = {
+        rule.alias or rule.origin.name for rule in grammar().rules if rule.alias or not rule.options.expand1
+    }
+    wanted = {str(name) for name in rules if not name.startswith("_")} - {"formula"}
+    wanted |= {*get_args(Action), *get_args(Exit), *(f"op {op}" for op in get_args(Op))}
+    wanted |= {f"word {word}" for word in [*USAGE, *ENDING_VALUES]}
+    wanted |= {
+        f"fault {name}" for name in ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
+    }
+    assert sorted(map(str, wanted - used)) == []
+
+
+def _words(game):
+    return {node.word for root in game.declarations for node in root.walk() if isinstance(node, nodes.Name)}
