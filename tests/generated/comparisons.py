@@ -8,13 +8,11 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from time import process_time
 
-import test_smt_agrees
 import test_wasm_agrees
 
 from rulecheck.lowering.lower import components, lower_theorem
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.runtime import Fault
-from rulecheck.machine.shapes import collection
 from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.prover import ROUNDS, Prover
 from rulecheck.proofs.taint import cannot_leak
@@ -26,19 +24,15 @@ from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting, goals_
 from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.plays import Explorer
 from rulecheck.search.scouts import Scouts
-from rulecheck.smt.solver import Solver
-from rulecheck.smt.state import Anything
-from rulecheck.smt.steps import Stepper
 from rulecheck.smt.terms import TooLarge
 from rulecheck.syntax import nodes
 from rulecheck.wasm.engine import Outgrown
 
 from .games import load, machine_of
+from .solver_steps import compare_steps
 
 _SECONDS = 20
 """Only a net. Counted work is the real limit, so that a seed gives the same run on any machine."""
-_LONGEST_LIST = 80
-"""To state the order of a list takes a formula that grows with the cube of its length."""
 
 
 @dataclass
@@ -106,23 +100,6 @@ def prove_alone(machine, samples, work, rounds=ROUNDS):
     return ledger
 
 
-class _GaveUp(Exception):
-    pass
-
-
-class _Sure:
-    """A solver for one stretch. Only its first question, whether the step is allowed, can do with `maybe`."""
-
-    def __init__(self, solver):
-        self._solver, self._asked = solver, 0
-
-    def ask(self, goal, given):
-        answer, self._asked = self._solver.ask(goal, given), self._asked + 1
-        if answer.verdict == "unsure" or (answer.verdict == "maybe" and self._asked > 1):
-            raise _GaveUp
-        return answer
-
-
 class Trial:
     def __init__(self, files, seed, counts):
         self.seed, self.counts, self.game = seed, counts, load(files)
@@ -157,19 +134,9 @@ class Trial:
         self._agrees_on_sightings(ledger)
 
     def z3(self):
-        machine, chance, kinds = self.machine, random.Random(self.seed), {}
-        for stretch in test_smt_agrees.stretches(self.engine, chance, 60):
-            at, *_, log, end, _ = stretch
-            live = [table for n in (at, end) if n in machine.blocks for table in machine.blocks[n].live]
-            if all(collection(table.shape).most <= _LONGEST_LIST for table in live):
-                kinds[at, getattr(end, "site", end), frozenset(log.ran)] = stretch
-        stepper, free = Stepper(machine, keeps_order=True), Anything(machine).state
-        solver = Solver(Budget(80, _SECONDS).charge, 500_000)
-        with suppress(Spent, TooLarge):
-            for stretch in chance.sample(list(kinds.values()), min(len(kinds), 4)):
-                with suppress(_GaveUp):
-                    test_smt_agrees.compare_stretch(machine, stepper, free, _Sure(solver), stretch)
-                    self.counts["z3 steps"] += 1
+        with suppress(TooLarge):
+            for _ in compare_steps(self.engine, random.Random(self.seed), Budget(80, _SECONDS)):
+                self.counts["z3 steps"] += 1
 
     def prover(self):
         """A search that was cut short still refutes a proof of whatever it saw."""

@@ -38,7 +38,7 @@ class Expressions:
             forms += [self._optional] * 2
         else:
             forms += {"num": [self._number, self._measure] * 3, "bool": [self._truth] * 9}.get(type, [])
-            forms += [self._geometry] * 2
+            forms += [self._geometry] * (6 if type == "Direction" else 2)
         while not (text := self.chance.choice(forms)(type, scope, depth - 1)):
             pass
         return text

@@ -235,6 +235,8 @@ class Builder:
         self._state("board", slot, Slot("Cell"), initial=self.odds(0.5) and picture(chance, world, slot))
         if self.odds(0.6):
             self._state("pawn", Slot("Cell"))
+        if self.odds(0.4):
+            self._state("way", Slot("Direction"))
         if columns > 2 and rows > 1 and self.odds(0.4):
             turns = chance.choice(["", " turned", " turned mirrored"])
             world.lines.append(f"pattern Shape on Cell{turns}:")
