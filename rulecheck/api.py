@@ -66,7 +66,7 @@ class Position:
     def __init__(self, game: Game, earlier: "Position | None", pick: Value) -> None:
         self._game, self._engine, self._earlier, self._pick = game, game._engine, earlier, pick
         goals: list[Goal] = []
-        referee = Referee(self._engine, lambda goal, *_: goals.append(goal))
+        referee = Referee(self._engine, lambda goal, *_: None if goal.is_premise else goals.append(goal))
         self._before = earlier._slots if earlier else None
         reached = referee.advance(self._before, (1, START, pick))
         self._slots: tuple[Any, ...] | None = reached

@@ -53,3 +53,11 @@ def replay(cli):
         return cli("replay", "saved.json", "--json").json
 
     return replay_result
+
+
+@pytest.fixture(autouse=True)
+def cache_folder(tmp_path_factory, monkeypatch):
+    """Each test starts with an empty cache of its own, and leaves the user's alone."""
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("RULECHECK_CACHE", str(folder))
+    return folder

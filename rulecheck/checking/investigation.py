@@ -2,12 +2,16 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
+from rulecheck.cache import Cache
+from rulecheck.checking.remembering import Options, remembered, text_key
 from rulecheck.checking.verdicts import Judge, Verdicts
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
+from rulecheck.proofs.certificates import certificate
 from rulecheck.proofs.prover import ROUNDS, Prover
 from rulecheck.proofs.taint import cannot_leak
 from rulecheck.python.engine import Engine
@@ -23,21 +27,33 @@ from rulecheck.wasm.engine import Outgrown
 
 _SAFETY = ("fault", "broken")
 _SHORT_PLAY = 30
+_SMALL_GAME = 60
+_LAST_TRY = 5_000
 
 
-def investigate(game: Game, settings: Settings) -> Iterator[Verdicts]:
-    engine = Engine(lower(game, settings))
-    ledger = Ledger(goals_of(engine.machine))
-    judge = Judge(game, engine, ledger)
-    yield judge.verdicts()
-    for _ in Investigation(engine, ledger, judge).stages():
+def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Verdicts]:
+    def work(store: Cache) -> Iterator[Verdicts]:
+        engine = Engine(lower(game, settings))
+        ledger = Ledger(goals_of(engine.machine))
+        judge = Judge(game, engine, ledger)
+        investigation = Investigation(engine, ledger, judge, options.effort, store)
         yield judge.verdicts()
+        for _ in investigation.stages():
+            yield judge.verdicts()
+        if options.certifies:
+            yield replace(judge.verdicts(), certificates=investigation.certificates())
+
+    return remembered(repr((text_key(game), settings)), options, lambda found: found.is_settled, work)
 
 
 class Investigation:
     """Each budget is a count of work, and then a limit in seconds that a run should never meet."""
 
-    def __init__(self, engine: Engine, ledger: Ledger, judge: Judge) -> None:
+    def __init__(
+        self, engine: Engine, ledger: Ledger, judge: Judge, effort: float = 1, store: Cache | None = None
+    ) -> None:
+        self._effort, self._store = effort, store
+        self._prover: Prover | None = None
         self._engine, self._ledger, self._judge = engine, ledger, judge
         self._explorer = Explorer(engine, ledger)
         self._scouts: Scouts | None = None
@@ -54,16 +70,20 @@ class Investigation:
         if set(ledger.open) - {LEAK}:
             with suppress(Outgrown):
                 self._scouts = Scouts(self._engine, ledger, self._explorer)
-                self._scouts.list_positions(Budget(100, 5), Budget(3_000, 30))
+                self._scouts.list_positions(Budget(100, 5), self._budget(3_000, 30))
             self._play(set(ledger.open), Budget(300, 10))
-            self._play(self._likely(), Budget(1_500, 20))
+            self._play(self._likely(), self._budget(1_500, 20))
+            self._play(
+                {g for g in self._likely() if g.kind == "win" and not self._judge.is_expected(g)},
+                self._budget(6_000, 40),
+            )
             yield
         if set(ledger.open) - {LEAK}:
             yield from self._prove()
         self._search_bounded()
         yield
         for goal, sighting in list(ledger.seen.items()):
-            if goal.kind in (*_SAFETY, "possible", "endless") and not sighting.shortest:
+            if goal.kind in (*_SAFETY, "possible", "endless") and not (sighting.shortest or goal.is_premise):
                 work = 8_000 if goal.kind == "possible" or self._judge.is_expected(goal) else 60_000
                 ledger.saw(goal, shrink(self._engine, goal, sighting, Budget(work, 20)))
         yield
@@ -73,15 +93,31 @@ class Investigation:
         for block, found in self._scouts.sample(Budget(300, 10)).items() if self._scouts else ():
             known = samples.get(block, [])
             samples[block] = list(dict.fromkeys([*found, *known[:: 1 + 4 * len(known) // len(found)]]))
-        prover, budget = Prover(self._engine.machine, ledger, samples), Budget(25_000, 150)
+        self._prover = prover = Prover(self._engine.machine, ledger, samples, self._store)
+        budget = self._budget(40_000, 150)
         for plan in ROUNDS:
-            if plan is ROUNDS[-1]:
-                self._play(self._open_but_blocks(), Budget(1_500, 20))
+            if plan is ROUNDS[2]:
+                self._play(self._open_but_blocks(), self._budget(1_500, 20))
                 self._probe()
             wanted = set(ledger.open) - self._likely() - {TRAP, LEAK}
-            if (wanted or plan is not ROUNDS[-1]) and set(ledger.open) - {LEAK} and not budget.is_spent:
-                prover.attempt(plan, wanted, budget)
+            # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
+            if len(wanted) > plan.most_goals * self._effort:
+                budget = budget.part(_LAST_TRY * self._effort)
+            if (wanted or plan in ROUNDS[:2]) and set(ledger.open) - {LEAK} and not budget.is_spent:
+                prover.attempt(replace(plan, share=int(plan.share * self._effort)), wanted, budget)
                 yield
+
+    def certificates(self) -> dict[str, str]:
+        """For each goal that induction ruled out, a file's name and text."""
+        found, title = {}, f"{self._engine.machine.title}, {self._engine.machine.settings}"
+        for goal, proof in self._prover.proofs.items() if self._prover else ():
+            number = str(goal.number + 1) if goal.kind in ("win", "block") else ""
+            name = "-".join(filter(None, [goal.name or goal.kind, goal.rule, number]))
+            found[name] = certificate(f"{title}: {name}", *proof)
+        return found
+
+    def _budget(self, work: float, seconds: float) -> Budget:
+        return Budget(work * self._effort, seconds * self._effort)
 
     def _open_but_blocks(self) -> set[Goal]:
         return {goal for goal in self._ledger.open if goal.kind not in ("block", "trap", "leak")}
@@ -121,15 +157,19 @@ class Investigation:
 
     def _search_bounded(self) -> None:
         ledger, search = self._ledger, BoundedSearch(self._engine, self._ledger)
-        wanted = [goal for goal in ledger.open if goal.kind in (*_SAFETY, "possible")]
+        wanted = [goal for goal in ledger.open if goal.kind in (*_SAFETY, "possible") and not goal.is_premise]
         others = [goal for goal in ledger.open if goal.kind in ("win", "block")]
         for goal, sighting in ledger.seen.items():
             is_short = not sighting.shortest and len(sighting.picks) <= _SHORT_PLAY
             others += (
                 [goal] if goal.kind in _SAFETY and is_short and not self._judge.is_expected(goal) else []
             )
+        is_small = len(self._engine.machine.blocks) <= _SMALL_GAME
         if wanted or others:
-            search.search(wanted + others, Budget(5_000, 30) if wanted else Budget(700, 5))
+            search.search(
+                wanted + others,
+                self._budget(5_000 if is_small else 1_000, 30) if wanted else self._budget(500, 5),
+            )
         for start in search.reached[:5]:
             if TRAP in ledger.open or ENDLESS in ledger.open:
                 probe(self._engine, ledger, start, "bounded", Budget(2_000, 2))

@@ -156,11 +156,15 @@ class GameReport:
     blocks: int = 0
     blocks_run: int = 0
     blocks_not_run: list[Span] = field(default_factory=list)
+    certificates: list[dict[str, str]] = field(default_factory=list)
+    """For each configuration, the names and texts of its proofs, if they were asked for."""
+    is_remembered: bool = False
 
 
 @dataclass
 class Report:
     games: list[GameReport]
+    was_interrupted: bool = False
 
     @property
     def results(self) -> list[Result]:
@@ -175,6 +179,7 @@ class Report:
     def to_json(self) -> Json:
         return {
             "format": FORMAT,
+            "interrupted": self.was_interrupted,
             "results": [result.to_json() for result in self.results],
             "examples": [example.to_json() for game in self.games for example in game.examples],
             "stale": [

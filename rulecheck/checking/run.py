@@ -1,15 +1,19 @@
 """Checks whole games: plans the jobs, runs them, and puts their results together."""
 
 import importlib
+import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
+from rulecheck.cache import Cache, key_of, program_version
 from rulecheck.checking import configurations
 from rulecheck.checking.dead_rules import judge_blocks
 from rulecheck.checking.examples import run_example
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.investigation import investigate
+from rulecheck.checking.remembering import Options, text_key
 from rulecheck.checking.results import (
     Evidence,
     ExampleResult,
@@ -20,6 +24,7 @@ from rulecheck.checking.results import (
     StaleExpectation,
 )
 from rulecheck.checking.theorems import Theorems
+from rulecheck.checking.vacuity import judge_premises
 from rulecheck.checking.verdicts import Verdicts
 from rulecheck.diagnostics import Span
 from rulecheck.lowering.settings import configure, setting_names, unknown_setting
@@ -39,17 +44,20 @@ def check_games(
     breadth: configurations.Breadth = "covering",
     executor: Executor | None = None,
     progress: Progress = lambda done, total: None,
+    options: Options | None = None,
 ) -> Report:
     known = list(dict.fromkeys(name for game in games for name in setting_names(game)))
     for name in pinned:
         if name not in known:
             raise unknown_setting(name, known, Span(games[0].source))
-    plans = [
-        _Plan(game, {k: v for k, v in pinned.items() if k in setting_names(game)}, breadth) for game in games
-    ]
-    jobs, done = [job for plan in plans for job in plan.jobs], 0
+    executor, options = executor or Local(), options or Options()
+    with closing(Cache(options.cache)) as store:
+        plans = [_Plan(game, pinned, breadth, options) for game in games]
+        reports = [plan.recall(store) for plan in plans]
+    fresh = [plan for plan, report in zip(plans, reports, strict=True) if not report]
+    jobs, done = [job for plan in fresh for job in plan.make_jobs()], 0
     # Imported once here, so that each forked worker finds them loaded.
-    for library in ("hypothesis.strategies", "wasmtime", "z3"):
+    for library in ("hypothesis.strategies", "wasmtime", "z3") if jobs else ():
         importlib.import_module(library)
 
     def count() -> None:
@@ -57,8 +65,13 @@ def check_games(
         progress(done := done + 1, len(jobs))
 
     progress(0, len(jobs))
-    outcomes = iter((executor or Local()).run(jobs, _MOST_SECONDS, count))
-    return Report([plan.report([next(outcomes) for _ in plan.jobs]) for plan in plans])
+    outcomes = iter(executor.run(jobs, int(_MOST_SECONDS * max(1, options.effort)), count))
+    with closing(Cache(options.cache)) as store:
+        finished = (
+            report or plan.finish([next(outcomes) for _ in plan.jobs], store, executor.was_interrupted)
+            for plan, report in zip(plans, reports, strict=True)
+        )
+        return Report(list(finished), executor.was_interrupted)
 
 
 def run_examples(game: Game) -> Iterator[list[ExampleResult]]:
@@ -77,36 +90,61 @@ def check_examples(games: Sequence[Game]) -> Report:
     return Report(reports)
 
 
-@dataclass
 class _Plan:
-    game: Game
-    pinned: Mapping[str, object]
-    breadth: configurations.Breadth
-    jobs: list[Job] = field(default_factory=list)
+    def __init__(
+        self, game: Game, pinned: Mapping[str, object], breadth: configurations.Breadth, options: Options
+    ) -> None:
+        self.game, self._breadth, self._options = game, breadth, options
+        self._pinned = {name: value for name, value in pinned.items() if name in setting_names(game)}
+        asked = repr((sorted(self._pinned.items()), breadth, options.effort, options.certifies))
+        self._key = key_of(program_version(), asked, text_key(game)) if options.cache else b""
+        self.jobs: list[Job] = []
 
-    def __post_init__(self) -> None:
-        self._settings, self._covered = configurations.choose(self.game, self.pinned, self.breadth)
-        self._theorems = Theorems(self.game, self._settings)
-        self.jobs += [partial(investigate, self.game, settings) for settings in self._settings]
-        self.jobs += [partial(run_examples, self.game), *self._theorems.jobs]
+    def recall(self, store: Cache) -> GameReport | None:
+        if stored := store.get(self._key):
+            report: GameReport = pickle.loads(stored)
+            if not (self._options.retries_unknown and any(result.evidence for result in report.results)):
+                return replace(report, is_remembered=True)
+        return None
 
-    def report(self, outcomes: list[Outcome]) -> GameReport:
+    def make_jobs(self) -> list[Job]:
+        self._settings, self._covered = configurations.choose(self.game, self._pinned, self._breadth)
+        self._theorems = Theorems(self.game, self._settings, self._options)
+        self.jobs = [partial(run_examples, self.game)]
+        self.jobs += [partial(investigate, self.game, settings, self._options) for settings in self._settings]
+        self.jobs += self._theorems.jobs
+        return self.jobs
+
+    def finish(self, outcomes: list[Outcome], store: Cache, was_interrupted: bool) -> GameReport:
+        report = self._report(outcomes, was_interrupted)
+        is_whole = all(
+            outcome.finished and (outcome.latest or outcome is outcomes[0]) for outcome in outcomes
+        )
+        if is_whole and not any(
+            isinstance(o.latest, Verdicts) and o.latest.was_cut_short and not o.latest.is_settled
+            for o in outcomes
+        ):
+            store.put(self._key, pickle.dumps(report))
+        return report
+
+    def _report(self, outcomes: list[Outcome], was_interrupted: bool) -> GameReport:
         game, count = self.game, len(self._settings)
         report = GameReport(game.title, game.source.path, self._settings, configure(game, {}), self._covered)
-        verdicts: list[Verdicts] = [outcome.latest or Verdicts() for outcome in outcomes[:count]]
-        report.examples = list(outcomes[count].latest or [])
-        for example in game.all(n.Example)[len(report.examples) :]:
+        verdicts: list[Verdicts] = [outcome.latest or Verdicts() for outcome in outcomes[1 : count + 1]]
+        report.examples = list(outcomes[0].latest or [])
+        report.certificates = [found.certificates for found in verdicts]
+        for example in [] if was_interrupted else game.all(n.Example)[len(report.examples) :]:
             failure = Finding("the time ran out before this example finished", "example", example.span)
             report.examples.append(ExampleResult(example.title, example.span, failure))
         dead_rule, unused = judge_blocks(game, report, verdicts)
         applying, standing = set[int](), set[int]()
-        order = [name for name in (*BUILT_IN_CHECKS, *game.claims) if name != "dead_rule"]
+        order = [name for name in (*BUILT_IN_CHECKS, *game.claims) if name not in ("dead_rule", "vacuous")]
         for settings, found in zip(self._settings, verdicts, strict=True):
             expectations = Expectations(game, settings)
             theorems = self._theorems.results(settings, expectations, outcomes[count + 1 :])
             results = {result.check: result for result in [*found.results, *theorems]}
             for name in order:
-                late = Evidence("the time ran out")
+                late = Evidence("the check was interrupted" if was_interrupted else "the time ran out")
                 report.results.append(
                     results.get(name)
                     or Result(
@@ -122,6 +160,10 @@ class _Plan:
             applying |= expectations.applying.keys()
             standing |= expectations.applying.keys() - found.disproved - expectations.disproved(theorems)
         report.results.append(dead_rule)
+        if any(claim.kind in ("always", "finally") for claim in game.all(n.Claim)):
+            report.results.append(judge_premises(game, report, verdicts))
+        if not any(result.check == "vacuous" and result.status != "proved" for result in report.results):
+            unused |= {place for place, e in enumerate(game.all(n.Expect)) if e.check.word == "vacuous"}
         for place, expectation in enumerate(game.all(n.Expect)):
             if place in applying and (place not in standing or place in unused):
                 report.stale.append(StaleExpectation(expectation.check.word, expectation.span))

@@ -1,48 +1,65 @@
 """Checks a game's theorems. One that reads the same in several configurations is decided once."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from functools import partial
 
+from rulecheck.cache import Cache
 from rulecheck.checking.expectations import Expectations
+from rulecheck.checking.remembering import Options, remembered
 from rulecheck.checking.results import Evidence, Finding, Result
 from rulecheck.checking.telling import culprits
 from rulecheck.lowering.lower import components, lower_theorem, render
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Settings
+from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
-from rulecheck.meaning.types import UNKNOWN
+from rulecheck.meaning.types import UNKNOWN, Type
 from rulecheck.proofs.theorems import decide
 from rulecheck.search.budget import Budget
 from rulecheck.syntax import nodes as n
 from rulecheck.work.jobs import Job, Outcome
 
+Told = tuple[bool | None, str, str, tuple[tuple[str, str], ...]]
+"""Whether it holds, the message, the method, and the values that show it."""
+
 
 class Theorems:
-    def __init__(self, game: Game, configurations: list[Settings]) -> None:
+    def __init__(self, game: Game, configurations: list[Settings], options: Options) -> None:
         self._game = game
         self.jobs: list[Job] = []
-        self._numbers: dict[tuple[str, n.Claim], int] = {}
-        forms: dict[Hashable, int] = {}
+        self._numbers: dict[tuple[str, n.Claim], tuple[int, str]] = {}
+        forms: dict[str, int] = {}
         claims = [claim for claim in game.all(n.Claim) if claim.kind == "theorem"]
         for settings in configurations if claims else []:
             parts = components(game, settings)
             for claim in claims:
-                form = (claim, _form(lower_theorem(parts, claim)))
+                form = _form(claim, lower_theorem(parts, claim), parts.machine)
                 if form not in forms:
                     forms[form] = len(self.jobs)
-                    self.jobs.append(partial(_decide, game, settings, claim))
-                self._numbers[repr(settings), claim] = forms[form]
+                    self.jobs.append(
+                        partial(
+                            remembered,
+                            form,
+                            options,
+                            _is_decided,
+                            partial(_decide, game, settings, claim, options.effort),
+                        )
+                    )
+                self._numbers[repr(settings), claim] = (
+                    forms[form],
+                    " ".join(render(parts, claim.prose).split()),
+                )
 
     def results(
         self, settings: Settings, expectations: Expectations, outcomes: list[Outcome]
     ) -> list[Result]:
         results = []
-        for (key, claim), number in self._numbers.items():
+        for (key, claim), (number, prose) in self._numbers.items():
             if key == repr(settings):
-                holds, finding = outcomes[number].latest or (None, None)
+                holds, message, method, values = outcomes[number].latest or (None, "", "", ())
+                finding = Finding(message, method, claim.span, prose=prose, values=values)
                 name, line = claim.name.word, claim.span.line
                 result = partial(Result, self._game.source.path, settings, name, level="error", line=line)
-                if finding is None:
+                if holds is None:
                     evidence = Evidence("the solver gave up, and there are too many cases to try")
                     results.append(result(status="unknown", method=None, evidence=evidence))
                 elif holds:
@@ -54,15 +71,33 @@ class Theorems:
         return results
 
 
-def _form(root: Expr) -> Hashable:
+def _form(claim: n.Claim, root: Expr, machine: Machine) -> str:
+    """All that a theorem's outcome depends on, down to the words in which it is told."""
     numbers = {expr: number for number, expr in enumerate(root.walk())}
-    return tuple((e.op, e.data, e.shape, *map(numbers.__getitem__, e.args)) for e in numbers)
+    sites = {e: machine.sites[e.site] for e in numbers if e.site is not None}
+    data = {
+        e: (site.span.line, site.before, site.after, e.data[0] if e.op == "within" else "")
+        for e, site in sites.items()
+    }
+    nodes = [(e.op, data.get(e, e.data), e.shape, *map(numbers.__getitem__, e.args)) for e in numbers]
+    names = {
+        kind: machine.words.members.get(kind) for e in numbers if e.op == "var" for kind in _kinds(e.data[1])
+    }
+    return repr((claim.name.word, nodes, names, machine.words.labels))
 
 
-def _decide(game: Game, settings: Settings, claim: n.Claim) -> Iterator[tuple[bool, Finding]]:
+def _kinds(type: Type) -> list[str]:
+    return _kinds(type.inner) if type.parts else [type.name]
+
+
+def _is_decided(outcome: Told) -> bool:
+    return outcome[0] is not None
+
+
+def _decide(game: Game, settings: Settings, claim: n.Claim, effort: float, store: Cache) -> Iterator[Told]:
     parts = components(game, settings)
     theorem, machine, name = lower_theorem(parts, claim), parts.machine, claim.name.word
-    decision = decide(theorem, Budget(60_000, 80))
+    decision = decide(theorem, Budget(150_000 * effort, 200 * effort))
     if decision.truth is None:
         return
     named = ((*variable.data, value) for variable, value in decision.example)
@@ -75,5 +110,4 @@ def _decide(game: Game, settings: Settings, claim: n.Claim) -> Iterator[tuple[bo
         site = machine.sites[decision.fault.site]
         told = site.message(decision.fault.value, machine.words)
         message = f"reading `{name}` gives a `{site.check}` fault at line {site.span.line}: {told}"
-    prose = " ".join(render(parts, claim.prose).split())
-    yield decision.truth, Finding(message, decision.method, claim.span, prose=prose, values=tuple(values))
+    yield decision.truth, message, decision.method, tuple(values)

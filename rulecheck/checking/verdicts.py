@@ -6,8 +6,10 @@ from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.findings import Narrator
 from rulecheck.checking.results import Evidence, Finding, Result, Status
 from rulecheck.diagnostics import listing
+from rulecheck.machine.program import premise_name
 from rulecheck.meaning.game import FAULTS, WARNINGS, Game
 from rulecheck.python.engine import Engine
+from rulecheck.search.budget import Budget
 from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Doubt, Goal, Ledger, Sighting
 from rulecheck.syntax import nodes as n
 
@@ -23,6 +25,16 @@ class Verdicts:
     blocks_dead: dict[int, str] = field(default_factory=dict)
     disproved: set[int] = field(default_factory=set)
     """The expectations that are proved not to occur here, by their place in the file."""
+    premises: dict[str, str | None] = field(default_factory=dict)
+    """For each claim in force: `witness` if a play meets its condition, or how it was shown that none does.
+    """
+    certificates: dict[str, str] = field(default_factory=dict)
+    was_cut_short: bool = False
+    """Whether the clock stopped some of the work."""
+
+    @property
+    def is_settled(self) -> bool:
+        return not any(result.evidence for result in self.results)
 
 
 def weakest(methods: list[str]) -> str:
@@ -59,6 +71,12 @@ class Judge:
             {goal.number for goal in ledger.seen if goal.kind == "block"},
             {goal.number: method for goal, method in ledger.never.items() if goal.kind == "block"},
             self._expectations.disproved(results, ledger),
+            {
+                name: "witness" if goal in ledger.seen else ledger.never.get(goal)
+                for name in self._game.claims
+                if (goal := Goal("possible", premise_name(name))) in ledger.goals
+            },
+            was_cut_short=Budget.timeouts > 0,
         )
 
     def _goals(self, kind: str, name: str = "") -> list[Goal]:

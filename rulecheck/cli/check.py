@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
+from rulecheck.cache import cache_folder
 from rulecheck.checking.configurations import Breadth
 from rulecheck.checking.games import load_games
+from rulecheck.checking.remembering import Options
 from rulecheck.checking.results import Report
 from rulecheck.checking.run import check_examples, check_games
 from rulecheck.cli.common import (
@@ -24,7 +26,7 @@ from rulecheck.cli.common import (
     print_json,
 )
 from rulecheck.report.findings import say
-from rulecheck.report.summary import save_traces, show_game, try_saving
+from rulecheck.report.summary import save_certificates, save_traces, show_game, try_saving
 
 TRACES = Path(".rulecheck", "traces")
 
@@ -43,6 +45,12 @@ def check(
         Path | None, typer.Option(help=f"Where to save plays. The default is {TRACES}.")
     ] = None,
     no_cache: NoCacheFlag = False,
+    effort: Annotated[
+        float, typer.Option(min=0.1, max=1_000, help="Work this many times as hard before saying unknown.")
+    ] = 1,
+    certificates: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Write each inductive proof here, as SMT-LIB.")
+    ] = None,
 ) -> None:
     """Run the examples, explore with Hypothesis and prove with Z3."""
     if examples and settings:
@@ -75,8 +83,11 @@ def check(
                 breadth,
                 executor,
                 lambda done, total: bar.update(task, completed=done, total=total, refresh=True),
+                Options(None if no_cache else cache_folder(), effort, strict, certificates is not None),
             )
         )
+    if certificates:
+        save_certificates(report.games, certificates)
     is_unsettled = any(result.evidence for result in report.results)
     code = Exit.FAILED if not report.passed else Exit.UNKNOWN if strict and is_unsettled else Exit.PASSED
     code = Exit.INTERRUPTED if executor.was_interrupted else code

@@ -380,20 +380,20 @@ class Translator:
         name, types = node.function.word if node.function else "list", self.game.types
         match name:
             case "any":
-                return self._loops("any", node.clauses, lambda inner: inner.plain(node.body))
+                return self.loops("any", node.clauses, lambda inner: inner.plain(node.body))
             case "all":
-                return negate(self._loops("any", node.clauses, lambda inner: negate(inner.plain(node.body))))
+                return negate(self.loops("any", node.clauses, lambda inner: negate(inner.plain(node.body))))
             case "sum":
-                return self._loops("sum", node.clauses, lambda inner: inner.plain(node.body))
+                return self.loops("sum", node.clauses, lambda inner: inner.plain(node.body))
             case "count":
-                return self._loops(
+                return self.loops(
                     "sum", node.clauses, lambda inner: build.after([inner.value(node.body)], ONE)
                 )
             case "min" | "max":
                 return self._extreme(name, node, node.body, lambda inner: TRUE)
             case "best":
                 return self._best(node, 0, lambda inner: TRUE)
-        items = self._loops("gather", node.clauses, lambda inner: make("list", inner.value(node.body)))
+        items = self.loops("gather", node.clauses, lambda inner: make("list", inner.value(node.body)))
         if name == "list":
             return items
         if name == "first":
@@ -416,7 +416,7 @@ class Translator:
     def _extreme(
         self, name: str, node: n.Comprehension, key: n.Expr, wanted: Callable[["Translator"], Expr]
     ) -> Expr:
-        numbers = self._loops(
+        numbers = self.loops(
             "gather", node.clauses, lambda t: make("if", wanted(t), make("list", t.plain(key)), NO_ITEMS)
         )
         assert node.function
@@ -428,7 +428,7 @@ class Translator:
     def _best(self, node: n.Comprehension, done: int, leading: Callable[["Translator"], Expr]) -> Expr:
         """`leading` tests whether an item is top on the first `done` keys."""
         if done == len(node.keys):
-            return self._loops(
+            return self.loops(
                 "gather",
                 node.clauses,
                 lambda t: make("if", leading(t), make("list", t.value(node.body)), NO_ITEMS),
@@ -441,7 +441,7 @@ class Translator:
             ),
         )
 
-    def _loops(self, op: Op, clauses: list[n.Clause], body: Callable[["Translator"], Expr]) -> Expr:
+    def loops(self, op: Op, clauses: list[n.Clause], body: Callable[["Translator"], Expr]) -> Expr:
         if not clauses:
             return body(self)
         clause, nothing = clauses[0], NO_ITEMS if op == "gather" else FALSE
@@ -450,7 +450,7 @@ class Translator:
             return build.after([items], nothing)
         variable = build.item_var(items, symbol.name, symbol.type)
         inner = self.binding(symbol, variable)
-        wanted, result = inner.condition(clause.condition), inner._loops(op, clauses[1:], body)
+        wanted, result = inner.condition(clause.condition), inner.loops(op, clauses[1:], body)
         return make(
             op,
             variable,

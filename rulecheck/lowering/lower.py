@@ -9,11 +9,22 @@ from rulecheck.lowering.context import Context
 from rulecheck.lowering.expressions import Translator, translate
 from rulecheck.lowering.graph import Graph
 from rulecheck.lowering.pauses import Pauses
+from rulecheck.lowering.premises import premise
 from rulecheck.lowering.statements import Exits, Statements
 from rulecheck.machine import flow
 from rulecheck.machine.build import FALSE, TRUE, ZERO, const, load, make, negate
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Assign, Check, Claim, Copy, Finish, Machine, Settings
+from rulecheck.machine.program import (
+    PLAYING,
+    Assign,
+    Check,
+    Claim,
+    Copy,
+    Finish,
+    Machine,
+    Settings,
+    premise_name,
+)
 from rulecheck.machine.shapes import TRUTH
 from rulecheck.machine.storage import Use
 from rulecheck.meaning.game import Game, Role
@@ -122,6 +133,15 @@ def _claims(parts: Components, graph: Graph, pauses: Pauses) -> None:
         )
         is_about_steps = any(isinstance(e, n.Apply) and game.is_built_in(e, "before") for e in node.walk())
         (looking_back if is_about_steps else machine.claims).append(claim)
+        if (
+            node.kind != "possible"
+            and not is_about_steps
+            and (applies := premise(Translator(parts, context), node.condition))
+        ):
+            ended = make("lt", const(PLAYING), load(machine.ending)) if node.kind == "finally" else TRUE
+            name = premise_name(claim.name)
+            site = parts.site(name, node.span, context, "")
+            machine.claims.append(Claim("possible", name, make("and", ended, applies), site))
     if looking_back:
         # The copies are made on leaving a position and are dead at the next, so positions stay as they were.
         stepped = parts.table("", Use.LOCAL, BOOL, TRUTH)

@@ -196,6 +196,11 @@ class Claim:
     site: int
 
 
+def premise_name(claim: str) -> str:
+    """Of the hidden `possible` claim that a claim ever applies. No designer's name has a space."""
+    return f"{claim} applies"
+
+
 @dataclass(eq=False)
 class Machine:
     """One game in one configuration. Slot 0 holds the number of the block where play stands."""

@@ -9,7 +9,7 @@ from rulecheck.meaning.types import UNKNOWN, Type
 from rulecheck.syntax import nodes
 
 FAULTS = ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
-WARNINGS = ("endless", "unwinnable", "dead_rule", "leak")
+WARNINGS = ("endless", "unwinnable", "dead_rule", "leak", "vacuous")
 BUILT_IN_CHECKS = (*FAULTS, "trap", *WARNINGS)
 DIRECTIONS = ("north", "east", "south", "west")
 

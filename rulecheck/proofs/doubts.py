@@ -9,7 +9,6 @@ from rulecheck.proofs.induction import Duty, Induction
 from rulecheck.proofs.places import START, Place
 from rulecheck.search.goals import Doubt
 from rulecheck.smt import terms as t
-from rulecheck.smt.lemmas import unknowns_in
 from rulecheck.smt.sequences import SHORT, number
 from rulecheck.smt.terms import Term, Tier
 
@@ -28,7 +27,7 @@ def doubt_about(induction: Induction, duty: Duty) -> Doubt:
     if not model:
         return Doubt(reason)
     values = [(name, machine.words.show(model[term], table.type)) for (name, table), term in slots.items()]
-    if pause and isinstance(pick, Term) and not t.every(unknowns_in(pick)).marks & ~marks:
+    if pause and pause.type.form != "many" and isinstance(pick, Term) and pick.marks & marks:
         is_declined = pause.decline and model[watched[-1]]
         label: Any = (
             pause.decline.label

@@ -11,10 +11,12 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Branch, Check, Exit, Finish, Machine, Pause, Transfer
 from rulecheck.machine.shapes import Many, Scalar, Value, collection
 from rulecheck.machine.storage import Table, Use
+from rulecheck.search.goals import Goal
 from rulecheck.smt.sequences import SHORT
 from rulecheck.smt.steps import Stepper
 
 _MOST_CASES = 12
+_HEAVIEST = 400
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Guesses:
         machine = stepper.machine
         self._anywhere: list[Guess] = []
         self._at_the_end: list[Guess] = []
-        for claim in machine.claims:
+        for claim in (claim for claim in machine.claims if not Goal("possible", claim.name).is_premise):
             parts = list(parts_of(claim.condition, claim.kind != "possible"))
             self._anywhere += (Guess(part, claim.kind == "always") for part in parts)
             self._at_the_end += (Guess(part, True) for part in parts if claim.kind != "always")
@@ -75,7 +77,7 @@ class Guesses:
         for block in machine.blocks.values():
             for part in block.parts:
                 self._anywhere += self._suggested(part)
-        self._anywhere += map(Guess, self._ways_on.values())
+        self._anywhere += (Guess(way) for way in self._ways_on.values() if way.weight <= _HEAVIEST)
         self._anywhere += (Guess(e) for table in machine.tables for e in _about_board(table, machine))
 
     def at(self, number: int) -> list[Guess]:
@@ -104,7 +106,9 @@ class Guesses:
                 )
             case Pause():
                 found += _about_pick(part)
-        yield from (Guess(expr) for expr in found if expr.reads and not expr.free)
+        yield from (
+            Guess(expr) for expr in found if expr.reads and not expr.free and expr.weight <= _HEAVIEST
+        )
 
 
 def about_values(tables: Iterable[Table], samples: Sequence[Sequence[Value]]) -> Iterator[Guess]:

@@ -145,15 +145,17 @@ class Hunches:
         if hunch.bound:
             value = hunch.bound.sign * point[self.measures.index(hunch.bound.measure)]
             self._offer(hunch.bound.past(max(value, hunch.bound.limit + 1)))
-        elif hunch.is_equation and self._hull:
+        elif hunch.is_equation and self._hull and self._numeric is not None:
             self._hull.include(point)
             self._offer_equations()
 
     def forgive(self) -> None:
-        """Let failed hunches be tried again, with more effort."""
         for hunch in self._by_term.values():
-            hunch.standing = Standing.PROVED if hunch.standing is Standing.PROVED else Standing.IDLE
+            hunch.standing = Standing.IDLE if hunch.standing is Standing.FAILED else hunch.standing
         self._numeric = None
+
+    def has_failed(self, term: Term) -> bool:
+        return term in self._by_term and self._by_term[term].standing is Standing.FAILED and term is not FALSE
 
     @cached_property
     def _guesses(self) -> list[Guess]:

@@ -11,17 +11,19 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from rulecheck.machine.storage import Table
+from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.clauses import ClauseFinder
 from rulecheck.proofs.hunches import Hunch, Hunches, Materials, Slots, Standing
 from rulecheck.proofs.places import Edge, Place, Places
 from rulecheck.search.goals import Contradiction
 from rulecheck.smt import terms as t
-from rulecheck.smt.lemmas import unknowns_in
+from rulecheck.smt.lemmas import NO_BLUR, Blur, unknowns_in
 from rulecheck.smt.solver import Answer, Solver
 from rulecheck.smt.terms import TRUE, Term, Tier
 
 _LARGEST_CORE_TO_TRIM = 8
+_SHORT = 30
+_FEWEST_SAMPLES = 24
 
 
 class Effort(NamedTuple):
@@ -31,6 +33,8 @@ class Effort(NamedTuple):
     """The most for a goal's own duty, or one that serves a claim."""
     lessons: int
     """How many times one duty may learn clauses from a counterexample."""
+    doubts_places: bool = False
+    """Whether to work hard at showing that a place which play has not reached cannot be reached."""
 
 
 @dataclass(eq=False)
@@ -41,6 +45,8 @@ class Duty:
     """If it serves a hunch, the condition of the step."""
     serves: Hunch | None = None
     edge: Edge | None = None
+    about: frozenset[Table] = frozenset()
+    """If it is a goal's own, the tables that the goal is about, where that is known."""
     uses: tuple[Hunch, ...] | None = None
     """None until it is done."""
     answer: Answer | None = None
@@ -67,9 +73,10 @@ class Induction:
         """In the last proof, the first step that broke a claim, or else the goal's own duty."""
 
     def begin(self, effort: Effort) -> None:
-        self.effort = effort
-        for place in self.places.arriving:
+        """With more effort than before, the hunches that failed are tried again."""
+        for place in self.places.arriving if effort != self.effort else ():
             self.hunches(place).forgive()
+        self.effort = effort
 
     def prove(self, duties: Sequence[Duty]) -> list[Duty] | None:
         """Gives all the duties that the proof adds to what was proved before, or None if there is none."""
@@ -100,12 +107,15 @@ class Induction:
                     hunch.standing = Standing.NEEDED if hunch.standing is Standing.IDLE else hunch.standing
                     pending += reversed(self.duties_of(hunch))
 
-    def offered(self, place: Place, marks: int, has_numbers: bool = True) -> list[Hunch]:
+    def offered(self, place: Place, marks: int, is_generous: bool = True) -> list[Hunch]:
+        """Unless it is generous, only those that are short or in use, since they are the easiest to prove."""
         hunches, tables = self.hunches(place), self.places.tables_in(marks)
         if unreached := hunches.unreached():
             return [unreached]
-        found = [*self._in_use(hunches, tables), *hunches.guessed(tables)]
-        return list(dict.fromkeys([*found, *(hunches.numeric(tables) if has_numbers else [])]))
+        guessed = sorted(hunches.guessed(tables), key=lambda hunch: (not hunch.is_claimed, hunch.expr.weight))
+        short = [hunch for hunch in guessed if hunch.expr.weight <= _SHORT or hunch.is_claimed]
+        more = [*hunches.numeric(tables), *guessed] if is_generous else []
+        return list(dict.fromkeys([*self._in_use(hunches, tables), *short, *more]))
 
     def _hunches(self, place: Place) -> Hunches:
         return Hunches(place, self.places, self._materials, self._samples.get(place, []))
@@ -118,27 +128,46 @@ class Induction:
         return [hunch for hunch in hunches.in_use if not tables.isdisjoint(hunch.expr.reads)]
 
     def _discharge(self, duty: Duty) -> bool:
+        """Tries the cheapest questions first."""
         duty.uses = duty.answer = None
         hunches, marks = self.hunches(duty.place), duty.bad.marks | duty.when.marks
         if self._by_wording(duty, hunches):
             return True
         is_claimed = not duty.serves or duty.serves.is_claimed
         top = self.effort.claimed if is_claimed else self.effort.guessed
-        if duty.serves and not is_claimed and not any(term.instance for term in unknowns_in(duty.bad)):
-            top = min(top, Tier.LINKS)
-        tried: tuple[Hunch, ...] | None = None
-        for stage in range(3):
-            in_use = self._in_use(hunches, self.places.tables_in(marks))
-            offer = tuple(self.offered(duty.place, marks, stage == 2) if stage else in_use)
-            if offer != tried and self._by_solver(duty, tried := offer, Tier.OUTLINE).is_no:
+        subject = duty.serves.term if duty.serves else duty.bad
+        has_loops = any(term.instance or term.search for term in unknowns_in(subject))
+        if duty.serves and hunches.has_failed(~duty.bad):
+            return self._by_solver(duty, self.offered(duty.place, marks), Tier.OUTLINE).is_no
+        tables = duty.serves.expr.reads if duty.serves else duty.about
+        blur = self.places.blur_beyond(tables) if tables else NO_BLUR
+        near = marks & ~blur.far | blur.near
+        cheap = [(False, Tier.OUTLINE), (False, Tier.LINKS) if has_loops else (True, Tier.OUTLINE)]
+        for is_generous, tier in cheap if marks & blur.far else cheap[:1]:
+            if self._by_solver(duty, self.offered(duty.place, near, is_generous), tier, blur).is_no:
                 return True
-        for tier in list(Tier)[1 : top + 1]:
+        for tier in (Tier.OUTLINE, Tier.LINKS):
+            answer = self._by_solver(duty, self.offered(duty.place, marks), tier)
+            if answer.is_no:
+                return True
+        if duty.serves and duty.bad is TRUE and not self.effort.doubts_places:
+            return False
+        if self._by_learning(duty, hunches, marks, Tier.LINKS if has_loops else Tier.OUTLINE):
+            return True
+        is_deep = (
+            has_loops
+            or not duty.serves
+            or (
+                is_claimed
+                and any(x.use is Use.SIZES for x in tables)
+                and any(u.instance for u in answer.question.unknowns)
+            )
+        )
+        for tier in list(Tier)[Tier.SUPPLY : (top if is_deep else min(top, Tier.SUPPLY)) + 1]:
             answer = self._by_solver(duty, self.offered(duty.place, marks), tier)
             if answer.verdict != "maybe":
-                if answer.is_no:
-                    return True
                 break
-        return self._by_learning(duty, hunches, marks, top)
+        return answer.is_no
 
     def _by_wording(self, duty: Duty, hunches: Hunches) -> bool:
         """Most steps leave a statement alone, or test it themselves."""
@@ -150,10 +179,10 @@ class Induction:
             duty.uses = (same,)
         return duty.uses is not None
 
-    def _by_solver(self, duty: Duty, offer: Sequence[Hunch], tier: Tier) -> Answer:
+    def _by_solver(self, duty: Duty, offer: Sequence[Hunch], tier: Tier, blur: Blur = NO_BLUR) -> Answer:
         def ask(hunches: Sequence[Hunch]) -> tuple[Answer, list[Hunch]]:
             goal, given = (duty.when, []) if duty.bad is TRUE else (duty.bad, [duty.when])
-            answer = self.solver.ask(goal, given, tier, hints=[hunch.term for hunch in hunches])
+            answer = self.solver.ask(goal, given, tier, hints=[hunch.term for hunch in hunches], blur=blur)
             return answer, [hunch for hunch in hunches if hunch.term in answer.used]
 
         answer, core = ask(offer)
@@ -169,11 +198,10 @@ class Induction:
             duty.uses, duty.answer = tuple(core), answer
         return answer
 
-    def _by_learning(self, duty: Duty, hunches: Hunches, marks: int, top: Tier) -> bool:
+    def _by_learning(self, duty: Duty, hunches: Hunches, marks: int, tier: Tier) -> bool:
         """Finds short clauses that tell the solver's counterexample from every state that play has reached.
         """
-        tier = min(top, Tier.LINKS)
-        for _ in range(self.effort.lessons if len(hunches.samples) >= 8 else 0):
+        for _ in range(self.effort.lessons if len(hunches.samples) >= _FEWEST_SAMPLES else 0):
             offer = self.offered(duty.place, marks)
             answer = self._by_solver(duty, offer, tier)
             if answer.verdict != "maybe":
@@ -196,7 +224,7 @@ class Induction:
             guesses = hunches.guessed(self.places.tables_in(-1)) if is_first_visit else []
             # With no samples to go by, one state that the solver finds rules out most of the wild guesses.
             truths = {
-                g: edge.after.holds(g.expr) for g in guesses if not g.is_claimed and g.expr.weight <= 30
+                g: edge.after.holds(g.expr) for g in guesses if not g.is_claimed and g.expr.weight <= _SHORT
             }
             answer = self.solver.ask(duty.bad, given, Tier.OUTLINE, [*values, *truths.values()])
             if answer.verdict == "maybe":

@@ -42,7 +42,13 @@ class Measures:
         self.everywhere += self._tallies(parts)
         self.totals = list(self._zone_totals())
         """Sums over several zones, for rankings only."""
-        counters = [t for t in machine.tables if t.use is Use.COUNTER and t.type == NUMBER and _is_number(t)]
+        # Only a `repeat` or a `draw` whose number of times depends on the state can make up for a gap.
+        starts = (part for part in parts if isinstance(part, Assign) and part.table.use is Use.COUNTER)
+        counters = [
+            a.table
+            for a in starts
+            if a.table.type == NUMBER and a.value.reads - {a.table} and not a.table.name
+        ]
         self._nudged = {
             counter: [(make(op, gap, load(counter))) for gap in self._gaps for op in ("add", "sub")]
             for counter in counters

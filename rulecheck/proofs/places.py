@@ -4,7 +4,7 @@ A place is a pause, an ending or the head of a loop, perhaps with fixed values f
 turn it is lets a linear equation say "the players dealt so far hold full hands".
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -16,6 +16,7 @@ from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import PLAYER
 from rulecheck.smt import terms as t
 from rulecheck.smt.expressions import Reader
+from rulecheck.smt.lemmas import Blur
 from rulecheck.smt.sequences import SHORT, number
 from rulecheck.smt.state import Anything, State, blanked, concrete, filled
 from rulecheck.smt.steps import ENTRY, Step, Stepper
@@ -81,8 +82,28 @@ class Places:
         fixed = zip(self.keys[place.block], place.values, strict=True)
         return state | {table: filled(table, t.const(value)) for table, value in fixed}
 
+    def marks_of(self, tables: Iterable[Table]) -> int:
+        return sum((t.LOOSE + 1) << self._anything.places[table] for table in set(tables))
+
+    def blur_beyond(self, tables: Iterable[Table]) -> Blur:
+        """Leaves free every test on state other than these tables, and the zones that they belong to."""
+        zones = self._anything.zones
+        near = {
+            y
+            for x in tables
+            if x.lasting
+            for y in ((zones[x].counts, zones[x].sizes) if x in zones else (x,))
+        }
+        return Blur(
+            self.marks_of(near), self.marks_of(x for x in self.machine.tables if x.lasting and x not in near)
+        )
+
     def _tables_in(self, marks: int) -> set[Table]:
-        return {table for table, place in self._anything.places.items() if marks & (t.LOOSE + 1) << place}
+        found, zones = (
+            {table for table, place in self._anything.places.items() if marks & (t.LOOSE + 1) << place},
+            self._anything.zones,
+        )
+        return found | {zones[table].sizes for table in found if table in zones}
 
     def _leaving(self, place: Place) -> Iterator[Edge]:
         for block, (when, state) in self.step(place).arrivals.items():

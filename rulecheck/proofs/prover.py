@@ -6,7 +6,9 @@ from functools import cache
 from typing import Any
 
 from rulecheck.cache import Cache
-from rulecheck.machine.program import Finish, Machine
+from rulecheck.machine import flow
+from rulecheck.machine.program import Check, Finish, Machine, Transfer
+from rulecheck.machine.storage import Table
 from rulecheck.proofs import places
 from rulecheck.proofs.doubts import doubt_about
 from rulecheck.proofs.guesses import Guesses
@@ -35,12 +37,17 @@ class Round:
     solver_effort: int
     share: int
     """The most work for one goal that is wanted. Any other gets a tenth of that."""
+    most_unknowns: int
+    most_goals: int
+    """With more wanted goals open than this, the round is seldom worth its cost."""
 
 
+_USUAL = Effort(Tier.DETAIL, Tier.EXACT, 6)
 ROUNDS = (
-    Round(places.by_seat_dealt, Effort(Tier.LINKS, Tier.SUPPLY, 0), 2_000_000, 1_500),
-    Round(places.by_seat_dealt, Effort(Tier.DETAIL, Tier.EXACT, 6), 12_000_000, 10_000),
-    Round(places.by_seat, Effort(Tier.DETAIL, Tier.EXACT, 6), 12_000_000, 10_000),
+    Round(places.by_seat_dealt, Effort(Tier.LINKS, Tier.LINKS, 0), 1_000_000, 600, 500, 1_000),
+    Round(places.by_seat_dealt, _USUAL, 3_000_000, 3_000, 1_000, 14),
+    Round(places.by_seat_dealt, _USUAL._replace(doubts_places=True), 12_000_000, 12_000, 4_000, 4),
+    Round(places.by_seat, _USUAL._replace(doubts_places=True), 12_000_000, 12_000, 4_000, 4),
 )
 
 
@@ -49,6 +56,15 @@ def goal_of(machine: Machine, happening: Happening) -> Goal:
     if kind in ("fault", "broken"):
         return site_goal(machine, number, "fault" if kind == "fault" else "broken")
     return Goal(kind, machine.sites[number].check) if kind == "possible" else Goal(kind, number=number)
+
+
+def _tables_by_site(machine: Machine) -> dict[int, frozenset[Table]]:
+    found = {claim.site: claim.condition.reads for claim in machine.claims}
+    for part in (part for block in machine.blocks.values() for part in block.parts):
+        ends = filter(None, (part.origin, part.target)) if isinstance(part, Transfer) else ()
+        tables = frozenset([*flow.reads(part), *(end.zone.counts for end in ends)])
+        found |= dict.fromkeys([part.site] if isinstance(part, Check) else flow.sites(part), tables)
+    return found
 
 
 class Prover:
@@ -73,9 +89,9 @@ class Prover:
             ledger.doubts |= dict.fromkeys(goals, Doubt("a collection is too large for the solver"))
             return
         induction.begin(plan.effort)
-        self._solver.effort = plan.solver_effort
+        self._solver.effort, self._solver.most_unknowns = plan.solver_effort, plan.most_unknowns
         for goal in sorted(
-            goals, key=lambda goal: (goal not in wanted, goal == ENDLESS, goal.kind == "fault")
+            goals, key=lambda goal: (goal not in wanted, goal == ENDLESS, goal.kind != "fault")
         ):
             self._solver.spend = budget.part(plan.share if goal in wanted else plan.share / 10).charge
             try:
@@ -91,10 +107,19 @@ class Prover:
 
     def _new_duties(self, induction: Induction) -> dict[Goal, list[Duty]]:
         duties: dict[Goal, list[Duty]] = {}
+        about = _tables_by_site(self._machine)
         for place in induction.places.arriving:
             step = induction.places.step(place)
             for happening, when in (*step.before.items(), *step.during.items()):
-                duties.setdefault(goal_of(self._machine, happening), []).append(Duty(place, when))
+                duties.setdefault(goal_of(self._machine, happening), []).append(
+                    Duty(
+                        place,
+                        when,
+                        about=about.get(happening[1], frozenset())
+                        if happening[0] in ("fault", "broken")
+                        else frozenset(),
+                    )
+                )
             if place != START and isinstance(self._machine.blocks[place.block].exit, Finish):
                 duties.setdefault(TRAP, []).append(Duty(place, step.is_option))
         return duties
@@ -109,6 +134,8 @@ class Prover:
             self._rank(
                 goal, induction, lambda place: place.block in spinning, lambda place: place.block in heads
             )
+        elif (truism := self._truism(goal)) and self._prove(goal, induction, [truism]):
+            return
         elif (
             not self._prove(goal, induction, self._duties(induction).get(goal, []))
             and induction.first_failure

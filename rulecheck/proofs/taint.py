@@ -21,8 +21,9 @@ def cannot_leak(machine: Machine) -> bool:
     secret = depending_on(machine, {pause.store for pause in machine.pauses.values() if not is_open(pause)})
     for number, block in machine.blocks.items():
         exit = block.exit
-        if isinstance(exit, Branch) and exit.condition.reads & secret:
-            later = flow.reachable([number], lambda n: flow.successors(machine.blocks[n].exit))
+        forks = isinstance(exit, Branch) and exit.condition.reads & secret
+        if forks or (isinstance(exit, Pause) and exit.secret and exit.decline):
+            later = flow.reachable(flow.successors(exit), lambda n: flow.successors(machine.blocks[n].exit))
             if machine.pauses.keys() & later:
                 return False
         if isinstance(exit, Pause) and exit.who:

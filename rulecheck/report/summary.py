@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from rulecheck.checking.results import Finding, GameReport, Result
-from rulecheck.checking.traces import write_trace
+from rulecheck.checking.traces import write_text, write_trace
 from rulecheck.diagnostics import RulesError, counted, listing, printable
 from rulecheck.meaning.game import FAULTS
 from rulecheck.report.findings import method_name, say, show_finding, show_heading, show_place, show_table
@@ -47,6 +47,17 @@ def save_traces(games: list[GameReport], folder: Path) -> dict[int, Path]:
     return saved
 
 
+def save_certificates(games: list[GameReport], folder: Path) -> None:
+    """One folder for each configuration, numbered in the order of the report."""
+    names = Counter[str]()
+    for game in games:
+        names[(stem := Path(game.file).stem).casefold()] += 1
+        stem += f"-{names[stem.casefold()]}" * (names[stem.casefold()] > 1)
+        for number, proofs in enumerate(game.certificates, 1):
+            for name, text in proofs.items():
+                write_text(folder / stem / str(number) / (re.sub(r"[^\w-]", "_", name)[:120] + ".smt2"), text)
+
+
 def try_saving(console: Console, games: list[GameReport], folder: Path) -> dict[int, Path]:
     """A folder that cannot be written to must not cost the report."""
     try:
@@ -79,6 +90,11 @@ def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> No
         if id(finding) in traces:
             _show_replay(console, "Replay it", traces[id(finding)])
     _show_unknown(console, game)
+    if game.is_remembered and any(result.evidence for result in game.results):
+        console.print()
+        say(
+            console, "Nothing has changed since the last check. To try again, use `--effort 3` or `--strict`."
+        )
     console.print()
     if game.results:
         show_table(console, ["Check", "Verdict", "Proved by"], list(_verdict_rows(game)))

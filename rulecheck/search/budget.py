@@ -10,6 +10,9 @@ class Spent(Exception):
 class Budget:
     """Counts work, so that runs repeat exactly. Processor time is a net for games with very slow steps."""
 
+    timeouts = 0
+    """How often, in this process, the clock has stopped work that had budget left."""
+
     def __init__(self, work: float, seconds: float) -> None:
         self._work = work
         self._deadline = process_time() + seconds
@@ -34,4 +37,6 @@ class Budget:
 
     @property
     def is_spent(self) -> bool:
-        return self._work <= 0 or process_time() > self._deadline
+        is_late = self._work > 0 and process_time() > self._deadline
+        Budget.timeouts += is_late
+        return self._work <= 0 or is_late

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from rulecheck.machine import flow
-from rulecheck.machine.program import Check, Machine
+from rulecheck.machine.program import Check, Machine, premise_name
 from rulecheck.machine.shapes import Value
 
 
@@ -15,6 +15,10 @@ class Goal(NamedTuple):
     rule: str = ""
     number: int = 0
     """The seat or block."""
+
+    @property
+    def is_premise(self) -> bool:
+        return self.name.endswith(premise_name(""))
 
 
 ENDLESS, TRAP, LEAK = Goal("endless", "endless"), Goal("trap", "trap"), Goal("leak", "leak")

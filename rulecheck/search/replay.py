@@ -65,7 +65,8 @@ class Playback:
                 self._note(ENDLESS, self._trail, None, None, position)
 
     def _note(self, goal: Goal, trail: Trail, site: int | None, fault: Fault | None, slots: Position) -> None:
-        self.events.setdefault(goal, Event(trail[0], site, fault, slots))
+        if not goal.is_premise:
+            self.events.setdefault(goal, Event(trail[0], site, fault, slots))
 
 
 def replayed(engine: Engine, picks: tuple[Value, ...], claims: Container[str] = ()) -> Playback:

@@ -94,6 +94,7 @@ class Scouts:
         size = native.at["state_size"]
         most = max(30, min(_MOST_SAMPLES, _SAMPLED_SLOTS // len(stops) // len(machine.initial)))
         area = native.reserve(len(stops) * most * size)
+        native.set(most_steps=max(200, min(LONGEST_PLAY, self._ledger.longest_play) // 3))
         native.set(samples=area, met=native.reserve(8 * len(stops)), sample_size=most)
         self.play(budget, None)
         found = {}
@@ -105,7 +106,7 @@ class Scouts:
             starts = (area + size * (place * most + entry) for entry in range(min(met, most)))
             distinct = {bytes(native.bytes[start : start + size]): start for start in starts}
             found[block] = [native.state_at(start, block, tables) for start in distinct.values()]
-        native.set(samples=0, last_sampled=0)
+        native.set(samples=0, last_sampled=0, most_steps=LONGEST_PLAY)
         return {block: samples for block, samples in found.items() if samples}
 
     def _may_go_on(self, budget: Budget) -> bool:
@@ -130,7 +131,9 @@ class Scouts:
             goal.name for goal in ledger.open if every or goal.kind == "possible" or goal in ledger.doubts
         }
         for place, claim in enumerate(self._engine.machine.claims):
-            native.bytes[native.at["claims"] + place] = claim.name in unsettled or every
+            native.bytes[native.at["claims"] + place] = (
+                claim.name in unsettled and not native["samples"]
+            ) or every
         for event, goal in self._events.items():
             # A mark here says that the event is no news. The listing wants each event's shortest play.
             is_old = goal in ledger.seen and (

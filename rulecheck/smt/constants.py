@@ -12,6 +12,7 @@ from rulecheck.smt.terms import ONE, ZERO, Term, Tier
 
 _WIDEST_SPREAD = 20_000
 _FEW_RUNS = 3
+_SOME_RUNS = 16
 
 
 class Fixed(Seq):
@@ -65,7 +66,9 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
         return t.by_cases(place, lambda start: (place - start) * runs[start] + values[start], list(runs))
 
     def explain(found: Term, tier: Tier) -> Iterable[Term]:
-        if tier is (Tier.OUTLINE if len(runs) <= _FEW_RUNS else Tier.LINKS):
+        if tier is (
+            Tier.OUTLINE if len(runs) <= _FEW_RUNS else Tier.LINKS if len(runs) <= _SOME_RUNS else Tier.SUPPLY
+        ):
             yield found.equals(written())
         if tier is Tier.OUTLINE and len(set(values)) == len(values):
             # No two entries are alike, which would take the solver a case for each pair to see.

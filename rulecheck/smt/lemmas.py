@@ -3,17 +3,37 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from typing import NamedTuple
 
 from rulecheck.machine.storage import Table
 from rulecheck.smt.terms import LOOSE, Term, Tier, Unknown, conjuncts, truth, walk
 from rulecheck.smt.text import Writer
 
-_MOST_ITEMS = 8
+_MOST_ITEMS = 20
+
+
+def unknowns_in(root: Term) -> tuple[Unknown, ...]:
+    return _unknowns_near(root, NO_BLUR)
+
+
+class Blur(NamedTuple):
+    """Tests that read some of the tables marked `far` and none of those marked `near` are left free."""
+
+    near: int
+    far: int
+
+    def hides(self, term: Term) -> bool:
+        return (
+            term.is_truth and bool(term.marks & self.far) and not term.marks & self.near and term.op != "not"
+        )
+
+
+NO_BLUR = Blur(0, 0)
 
 
 @cache
-def unknowns_in(root: Term) -> tuple[Unknown, ...]:
-    return tuple(term for term in walk([root]) if isinstance(term, Unknown))
+def _unknowns_near(root: Term, blur: Blur) -> tuple[Unknown, ...]:
+    return tuple(term for term in walk([root], blur.hides) if isinstance(term, Unknown))
 
 
 @dataclass
@@ -22,6 +42,7 @@ class Question:
 
     pace: Callable[[], None] = lambda: None
     """Called between lemmas, so that a budget can stop the work."""
+    blur: Blur = NO_BLUR
     assertions: dict[Term, None] = field(default_factory=dict)
     unknowns: dict[Unknown, Tier] = field(default_factory=dict)
     """How far each is explained."""
@@ -42,9 +63,15 @@ class Question:
             if fact.op == "not" or (fact.op == "le" and fact.data == 0):
                 self._empty.add(fact.args[0])
         self.explain([goal], tier)
-        self.explain([term for root in given for term in unknowns_in(root) if term.marks & goal.marks], tier)
+        self.explain(
+            [term for root in given for term in _unknowns_near(root, self.blur) if term.marks & goal.marks],
+            tier,
+        )
         self.explain(given, Tier.OUTLINE)
         self._add_instances(tier)
+
+    def writer(self) -> Writer:
+        return Writer(self.blur.hides if self.blur.far else None)
 
     def script(self, writer: Writer, more: Sequence[Term] = ()) -> list[str]:
         """Declarations and assertions, with `more` asserted too."""
@@ -58,7 +85,10 @@ class Question:
         self.explain(lemmas, tier)
 
     def explain(self, roots: Iterable[Term], tier: Tier) -> None:
-        pending, levels = [term for root in roots for term in unknowns_in(root)], list(Tier)[: tier + 1]
+        pending, levels = (
+            [term for root in roots for term in _unknowns_near(root, self.blur)],
+            list(Tier)[: tier + 1],
+        )
         passed = self._passed.setdefault(tier, set())
         for term in pending:
             if self.unknowns.get(term, -1) >= tier:
@@ -74,7 +104,7 @@ class Question:
                     found += lemmas or ()
             found += term.search.watched if term.search and tier is Tier.EXACT else ()
             while found:
-                if (inner := found.pop()) not in passed:
+                if (inner := found.pop()) not in passed and not self.blur.hides(inner):
                     passed.add(inner)
                     found += inner.args
                     if isinstance(inner, Unknown):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Protocol
 
 from rulecheck.cache import Cache, key_of
-from rulecheck.smt.lemmas import Question
+from rulecheck.smt.lemmas import NO_BLUR, Blur, Question
 from rulecheck.smt.terms import FALSE, Term, Tier, every, made_so_far, truth
 from rulecheck.smt.text import Writer
 
@@ -65,6 +65,8 @@ class Solver:
         self.spend, self.effort, self._cache = spend, effort, cache or Cache()
         self._answers: dict[object, Answer] = {}
         self._work, self._made = 0, made_so_far()
+        self.most_unknowns = float("inf")
+        """It gives up at once on a larger question."""
         self._helper: Solver | None = None
         self._run(_OPTIONS)
 
@@ -87,21 +89,36 @@ class Solver:
         tier: Tier = Tier.EXACT,
         watched: Sequence[Term] = (),
         hints: Sequence[Term] = (),
+        blur: Blur = NO_BLUR,
     ) -> Answer:
         """`hints` are assumed like `given`, but the answer says which of them were needed."""
         if every([goal, *given]) is FALSE:
             return Answer("no", question=Question(assertions=dict.fromkeys(map(truth, [goal, *given]))))
-        question = Question(self._pace)
+        question = Question(self._pace, blur)
         question.pose(truth(goal), list(map(truth, given)), hints, tier)
         question.explain(watched, tier if tier is Tier.EXACT else Tier.OUTLINE)
-        key = (frozenset(question.assertions), tuple(watched), tuple(hints), tier >= Tier.EXACT, self.effort)
+        key = (
+            frozenset(question.assertions),
+            tuple(watched),
+            tuple(hints),
+            tier >= Tier.EXACT,
+            self.effort,
+            blur,
+        )
+        if self.most_unknowns < len(question.unknowns):
+            return Answer("unsure")
         if key not in self._answers:
             self._answers[key] = self._solve(question, tier, watched, hints)
         return self._answers[key]
 
     def confirms(self, answer: Answer) -> bool:
         """Whether a `no` holds on its own script, with only the hints that it names."""
-        return self._reply(answer.question.script(Writer(), answer.used), [], [], Writer()).verdict == "unsat"
+        return (
+            self._reply(
+                answer.question.script(answer.question.writer(), answer.used), [], [], Writer()
+            ).verdict
+            == "unsat"
+        )
 
     def _pace(self) -> None:
         if (made := made_so_far()) > self._made + 500:
@@ -114,14 +131,18 @@ class Solver:
         for _ in range(_MOST_TRIES):
             searches = [term.search for term in question.unknowns if term.search and tier >= Tier.EXACT]
             wanted = [*watched, *(term for search in searches for term in search.watched)]
-            asked, writer = [term for term in dict.fromkeys(wanted) if not term.is_const], Writer()
+            asked, writer = [term for term in dict.fromkeys(wanted) if not term.is_const], question.writer()
             lines = [*question.script(writer), *writer.define([*hints, *asked])]
             verdict, numbers, _ = self._reply(lines, asked, hints, writer)
             if verdict != "sat":
                 used = tuple(hints[place] for place in numbers)
                 return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
             model = {term: term.low for term in wanted} | dict(zip(asked, numbers, strict=True))
-            answer = Answer("yes" if tier >= Tier.EXACT and question.is_whole else "maybe", model, question)
+            answer = Answer(
+                "yes" if tier >= Tier.EXACT and question.is_whole and not question.blur.far else "maybe",
+                model,
+                question,
+            )
             if not searches:
                 return answer
             self._helper = self._helper or Solver(lambda work: self.spend(work), cache=self._cache)

@@ -20,9 +20,9 @@ class Tier(IntEnum):
     OUTLINE = 0
     """Bounds, and how sizes and totals relate."""
     LINKS = 1
-    """Constant tables, and what a loop means for single items."""
+    """Short constant tables, and what a loop means for single items."""
     SUPPLY = 2
-    """That the cards which the question singles out are each in one place."""
+    """All constant tables, and that the cards which the question singles out are each in one place."""
     DETAIL = 3
     """Loops written out."""
     EXACT = 4

@@ -1,6 +1,6 @@
 """Writes terms as SMT-LIB. Only numbers and made-up names reach the text; a designer's words never do."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 
 from rulecheck.smt.terms import LOOSE, Term, walk
 
@@ -12,14 +12,24 @@ def _number(value: int) -> str:
 class Writer:
     """Names each term once, so that the text grows with the number of different terms."""
 
-    def __init__(self) -> None:
+    def __init__(self, leaves_free: Callable[[Term], bool] | None = None) -> None:
+        self._leaves_free = leaves_free
         self._names: dict[Term, str] = {}
         self._tables: dict[Hashable, str] = {}
 
     def define(self, roots: Iterable[Term]) -> list[str]:
         """Declarations for whatever has not been written yet."""
         lines: list[str] = []
-        for term in walk(roots, lambda term: term.is_const or term in self._names):
+
+        def is_named(term: Term) -> bool:
+            if term.op == "const" or term in self._names:
+                return True
+            if self._leaves_free and self._leaves_free(term):
+                self._names[term] = f"t{len(self._names)}"
+                lines.append(f"(declare-const {self._names[term]} Bool)")
+            return term in self._names
+
+        for term in walk(roots, is_named):
             sort = "Bool" if term.is_truth else "Int"
             name = f"t{len(self._names)}"
             if term.op == "unknown" and not term.args:

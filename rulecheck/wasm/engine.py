@@ -41,7 +41,7 @@ def _wasmtime(is_metered: bool = False) -> tuple[Any, Any]:
 
 def binary(machine: Machine) -> bytes:
     """A module that stands alone, for `rulecheck compile`."""
-    text = module_text(Layout(machine), Records.NOTHING, ["outcome", "forget_kept"], [])
+    text = module_text(Layout(machine), Records.NOTHING, ["option", "outcome", "forget_kept"], [])
     return bytes(_wasmtime()[0].wat2wasm(text))
 
 

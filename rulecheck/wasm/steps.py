@@ -164,7 +164,11 @@ class Steps:
             case Transfer():
                 return self._transfer(f, action)
             case Check() if self._records is Records.FIRSTS:
-                is_new = w.op("eqz", w.load(8, self._layout.at["firsts"] + 8 * action.site))
+                # Plays that are made for their samples go faster without.
+                is_new = w.op(
+                    "eqz",
+                    w.op("or", w.load(8, self._layout.at["firsts"] + 8 * action.site), w.register("samples")),
+                )
                 return w.when(
                     is_new, w.when(w.op("ne", self.reading(action.condition), 1), self.note(action.site))
                 )

@@ -26,6 +26,10 @@ def outcome(status: int) -> int:
     return code
 
 
+def option(place: int) -> int:
+    return i64[at.options + 8 * place]
+
+
 def tally(kind: int, key: int) -> None:
     """Adds 1 to a count. An entry is its count, kind and key."""
     place = mixed(kind, key) >> 48

@@ -85,9 +85,10 @@ def scout(seed: int, effort: int) -> int:
     while effort > 0 and not g.news:
         g.plays += 1
         g.luck = seeded(seed, g.plays)
-        g.tastes, g.reads_all = g.luck, g.plays % 16 == 0
+        g.tastes, g.reads_all = g.luck, g.plays % 16 == 0 and not g.samples
         # Strengths in tenths, one to a hexadecimal digit.
         will, luck = 0xAA960000 >> 4 * below(8) & 15, 0xA9700000 >> 4 * below(8) & 15
+        will, luck = will * (g.plays & 2 > 0 or not g.samples), luck * (g.plays % 8 == 0 or not g.samples)
         cell, heading = least_tried() if g.plays & 1 else 0, below(at.heading_count)
         known, most_steps = u32[cell + 20] if cell else 0, g.most_steps
         if cell:
