@@ -111,7 +111,7 @@ def compare_stretch(machine, stepper, free, solver, stretch):
 
 def compare_plays(machine, seed, most_stretches):
     """Compares a stretch from as many different places as it can. Gives how many it compared."""
-    stepper, free, chance = Stepper(machine, keeps_order=True), Anything(machine).state, random.Random(seed)
+    stepper, free, chance = Stepper(machine, is_exact=True), Anything(machine).state, random.Random(seed)
     kinds = {}
     for stretch in stretches(Engine(machine), chance, 1_500):
         at, *_, log, end, _ = stretch

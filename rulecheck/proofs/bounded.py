@@ -106,7 +106,7 @@ class BoundedSearch:
     def _search(self, clear: dict[Goal, int], budget: Budget) -> None:
         """`clear` holds, for each goal, a number of steps within which no play reaches it."""
         ledger, solver = self._ledger, Solver(budget.charge)
-        plays = Unrolling(Stepper(self._engine.machine, keeps_order=True))
+        plays = Unrolling(Stepper(self._engine.machine, is_exact=True))
         for depth in range(_MOST_STEPS):
             ways = {goal: FALSE for goal in clear if ledger.improves(goal, depth)}
             if not ways or not (plays.frontier or plays.pending):

@@ -63,7 +63,7 @@ class Induction:
         self.effort = Effort(Tier.OUTLINE, Tier.OUTLINE, 0)
         self._samples: dict[Place, list[Slots]] = {}
         for block, samples in materials.samples.items():
-            for slots in samples:
+            for slots in samples if block in places.keys else ():
                 self._samples.setdefault(places.of(block, slots), []).append(slots)
         if missed := self._samples.keys() - places.arriving.keys():
             raise Contradiction(f"a play reaches block {min(missed).block}, to which no step seems to lead")

@@ -72,7 +72,7 @@ class Prover:
         self, machine: Machine, ledger: Ledger, samples: dict[int, list[Any]], store: Cache | None = None
     ) -> None:
         self._machine, self._ledger = machine, ledger
-        self._stepper, self._anything = Stepper(machine, keeps_order=False), Anything(machine)
+        self._stepper, self._anything = Stepper(machine, is_exact=False), Anything(machine)
         self._materials = Materials(Guesses(self._stepper), Measures(machine), samples)
         self._solver, self._checker = Solver(cache=store), Solver(effort=_CHECKING_EFFORT, cache=store)
         self._induction, self._duties = cache(self._new_induction), cache(self._new_duties)

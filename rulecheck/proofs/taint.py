@@ -19,7 +19,7 @@ def cannot_leak(machine: Machine) -> bool:
     if any(isinstance(action, Veil) for action in actions):
         return False
     secret = depending_on(machine, {pause.store for pause in machine.pauses.values() if not is_open(pause)})
-    for number, block in machine.blocks.items():
+    for block in machine.blocks.values():
         exit = block.exit
         forks = isinstance(exit, Branch) and exit.condition.reads & secret
         if forks or (isinstance(exit, Pause) and exit.secret and exit.decline):

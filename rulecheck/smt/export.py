@@ -45,7 +45,7 @@ def script(machine: Machine) -> str:
 
 
 def _named(machine: Machine) -> Named:
-    stepper, free = Stepper(machine, keeps_order=True), Anything(machine).state
+    stepper, free = Stepper(machine, is_exact=True), Anything(machine).state
     index, kind = t.unknown("i", 0, len(machine.initial)), t.unknown("kind", -(10**15), 10**15)
     yield from [("i", index), ("kind", kind)]
 

@@ -3,7 +3,7 @@
 A zone's table of counts is held as one collection for each of its bags.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -140,6 +140,25 @@ class Shifted(Contents):
 
 
 shifted = cache(Shifted)
+
+
+class Swept(Contents):
+    """A table after a loop that changes each slot by itself. `lap` gives the state after one slot's turn."""
+
+    def __init__(self, table: Table, lap: Callable[[Term], State]) -> None:
+        super().__init__(table)
+        self._lap = lap
+
+    def _at(self, index: Term) -> Value:
+        slot = t.least(t.greatest(index, ZERO), t.const(self.table.size - 1))
+        return self._lap(slot)[self.table].read(slot)
+
+    def _holding(self, value: Term) -> Term:
+        def explain(count: Term, tier: Tier) -> Iterable[Term]:
+            return [count.equals(Contents._holding(self, value))] if tier is Tier.DETAIL else []
+
+        marks = self.read(t.unknown("any slot", 0, self.table.size - 1)).marks
+        return t.unknown(("cells", self), 0, self.table.size, marks, explain, (value,))
 
 
 class Merged(Contents):

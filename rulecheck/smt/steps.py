@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cache
 from heapq import heappop, heappush
 from typing import Literal
 
@@ -28,7 +29,8 @@ from rulecheck.smt import terms as t
 from rulecheck.smt.combining import shared
 from rulecheck.smt.expressions import Faults, Reader
 from rulecheck.smt.sequences import Body, Seq, Value, only_if, outnumbers
-from rulecheck.smt.state import State, blanked, filled, merged, shifted, written
+from rulecheck.smt.state import State, Swept, blanked, filled, merged, shifted, written
+from rulecheck.smt.sweeps import Sweep, find_sweep
 from rulecheck.smt.terms import FALSE, LOOSE, TRUE, Term
 
 ENTRY = -1
@@ -66,12 +68,13 @@ def merge(ways: list[Way]) -> Way:
 
 
 class Stepper:
-    def __init__(self, machine: Machine, keeps_order: bool) -> None:
-        """Without `keeps_order`, a draw from an ordered pile may give any of its cards."""
-        self.machine, self._keeps_order = machine, keeps_order
-        self.stops = {n for n, block in machine.blocks.items() if flow.is_position(block)} | {
-            *machine.spinning
-        }
+    def __init__(self, machine: Machine, is_exact: bool) -> None:
+        """Unless exact, a draw from an ordered pile may give any of its cards, and a sweep is one step."""
+        self.machine, self._is_exact = machine, is_exact
+        found = {} if is_exact else {head: find_sweep(machine, head) for head in machine.spinning}
+        self._sweeps = {head: sweep for head, sweep in found.items() if sweep}
+        self.stops = {number for number, block in machine.blocks.items() if flow.is_position(block)}
+        self.stops |= machine.spinning.keys() - self._sweeps.keys()
         self._places = {table: place for place, table in enumerate(machine.tables)}
         self._ranks = self._ranked()
         self._offers = {
@@ -81,7 +84,7 @@ class Stepper:
                 build.make("any", p.variable, items, p.condition),
             )
             for number, p in machine.pauses.items()
-            for items in [p.any_order if p.any_order and not keeps_order else p.items]
+            for items in [p.any_order if p.any_order and not is_exact else p.items]
         }
 
     def has_option(self, number: int) -> Expr:
@@ -115,7 +118,10 @@ class Stepper:
             if pending:
                 number = heappop(pending)[1]
                 run.when, run.state = merge(ways.pop(number))
-                run.block(number)
+                if number in self._sweeps:
+                    run.sweep(self._sweeps[number])
+                else:
+                    run.block(number)
         for number in sorted(ways):
             when, reached = merge(ways[number])
             live = self.machine.blocks[number].live
@@ -129,6 +135,7 @@ class Stepper:
         onward = {
             n: [target for target in flow.successors(b.exit) if target in blocks] for n, b in blocks.items()
         }
+        onward |= {head: [sweep.onward] * (sweep.onward in blocks) for head, sweep in self._sweeps.items()}
         waiting = dict.fromkeys(blocks, 0)
         for target in (target for targets in onward.values() for target in targets):
             waiting[target] += 1
@@ -199,6 +206,26 @@ class _Run:
                 self.send(exit.otherwise, ~test)
             case Fail():
                 self._note(("fault", exit.site), TRUE)
+
+    def sweep(self, sweep: Sweep) -> None:
+        before = self.state
+
+        @cache
+        def lap(index: Term) -> State:
+            state = {**before, sweep.counter: filled(sweep.counter, index)}
+            test = Reader(state).number(sweep.test) if sweep.test else TRUE
+            for change in sweep.changes:
+                value = sequences.either(
+                    test, Reader(state).value(change.value, {}), state[change.table].read(index)
+                )
+                state = {**state, change.table: written(state[change.table], index, value)}
+            return state
+
+        self.state = before | {change.table: Swept(change.table, lap) for change in sweep.changes}
+        for number in sweep.marks:
+            # That the body may run is all that a proof can safely assume.
+            self._note(("block", number), TRUE)
+        self.send(sweep.onward, TRUE)
 
     def _note(self, happening: Happening, test: Term) -> None:
         if (when := self.when & test) is not FALSE:

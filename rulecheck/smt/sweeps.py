@@ -1,0 +1,92 @@
+"""Finds loops that change each slot of some tables independently, and so can be taken in one step.
+
+`for c in Cell where marked[c]: marked[c] = false` needs no invariant about how far it has got.
+"""
+
+from dataclasses import dataclass
+
+from rulecheck.machine import flow
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Assign, Branch, Jump, Machine, Mark
+from rulecheck.machine.shapes import Scalar
+from rulecheck.machine.storage import Table, Use
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """For each slot of `counter`'s range: if `test` holds of it, make the `changes`."""
+
+    counter: Table
+    test: Expr | None
+    changes: tuple[Assign, ...]
+    marks: tuple[int, ...]
+    onward: int
+
+
+def find_sweep(machine: Machine, head: int) -> Sweep | None:
+    """Matches just the blocks that lowering makes for a `for` over a whole type, with a plain body."""
+    blocks, loop = machine.blocks, machine.spinning[head]
+    inside = {number for number, block in blocks.items() if loop in block.loops}
+    first = blocks[head]
+    if loop.runaway is not None or not isinstance(first.exit, Branch) or len(inside) > 5:
+        return None
+    test, body, latch = (
+        (None, first, first)
+        if first.actions
+        else (first.exit.condition, blocks[first.exit.then], blocks[first.exit.otherwise])
+    )
+    if test and not (isinstance(body.exit, Jump) and blocks[body.exit.target] is latch and not latch.actions):
+        return None
+    counter = _counted_up(machine, head, latch.exit)
+    changes = tuple(action for action in body.actions if isinstance(action, Assign))
+    marks = tuple(action.number for action in body.actions if isinstance(action, Mark))
+    if (
+        not counter
+        or len(changes) + len(marks) < len(body.actions)
+        or not _starts_at_zero(machine, head, inside, counter)
+    ):
+        return None
+    changed = {change.table for change in changes}
+    read = [*([test] if test else []), *(change.value for change in changes)]
+    is_own_slot = all(c.index and _is_counter(c.index, counter) and _fits(c.table, counter) for c in changes)
+    if not is_own_slot or any(expr.can_fault for expr in read):
+        return None
+    loads = (e for expr in read for e in expr.walk() if e.op == "load" and e.data in changed)
+    assert isinstance(latch.exit, Branch)
+    return (
+        Sweep(counter, test, changes, marks, latch.exit.otherwise)
+        if all(_is_counter(e.args[0], counter) for e in loads)
+        else None
+    )
+
+
+def _is_counter(expr: Expr, counter: Table) -> bool:
+    return expr.op == "load" and expr.data is counter
+
+
+def _fits(table: Table, counter: Table) -> bool:
+    is_plain = table.use in (Use.STATE, Use.LOCAL) and isinstance(table.shape, Scalar)
+    return is_plain and table.size > 1 and counter.shape == Scalar(0, table.size - 1)
+
+
+def _counted_up(machine: Machine, head: int, exit: object) -> Table | None:
+    """The counter, if this is `if counter < its highest: counter += 1, and go round`."""
+    if not (isinstance(exit, Branch) and exit.condition.op == "lt" and exit.condition.args[0].op == "load"):
+        return None
+    (now, last), again = exit.condition.args, machine.blocks[exit.then]
+    counter: Table = now.data
+    if counter.use is not Use.COUNTER or not last.is_const or counter.shape != Scalar(0, last.data):
+        return None
+    match again.actions, again.exit:
+        case [Assign(table=table, value=Expr(op="add", args=(old, one)))], Jump(target=target):
+            is_increment = table is counter and _is_counter(old, counter) and one.is_const and one.data == 1
+            return counter if is_increment and target == head else None
+    return None
+
+
+def _starts_at_zero(machine: Machine, head: int, inside: set[int], counter: Table) -> bool:
+    entries = [b for n, b in machine.blocks.items() if n not in inside and head in flow.successors(b.exit)]
+    lasts = [block.actions[-1] if block.actions else None for block in entries]
+    return all(
+        isinstance(a, Assign) and a.table is counter and a.value.is_const and a.value.data == 0 for a in lasts
+    )
