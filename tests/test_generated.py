@@ -2,9 +2,11 @@
 
 import random
 from collections import Counter
+from pathlib import Path
 from typing import get_args
 
 import hypothesis
+import pytest
 from generated.comparisons import compare
 from generated.drafts import MAIN, draft
 from generated.games import generate, load, machine_of, rule_files
@@ -48,6 +50,13 @@ def test_seeded_games_agree_and_the_prover_proves_most_of_what_holds():
 @hypothesis.given(rule_files(), hypothesis.strategies.integers(0, 3))
 def test_games_that_hypothesis_draws_agree(files, seed):
     report = compare(files, seed)
+    assert not report.disagreements, told(files, report)
+
+
+@pytest.mark.parametrize("name", ["no_subsets", "secret_pass"])
+def test_games_that_once_disagreed(name):
+    files = {MAIN: (Path(__file__).parent / "games" / f"{name}.rules").read_text(encoding="utf-8")}
+    report = compare(files, seed=0)
     assert not report.disagreements, told(files, report)
 
 

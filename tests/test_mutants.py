@@ -25,7 +25,7 @@ def test_a_mutant_changes_one_bound_comparison_or_statement():
 def test_nothing_that_play_breaks_in_a_mutant_is_proved():
     counts = Counter()
     for seed in range(len(GAMES)):
-        _, report = compare_mutant(seed)
+        _, report = compare_mutant(seed, work=1_000)
         assert not report.disagreements, report.disagreements["mutant"]
         counts.update(report.counts)
     assert counts["mutants broken by play"] >= 4, counts

@@ -26,7 +26,7 @@ def compare_steps(engine, chance, budget):
         live = [table for n in (at, end) if n in machine.blocks for table in machine.blocks[n].live]
         if all(collection(table.shape).most <= _LONGEST_LIST for table in live):
             kinds[at, getattr(end, "site", end), frozenset(log.ran)] = stretch
-    stepper, free = Stepper(machine, keeps_order=True), Anything(machine).state
+    stepper, free = Stepper(machine, is_exact=True), Anything(machine).state
     solver = Solver(budget.charge, 500_000)
     for stretch in chance.sample(list(kinds.values()), min(len(kinds), _MOST_STRETCHES)):
         with suppress(_GaveUp):
@@ -50,7 +50,7 @@ class _GoBetween:
         return self._step
 
     def ask(self, goal, given):
-        """The questions are whether the step is allowed, whether another is, and whether the options differ."""
+        """Asked in turn: is the step allowed, is any other, and do the options differ?"""
         self._asked += 1
         step, ask = self._step, self._solver.ask
         answer = ask(goal, given) if self._asked == 3 or not self._options else None
