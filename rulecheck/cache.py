@@ -11,6 +11,8 @@ from pathlib import Path
 
 _MOST_ENTRIES = 400_000
 _WRITE_EVERY = 500
+# SQLite's complaint about a damaged file can quote bytes that are not text.
+_TROUBLE = (sqlite3.Error, OSError, UnicodeDecodeError)
 
 
 def cache_folder() -> Path:
@@ -45,14 +47,18 @@ class Cache:
         self._unwritten: dict[bytes, bytes] = {}
 
     def get(self, key: bytes) -> bytes | None:
-        with suppress(sqlite3.Error, OSError, zlib.error, TypeError):
-            row = (
-                self.folder
-                and self._open().execute("select value from answers where key = ?", (key,)).fetchone()
-            )
-            # The seal covers the key too, so a damaged index cannot hand back another question's answer.
-            if row and row[0][:32] == sha256(key + row[0][32:]).digest():
-                return zlib.decompress(row[0][32:])
+        if not self.folder:
+            return None
+        try:
+            row = self._open().execute("select value from answers where key = ?", (key,)).fetchone()
+        except _TROUBLE as trouble:
+            self._recover(trouble)
+            return None
+        # The seal covers the key too, so a damaged index cannot hand back another question's answer.
+        if row and isinstance(row[0], bytes) and row[0][:32] == sha256(key + row[0][32:]).digest():
+            return zlib.decompress(row[0][32:])
+        if row:
+            self._discard()
         return None
 
     def put(self, key: bytes, value: bytes) -> None:
@@ -64,6 +70,9 @@ class Cache:
 
     def close(self) -> None:
         self._write()
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         if self._connection:
             self._connection.close()
             self._connection = None
@@ -74,23 +83,33 @@ class Cache:
             return
         try:
             with self._open() as database:
-                database.executemany("insert or replace into answers values (?, ?)", entries)
+                database.executemany("insert or replace into answers (key, value) values (?, ?)", entries)
                 oldest = "(select max(rowid) from answers) - ?"
                 database.execute(f"delete from answers where rowid < {oldest}", (_MOST_ENTRIES,))
-        except (sqlite3.OperationalError, OSError):
-            pass
-        except sqlite3.Error:
-            # The file is damaged, so the next run starts a new one.
-            self._connection = None
-            with suppress(OSError):
-                (self.folder / "answers.sqlite").unlink()
+        except _TROUBLE as trouble:
+            self._recover(trouble)
+
+    def _recover(self, trouble: Exception) -> None:
+        """Unless another run is using it, a file that cannot be read or written is of no use."""
+        if getattr(trouble, "sqlite_errorcode", 0) & 0xFF not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED):
+            self._discard()
+
+    def _discard(self) -> None:
+        assert self.folder
+        self._disconnect()
+        with suppress(OSError):
+            (self.folder / "answers.sqlite").unlink()
 
     def _open(self) -> sqlite3.Connection:
         if self._connection is None:
             assert self.folder
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             connection = sqlite3.connect(self.folder / "answers.sqlite", timeout=5)
-            connection.execute("pragma synchronous = off")
-            connection.execute("create table if not exists answers (key blob primary key, value blob)")
+            try:
+                connection.execute("pragma synchronous = off")
+                connection.execute("create table if not exists answers (key blob primary key, value blob)")
+            except _TROUBLE:
+                connection.close()
+                raise
             self._connection = connection
         return self._connection

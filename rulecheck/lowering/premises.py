@@ -13,11 +13,26 @@ def premise(t: Translator, claim: n.Expr) -> Expr | None:
     Gives None if a setting switches the claim off, which does not make it vacuous.
     """
     if isinstance(claim, n.Binary) and claim.operator == "or":
-        excuse = t.plain(claim.left)
-        if excuse.is_const:
-            return None if excuse.data else premise(t, claim.right)
-        is_denial = isinstance(claim.left, n.Unary) and claim.left.operator == "not"
-        return make("and", negate(excuse), premise(t, claim.right) or TRUE) if is_denial else TRUE
+        return _premise_of_any(t, _alternatives(claim))
     if isinstance(claim, n.Comprehension) and claim.function and claim.function.word == "all":
         return t.loops("any", claim.clauses, lambda inner: TRUE)
     return TRUE
+
+
+def _alternatives(claim: n.Expr) -> list[n.Expr]:
+    if isinstance(claim, n.Binary) and claim.operator == "or":
+        return [*_alternatives(claim.left), *_alternatives(claim.right)]
+    return [claim]
+
+
+def _premise_of_any(t: Translator, alternatives: list[n.Expr]) -> Expr | None:
+    first, *rest = alternatives
+    if not rest:
+        return premise(t, first)
+    excuse = t.plain(first)
+    if excuse.is_const:
+        return None if excuse.data else _premise_of_any(t, rest)
+    if not (isinstance(first, n.Unary) and first.operator == "not"):
+        return TRUE
+    further = _premise_of_any(t, rest)
+    return None if further is None else make("and", negate(excuse), further)
