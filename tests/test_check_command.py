@@ -101,6 +101,7 @@ def test_json_has_a_result_for_each_check_in_each_configuration(cli):
     listed = [(result["check"], result["config"]) for result in report["results"]]
     each = [(name, {"players": count}) for count in (2, 3, 4) for name in PER_CONFIGURATION]
     assert (report["format"], listed) == (1, [*each, ("dead_rule", None)])
+    assert report["interrupted"] is False
 
 
 def test_json_describes_a_violation(cli):

@@ -145,6 +145,8 @@ def test_ctrl_c_in_simulate(tmp_path):
 
 
 def test_ctrl_c_in_check(tmp_path):
-    moment = "rulecheck.work.jobs:Outcome", "receive", 1
+    # The first message ends the job that runs the examples. The second has the static verdicts.
+    moment = "rulecheck.work.jobs:Outcome", "receive", 2
     found = interrupted(tmp_path, moment, "check", CONNECT_FOUR, "--jobs", 1)
+    assert found["interrupted"] is True
     assert {result["status"] for result in found["results"]} == {"proved", "unknown"}

@@ -208,8 +208,10 @@ def test_the_compiled_module_plays_by_itself(cli, write):
 
     play()
     assert (call("mover"), call("options")) == (1, 3)
+    assert [call("option", place) for place in range(3)] == [1, 2, 3]
     assert call("outcome", play(1)) == 5
     assert (call("mover"), call("options")) == (-1, 3)
+    assert [call("option", place) for place in range(3)] == [2, 2, 4]
     assert call("outcome", play(3, 2)) == 0b10_001
     assert (call("options"), call("score", 0), call("score", 1)) == (0, 5, 10)
     assert call("outcome", play(1, 2)) == 0b01_001

@@ -17,6 +17,9 @@ LEAKS = {
     "options that depend on another's hand": f"{DEAL}; P2 chooses guess in Card where guess not in hand[P1]",
     "options that depend on the deck": f"{DEAL}; P2 chooses k in 1..2 where k == 1 or Ace in deck",
     "a secret pick": "P1 secretly chooses k in 1..2; P2 chooses m in 1..k",
+    "a secret pass that steers play": (
+        'P1 secretly chooses k in 1..2 else "Pass":;     P2 chooses m in 1..2; P1 chooses n in 1..2'
+    ),
     "a simultaneous pick": "together for p in Player:;     p chooses k in bid[P1]..2;     bid[p] = k",
     "a reveal to the wrong player": f"{DEAL}; reveal hand[P1] to P1; {ASK_IF_ACE}",
     "a reveal of too little": f"{DEAL}; reveal King in hand[P1]; {ASK_IF_ACE}",
