@@ -14,6 +14,7 @@ nav:
   - The language: language.md
   - Commands: commands.md
   - Verdicts: verdicts.md
+  - Proofs: proofs.md
   - Playtesting: playtesting.md
   - Python: python.md
   - Error codes: errors.md
