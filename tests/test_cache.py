@@ -277,7 +277,6 @@ def test_an_unknown_is_remembered_until_more_is_asked(flags, cli, write, status,
     assert status("conserved", game, *flags) == "proved"
 
 
-@pytest.mark.xfail(strict=True, reason="`Verdicts.is_settled` overlooks open blocks and premises")
 def test_strict_works_again_on_an_unknown_dead_rule(cli, status, giving_up):
     Path("lock.rules").write_text(LOCK.replace("always stays_shut: not opened", ""), encoding="utf-8")
     edit("lock.rules", "        win P1\n    lose", "        opened = false\n    win P1")

@@ -36,7 +36,7 @@ def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Ve
         engine = Engine(lower(game, settings))
         ledger = Ledger(goals_of(engine.machine))
         judge = Judge(game, engine, ledger)
-        investigation = Investigation(engine, ledger, judge, options.effort, store)
+        investigation = Investigation(engine, ledger, judge, options, store)
         yield judge.verdicts()
         for _ in investigation.stages():
             yield judge.verdicts()
@@ -50,9 +50,9 @@ class Investigation:
     """Each budget is a count of work, and then a limit in seconds that a run should never meet."""
 
     def __init__(
-        self, engine: Engine, ledger: Ledger, judge: Judge, effort: float = 1, store: Cache | None = None
+        self, engine: Engine, ledger: Ledger, judge: Judge, options: Options, store: Cache | None = None
     ) -> None:
-        self._effort, self._store = effort, store
+        self._effort, self._proof_work, self._store = options.effort, options.proof_work, store
         self._prover: Prover | None = None
         self._engine, self._ledger, self._judge = engine, ledger, judge
         self._explorer = Explorer(engine, ledger)
@@ -94,12 +94,13 @@ class Investigation:
             known = samples.get(block, [])
             samples[block] = list(dict.fromkeys([*found, *known[:: 1 + 4 * len(known) // len(found)]]))
         self._prover = prover = Prover(self._engine.machine, ledger, samples, self._store)
-        budget = self._budget(40_000, 150)
+        budget = self._budget(self._proof_work, 150)
         for plan in ROUNDS:
             if plan is ROUNDS[2]:
                 self._play(self._open_but_blocks(), self._budget(1_500, 20))
                 self._probe()
-            wanted = set(ledger.open) - self._likely() - {TRAP, LEAK}
+            wanted = set(ledger.open) - self._likely() - {TRAP, LEAK} - prover.unranked
+            wanted -= {ENDLESS} if plan is ROUNDS[-1] else set()
             # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
             if len(wanted) > plan.most_goals * self._effort:
                 budget = budget.part(_LAST_TRY * self._effort)

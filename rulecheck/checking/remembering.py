@@ -21,6 +21,8 @@ class Options:
     retries_unknown: bool = False
     """Whether a remembered result that leaves something unknown is worked on again."""
     certifies: bool = False
+    proof_work: int = 45_000
+    """The budget for induction in one configuration, before `effort` is applied."""
 
 
 def text_key(game: Game) -> str:
@@ -35,7 +37,7 @@ def remembered(
     """A result that the clock had a hand in is never kept, since another run might get further."""
     with closing(Cache(options.cache)) as store:
         name = (
-            key_of(program_version(), repr((options.effort, options.certifies)), key)
+            key_of(program_version(), repr((options.effort, options.certifies, options.proof_work)), key)
             if options.cache
             else b""
         )

@@ -28,12 +28,14 @@ from rulecheck.checking.vacuity import judge_premises
 from rulecheck.checking.verdicts import Verdicts
 from rulecheck.diagnostics import Span
 from rulecheck.lowering.settings import configure, setting_names, unknown_setting
+from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import BUILT_IN_CHECKS, WARNINGS, Game
 from rulecheck.syntax import nodes as n
 from rulecheck.work.jobs import Executor, Job, Outcome
 from rulecheck.work.local import Local
 
 _MOST_SECONDS = 300
+_WORK_ASIDE = 12_000
 Progress = Callable[[int, int], None]
 """Told how many jobs are done, and how many there are."""
 
@@ -111,9 +113,22 @@ class _Plan:
         self._settings, self._covered = configurations.choose(self.game, self._pinned, self._breadth)
         self._theorems = Theorems(self.game, self._settings, self._options)
         self.jobs = [partial(run_examples, self.game)]
-        self.jobs += [partial(investigate, self.game, settings, self._options) for settings in self._settings]
+        self.jobs += [
+            partial(investigate, self.game, settings, self._options_for(settings))
+            for settings in self._settings
+        ]
         self.jobs += self._theorems.jobs
         return self.jobs
+
+    def _options_for(self, settings: Settings) -> Options:
+        """Of many configurations, those that only try out another reading get less work."""
+        rulings = (ruling.name.word for ruling in self.game.all(n.Ruling))
+        is_aside = any(settings[name] != self._settings[0][name] for name in rulings)
+        return (
+            replace(self._options, proof_work=_WORK_ASIDE)
+            if is_aside and len(self._settings) > 8
+            else self._options
+        )
 
     def finish(self, outcomes: list[Outcome], store: Cache, was_interrupted: bool) -> GameReport:
         report = self._report(outcomes, was_interrupted)

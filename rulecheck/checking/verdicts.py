@@ -34,7 +34,10 @@ class Verdicts:
 
     @property
     def is_settled(self) -> bool:
-        return not any(result.evidence for result in self.results)
+        has_open_blocks = bool(self.blocks - self.blocks_run - self.blocks_dead.keys())
+        return not (
+            has_open_blocks or None in self.premises.values() or any(r.evidence for r in self.results)
+        )
 
 
 def weakest(methods: list[str]) -> str:

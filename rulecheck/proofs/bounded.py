@@ -113,10 +113,11 @@ class BoundedSearch:
                 return
             # A step's formulas grow with the number of steps before it.
             budget.charge((1 + depth) * len(plays.frontier) * 2)
-            is_complete = plays.is_complete
+            is_complete, made = plays.is_complete, t.made_so_far()
             for happening, when in plays.advance():
                 if (goal := goal_of(self._engine.machine, happening)) in ways:
                     ways[goal] |= when
+            budget.charge((t.made_so_far() - made) / 10)
             for goal, when in ways.items():
                 if clear[goal] < depth and ledger.improves(goal, depth):
                     is_out = self._try(plays, when, depth, solver) and is_complete and goal.name != "runaway"

@@ -20,6 +20,7 @@ from rulecheck.smt.terms import FALSE, TRUE, Term
 
 Slots = Sequence[Any]
 _SAMPLES_PER_GUESS = 100
+_RARELY = 25
 
 
 class Standing(Enum):
@@ -136,9 +137,13 @@ class Hunches:
             self._offer_equations()
             for measure, column in zip(self.measures, zip(*points, strict=True), strict=True):
                 for sign, value in ((1, max(column)), (-1, -min(column))):
-                    self._offer(
-                        Bound(measure, sign, sorted(sign * n for n in measures.limits(measure))).past(value)
-                    )
+                    # A true limit is usually met often. A highest value that is rare is only the luck of
+                    # the samples.
+                    is_met = column.count(sign * value) * _RARELY >= len(column)
+                    limits = [
+                        n for n in measures.limits(measure) if abs(n) <= 1 or (is_met and n == sign * value)
+                    ]
+                    self._offer(Bound(measure, sign, sorted({sign * n for n in limits})).past(value))
 
     def weaken(self, hunch: Hunch, point: Sequence[int]) -> None:
         """Replace a failed bound or equation by what allows a state with these values of the measures."""

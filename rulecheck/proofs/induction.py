@@ -139,6 +139,16 @@ class Induction:
         has_loops = any(term.instance or term.search for term in unknowns_in(subject))
         if duty.serves and hunches.has_failed(~duty.bad):
             return self._by_solver(duty, self.offered(duty.place, marks), Tier.OUTLINE).is_no
+        proved = [
+            h for h in self._in_use(hunches, self.places.tables_in(marks)) if h.standing is Standing.PROVED
+        ]
+        if (
+            proved
+            and not duty.serves
+            and not hunches.unreached()
+            and self._by_solver(duty, proved, Tier.OUTLINE).is_no
+        ):
+            return True
         tables = duty.serves.expr.reads if duty.serves else duty.about
         blur = self.places.blur_beyond(tables) if tables else NO_BLUR
         near = marks & ~blur.far | blur.near

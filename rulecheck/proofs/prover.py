@@ -78,11 +78,14 @@ class Prover:
         self._induction, self._duties = cache(self._new_induction), cache(self._new_duties)
         self.proofs: dict[Goal, tuple[Induction, list[Duty]]] = {}
         """For each goal that is ruled out, its own duties."""
+        self.unranked: set[Goal] = set()
+        """Those for which no ranking came of a full search, so that more work would be wasted."""
 
     def attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget) -> None:
         """Every open goal is tried, but hard work goes only into those that are wanted."""
         ledger = self._ledger
         goals = [goal for goal in ledger.open if goal not in (TRAP, LEAK)]
+        goals = [goal for goal in goals if goal in wanted or not plan.effort.doubts_places]
         try:
             induction = self._induction(plan.splitting)
         except TooLarge:
@@ -90,16 +93,24 @@ class Prover:
             return
         induction.begin(plan.effort)
         self._solver.effort, self._solver.most_unknowns = plan.solver_effort, plan.most_unknowns
+        # A proved `always` is the best support that any other proof can have.
+        always = {claim.name for claim in self._machine.claims if claim.kind == "always"}
         for goal in sorted(
-            goals, key=lambda goal: (goal not in wanted, goal == ENDLESS, goal.kind != "fault")
+            goals,
+            key=lambda goal: (
+                goal not in wanted,
+                goal.name not in always,
+                goal.kind != "fault",
+                goal != ENDLESS,
+            ),
         ):
-            self._solver.spend = budget.part(plan.share if goal in wanted else plan.share / 10).charge
+            self._solver.charge_to(budget.part(plan.share if goal in wanted else plan.share / 10).charge)
             try:
                 budget.charge(1)
                 self._rule_out(goal, induction)
             except (Spent, TooLarge):
                 ledger.doubts.setdefault(goal, Doubt("the work allowed ran out before a proof"))
-        self._solver.spend = lambda work: None
+        self._solver.charge_to(lambda work: None)
         self._conclude(induction)
 
     def _new_induction(self, splitting: Splitting) -> Induction:
@@ -168,6 +179,8 @@ class Prover:
         self._ledger.doubts[goal] = Doubt("no number was found that falls each time that play comes round")
         for _ in range(_RANKING_TRIES):
             duties = Ranking(induction, self._materials.measures).duties(allowed, matters)
+            if duties is None and induction.effort.lessons:
+                self.unranked.add(goal)
             if duties is None or self._prove(goal, induction, duties):
                 return
 
@@ -189,13 +202,13 @@ class Prover:
                 ledger.ruled_out(goal, METHOD)
 
     def _is_proved(self, induction: Induction, duties: list[Duty]) -> bool:
-        self._solver.spend = Budget(2_000, float("inf")).charge
+        self._solver.charge_to(Budget(2_000, float("inf")).charge)
         try:
             return induction.prove(duties) is not None and certify(induction, duties, self._checker)
         except (Spent, TooLarge):
             return False
         finally:
-            self._solver.spend = lambda work: None
+            self._solver.charge_to(lambda work: None)
 
     def _is_plainly_out(self, induction: Induction, duty: Duty) -> bool:
         known = [h.term for h in induction.hunches(duty.place).in_use if h.standing is Standing.PROVED]

@@ -37,6 +37,9 @@ class Ranking:
 
     def __init__(self, induction: Induction, measures: Measures) -> None:
         self._induction, self._measures = induction, measures
+        # Writing loops out helps to show that a board fills up, but is only a burden where cards run out.
+        has_board = bool(induction.places.machine.words.grids)
+        self._top = induction.effort.guessed if has_board else Tier.LINKS
 
     def duties(self, allowed: Callable[[Place], bool], matters: Callable[[Place], bool]) -> list[Duty] | None:
         """That no play keeps to allowed places for ever and passes one that matters again and again."""
@@ -48,7 +51,7 @@ class Ranking:
             cycle, used = pending.pop()
             if not any(matters(edge.source) for edge in cycle):
                 continue
-            for tier in dict.fromkeys([Tier.OUTLINE, self._induction.effort.guessed]):
+            for tier in dict.fromkeys([Tier.OUTLINE, self._top]):
                 steady = self._fewest(cycle, self._one_way(cycle, used, tier), tier)
                 level = [self._level(edge, steady) for edge in cycle]
                 cut = [edge for edge in level if self._ask(edge, edge.when, tier).is_no]

@@ -120,10 +120,13 @@ class Solver:
             == "unsat"
         )
 
+    def charge_to(self, spend: Callable[[float], None]) -> None:
+        self.spend, self._made = spend, made_so_far()
+
     def _pace(self) -> None:
         if (made := made_so_far()) > self._made + 500:
-            self.spend((made - self._made) / 25)
-            self._made = made
+            work, self._made = (made - self._made) / 25, made
+            self.spend(work)
 
     def _solve(
         self, question: Question, tier: Tier, watched: Sequence[Term], hints: Sequence[Term]
