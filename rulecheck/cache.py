@@ -29,7 +29,11 @@ def cache_folder() -> Path:
 def program_version() -> str:
     """Changes with any edit to rulecheck or any upgrade of what it searches and proves with."""
     digest = sha256(" ".join(map(version, ("z3-solver", "hypothesis", "wasmtime"))).encode())
-    for file in sorted(Path(__file__).parent.rglob("*.py")):
+    package = Path(__file__).parent
+    # In a checkout the grammar lies beside the package, and in a wheel inside it.
+    for file in sorted(
+        [*package.rglob("*.py"), *package.rglob("*.lark"), *package.parent.glob("grammar/*.lark")]
+    ):
         digest.update(file.read_bytes())
     return digest.hexdigest()
 

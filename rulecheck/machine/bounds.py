@@ -39,6 +39,9 @@ def shape_for(op: Op, args: tuple[Expr, ...], data: Any) -> Shape:
             return _comparison(op, scalar(args[0].shape), scalar(args[1].shape))
         case "not":
             return Scalar(1 - scalar(args[0].shape).high, 1 - scalar(args[0].shape).low)
+        case "and" | "or" if not scalar(args[1].shape).count:
+            # The second side always faults, so any value comes from the first alone.
+            return args[0].shape
         case "and" | "or":
             return _arithmetic("min" if op == "and" else "max", scalar(args[0].shape), scalar(args[1].shape))
         case "if":

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Branch, Copy, Machine, Pause, Transfer, Veil
+from rulecheck.machine.shapes import collection
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import PLAYER
 from rulecheck.search.views import is_open
@@ -48,8 +49,13 @@ def _spoiled(action: Action, secret: set[Table]) -> Iterator[Table]:
         places = list(filter(None, (action.origin, action.target)))
         is_sought = action.origin and not action.origin.row and action.origin.zone.counts in secret
         if is_sought or flow.reads(action) & secret:
-            # Everybody sees sizes, and what comes to or leaves a zone that lies face up.
-            yield from (p.zone.counts for p in places if p.zone.counts.visibility is not Visibility.PUBLIC)
+            # Everybody sees what comes to or leaves a zone that lies face up.
+            hidden = [p.zone for p in places if p.zone.counts.visibility is not Visibility.PUBLIC]
+            yield from (zone.counts for zone in hidden)
+            # Sizes are seen only at a position, so one that changes and changes back is a secret too.
+            shape, rows = collection(action.pieces.shape), [p.row for p in places if p.row]
+            is_uneven = shape.fewest != shape.most or is_sought or any(row.reads & secret for row in rows)
+            yield from (zone.sizes for zone in hidden if is_uneven and len(hidden) == len(places))
 
 
 def _is_own(expr: Expr, who: Expr, secret: set[Table]) -> bool:

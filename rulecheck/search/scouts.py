@@ -136,9 +136,7 @@ class Scouts:
             ) or every
         for event, goal in self._events.items():
             # A mark here says that the event is no news. The listing wants each event's shortest play.
-            is_old = goal in ledger.seen and (
-                not every or goal.kind in ("block", "win") or ledger.seen[goal].shortest
-            )
+            is_old = goal in ledger.seen and (not every or goal.kind == "block" or ledger.seen[goal].shortest)
             native.bytes[native.at["firsts"] + 8 * event : native.at["firsts"] + 8 * event + 8] = (
                 -2 * is_old
             ).to_bytes(8, "little", signed=True)

@@ -73,8 +73,9 @@ def _slots_counted(loop: Expr) -> tuple[Table, Expr] | None:
 class Reader:
     """Reads expressions in one state, which must not change afterwards: lemmas are written much later."""
 
-    def __init__(self, state: State) -> None:
-        self.state = state
+    def __init__(self, state: State, marks: int = 0) -> None:
+        """`marks` are those of any loop variables that the state itself mentions."""
+        self.state, self._marks = state, marks
 
     def number(self, expr: Expr, bound: Bound | None = None) -> Term:
         return number(self.value(expr, bound or {}))
@@ -112,7 +113,7 @@ class Reader:
 
     def _body(self, loop: Expr, bound: Bound) -> Body:
         variable, _, body = loop.args
-        marks = 0
+        marks = self._marks
         for name in loop.free:
             marks |= bound[name].marks
         return Body(lambda item: self.value(body, {**bound, variable: item}), marks)

@@ -213,10 +213,10 @@ class _Run:
         @cache
         def lap(index: Term) -> State:
             state = {**before, sweep.counter: filled(sweep.counter, index)}
-            test = Reader(state).number(sweep.test) if sweep.test else TRUE
+            test = Reader(state, index.marks).number(sweep.test) if sweep.test else TRUE
             for change in sweep.changes:
                 value = sequences.either(
-                    test, Reader(state).value(change.value, {}), state[change.table].read(index)
+                    test, Reader(state, index.marks).value(change.value, {}), state[change.table].read(index)
                 )
                 state = {**state, change.table: written(state[change.table], index, value)}
             return state

@@ -1,0 +1,75 @@
+"""Games at the edges of what the simplifier and the prover may assume. Each claim here is false."""
+
+import pytest
+from support import verdicts
+
+RARE = """
+    P1 chooses x in 0..9999
+    P1 chooses y in 0..9999
+    P1 chooses z in 0..9999
+    let is_rare = 3 * x + y == 20011 and z == x + 17
+"""
+
+
+def test_a_side_that_always_faults_does_not_erase_the_other():
+    found = verdicts(
+        """
+        let most = 0
+        state yes: bool = true
+        state hits: 0..5 = 0
+        play:
+            let is_hit = (yes or first(i > 0 for i in 1..most)) == true
+            P1 chooses x in 0..1
+            if is_hit:
+                hits = 1
+            win P1
+        always unhit: hits == 0
+        """,
+        players=1,
+    )
+    assert found["unhit"]["status"] == "violated"
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "crowded[c] = any(stone[d] and d != c for d in 1..19)",
+        "crowded[c] = stone[c]",
+        "crowded[c] = c > 0 and crowded[(c + 19) mod 20] or c == 0 and stone[1]",
+    ],
+)
+def test_a_loop_over_a_long_table_is_followed_for_every_slot(change):
+    game = f"""
+type Slot = 0..19
+state stone[Slot]: bool = false
+state crowded[Slot]: bool = false
+play:{RARE}
+    stone[1] = is_rare
+    for c in Slot:
+        {change}
+    win P1
+always never_crowded: not any(crowded[c] for c in 1..19)
+"""
+    assert verdicts(game, players=1)["never_crowded"]["status"] == "violated"
+
+
+def test_a_size_that_changes_back_before_anybody_looks_is_a_secret():
+    found = verdicts(
+        """
+        cards Card: A, B
+        zone deck of Card hidden = all
+        zone hand of Card hidden
+        zone aside of Card hidden
+        play:
+            draw from deck to hand
+            move [c for c in hand where c == A] from hand to aside
+            let moved = size(aside)
+            move all from aside to hand
+            if moved > 0:
+                P1 chooses x in 0..1
+            else:
+                P2 chooses y in 0..1
+            win P1
+        """
+    )
+    assert found["leak"]["status"] == "violated"
