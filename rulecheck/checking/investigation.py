@@ -89,12 +89,15 @@ class Investigation:
         yield
 
     def _prove(self) -> Iterator[None]:
-        ledger, samples = self._ledger, self._explorer.samples
+        ledger, samples = self._ledger, {n: list(found) for n, found in self._explorer.samples.items()}
         for block, found in self._scouts.sample(Budget(300, 10)).items() if self._scouts else ():
             known = samples.get(block, [])
             samples[block] = list(dict.fromkeys([*found, *known[:: 1 + 4 * len(known) // len(found)]]))
         self._prover = prover = Prover(self._engine.machine, ledger, samples, self._store)
-        budget = self._budget(self._proof_work, 150)
+        budget, zeal = (
+            self._budget(self._proof_work, 150),
+            self._effort * self._proof_work / Options.proof_work,
+        )
         for plan in ROUNDS:
             if plan is ROUNDS[2]:
                 self._play(self._open_but_blocks(), self._budget(1_500, 20))
@@ -102,8 +105,8 @@ class Investigation:
             wanted = set(ledger.open) - self._likely() - {TRAP, LEAK} - prover.unranked
             wanted -= {ENDLESS} if plan is ROUNDS[-1] else set()
             # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
-            if len(wanted) > plan.most_goals * self._effort:
-                budget = budget.part(_LAST_TRY * self._effort)
+            if len(wanted) > plan.most_goals * zeal:
+                budget = budget.part(_LAST_TRY * zeal)
             if (wanted or plan in ROUNDS[:2]) and set(ledger.open) - {LEAK} and not budget.is_spent:
                 prover.attempt(replace(plan, share=int(plan.share * self._effort)), wanted, budget)
                 yield

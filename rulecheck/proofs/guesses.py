@@ -74,15 +74,20 @@ class Guesses:
         seats = map(const, range(machine.players))
         self._at_the_end += (Guess(negate(make("has", load(machine.winners), seat)), True) for seat in seats)
         self._ways_on = {number: stepper.has_option(number) for number in machine.pauses}
-        for block in machine.blocks.values():
-            for part in block.parts:
-                self._anywhere += self._suggested(part)
+        self._ahead: dict[int, list[Guess]] = {}
+        """That what a block reads cannot fault, which matters only on the way to it."""
+        for number, block in machine.blocks.items():
+            self._anywhere += (guess for part in block.parts for guess in self._suggested(part))
+            risky = (e for part in block.parts for e in flow.expressions(part) if e.can_fault and _is_fit(e))
+            self._ahead[number] = [Guess(build.after([expr], TRUE)) for expr in risky]
         self._anywhere += (Guess(way) for way in self._ways_on.values() if way.weight <= _HEAVIEST)
         self._anywhere += (Guess(e) for table in machine.tables for e in _about_board(table, machine))
 
     def at(self, number: int) -> list[Guess]:
         block = self._machine.blocks[number]
         found = [*(self._at_the_end if isinstance(block.exit, Finish) else []), *self._anywhere]
+        later = flow.reachable([number], lambda n: flow.successors(self._machine.blocks[n].exit))
+        found += (guess for onward in sorted(later) for guess in self._ahead[onward])
         if isinstance(block.exit, Pause):
             found.insert(0, Guess(self._ways_on[number], True))
         return [guess for guess in found if is_usable(guess.expr, block.live)]
@@ -91,7 +96,7 @@ class Guesses:
         if isinstance(part, Check):
             yield from (Guess(piece, True) for piece in parts_of(part.condition))
             return
-        found = [build.after([expr], TRUE) for expr in flow.expressions(part) if expr.can_fault]
+        found: list[Expr] = []
         match part:
             case Branch():
                 found += [*parts_of(part.condition), *parts_of(part.condition, False)]
@@ -106,9 +111,11 @@ class Guesses:
                 )
             case Pause():
                 found += _about_pick(part)
-        yield from (
-            Guess(expr) for expr in found if expr.reads and not expr.free and expr.weight <= _HEAVIEST
-        )
+        yield from map(Guess, filter(_is_fit, found))
+
+
+def _is_fit(expr: Expr) -> bool:
+    return bool(expr.reads) and not expr.free and expr.weight <= _HEAVIEST
 
 
 def about_values(tables: Iterable[Table], samples: Sequence[Sequence[Value]]) -> Iterator[Guess]:
