@@ -71,20 +71,29 @@ def compare_search() -> None:
     machine, ours, theirs = machine_of(HERE / "tic_tac_toe_4.rules"), [], []
     with tempfile.TemporaryDirectory() as folder:
         shutil.copy(HERE / "tic_tac_toe_4.pml", folder)
-        for command in ("spin -a tic_tac_toe_4.pml", "cc -O2 -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -o pan pan.c"):
+        for command in (
+            "spin -a tic_tac_toe_4.pml",
+            "cc -O2 -DSAFETY -DNOREDUCE -DNOFAIR -DNOBOUNDCHECK -o pan pan.c",
+        ):
             subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
         for _ in range(3):
             start = perf_counter()
             census = take_census(machine, None, 2_000 << 20, lambda _: None)
             ours.append(perf_counter() - start)
-            output = subprocess.run(["./pan", "-w24"], cwd=folder, check=True, capture_output=True, text=True).stdout
+            output = subprocess.run(
+                ["./pan", "-w24"], cwd=folder, check=True, capture_output=True, text=True
+            ).stdout
             theirs.append(perf_counter() - start - ours[-1])
-    states, megabytes = (re.findall(rf"([\d.]+)\s+{words}", output)[0] for words in ("states, stored", "total actual"))
+    states, megabytes = (
+        re.findall(rf"([\d.]+)\s+{words}", output)[0] for words in ("states, stored", "total actual")
+    )
     for name, count, seconds, size in (
         ("rulecheck", census.positions, min(ours), census.bytes),
         ("Spin", int(states), min(theirs), float(megabytes) * 2**20),
     ):
-        print(f"4x4 tic-tac-toe, {name}: {count:,} positions in {seconds:.1f} s, {size / count:.1f} bytes each")
+        print(
+            f"4x4 tic-tac-toe, {name}: {count:,} positions in {seconds:.1f} s, {size / count:.1f} bytes each"
+        )
     print(f"4x4 tic-tac-toe: {min(theirs) / min(ours):.1f}x")
 
 

@@ -102,8 +102,10 @@ class Investigation:
             if plan is ROUNDS[2]:
                 self._play(self._open_but_blocks(), self._budget(1_500, 20))
                 self._probe()
-            wanted = set(ledger.open) - self._likely() - {TRAP, LEAK} - prover.unranked
-            wanted -= {ENDLESS} if plan is ROUNDS[-1] else set()
+            # The last round tells more places apart, which can give a loop a ranking but is too slow for a
+            # game's.
+            spared = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked
+            wanted = set(ledger.open) - self._likely() - {TRAP, LEAK} - spared
             # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
             if len(wanted) > plan.most_goals * zeal:
                 budget = budget.part(_LAST_TRY * zeal)
