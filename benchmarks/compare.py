@@ -2,8 +2,8 @@
 
     python benchmarks/compare.py [plays] [search] [games]
 
-`plays` needs OpenSpiel (the `benchmark` extra), and `search` needs `spin` and a C compiler. Each figure is the
-best of several turns, since other work on the machine can only slow a run down.
+`plays` needs OpenSpiel (the `benchmark` extra), and `search` needs `spin` and a C compiler. Each figure is
+the best of several turns, since other work on the machine can only slow a run down.
 """
 
 import os

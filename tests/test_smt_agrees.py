@@ -1,6 +1,6 @@
 """Z3 must find each step of a seeded play exactly as the Python engine makes it.
 
-The state goes to the solver as assertions on free tables, so the formulas and lemmas are those of a real proof.
+The state goes to the solver as assertions on free tables, so the formulas are those of a real proof.
 """
 
 import random
