@@ -209,8 +209,7 @@ class Induction:
         return answer
 
     def _by_learning(self, duty: Duty, hunches: Hunches, marks: int, tier: Tier) -> bool:
-        """Finds short clauses that tell the solver's counterexample from every state that play has reached.
-        """
+        """Finds short clauses that tell the solver's counterexample from every sampled state."""
         for _ in range(self.effort.lessons if len(hunches.samples) >= _FEWEST_SAMPLES else 0):
             offer = self.offered(duty.place, marks)
             answer = self._by_solver(duty, offer, tier)
