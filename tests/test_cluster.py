@@ -73,7 +73,7 @@ def test_simulate_loses_nothing_with_a_worker(cluster, cli):
 
 
 def test_check_loses_nothing_with_a_worker(cluster, cli):
-    command = ["check", CASES / "faults/forced_hint.rules", "--set", "eager=true", "--json"]
+    command = ["check", CASES / "faults/forced_hint.rules", "--set", "eager=true", "--no-cache", "--json"]
     local = cli(*command)
     with one_worker_ended(cluster):
         remote = cli(*command, "--cluster", cluster.scheduler_address)
