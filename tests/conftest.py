@@ -1,5 +1,6 @@
 import io
 import json
+import shutil
 import sys
 from pathlib import Path
 
@@ -61,3 +62,34 @@ def cache_folder(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")
     monkeypatch.setenv("RULECHECK_CACHE", str(folder))
     return folder
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+    if program is None:
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as driver:
+        running = driver.chromium.launch(executable_path=program)
+        yield running
+        running.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A tab that fails the test if a script crashes, a file is missing or another host is called."""
+    context, mishaps = browser.new_context(), []
+    context.route(
+        lambda address: not address.startswith("http://127.0.0.1:"),
+        lambda route: (mishaps.append(f"asked for {route.request.url}"), route.abort()),
+    )
+    tab = context.new_page()
+    tab.on("pageerror", lambda problem: mishaps.append(str(problem)))
+    tab.on(
+        "response", lambda answer: answer.status >= 400 and mishaps.append(f"{answer.status} {answer.url}")
+    )
+    yield tab
+    context.close()
+    assert mishaps == []

@@ -3,8 +3,11 @@
 import json
 import tempfile
 import textwrap
+import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import rulecheck
@@ -71,3 +74,19 @@ class Run:
     def words(self):
         """Standard output, however its lines were wrapped."""
         return " ".join(self.out.split())
+
+
+@contextmanager
+def served(folder):
+    """Gives the folder's address. It is a sub-path, so that a link from the root breaks."""
+
+    class Quiet(SimpleHTTPRequestHandler):
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=folder.parent)) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/{folder.name}/"
+        finally:
+            server.shutdown()

@@ -1,0 +1,1 @@
+"""Turns rule files into a site, as plain Markdown and assets."""

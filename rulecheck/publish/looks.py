@@ -1,0 +1,39 @@
+"""How each value is drawn: the same label and colours in the rulebook and on the table."""
+
+from colorsys import hls_to_rgb
+from dataclasses import dataclass
+
+from rulecheck.machine.words import Vocabulary
+
+# Okabe and Ito's colours, which people with the common kinds of colour blindness can tell apart.
+_PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#f0e442", "#444444")
+_PLAIN = "#f4efe2"
+
+
+@dataclass(frozen=True)
+class Look:
+    label: str
+    colour: str
+
+    @property
+    def ink(self) -> str:
+        """Black or white, whichever stands out more on the colour."""
+        parts = [int(self.colour[at : at + 2], 16) / 255 for at in (1, 3, 5)]
+        light = sum(share * part**2.2 for share, part in zip((0.2126, 0.7152, 0.0722), parts, strict=True))
+        return "#000000" if light > 0.179 else "#ffffff"
+
+
+def look_of(words: Vocabulary, kind: str, index: int) -> Look:
+    """Seats and short types get a colour each, unless the designer has coloured some of them."""
+    name, count = words.members[kind][index], len(words.members[kind])
+    label = words.labels.get((kind, name)) or name.replace("_", " ")
+    if colour := words.colours.get((kind, name)):
+        return Look(label, colour)
+    is_coloured = any(coloured == kind for coloured, _ in words.colours)
+    if kind != "Player" and (is_coloured or count > len(_PALETTE) or kind in words.grids):
+        return Look(label, _PLAIN)
+    if index < len(_PALETTE):
+        return Look(label, _PALETTE[index])
+    return Look(
+        label, "#" + "".join(f"{round(255 * c):02x}" for c in hls_to_rgb(index * 0.382 % 1, 0.4, 0.5))
+    )

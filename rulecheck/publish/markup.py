@@ -1,0 +1,40 @@
+"""Fills the page templates, in such a way that a designer's text stays text."""
+
+import re
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from rulecheck.diagnostics import printable
+
+Files = dict[str, str | bytes]
+"""Contents by path, with `/` between folders."""
+
+_SPECIAL = re.compile(r"""[&<>"'\\`*_{}\[\]|#~^=$@!+]|:(?! )|^[-:]|(?<=^\d)[.)](?= )""")
+
+
+def text(value: object) -> Markup:
+    """One line that means the same in Markdown, in HTML and in an attribute. `Markup` passes unchanged."""
+    if isinstance(value, Markup):
+        return value
+    return Markup(_SPECIAL.sub(lambda found: f"&#{ord(found[0])};", printable(" ".join(str(value).split()))))
+
+
+def fill(template: str, **values: Any) -> Markup:
+    """Every `{{ value }}` in the template goes through `text`."""
+    return Markup(_environment().get_template(template).render(**values))
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(
+        loader=PackageLoader("rulecheck.publish"),
+        autoescape=True,
+        finalize=text,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
