@@ -11,6 +11,8 @@ from pathlib import Path
 
 _MOST_ENTRIES = 400_000
 _WRITE_EVERY = 500
+_ONLY_SHOW = ("cli", "comparing", "editor", "publish", "report")
+"""Folders that use verdicts and have no part in reaching them."""
 # SQLite's complaint about a damaged file can quote bytes that are not text.
 _TROUBLE = (sqlite3.Error, OSError, UnicodeDecodeError)
 
@@ -27,13 +29,13 @@ def cache_folder() -> Path:
 
 @cache
 def program_version() -> str:
-    """Changes with any edit to rulecheck or any upgrade of what it searches and proves with."""
+    """Changes with any edit to how verdicts are reached, or any upgrade of the libraries that reach them."""
     digest = sha256(" ".join(map(version, ("z3-solver", "hypothesis", "wasmtime"))).encode())
     package = Path(__file__).parent
     # In a checkout the grammar lies beside the package, and in a wheel inside it.
-    for file in sorted(
-        [*package.rglob("*.py"), *package.rglob("*.lark"), *package.parent.glob("grammar/*.lark")]
-    ):
+    files = [*package.rglob("*.lark"), *package.parent.glob("grammar/*.lark")]
+    files += [file for file in package.rglob("*.py") if file.relative_to(package).parts[0] not in _ONLY_SHOW]
+    for file in sorted(files):
         digest.update(file.read_bytes())
     return digest.hexdigest()
 

@@ -111,6 +111,14 @@ class RulesError(Exception):
         return "\n\n".join(map(str, self.diagnostics))
 
 
+class PastLimit(Exception):
+    """A game outgrew an engine while it ran. The message says how."""
+
+
+class Contradiction(Exception):
+    """Two parts of rulecheck disagree about a game, so neither can be believed."""
+
+
 def error(code: Code, span: Span, message: str, help: str) -> RulesError:
     return RulesError(Diagnostic(code, span, message, help))
 

@@ -14,6 +14,7 @@ import pytest
 from distributed import LocalCluster
 from support import CASES
 
+from rulecheck.cli import interrupts
 from rulecheck.work import cluster as cluster_module
 
 CONNECT_FOUR = CASES / "classics/connect_four.rules"
@@ -150,3 +151,22 @@ def test_ctrl_c_in_check(tmp_path):
     found = interrupted(tmp_path, moment, "check", CONNECT_FOUR, "--jobs", 1)
     assert found["interrupted"] is True
     assert {result["status"] for result in found["results"]} == {"proved", "unknown"}
+
+
+@pytest.mark.parametrize("place", ["finalizer", "binding"])
+def test_ctrl_c_is_held_back_where_it_would_be_lost(place):
+    class Dropped:
+        def __del__(self):
+            signal.raise_signal(signal.SIGINT)
+            finished.append("finalizer")
+
+    binding = {"__name__": "wasmtime.probe", "signal": signal, "finished": (finished := [])}
+    exec("def call():\n signal.raise_signal(signal.SIGINT)\n finished.append('binding')", binding)
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), interrupts.never_lost():
+            Dropped() if place == "finalizer" else binding["call"]()
+            finished.append("carried on")
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert finished == [place]

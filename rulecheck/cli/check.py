@@ -15,7 +15,6 @@ from rulecheck.checking.results import Report
 from rulecheck.checking.run import check_examples, check_games
 from rulecheck.cli.common import (
     ClusterFlag,
-    Exit,
     JobsFlag,
     JsonFlag,
     NoCacheFlag,
@@ -23,8 +22,8 @@ from rulecheck.cli.common import (
     console,
     executor_for,
     pinned,
-    print_json,
 )
+from rulecheck.cli.exits import Exit, print_json
 from rulecheck.report.findings import say
 from rulecheck.report.summary import save_certificates, save_traces, show_game, try_saving
 

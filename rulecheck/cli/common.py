@@ -1,9 +1,7 @@
-"""The flags and exit codes that the commands share."""
+"""The flags that the commands share."""
 
-import json
-from enum import IntEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from rich.console import Console
@@ -13,16 +11,6 @@ from rulecheck.playtest.bots import BOTS
 from rulecheck.work.cluster import Cluster
 from rulecheck.work.jobs import Executor
 from rulecheck.work.local import Local
-
-
-class Exit(IntEnum):
-    PASSED = 0
-    FAILED = 1
-    BAD_INPUT = 2
-    UNKNOWN = 3
-    CONTRADICTION = 4
-    INTERRUPTED = 130
-
 
 SetFlag = Annotated[
     list[str] | None,
@@ -85,7 +73,3 @@ def console(stderr: bool = False) -> Console:
         if made.is_terminal
         else Console(stderr=stderr, highlight=False, markup=False, emoji=False, width=110)
     )
-
-
-def print_json(value: Any) -> None:
-    print(json.dumps(value))

@@ -11,7 +11,8 @@ import typer
 
 from rulecheck.checking.games import load_one
 from rulecheck.checking.traces import write_text
-from rulecheck.cli.common import GameArgument, JsonFlag, SetFlag, pinned, print_json
+from rulecheck.cli.common import GameArgument, JsonFlag, SetFlag, pinned
+from rulecheck.cli.exits import print_json
 from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure

@@ -6,17 +6,8 @@ import typer
 from rich.console import Console
 
 from rulecheck.checking.games import load_one
-from rulecheck.cli.common import (
-    Exit,
-    GameArgument,
-    JobsFlag,
-    JsonFlag,
-    NoCacheFlag,
-    SetFlag,
-    console,
-    pinned,
-    print_json,
-)
+from rulecheck.cli.common import GameArgument, JobsFlag, JsonFlag, NoCacheFlag, SetFlag, console, pinned
+from rulecheck.cli.exits import Exit, print_json
 from rulecheck.diagnostics import counted
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure

@@ -4,47 +4,60 @@ import io
 import os
 import sys
 import traceback
-from importlib.metadata import version
+from pkgutil import resolve_name
 from typing import Annotated
 
 import typer
 
-from rulecheck.cli.check import check
-from rulecheck.cli.common import Exit, print_json
-from rulecheck.cli.compile import compile_game
-from rulecheck.cli.explore import explore
-from rulecheck.cli.play import play
-from rulecheck.cli.replay import replay
-from rulecheck.cli.simulate import simulate
-from rulecheck.diagnostics import RulesError
-from rulecheck.python.stepping import LONGEST_STEP, StepTooLong
-from rulecheck.search.goals import Contradiction
-from rulecheck.wasm.engine import Outgrown
+from rulecheck.cli import interrupts
+from rulecheck.cli.exits import Exit, print_json
+from rulecheck.diagnostics import Contradiction, PastLimit, RulesError
+from rulecheck.python.stepping import StepTooLong
 
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
-)
-app.command()(check)
-app.command()(play)
-app.command()(replay)
-app.command()(explore)
-app.command()(simulate)
-app.command("compile")(compile_game)
+COMMANDS = {
+    "new": ("new:new", "Start a small working game."),
+    "check": ("check:check", "Run the examples, explore with Hypothesis and prove with Z3."),
+    "play": ("play:play", "Play in the terminal, against people or bots."),
+    "replay": ("replay:replay", "Step through a saved play."),
+    "explore": ("explore:explore", "List every position, and work out the exact odds."),
+    "simulate": ("simulate:simulate", "Let bots play, and report on the game's balance."),
+    "diff": ("diff:diff", "Say what an edit did to the game."),
+    "publish": ("publish:publish", "Build a site with each game's rulebook, proofs and table."),
+    "fmt": ("fmt:fmt", "Lay rule files out in the standard way."),
+    "explain": ("explain:explain", "Show a wrong and a right example for an error code."),
+    "compile": ("compile:compile_game", "Write out what the rules compile to."),
+    "lsp": ("lsp:lsp", "Serve an editor, by the Language Server Protocol."),
+}
+"""Each command's function and summary. Only the one that is asked for is imported, to start quickly."""
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
+        from importlib.metadata import version
+
         print(f"rulecheck {version('rulecheck')}")
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
     """Write a tabletop game's rules once, then play them, test them and prove things about them."""
+
+
+def _app(arguments: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    app.callback()(_options)
+    wanted = next((word for word in arguments if not word.startswith("-")), None)
+    for name, (place, summary) in COMMANDS.items():
+        app.command(name, short_help=summary)(
+            resolve_name(f"rulecheck.cli.{place}") if name == wanted else lambda: None
+        )
+    return app
 
 
 def main() -> None:
@@ -54,16 +67,14 @@ def main() -> None:
     # Exact odds can run to thousands of digits.
     sys.set_int_max_str_digits(0)
     try:
-        app()
+        with interrupts.never_lost():
+            _app(sys.argv[1:])()
     except RulesError as problem:
         print(problem, file=sys.stderr)
         if "--json" in sys.argv:
             print_json({"format": 1, "errors": [diagnostic.to_json() for diagnostic in problem.diagnostics]})
         sys.exit(Exit.BAD_INPUT)
-    except StepTooLong:
-        print(f"error: one step went round its loops over {LONGEST_STEP:,} times", file=sys.stderr)
-        sys.exit(Exit.BAD_INPUT)
-    except Outgrown as problem:
+    except (PastLimit, StepTooLong) as problem:
         print(f"error: {problem}", file=sys.stderr)
         sys.exit(Exit.BAD_INPUT)
     except BrokenPipeError:

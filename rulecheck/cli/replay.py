@@ -9,7 +9,8 @@ from rich.console import Console
 from rulecheck.checking.results import Finding
 from rulecheck.checking.telling import table_values, tell_move
 from rulecheck.checking.traces import breaches, follow, open_game, read_trace
-from rulecheck.cli.common import Exit, JsonFlag, console, print_json
+from rulecheck.cli.common import JsonFlag, console
+from rulecheck.cli.exits import Exit, print_json
 from rulecheck.lowering.settings import configure
 from rulecheck.meaning.game import WARNINGS
 from rulecheck.report.findings import say, show_finding, show_heading

@@ -11,7 +11,6 @@ from rulecheck.checking.traces import write_text
 from rulecheck.cli.common import (
     BotFlag,
     ClusterFlag,
-    Exit,
     GameArgument,
     JobsFlag,
     JsonFlag,
@@ -19,9 +18,9 @@ from rulecheck.cli.common import (
     console,
     executor_for,
     pinned,
-    print_json,
     seated,
 )
+from rulecheck.cli.exits import Exit, print_json
 from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure, setting_names, settings_of, unknown_setting

@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
+from rulecheck.diagnostics import Contradiction
 from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.clauses import ClauseFinder
 from rulecheck.proofs.hunches import Hunch, Hunches, Materials, Slots, Standing
 from rulecheck.proofs.places import Edge, Place, Places
-from rulecheck.search.goals import Contradiction
 from rulecheck.smt import terms as t
 from rulecheck.smt.lemmas import NO_BLUR, Blur, unknowns_in
 from rulecheck.smt.solver import Answer, Solver

@@ -57,7 +57,7 @@ class Stepper:
             if laps == due:
                 due, marked, snapshot, passed = 2 * due, at, slots.copy(), set()
                 if laps > LONGEST_STEP:
-                    raise StepTooLong
+                    raise StepTooLong(f"one step went round its loops over {LONGEST_STEP:,} times")
             passed.add(at)
             laps += 1
             at = self.loops[at](slots, log)

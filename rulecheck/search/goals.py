@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
+from rulecheck.diagnostics import Contradiction
 from rulecheck.machine import flow
 from rulecheck.machine.program import Check, Machine, premise_name
 from rulecheck.machine.shapes import Value
@@ -22,10 +23,6 @@ class Goal(NamedTuple):
 
 
 ENDLESS, TRAP, LEAK = Goal("endless", "endless"), Goal("trap", "trap"), Goal("leak", "leak")
-
-
-class Contradiction(Exception):
-    """Two parts of rulecheck disagree about a game, so neither can be believed."""
 
 
 @dataclass(frozen=True)

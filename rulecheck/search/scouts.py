@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from rulecheck.diagnostics import Contradiction
 from rulecheck.machine import flow
 from rulecheck.machine.program import Check
 from rulecheck.machine.storage import Use
 from rulecheck.python.engine import Engine, Position
 from rulecheck.search.budget import Budget
 from rulecheck.search.compass import Compass, Heading
-from rulecheck.search.goals import ENDLESS, TRAP, Contradiction, Goal, Ledger, Sighting, site_goal
+from rulecheck.search.goals import ENDLESS, TRAP, Goal, Ledger, Sighting, site_goal
 from rulecheck.search.plays import LONGEST_PLAY, Explorer
 from rulecheck.search.referee import Trail, picks_of
 from rulecheck.wasm import listing

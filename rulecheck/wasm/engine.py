@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from rulecheck.diagnostics import PastLimit
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import LOST, TIED, Machine
 from rulecheck.machine.runtime import Fault, Items
@@ -22,7 +23,7 @@ MOST_PLAYERS = 58
 MOST_BYTES = 2**32 - PAGE
 
 
-class Outgrown(Exception):
+class Outgrown(PastLimit):
     """A collection, a step or a search is too large for the module."""
 
 

@@ -9,11 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from rulecheck.diagnostics import RulesError
+from rulecheck.diagnostics import Contradiction, PastLimit, RulesError
 from rulecheck.meaning.load import RECURSION_LIMIT
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.search.goals import Contradiction
-from rulecheck.wasm.engine import Outgrown
 
 Job = Callable[[], Iterator[Any]]
 """Yields ever better results. The last one to arrive counts. It must be picklable and repeatable."""
@@ -78,7 +76,7 @@ def do_job(job: Job, most_seconds: int | None, send: Callable[[Any], None]) -> N
         send(None)
     except (MemoryError, OverflowError):
         pass
-    except (RulesError, Contradiction, Outgrown, StepTooLong) as problem:
+    except (RulesError, Contradiction, PastLimit, StepTooLong) as problem:
         send(problem)
     except Exception:
         send(Contradiction(f"rulecheck itself failed:\n{traceback.format_exc(-20)}"))
