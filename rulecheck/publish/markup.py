@@ -19,7 +19,13 @@ def text(value: object) -> Markup:
     """One line that means the same in Markdown, in HTML and in an attribute. `Markup` passes unchanged."""
     if isinstance(value, Markup):
         return value
-    return Markup(_SPECIAL.sub(lambda found: f"&#{ord(found[0])};", printable(" ".join(str(value).split()))))
+    return verbatim(" ".join(str(value).split()))
+
+
+def verbatim(value: str) -> Markup:
+    """Like `text`, but keeps the spaces and line breaks, which are written so as to stay on one line."""
+    lines = (_SPECIAL.sub(lambda found: f"&#{ord(found[0])};", printable(line)) for line in value.split("\n"))
+    return Markup("&#10;".join(lines))
 
 
 def fill(template: str, **values: Any) -> Markup:
