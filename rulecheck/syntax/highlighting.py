@@ -1,0 +1,137 @@
+"""A Pygments lexer. It colours fragments and broken files too, so it looks at neighbours and never parses."""
+
+import re
+from collections.abc import Iterator
+from typing import ClassVar
+
+from pygments.lexer import Lexer
+from pygments.token import Comment, Error, Keyword, Name, Number, Operator, Punctuation, String, Whitespace
+from pygments.token import _TokenType as Kind
+
+from rulecheck.syntax.grammar import grammar_text
+from rulecheck.syntax.words import EXPRESSION_WORDS, RESERVED
+
+_GRAMMAR = re.sub(r"(?m)^//.*", "", grammar_text())
+UNRESERVED = frozenset(re.findall(r'"([a-z]+)"', _GRAMMAR)) - RESERVED
+"""The keywords that may also be names."""
+OPENERS = frozenset(
+    {
+        "assumed",
+        "use",
+        "note",
+        "pattern",
+        "display",
+        "score",
+        "example",
+        "add",
+        "remove",
+        "shuffle",
+        "together",
+    }
+)
+"""Those of them that begin a line. The others follow a value, or one of the words below."""
+FOLLOWERS = {
+    "as": {"written"},
+    "by": {"owner"},
+    "cannot": {"pick"},
+    "draw": {"from"},
+    "note": {"advice", "manners"},
+    "ordered": {"holds", "hidden", "seen"},
+    "secretly": {"chooses"},
+    "seen": {"by"},
+    "turned": {"mirrored"},
+    "zone": {"of"},
+}
+CONSTANTS = frozenset({"true", "false", "none"})
+OPERATOR_WORDS = EXPRESSION_WORDS - CONSTANTS - {"if", "else", "for", "players"}
+NAMING_TYPES = frozenset({"type", "enum", "die", "grid", "cards", "pattern"})
+NAMING_FUNCTIONS = frozenset({"rule", "define", "always", "finally", "possible", "theorem"})
+
+_KINDS = {
+    "prose": String.Doc,
+    "comment": Comment.Single,
+    "space": Whitespace,
+    "text": String.Double,
+    "number": Number.Integer,
+    "word": Name,
+    "operator": Operator,
+    "punctuation": Punctuation,
+    "stray": Error,
+}
+_VALUES = (Name, Name.Class, Name.Function, Keyword.Constant, Number.Integer, String.Double)
+_TOKEN = re.compile(
+    r"""(?P<prose>\#\#(?!\#)[^\n]*) | (?P<comment>\#[^\n]*) | (?P<space>\s+)
+      | (?P<text>"(?:[^"\\\n]|\\.)*"? | \u201c[^\n\u201d]*\u201d) | (?P<number>[0-9]+) | (?P<word>[^\W\d]\w*)
+      | (?P<operator>->|\.\.|[-+=!<>]=|[-+*/<>=?]) | (?P<punctuation>[][(),.:]) | (?P<stray>.)""",
+    re.VERBOSE,
+)
+_OPERAND = re.compile(r'[^\S\n]+(?!(?:secretly +)?chooses\b)[\w"\u201c(\[]')
+_FORMULA = re.compile(r"(\{\{|\}\}|`[^`]*`)|\{[^{}]+\}")
+
+
+class RulesLexer(Lexer):
+    """For the rules language of rulecheck."""
+
+    name = "Rules"
+    aliases: ClassVar[list[str]] = ["rules"]
+    filenames: ClassVar[list[str]] = ["*.rules"]
+    mimetypes: ClassVar[list[str]] = ["text/x-rules"]
+
+    def get_tokens_unprocessed(self, text: str) -> Iterator[tuple[int, Kind, str]]:
+        keywords: list[str] = []
+        depth, starts_line, after_value = 0, True, False
+        for match in _TOKEN.finditer(text):
+            word, kind = match[0], _KINDS[match.lastgroup or ""]
+            if kind is String.Doc and starts_line:
+                yield from _prose(match.start(), word)
+                continue
+            if kind in (Whitespace, String.Doc, Comment.Single):
+                if "\n" in word and not depth:
+                    keywords, starts_line, after_value = [], True, False
+                yield match.start(), Whitespace if kind is Whitespace else Comment.Single, word
+                continue
+            if kind is Name:
+                opens = starts_line and word in OPENERS and bool(_OPERAND.match(text, match.end()))
+                follows = after_value and word in UNRESERVED
+                is_keyword = word in RESERVED or opens or follows or _goes_on(keywords, word, match)
+                kind = _keyword(word, starts_line) if is_keyword else _name(keywords, match)
+            yield match.start(), kind, word
+            is_word = kind in (Keyword, Keyword.Constant, Operator.Word)
+            keywords = [*keywords, word] if is_word else []
+            depth = max(0, depth + (word in ("(", "[")) - (word in (")", "]")))
+            starts_line = is_word and word == "assumed"
+            after_value = kind in _VALUES
+            after_value |= word in (")", "]", "?", "play")
+
+
+def _goes_on(keywords: list[str], word: str, match: re.Match[str]) -> bool:
+    """Whether the word carries on a phrase such as `seen by owner`."""
+    if not keywords or word not in FOLLOWERS.get(keywords[-1], ()):
+        return False
+    rest = match.string[match.end() : match.end() + 40].lstrip(" ")
+    if word == "owner":
+        return keywords[-2:] == ["seen", "by"]
+    return rest.startswith(":") if word == "written" else word != "of" or not re.match(r"of\b|\[", rest)
+
+
+def _keyword(word: str, starts_line: bool) -> Kind:
+    if word in CONSTANTS or (word == "players" and not starts_line):
+        return Keyword.Constant
+    return Operator.Word if word in OPERATOR_WORDS else Keyword
+
+
+def _name(keywords: list[str], match: re.Match[str]) -> Kind:
+    before = keywords[-1] if keywords else ""
+    if before in NAMING_TYPES:
+        return Name.Class
+    return Name.Function if before in NAMING_FUNCTIONS or match.string.startswith("(", match.end()) else Name
+
+
+def _prose(start: int, line: str) -> Iterator[tuple[int, Kind, str]]:
+    done = 0
+    for match in _FORMULA.finditer(line):
+        if match[1] is None:
+            yield start + done, String.Doc, line[done : match.start()]
+            yield start + match.start(), String.Interpol, match[0]
+            done = match.end()
+    yield start + done, String.Doc, line[done:]

@@ -1,0 +1,74 @@
+"""The Pygments lexer."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pygments.token import Comment, Keyword, Name, Operator, String
+from support import SPEC, TESTS
+
+from rulecheck.syntax import nodes
+from rulecheck.syntax.files import read_source
+from rulecheck.syntax.highlighting import FOLLOWERS, OPENERS, UNRESERVED, RulesLexer
+from rulecheck.syntax.parser import parse
+from rulecheck.syntax.words import RESERVED
+
+
+def keywords(text):
+    tokens = RulesLexer().get_tokens(text)
+    return " ".join(word for kind, word in tokens if kind in Keyword or kind is Operator.Word)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("score p = score(p) + to", "score"),
+        ("score[p] += hidden", ""),
+        ("state hidden[Player]: 0..3 hidden = 0", "state hidden"),
+        ("move from from from to to", "move from to"),
+        ("draw from deck under pile as as", "draw from under as"),
+        (
+            "zone of of Card ordered holds players seen by owner",
+            "zone of ordered holds players seen by owner",
+        ),
+        ("add chooses add in pool where add", "chooses in where"),
+        ("assumed pattern on on Cell turned mirrored:", "assumed pattern on turned mirrored"),
+        ("win best(p for p in Player\n    by owner)", "win for in by"),
+        ("P1 cannot pick pick", "cannot pick"),
+    ],
+)
+def test_an_unreserved_keyword_is_a_name_elsewhere(line, expected):
+    assert keywords(line) == expected
+
+
+def test_prose_comments_and_formulas_differ():
+    tokens = list(RulesLexer().get_tokens('## Deal {n}, not {{n}}.\nlet n = "#" ## remark\n'))
+    assert (String.Interpol, "{n}") in tokens
+    assert (String.Doc, ", not {{n}}.") in tokens
+    assert (String.Double, '"#"') in tokens
+    assert (Comment.Single, "## remark") in tokens
+
+
+def test_its_phrases_are_made_of_the_grammars_words():
+    assert OPENERS.union(*FOLLOWERS.values()) <= UNRESERVED
+    assert set(FOLLOWERS) <= UNRESERVED | RESERVED
+
+
+@pytest.mark.parametrize("folder", [SPEC / "elemasters", SPEC / "elemental", TESTS / "games"])
+def test_it_agrees_with_the_parser_on_which_words_are_names(folder):
+    for path in folder.rglob("*.rules"):
+        source = read_source(path)
+        names = {
+            node.span.start
+            for declaration in parse(source, [])
+            for node in declaration.walk()
+            if isinstance(node, nodes.Name)
+            and not (getattr(declaration, "is_score", False) and node is declaration.name)
+        }
+        for start, kind, word in RulesLexer().get_tokens_unprocessed(source.text):
+            if word in UNRESERVED:
+                assert (kind in Name) == (start in names), source.span(start, start)
+
+
+@given(st.text('ab #"{}\\\n([to:é'))
+def test_no_text_is_lost(text):
+    assert "".join(word for _, _, word in RulesLexer().get_tokens_unprocessed(text)) == text
