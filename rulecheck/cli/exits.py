@@ -1,0 +1,18 @@
+"""What scripts see of a command: its exit code and its JSON."""
+
+import json
+from enum import IntEnum
+from typing import Any
+
+
+class Exit(IntEnum):
+    PASSED = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    UNKNOWN = 3
+    CONTRADICTION = 4
+    INTERRUPTED = 130
+
+
+def print_json(value: Any) -> None:
+    print(json.dumps(value))
