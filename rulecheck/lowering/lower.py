@@ -37,10 +37,13 @@ def components(game: Game, settings: Settings) -> Components:
 
 
 def lower(game: Game, settings: Settings) -> Machine:
-    parts = components(game, settings)
+    return assemble(components(game, settings))
+
+
+def assemble(parts: Components, writer: type[Statements] = Statements) -> Machine:
     graph = Graph(parts)
     pauses = Pauses(graph, [], [])
-    statements, exits = Statements(parts, graph, pauses), Exits(graph.label())
+    statements, exits = writer(parts, graph, pauses), Exits(graph.label())
     _set_up(parts, statements, exits)
     _claims(parts, graph, pauses)
     statements.play(exits)
