@@ -2,9 +2,12 @@
 
 import difflib
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
+from itertools import accumulate
 
 
 class Code(Enum):
@@ -46,14 +49,21 @@ class Source:
 
     path: str
     text: str = field(default="", repr=False, compare=False)
+    worksheet: str = ""
+    """If the file is a workbook, the worksheet that `text` spells out, a row to a line."""
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        """Where each line starts, and last where one more would."""
+        return list(accumulate((len(line) + 1 for line in self.text.split("\n")), initial=0))
 
     def line(self, number: int) -> str:
-        lines = self.text.split("\n")
-        return lines[number - 1] if 0 < number <= len(lines) else ""
+        starts = self.line_starts
+        return self.text[starts[number - 1] : starts[number] - 1] if 0 < number < len(starts) else ""
 
     def span(self, start: int, end: int) -> "Span":
-        line_start = self.text.rfind("\n", 0, start) + 1
-        return Span(self, self.text.count("\n", 0, start) + 1, start - line_start + 1, start, end)
+        line = min(bisect_right(self.line_starts, start), len(self.line_starts) - 1)
+        return Span(self, line, start - self.line_starts[line - 1] + 1, start, end)
 
 
 @dataclass(frozen=True)
@@ -71,7 +81,8 @@ class Span:
         return " ".join(self.source.text[self.start : self.end].split())
 
     def __str__(self) -> str:
-        return f"{self.source.path}:{self.line}:{self.column}" if self.line else self.source.path
+        file = "#".join(filter(None, [self.source.path, self.source.worksheet]))
+        return f"{file}:{self.line}:{self.column}" if self.line else file
 
 
 @dataclass(frozen=True)
@@ -108,7 +119,8 @@ class RulesError(Exception):
         )
 
     def __str__(self) -> str:
-        return "\n\n".join(map(str, self.diagnostics))
+        pointers = [f"For an example, run `rulecheck explain {d.code.value}`." for d in self.diagnostics[:1]]
+        return "\n\n".join([*map(str, self.diagnostics), *pointers])
 
 
 class PastLimit(Exception):

@@ -1,14 +1,18 @@
 """Games as they come from editors and spreadsheets, and games split over files."""
 
+import re
+import unicodedata
 from pathlib import Path
 
 import pytest
+import z3
 from support import rules
 
 import rulecheck
 from rulecheck.checking.games import load_one
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
+from rulecheck.syntax.typography import plain_rules
 
 DECK = """
     cards Card(rank: 0..9, wild: bool) from "cards.csv"
@@ -23,6 +27,10 @@ SHEETS = {
     "byte order mark": SHEET.encode("utf-8-sig"),
     "utf-16 with tabs": SHEET.replace(",", "\t").encode("utf-16"),
     "windows": SHEET.replace("\n", "\r\n").replace(",", ";").encode("cp1252"),
+    "named separator": ("sep=:\n" + SHEET.replace(",", ":")).encode(),
+    "decomposed": unicodedata.normalize("NFD", SHEET).encode(),
+    "numbers for truth": SHEET.replace("false", "0.0").replace("true", "1.0").encode(),
+    "a note of two lines": SHEET.replace("wild", "wild,tip").replace("false", 'false,"a\n""b"""').encode(),
     "untidy": 'Deck\n\nWild, Tip ,Rank,Name,Copies\nNO,"a,b",1.0,Épée ,2\n,,,,\nYes,,9,Old  King\n'.encode(),
 }
 
@@ -93,3 +101,113 @@ def test_a_used_file_is_read_once_and_is_not_a_game_of_its_own(write, cli):
     assert {result["file"] for result in results} == {"box/main.rules"}
     stuck = next(result for result in results if result["check"] == "stuck")
     assert (stuck["status"], stuck["source"], stuck["line"]) == ("violated", "box/parts/turn.rules", 3)
+
+
+WORDY = rules("""
+    cards Carte(prix: 0..9):
+        "Old King" * 2: 3
+        Épée: 1
+    ## [A-1, A-2] Pay {Épée.prix}.
+    play:
+        P1 chooses:
+            "Rest # here":
+                P1 chooses carte in ["Old King", Épée]
+            "Café":
+                pass
+        win P1
+""")
+
+
+def quoted(text, opening, closing):
+    return re.sub('"(.*?)"', rf"{opening}\1{closing}", text)
+
+
+SAVED = {
+    "bare returns": WORDY.replace("\n", "\r").encode(),
+    "utf-16": WORDY.replace("\n", "\r\n").encode("utf-16"),
+    "utf-16, big end first": ("\ufeff" + WORDY).encode("utf-16-be"),
+    "utf-32": WORDY.encode("utf-32"),
+    "windows-1252 with curly quotes": quoted(WORDY, "\u201c", "\u201d").encode("cp1252"),
+    "german quotes": quoted(WORDY, "\u201e", "\u201c").encode(),
+    "only the opening quote curled": quoted(WORDY, "\u201c", '"').encode(),
+    "only closing quotes": quoted(WORDY, "\u201d", "\u201d").encode(),
+    "no-break spaces": WORDY.replace(" ", "\u00a0").encode(),
+    "tabs between words": WORDY.replace(" chooses", "\tchooses").encode(),
+    "decomposed accents": unicodedata.normalize("NFD", WORDY).encode(),
+    "invisible characters": WORDY.replace("play", "\ufeffpl\u00aday").replace("P1", "P1\u200b").encode(),
+}
+
+
+@pytest.mark.parametrize("data", SAVED.values(), ids=SAVED)
+def test_a_rule_file_is_read_however_it_was_saved(data, tmp_path):
+    (path := tmp_path / "game.rules").write_bytes(data)
+    game = rulecheck.load(path)
+    assert (game.title, game.start().options) == ("Test", ["Rest # here", "Café"])
+    assert game.start().apply("Rest # here").options == ["Old King", "Épée"]
+    prose = load_one(path).play.prose
+    assert (prose.clauses, prose.parts[0][0]) == (["A-1", "A-2"], "[")
+
+
+@pytest.mark.parametrize(
+    ("written", "title"),
+    [
+        ('"The \u201cBig\u201d One"', "The \u201cBig\u201d One"),
+        ('"Six\u201d # nails"', "Six\u201d # nails"),
+        ("\u201cThe \u201cBig\u201d One\u201d", "The \u201cBig\u201d One"),
+        ('\u201cThe "Big" One\u201d', 'The "Big" One'),
+        ("\u201cA \\\u201cB\\\u201d \\\\\u201d # \u201cc", 'A "B" \\'),
+        ('"Half\u201d', "Half"),
+    ],
+)
+def test_quotes_within_text_are_text(written, title, tmp_path):
+    (tmp_path / "game.rules").write_text(f"game {written}\nplayers 1\nplay:\n    tie", encoding="utf-8")
+    assert rulecheck.load(tmp_path / "game.rules").title == title
+
+
+def test_curly_quotes_and_no_break_spaces_move_no_column():
+    typed = quoted(WORDY, "\u201c", "\u201d").replace(" ", "\u00a0")
+    assert list(map(len, plain_rules(typed).split("\n"))) == list(map(len, WORDY.split("\n")))
+
+
+def test_mixed_tabs_are_named_as_the_cause(write, cli):
+    Path("game.rules").write_text(rules("play:\n    if true:\n\ttie"))
+    assert "mixes tabs with spaces" in cli("check", "game.rules").err
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        "été pièces Größe naïve",
+        "長 金 銀 銅",
+        "लंबा सिक्के2 हाथी घोड़ा",
+        "ยาว เหรียญ ช้าง ม้า",
+        "طَوِيل پول\u200cخرد فيل حصان",
+        "\ufb01 fi \u212a_ \uff2b_",
+    ],
+)
+def test_names_in_any_script_reach_every_back_end(names, write, cli):
+    long, coins, first, second = unicodedata.normalize("NFC", names).split()
+    game = write(f"""
+        option {long}: bool = false
+        enum Beast: {first}, {second}
+        state {coins}: 0..3 = 0
+        always few: {coins} <= (2 if {long} else 1)
+        play:
+            P1 chooses beast in Beast
+            {coins} = 2 if {long} else 1
+            win P1 if beast == {first} and {coins} == 2 else P2
+    """)
+    setting = ("--set", f"{long}=true")
+    assert rulecheck.load(game, {long: True}).start().apply(first).state == {coins: 2}
+    assert cli("explore", game, "--json", *setting).json["odds"] == {"P1": "1/2", "P2": "1/2"}
+    module = {}
+    exec(cli("compile", game, "--to", "python", *setting).out, module)
+    assert module["NAMES"]["Beast"] == [first, second]
+    z3.Solver().from_string(cli("compile", game, "--to", "smt2", *setting).out)
+
+
+def test_a_file_is_found_under_the_name_that_another_system_gave_it(write):
+    Path("parts").mkdir()
+    Path("parts", unicodedata.normalize("NFD", "règles.rules")).write_text("let most = 2\n")
+    game = write('use "parts\\règles.rules"\nplay:\n    P1 chooses k in 1..most\n    tie')
+    assert rulecheck.load(game).start().options == [1, 2]

@@ -155,7 +155,8 @@ class Builder:
         meta = tree.meta
         span = Span(self._source, meta.line, meta.column, meta.start_pos, meta.end_pos)
         if depth > DEEPEST:
-            raise error(Code.TOO_LARGE, span, "this has too many parts", "name some of them with `define`")
+            message = f"this has more than {DEEPEST} parts, each inside or chained to the next"
+            raise error(Code.TOO_LARGE, span, message, "name some of them with `define`")
         children = [self._build(child, depth + 1) for child in tree.children]
         blocks = [child for child in children if isinstance(child, n.Block)]
         if blocks and tree.data != "block":
@@ -178,5 +179,6 @@ class Builder:
         if token.type != "NUMBER":
             return n.Name(span, str(token))
         if len(token) > MOST_DIGITS:
-            raise error(Code.TOO_LARGE, span, "this number is too large", f"use at most {MOST_DIGITS} digits")
+            message = f"this number has more than {MOST_DIGITS} digits"
+            raise error(Code.TOO_LARGE, span, message, "use a smaller one")
         return n.Literal(span, int(token))

@@ -1,19 +1,72 @@
 """Reading a designer's files."""
 
 import codecs
+import os
+import re
 import unicodedata
 from pathlib import Path
 
 from rulecheck.diagnostics import Code, Source, Span, error
+from rulecheck.syntax.typography import plain_rules, plain_text
+from rulecheck.syntax.workbooks import MOST_WORKBOOK_BYTES, read_workbook
 
 MOST_BYTES = 2_000_000
+_WORKBOOK = re.compile(r"(?P<file>.*?\.xls[xm])(?:#(?P<worksheet>.+))?", re.IGNORECASE)
+_MARKED_ENCODINGS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
 
 
 def read_source(path: Path, asked_at: Span | None = None) -> Source:
-    where = asked_at or Span(Source(str(path)))
+    return Source(str(path), plain_rules(_read_text(path, asked_at or Span(Source(str(path))))))
+
+
+def read_beside(name: str, asked_at: Span, game_folder: Path) -> Source:
+    """Read a file that a rule file names. A rule file is data, so it may not reach outside its folder."""
+    workbook = _WORKBOOK.fullmatch(name)
+    path = _path_beside(workbook["file"] if workbook else name, asked_at, game_folder)
+    if os.path.exists(path) and not os.path.isfile(path):
+        # Opening a pipe would wait for ever.
+        what = "a folder" if os.path.isdir(path) else "not an ordinary file"
+        raise error(Code.UNREADABLE_FILE, asked_at, f"`{name}` is {what}", "name a file")
+    if workbook:
+        data = _read_bytes(path, asked_at, MOST_WORKBOOK_BYTES)
+        return read_workbook(str(path), data, workbook["worksheet"], asked_at)
+    if path.suffix.lower() == ".rules":
+        return read_source(path, asked_at)
+    return Source(str(path), plain_text(_read_text(path, asked_at)))
+
+
+def _path_beside(name: str, asked_at: Span, game_folder: Path) -> Path:
+    """The file that `name` stands for, also if it was named on Windows or saved on a Mac."""
+    spellings = [name, name.replace("\\", "/"), unicodedata.normalize("NFD", name.replace("\\", "/"))]
+    paths = [Path(asked_at.source.path).parent / spelling for spelling in spellings]
+    path = next(filter(os.path.lexists, paths), paths[1])
+    if not is_within(path, game_folder):
+        raise error(
+            Code.OUTSIDE_FOLDER,
+            asked_at,
+            f"`{name}` is outside the game's folder",
+            "keep a game's files in the folder of its main rule file, or below it",
+        )
+    return path
+
+
+def is_within(path: Path, folder: Path) -> bool:
+    """Whether the path is in or below the folder once every link is followed."""
+    try:
+        return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
+    except ValueError:
+        return False
+
+
+def _read_bytes(path: Path, where: Span, most: int) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MOST_BYTES + 1)
+            data = file.read(most + 1)
     except (OSError, ValueError) as problem:
         reason = getattr(problem, "strerror", None) or str(problem)
         raise error(
@@ -22,32 +75,21 @@ def read_source(path: Path, asked_at: Span | None = None) -> Source:
             f"cannot read `{path}`: {reason.lower()}",
             "check the name and folder",
         ) from None
-    if len(data) > MOST_BYTES:
-        raise error(Code.TOO_LARGE, where, f"`{path}` is over {MOST_BYTES:,} bytes", "is it the right file?")
-    text = _decode(data, path).replace("\r\n", "\n").replace("\r", "\n")
-    return Source(str(path), unicodedata.normalize("NFC", text))
+    if len(data) > most:
+        raise error(Code.TOO_LARGE, where, f"`{path}` is over {most:,} bytes", "is it the right file?")
+    return data
 
 
-def read_beside(name: str, asked_at: Span, game_folder: Path) -> Source:
-    """Read a file that a rule file names. A rule file is data, so it may not reach outside its folder."""
-    path = Path(asked_at.source.path).parent / name
-    if "\0" in name or not path.resolve().is_relative_to(game_folder.resolve()):
-        raise error(
-            Code.OUTSIDE_FOLDER,
-            asked_at,
-            f"`{name}` is outside the game's folder",
-            "keep a game's files in the folder of its main rule file, or below it",
-        )
-    return read_source(path, asked_at)
-
-
-def _decode(data: bytes, path: Path) -> str:
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    for encoding in ["utf-16"] if wide else ["utf-8-sig", "cp1252"]:
+def _read_text(path: Path, where: Span) -> str:
+    data = _read_bytes(path, where, MOST_BYTES)
+    marked = [encoding for mark, encoding in _MARKED_ENCODINGS.items() if data.startswith(mark)]
+    for encoding in marked or ["utf-8-sig", "cp1252"]:
         try:
             text = data.decode(encoding)
         except UnicodeDecodeError:
             continue
         if "\0" not in text:
             return text
-    raise error(Code.UNREADABLE_FILE, Span(Source(str(path))), "this is not a text file", "save it as UTF-8")
+    is_spreadsheet = path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers")
+    help = "save it as `.xlsx` or `.csv`" if is_spreadsheet else "save it as UTF-8"
+    raise error(Code.UNREADABLE_FILE, Span(Source(str(path))), "this is not a text file", help)

@@ -1,7 +1,9 @@
 """Groups tokens into logical lines, nested by indentation, each with the prose above it."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from lark import Token
 
@@ -19,7 +21,14 @@ _STRAY_HELP = {
     "!": "write `not`, or `!=` for 'is not equal to'",
     ";": "put each statement on a line of its own",
     "{": "indent a block instead of bracketing it; a collection goes in [square brackets]",
-    "\u201c": 'use straight quotes, like "this"',
+    **dict.fromkeys("`\u2018\u2019\u00ab\u00bb", 'text goes in double quotes, like "this"'),
+    **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "write a plain `-`, or `..` for a range"),
+    "\u2026": "write `..` for a range",
+    "\u00d7": "write `*`",
+    "\u2260": "write `!=`",
+    "\u2264": "write `<=`",
+    "\u2265": "write `>=`",
+    "\u2192": "write `->`",
 }
 
 
@@ -41,6 +50,47 @@ def span_of(source: Source, token: Token) -> Span:
     return Span(source, token.line or 0, token.column or 0, token.start_pos or 0, token.end_pos or 0)
 
 
+@lru_cache(maxsize=1)
+def _mixes_tabs(text: str) -> bool:
+    return "\n\t" in text and "\n " in text
+
+
+def indentation_help(source: Source, help: str) -> str:
+    """An editor with other tab stops shows such a file as if it were lined up."""
+    mixed = "; this file mixes tabs with spaces, and a tab counts as four"
+    return help + mixed if _mixes_tabs(source.text) else help
+
+
+def _joins_letters(character: str) -> bool:
+    return unicodedata.category(character).startswith("M") or character in "\u200c\u200d"
+
+
+def whole_words(tokens: Iterable[Token]) -> Iterator[Token]:
+    """Rejoins a name that Lark cut at a vowel sign or other mark, which patterns do not count as letters."""
+    parts: list[Token] = []
+    for token in tokens:
+        if parts and (token[0].isalnum() or token[0] == "_" or _joins_letters(token[0])):
+            parts.append(token)
+            continue
+        yield from _word(parts)
+        parts = (
+            [token]
+            if token.type not in ("NUMBER", "STRAY") and (token[0].isalnum() or token[0] == "_")
+            else []
+        )
+        if not parts:
+            yield token
+    yield from _word(parts)
+
+
+def _word(parts: list[Token]) -> list[Token]:
+    if len(parts) < 2:
+        return parts
+    word = Token.new_borrow_pos("NAME", "".join(parts), parts[0])
+    word.end_column, word.end_pos = parts[-1].end_column, parts[-1].end_pos
+    return [word]
+
+
 class LineReader:
     def __init__(self, source: Source, problems: list[Diagnostic]) -> None:
         self._source = source
@@ -51,15 +101,17 @@ class LineReader:
         """The top-level lines."""
         root = Line(-1, [], [])
         path = [root]
-        for line in self._logical_lines(tokens):
+        for line in self._logical_lines(whole_words(tokens)):
             while line.indent <= path[-1].indent:
                 path.pop()
             siblings = path[-1].children
             if path[-1] is not root and siblings and siblings[0].indent != line.indent:
                 help = "line it up with the lines of the block that it belongs to"
+                help = indentation_help(self._source, help)
                 self._fail(line, Code.INDENTATION, line.tokens[0], "this line lines up with no block", help)
             if len(line.tokens) > LONGEST:
-                self._fail(line, Code.TOO_LARGE, line.tokens[0], "this line is too long", "split it up")
+                message = f"this line has over {LONGEST:,} words and signs"
+                self._fail(line, Code.TOO_LARGE, line.tokens[0], message, "split it up")
             siblings.append(line)
             if len(path) <= DEEPEST:
                 path.append(line)
@@ -109,7 +161,8 @@ class LineReader:
             self._fail(line, Code.UNCLOSED, token, "this text has no closing quote", 'end it with `"`')
         elif token.type == "STRAY":
             help = _STRAY_HELP.get(token, "remove it, or start a comment with `#`")
-            self._fail(line, Code.STRAY_CHARACTER, token, f"`{token}` has no meaning here", help)
+            shown = f"`{token}`" if token.isprintable() else f"the invisible character U+{ord(token):04X}"
+            self._fail(line, Code.STRAY_CHARACTER, token, f"{shown} has no meaning here", help)
         elif token in _CLOSERS:
             self._open.append(token)
             if len(self._open) > DEEPEST:

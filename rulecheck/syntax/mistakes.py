@@ -4,7 +4,7 @@ from lark import Token
 
 from rulecheck.diagnostics import Code, Diagnostic, Source, listing, suggest
 from rulecheck.syntax.grammar import spellings
-from rulecheck.syntax.lines import Line, span_of
+from rulecheck.syntax.lines import Line, indentation_help, span_of
 from rulecheck.syntax.words import DECLARATION_WORDS, RESERVED, STATEMENT_WORDS
 
 _DESCRIPTIONS = {
@@ -44,9 +44,12 @@ def explain(source: Source, line: Line, token: Token, expected: set[str], as_nam
     span, first = span_of(source, token), line.tokens[0]
     if token.type == "_INDENT":
         help = "only the lines under one that ends in `:` are indented further"
-        return Diagnostic(Code.INDENTATION, span, "this line is indented too far", help)
+        return Diagnostic(
+            Code.INDENTATION, span, "this line is indented too far", indentation_help(source, help)
+        )
     if expected == {"_INDENT"}:
         help = "indent the lines that belong to it; write `pass` for a block that does nothing"
+        help = indentation_help(source, help)
         return Diagnostic(Code.INDENTATION, span, "an indented block must follow this line", help)
     if as_name:
         help = f"choose another name, such as `my_{token}`"

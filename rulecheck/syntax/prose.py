@@ -10,8 +10,8 @@ from rulecheck.syntax.lines import span_of
 from rulecheck.syntax.nodes import Expr, Prose
 
 _ID = r"[A-Za-z]+-[A-Za-z]*\d+[a-z]?"
-_CLAUSES = re.compile(rf"\[({_ID}(?:, *{_ID})*)\](?!\()")
-_BRACES = re.compile(r"\{\{|\}\}|`[^`]*`|\{([^{}]*[^{}\s][^{}]*)\}")
+_CLAUSES = re.compile(rf"\[({_ID}(?:,\s*{_ID})*)\](?!\()")
+_BRACES = re.compile(r"\{\{|\}\}|`[^`]*`|\{(?!\s*\})([^{}]+)\}")
 
 FormulaParser = Callable[[Source, int, int, list[Diagnostic]], Expr | None]
 
@@ -19,7 +19,7 @@ FormulaParser = Callable[[Source, int, int, list[Diagnostic]], Expr | None]
 def read_prose(source: Source, lines: list[Token], parse: FormulaParser, problems: list[Diagnostic]) -> Prose:
     parts: list[str | Expr] = []
     for line in lines:
-        offset, done = line.start_pos or 0, 3 if line.startswith("## ") else 2
+        offset, done = line.start_pos or 0, 3 if line[2:3].isspace() else 2
         for match in _BRACES.finditer(line):
             parts.append(line[done : match.start()])
             done = match.end()
