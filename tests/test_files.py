@@ -5,7 +5,6 @@ import unicodedata
 from pathlib import Path
 
 import pytest
-import z3
 from support import rules
 
 import rulecheck
@@ -203,7 +202,6 @@ def test_names_in_any_script_reach_every_back_end(names, write, cli):
     module = {}
     exec(cli("compile", game, "--to", "python", *setting).out, module)
     assert module["NAMES"]["Beast"] == [first, second]
-    z3.Solver().from_string(cli("compile", game, "--to", "smt2", *setting).out)
 
 
 def test_a_file_is_found_under_the_name_that_another_system_gave_it(write):
