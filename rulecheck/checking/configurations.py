@@ -17,6 +17,7 @@ from rulecheck.syntax import nodes as n
 Breadth = Literal["defaults", "covering", "all"]
 FULL_PRODUCT = 64
 _MOST_CONFIGURATIONS = 20_000
+_MOST_OFFERED = 128
 _MOST_VALUES = 12
 Pair = frozenset[tuple[str, Choice]]
 
@@ -25,7 +26,7 @@ def choose(game: Game, pinned: Mapping[str, object], breadth: Breadth) -> tuple[
     """The configurations, the one nearest to the defaults first, and what they cover in words."""
     menus = _menus(game, pinned)
     first = _defaults(*next(iter(menus.items())))
-    total = sum(prod(len(setting.values) for setting in menu) for menu in menus.values())
+    total = _total(menus)
     given = f", with {', '.join(f'{name} set' for name in pinned)}" if pinned else ""
     if breadth == "defaults" and total > 1:
         return [first], f"1 of {total:,} configurations: the defaults{given}"
@@ -45,6 +46,24 @@ def choose(game: Game, pinned: Mapping[str, object], breadth: Breadth) -> tuple[
     words = "each player count, each pair of option values and each reading"
     words += "; of a long range, only its ends and its default" if is_thinned else ""
     return chosen, f"{len(chosen)} of {counted(total, 'configuration')}{given}: {words}"
+
+
+def playable(game: Game, pinned: Mapping[str, object]) -> list[Settings]:
+    """The configurations to offer at a table. Rulings are the first to be held at their defaults."""
+    menus = _menus(game, pinned)
+    decided = {
+        players: [replace(s, values=[s.default]) if s.is_ruling else s for s in menu]
+        for players, menu in menus.items()
+    }
+    thinned = {players: [_thinned(setting) for setting in menu] for players, menu in decided.items()}
+    for candidate, most in ((menus, FULL_PRODUCT), (decided, _MOST_OFFERED), (thinned, _MOST_OFFERED)):
+        if _total(candidate) <= most:
+            return [settings for players, menu in candidate.items() for settings in _product(players, menu)]
+    return _pairs(thinned)
+
+
+def _total(menus: dict[int, list[Setting]]) -> int:
+    return sum(prod(len(setting.values) for setting in menu) for menu in menus.values())
 
 
 def nearby(game: Game) -> Iterator[Settings]:

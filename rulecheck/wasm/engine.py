@@ -42,7 +42,15 @@ def _wasmtime(is_metered: bool = False) -> tuple[Any, Any]:
 
 def binary(machine: Machine) -> bytes:
     """A module that stands alone, for `rulecheck compile`."""
-    text = module_text(Layout(machine), Records.NOTHING, ["option", "outcome", "forget_kept"], [])
+    return assembled(module_text(Layout(machine), Records.NOTHING, ["option", "outcome", "forget_kept"], []))
+
+
+def require_seats(machine: Machine) -> None:
+    if machine.players > MOST_PLAYERS:
+        raise Outgrown(f"the fast engine seats at most {MOST_PLAYERS} players")
+
+
+def assembled(text: str) -> bytes:
     return bytes(_wasmtime()[0].wat2wasm(text))
 
 
@@ -58,8 +66,7 @@ class NativeEngine:
         is_metered: bool = False,
     ) -> None:
         """A metered engine counts its instructions, which gives the same measure of work on any machine."""
-        if machine.players > MOST_PLAYERS:
-            raise Outgrown(f"the fast engine seats at most {MOST_PLAYERS} players")
+        require_seats(machine)
         self.machine, self.layout = machine, Layout(machine)
         self.at = self.layout.at
         text = module_text(

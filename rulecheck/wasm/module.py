@@ -18,12 +18,15 @@ from rulecheck.wasm.steps import Records, Steps
 PAGE = 1 << 16
 RULES = ("start", "options", "step", "mover", "score")
 _INLINED_PAUSES = 4
+_HOST = """(import "host" "reveal" (func $host_reveal (param i64 i64 i64 i64)))
+(import "host" "veil" (func $host_veil (param i64)))
+"""
 
 
 def module_text(
     layout: Layout, records: Records, kernel: Sequence[str], headings: Sequence[Sequence[Expr]]
 ) -> str:
-    """`kernel` names the kernel's functions to export. `headings` are the numbers that steer `scout`."""
+    """`kernel` names the functions to export. `compass` reads the numbers in one of the `headings`."""
     writer = _ModuleWriter(layout, records)
     functions = writer.rules(headings)
     packing = Packing(layout)
@@ -34,7 +37,8 @@ def module_text(
     pool = "\\" + layout.pool.hex("\\") if layout.pool else ""
     pages = (layout.pool_start + len(layout.pool)) // PAGE + 2
     memory = f'(memory (export "memory") {pages})\n(data (i32.const {layout.pool_start}) "{pool}")\n'
-    return f"(module\n{memory}{exports}" + "\n".join(functions) + ")\n"
+    imports = _HOST if records is Records.SIGHTS else ""
+    return f"(module\n{imports}{memory}{exports}" + "\n".join(functions) + ")\n"
 
 
 class _ModuleWriter:

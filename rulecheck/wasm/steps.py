@@ -19,6 +19,7 @@ from rulecheck.machine.program import (
     Place,
     Reveal,
     Transfer,
+    Veil,
 )
 from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Table
@@ -38,6 +39,7 @@ class Records(Enum):
     NOTHING = "nothing"
     USES = "how often each block runs"
     FIRSTS = "the first time that each block runs and each claim fails"
+    SIGHTS = "each reveal and each veil, which it tells its host of"
 
 
 class Steps:
@@ -177,6 +179,12 @@ class Steps:
             case Mark() if self._records is Records.USES:
                 address = self._layout.at["marks"] + 8 * action.number
                 return w.store(8, address, None, w.op("add", w.load(8, address), 1))
+            case Reveal() if self._records is Records.SIGHTS:
+                entry = f.value(action.index) if action.index else w.const(-1)
+                shown = f.value(action.value), f.value(action.audience)
+                return w.call("host_reveal", action.number, entry, *shown)
+            case Veil() if self._records is Records.SIGHTS:
+                return w.call("host_veil", int(action.drawn))
             case Reveal():
                 return "".join(
                     f"(drop {f.value(expr)})" for expr in flow.expressions(action) if expr.can_fault

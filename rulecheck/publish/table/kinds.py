@@ -1,0 +1,82 @@
+"""Describes a game's types and their values, so that a page can draw them."""
+
+from collections import Counter
+from typing import Any
+
+from rulecheck.lowering.components import Components
+from rulecheck.machine.shapes import Value, none_of
+from rulecheck.meaning.game import Kind, Role
+from rulecheck.meaning.types import BOOL, DIRECTION, Type
+from rulecheck.publish.looks import look_of
+from rulecheck.syntax import nodes as n
+
+Json = dict[str, Any]
+
+
+class Kinds:
+    """Only the types that are asked about are described, since a pattern can have thousands of values."""
+
+    def __init__(self, parts: Components) -> None:
+        self._parts, self._game, self._words = parts, parts.game, parts.machine.words
+        self.described: dict[str, Json] = {}
+        self._on_dice = {
+            symbol.type.name for symbol in self._game.symbols.values() if symbol.role is Role.DIE
+        }
+
+    def type(self, type: Type, is_die: bool = False) -> Json:
+        if type.form == "many":
+            return {"item": self.type(type.inner, is_die)}
+        found: Json = {"none": float(none_of(type))} if type.form == "optional" else {}
+        if name := type.plain.name:
+            self._describe(self._game.kinds[name])
+            found["kind"], is_die = name, is_die or name in self._on_dice
+        return found | {
+            key: True for key, holds in (("isBool", type.plain == BOOL), ("isDie", is_die)) if holds
+        }
+
+    def names_a_die(self, written: n.Node) -> bool:
+        meanings = (self._game.meanings.get(node) for node in written.walk())
+        return any(symbol and symbol.role is Role.DIE for symbol in meanings)
+
+    def _describe(self, kind: Kind) -> None:
+        if kind.name in self.described:
+            return
+        names = self._parts.members(kind.name)
+        looks = [look_of(self._words, kind.name, index) for index in range(len(names))]
+        values: list[Json] = [
+            {"name": name, "label": look.label, "colour": look.colour, "ink": look.ink, "short": short}
+            for name, look, short in zip(
+                names, looks, _shortened([look.label for look in looks]), strict=True
+            )
+        ]
+        found = self.described[kind.name] = {"values": values}
+        if isinstance(kind.node, n.Grid):
+            columns, rows = self._words.grids[kind.name]
+            found |= {"form": "cell", "grid": kind.name, "columns": columns, "rows": rows}
+        elif isinstance(kind.node, n.Pattern):
+            self._describe(self._game.kinds[kind.node.grid.word])
+            found |= {"form": "pattern", "grid": kind.node.grid.word}
+            for value, cells in zip(values, self._parts.attribute(kind.name, "cells"), strict=True):
+                value["cells"] = cells
+        elif isinstance(kind.node, n.Members):
+            found["form"] = "cards" if kind.is_cards else "word"
+            for word, type in kind.attributes.items():
+                for value, fact in zip(values, self._parts.attribute(kind.name, word), strict=True):
+                    value.setdefault("facts", []).append([word.replace("_", " "), self._told(fact, type)])
+        elif kind.name == DIRECTION.name:
+            found["form"] = "direction"
+
+    def _told(self, value: Value, type: Type) -> str:
+        if type.form == "many":
+            return ", ".join(self._told(item, type.inner) for item in value) or "none"
+        return ("no", "yes")[value] if type == BOOL else self._parts.show(value, type).replace("_", " ")
+
+
+def _shortened(labels: list[str]) -> list[str]:
+    """A sign for each that fits on a square: its initials, with a second letter where those clash."""
+    initials = ["".join(word[0] for word in label.split()[:2]).upper() for label in labels]
+    uses = Counter(initials)
+    return [
+        sign if uses[sign] == 1 or len(sign) > 1 else label[:2].capitalize()
+        for sign, label in zip(initials, labels, strict=True)
+    ]

@@ -1,0 +1,164 @@
+// Offers the module's options. A collection, or a shape on a board, is put together piece by piece.
+
+import { make, nameOf, piece } from "./pieces.js";
+
+const MOST_NUMBER_BUTTONS = 40;
+const MOST_SHAPE_BUTTONS = 4;
+
+export class Choice {
+  #kit;
+  #pause;
+  #bags;
+  #options = [];
+  #declining = null;
+  /** The type of the parts from which an option is put together, or null if one click picks it. */
+  #partType = null;
+  #selected = [];
+  #open = new Set();
+  #drawn = new Map();
+  #pick;
+  #redraw;
+
+  constructor(engine, pick, redraw) {
+    const { kit, pause } = engine;
+    [this.#kit, this.#pause, this.#bags, this.#pick, this.#redraw] = [kit, pause, engine.bags(), pick, redraw];
+    const { type } = pause;
+    const kind = kit.kinds[type.kind];
+    if (kind?.form === "pattern") this.#partType = { kind: kind.grid };
+    else if (type.item && !type.item.item) this.#partType = type.item;
+    const seen = new Set();
+    for (let place = 0; place < engine.optionCount; place++) {
+      const value = engine.option(place);
+      if (value === undefined) this.#declining = place;
+      else if (seen.size < seen.add(JSON.stringify(value)).size) {
+        const parts = kind?.form === "pattern" ? (kind.values[value]?.cells ?? []) : this.#partType ? value : [value];
+        this.#options.push({ place, value, parts });
+      }
+    }
+    const clicked = (this.#partType ?? type).kind;
+    /** The grid on whose squares the choice is made, if any. */
+    this.grid = kit.kinds[clicked]?.form === "cell" ? clicked : null;
+    this.#narrow();
+  }
+
+  /** Call before drawing, so that the copies of a piece are counted afresh. */
+  beginDrawing() {
+    this.#drawn.clear();
+  }
+
+  takesFrom({ table, row }) {
+    const isSource = (bag) => this.#kit.tables[bag.table] === table && (bag.row === null || bag.row === row);
+    return this.#pause.kind === "choice" && this.#bags.some(isSource);
+  }
+
+  /** Wraps a drawn piece in a button, if it has a part in this choice. `area` tells its showings apart. */
+  button(value, face, area = face) {
+    const name = JSON.stringify(nameOf(this.#kit, value, this.#partType ?? this.#pause.type));
+    if (!this.#partType) {
+      const option = this.#options.find((option) => option.value === value);
+      return option && make("button.pick", { "data-pick": name, click: () => this.#pick(option.place) }, face);
+    }
+    if (!this.#drawn.has(area)) this.#drawn.set(area, []);
+    const earlier = copies(this.#drawn.get(area), value);
+    this.#drawn.get(area).push(value);
+    const isSelected = earlier < copies(this.#selected, value);
+    const attributes = {
+      "data-part": name,
+      "aria-pressed": `${isSelected}`,
+      disabled: !isSelected && !this.#open.has(value),
+      click: () => this.#toggle(value, isSelected),
+    };
+    return make("button.pick", attributes, face);
+  }
+
+  panel() {
+    const { decline } = this.#pause;
+    const declining = this.#declining !== null && this.#action(decline, this.#declining, decline);
+    const hint = this.grid && this.#options.length > 0 && (this.#partType ? "Select squares" : "Pick a square");
+    return make(
+      "div.options",
+      {},
+      hint && make("p.hint", {}, `${hint} on the board.`),
+      this.#partType ? this.#assembly() : this.#singles(),
+      declining,
+    );
+  }
+
+  #singles() {
+    const [kit, { type, labels }, options] = [this.#kit, this.#pause, this.#options];
+    if (labels.length) return options.map(({ place, value }) => this.#action(labels[value], place, labels[value]));
+    if (!type.kind && !type.item && options.length > MOST_NUMBER_BUTTONS) return this.#numberField();
+    return options
+      .filter(({ value }) => !this.grid || value === null)
+      .map(({ value }) => this.button(value, piece(kit, value, type)));
+  }
+
+  #numberField() {
+    const values = this.#options.map(({ value }) => value).filter((value) => value !== null);
+    const [min, max] = [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
+    const field = make("input", { type: "number", min, max, value: min, required: true, "aria-label": "Number" });
+    field.addEventListener("input", () => field.setCustomValidity(""));
+    const submit = (event) => {
+      event.preventDefault();
+      const option = this.#options.find(({ value }) => value === field.valueAsNumber);
+      if (option) return this.#pick(option.place);
+      field.setCustomValidity("The rules do not allow this number now.");
+      field.reportValidity();
+    };
+    const form = make("form", { submit }, field, make("button.action", {}, "Confirm"), ` ${min} to ${max}`);
+    return [form, this.button(null, piece(this.#kit, null, this.#pause.type))];
+  }
+
+  #assembly() {
+    const [kit, { type }] = [this.#kit, this.#pause];
+    const most = new Map();
+    for (const { parts } of this.grid ? [] : this.#options) {
+      for (const part of parts) most.set(part, Math.max(most.get(part) ?? 0, copies(parts, part)));
+    }
+    const pool = [...most].sort(([a], [b]) => a - b).flatMap(([part, count]) => Array(count).fill(part));
+    const buttons = pool.map((part) => this.button(part, piece(kit, part, this.#partType), this));
+    if (!this.#options.length) return [];
+    if (!type.item) return this.#shapes();
+    const exact = this.#candidates().find(({ parts }) => parts.length === this.#selected.length);
+    const words = this.#selected.length || !exact ? "Confirm" : "Choose none";
+    const confirm = { "data-confirm": true, disabled: !exact, click: () => this.#pick(exact.place) };
+    const hint = pool.length > 0 && make("p.hint", {}, "Select what you want, then confirm.");
+    return [hint, make("span.group", {}, buttons), make("button.action", confirm, words)];
+  }
+
+  #shapes() {
+    const [kit, { type }, candidates] = [this.#kit, this.#pause, this.#candidates()];
+    const shown = candidates.filter(
+      ({ parts }) => parts.length === this.#selected.length || candidates.length <= MOST_SHAPE_BUTTONS,
+    );
+    return shown.map(({ place, value }) => this.#action(piece(kit, value, type), place, nameOf(kit, value, type)));
+  }
+
+  #action(face, place, name) {
+    return make("button.action", { "data-pick": JSON.stringify(name), click: () => this.#pick(place) }, face);
+  }
+
+  #toggle(value, isSelected) {
+    if (isSelected) this.#selected.splice(this.#selected.indexOf(value), 1);
+    else this.#selected.push(value);
+    this.#narrow();
+    this.#redraw();
+  }
+
+  #candidates() {
+    const selected = this.#selected;
+    return this.#options.filter(({ parts }) => selected.every((part) => copies(parts, part) >= copies(selected, part)));
+  }
+
+  /** Works out which parts can still be added on the way to some option. */
+  #narrow() {
+    this.#open.clear();
+    for (const { parts } of this.#partType ? this.#candidates() : []) {
+      for (const part of parts) if (copies(parts, part) > copies(this.#selected, part)) this.#open.add(part);
+    }
+  }
+}
+
+function copies(items, wanted) {
+  return items.reduce((count, item) => count + (item === wanted), 0);
+}

@@ -1,0 +1,83 @@
+// Draws single values: cards, dice, seats and plain words. A designer's text only ever becomes text nodes.
+
+const ARROWS = { north: "↑", east: "→", south: "↓", west: "←" };
+const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+const MOST_FACTS = 3;
+
+/** `make("p.note", {title}, ...children)`. Attributes and children that are false, null or missing are left out. */
+export function make(tag, attributes = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElement(name);
+  if (classes.length) element.className = classes.map((word) => `rc-${word}`).join(" ");
+  for (const [key, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(key, value);
+    else if (isGiven(value)) element.setAttribute(key, value === true ? "" : value);
+  }
+  element.append(...children.flat(Infinity).filter(isGiven));
+  return element;
+}
+
+function isGiven(value) {
+  return value !== false && value !== null && value !== undefined;
+}
+
+export function lookOf(kit, value, type) {
+  return value === null ? undefined : kit.kinds[type.kind]?.values[value];
+}
+
+export function colouring(look) {
+  return look && `--rc-colour: ${look.colour}; --rc-ink: ${look.ink}`;
+}
+
+/** As a trace names it. */
+export function nameOf(kit, value, type) {
+  if (type.item) return value.map((item) => nameOf(kit, item, type.item));
+  return lookOf(kit, value, type)?.name ?? (type.isBool && value !== null ? value === 1 : value);
+}
+
+export function wordsFor(kit, value, type) {
+  if (value === null) return "none";
+  if (type.item) return value.map((item) => wordsFor(kit, item, type.item)).join(", ") || "nothing";
+  return lookOf(kit, value, type)?.label ?? (type.isBool ? (value ? "yes" : "no") : `${value}`);
+}
+
+export function seatPiece(kit, seat) {
+  return piece(kit, seat, { kind: "Player" });
+}
+
+/** A small piece fits in a line of text. */
+export function piece(kit, value, type, isSmall = false) {
+  if (type.item) {
+    const items = value.map((item) => piece(kit, item, type.item, isSmall));
+    return make("span.group", {}, items.length ? items : make("span.none", {}, "nothing"));
+  }
+  const words = wordsFor(kit, value, type);
+  if (value === null) return make("span.none", {}, words);
+  const look = lookOf(kit, value, type);
+  const form = type.isDie ? "die" : kit.kinds[type.kind]?.form;
+  const facts = look?.facts ?? [];
+  const title = [words, ...facts.map(([name, fact]) => `${name}: ${fact}`)].join("\n");
+  const attributes = { style: colouring(look), title, "data-small": isSmall };
+  if (form === "die") {
+    const spots = !look && PIPS[value - 1];
+    if (!spots) return make("span.die", attributes, words);
+    const face = Array.from({ length: 9 }, (_, at) => make("i", { "data-pip": spots.includes(at) }));
+    return make("span.die.pips", { ...attributes, role: "img", "aria-label": words }, face);
+  }
+  if (form === "cards" && !isSmall) {
+    const lines = facts.slice(0, MOST_FACTS).map(([name, fact]) => make("small", {}, `${name} `, make("b", {}, fact)));
+    return make("span.card", attributes, make("span.card-name", {}, words), lines);
+  }
+  if (form === "direction") return make("span.word", {}, `${ARROWS[look.name]} ${words}`);
+  return look && !kit.kinds[type.kind].grid ? make("span.token", attributes, words) : make("span.word", {}, words);
+}
+
+export function faceDown(size) {
+  return make("span.card.back", { role: "img", "aria-label": `${size} face down` }, `${size}`);
+}
+
+/** Such as `hand of P2`. */
+export function thingName(kit, table, indices) {
+  const parts = indices.map(({ type, value }) => wordsFor(kit, value, type));
+  return parts.length ? `${table.label} of ${parts.join(", ")}` : table.label;
+}

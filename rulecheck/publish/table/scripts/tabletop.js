@@ -1,0 +1,76 @@
+// Draws a view of the table: the boards, what lies in the middle, and each seat's own things.
+
+import { boards, cellIndex } from "./boards.js";
+import { faceDown, make, piece, seatPiece, wordsFor } from "./pieces.js";
+
+const MOST_LAID_OUT = 14;
+const MOST_ROWS = 6;
+
+/** What has changed since `before` is marked. With a `choice`, whatever can be picked is a button. */
+export function tabletop(kit, view, { before, choice, mover, captions = [] }) {
+  const area = (owner, heading) => {
+    const things = kit.things.filter((thing) => thing.owner === owner && !cellIndex(kit, thing));
+    const tables = [...new Set(things.map((thing) => thing.table))];
+    const parts = tables.map((table) => ({ table, things: things.filter((thing) => thing.table === table) }));
+    const drawn = (wanted) => parts.filter(wanted).map((part) => drawTable(kit, part, view, before, choice));
+    if (!parts.length) return null;
+    return make(
+      "section.area",
+      { "data-to-move": owner !== null && owner === mover },
+      heading,
+      make("div.zones", {}, drawn(({ table }) => table.zone)),
+      make("div.counters", {}, drawn(({ table }) => !table.zone)),
+    );
+  };
+  const seats = kit.kinds.Player.values.map((_, seat) =>
+    area(seat, make("header", {}, seatPiece(kit, seat), make("small", {}, captions[seat]))),
+  );
+  return make("div.tabletop", {}, boards(kit, view, before, choice), area(null), make("div.seats", {}, seats));
+}
+
+function drawTable(kit, { table, things }, view, before, choice) {
+  const isBlank = ({ place }) => {
+    const { value, size, isHidden } = view[place];
+    return table.zone ? !size : isHidden || value === null || (value === 0 && !table.type.kind);
+  };
+  // A long table, such as a flag for each card, shows only the entries that hold something.
+  const shown = things.length > MOST_ROWS ? things.filter((thing) => !isBlank(thing)) : things;
+  if (!shown.length) {
+    const words = view[things[0].place].isHidden && !table.zone ? "hidden" : "none";
+    return make("div.thing", { "data-empty": true }, make("span.label", {}, table.label), make("span.none", {}, words));
+  }
+  return shown.map((thing) => {
+    const now = view[thing.place];
+    const owning = thing.indices.find(({ type }) => type.kind === "Player");
+    const others = thing.indices.filter((index) => index !== owning);
+    const label = [table.label, ...others.map(({ type, value }) => wordsFor(kit, value, type))].join(" · ");
+    const isFresh = before && before[thing.place].key !== now.key;
+    const contents = table.zone
+      ? drawBag(kit, thing, now, choice)
+      : now.isHidden
+        ? make("span.none", {}, "hidden")
+        : piece(kit, now.value, table.type, !table.type.isDie && kit.kinds[table.type.kind]?.form !== "die");
+    const count = table.zone && now.size > 1 && !now.isHidden && ` (${now.size})`;
+    const attributes = { "data-thing": thing.place, "data-fresh": isFresh, "data-empty": table.zone && !now.size };
+    return make("div.thing", attributes, make("span.label", {}, label, count), contents);
+  });
+}
+
+function drawBag(kit, thing, { value, size, order, isHidden }, choice) {
+  const { type } = thing.table;
+  if (!size) return make("span.none", {}, "empty");
+  if (isHidden) return faceDown(size);
+  const known = (order ?? []).filter((item) => item !== null);
+  const shuffled = [...value];
+  for (const item of known) shuffled.splice(shuffled.indexOf(item), 1);
+  const items = [...known, ...shuffled];
+  if (choice?.takesFrom(thing)) {
+    const drawn = items.map((item) => [item, piece(kit, item, type)]);
+    return make("span.group", {}, drawn.map(([item, face]) => choice.button(item, face, thing.table) || face));
+  }
+  const top = order && order[0] !== null && make("small.top", {}, "top");
+  if (size <= MOST_LAID_OUT) return make("span.group", {}, top, items.map((item) => piece(kit, item, type)));
+  const rest = make("span.group", {}, items.map((item) => piece(kit, item, type, true)));
+  const summary = make("summary", {}, top ? ["On top: ", piece(kit, items[0], type, true)] : "Look through");
+  return make("details.pile", { "data-pile": thing.place }, summary, rest);
+}
