@@ -1,0 +1,99 @@
+"""Tells what a define, constant, zone or state is."""
+
+from rulecheck.diagnostics import listing
+from rulecheck.meaning.game import Role
+from rulecheck.meaning.types import BOOL, PLAYER
+from rulecheck.publish.english.grammar import YOU, capitalised, one, plural, words_of
+from rulecheck.publish.english.naming import noun_of, piece_noun
+from rulecheck.publish.english.steps import Steps
+from rulecheck.syntax import nodes as n
+
+_SEEN = {n.Visibility.HIDDEN: "Nobody may look at it.", n.Visibility.OWNER: "Only its owner may look at it."}
+
+
+class Declarations(Steps):
+    def meaning(self, node: n.Define | n.Let) -> str:
+        """The name in use, and what it comes to."""
+        symbol = self.game.meanings[node.name]
+        parameters = [parameter.name for parameter in node.parameters] if isinstance(node, n.Define) else []
+        marks, self.marks = self.marks, False
+        if symbol.type == BOOL:
+            subject = self.predicate(symbol, symbol.name, list(parameters), True)
+        elif parameters:
+            subject = self.applied(symbol, n.Apply(node.span, node.name, list(parameters))).does("is")
+        else:
+            subject = self.name(symbol).does("is")
+        self.marks = marks
+        told = f"when {self.fact(node.value)}" if symbol.type == BOOL else self.thing(node.value)
+        return capitalised(f"{subject} {told}.")
+
+    def audience(self, rule: n.Rule) -> str:
+        """What the rule is given, apart from the player whom it speaks to."""
+        given = [self.locals[self.game.meanings[parameter.name]] for parameter in rule.parameters]
+        others = [local.again.words for local in given if local.again != YOU]
+        return f"This rule is given {listing(others)}." if others else ""
+
+    def storage(self, node: n.Zone | n.State) -> str:
+        symbol = self.game.meanings[node.name]
+        each = ""
+        if node.axes:
+            each = (
+                "Each player has one."
+                if symbol.axes == [PLAYER]
+                else f"There is one for each {' and each '.join(map(self._each, node.axes))}."
+            )
+        if isinstance(node, n.Zone):
+            pieces = plural(piece_noun(self.game, symbol.type.inner))
+            room = f"up to {self.amount(node.capacity, pieces)}" if node.capacity else pieces
+            sentences = [f"A pile of {room}, in order." if node.ordered else f"Holds {room}.", each]
+        elif self.is_board(symbol):
+            piece = (
+                "a player's piece" if symbol.type.plain == PLAYER else one(noun_of(self.game, symbol.type))
+            )
+            verb = "can hold" if symbol.type.form == "optional" else "holds"
+            sentences = [f"Each {self._each(node.axes[0])} {verb} {piece}.", self._start(node)]
+        else:
+            sentences = [capitalised(f"{self.values(node.type)}."), each, self._start(node)]
+        return " ".join(filter(None, [*sentences, _SEEN.get(node.visibility)]))
+
+    def stocking(self, zone: n.Zone) -> str:
+        """The step of the set-up that fills a zone."""
+        symbol = self.game.meanings[zone.name]
+        assert zone.initial
+        noun = self.mark(symbol, self.noun(symbol))
+        place = (
+            f"each player's {noun}" if symbol.axes == [PLAYER] else f"{'each' if zone.axes else 'the'} {noun}"
+        )
+        if not self.game.is_built_in(zone.initial, "all"):
+            return f"Put {self.thing(zone.initial).closed} in {place}{', top first' if zone.ordered else ''}."
+        pieces = f"{'a full set of' if zone.axes else 'all the'} {plural(piece_noun(self.game, symbol.type.inner))}"
+        if zone.visibility is n.Visibility.HIDDEN:
+            return f"Shuffle {pieces} to make {place}, face down."
+        return f"Shuffle {pieces} to make {place}." if zone.ordered else f"Put {pieces} in {place}."
+
+    def values(self, written: n.TypeExpr) -> str:
+        if isinstance(written, n.OptionalType):
+            return f"{self.values(written.inner)} or none"
+        if isinstance(written, n.NumberType):
+            return f"a number from {self.thing(written.low).closed} to {self.thing(written.high).closed}"
+        symbol = self.symbol(written.name) if isinstance(written, n.NamedType) else None
+        if symbol and isinstance(symbol.node, n.TypeAlias):
+            return self.values(symbol.node.type)
+        type = self.game.types[written]
+        return "yes or no" if type == BOOL else one(noun_of(self.game, type))
+
+    def _each(self, axis: n.TypeExpr) -> str:
+        symbol = self.symbol(axis.name) if isinstance(axis, n.NamedType) else None
+        if symbol and symbol.role is Role.TYPE:
+            return words_of(symbol.name)
+        return "of yes and no" if self.game.types[axis] == BOOL else self.values(axis).partition(" ")[2]
+
+    def _start(self, state: n.State) -> str:
+        if state.initial in self.game.pictures:
+            return "It starts as pictured."
+        told = self.thing(state.initial)
+        return (
+            "It starts empty."
+            if told.words == "none"
+            else f"It starts {'at' if self.type(state.initial).form == 'number' else 'as'} {told}."
+        )

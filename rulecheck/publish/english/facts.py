@@ -1,0 +1,273 @@
+"""Tells conditions as clauses."""
+
+import re
+
+from rulecheck.diagnostics import listing
+from rulecheck.meaning.game import Role, Symbol
+from rulecheck.meaning.types import BOOL, PLAYER
+from rulecheck.publish.english.grammar import MODALS, Phrase, is_noun, is_plural, one, unmarked, words_of
+from rulecheck.publish.english.loops import Loops
+from rulecheck.syntax import nodes as n
+
+_DENIED = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_COMPARED = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}
+_COUNTED = {**_COMPARED, "<": "fewer than", "==": "exactly", "!=": "more or fewer than"}
+_VERBS = ("is", "are", "was", "has", "have", *MODALS)
+_TAKES_AN_OBJECT = re.compile(r"\b(all|of|to|with|from|in|at|by|than|between|beside|near)$")
+_ENDINGS = {
+    "ended": ("the game is over", "the game is not over"),
+    "lost": ("everybody has lost", "the game is not lost"),
+}
+
+
+class Facts(Loops):
+    def fact(self, expr: n.Expr, truth: bool = True) -> Phrase:
+        expr = self.settled(expr)
+        match expr:
+            case n.Literal():
+                return Phrase("this is always so" if bool(expr.value) == truth else "this is never so")
+            case n.Unary():
+                return self.fact(expr.operand, not truth)
+            case n.Binary(operator="and" | "or"):
+                return self._joined_facts(expr, truth)
+            case n.Binary(operator="in"):
+                return Phrase(self._membership(expr.left, expr.right, truth))
+            case n.Binary():
+                return self._comparison(expr, expr.operator if truth else _DENIED[expr.operator])
+            case n.Conditional():
+                then, otherwise = self.fact(expr.then, truth), self.fact(expr.otherwise, truth)
+                words = f"{then.closed} when {self.fact(expr.condition).closed}, and otherwise {otherwise}"
+                return Phrase(words, is_closed=False)
+            case n.Comprehension(function=n.Name(word="any" | "all")):
+                return self.quantified(expr, truth)
+            case n.Comprehension():
+                return Phrase(f"{self.gathered(expr).closed} is {'yes' if truth else 'no'}")
+            case n.Attribute():
+                return Phrase(self.predicate(None, expr.name.word, [expr.owner], truth))
+            case n.Apply() if self.game.is_built_in(expr, "before"):
+                return Phrase(f"one step earlier, {self.fact(expr.arguments[0], truth)}", is_closed=False)
+        symbol = self.symbol(expr)
+        assert symbol
+        if symbol.role is Role.BUILT_IN:
+            return Phrase(_ENDINGS[symbol.name][not truth])
+        if symbol.role is Role.SETTING:
+            return Phrase(f"the {self.own_words(symbol)} option is {'on' if truth else 'off'}")
+        if symbol.role is Role.RULE or symbol in self.stand_ins:
+            told = self.name(symbol) if symbol in self.stand_ins else self.thing(expr)
+            return Phrase(f"{told} is {'yes' if truth else 'no'}")
+        given = (
+            expr.indices if isinstance(expr, n.Index) else expr.arguments if isinstance(expr, n.Apply) else []
+        )
+        return Phrase(self.predicate(symbol, symbol.name, given, truth))
+
+    def claim(self, expr: n.Expr) -> Phrase:
+        """A fact that stands alone, so that `not a or b` can be told as `if a, then b`."""
+        sides = self._sides(expr, "or")
+        if len(sides) != 2 or not isinstance(sides[0], n.Unary) or isinstance(sides[1], n.Unary):
+            return self.fact(expr)
+        return Phrase(f"if {self.fact(sides[0].operand).closed}, then {self.fact(sides[1])}", is_closed=False)
+
+    def predicate(self, symbol: Symbol | None, name: str, given: list[n.Expr], truth: bool) -> str:
+        """Makes a clause of a name such as `is_free`, `owns` or `stirred`."""
+        words = words_of(name)
+        verb, _, rest = words.partition(" ")
+
+        def marked(part: str) -> str:
+            return self.mark(symbol, part) if symbol else part
+
+        if found := re.fullmatch(rf"(.+?) ({'|'.join(_VERBS)}) (.+)", words) if verb not in _VERBS else None:
+            clause = f"the {found[1].removeprefix('the ')} {found[2]}{'' if truth else ' not'} {found[3]}"
+            return marked(clause) + (f" for {self.given(given)}" if given else "")
+        if not given:
+            return f"“{marked(words)}” {'applies' if truth else 'does not apply'}"
+        if verb == "is" and len(given) == 2 and self.type(given[0]) == PLAYER != self.type(given[1]):
+            return (
+                f"{self.thing(given[1]).does('is', truth)} {marked(rest)} for {self.thing(given[0]).closed}"
+            )
+        subject = self.thing(given[0])
+        others = f", given {self.given(given[1:])}" if given[1:] else ""
+        if rest and (verb in _VERBS or (is_plural(verb) and symbol and symbol.role is Role.DEFINE)):
+            verb = {"are": "is", "have": "has"}.get(verb, verb)
+            is_direct = (verb in MODALS and " " not in rest) or _TAKES_AN_OBJECT.search(rest)
+            others = f"{' ' if is_direct else ' with '}{self.given(given[1:])}" if given[1:] else ""
+            return f"{subject.does(verb, truth)} {marked(rest)}{others}"
+        if not rest and is_plural(verb) and symbol and symbol.role is Role.DEFINE and len(given) <= 2:
+            opening, _, agreed = subject.does(verb, truth).rpartition(" ")
+            return f"{opening} {marked(agreed)}{f' {self.given(given[1:])}' if given[1:] else ''}"
+        if not is_noun(words) or re.search(
+            r"(ing|ive|ble|ful|ous|ic|al|open|free|full|empty|ready|wet)$", words
+        ):
+            return f"{subject.does('is', truth)} {marked(words)}{others}"
+        if others:
+            return f"“{marked(words)}” {'applies' if truth else 'does not apply'} to {self.given(given)}"
+        return f"{subject.does('counts', truth)} as “{marked(words)}”"
+
+    def _joined_facts(self, expr: n.Binary, truth: bool) -> Phrase:
+        sides = self._sides(expr, expr.operator)
+        is_and = (expr.operator == "and") == truth
+        parts = []
+        for side in sides:
+            told = self.claim(side) if truth else self.fact(side, truth)
+            inner = side.operand if isinstance(side, n.Unary) else side
+            is_compound = isinstance(inner, n.Binary) and inner.operator in ("and", "or")
+            parts.append(f"({told})" if is_compound else told.words if side is sides[-1] else told.closed)
+        joiner = "and" if is_and else "or"
+        is_long = len(parts) > 2 or sum(map(len, parts)) > 70
+        words = f"{', '.join(parts[:-1])}{',' if is_long else ''} {joiner} {parts[-1]}"
+        return Phrase(words, is_closed=False)
+
+    def _sides(self, expr: n.Expr, operator: str) -> list[n.Expr]:
+        expr = self.settled(expr)
+        if isinstance(expr, n.Binary) and expr.operator == operator:
+            return [*self._sides(expr.left, operator), *self._sides(expr.right, operator)]
+        return [expr]
+
+    def _membership(self, item: n.Expr, items: n.Expr, truth: bool) -> str:
+        told, items = self.thing(item), self.settled(items)
+        if isinstance(items, n.Listed) and items.items and self.type(item).form != "many":
+            names = [self.thing(one).closed for one in items.items]
+            if truth or len(names) == 1:
+                return f"{told.does('is', truth)} {listing(names, 'or')}"
+            return f"{told.does('is')} neither {' nor '.join(names)}"
+        if span := self.between(items):
+            return f"{told.does('is', truth)} from {span}"
+        group = self.thing(items)
+        if self.is_subject(items):
+            return f"{group.does('includes', truth)} {told.closed}"
+        is_place = self.role(items) is Role.ZONE or not group.is_plural
+        return f"{told.does('is', truth)} {'in' if is_place else 'among'} {group.closed}"
+
+    def _comparison(self, expr: n.Binary, operator: str) -> Phrase:
+        left, right = self.settled(expr.left), self.settled(expr.right)
+        if right in self.game.pictures:
+            assert isinstance(left, n.Name)
+            board = self.name(self.game.meanings[left])
+            return Phrase(f"{board.does('matches', operator == '==')} the picture {self.rows(right)}")
+        if operator in ("==", "!="):
+            if BOOL == self.type(left) == self.type(right):
+                return self._equivalence(left, right, operator == "==")
+            if words := self._equality(left, right, operator == "=="):
+                return Phrase(words)
+        if words := self._count(left, operator, right):
+            return Phrase(words)
+        first, second = (self.thing(side) for side in (left, right))
+        subject = (
+            Phrase(first.words, first.is_plural) if not first.is_closed and "," not in first.words else first
+        )
+        if operator in _COMPARED:
+            return Phrase(f"{subject.does('is')} {_COMPARED[operator]} {second}", is_closed=second.is_closed)
+        is_listed = isinstance(right, n.Listed)
+        if self.type(left).form == "many" and self.role(left) is Role.ZONE and is_listed:
+            return Phrase(f"{subject.does('holds', operator == '==')} just {second}")
+        links = {
+            "many": "" if is_listed else "the same as ",
+            "number": "" if self.figure(right) else "equal to ",
+        }
+        link = "" if isinstance(right, n.Literal) else links.get(self.type(left).plain.form, "")
+        return Phrase(f"{subject.does('is', operator == '==')} {link}{second}", is_closed=second.is_closed)
+
+    def _equivalence(self, left: n.Expr, right: n.Expr, truth: bool) -> Phrase:
+        for side, other in ((right, left), (left, right)):
+            if (known := self.known(side)) is not None:
+                return self.fact(other, known == truth)
+        return Phrase(
+            f"{self.fact(left).closed} exactly when {self.fact(right, truth).closed}", is_closed=False
+        )
+
+    def _equality(self, left: n.Expr, right: n.Expr, truth: bool) -> str:
+        symbol, other = self.symbol(left), self.symbol(right)
+        is_none = isinstance(right, n.Literal) and right.value is None
+        if symbol and isinstance(symbol.node, n.Ruling) and other and other.role is Role.MEMBER:
+            reading = self.mark(symbol, self.label(other))
+            return f"the reading “{reading}” {'is' if truth else 'is not'} in use"
+        if isinstance(right, n.Listed) and not right.items:
+            return self._emptiness(left, truth)
+        if isinstance(left, n.Index) and symbol and len(left.indices) == 1:
+            owner = self.thing(left.indices[0])
+            if self.is_board(symbol):
+                if is_none:
+                    return f"{owner.does('is', truth)} empty"
+                return f"{owner.does('holds', truth)} {self.piece_of(right)}"
+            if is_none and symbol.axes[0].form == "named":
+                noun = self.mark(symbol, self.noun(symbol))
+                return f"{owner.does('has')} {'no' if truth else one(self.noun(symbol)).split()[0]} {noun}"
+        if (
+            is_none
+            and (told := self.thing(left)).words.startswith("the ")
+            and isinstance(left, n.Name | n.Apply)
+        ):
+            return f"there is {'no' if truth else one(unmarked(told.words[4:])).split()[0]} {told.words[4:]}"
+        return ""
+
+    def piece_of(self, value: n.Expr) -> str:
+        told = self.thing(value)
+        if (
+            isinstance(value, n.Index)
+            and self.is_board(self.symbol(value))
+            and self.type(value).plain == PLAYER
+        ):
+            return f"the piece on {self.thing(value.indices[0]).closed}"
+        return told.owning("piece").words if self.type(value).plain == PLAYER else told.closed
+
+    def _emptiness(self, collection: n.Expr, truth: bool) -> str:
+        told = self.thing(collection)
+        if not told.is_plural:
+            return f"{told.does('is', truth)} empty"
+        if holding := self._holding(collection):
+            return f"{holding[0].does('has')} {'no' if truth else 'some'} {holding[1]}"
+        return f"there are {'no' if truth else 'some'} {self.contents(collection)}"
+
+    def _holding(self, collection: n.Expr) -> tuple[Phrase, str] | None:
+        """The player and the things, for a collection such as `keys[p]`."""
+        symbol = self.symbol(collection)
+        given = (
+            collection.indices if isinstance(collection, n.Index) else getattr(collection, "arguments", [])
+        )
+        if not symbol or symbol.role is Role.BUILT_IN or [self.type(part) for part in given] != [PLAYER]:
+            return None
+        return (self.thing(given[0]), self.noun(symbol)) if self.is_heap(symbol) else None
+
+    def _count(self, left: n.Expr, operator: str, right: n.Expr) -> str:
+        """Such as `the deck holds at least 2 cards` or `you have 3 coins`."""
+        figure, symbol = self.figure(right), self.symbol(left)
+        if not figure or not symbol:
+            return ""
+        bound = f"{_COUNTED[operator]} "
+        if isinstance(left, n.Apply) and self.game.is_built_in(left, "size"):
+            items = self.settled(left.arguments[0])
+            if (operator, figure) in (
+                ("==", "0"),
+                (">", "0"),
+                ("!=", "0"),
+                (">=", "1"),
+                ("<", "1"),
+                ("<=", "0"),
+            ):
+                return self._emptiness(items, operator in ("==", "<", "<="))
+            if self.game.is_built_in(items, "winners"):
+                return f"there {'is' if figure == '1' else 'are'} {bound}{self.amount(right, 'winner')}"
+            if holding := self._holding(items):
+                return f"{holding[0].does('has')} {bound}{self.amount(right, holding[1])}"
+            if self.role(items) is Role.ZONE:
+                whole = " in all" if isinstance(items, n.Name) and self.game.meanings[items].axes else ""
+                return (
+                    f"{self.thing(items).does('holds')} {bound}{self.amount(right, self.piece(items))}{whole}"
+                )
+        if symbol.name == "players":
+            return f"there {'is' if figure == '1' else 'are'} {bound}{self.amount(right, 'player')}"
+        if isinstance(left, n.Index) and self.is_tally(symbol):
+            return f"{self.thing(left.indices[0]).does('has')} {bound}{self.amount(right, words_of(symbol.name))}"
+        return ""
+
+    def is_tally(self, symbol: Symbol) -> bool:
+        """Whether it counts something that each player has, like `coins`."""
+        is_number = symbol.role is Role.STATE and symbol.type.form == "number"
+        return is_number and symbol.axes == [PLAYER] and is_plural(words_of(symbol.name))
+
+    def rows(self, picture: n.Expr) -> str:
+        """Top row first."""
+        told = (
+            ", ".join("empty" if word.span.text == "." else self.thing(word).words for word in row)
+            for row in self.game.pictures[picture]
+        )
+        return f"({' / '.join(told)})"

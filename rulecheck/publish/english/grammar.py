@@ -1,0 +1,120 @@
+"""The little grammar that the sentences need: plurals, articles and verbs that agree."""
+
+import re
+from dataclasses import dataclass
+
+# A stretch of words that stands for a declaration is written OPEN words MIDDLE name CLOSE.
+OPEN, MIDDLE, CLOSE = "\ue010", "\ue011", "\ue012"
+MARKED = re.compile(f"{OPEN}([^{MIDDLE}]*){MIDDLE}([^{CLOSE}]*){CLOSE}")
+_PRIVATE = re.compile("[\ue000-\ue0ff]")
+_PLURALS = {"die": "dice", "person": "people", "child": "children", "foot": "feet", "man": "men"}
+_SINGULARS = {plural: single for single, plural in _PLURALS.items()}
+_NOT_NOUNS = re.compile(
+    r"(.*\b(\w{2,}[^e]ed|up|down|aside|out|laid|drawn|shown|held|won|taken|chosen|hidden|kept|left|spent|made)"
+    r"|(in|on|at) .*|\w{2,}[^aeiou]est|near|far|ahead|top|old|older|new|other|current|(.* )?(from|to|onto))$"
+)
+_AFTER_HEAD = re.compile(r"(?= (?:of|from|in|on|at|among|that|who|whose|for|other than|[A-Z]|\(.*)(?: |$))")
+MODALS = ("can", "may", "must", "will", "should")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    words: str
+    is_plural: bool = False
+    is_closed: bool = True
+    """False if the words that follow could be taken for part of it."""
+
+    def __str__(self) -> str:
+        return self.words
+
+    @property
+    def closed(self) -> str:
+        return self.words if self.is_closed else f"({self.words})"
+
+    def does(self, verb: str, truth: bool = True) -> str:
+        """With a verb that agrees. The verb is given as it goes with `it`."""
+        if verb in MODALS:
+            return f"{self.closed} {verb if truth else 'cannot' if verb == 'can' else f'{verb} not'}"
+        if verb in ("is", "was"):
+            agreed = {"is": "are", "was": "were"}[verb] if self.is_plural else verb
+            return f"{self.closed} {agreed}{'' if truth else ' not'}"
+        bare = {"has": "have", "does": "do", "goes": "go"}.get(verb) or singular(verb)
+        if truth:
+            return f"{self.closed} {bare if self.is_plural else verb}"
+        return f"{self.closed} {'do' if self.is_plural else 'does'} not {bare}"
+
+    def owning(self, thing: str, is_plural: bool = False) -> "Phrase":
+        if self == YOU:
+            return Phrase(f"your {thing}", is_plural)
+        bare = unmarked(self.words)
+        is_short = len(bare.split()) <= 3 and not re.search(r"'|\b\d", bare)
+        # A lone character is a gap that a variable will fill, and `whose` suits one or many.
+        if len(bare) == 1 or (self.is_closed and is_short and not self.is_plural):
+            return Phrase(f"{self}'s {thing}", is_plural)
+        return Phrase(f"the {thing} of {self.closed}", is_plural)
+
+
+YOU = Phrase("you", is_plural=True)
+
+
+def words_of(name: str) -> str:
+    """`hand_size` and `HouseCard` as `hand size` and `house card`. `D6` stays as it is."""
+    parts = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("_", " ").split()
+    return " ".join(part.lower() if part[1:].islower() else part for part in parts) or name
+
+
+def clean(words: str) -> str:
+    """A designer's text, without the characters that mark things here."""
+    return _PRIVATE.sub("\ufffd", words)
+
+
+def unmarked(words: str) -> str:
+    return MARKED.sub(r"\1", words)
+
+
+def capitalised(words: str) -> str:
+    at = len(words) - len(words.lstrip(OPEN))
+    return words[:at] + words[at : at + 1].upper() + words[at + 1 :]
+
+
+def is_noun(words: str) -> bool:
+    return not _NOT_NOUNS.match(words)
+
+
+def is_plural(noun: str) -> bool:
+    last = _AFTER_HEAD.split(noun)[0].rpartition(" ")[2]
+    return last in _SINGULARS or (
+        len(last) > 2 and last.endswith("s") and not last.endswith(("ss", "us", "is"))
+    )
+
+
+def plural(noun: str) -> str:
+    head = _AFTER_HEAD.split(noun)[0]
+    start, space, last = head.rpartition(" ")
+    if is_plural(head):
+        return noun
+    if last in _PLURALS:
+        last = _PLURALS[last]
+    elif re.search("[^aeiou]y$", last):
+        last = f"{last[:-1]}ies"
+    else:
+        last += "es" if last.endswith(("s", "x", "ch", "sh")) else "s"
+    return f"{start}{space}{last}{noun.removeprefix(head)}"
+
+
+def singular(noun: str) -> str:
+    if noun in _SINGULARS or not is_plural(noun):
+        return _SINGULARS.get(noun, noun)
+    if re.search(r"\w\wies$", noun):
+        return f"{noun[:-3]}y"
+    return noun[:-2] if noun.endswith(("sses", "xes", "ches", "shes")) else noun[:-1]
+
+
+def one(noun: str) -> str:
+    if is_plural(noun):
+        return f"some {noun}"
+    return f"{'an' if re.match('(?i)[aei]|o(?!ne)|u(?!ni|s)', noun) else 'a'} {noun}"
+
+
+def several(count: str, noun: str) -> str:
+    return f"{count} {singular(noun) if count == '1' else plural(noun)}"

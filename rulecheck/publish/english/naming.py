@@ -1,0 +1,140 @@
+"""Settles what each of a game's names is called in a sentence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from rulecheck.meaning.game import Game, Symbol
+from rulecheck.meaning.types import PLAYER, Type
+from rulecheck.publish.english.grammar import MODALS, YOU, Phrase, is_noun, is_plural, plural, words_of
+from rulecheck.syntax import nodes as n
+
+_PIECES = re.compile(r"(card|tile|token|piece|chip|coin|cube|counter|marker|key|domino|stone|gem|die)$")
+
+
+@dataclass(frozen=True)
+class Local:
+    noun: str
+    """As in `each player`."""
+    again: Phrase
+    """As in `that player`."""
+
+
+def noun_of(game: Game, type: Type) -> str:
+    """One value of the type."""
+    type = type.plain
+    if type.form == "many":
+        return f"group of {plural(noun_of(game, type.inner))}"
+    if type.form != "named":
+        return {"number": "number", "bool": "answer"}.get(type.form, "item")
+    node = game.kinds[type.name].node
+    if isinstance(node, n.Die):
+        return "face"
+    return f"{words_of(type.name)} shape" if isinstance(node, n.Pattern) else words_of(type.name)
+
+
+def piece_noun(game: Game, type: Type) -> str:
+    """One of the things in a zone. `cards` are called cards only if the designer's prose calls them so."""
+    noun, kind = noun_of(game, type), game.kinds.get(type.name)
+    is_card = kind and kind.is_cards and not _PIECES.search(noun) and _speaks_of_cards(game)
+    return "card" if is_card else noun
+
+
+@lru_cache(maxsize=8)
+def _speaks_of_cards(game: Game) -> bool:
+    described = (declaration.prose for declaration in game.declarations if declaration.prose)
+    return any(
+        re.search(r"\bcards?\b", str(part))
+        for prose in described
+        for part in prose.parts
+        if isinstance(part, str)
+    )
+
+
+def named(game: Game, name: str, type: Type) -> str:
+    """A name as a noun. One that only describes, such as `summoned`, is given the type's noun too."""
+    words = words_of(name)
+    if is_noun(words):
+        return words
+    is_tally = type.plain.form == "number" and not words.endswith(("est", "er"))
+    noun = "total" if is_tally else noun_of(game, type)
+    noun = plural(noun_of(game, type.inner)) if type.form == "many" else noun
+    noun = re.sub(r".* (cards?)$", r"\1", noun)
+    if words.partition(" ")[0] in MODALS:
+        return f"{noun} that {words}"
+    return f"{noun} {words}" if words.startswith(("in ", "on ", "at ")) else f"{words} {noun}"
+
+
+def title_of(name: str) -> str:
+    words = words_of(name)
+    return words[:1].upper() + words[1:]
+
+
+@lru_cache(maxsize=8)
+def locals_of(game: Game) -> dict[Symbol, Local]:
+    found: dict[Symbol, Local] = {}
+    for declaration in game.declarations:
+        found |= _name_locals(game, declaration)
+        for node in declaration.walk():
+            for part in node.prose.parts if isinstance(node, n.Described) and node.prose else []:
+                found |= {} if isinstance(part, str) else _name_locals(game, part)
+    return found
+
+
+def _name_locals(game: Game, root: n.Node) -> dict[Symbol, Local]:
+    """Two locals that are in use at the same time never get the same words."""
+    binders, reach = dict(_binders(game, root)), dict[Symbol, tuple[int, int]]()
+    for node in root.walk():
+        if (symbol := game.meanings.get(node)) in binders and symbol:
+            start, end = reach.get(symbol, (node.span.start, node.span.end))
+            reach[symbol] = min(start, node.span.start), max(end, node.span.end)
+    found: dict[Symbol, Local] = {}
+    for symbol, binder in binders.items():
+        start, end = reach[symbol]
+        is_parameter = isinstance(binder, n.Parameter)
+        taken = {
+            found[other].again.words
+            for other in found
+            if is_parameter or (reach[other][0] < end and start < reach[other][1])
+        }
+        free = (local for local in _candidates(game, symbol, binder) if local.again.words not in taken)
+        found[symbol] = next(free, Local(f"“{symbol.name}”", Phrase(f"“{symbol.name}”")))
+    return found
+
+
+def _binders(game: Game, root: n.Node) -> Iterator[tuple[Symbol, n.Node]]:
+    """Each local with what declares it, outer ones first."""
+    for node in root.walk():
+        names: list[n.Name | None] = []
+        match node:
+            case n.Comprehension():
+                names = [clause.name for clause in node.clauses]
+            case n.For() | n.Choose() | n.Roll():
+                names = [node.clause.name]
+            case n.Parameter() | n.Let() | n.State() | n.Draw() if node is not root:
+                names = [node.name]
+        yield from ((game.meanings[name], node) for name in names if name and name in game.meanings)
+
+
+def _candidates(game: Game, symbol: Symbol, binder: n.Node) -> Iterator[Local]:
+    kind, own = noun_of(game, symbol.type), named(game, symbol.name, symbol.type)
+    is_letter = len(symbol.name.rstrip("0123456789")) == 1
+    is_looped = isinstance(binder, n.Comprehension | n.For)
+    if isinstance(binder, n.Parameter) and symbol.type == PLAYER and (is_letter or own == "player"):
+        yield Local(kind, YOU)
+    if is_letter and isinstance(binder, n.Let | n.State):
+        yield Local(symbol.name.upper(), Phrase(symbol.name.upper()))
+    nouns = [kind] if is_letter else [kind, own] if is_looped and symbol.type.form == "named" else [own]
+    if is_letter and kind == "number" and isinstance(binder, n.Choose | n.Roll):
+        nouns = []
+    for noun in nouns:
+        is_many = is_plural(noun)
+        pointer = "the" if not is_looped or is_many else "that"
+        pointer = "the chosen" if isinstance(binder, n.Choose) and noun == kind else pointer
+        if pointer != "the" or noun not in {
+            words_of(name) for name in game.symbols if name not in game.kinds
+        }:
+            yield Local(noun, Phrase(f"{pointer} {noun}", is_many))
+    lettered = f"{kind} {symbol.name[0].upper()}"
+    yield Local(lettered, Phrase(lettered))

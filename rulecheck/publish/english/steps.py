@@ -1,0 +1,251 @@
+"""Tells statements as instructions."""
+
+from rulecheck.meaning.game import Role, Symbol
+from rulecheck.meaning.types import BOOL, PLAYER
+from rulecheck.publish.english.facts import Facts
+from rulecheck.publish.english.grammar import YOU, Phrase, capitalised, clean, one, plural, singular, words_of
+from rulecheck.publish.english.naming import noun_of, title_of
+from rulecheck.syntax import nodes as n
+
+
+class Steps(Facts):
+    def step(self, node: n.Statement) -> str:
+        """A sentence. One that leads into a block ends with a colon."""
+        is_opening = isinstance(node, n.If | n.While | n.Repeat | n.For | n.Menu)
+        return capitalised(self.instruction(node)) + (":" if is_opening else ".")
+
+    def instruction(self, node: n.Statement) -> str:
+        match node:
+            case n.If():
+                return f"if {self.fact(node.condition)}"
+            case n.While():
+                condition = self.test(node.condition)
+                return f"as long as {self.fact(condition)}, repeat" if condition else self._for_ever(node)
+            case n.Repeat():
+                times = self.amount(node.times, "time")
+                return f"do this {({'1 time': 'once', '2 times': 'twice'}).get(times, times)}"
+            case n.For():
+                return self._for(node)
+            case n.Menu():
+                return f"{self._chooses(node)} one of these"
+            case n.Choose():
+                return self._choice(node)
+            case n.Roll():
+                return self._roll(node.clause)
+            case n.Draw():
+                return self._draw(node)
+            case n.Move():
+                return self._move(node)
+            case n.Shuffle():
+                return f"shuffle {self.thing(node.pile)}"
+            case n.Let() | n.State():
+                return self._local(node)
+            case n.Assign():
+                return self._assign(node)
+            case n.Call():
+                return self.call(node.call) if isinstance(node.call, n.Apply) else "play the game"
+            case n.Return():
+                return self._return(node)
+            case n.Break():
+                return "stop repeating"
+            case n.Check():
+                return f"at this point, {self.fact(node.condition)}"
+            case n.Reveal():
+                audience = self.thing(node.audience) if node.audience else "everybody"
+                return f"show {self._shown(node.value)} to {audience}"
+            case n.End():
+                return self._end(node)
+        assert isinstance(node, n.Pass)
+        return "do nothing"
+
+    def call(self, call: n.Apply) -> str:
+        symbol = self.game.meanings[call.name]
+        title = self.mark(symbol, title_of(symbol.name))
+        given = [argument for argument in call.arguments if self.thing(argument) != YOU]
+        if len(given) < len(call.arguments) and self.thing(call.arguments[0]) != YOU:
+            given = call.arguments
+        if given and given[0] is call.arguments[0] and symbol.parameters[0].type == PLAYER:
+            rest = f", with {self.given(given[1:])}" if given[1:] else ""
+            if symbol.name == "turn":
+                return f"{self.thing(given[0]).does('takes')} a {self.own_words(symbol)}{rest}"
+            return f"{title}, for {self.thing(given[0]).closed}{rest}"
+        if symbol.name == "turn" and not given:
+            return f"take a {self.own_words(symbol)}"
+        return f"{title}, with {self.given(given)}" if given else title
+
+    def offer(self, branch: n.Branch) -> str:
+        """When an entry of a menu is open, if not always."""
+        condition = self.test(branch.condition)
+        return f"only if {self.fact(condition)}" if condition else ""
+
+    def pick(self, node: n.Choose) -> str:
+        """The choice alone, without what limits it."""
+        return f"{self._chooses(node)} {one(self._picked(node.clause))}"
+
+    def _return(self, node: n.Return) -> str:
+        rule = next((rule for rule in self.game.all(n.Rule) if node in rule.walk()), self.game.play)
+        if not node.value:
+            return "the turn ends" if rule.name.word == "turn" else "stop here"
+        is_last = rule.body.statements[-1] is node
+        return f"{'' if is_last else 'stop here: '}the result is {self.thing(node.value)}"
+
+    def _for_ever(self, node: n.While) -> str:
+        is_left = any(isinstance(inner, n.Break | n.Return) for inner in node.walk())
+        return "repeat until told to stop" if is_left else "repeat until the game ends"
+
+    def _for(self, node: n.For) -> str:
+        clause, items = node.clause, self.settled(node.clause.items)
+        item = self.item(clause)
+        if self.game.meanings[clause.name].type == PLAYER and not node.together:
+            is_whole = self.role(items) is Role.TYPE or self.game.is_built_in(items, "seats")
+            if is_whole and not self.test(clause.condition):
+                noun = self.locals[self.game.meanings[clause.name]].noun
+                item = f"{noun} in turn" + item.removeprefix(noun).replace(" starting", ", starting", 1)
+        return (
+            f"at the same time and unseen by the others, for each {item}"
+            if node.together
+            else f"for each {item}"
+        )
+
+    def _chooses(self, node: n.Choose | n.Menu) -> str:
+        who = self.thing(node.who)
+        manner = "secretly " if node.secretly else ""
+        return f"{manner}choose" if who == YOU else f"{who.closed} {manner}chooses"
+
+    def _picked(self, clause: n.Clause) -> str:
+        return self.locals[self.game.meanings[clause.name]].noun
+
+    def _selection(self, clause: n.Clause) -> str:
+        symbol, items = self.game.meanings[clause.name], self.settled(clause.items)
+        own, kind = self._picked(clause), noun_of(self.game, symbol.type)
+        if symbol.type == BOOL:
+            with self.calling(symbol, Phrase("the answer")):
+                condition = self.test(clause.condition)
+                limit = f", provided that {self.fact(condition)}" if condition else ""
+            return f"yes or no for “{words_of(symbol.name)}”{limit}"
+        is_unexplained = self.role(items) is Role.TYPE or symbol.type == PLAYER
+        if self.game.is_built_in(items, "subsets"):
+            return f"{self.name(symbol)}: {one(self.item(clause, noun='selection'))}"
+        if symbol.type.form == "named" and is_unexplained and kind not in own:
+            return f"{self.name(symbol)}: {one(self.item(clause, joiner='from', noun=kind))}"
+        return one(self.item(clause, joiner="from"))
+
+    def _choice(self, node: n.Choose) -> str:
+        words = f"{self._chooses(node)} {self._selection(node.clause)}"
+        if not (decline := node.decline) or self.is_closed(decline):
+            return words
+        who, offer = self.thing(node.who), self.offer(decline)
+        instead = f"{who.closed} may choose “{clean(decline.label)}” instead"
+        return f"{words}. {capitalised(instead)}{f', but {offer}' if offer else ''}"
+
+    def is_closed(self, branch: n.Branch) -> bool:
+        """Whether the default readings never offer it."""
+        condition = branch.condition and self.settled(branch.condition)
+        return self.settles and condition is not None and self.known(condition) is False
+
+    def _roll(self, clause: n.Clause) -> str:
+        die, symbol = self.symbol(clause.items), self.game.meanings[clause.name]
+        if not die or die.role is not Role.DIE:
+            selection = self._selection(clause)
+            named, colon, rest = selection.partition(": ")
+            if colon and rest == "a player":
+                return f"pick a player at random to be {named}"
+            return f"pick at random {selection}"
+        condition = self.test(clause.condition)
+        again = f", rolling again until {self.fact(condition)}" if condition else ""
+        return f"roll the {self.own_words(die)} and note {self.name(symbol)}{again}"
+
+    def _draw(self, node: n.Draw) -> str:
+        piece = self.piece(node.origin)
+        pieces = self.amount(node.count, piece) if node.count else one(piece)
+        words = f"draw {pieces} from {self.thing(node.origin).closed} {self._into(node.target, node.under)}"
+        return f"{words}, and call it {self.name(self.game.meanings[node.name])}" if node.name else words
+
+    def _into(self, zone: n.Expr, is_under: bool) -> str:
+        symbol = self.symbol(zone)
+        is_pile = symbol is not None and isinstance(symbol.node, n.Zone) and symbol.node.ordered
+        return f"{'to the bottom of' if is_under else 'onto' if is_pile else 'to'} {self.thing(zone).closed}"
+
+    def _move(self, node: n.Move) -> str:
+        if self.game.is_built_in(node.pieces, "all") and isinstance(node.pieces, n.Name) and node.origin:
+            pieces = f"all the {plural(self.piece(node.origin))}"
+        else:
+            pieces = self.thing(node.pieces).closed
+        origin = f" from {self.thing(node.origin).closed}" if node.origin else ""
+        if not node.target:
+            return f"remove {pieces}{origin}"
+        return f"{'move' if origin else 'add'} {pieces}{origin} {self._into(node.target, node.under)}"
+
+    def _local(self, node: n.Let | n.State) -> str:
+        symbol = self.game.meanings[node.name]
+        value = node.value if isinstance(node, n.Let) else node.initial
+        name = f"“{words_of(symbol.name)}”" if symbol.type == BOOL else self.name(symbol).words
+        if isinstance(value, n.Apply) and self.game.called_rule(value):
+            return f"{self.call(value)}. The result is {'called ' if symbol.type == BOOL else ''}{name}"
+        if value in self.game.pictures:
+            return f"keep track of {name}, starting as in the picture {self.rows(value)}"
+        if isinstance(node, n.Let):
+            if symbol.type == BOOL:
+                return f"{name} applies if {self.fact(value)}"
+            return f"let {name} be {self.thing(value)}"
+        each = " and ".join(noun_of(self.game, axis) for axis in symbol.axes)
+        if symbol.type == PLAYER and not each:
+            return f"{self.thing(value).does('starts')} as {name}"
+        return f"keep track of {name}{f' for each {each}' if each else ''}, starting at {self.thing(value)}"
+
+    def _assign(self, node: n.Assign) -> str:
+        target, value = node.target, self.settled(node.value)
+        symbol = self.symbol(target)
+        assert symbol
+        if value in self.game.pictures:
+            return f"lay out {self.name(symbol)} as in the picture {self.rows(value)}"
+        if node.operator != "=":
+            return self._change(symbol, target, value, node.operator == "+=")
+        if symbol.type == BOOL:
+            if (truth := self.known(value)) is not None:
+                return f"from now on, {self.fact(target, truth)}"
+            return f"from now on, {self.fact(target)} if {self.fact(value).closed}, and otherwise not"
+        is_none = isinstance(value, n.Literal) and value.value is None
+        if isinstance(target, n.Index) and self.is_board(symbol):
+            cell = self.thing(target.indices[0]).closed
+            return f"empty {cell}" if is_none else f"put {self.piece_of(value)} on {cell}"
+        told = self.thing(target)
+        if is_none:
+            return f"clear {told}"
+        if isinstance(value, n.Apply) and self.game.called_rule(value):
+            return f"{self.call(value)}. The result becomes {told}"
+        if symbol.type.plain == PLAYER:
+            is_passed = self.game.is_built_in(value, "next")
+            is_passed = is_passed and isinstance(value, n.Apply) and self.thing(value.arguments[0]) == told
+            return f"{'the next player becomes' if is_passed else self.thing(value).does('becomes')} {told}"
+        kind = self.game.kinds.get(symbol.type.plain.name)
+        verb = "move" if kind and isinstance(kind.node, n.Grid) and symbol not in self.locals else "set"
+        return f"{verb} {told.closed} to {self.thing(value)}"
+
+    def _change(self, symbol: Symbol, target: n.Expr, value: n.Expr, is_gain: bool) -> str:
+        if isinstance(target, n.Index) and self.is_tally(symbol):
+            who, verb = self.thing(target.indices[0]), "gains" if is_gain else "loses"
+            amount = self.amount(value, words_of(symbol.name))
+            return f"{singular(verb) if who == YOU else who.does(verb)} {amount}"
+        amount, told = self.thing(value).closed, self.thing(target)
+        return f"add {amount} to {told}" if is_gain else f"take {amount} off {told}"
+
+    def _shown(self, value: n.Expr) -> str:
+        symbol = self.game.meanings.get(value)
+        is_table = symbol is not None and symbol.role is Role.STATE and bool(symbol.axes)
+        return (
+            f"every {self.mark(symbol, singular(self.noun(symbol)))}"
+            if symbol and is_table
+            else self.thing(value).closed
+        )
+
+    def _end(self, node: n.End) -> str:
+        if not node.winners:
+            return "the game ends in a tie" if node.word == "tie" else "everybody loses"
+        winners = self.settled(node.winners)
+        if self.role(winners) is Role.TYPE:
+            return "everybody wins"
+        told = self.thing(winners)
+        if isinstance(winners, n.Comprehension) and winners.keys:
+            return f"the winner is {self.best(winners, 'the')}. Players who are level share the win"
+        return told.does("wins") if told.is_closed else f"the win goes to {told}"
