@@ -8,7 +8,7 @@ from typing import Any
 
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.findings import Narrator
-from rulecheck.checking.games import load_one
+from rulecheck.checking.games import GAME_SUFFIXES, load_one
 from rulecheck.checking.results import FORMAT, Finding, Json
 from rulecheck.diagnostics import Code, RulesError, Source, Span, error, listing
 from rulecheck.lowering.lower import lower
@@ -56,7 +56,7 @@ def write_text(path: Path, text: str | bytes) -> None:
 
 
 def require_trace_name(path: Path) -> None:
-    if path.suffix.lower() in (".rules", ".csv") or path.is_dir():
+    if path.suffix.lower() in GAME_SUFFIXES or path.is_dir():
         message = (
             "this is a folder" if path.is_dir() else "this would save a trace over a game's own kind of file"
         )

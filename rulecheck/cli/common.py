@@ -8,6 +8,7 @@ from rich.console import Console
 
 from rulecheck.diagnostics import Code, Source, Span, error, listing
 from rulecheck.playtest.bots import BOTS
+from rulecheck.syntax.typography import plain_text
 from rulecheck.work.cluster import Cluster
 from rulecheck.work.jobs import Executor
 from rulecheck.work.local import Local
@@ -55,7 +56,7 @@ def seated(flags: list[str] | None, players: int) -> dict[int, str]:
 def pinned(flags: list[str] | None) -> dict[str, str]:
     found: dict[str, str] = {}
     for flag in flags or []:
-        name, sign, value = (part.strip() for part in flag.partition("="))
+        name, sign, value = (part.strip() for part in plain_text(flag).partition("="))
         where = Span(Source(f"--set {flag}"))
         if not (name and sign and value):
             raise error(

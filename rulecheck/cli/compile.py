@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from rulecheck.checking.games import load_one
+from rulecheck.checking.games import GAME_SUFFIXES, load_one
 from rulecheck.checking.traces import write_text
 from rulecheck.cli.common import GameArgument, JsonFlag, SetFlag, pinned
 from rulecheck.cli.exits import print_json
@@ -43,7 +43,7 @@ def compile_game(
     as_json: JsonFlag = False,
 ) -> None:
     """Write out what the rules compile to."""
-    if out and out.suffix.lower() in (".rules", ".csv"):
+    if out and out.suffix.lower() in GAME_SUFFIXES:
         message = "this would write compiled code over a game's own kind of file"
         raise error(
             Code.UNWRITABLE_FILE,

@@ -34,6 +34,7 @@ from rulecheck.playtest.simulation import Match, Tally
 from rulecheck.report.balance import balance_csv, show_balance
 from rulecheck.report.findings import say
 from rulecheck.report.scope import setting_list
+from rulecheck.syntax.typography import plain_text
 
 _MOST_COMPARED = 12
 _CSV_HEADING = "configuration,measure,"
@@ -66,7 +67,7 @@ def simulate(
     cluster: ClusterFlag = None,
 ) -> None:
     """Let bots play many times, and report on the game's balance."""
-    game = load_one(path)
+    game, compare = load_one(path), compare and plain_text(compare)
     _require_free(csv)
     compared, reports = _compared(game, pinned(settings), compare), []
     executor = executor_for(jobs, cluster)

@@ -10,6 +10,7 @@ from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
 from rulecheck.meaning.types import NUMBER
 from rulecheck.syntax import nodes as n
+from rulecheck.syntax.typography import plain_text
 
 Choice = int | bool | str
 
@@ -46,6 +47,7 @@ def setting_names(game: Game) -> list[str]:
 def configure(game: Game, pinned: Mapping[str, object], where: Span | None = None) -> Settings:
     """One configuration: what is pinned, and otherwise the defaults and the fewest players."""
     where = where or Span(Source(game.source.path))
+    pinned = {plain_text(name): plain_text(v) if isinstance(v, str) else v for name, v in pinned.items()}
     for name in pinned:
         if name not in setting_names(game):
             raise unknown_setting(name, setting_names(game), where)

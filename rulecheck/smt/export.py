@@ -30,7 +30,10 @@ Named = Iterator[tuple[str, Term]]
 
 
 def script(machine: Machine) -> str:
-    named = {re.sub(r"[^ -{}~]|\\", "_", name): term for name, term in _named(machine)}
+    named = {
+        re.sub(r"[^ -{}~]|\\", lambda found: f"<{ord(found[0]):x}>", name): term
+        for name, term in _named(machine)
+    }
     question, writer = Question(), Writer()
     question.explain(named.values(), Tier.QUANTIFIED)
     lines = [_HEADER, *question.script(writer), *writer.define(named.values())]

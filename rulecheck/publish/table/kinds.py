@@ -62,9 +62,21 @@ class Kinds:
             found["form"] = "cards" if kind.is_cards else "word"
             for word, type in kind.attributes.items():
                 for value, fact in zip(values, self._parts.attribute(kind.name, word), strict=True):
-                    value.setdefault("facts", []).append([word.replace("_", " "), self._told(fact, type)])
+                    told = [word.replace("_", " "), self._told(fact, type), *self._more_about(fact, type)]
+                    value.setdefault("facts", []).append(told)
         elif kind.name == DIRECTION.name:
             found["form"] = "direction"
+
+    def _more_about(self, value: Value, type: Type) -> list[str]:
+        """An attribute that is itself a card or the like has attributes of its own."""
+        kind = self._game.kinds.get(type.name)
+        if kind is None or not isinstance(kind.node, n.Members):
+            return []
+        facts = (
+            f"{word.replace('_', ' ')} {self._told(self._parts.attribute(kind.name, word)[value], inner)}"
+            for word, inner in kind.attributes.items()
+        )
+        return [", ".join(facts)]
 
     def _told(self, value: Value, type: Type) -> str:
         if type.form == "many":

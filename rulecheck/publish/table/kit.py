@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import re
 from base64 import b64encode
+
+from markupsafe import Markup
 
 from rulecheck.lowering.lower import assemble, components
 from rulecheck.machine.expr import Expr
@@ -10,7 +13,7 @@ from rulecheck.machine.program import Pause, Place, Reveal, Settings, Site
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.meaning.game import FAULTS, Game
 from rulecheck.meaning.types import PLAYER
-from rulecheck.publish.english import tell_statement
+from rulecheck.publish.english import tell_expression, tell_statement
 from rulecheck.publish.markup import text
 from rulecheck.publish.prose import anchor, prose_html
 from rulecheck.publish.table.kinds import Json, Kinds
@@ -38,6 +41,12 @@ class Kit:
             for rule in game.all(n.Rule)
             for node in rule.walk()
             if isinstance(node, n.Choose | n.Menu | n.Roll | n.Draw)
+        }
+        self._revealed = {
+            node.value.span.text: tell_expression(game, node.value)
+            for rule in game.all(n.Rule)
+            for node in rule.walk()
+            if isinstance(node, n.Reveal)
         }
         self._rows: dict[Expr, int] = {}
         """The numbers that the module works out for the page: which bag of a zone a pause means."""
@@ -103,6 +112,7 @@ class Kit:
             "kind": pause.kind,
             "subject": _label(pause.subject),
             "type": self._kinds.type(pause.type, is_die),
+            "die": _label(node.clause.items.span.text) if is_die and isinstance(node, n.Roll) else None,
             "labels": pause.labels,
             "decline": pause.decline and pause.decline.label,
             "secret": pause.secret,
@@ -124,23 +134,27 @@ class Kit:
     def _reveal(self, reveal: Reveal) -> Json:
         table = reveal.table
         return {
-            "label": _label(reveal.label),
+            "label": self._revealed.get(reveal.label, reveal.label),
             "type": self._kinds.type(table.type if table else reveal.type),
             "table": self._tables.index(table) if table and table.lasting else None,
             "local": self._field(table) if table and not table.lasting else None,
         }
 
     def _rule(self, site: Site) -> int:
-        """The nearest prose, or failing that the statement in plain English."""
+        """The rule's prose, then the prose nearest to the site or else its statement in plain English."""
+        game, settings = self._game, self.machine.settings
+        opening = next((rule.prose for rule in game.all(n.Rule) if rule.name.word == site.rule), None)
         node = site.prose or self._statements.get(site.span)
         if (site.rule, node) not in self._rules:
-            html = prose_html(self._game, site.prose, self.machine.settings)
+            html = Markup().join(
+                prose_html(game, part, settings) for part in dict.fromkeys([opening, site.prose])
+            )
             if isinstance(node, n.Statement):
-                html = text(tell_statement(self._game, node))
+                html += text(tell_statement(game, node))
             link = f"index.html#{anchor('rule', site.rule or 'play')}"
             self._rules[site.rule, node] = {"title": _label(site.rule or "play"), "link": link, "html": html}
         return list(self._rules).index((site.rule, node))
 
 
 def _label(name: str) -> str:
-    return name.replace("_", " ")
+    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name)

@@ -41,12 +41,14 @@ function drawBoard(kit, { grid, title, cells }, view, before, choice) {
     const marks = things.flatMap((thing) => marksOf(kit, thing, view[thing.place]));
     for (const { sign, look, meaning } of marks) if (meaning) legend.set(`${sign} ${meaning}`, { sign, look, meaning });
     const ground = marks.find((mark) => mark.isGround);
+    const standing = marks.filter((mark) => mark !== ground);
     const label = [values[cell].name, ...marks.map((mark) => mark.words)].join(", ");
     const isFresh = before && things.some(({ place }) => before[place].key !== view[place].key);
     const square = make(
       "span.square",
       { style: colouring(ground?.look), title: label, role: "img", "aria-label": label, "data-fresh": isFresh },
-      marks.map((mark) => make(`span.${mark === ground ? "ground" : mark.look ? "counter" : "sign"}`, { style: colouring(mark.look) }, mark.sign)),
+      ground && make("span.ground", {}, make("b", {}, ground.sign), make("span", {}, ground.meaning)),
+      standing.map(({ look, sign }) => make(look ? "span.counter" : "span.sign", { style: colouring(look) }, sign)),
     );
     const button = choice?.grid === grid && choice.button(cell, square);
     if (button) button.dataset.cell = cell;

@@ -2,7 +2,7 @@
 
 const ARROWS = { north: "↑", east: "→", south: "↓", west: "←" };
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
-const MOST_FACTS = 3;
+const MOST_FACTS = 4;
 
 /** `make("p.note", {title}, ...children)`. Attributes and children that are false, null or missing are left out. */
 export function make(tag, attributes = {}, ...children) {
@@ -56,7 +56,7 @@ export function piece(kit, value, type, isSmall = false) {
   const look = lookOf(kit, value, type);
   const form = type.isDie ? "die" : kit.kinds[type.kind]?.form;
   const facts = look?.facts ?? [];
-  const title = [words, ...facts.map(([name, fact]) => `${name}: ${fact}`)].join("\n");
+  const title = [words, ...facts.map(([name, fact, more]) => `${name}: ${fact}${more ? ` (${more})` : ""}`)].join("\n");
   const attributes = { style: colouring(look), title, "data-small": isSmall };
   if (form === "die") {
     const spots = !look && PIPS[value - 1];
@@ -65,7 +65,8 @@ export function piece(kit, value, type, isSmall = false) {
     return make("span.die.pips", { ...attributes, role: "img", "aria-label": words }, face);
   }
   if (form === "cards" && !isSmall) {
-    const lines = facts.slice(0, MOST_FACTS).map(([name, fact]) => make("small", {}, `${name} `, make("b", {}, fact)));
+    const news = facts.filter(([, fact, more]) => !(more !== undefined && words.includes(fact)));
+    const lines = news.slice(0, MOST_FACTS).map(([name, fact]) => make("small", {}, `${name} `, make("b", {}, fact)));
     return make("span.card", attributes, make("span.card-name", {}, words), lines);
   }
   if (form === "direction") return make("span.word", {}, `${ARROWS[look.name]} ${words}`);

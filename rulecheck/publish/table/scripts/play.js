@@ -161,7 +161,12 @@ export class PlayElement extends HTMLElement {
     const { view, story } = sitting.onlookers.get(seat);
     const choice = next === null ? this.#choice : null;
     choice?.beginDrawing();
-    const captions = [...sitting.seats].map((kind, at) => (kind !== PERSON ? "bot" : at === seat ? "in view" : ""));
+    // A score could give away what is hidden.
+    const scores = kit.hasSecrets ? [] : sitting.engine.scores();
+    const captions = [...sitting.seats].map((kind, at) => {
+      const role = kind !== PERSON ? "bot" : at === seat && (sitting.people.length > 1 ? "in view" : "you");
+      return [role, Number.isFinite(scores[at]) && `score ${scores[at]}`].filter(Boolean).join(" · ");
+    });
     const turn = make("div.turn", {}, ending ? tellEnding(kit, ending) : this.#asking(next, choice), this.#dice(story));
     const told = storyLines(kit, story.slice(-MOST_TOLD)).reverse();
     this.#replace(

@@ -3,7 +3,8 @@
 import { boards, cellIndex } from "./boards.js";
 import { faceDown, make, piece, seatPiece, wordsFor } from "./pieces.js";
 
-const MOST_LAID_OUT = 14;
+const MOST_LAID_OUT = 7;
+const MOST_LISTED = 16;
 const MOST_ROWS = 6;
 
 /** What has changed since `before` is marked. With a `choice`, whatever can be picked is a button. */
@@ -13,7 +14,7 @@ export function tabletop(kit, view, { before, choice, mover, captions = [] }) {
     const tables = [...new Set(things.map((thing) => thing.table))];
     const parts = tables.map((table) => ({ table, things: things.filter((thing) => thing.table === table) }));
     const drawn = (wanted) => parts.filter(wanted).map((part) => drawTable(kit, part, view, before, choice));
-    if (!parts.length) return null;
+    if (!parts.length && !captions[owner]) return null;
     return make(
       "section.area",
       { "data-to-move": owner !== null && owner === mover },
@@ -51,9 +52,13 @@ function drawTable(kit, { table, things }, view, before, choice) {
         ? make("span.none", {}, "hidden")
         : piece(kit, now.value, table.type, !table.type.isDie && kit.kinds[table.type.kind]?.form !== "die");
     const count = table.zone && now.size > 1 && !now.isHidden && ` (${now.size})`;
-    const attributes = { "data-thing": thing.place, "data-fresh": isFresh, "data-empty": table.zone && !now.size };
+    const attributes = { "data-thing": thing.place, "data-fresh": isFresh, "data-empty": isIdle(table, now) };
     return make("div.thing", attributes, make("span.label", {}, label, count), contents);
   });
+}
+
+function isIdle({ zone, type }, { value, size }) {
+  return zone ? !size : value === null || (type.isBool && value === 0);
 }
 
 function drawBag(kit, thing, { value, size, order, isHidden }, choice) {
@@ -69,8 +74,9 @@ function drawBag(kit, thing, { value, size, order, isHidden }, choice) {
     return make("span.group", {}, drawn.map(([item, face]) => choice.button(item, face, thing.table) || face));
   }
   const top = order && order[0] !== null && make("small.top", {}, "top");
-  if (size <= MOST_LAID_OUT) return make("span.group", {}, top, items.map((item) => piece(kit, item, type)));
-  const rest = make("span.group", {}, items.map((item) => piece(kit, item, type, true)));
+  const isSmall = size > (thing.table.seenBy === "public" ? MOST_LAID_OUT : MOST_LISTED);
+  const all = make("span.group", {}, top, items.map((item) => piece(kit, item, type, isSmall)));
+  if (size <= MOST_LISTED) return all;
   const summary = make("summary", {}, top ? ["On top: ", piece(kit, items[0], type, true)] : "Look through");
-  return make("details.pile", { "data-pile": thing.place }, summary, rest);
+  return make("details.pile", { "data-pile": thing.place }, summary, all);
 }

@@ -23,7 +23,7 @@ function tell(kit, run) {
   if (reveal) return tellReveal(kit, run[0]);
   const picks = isUnseen ? make("em", {}, "unseen") : make("span.group", {}, run.map((sight) => picked(kit, sight)));
   if (pause.kind === "draw") return [`${run.length > 1 ? `${run.length} drawn` : "Drawn"} ${route(kit, bags)}: `, picks];
-  if (pause.kind === "roll") return [`Rolled for ${pause.subject}: `, picks];
+  if (pause.kind === "roll") return [`Rolled ${rolled(pause)}: `, picks];
   if (isUnseen) return [seatPiece(kit, mover), " chooses in secret"];
   const subject = pause.subject && run[0].pick !== undefined && ` (${pause.subject})`;
   return [seatPiece(kit, mover), " chooses ", picks, subject || null];
@@ -34,6 +34,10 @@ function picked(kit, { pause, pick }) {
   return pause.labels.length ? make("q", {}, pause.labels[pick]) : piece(kit, pick, pause.type, true);
 }
 
+function rolled({ die, subject }) {
+  return die ? `the ${die}` : `for ${subject}`;
+}
+
 function route(kit, bags) {
   const [origin, target] = bags.map(({ table, row }) =>
     thingName(kit, kit.tables[table], row === null ? [] : indicesOf(kit.tables[table], row)),
@@ -42,7 +46,7 @@ function route(kit, bags) {
 }
 
 function tellReveal(kit, { reveal, values, shown }) {
-  if (values) return [`Revealed: ${reveal.label} `, values.map((value) => piece(kit, value, reveal.type, true))];
+  if (values) return [`Revealed: ${reveal.label}: `, values.map((value) => piece(kit, value, reveal.type, true))];
   if (shown.length > MOST_REVEALED) return `Revealed: ${shown[0][0].table.label}`;
   const parts = shown.map(([{ table, indices }, value], place) => [
     `${place ? "; " : ""}${thingName(kit, table, indices)} `,
@@ -53,7 +57,7 @@ function tellReveal(kit, { reveal, values, shown }) {
 
 export function prompt(kit, pause, mover, bags) {
   if (pause.kind === "draw") return `Chance draws ${route(kit, bags)}`;
-  if (pause.kind === "roll") return `Chance rolls for ${pause.subject}`;
+  if (pause.kind === "roll") return `Chance rolls ${rolled(pause)}`;
   return [seatPiece(kit, mover), pause.secret ? " secretly chooses" : " chooses", pause.subject ? `: ${pause.subject}` : null];
 }
 
