@@ -1,7 +1,6 @@
 """The published table, in a real browser, against the Python engine."""
 
 import json
-import os
 import random
 import subprocess
 import sys
@@ -83,7 +82,7 @@ def tables(tmp_path_factory):
     (root / "docs" / "table.css").write_bytes(style.read_bytes())
     settings = {"site_name": "Tables", "use_directory_urls": False, "extra_css": ["table.css"], "plugins": []}
     (root / "mkdocs.yml").write_text(json.dumps(settings | {"theme": {"name": "material", "font": False}}))
-    subprocess.run([sys.executable, "-m", "mkdocs", "build", "-q"], cwd=root, check=True, env=os.environ)
+    subprocess.run([sys.executable, "-m", "mkdocs", "build", "-q"], cwd=root, check=True)
     with served(root / "site") as address:
         yield address, games, root / "site"
 
@@ -113,7 +112,8 @@ VIEWS = """picks => {
   }));
   sitting.replay([]);
   const found = picks.map((pick) => [views(), sitting.step(pick)][0]);
-  const unseen = sitting.people.map((seat) => sitting.onlookers.get(seat).story.filter((s) => s.isUnseen).length);
+  const stories = sitting.people.map((seat) => sitting.onlookers.get(seat).story);
+  const unseen = stories.map((story) => story.filter((sight) => sight.isUnseen).length);
   return JSON.stringify([found, unseen]);
 }"""
 

@@ -46,7 +46,7 @@ class Kit:
             node.value.span.text: tell_expression(game, node.value)
             for rule in game.all(n.Rule)
             for node in rule.walk()
-            if isinstance(node, n.Reveal)
+            if isinstance(node, n.Reveal) and node.value in game.types
         }
         self._rows: dict[Expr, int] = {}
         """The numbers that the module works out for the page: which bag of a zone a pause means."""
@@ -134,7 +134,7 @@ class Kit:
     def _reveal(self, reveal: Reveal) -> Json:
         table = reveal.table
         return {
-            "label": self._revealed.get(reveal.label, reveal.label),
+            "label": self._revealed.get(reveal.label, _label(reveal.label)),
             "type": self._kinds.type(table.type if table else reveal.type),
             "table": self._tables.index(table) if table and table.lasting else None,
             "local": self._field(table) if table and not table.lasting else None,
