@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from rulecheck.machine.words import cell_name
 
 _STEPS = ((0, 1), (1, 0), (0, -1), (-1, 0))
+_WAYS = ((1, 0), (-1, 1), (0, 1), (1, 1))
 
 Placement = tuple[int, dict[str, tuple[int, ...]]]
 """A pattern's facing, and the cells under each of its letters."""
@@ -29,34 +31,65 @@ class Board:
 
     def rays(self) -> list[tuple[int, ...]]:
         """For each cell and then each direction, the cells beyond it up to the edge."""
+        return self._rays
+
+    @cached_property
+    def _rays(self) -> list[tuple[int, ...]]:
         return [self._run(x + dx, y + dy, dx, dy) for x, y in self.points for dx, dy in _STEPS]
 
+    @cached_property
+    def neighbours(self) -> list[int | None]:
+        """The first cell of each ray."""
+        return [self.cell(x + dx, y + dy) for x, y in self.points for dx, dy in _STEPS]
+
+    def cells_in_rays(self) -> int:
+        return self.columns * self.rows * (self.columns + self.rows - 2)
+
     def lines(self, length: int) -> tuple[tuple[int, ...], ...]:
-        ways = ((1, 0), (-1, 1), (0, 1), (1, 1))
-        runs = (self._run(x, y, dx, dy)[:length] for x, y in self.points for dx, dy in ways)
-        return tuple(dict.fromkeys(run for run in runs if len(run) == length))
+        runs = (
+            self._run(x, y, dx, dy, length)
+            for x, y in self.points
+            for dx, dy in _WAYS
+            if self.cell(x + dx * (length - 1), y + dy * (length - 1)) is not None
+        )
+        return tuple(dict.fromkeys(runs))
+
+    def cells_in_lines(self, length: int) -> int:
+        return length * sum(self._fits(abs(dx) * (length - 1), dy * (length - 1)) for dx, dy in _WAYS)
 
     def placements(self, picture: list[list[str]], turned: bool, mirrored: bool) -> list[Placement]:
         """Each different way that the picture, drawn facing north, fits on the board."""
         found: dict[object, Placement] = {}
-        views = list(_views(picture, turned, mirrored))
-        for x, y in self.points:
-            for facing, marks in views:
-                cells = [(letter, self.cell(x + dx, y + dy)) for letter, dx, dy in marks]
-                if all(cell is not None for _, cell in cells):
-                    letters = {
-                        letter: tuple(sorted(c for mark, c in cells if mark == letter and c is not None))
-                        for letter, _ in cells
-                    }
+        views = []
+        for facing, marks in _views(picture, turned, mirrored):
+            offsets: dict[str, list[int]] = {}
+            for letter, dx, dy in marks:
+                offsets.setdefault(letter, []).append(dy * self.columns + dx)
+            views.append((facing, _reach(marks), {letter: sorted(each) for letter, each in offsets.items()}))
+        for corner, (x, y) in enumerate(self.points):
+            for facing, (across, up), offsets in views:
+                if self.cell(x + across, y + up) is not None:
+                    letters = {letter: tuple(corner + o for o in each) for letter, each in offsets.items()}
                     found.setdefault(frozenset(letters.items()), (facing, letters))
         return list(found.values())
 
-    def _run(self, x: int, y: int, dx: int, dy: int) -> tuple[int, ...]:
-        cells = []
-        while (cell := self.cell(x, y)) is not None:
+    def cells_in_placements(self, picture: list[list[str]], turned: bool, mirrored: bool) -> int:
+        return sum(len(marks) * self._fits(*_reach(marks)) for _, marks in _views(picture, turned, mirrored))
+
+    def _fits(self, across: int, up: int) -> int:
+        """From how many cells one can go so far east and north."""
+        return max(0, self.columns - across) * max(0, self.rows - up)
+
+    def _run(self, x: int, y: int, dx: int, dy: int, most: int | None = None) -> tuple[int, ...]:
+        cells: list[int] = []
+        while len(cells) != most and (cell := self.cell(x, y)) is not None:
             cells.append(cell)
             x, y = x + dx, y + dy
         return tuple(cells)
+
+
+def _reach(marks: list[tuple[str, int, int]]) -> tuple[int, int]:
+    return max(x for _, x, _ in marks), max(y for _, _, y in marks)
 
 
 def _views(

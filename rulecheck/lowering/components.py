@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 
 from rulecheck.diagnostics import Code, Span, error
 from rulecheck.lowering.boards import Board, Placement
 from rulecheck.lowering.context import Context
+from rulecheck.lowering.limits import Allowance, require_few_cells
 from rulecheck.machine import build
-from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import LOST, Machine, Settings, Site
 from rulecheck.machine.runtime import Fault
@@ -46,6 +47,7 @@ class Components:
         self.game = game
         self.machine = Machine(game.title, settings, Vocabulary())
         self._translate = translate
+        self.allowance = Allowance(game)
         self.earlier: dict[Table, Table] = {}
         """For each table that `before` reads, its copy from the previous position."""
         for method in (
@@ -87,14 +89,11 @@ class Components:
 
     def evaluate(self, expr: Expr, span: Span) -> Value:
         try:
-            return Evaluator().value(expr)
+            return self.allowance.evaluate(expr, span)
         except Fault as fault:
             site = self.machine.sites[fault.site]
             message = site.message(fault.value, self.machine.words)
             raise error(Code.BAD_CONSTANT, site.span, message, "a constant must have a value") from None
-        except TooLong:
-            help = "make it smaller, or make it a `define`, which is worked out only when it is used"
-            raise error(Code.TOO_LARGE, span, "this constant takes too long to work out", help) from None
 
     def constant(self, symbol: Symbol) -> Expr:
         """A top-level `let`, a setting, or a type or die read as a collection."""
@@ -131,7 +130,10 @@ class Components:
         node = self.game.kinds[name].node
         assert isinstance(node, n.Grid)
         columns = self.number(node.columns, 1, 500, "the number of columns")
-        board = Board(columns, self.number(node.rows, 1, MOST_CELLS // columns, "the number of rows"))
+        what = "the number of rows"
+        if self.value(node.rows) * columns > MOST_CELLS:
+            what = f"a grid has at most {MOST_CELLS:,} cells, so {what}"
+        board = Board(columns, self.number(node.rows, 1, MOST_CELLS // columns, what))
         self.machine.words.grids[name] = (board.columns, board.rows)
         return board
 
@@ -152,7 +154,7 @@ class Components:
         if word == "facing":
             return tuple(facing for facing, _ in self._placements(name))
         if word == "cells":
-            return tuple(tuple(sorted(sum(letters.values(), ()))) for _, letters in self._placements(name))
+            return tuple(tuple(sorted(chain(*letters.values()))) for _, letters in self._placements(name))
         is_single = kind.attributes[word].form != "many"
         return tuple(
             letters[word][0] if is_single else letters[word] for _, letters in self._placements(name)
@@ -190,12 +192,20 @@ class Components:
     def axis(self, written: n.TypeExpr) -> Axis:
         return Axis(self.game.types[written], self.bounds(written))
 
-    def table(self, name: str, use: Use, type: Type, shape: Shape, axes: tuple[Axis, ...] = ()) -> Table:
+    def table(
+        self,
+        name: str,
+        use: Use,
+        type: Type,
+        shape: Shape,
+        axes: tuple[Axis, ...] = (),
+        node: n.Node | None = None,
+    ) -> Table:
         machine = self.machine
         table = Table(name, use, type, shape, len(machine.initial), axes)
         if table.base + table.size > MOST_SLOTS:
-            node = self.game.symbols[name].node if name in self.game.symbols else None
-            message = f"with `{name}`, the game's state has more than {MOST_SLOTS:,} parts"
+            node = self.game.symbols[name].node if name in self.game.symbols else node
+            message = f"with `{name or 'play'}`, the game's state has more than {MOST_SLOTS:,} parts"
             raise error(Code.TOO_LARGE, (node or self.game.play).span, message, "use smaller indices")
         machine.initial += [blank(shape)] * table.size
         machine.tables.append(table)
@@ -203,7 +213,9 @@ class Components:
 
     def declare(self, node: n.State, use: Use) -> Table:
         axes = tuple(map(self.axis, node.axes))
-        table = self.table(node.name.word, use, self.game.types[node.type], self.bounds(node.type), axes)
+        table = self.table(
+            node.name.word, use, self.game.types[node.type], self.bounds(node.type), axes, node
+        )
         table.visibility, table.lasting = node.visibility, use is Use.STATE
         return table
 
@@ -220,9 +232,8 @@ class Components:
             self._supply(symbol.type),
         )
         if piece.shape.count > MOST_PIECES:
-            raise error(
-                Code.TOO_LARGE, node.type.span, "there are too many kinds of piece", "use a smaller type"
-            )
+            message = f"there are over {MOST_PIECES:,} kinds of piece"
+            raise error(Code.TOO_LARGE, node.type.span, message, "use a smaller type")
         room = self.number(node.capacity, 0, MOST_PIECES, "a capacity") if node.capacity else MOST_PIECES
         room = min(room, sum(supply.copies)) if supply else room
         copies = supply.copies if supply else (room,) * piece.shape.count
@@ -286,7 +297,11 @@ class Components:
         node = self.game.kinds[name].node
         assert isinstance(node, n.Pattern)
         picture = [[word.word for word in row] for row in picture_words(node, node.rows)]
-        return self.board(node.grid.word).placements(picture, node.turned, node.mirrored)
+        board, drawing = self.board(node.grid.word), (picture, node.turned, node.mirrored)
+        require_few_cells(
+            board.cells_in_placements(*drawing), node.name.span, f"the places where `{name}` fits"
+        )
+        return board.placements(*drawing)
 
     def _fits(self, value: Value, written: n.TypeExpr) -> bool:
         if isinstance(written, n.CollectionType):
@@ -302,7 +317,9 @@ class Components:
         kind = self.game.kinds.get(self.game.types[node.type].name)
         if kind is None or not isinstance(kind.node, n.Members):
             return tuple(self.bounds(node.type).values)
-        return tuple(card for card, count in enumerate(self._copies(kind.node)) for _ in range(count))
+        if sum(copies := self._copies(kind.node)) > MOST_PIECES:
+            raise error(Code.TOO_LARGE, node.span, f"this makes over {MOST_PIECES:,} cards", "use fewer")
+        return tuple(card for card, count in enumerate(copies) for _ in range(count))
 
     def _copies(self, node: n.Members) -> tuple[int, ...]:
         return tuple(
@@ -332,12 +349,11 @@ class Components:
         if len(pieces) > zone.capacity:
             message = f"`{zone.name}` starts with {len(pieces)} pieces, but holds only {zone.capacity}"
             raise error(Code.BAD_CONSTANT, node.span, message, "raise its capacity")
+        is_shuffled = node.initial is not None and self.game.is_built_in(node.initial, "all")
+        counts, order = Counter(pieces), (none_of(zone.piece.type),) * len(pieces) if is_shuffled else pieces
         for row in range(zone.rows):
             slots[zone.sizes.base + row] = len(pieces)
-            for piece in pieces:
-                slots[zone.count_slots(row)[piece - zone.kinds.start]] += 1
+            for piece, count in counts.items():
+                slots[zone.count_slots(row)[piece - zone.kinds.start]] += count
             if zone.order:
-                is_shuffled = node.initial is not None and self.game.is_built_in(node.initial, "all")
-                slots[zone.order.base + row] = (
-                    (none_of(zone.piece.type),) * len(pieces) if is_shuffled else pieces
-                )
+                slots[zone.order.base + row] = order

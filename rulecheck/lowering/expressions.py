@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from rulecheck.diagnostics import Code, error
+from rulecheck.lowering import limits
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.context import Context
 from rulecheck.machine import build
@@ -16,7 +17,6 @@ from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.types import NUMBER, Type, many, optional
 from rulecheck.syntax import nodes as n
 
-HEAVIEST = 50_000
 ANY_NUMBER = Scalar(-LARGEST, LARGEST)
 COUNTING = Scalar(0, LARGEST)
 
@@ -44,26 +44,30 @@ class Translator:
         return Translator(self.parts, self.context.binding(symbol, value))
 
     def value(self, node: n.Expr) -> Expr:
+        self.parts.allowance.write(node)
         expr = self._value(node)
-        if expr.weight > HEAVIEST:
-            message = "with every `define` written out, this expression is too large"
-            raise error(Code.TOO_LARGE, node.span, message, "work out part of it beforehand with `let`")
+        if expr.weight > limits.HEAVIEST:
+            raise limits.too_heavy(node.span)
+        if self.context.folding and expr.op not in ("range", "subsets"):
+            limits.require_short(expr, node.span)
         if max(-scalar(expr.shape).low, scalar(expr.shape).high) > LARGEST:
             message = f"`{node.span.text}` could pass {LARGEST:,}"
             raise error(Code.TOO_LARGE, node.span, message, "narrow the ranges of the numbers in it")
-        return build.folded(expr) if self.context.folding else expr
+        return limits.folded(expr, node.span) if self.context.folding else expr
 
     def plain(self, node: n.Expr) -> Expr:
         """A value that may not be `none`."""
-        return self.present(self.value(node), self.game.types[node], node, f"`{node.span.text}`")
+        value, type = self.value(node), self.game.types[node]
+        return self.present(value, type, node, f"`{node.span.text}`") if type.form == "optional" else value
 
     def plain_items(self, node: n.Expr) -> Expr:
         """One value or a collection, as a collection with no `none` in it."""
         type = self.game.types[node]
         if type.form != "many":
             return make("list", self.plain(node))
-        subject = f"an item of `{node.span.text}`"
-        return self._each(self.value(node), lambda item: self.present(item, type.inner, node, subject))
+        subject, items = f"an item of `{node.span.text}`", self.value(node)
+        limits.require_short(items, node.span)
+        return self._each(items, lambda item: self.present(item, type.inner, node, subject))
 
     def guard(
         self, value: Expr, type: Type, shape: Scalar, node: n.Node, subject: str, limit: str = ""
@@ -184,7 +188,9 @@ class Translator:
                     return self.value(node.then if test.data else node.otherwise)
                 return make("if", test, self.value(node.then), self.value(node.otherwise))
             case n.Listed():
-                return make("list", *map(self.value, node.items))
+                items = list(map(self.value, node.items))
+                limits.require_few_items(tuple(item.data for item in items if item.is_const), node.span)
+                return make("list", *items)
             case n.Attribute():
                 values = self.parts.attribute(self.game.types[node.owner].plain.name, node.name.word)
                 return lookup(values, self.plain(node.owner), loosest(self.game.types[node]))
@@ -290,6 +296,8 @@ class Translator:
         if operator in (">", ">="):
             return negate(make("le" if operator == ">" else "lt", left, right))
         if types[node].form == "many":
+            if operator == "+" and left.is_const and right.is_const:
+                limits.require_few_items(left.data + right.data, node.span)
             return make("concat" if operator == "+" else "minus", left, right)
         if operator in ("/", "mod"):
             subject = f"the divisor `{node.right.span.text}`"
@@ -341,6 +349,9 @@ class Translator:
             case "size":
                 return make("size", first)
             case "subsets":
+                if collection(first.shape).most > limits.MOST_ITEMS:
+                    message = f"`subsets` takes at most {limits.MOST_ITEMS:,} items, and this could have more"
+                    raise error(Code.TOO_LARGE, given[0].span, message, "select from a smaller collection")
                 # A range that is surely empty simplifies to a constant, so its ends are read one by one.
                 sizes = given[1]
                 fewest, most = (
@@ -359,12 +370,15 @@ class Translator:
                         Code.BAD_CONSTANT, given[1].span, "one of these groups is empty", "leave it out"
                     )
                 return make("most_groups", first, data=groups)
-        rays = self.parts.board(self.game.types[given[0]].plain.name).rays()
+        board = self.parts.board(self.game.types[given[0]].plain.name)
         way = make("add", make("mul", first, const(4)), self.plain(given[1]))
         if name == "ray":
-            return lookup(rays, way)
+            limits.require_few_cells(board.cells_in_rays(), node.span, "the rays of this grid")
+            return lookup(board.rays(), way)
         type = self.game.types[node]
-        return lookup([ray[0] if ray else none_of(type) for ray in rays], way, loosest(type))
+        return lookup(
+            [none_of(type) if cell is None else cell for cell in board.neighbours], way, loosest(type)
+        )
 
     def _lines(self, node: n.Apply) -> Expr:
         grid, length = node.arguments
@@ -373,6 +387,8 @@ class Translator:
             self.plain(length), NUMBER, Scalar(1, LARGEST), length, "the length", "it must be above 0"
         )
         too_long, sizes = max(board.columns, board.rows) + 1, scalar(size.shape)
+        cells = sum(board.cells_in_lines(k) for k in range(too_long) if sizes.holds(k))
+        limits.require_few_cells(cells, node.span, "the lines that this could give")
         lines = [board.lines(k) if sizes.holds(k) else () for k in range(too_long + 1)]
         return lookup(lines, make("min", size, const(too_long)))
 
@@ -441,16 +457,23 @@ class Translator:
             ),
         )
 
-    def loops(self, op: Op, clauses: list[n.Clause], body: Callable[["Translator"], Expr]) -> Expr:
+    def loops(
+        self, op: Op, clauses: list[n.Clause], body: Callable[["Translator"], Expr], laps: int = 1
+    ) -> Expr:
+        """`laps` is how often the earlier clauses are sure to come to these."""
         if not clauses:
             return body(self)
         clause, nothing = clauses[0], NO_ITEMS if op == "gather" else FALSE
         items, symbol = self.value(clause.items), self.game.meanings[clause.name]
         if collection(items.shape).most == 0:
             return build.after([items], nothing)
+        # `any` may stop early, and a theorem is not worked out by looping.
+        laps *= collection(items.shape).fewest if op != "any" and self.context.folding else 1
+        limits.require_few_laps(laps, clause.span)
         variable = build.item_var(items, symbol.name, symbol.type)
         inner = self.binding(symbol, variable)
-        wanted, result = inner.condition(clause.condition), inner.loops(op, clauses[1:], body)
+        wanted = inner.condition(clause.condition)
+        result = inner.loops(op, clauses[1:], body, 1 if clause.condition else laps)
         return make(
             op,
             variable,

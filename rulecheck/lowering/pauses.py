@@ -1,11 +1,13 @@
 """Lowers the moments at which play stops, and the moving of pieces."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from rulecheck.lowering.expressions import Translator, bag
 from rulecheck.lowering.graph import Graph
+from rulecheck.lowering.limits import require_short
 from rulecheck.machine import build
 from rulecheck.machine.build import NO_ITEMS, ONE, TRUE, ZERO, const, load, make
 from rulecheck.machine.expr import Expr
@@ -31,6 +33,7 @@ class Pauses:
         variable = build.item_var(items, symbol.name, type)
         condition = t.binding(symbol, variable).condition(clause.condition)
         items = build.without_heavy(variable, items, condition)
+        require_short(items, clause.items.span, "options")
         decline = node.decline if isinstance(node, n.Choose) else None
         nothing = NO_ITEMS if type.form == "many" else const(none_of(type), loosest(optional(type)))
         shape = (
@@ -66,10 +69,11 @@ class Pauses:
         items = build.balanced("concat", entries, NO_ITEMS)
         store = t.parts.table("", Use.FIXED, NUMBER, Scalar(0, max(0, len(offered) - 1)))
         pause = self._pause(t, node, build.item_var(items, "", NUMBER), items, store, "")
-        written = [branch.label for branch in node.branches]
-        for branch, _ in offered:
-            repeats = written[: node.branches.index(branch)].count(branch.label)
-            pause.labels += (f"{branch.label} ({repeats + 1})" if repeats else branch.label,)
+        seen, labels = Counter[str](), {}
+        for branch in node.branches:
+            seen[branch.label] += 1
+            labels[branch] = branch.label + (f" ({seen[branch.label]})" if seen[branch.label] > 1 else "")
+        pause.labels = tuple(labels[branch] for branch, _ in offered)
         self._stop(pause)
         return [(branch, make("eq", load(store), const(place))) for place, (branch, _) in enumerate(offered)]
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from rulecheck.diagnostics import Code, error
+from rulecheck.lowering import limits
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.context import Binding, Context
 from rulecheck.lowering.expressions import Translator
@@ -18,7 +18,6 @@ from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.types import NUMBER, UNKNOWN
 from rulecheck.syntax import nodes as n
 
-MOST_STATEMENTS = 50_000
 # A short loop with no pause is written out, so that its variable is a constant in every back end.
 _MOST_UNROLLED = 12
 _UNROLLED_SIZE = 1_200
@@ -33,6 +32,8 @@ class Exits:
     loop: tuple[int, int] = (-1, 0)
     result: Table | None = None
     veils: int = 0
+    laps: int = 1
+    """How often the loops around are sure to come here within one step."""
 
 
 class Statements:
@@ -40,6 +41,7 @@ class Statements:
         self._parts, self._game, self._graph, self._pauses = parts, parts.game, graph, pauses
         self._numbers = {block: number for number, block in enumerate(self._game.blocks)}
         self._sizes: dict[n.Node, tuple[int, bool]] = {}
+        self._leaving: dict[n.Node, bool] = {}
         self._written = 0
 
     def play(self, exits: Exits) -> None:
@@ -77,11 +79,9 @@ class Statements:
     def statement(self, node: n.Statement, context: Context, exits: Exits) -> Context:
         """Returns the context for the statements that follow."""
         self._written += 1
-        if self._written > MOST_STATEMENTS:
-            message = (
-                f"with every rule written out at each call, the game has over {MOST_STATEMENTS:,} statements"
-            )
-            raise error(Code.TOO_LARGE, node.span, message, "call long rules from fewer places")
+        self._parts.allowance.write(node)
+        if self._written > limits.MOST_STATEMENTS:
+            raise limits.too_many_statements(node.span)
         t, graph, meanings = Translator(self._parts, context), self._graph, self._game.meanings
         match node:
             case n.Let():
@@ -192,7 +192,7 @@ class Statements:
         return self.run(rule.node, Context(names, rule.name, rule.node.prose or t.context.prose), exits)
 
     def _if(self, t: Translator, node: n.If, exits: Exits) -> None:
-        graph = self._graph
+        graph, exits = self._graph, replace(exits, laps=1)
         otherwise, done = graph.label(), graph.label()
         graph.unless(t.plain(node.condition), otherwise)
         self.block(node.then, t.context, exits)
@@ -225,7 +225,7 @@ class Statements:
     def _loop(self, t: Translator, node: n.While | n.Repeat | n.For, exits: Exits) -> None:
         graph, done = self._graph, self._graph.label()
         together = isinstance(node, n.For) and node.together
-        inside = replace(exits, loop=(done, exits.veils), veils=exits.veils + together)
+        inside = replace(exits, loop=(done, exits.veils), veils=exits.veils + together, laps=1)
         if isinstance(node, n.While):
             message = "this loop comes round to exactly the same state, with no pause, so it never ends"
             with graph.loop(self._parts.site("runaway", node.span, t.context, message)) as head:
@@ -234,16 +234,19 @@ class Statements:
                 graph.jump(head)
         elif isinstance(node, n.Repeat):
             times = t.count(node.times, "the number of repeats")
+            inside = replace(inside, laps=self._laps(node, scalar(times.shape).low, exits))
             if times.is_const and times.data <= self._most_unrolled(node):
                 for _ in range(times.data):
                     self.block(node.body, t.context, inside)
             else:
                 graph.count_down(times, lambda: self.block(node.body, t.context, inside))
         else:
-            self._for(t, node, inside)
+            items = t.value(node.clause.items)
+            laps = self._laps(node, limits.fewest_items(items), exits)
+            self._for(t, node, items, replace(inside, laps=1 if node.clause.condition else laps))
         graph.resume(done)
 
-    def _for(self, t: Translator, node: n.For, exits: Exits) -> None:
+    def _for(self, t: Translator, node: n.For, items: Expr, exits: Exits) -> None:
         graph, symbol = self._graph, self._game.meanings[node.clause.name]
 
         def visit(item: Expr) -> None:
@@ -254,9 +257,29 @@ class Statements:
 
         if node.together:
             graph.do(Veil(drawn=True))
-        graph.for_each(t.value(node.clause.items), symbol.name, symbol.type, self._most_unrolled(node), visit)
+        graph.for_each(items, symbol.name, symbol.type, self._most_unrolled(node), visit)
         if node.together:
             graph.do(Veil(drawn=False))
+
+    def _laps(self, loop: n.For | n.Repeat, times: int, exits: Exits) -> int:
+        if self._measure(loop)[1] or self._may_leave(loop):
+            return 1
+        limits.require_few_laps(exits.laps * times, loop.span)
+        return exits.laps * times
+
+    def _may_leave(self, root: n.Node) -> bool:
+        if root not in self._leaving:
+            self._leaving[root] = any(
+                isinstance(node, n.Break | n.Return | n.End)
+                or bool(
+                    isinstance(node, n.Apply)
+                    and (rule := self._game.called_rule(node))
+                    and rule.node
+                    and self._may_leave(rule.node)
+                )
+                for node in root.walk()
+            )
+        return self._leaving[root]
 
     def _most_unrolled(self, loop: n.Statement) -> int:
         size, pauses = self._measure(loop)

@@ -11,6 +11,7 @@ from rulecheck.meaning.types import UNKNOWN, Type, named
 from rulecheck.syntax import nodes
 
 CELL_NAME = re.compile(r"([a-z]{1,2})([1-9][0-9]{0,2})")
+_MOST_SUGGESTIONS = 20
 
 
 @dataclass
@@ -137,7 +138,8 @@ class Scope:
         otherwise = "declare it; a local name lasts only to the end of its block"
         if (kind := world.game.kinds.get(expected.plain.name)) and 0 < len(kind.members) <= 12:
             otherwise = f"{expected.plain} is {listing((f'`{member}`' for member in kind.members), 'or')}"
-        help = suggest(name.word, known, otherwise)
+        # Each suggestion compares every name, which adds up when a whole file's names are missing.
+        help = suggest(name.word, known if len(world.problems) < _MOST_SUGGESTIONS else [], otherwise)
         if name.word in ("True", "False", "None"):
             help = f"did you mean `{name.word.lower()}`?"
         raise error(Code.UNKNOWN_NAME, name.span, f"nothing here is called `{name.word}`", help)

@@ -8,6 +8,7 @@ from rulecheck.syntax import nodes as n
 from rulecheck.syntax.workbooks import Covered, Spoiled
 
 _WHOLE_NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:[.,](?:0{1,2}|0{4,}))?")
+_SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+")
 _GROUPED = re.compile(r"[-+]?[0-9]{1,3}(?:[., '][0-9]{3})+")
 _DATE = re.compile(r"[0-9]{1,4}[-/. ]+(?:[0-9]{1,2}[-/.][0-9]{1,4}|[A-Za-z]{3})|[A-Za-z]{3}-[0-9]{1,2}")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
@@ -34,13 +35,10 @@ def read_sheet(source: Source, attributes: list[n.Parameter], problems: list[Dia
                 raise _BadRow(
                     "this row has more cells than there are columns", "quote a cell that holds a comma"
                 )
-            row = _row(table.source, line, cells, attributes)
-            if line == table.rows[-1][0] and _is_total(row, rows):
-                raise _BadRow(
-                    "this row looks like a total, not like a card",
-                    "delete it, or move a card of this name up",
-                )
-            rows.append(row)
+            if line == table.rows[-1][0] and _is_total(cells, rows):
+                help = "delete it; if it is a card, move it up"
+                raise _BadRow("this row looks like a total, not like a card", help)
+            rows.append(_row(table.source, line, cells, attributes))
         except _BadRow as problem:
             problems.append(Diagnostic(Code.BAD_SHEET, place(table.source, line), *problem.args))
     if not rows and len(problems) == known:
@@ -73,11 +71,11 @@ def _is_banner(cells: list[str]) -> bool:
     return sum(isinstance(cell, Covered) for cell in cells) >= max(1, len(cells) - 1)
 
 
-def _is_total(row: n.Row, earlier: list[n.Row]) -> bool:
-    if heading(row.name.word).rstrip(":") not in _TOTALS or len(earlier) < 2:
+def _is_total(cells: dict[str, str], earlier: list[n.Row]) -> bool:
+    if heading(cells["name"]).rstrip(":") not in _TOTALS or len(earlier) < 2:
         return False
-    *others, last = (r.copies.value if isinstance(r.copies, n.Literal) else 1 for r in [*earlier, row])
-    return last == sum(filter(None, others))
+    copies = (row.copies.value or 0 if isinstance(row.copies, n.Literal) else 1 for row in earlier)
+    return _whole(cells.get("copies", "")) == sum(copies)
 
 
 def _row(source: Source, line: int, cells: dict[str, str], attributes: list[n.Parameter]) -> n.Row:
@@ -101,6 +99,9 @@ def _row(source: Source, line: int, cells: dict[str, str], attributes: list[n.Pa
 
 def _whole(cell: str) -> int | None:
     text = cell.replace("\u2212", "-")
+    if _SCIENTIFIC.fullmatch(text) and abs(number := float(text.replace(",", "."))) < 1_000:
+        # A longer number has probably lost digits in this form.
+        return int(number) if number.is_integer() else None
     return int(re.split("[.,]", text)[0]) if _WHOLE_NUMBER.fullmatch(text) else None
 
 
