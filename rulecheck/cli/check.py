@@ -1,6 +1,9 @@
 """`rulecheck check`."""
 
+import sys
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +15,7 @@ from rulecheck.checking.configurations import Breadth
 from rulecheck.checking.games import load_games
 from rulecheck.checking.remembering import Options
 from rulecheck.checking.results import Report
+from rulecheck.checking.run import Progress as OnProgress
 from rulecheck.checking.run import check_examples, check_games
 from rulecheck.cli.common import (
     ClusterFlag,
@@ -24,8 +28,10 @@ from rulecheck.cli.common import (
     pinned,
 )
 from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.result_files import ResultFiles
+from rulecheck.report.certificates import save_certificates
 from rulecheck.report.findings import say
-from rulecheck.report.summary import save_certificates, save_traces, show_game, try_saving
+from rulecheck.report.summary import save_traces, show_game, try_saving
 
 TRACES = Path(".rulecheck", "traces")
 
@@ -50,18 +56,64 @@ def check(
     certificates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each inductive proof here, as SMT-LIB.")
     ] = None,
+    junit: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the results as JUnit XML.")
+    ] = None,
+    sarif: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the findings as SARIF.")
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Check again whenever a file is saved.")] = False,
 ) -> None:
     """Run the examples, explore with Hypothesis and prove with Z3."""
-    if examples and settings:
-        raise typer.BadParameter(
-            "an example takes its settings from its own `with`, so `--set` would do nothing"
-        )
-    if every and defaults:
-        raise typer.BadParameter("give `--all` or `--defaults`, not both")
-    breadth: Breadth = "all" if every else "defaults" if defaults else "covering"
-    pins, games, errors = pinned(settings), load_games(paths), console(stderr=True)
-    executor = executor_for(jobs, cluster)
-    columns = "Checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    result_files = ResultFiles(paths, junit, sarif)
+
+    def require_sound_flags() -> None:
+        if pinned(settings) and examples:
+            raise typer.BadParameter(
+                "an example takes its settings from its own `with`, so `--set` would do nothing"
+            )
+        if every and defaults:
+            raise typer.BadParameter("give `--all` or `--defaults`, not both")
+        if watch and as_json:
+            raise typer.BadParameter("`--json` prints a single object, so it cannot be used with `--watch`")
+
+    if watch:
+        from rulecheck.cli import watching
+
+        require_sound_flags()
+        watching.watch(paths, [word for word in sys.argv[1:] if word != "--watch"])
+    with result_files:
+        require_sound_flags()
+        breadth: Breadth = "all" if every else "defaults" if defaults else "covering"
+        pins, games, executor = pinned(settings), load_games(paths), executor_for(jobs, cluster)
+        options = Options(None if no_cache else cache_folder(), effort, strict, certificates is not None)
+        with _progress_bar() as progress:
+            report = (
+                check_examples(games)
+                if examples
+                else check_games(games, pins, breadth, executor, progress, options)
+            )
+        if certificates and not examples:
+            save_certificates(report.games, certificates)
+        is_unsettled = any(result.evidence for result in report.results)
+        code = Exit.FAILED if not report.passed else Exit.UNKNOWN if strict and is_unsettled else Exit.PASSED
+        code = Exit.INTERRUPTED if executor.was_interrupted else code
+        result_files.write(report, games, strict, code)
+    if as_json:
+        if traces:
+            save_traces(report.games, traces)
+        print_json(report.to_json())
+    else:
+        _show(report, traces or TRACES, code)
+    raise typer.Exit(code)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[OnProgress]:
+    errors, columns = (
+        console(stderr=True),
+        ("Checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()),
+    )
     # Workers are forked, which is unsafe beside Rich's refreshing thread.
     with Progress(
         *columns,
@@ -73,30 +125,7 @@ def check(
         redirect_stderr=False,
     ) as bar:
         task = bar.add_task("", total=None)
-        report = (
-            check_examples(games)
-            if examples
-            else check_games(
-                games,
-                pins,
-                breadth,
-                executor,
-                lambda done, total: bar.update(task, completed=done, total=total, refresh=True),
-                Options(None if no_cache else cache_folder(), effort, strict, certificates is not None),
-            )
-        )
-    if certificates:
-        save_certificates(report.games, certificates)
-    is_unsettled = any(result.evidence for result in report.results)
-    code = Exit.FAILED if not report.passed else Exit.UNKNOWN if strict and is_unsettled else Exit.PASSED
-    code = Exit.INTERRUPTED if executor.was_interrupted else code
-    if as_json:
-        if traces:
-            save_traces(report.games, traces)
-        print_json(report.to_json())
-    else:
-        _show(report, traces or TRACES, code)
-    raise typer.Exit(code)
+        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
 def _show(report: Report, folder: Path, code: Exit) -> None:

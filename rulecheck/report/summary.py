@@ -9,14 +9,15 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from rulecheck.checking.results import Finding, GameReport, Result
-from rulecheck.checking.traces import write_text, write_trace
+from rulecheck.checking.results import Evidence, Finding, GameReport, Result
+from rulecheck.checking.traces import write_trace
 from rulecheck.diagnostics import RulesError, counted, listing, printable
 from rulecheck.meaning.game import FAULTS
 from rulecheck.report.findings import method_name, say, show_finding, show_heading, show_place, show_table
 from rulecheck.report.scope import scope, setting_list
 
 Occurrence = tuple[Result, Finding]
+STALE_ADVICE = "This is proved not to happen. Remove the line, or correct its `in` or `when`."
 _STYLES = {"violated": "red", "unknown": "yellow", "expected": "cyan", "proved": "green"}
 
 
@@ -47,17 +48,6 @@ def save_traces(games: list[GameReport], folder: Path) -> dict[int, Path]:
     return saved
 
 
-def save_certificates(games: list[GameReport], folder: Path) -> None:
-    """One folder for each configuration, numbered in the order of the report."""
-    names = Counter[str]()
-    for game in games:
-        names[(stem := Path(game.file).stem).casefold()] += 1
-        stem += f"-{names[stem.casefold()]}" * (names[stem.casefold()] > 1)
-        for number, proofs in enumerate(game.certificates, 1):
-            for name, text in proofs.items():
-                write_text(folder / stem / str(number) / (re.sub(r"[^\w-]", "_", name)[:120] + ".smt2"), text)
-
-
 def try_saving(console: Console, games: list[GameReport], folder: Path) -> dict[int, Path]:
     """A folder that cannot be written to must not cost the report."""
     try:
@@ -76,9 +66,7 @@ def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> No
             show_finding(console, example.failure)
     for stale in game.stale:
         show_heading(console, "error", f"`expect {stale.check}` is stale")
-        say(
-            console, "This is proved not to happen. Remove the line, or correct its `in` or `when`.", indent=2
-        )
+        say(console, STALE_ADVICE, indent=2)
         show_place(console, stale.span)
     for group in merged_findings(game):
         result, finding = group[0]
@@ -125,7 +113,7 @@ def _show_replay(console: Console, words: str, path: Path) -> None:
     console.print(Text(printable(f"  {words}: rulecheck replay {shlex.quote(str(path))}")), soft_wrap=True)
 
 
-def _by_check(game: GameReport) -> dict[str, list[Result]]:
+def by_check(game: GameReport) -> dict[str, list[Result]]:
     found: dict[str, list[Result]] = {}
     for result in game.results:
         found.setdefault(result.check, []).append(result)
@@ -133,7 +121,7 @@ def _by_check(game: GameReport) -> dict[str, list[Result]]:
 
 
 def _show_unknown(console: Console, game: GameReport) -> None:
-    for check, results in _by_check(game).items():
+    for check, results in by_check(game).items():
         unsettled = [result for result in results if result.evidence]
         if unsettled and (evidence := unsettled[0].evidence):
             where = (
@@ -149,26 +137,22 @@ def _show_unknown(console: Console, game: GameReport) -> None:
                     printable(f", {where}" if where else ""),
                 )
             )
-            say(console, f"{evidence.reason[:1].upper()}{evidence.reason[1:]}.", indent=2)
-            if evidence.values:
-                words = "It would break from a position like this one, which may be unreachable."
-                say(console, f"{words} If it is, an `always` that says why may complete the proof.", indent=2)
-                say(
-                    console,
-                    ", ".join(f"{name} = {value}" for name, value in evidence.values.items()),
-                    indent=4,
-                )
-            if evidence.plays:
-                tried = f"{counted(evidence.plays, 'play')} of up to {counted(evidence.longest_play, 'step')}"
-                say(
-                    console,
-                    f"Tried {tried}, and every play of up to {counted(evidence.depth, 'step')}.",
-                    indent=2,
-                )
+            show_evidence(console, evidence)
+
+
+def show_evidence(console: Console, evidence: Evidence) -> None:
+    say(console, f"{evidence.reason[:1].upper()}{evidence.reason[1:]}.", indent=2)
+    if evidence.values:
+        words = "It would break from a position like this one, which may be unreachable."
+        say(console, f"{words} If it is, an `always` that says why may complete the proof.", indent=2)
+        say(console, ", ".join(f"{name} = {value}" for name, value in evidence.values.items()), indent=4)
+    if evidence.plays:
+        tried = f"{counted(evidence.plays, 'play')} of up to {counted(evidence.longest_play, 'step')}"
+        say(console, f"Tried {tried}, and every play of up to {counted(evidence.depth, 'step')}.", indent=2)
 
 
 def _verdict_rows(game: GameReport) -> Iterator[list[str | Text]]:
-    for check, results in _by_check(game).items():
+    for check, results in by_check(game).items():
         counts = Counter("expected" if result.expected else result.status for result in results)
         verdicts = [
             Text(word if len(counts) == 1 else f"{word} in {counts[word]}", style)

@@ -1,0 +1,58 @@
+"""Keeps a folder of certificates in step with the last check of each game."""
+
+import hashlib
+import re
+from collections import Counter
+from contextlib import suppress
+from pathlib import Path
+
+from rulecheck.checking.results import GameReport
+from rulecheck.checking.traces import write_text
+from rulecheck.diagnostics import Code, Source, Span, error
+
+_SEAL = b"; While this seal fits, a later check of the game may remove the file: "
+
+
+def save_certificates(games: list[GameReport], folder: Path) -> None:
+    """One folder for each configuration, numbered in the order of the report."""
+    names, fresh = Counter[str](), set[Path]()
+    for game in games:
+        names[(stem := Path(game.file).stem).casefold()] += 1
+        stem += f"-{names[stem.casefold()]}" * (names[stem.casefold()] > 1)
+        for number, proofs in enumerate(game.certificates, 1):
+            for name, text in proofs.items():
+                path = folder / stem / str(number) / (re.sub(r"[^\w-]", "_", name)[:120] + ".smt2")
+                write_text(path, _sealed(text.encode("utf-8", "backslashreplace"), game, folder, path))
+                fresh.add(path)
+    for path in set(folder.glob("*/*/*.smt2")) - fresh:
+        if any(_was_made_for(game, folder, path) for game in games):
+            _remove(path)
+
+
+def _sealed(proof: bytes, game: GameReport, folder: Path, path: Path) -> bytes:
+    """The seal fits no copy, no edited file, and no certificate of another game with the same name."""
+    rules = Path(game.file).resolve()
+    # Only the way from the folder to the game counts, so that a project can be moved as a whole.
+    way = next((rules.relative_to(p) for p in rules.parents if folder.resolve().is_relative_to(p)), rules)
+    origin = ascii((way.parts, path.relative_to(folder).parts)).encode()
+    return proof + _SEAL + hashlib.sha256(origin + proof).hexdigest()[:32].encode() + b"\n"
+
+
+def _was_made_for(game: GameReport, folder: Path, path: Path) -> bool:
+    with suppress(OSError):
+        if path.parts[-3].startswith(Path(game.file).stem) and path.is_file() and not path.is_symlink():
+            content = path.read_bytes()
+            return content == _sealed(content.rpartition(_SEAL)[0], game, folder, path)
+    return False
+
+
+def _remove(path: Path) -> None:
+    try:
+        path.unlink(missing_ok=True)
+    except OSError as problem:
+        message = f"cannot remove this stale certificate: {str(problem.strerror).lower()}"
+        raise error(Code.UNWRITABLE_FILE, Span(Source(str(path))), message, "name another folder") from None
+    # Only a folder that is now empty can be removed.
+    with suppress(OSError):
+        path.parent.rmdir()
+        path.parent.parent.rmdir()
