@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from rulecheck.diagnostics import Diagnostic, RulesError, Source
+from rulecheck.diagnostics import Diagnostic, RulesError, Source, Span
 from rulecheck.meaning.declarations import Checker
 from rulecheck.meaning.game import Game
 from rulecheck.syntax import nodes
@@ -14,31 +14,51 @@ from rulecheck.syntax.parser import parse
 RECURSION_LIMIT = 30_000
 
 
-def load_game(path: Path) -> Game:
+class Reader:
+    """Gets a game's rule files from the disk. An editor has its own, for text that is not saved yet."""
+
+    def used(self, name: str, asked_at: Span, folder: Path) -> Source:
+        return read_beside(name, asked_at, folder)
+
+    def parse(self, source: Source, problems: list[Diagnostic]) -> list[nodes.Declaration]:
+        return parse(source, problems)
+
+
+def allow_deep_trees() -> None:
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
-    source = read_source(path)
+
+
+def load_game(path: Path) -> Game:
     problems: list[Diagnostic] = []
-    game = Game(source, _declarations(source, path.parent, {path.resolve()}, problems))
-    Checker(game, problems).run()
+    game = read_game(read_source(path), Reader(), problems)
     if problems:
         raise RulesError(*problems)
     return game
 
 
+def read_game(source: Source, reader: Reader, problems: list[Diagnostic]) -> Game:
+    """As much of the game as makes sense. Mistakes go to `problems`, but a failed `use` is raised."""
+    allow_deep_trees()
+    path = Path(source.path)
+    game = Game(source, _declarations(source, reader, path.parent, {path.resolve()}, problems))
+    Checker(game, problems).run()
+    return game
+
+
 def _declarations(
-    source: Source, folder: Path, read: set[Path], problems: list[Diagnostic]
+    source: Source, reader: Reader, folder: Path, read: set[Path], problems: list[Diagnostic]
 ) -> list[nodes.Declaration]:
     """The file's declarations, with those of each file that it uses in place of the `use`."""
     found = []
-    for declaration in parse(source, problems):
+    for declaration in reader.parse(source, problems):
         found.append(declaration)
         if isinstance(declaration, nodes.Use):
             try:
-                used = read_beside(declaration.file.value, declaration.file.span, folder)
+                used = reader.used(declaration.file.value, declaration.file.span, folder)
             except RulesError as problem:
                 # Without the file most names would be unknown, and the one real mistake would be buried.
                 raise RulesError(*problems, *problem.diagnostics) from None
             if Path(used.path).resolve() not in read:
                 read.add(Path(used.path).resolve())
-                found += _declarations(used, folder, read, problems)
+                found += _declarations(used, reader, folder, read, problems)
     return found

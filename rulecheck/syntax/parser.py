@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from copy import copy
+from functools import cache
 from typing import cast
 
 from lark import Token, Tree
 from lark.exceptions import UnexpectedToken
+from lark.lexer import BasicLexer, LexerThread
 from lark.parsers.lalr_interactive_parser import InteractiveParser
 
 from rulecheck.diagnostics import Diagnostic, RulesError, Source
@@ -20,22 +22,36 @@ from rulecheck.syntax.words import RESERVED
 
 def parse(source: Source, problems: list[Diagnostic]) -> list[nodes.Declaration]:
     """The file's declarations. Syntax errors are added to `problems`."""
-    declarations: list[nodes.Declaration] = []
-    for line in LineReader(source, problems).read(grammar().lex(source.text, dont_ignore=True)):
-        tree = _Reader(source, problems, "declaration").parse(line)
-        if tree is not None:
-            prose = {
-                inner.tokens[0].line or 0: read_prose(source, inner.prose, parse_formula, problems)
-                for inner in line.walk()
-                if inner.prose
-            }
-            try:
-                declarations.append(Builder(source, prose).declaration(tree))
-                continue
-            except RulesError as problem:
-                problems += problem.diagnostics
-        declarations.append(nodes.Unreadable(span_of(source, line.tokens[0]), _declared_words(line)))
-    return declarations
+    lines = LineReader(source, problems).read(lex(source.text))
+    return [parse_declaration(source, line, problems) for line in lines]
+
+
+def parse_declaration(source: Source, line: Line, problems: list[Diagnostic]) -> nodes.Declaration:
+    tree = _Reader(source, problems, "declaration").parse(line)
+    if tree is not None:
+        prose = {
+            inner.tokens[0].line or 0: read_prose(source, inner.prose, parse_formula, problems)
+            for inner in line.walk()
+            if inner.prose
+        }
+        try:
+            return Builder(source, prose).declaration(tree)
+        except RulesError as problem:
+            problems += problem.diagnostics
+    return nodes.Unreadable(span_of(source, line.tokens[0]), _declared_words(line))
+
+
+def lex(text: str) -> Iterator[Token]:
+    """Every token, with the spaces, line breaks and comments."""
+    return cast(Iterator[Token], LexerThread.from_text(_lexer(), text).lex(None))
+
+
+@cache
+def _lexer() -> BasicLexer:
+    # `Lark.lex` would build this afresh for each file and each formula in prose.
+    settings = copy(grammar().lexer_conf)
+    settings.ignore = ()
+    return BasicLexer(settings)
 
 
 def parse_formula(source: Source, start: int, end: int, problems: list[Diagnostic]) -> nodes.Expr | None:
@@ -52,7 +68,7 @@ def parse_formula(source: Source, start: int, end: int, problems: list[Diagnosti
             origin.column + (token.end_pos or 0),
             start + (token.end_pos or 0),
         )
-        for token in grammar().lex(source.text[start:end], dont_ignore=True)
+        for token in lex(source.text[start:end])
     ]
     for line in LineReader(source, problems).read(tokens):
         if tree := _Reader(source, problems, "formula").parse(line):
