@@ -1,0 +1,1 @@
+"""What a designer's editor needs: the formatter and the language server."""
