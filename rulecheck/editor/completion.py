@@ -1,0 +1,222 @@
+"""What could be typed at the cursor.
+
+A half-typed line does not parse. So a stand-in name is put at the cursor, the line is finished in the first
+way that parses, and the checker says what is in view there.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from lsprotocol.types import CompletionItemKind as Kind
+
+from rulecheck.diagnostics import Diagnostic, Source
+from rulecheck.editor.hover import attributes_of, summary
+from rulecheck.editor.keywords import what_can_follow
+from rulecheck.editor.project import Project
+from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
+from rulecheck.meaning.types import named
+from rulecheck.syntax import nodes as n
+from rulecheck.syntax.lines import Line, LineReader
+from rulecheck.syntax.parser import lex, parse_declaration
+from rulecheck.syntax.words import RESERVED
+
+_STAND_IN = "name_at_the_cursor"
+_KINDS = {
+    Role.CONSTANT: Kind.Constant,
+    Role.SETTING: Kind.Property,
+    Role.TYPE: Kind.Class,
+    Role.DIE: Kind.Class,
+    Role.DEFINE: Kind.Function,
+    Role.RULE: Kind.Method,
+}
+_OWNER = re.compile(r"(\w+(?:\[[^\n]*?\]|\([^\n]*?\))?\.)+$")
+_NEW_NAME = re.compile(
+    r"(?:^\s*(?:assumed +)?(?:option|ruling|let|type|enum|die|grid|cards|zone|state|define|rule|always"
+    r"|finally|possible|theorem|roll)|\bfor|\bchooses) +$"
+)
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    word: str
+    kind: Kind
+    detail: str = ""
+
+
+def word_at(text: str, offset: int) -> tuple[int, int]:
+    start = end = offset
+    while start and f"a{text[start - 1]}".isidentifier():
+        start -= 1
+    while end < len(text) and f"a{text[end]}".isidentifier():
+        end += 1
+    return start, end
+
+
+def suggestions(project: Project, path: Path, offset: int) -> list[Suggestion]:
+    """The likeliest come first."""
+    source = project.open[path].source
+    start, end = word_at(source.text, offset)
+    cursor = _Cursor(source, start, end)
+    if cursor.is_in_words or _NEW_NAME.search(cursor.before):
+        return []
+    is_attribute = cursor.before.endswith(".") and not cursor.before.endswith("..")
+    keywords, takes_name = what_can_follow(cursor.before, cursor.is_indented)
+    found: list[Suggestion] = []
+    if takes_name or is_attribute:
+        main = project.games_of(path)[0].main
+        game = project.trial(main, {path: cursor.finished()}).game
+        if game:
+            found = list(_attributes(game) if is_attribute else _names(game, cursor.before))
+    found += [] if is_attribute else [Suggestion(word, Kind.Keyword) for word in sorted(keywords)]
+    return list({suggestion.word: suggestion for suggestion in reversed(found)}.values())[::-1]
+
+
+class _Cursor:
+    def __init__(self, source: Source, start: int, end: int) -> None:
+        self._start, text = start, source.text
+        self._source = Source(source.path, text[:start] + _STAND_IN + text[end:])
+        self._row = source.span(start, start).line
+        row_start = source.line_starts[self._row - 1]
+        last = next(reversed(list(lex(text[row_start:start]))), None)
+        formula = re.search(r"^\s*##(?:.*[^{])?\{([^{}]*)$", text[row_start:start])
+        self._line = self._logical_line()
+        self._line_start = self._line.tokens[0].start_pos or 0 if self._line else start
+        self.is_in_words = not formula and (
+            (last is not None and last.type == "COMMENT") or '"' in list(lex(text[row_start:start]))
+        )
+        self.is_indented = bool(self._line and self._line.indent)
+        self.before = f"let a = {formula[1]}" if formula else text[self._line_start : start]
+
+    def _logical_line(self) -> Line | None:
+        tops = LineReader(self._source, []).read(lex(self._source.text))
+        lines = (line for top in tops for line in top.walk())
+        return next((line for line in lines if any(t.start_pos == self._start for t in line.tokens)), None)
+
+    def finished(self) -> str:
+        """The file, with the cursor's declaration made to parse if that can be done."""
+        text, owner = self._source.text, _OWNER.search(self.before[-200:])
+        formula = f"{owner[0] if owner else ''}{_STAND_IN}"
+        if self._line:
+            starts = self._source.line_starts
+            row_end = starts[self._row] - 1
+            # An unclosed bracket swallows the lines below, which are then no part of this one.
+            line_end = row_end if self._line.faulty else max(row_end, self._line.tokens[-1].end_pos or 0)
+            head = text[: self._line_start]
+            for line in self._endings(text[self._start : line_end], formula):
+                if self._parses(finished := head + line + text[line_end:], len(head)):
+                    return finished
+        return f"{text.replace(_STAND_IN, 'a')}\n\ndefine {_STAND_IN}_ = {formula}\n"
+
+    def _endings(self, rest: str, formula: str) -> Iterator[str]:
+        assert self._line
+        block = f":\n{' ' * (self._line.indent + 1)}pass"
+        for line in dict.fromkeys([self.before + rest, self.before + _STAND_IN]):
+            line = "".join(token for token in lex(line) if token.type != "COMMENT").rstrip()
+            line += _closers(line)
+            tails = [" = 0", "", ":", block, block[1:], ": bool = 0"]
+            yield from (line + tail for tail in tails)
+        if self.is_indented:
+            yield from (f"if {formula}:", f"reveal {formula}", f'"" when {formula}:')
+
+    def _parses(self, text: str, line_start: int) -> bool:
+        """Only the declaration around the line is read, since most tries fail."""
+        starts = [match.start() for match in re.finditer(r"^[^\W\d]", text, re.MULTILINE)]
+        first = max((start for start in starts if start <= line_start), default=0)
+        last = min((start for start in starts if start > self._start), default=len(text))
+        source, problems = Source("", text[first:last]), list[Diagnostic]()
+        for line in LineReader(source, problems).read(lex(source.text))[:1]:
+            return not problems and not isinstance(parse_declaration(source, line, []), n.Unreadable)
+        return False
+
+
+def _closers(line: str) -> str:
+    waiting: list[str] = []
+    for token in lex(line):
+        if token in ("(", "["):
+            waiting.append(")" if token == "(" else "]")
+        elif token in (")", "]") and waiting:
+            waiting.pop()
+    return "".join(reversed(waiting))
+
+
+def _has_cursor(node: n.Node | None) -> bool:
+    return node is not None and any(isinstance(i, n.Name) and i.word == _STAND_IN for i in node.walk())
+
+
+def _attributes(game: Game) -> Iterator[Suggestion]:
+    nodes = (node for declaration in game.declarations for node in declaration.walk())
+    owner = next((a.owner for a in nodes if isinstance(a, n.Attribute) and a.name.word == _STAND_IN), None)
+    symbol, type = (game.meanings.get(owner), game.types.get(owner)) if owner else (None, None)
+    if symbol and symbol.role in (Role.TYPE, Role.DIE):
+        yield from (value for value in _values(game, [symbol.type.name]) if not value.word.startswith('"'))
+        return
+    # In `any(c.` nothing says yet what `c` is.
+    for each in [type] if type and type.is_settled else map(named, game.kinds):
+        for word, kind in attributes_of(game, each).items():
+            yield Suggestion(word, Kind.Field, f"of {each.plain.name}: {kind}".replace("`", ""))
+
+
+def _names(game: Game, before: str) -> Iterator[Suggestion]:
+    if re.fullmatch(r"expect +", before):
+        yield from (Suggestion(word, Kind.Event, "a claim") for word in game.claims)
+        yield from (Suggestion(word, Kind.Event, "a built-in check") for word in BUILT_IN_CHECKS)
+        return
+    in_view = [name for declaration in game.declarations for name in _locals(declaration)]
+    symbols = [*filter(None, map(game.meanings.get, reversed(in_view))), *game.symbols.values()]
+    if re.fullmatch(r"expect +\w+ +in +", before):
+        yield from (_suggestion(symbol) for symbol in symbols if symbol.role is Role.RULE)
+        return
+    yield from (_suggestion(s) for s in symbols if _STAND_IN not in s.name and s.name not in RESERVED)
+    yield from _values(game, list(game.kinds))
+    yield from (Suggestion(word, Kind.Function, usage) for word, usage in USAGE.items())
+    yield from (Suggestion(word, Kind.Constant, "built in") for word in ENDING_VALUES)
+    if re.search(r"(?::|->|\bof) *$", before):
+        yield Suggestion("bool", Kind.Class, "a type")
+    if not before and any(_has_cursor(example) for example in game.all(n.Example)):
+        yield Suggestion("chance", Kind.Keyword)
+
+
+def _suggestion(symbol: Symbol) -> Suggestion:
+    return Suggestion(symbol.name, _KINDS.get(symbol.role, Kind.Variable), summary(symbol).replace("`", ""))
+
+
+def _values(game: Game, types: list[str]) -> Iterator[Suggestion]:
+    for type in types:
+        for word in game.kinds[type].members if type in game.kinds else []:
+            quoted = '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", word))
+            yield Suggestion(
+                word if word.isidentifier() and word not in RESERVED else quoted, Kind.EnumMember, type
+            )
+
+
+def _locals(node: n.Node) -> Iterator[n.Name]:
+    """The names that `node` brings into view at the cursor, if the cursor is inside it."""
+    if not _has_cursor(node):
+        return
+    match node:
+        case n.Rule() | n.Define():
+            yield from (parameter.name for parameter in node.parameters)
+        case n.Block():
+            for statement in node.statements:
+                if _has_cursor(statement):
+                    break
+                if isinstance(statement, n.Choose | n.Roll):
+                    yield statement.clause.name
+                elif isinstance(statement, n.Let | n.State | n.Draw) and statement.name:
+                    yield statement.name
+        case n.For() if _has_cursor(node.body):
+            yield node.clause.name
+        case n.Clause() if _has_cursor(node.condition):
+            yield node.name
+        case n.Comprehension():
+            for clause in node.clauses:
+                if _has_cursor(clause):
+                    break
+                yield clause.name
+    for name, value in vars(node).items():
+        for child in value if isinstance(value, list) else [value]:
+            if isinstance(child, n.Node) and name != "prose":
+                yield from _locals(child)

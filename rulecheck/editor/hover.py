@@ -1,0 +1,121 @@
+"""What an editor shows about a name: its declaration, type, prose and verdict."""
+
+import re
+import textwrap
+from contextlib import suppress
+
+from rulecheck.diagnostics import PastLimit, RulesError
+from rulecheck.editor.checks import Json
+from rulecheck.editor.findings import verdict, verdict_on_rule
+from rulecheck.editor.mentions import Mention, Thing
+from rulecheck.editor.project import Analysis, real
+from rulecheck.lowering.lower import components, render
+from rulecheck.lowering.settings import configure
+from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.signatures import USAGE
+from rulecheck.meaning.types import NUMBER, UNKNOWN, Type, named
+from rulecheck.syntax import nodes as n
+
+_MOST_LINES = 8
+_LONGEST_VALUE = 200
+
+
+def describe(analysis: Analysis, mention: Mention, report: Json | None) -> str:
+    """Markdown. `report` is from a check of the game just as it is now."""
+    game, thing = analysis.game, mention.thing
+    assert game
+    declared = mention if mention.declared_by else analysis.mentions.declaration(thing)
+    node = declared.declared_by if declared else None
+    is_in_rules = node is not None and real(node.span.source.path) in analysis.sources
+    parts = [_code(_heading(node)) if node and is_in_rules else "", _what(game, thing)]
+    if isinstance(node, n.Row):
+        parts.append(_attributes(game, thing, node))
+    if isinstance(node, n.Let) and game.symbols.get(thing.name) is thing.symbol and not analysis.problems:
+        parts.append(_value(game, node))
+    if isinstance(node, n.Described) and node.prose:
+        parts.append(_prose(analysis, node.prose))
+    is_check = thing.sort == "claim" or (
+        thing.name in BUILT_IN_CHECKS and thing == Thing("built in", thing.name)
+    )
+    if (is_check and not thing.symbol) or isinstance(node, n.Rule):
+        told = (verdict if is_check else verdict_on_rule)(report, thing.name) if report else ""
+        parts.append(told or "No verdict yet on the rules as they are now. Saving starts a check.")
+    return "\n\n".join(filter(None, parts))
+
+
+def summary(symbol: Symbol) -> str:
+    """What a symbol is, in a few words."""
+    if symbol.role is Role.BUILT_IN and symbol.name in USAGE:
+        return f"built in: `{USAGE[symbol.name]}`"
+    if symbol.type == UNKNOWN or symbol.role is Role.TYPE:
+        return symbol.role.value
+    gives = " that gives" if symbol.role in (Role.DEFINE, Role.RULE, Role.DIE) else ":"
+    each = f", for each {' and '.join(axis.name or axis.form for axis in symbol.axes)}" if symbol.axes else ""
+    return f"{symbol.role.value}{gives} {symbol.type}{each}"
+
+
+def attributes_of(game: Game, type: Type) -> dict[str, Type]:
+    kind = game.kinds.get(type.plain.name)
+    return ({"copies": NUMBER} if kind.is_cards else {}) | kind.attributes if kind else {}
+
+
+def _what(game: Game, thing: Thing) -> str:
+    if thing.symbol:
+        told = summary(thing.symbol)
+    elif thing.sort == "attribute":
+        type = attributes_of(game, named(str(thing.home))).get(thing.name, UNKNOWN)
+        told = f"an attribute of `{thing.home}`: {type}"
+    elif thing.home:
+        told = f"{Role.MEMBER.value}: {named(str(thing.home))}"
+    else:
+        told = "a claim" if thing.sort == "claim" else "a built-in check"
+    return f"`{thing.name}` is {told}."
+
+
+def _heading(node: n.Node) -> str:
+    span = node.span
+    if isinstance(node, n.Parameter | n.Clause):
+        return span.text
+    last = span.source.span(span.end, span.end).line
+    if isinstance(node, n.Rule):
+        last = max(span.line, *(part.span.line for part in [node.name, *node.parameters]))
+    lines = [span.source.line(number) for number in range(span.line, last + 1)]
+    return textwrap.dedent("\n".join(lines[:_MOST_LINES] + ["    ..."] * (len(lines) > _MOST_LINES)))
+
+
+def _code(text: str) -> str:
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return f"{fence}rules\n{text}\n{fence}"
+
+
+def _attributes(game: Game, thing: Thing, row: n.Row) -> str:
+    cells = zip(game.kinds[str(thing.home)].attributes, row.values, strict=False)
+    return ", ".join(f"{name}: {_written(value)}" for name, value in cells)
+
+
+def _written(value: n.Expr) -> str:
+    if isinstance(value, n.Literal):
+        return str(value.value).lower()
+    return value.span.text
+
+
+def _value(game: Game, constant: n.Let) -> str:
+    with suppress(RulesError, PastLimit):
+        parts = components(game, configure(game, {}))
+        shown = parts.show(parts.value(constant.value), game.types[constant.value])
+        when = " under the default settings" if game.meanings[constant.name].reads_settings else ""
+        return f"Its value{when} is `{textwrap.shorten(shown, _LONGEST_VALUE, placeholder=' ...')}`."
+    return ""
+
+
+def _prose(analysis: Analysis, prose: n.Prose) -> str:
+    """A formula is filled in, unless it varies with the settings or cannot be worked out."""
+    game = analysis.game
+    assert game
+    formulas = (game.meanings.get(node) for node in prose.walk())
+    if not analysis.problems and not any(symbol and symbol.reads_settings for symbol in formulas):
+        with suppress(RulesError, PastLimit):
+            return render(components(game, configure(game, {})), prose)
+    return "".join(
+        part if isinstance(part, str) else f"`{{{part.span.text}}}`" for part in prose.parts
+    ).strip()

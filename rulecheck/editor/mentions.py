@@ -1,0 +1,176 @@
+"""Finds every place where a game's files name something."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rulecheck.diagnostics import RulesError, Span
+from rulecheck.meaning.expressions import picture_words
+from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.types import Type
+from rulecheck.syntax import nodes as n
+
+
+@dataclass(frozen=True)
+class Thing:
+    """What a name stands for."""
+
+    sort: Literal["symbol", "value", "attribute", "claim", "built in"]
+    name: str
+    home: str | Symbol = ""
+    """The type of a value or attribute, or the symbol itself."""
+    symbol: Symbol | None = field(default=None, compare=False)
+
+
+@dataclass(frozen=True)
+class Mention:
+    span: Span
+    thing: Thing
+    declared_by: n.Node | None = None
+    """If this is where the thing is declared, its declaration, row or statement."""
+    is_doubtful: bool = False
+    """A pick is matched by its spelling, so it may stand for something else of the same name."""
+
+
+class Mentions:
+    def __init__(self, game: Game | None) -> None:
+        self.all: list[Mention] = []
+        if game:
+            found = _Finder(game).mentions()
+            self.all = list({(m.span, m.thing): m for m in found}.values())
+
+    def of(self, thing: Thing) -> list[Mention]:
+        return [mention for mention in self.all if mention.thing == thing]
+
+    def declaration(self, thing: Thing) -> Mention | None:
+        return next((mention for mention in self.of(thing) if mention.declared_by), None)
+
+    def at(self, path: str, offset: int) -> Mention | None:
+        """A cursor just after a name still counts as on it."""
+        near = [m for m in self.all if m.span.start <= offset <= m.span.end and m.span.source.path == path]
+        return max(near, key=lambda mention: mention.span.start, default=None)
+
+
+def written_in(node: n.Node) -> Iterator[n.Node]:
+    """Like `walk`, but with the formulas in prose."""
+    for inner in node.walk():
+        yield inner
+        if isinstance(inner, n.Described) and inner.prose:
+            yield from (part for part in inner.prose.walk() if part is not inner.prose)
+
+
+def _part(span: Span, skipped: int, length: int) -> Span:
+    return Span(
+        span.source, span.line, span.column + skipped, span.start + skipped, span.start + skipped + length
+    )
+
+
+class _Finder:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._homes: dict[str, list[str]] = defaultdict(list)
+        for kind in game.kinds.values():
+            for member in kind.members:
+                self._homes[member].append(kind.name)
+        self._nodes = [node for declaration in game.declarations for node in written_in(declaration)]
+        self._labels = {node.label for node in self._nodes if isinstance(node, n.Branch)}
+        self._offered = {_innermost(type) for node in self._nodes if (type := self._offers(node))}
+
+    def mentions(self) -> Iterator[Mention]:
+        owners: dict[n.Node, n.Node] = {}
+        for node in self._nodes:
+            if isinstance(node, n.NamedDeclaration | n.Parameter | n.Clause | n.Draw) and node.name:
+                owners[node.name] = node
+            entries = self._game.pictures.get(node, []) if isinstance(node, n.Apply) else []
+            for word in [node, *(entry for row in entries for entry in row)]:
+                if isinstance(word, n.Name | n.Text) and (symbol := self._game.meanings.get(word)):
+                    yield from self._symbol(word, symbol, owners.get(word))
+            yield from self._unrecorded(node)
+
+    def _symbol(self, word: n.Name | n.Text, symbol: Symbol, owner: n.Node | None) -> Iterator[Mention]:
+        span = word.span
+        if symbol.name == "play":
+            span = _part(span, 0, len("play"))
+        if symbol.name == "Player" and span.text != "Player":
+            return  # The type that `score p` implies.
+        if symbol.role is Role.MEMBER:
+            thing = self._value(symbol.name, symbol.type.name, symbol)
+            yield Mention(span, thing, word if symbol.node is word else None)
+        elif symbol.node:
+            yield Mention(span, Thing("symbol", symbol.name, symbol, symbol), owner)
+        elif symbol.role is not Role.UNREADABLE:
+            yield Mention(span, Thing("built in", symbol.name, symbol=symbol))
+
+    def _value(self, word: str, type: str, symbol: Symbol | None = None) -> Thing:
+        return Thing("value" if self._game.kinds[type].node else "built in", word, type, symbol)
+
+    def _unrecorded(self, node: n.Node) -> Iterator[Mention]:
+        """The names whose meaning the checker has no need to note."""
+        kinds = self._game.kinds
+        match node:
+            case n.Attribute():
+                yield from self._attribute(node)
+            case n.Members(name=name) if name.word in kinds:
+                for attribute in node.attributes:
+                    thing = Thing("attribute", attribute.name.word, name.word)
+                    yield Mention(attribute.name.span, thing, attribute)
+                yield from (Mention(r.name.span, self._value(r.name.word, name.word), r) for r in node.rows)
+            case n.Ruling(name=name) if name.word in kinds:
+                for reading in node.readings:
+                    yield Mention(reading.name.span, self._value(reading.name.word, name.word), reading)
+            case n.Pattern():
+                yield from self._letters(node)
+            case n.Display(type=type) if type.word in kinds:
+                for look in node.looks:
+                    yield Mention(look.member.span, self._value(look.member.word, type.word))
+            case n.Claim(name=n.Name() as name) | n.Check(name=n.Name() as name):
+                yield Mention(name.span, Thing("claim", name.word), node)
+            case n.Expect(check=check):
+                yield Mention(
+                    check.span, Thing("built in" if check.word in BUILT_IN_CHECKS else "claim", check.word)
+                )
+            case n.Comprehension(function=n.Name() as name):
+                yield Mention(
+                    name.span, Thing("built in", name.word, symbol=Symbol(name.word, Role.BUILT_IN))
+                )
+            case n.Picks():
+                for pick in (inner for value in node.values for inner in value.walk()):
+                    yield from self._pick(pick)
+
+    def _attribute(self, node: n.Attribute) -> Iterator[Mention]:
+        word, owner = node.name.word, self._game.types.get(node.owner)
+        if symbol := self._game.meanings.get(node):
+            yield from self._symbol(node.name, symbol, None)
+        elif owner and owner.plain.name in self._game.kinds:
+            yield Mention(node.name.span, Thing("attribute", word, owner.plain.name))
+
+    def _letters(self, pattern: n.Pattern) -> Iterator[Mention]:
+        try:
+            rows = picture_words(pattern, pattern.rows)
+        except RulesError:
+            return
+        for letter in (letter for row in rows for letter in row if letter.word != "."):
+            yield Mention(letter.span, Thing("attribute", letter.word, pattern.name.word), letter)
+
+    def _pick(self, pick: n.Node) -> Iterator[Mention]:
+        word = pick.word if isinstance(pick, n.Name) else pick.value if isinstance(pick, n.Text) else ""
+        homes = [home for home in self._homes.get(word, []) if home in self._offered]
+        if word not in self._labels:
+            homes = homes or self._homes.get(word, [])
+        for home in homes:
+            yield Mention(pick.span, self._value(word, home), None, len(homes) > 1 or word in self._labels)
+        name, bracket, _ = word.partition("(")
+        pattern = self._game.symbols.get(name)
+        if bracket and pattern and isinstance(pattern.node, n.Pattern):
+            yield Mention(_part(pick.span, 1, len(name)), Thing("symbol", name, pattern, pattern))
+
+    def _offers(self, node: n.Node) -> Type | None:
+        """The type of the picks that a statement asks for."""
+        if isinstance(node, n.Choose | n.Roll):
+            return self._game.types.get(node.clause)
+        return self._game.types.get(node.origin) if isinstance(node, n.Draw) else None
+
+
+def _innermost(type: Type) -> str:
+    return _innermost(type.inner) if type.parts else type.name
