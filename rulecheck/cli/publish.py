@@ -1,0 +1,134 @@
+"""`rulecheck publish`."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
+from rulecheck.cache import cache_folder
+from rulecheck.checking.configurations import Breadth
+from rulecheck.checking.games import load_games
+from rulecheck.checking.remembering import Options
+from rulecheck.checking.results import FORMAT, Json, Report
+from rulecheck.cli.common import JobsFlag, JsonFlag, NoCacheFlag, SetFlag, console, pinned
+from rulecheck.cli.exits import Exit, print_json
+from rulecheck.diagnostics import counted, printable
+from rulecheck.publish import publishing
+from rulecheck.publish.frame import Edition
+from rulecheck.publish.manual import read_manual
+from rulecheck.publish.preview import address_of, open_preview
+from rulecheck.publish.verdicts import VERDICTS, verdict_of
+from rulecheck.work.local import Local
+
+
+def publish(
+    paths: Annotated[list[Path], typer.Argument(help="Rule files, games' folders, or folders of games.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write. The HTML goes in DIR/site.")],
+    title: Annotated[str | None, typer.Option(help="The site's name.")] = None,
+    manual: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="Add your own pages: a folder of Markdown, or its mkdocs.yml."),
+    ] = None,
+    serve: Annotated[bool, typer.Option("--serve", help="Then show the site on 127.0.0.1.")] = False,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65_535, help="For `--serve`. The default is 8000, if it is free.")
+    ] = None,
+    settings: SetFlag = None,
+    every: Annotated[bool, typer.Option("--all", help="Check every configuration, however many.")] = False,
+    defaults: Annotated[bool, typer.Option("--defaults", help="Check one configuration only.")] = False,
+    effort: Annotated[
+        float, typer.Option(min=0.1, max=1_000, help="Work this many times as hard before saying unknown.")
+    ] = 1,
+    plays: Annotated[
+        int | None,
+        typer.Option(min=1, max=10**15, help="Plays for each player count. The default is up to 10,000."),
+    ] = None,
+    jobs: JobsFlag = None,
+    no_cache: NoCacheFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Build a site with each game's rulebook, rulings, proofs, balance report and a table to play at."""
+    if every and defaults:
+        raise typer.BadParameter("give `--all` or `--defaults`, not both")
+    if port is not None and not serve:
+        raise typer.BadParameter("`--port` does nothing without `--serve`")
+    breadth: Breadth = "all" if every else "defaults" if defaults else "covering"
+    games, options = load_games(paths), Options(None if no_cache else cache_folder(), effort)
+    pages = read_manual(manual, out) if manual else None
+    order = publishing.Order(out, title, pages, pinned(settings), breadth, options, plays)
+    with ExitStack() as closing:
+        server = closing.enter_context(open_preview(out / "site", port)) if serve else None
+        try:
+            with _progress() as progress:
+                site = publishing.publish_games(games, order, Local(jobs), progress)
+        except KeyboardInterrupt:
+            print("Interrupted: the site was not published.", file=sys.stderr)
+            if as_json:
+                print_json({"format": FORMAT, "interrupted": True})
+            raise typer.Exit(Exit.INTERRUPTED) from None
+        with suppress(KeyboardInterrupt):
+            _tell(site, out, address_of(server) if server else None, as_json)
+            if server:
+                server.serve_forever()
+
+
+@contextmanager
+def _progress() -> Iterator[publishing.Progress]:
+    """A bar on a terminal, and otherwise a line for each stage."""
+    errors, told = console(stderr=True), set[str]()
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    # Workers are forked, which is unsafe beside Rich's refreshing thread.
+    with Progress(
+        *columns,
+        console=errors,
+        transient=True,
+        auto_refresh=False,
+        disable=not errors.is_terminal,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task("", total=None)
+
+        def show(stage: str, done: int, total: int) -> None:
+            bar.update(task, description=printable(stage), completed=done, total=total, refresh=True)
+            if not errors.is_terminal and stage not in told:
+                told.add(stage)
+                print(printable(stage), file=sys.stderr, flush=True)
+
+        yield show
+
+
+def _tell(site: publishing.Site, out: Path, address: str | None, as_json: bool) -> None:
+    games = [_summary(edition) for edition in site.editions]
+    notes = [f"MkDocs: {warning}" for warning in site.warnings]
+    notes += [f"{out / path} is no longer needed, but was edited and is left" for path in site.changes.kept]
+    for note in notes:
+        print(printable(f"warning: {note}"), file=sys.stderr)
+    if as_json:
+        found = {"format": FORMAT, "interrupted": False, "site": str(out / "site"), "address": address}
+        print_json(found | {"games": games, **vars(site.changes), "warnings": site.warnings})
+    else:
+        for game in games:
+            counts = ", ".join(f"{count:,} {word}" for word, count in game["verdicts"].items())
+            failing = "" if game["passed"] else " `rulecheck check` fails, and the site shows why."
+            print(printable(f"{game['title']}: {counts}.{failing}"))
+        print(printable(f"Published {counted(len(games), 'game')} in {out / 'site'}."))
+        print(f"Serving at {address} until Ctrl-C." if address else "To look at it, add `--serve`.")
+    sys.stdout.flush()
+
+
+def _summary(edition: Edition) -> Json:
+    counts = Counter(map(verdict_of, edition.report.results))
+    return {
+        "title": edition.game.title,
+        "file": edition.game.source.path,
+        "folder": edition.folder,
+        "passed": Report([edition.report]).passed,
+        "configurations": len(edition.report.configurations),
+        "verdicts": {verdict.name: counts[verdict] for verdict in reversed(VERDICTS)},
+    }

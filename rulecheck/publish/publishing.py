@@ -1,0 +1,103 @@
+"""Checks and plays the games, writes their pages, and builds the site."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from rulecheck.checking.configurations import Breadth, choose
+from rulecheck.checking.remembering import Options
+from rulecheck.checking.results import GameReport
+from rulecheck.checking.run import check_games
+from rulecheck.diagnostics import Span
+from rulecheck.lowering.settings import setting_names, unknown_setting
+from rulecheck.meaning.game import Game
+from rulecheck.publish import balance, frame, proofs, rulebook, rulings, table
+from rulecheck.publish.building import build
+from rulecheck.publish.frame import Edition
+from rulecheck.publish.manual import Manual
+from rulecheck.publish.output import Changes, require_free, write_site
+from rulecheck.publish.readings import companions
+from rulecheck.work.jobs import Executor
+
+Progress = Callable[[str, int, int], None]
+"""Told what is being done, how many parts of that are finished, and how many there are."""
+
+
+@dataclass(frozen=True)
+class Order:
+    """What the user asked for."""
+
+    out: Path
+    title: str | None
+    manual: Manual | None
+    pins: Mapping[str, object]
+    breadth: Breadth
+    options: Options
+    plays: int | None
+
+    def pins_for(self, game: Game) -> dict[str, object]:
+        return {name: value for name, value in self.pins.items() if name in setting_names(game)}
+
+
+@dataclass(frozen=True)
+class Site:
+    editions: list[Edition]
+    changes: Changes
+    warnings: list[str]
+
+
+def publish_games(games: Sequence[Game], order: Order, executor: Executor, progress: Progress) -> Site:
+    folders = frame.folders_for(games)
+    _refuse_early(games, folders, order)
+    editions = [_edition(*pair, order, executor, progress) for pair in zip(games, folders, strict=True)]
+    progress("Building the site", 0, 1)
+    files, warnings = build(frame.sources(editions, order.title, order.manual), order.out)
+    return Site(editions, write_site(order.out, files), warnings)
+
+
+def _refuse_early(games: Sequence[Game], folders: list[str], order: Order) -> None:
+    """The checks can take minutes, so whatever can be seen to be wrong is said before them."""
+    known = list(dict.fromkeys(name for game in games for name in setting_names(game)))
+    for name in order.pins.keys() - known:
+        raise unknown_setting(name, known, Span(games[0].source))
+    for game in games:
+        choose(game, order.pins_for(game), order.breadth)
+    pages = ["index", *(f"{folder}/{page}" for folder in folders for page in frame.PAGES)]
+    require_free(
+        order.out, ["mkdocs.yml", *(f"docs/{p}.md" for p in pages), *(f"site/{p}.html" for p in pages)]
+    )
+
+
+def _edition(game: Game, folder: str, order: Order, executor: Executor, progress: Progress) -> Edition:
+    pins = order.pins_for(game)
+    report = _check(game, order, executor, progress)
+    playing = partial(progress, f"{game.title}: bots are playing")
+    trials = balance.run_trials(game, pins, order.plays, executor, order.options, playing)
+    _stop_if_interrupted(executor)
+    progress(f"{game.title}: writing the pages", 0, 1)
+    files = rulebook.pages(game) | table.pages(game, pins) | proofs.pages(game, report)
+    files |= rulings.pages(game, report, pins) | balance.pages(game, report, trials)
+    return Edition(game, folder, report, files)
+
+
+def _check(game: Game, order: Order, executor: Executor, progress: Progress) -> GameReport:
+    pins, checking = order.pins_for(game), partial(progress, f"{game.title}: checking")
+    checking(0, 1)
+    report = check_games([game], pins, order.breadth, executor, checking, order.options).games[0]
+    _stop_if_interrupted(executor)
+    extra = companions(game, report.configurations, list(pins)) if order.breadth == "covering" else []
+    results = list(report.results)
+    for done, settings in enumerate(extra):
+        progress(f"{game.title}: comparing readings", done, len(extra))
+        more = check_games([game], settings, "defaults", executor, options=order.options)
+        _stop_if_interrupted(executor)
+        # The verdicts on the game as a whole would be of this one configuration alone.
+        results += [result for result in more.results if result.config]
+    covered = report.covered + f"; and {len(extra)} more, to compare readings" * bool(extra)
+    return replace(report, results=results, configurations=report.configurations + extra, covered=covered)
+
+
+def _stop_if_interrupted(executor: Executor) -> None:
+    if executor.was_interrupted:
+        raise KeyboardInterrupt

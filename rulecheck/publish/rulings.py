@@ -1,0 +1,107 @@
+"""The Rulings page: the open questions and their readings, the options, and what was assumed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rulecheck.checking.results import GameReport
+from rulecheck.diagnostics import counted, listing
+from rulecheck.lowering.settings import settings_of
+from rulecheck.machine.words import spell
+from rulecheck.meaning.game import Game
+from rulecheck.publish import verdicts as words
+from rulecheck.publish.markup import Files, fill
+from rulecheck.publish.prose import anchor, prose_html
+from rulecheck.publish.readings import compare
+from rulecheck.publish.verdicts import Teller
+from rulecheck.syntax import nodes as n
+
+_KINDS: dict[type[n.Declaration], str] = {
+    n.Option: "option",
+    n.Ruling: "ruling",
+    n.Die: "die",
+    n.Grid: "board",
+    n.Pattern: "shape",
+    n.Rule: "rule",
+    n.Define: "definition",
+    n.Let: "fixed value",
+    n.Zone: "place for pieces",
+    n.State: "record kept in play",
+    n.TypeAlias: "range of values",
+    n.Claim: "claim",
+    n.Example: "example",
+    n.Note: "note",
+    n.Expect: "expected flaw",
+    n.Display: "labels and colours",
+}
+
+
+@dataclass(frozen=True)
+class Assumption:
+    name: str
+    kind: str
+    prose: n.Prose | None
+
+
+def pages(game: Game, report: GameReport, pins: Mapping[str, object]) -> Files:
+    rulings = game.all(n.Ruling)
+    return {
+        "rulings.md": fill(
+            "rulings.md",
+            title=game.title,
+            opening=game.all(n.Title)[0].prose,
+            questions=[ruling for ruling in rulings if len(ruling.readings) > 1],
+            decisions=[ruling for ruling in rulings if len(ruling.readings) == 1],
+            options=[(option, _values(game, option)) for option in game.all(n.Option)],
+            assumed=[_assumption(each) for each in game.declarations if each.assumed],
+            pins={name: spell(value) for name, value in pins.items()},
+            compare=lambda ruling, reading: compare(report, ruling, reading),
+            prose=lambda prose: prose_html(game, prose),
+            tell=Teller(game, report),
+            words=words,
+            anchor=anchor,
+            counted=counted,
+        )
+    }
+
+
+def _values(game: Game, option: n.Option) -> list[str]:
+    """One sentence, or several where the values depend on the number of players."""
+    counts: dict[str, list[int]] = {}
+    for players in game.player_counts:
+        setting = next(each for each in settings_of(game, players) if each.name == option.name.word)
+        values = setting.values
+        if isinstance(values, range) and len(values) > 2:
+            choice = f"Any number from {values[0]} to {values[-1]}"
+        else:
+            choice = words.capital(listing(map(_value, values), "or"))
+        counts.setdefault(f"{choice}. The default is {_value(setting.default)}.", []).append(players)
+    if len(counts) == 1:
+        return list(counts)
+    return [f"With {listing(among, 'or')} at the table: {told}" for told, among in counts.items()]
+
+
+def _value(value: object) -> str:
+    return ("on" if value else "off") if isinstance(value, bool) else spell(value).replace("_", " ")
+
+
+def _assumption(declaration: n.Declaration) -> Assumption:
+    kind = _KINDS.get(type(declaration), "")
+    match declaration:
+        case n.Members():
+            name = words.spoken(declaration.name.word)
+            kind = "cards" if declaration.are_cards else "list of values"
+        case n.NamedDeclaration() | n.Claim():
+            name = words.spoken(declaration.name.word)
+        case n.Note() | n.Example():
+            name = declaration.title
+        case n.Expect():
+            name = words.heading_of(declaration.check.word)
+        case n.Display():
+            name = declaration.type.word
+        case n.Players():
+            name = "The number of players"
+        case n.Use():
+            name = f"The file {declaration.file.value}"
+        case _:
+            name = "The title"
+    return Assumption(name, kind, declaration.prose)
