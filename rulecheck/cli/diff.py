@@ -1,0 +1,120 @@
+"""`rulecheck diff`."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from rulecheck.cache import cache_folder
+from rulecheck.checking.remembering import Options
+from rulecheck.checking.results import FORMAT, Json
+from rulecheck.cli.common import JobsFlag, JsonFlag, NoCacheFlag, SetFlag, console, pinned
+from rulecheck.cli.exits import Exit, print_json
+from rulecheck.comparing.results import Comparison
+from rulecheck.comparing.run import compare
+from rulecheck.comparing.settings import Both, Shared, readings
+from rulecheck.comparing.shift import measure_shift
+from rulecheck.comparing.verdicts import compare_verdicts
+from rulecheck.comparing.versions import one_version, two_versions
+from rulecheck.diagnostics import RulesError
+from rulecheck.report.comparison import ComparisonReport, save_plays
+from rulecheck.report.findings import say
+from rulecheck.work.local import Local
+
+_EXITS = {"different": Exit.FAILED, "unknown": Exit.UNKNOWN, "equivalent": Exit.PASSED}
+"""In the order in which they decide for several comparisons."""
+
+
+class Depth(StrEnum):
+    SKIP = "skip"
+    QUICK = "quick"
+    FULL = "full"
+
+
+def diff(
+    versions: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="OLD NEW", help="Each a rule file, a game's folder, REVISION or REVISION:PATH."
+        ),
+    ] = None,
+    ruling: Annotated[
+        str | None,
+        typer.Option(
+            "--ruling",
+            "--option",
+            metavar="NAME[=A,B]",
+            help="Compare the readings of one game's ruling, or an option's values.",
+        ),
+    ] = None,
+    settings: SetFlag = None,
+    verdicts: Annotated[
+        Depth, typer.Option(help="How much of `check` to run on each version.")
+    ] = Depth.QUICK,
+    plays: Annotated[
+        int | None,
+        typer.Option(
+            min=0, max=10**15, help="Plays of each version, for win rates. Up to 10,000 by default."
+        ),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The same seed gives the same plays.")] = 0,
+    effort: Annotated[
+        float, typer.Option(min=0.1, max=1_000, help="Work this many times as hard before saying unknown.")
+    ] = 1,
+    traces: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Save the plays here, for `replay`.")
+    ] = None,
+    as_json: JsonFlag = False,
+    jobs: JobsFlag = None,
+    no_cache: NoCacheFlag = False,
+) -> None:
+    """Say what an edit did to the game: a play that shows it, changed verdicts, and win rates."""
+    pins, named, executor = pinned(settings), versions or [], Local(jobs)
+    if ruling is not None and len(named) > 1:
+        raise typer.BadParameter("`--ruling` compares one game with itself, so name only one")
+    pairs = [two_versions(named)] if ruling is None else readings(one_version([*named, "."][0]), ruling, pins)
+    reports: list[Json] = []
+    for shared in [Shared(old, new, pins) for old, new in pairs]:
+        found = compare(shared, executor, seed, effort)
+        if found.total and verdicts is not Depth.SKIP and not executor.was_interrupted:
+            options = Options(None if no_cache else cache_folder(), effort)
+            found.verdicts = compare_verdicts(
+                shared, _focus(shared, found), verdicts is Depth.FULL, executor, options
+            )
+        # Where the moves are proved the same, random bots could show only noise.
+        if found.total and (plays or (plays is None and not all(trial.same_moves for trial in found.trials))):
+            found.shift = measure_shift(shared.versions, _focus(shared, found), plays, seed, executor)
+        saved = (
+            _try_saving(shared, found, traces, f"{len(reports) + 1}-" * (len(pairs) > 1)) if traces else []
+        )
+        old, new = ({"name": v.name, "file": v.game.source.path} for v in shared.versions)
+        if not as_json:
+            console().print(end="\n" * bool(reports))
+            ComparisonReport(console(), shared.versions, found).show(saved)
+        reports.append({"old": old, "new": new, **found.to_json(), "traces": list(map(str, saved))})
+    verdict = next(word for word in _EXITS if any(report["verdict"] == word for report in reports))
+    if as_json:
+        body = reports[0] if len(reports) == 1 else {"verdict": verdict, "comparisons": reports}
+        print_json({"format": FORMAT, "interrupted": executor.was_interrupted, **body})
+    elif executor.was_interrupted:
+        say(console(), "Interrupted: this is what was known by then.", "yellow")
+    raise typer.Exit(Exit.INTERRUPTED if executor.was_interrupted else _EXITS[verdict])
+
+
+def _focus(shared: Shared, found: Comparison) -> Both:
+    """The configuration nearest to the defaults in which the edit matters, or else may matter."""
+    trials = [
+        trial for verdict in ("different", "unknown") for trial in found.trials if trial.verdict == verdict
+    ]
+    return (trials[0].old, trials[0].new) if trials else shared.both({"players": min(shared.menus)})
+
+
+def _try_saving(shared: Shared, found: Comparison, folder: Path, prefix: str) -> list[Path]:
+    """A folder that cannot be written to must not cost the report."""
+    try:
+        return save_plays(found, shared.versions, folder, prefix)
+    except RulesError as problem:
+        message = f"Traces were not saved in {folder}: {problem.diagnostics[0].message}."
+        say(console(stderr=True), message, "yellow")
+        return []

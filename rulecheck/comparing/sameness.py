@@ -1,0 +1,226 @@
+"""Writes a machine out so that two with the same text play alike and show each seat the same things.
+
+Tables and places are numbered as they are first met. Every field of every part is written unless it is listed
+here, so one that is added to the machine later can lose a proof but cannot make a false one.
+"""
+
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import fields, is_dataclass
+from enum import Enum
+from hashlib import sha256
+from typing import Any
+
+from rulecheck.comparing.copies import shorthands
+from rulecheck.machine.expr import BINDERS, Expr
+from rulecheck.machine.program import (
+    Action,
+    Assign,
+    Block,
+    Branch,
+    Check,
+    Decline,
+    Exit,
+    Fail,
+    Jump,
+    Machine,
+    Mark,
+    Pause,
+    Reveal,
+    Site,
+    Transfer,
+)
+from rulecheck.machine.storage import Table, Zone
+from rulecheck.meaning.types import PLAYER, Type
+
+SET_ASIDE: dict[type, set[str]] = {
+    # Wording, and where things are written.
+    Site: {"span", "rule", "prose", "before", "after", "type", "constants"},
+    Table: {"name", "base"},
+    Zone: {"name"},
+    Pause: {"subject"},
+    Reveal: {"number", "label"},
+    # Worked out from the rest, or written where they are used.
+    Expr: {"op", "args", "data", "shape", "free", "reads", "weight"},
+    Block: {"actions", "exit", "loops", "live", "stale"},
+    Machine: {
+        *("title", "claims", "settings", "consulted", "supplies", "spinning"),
+        *("words", "initial", "tables", "zones", "sites", "blocks", "reveals"),
+    },
+}
+_SITES = {(Pause, "site"), (Fail, "site"), (Transfer, "missing"), (Transfer, "unclear"), (Transfer, "full")}
+_TARGETS = {(Jump, "target"), (Branch, "then"), (Branch, "otherwise"), (Pause, "target"), (Decline, "target")}
+
+Point = tuple[int, int]
+"""A block, and a place among its parts."""
+
+
+def fingerprint(machine: Machine, open_settings: Mapping[Table, str] | None = None) -> str:
+    return _Writer(machine, open_settings or {}, shorthands(machine)).whole()
+
+
+def changed_blocks(machine: Machine, other: Machine) -> list[int]:
+    """The blocks with a part that the other machine has nowhere. This steers a search and proves nothing."""
+
+    def parts(machine: Machine) -> list[tuple[int, Hashable]]:
+        initial, copies = list(machine.initial), shorthands(machine)
+        return [
+            (number, _Writer(machine, {}, copies, initial).alone(part))
+            for number, block in machine.blocks.items()
+            for part in block.parts
+            if not _does_nothing(part, copies)
+        ]
+
+    known = {text for _, text in parts(other)}
+    return list(dict.fromkeys(number for number, text in parts(machine) if text not in known))
+
+
+def _does_nothing(part: Action | Exit, copies: Mapping[Table, Expr]) -> bool:
+    return isinstance(part, Check | Mark) or (isinstance(part, Assign) and part.table in copies)
+
+
+def _digest(value: object) -> str:
+    return sha256(repr(value).encode("utf-8", "surrogatepass")).hexdigest()
+
+
+class _Writer:
+    def __init__(
+        self,
+        machine: Machine,
+        open_settings: Mapping[Table, str],
+        copies: Mapping[Table, Expr],
+        initial: list[Any] | None = None,
+    ) -> None:
+        self._machine, self._open, self._copies = machine, open_settings, copies
+        self._initial = initial or list(machine.initial)
+        self._things: dict[Table | Zone, str] = {}
+        self._exprs: dict[Hashable, str] = {}
+        self._bound: dict[Expr, int] = {}
+        self._points: dict[Point, int] = {}
+        self._pending: list[Point] = []
+
+    def whole(self) -> str:
+        machine = self._machine
+        text: list[Hashable] = [machine.players, self._point(self._after_set_up())]
+        while self._pending:
+            number, place = point = self._pending.pop()
+            part = machine.blocks[number].parts[place]
+            onward = None if part is machine.blocks[number].exit else self._point((number, place + 1))
+            text.append((self._points[point], self._fields(machine.blocks[number]), self._part(part), onward))
+        text.append(self._fields(machine))
+        # What no rule touches is still on the table. Any order would be sound, and this one is steady.
+        things: list[Table | Zone] = [
+            *machine.zones,
+            *(t for t in machine.tables if t.lasting and t not in self._open),
+        ]
+        for thing in sorted((thing for thing in things if thing not in self._things), key=self._order):
+            text.append(self._value(thing))
+        return _digest(text)
+
+    def alone(self, part: Action | Exit) -> Hashable:
+        return self._part(part)
+
+    def _order(self, thing: Table | Zone) -> tuple[bool, list[str], str]:
+        tables = [thing.counts, thing.sizes] if isinstance(thing, Zone) else []
+        apart = _Writer(self._machine, self._open, self._copies, self._initial)
+        return not tables, [self._things.get(table, "") for table in tables], repr(apart._value(thing))
+
+    def _after_set_up(self) -> Point:
+        """Takes the first values of state for granted, so that the order of declarations does not count."""
+        first = self._machine.blocks[0]
+        for place, action in enumerate(first.actions):
+            match action:
+                case Assign(table=table, index=index, value=value) if (
+                    table.lasting and value.is_const and (index is None or index.is_const)
+                ):
+                    for slot in [table.base + index.data] if index else table.slots:
+                        self._initial[slot] = value.data
+                case _ if not _does_nothing(action, self._copies):
+                    return 0, place
+        return 0, len(first.actions)
+
+    def _point(self, point: Point) -> int:
+        """The number of the first part from here on that does something."""
+        point = self._settled(point)
+        if point not in self._points:
+            self._points[point] = len(self._points)
+            self._pending.append(point)
+        return self._points[point]
+
+    def _settled(self, point: Point) -> Point:
+        passed = set()
+        while point not in passed:
+            passed.add(point)
+            part = self._machine.blocks[point[0]].parts[point[1]]
+            if isinstance(part, Jump):
+                point = part.target, 0
+            elif _does_nothing(part, self._copies):
+                point = point[0], point[1] + 1
+        return point
+
+    def _part(self, part: Action | Exit) -> Hashable:
+        self._bound = {part.variable: 0} if isinstance(part, Pause) else {}
+        return self._fields(part)
+
+    def _fields(self, thing: Any) -> Hashable:
+        kind, found = type(thing), list[Hashable]()
+        for field in fields(thing):
+            if field.name not in SET_ASIDE.get(kind, ()):
+                value = getattr(thing, field.name)
+                if (kind, field.name) in _SITES:
+                    value = self._site(value)
+                elif (kind, field.name) in _TARGETS:
+                    value = self._point((value, 0))
+                found.append(self._value(value))
+        return kind.__name__, *found
+
+    def _site(self, number: int | None) -> Site | None:
+        return None if number is None else self._machine.sites[number]
+
+    def _value(self, value: Any) -> Hashable:
+        match value:
+            case None | int() | str():
+                return value
+            case Enum():
+                return str(value)
+            case tuple() | list():
+                return tuple(map(self._value, value))
+            case Expr():
+                return self._expr(value, self._bound)
+            case Type(form="named"):
+                return "named", value == PLAYER, *self._machine.words.members[value.name]
+            case Table():
+                return self._once(
+                    value,
+                    lambda: (
+                        self._fields(value),
+                        self._open.get(value),
+                        self._initial[value.base : value.slots.stop],
+                    ),
+                )
+            case Zone():
+                return self._once(value, lambda: self._fields(value))
+        # Anything else, such as a set, is taken as Python shows it, which at worst loses a proof.
+        return self._fields(value) if is_dataclass(value) else repr(value)
+
+    def _once(self, thing: Table | Zone, describe: Callable[[], object]) -> str:
+        if thing not in self._things:
+            described = describe()
+            self._things[thing] = _digest((len(self._things), described))
+        return self._things[thing]
+
+    def _expr(self, expr: Expr, bound: dict[Expr, int]) -> str:
+        if expr.op == "load" and expr.data in self._copies:
+            return self._expr(self._copies[expr.data], {})
+        bound = {variable: bound[variable] for variable in expr.free}
+        if (key := (expr, frozenset(bound.items()))) not in self._exprs:
+            data = expr.data
+            if expr.op == "var":
+                data = bound[expr]
+            elif expr.site is not None:
+                data = data[0] if expr.op == "within" else None, self._site(expr.site)
+            inner = (
+                bound | {expr.args[0]: max(bound.values(), default=0) + 1} if expr.op in BINDERS else bound
+            )
+            args = [self._expr(arg, inner) for arg in expr.args]
+            self._exprs[key] = _digest((expr.op, args, self._value(data), self._fields(expr)))
+        return self._exprs[key]
