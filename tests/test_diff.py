@@ -4,6 +4,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
+import openpyxl
 import pytest
 from support import SPEC, picks_of
 
@@ -309,7 +310,11 @@ def history(write):
     if not shutil.which("git"):
         pytest.skip("git is not installed")
     git("init", "-q")
-    write('use "parts/deck.rules"', "play:\n    draw from deck to hand\n    tie", name="my game/game.rules")
+    write(
+        "use \u201cparts/deck.rules\u201d",
+        "play:\n    draw from deck to hand\n    tie",
+        name="my game/game.rules",
+    )
     Path("my game/parts").mkdir()
     deck = 'cards Card from "cards.csv"\nzone deck of Card = all\nzone hand of Card\n'
     Path("my game/parts/deck.rules").write_text(deck)
@@ -342,6 +347,19 @@ def test_revisions(cli, history, monkeypatch, folder, words, cards):
     found = cli("diff", *words, *QUICK, "--json").json["difference"]
     assert found["old"]["options"] + found["new"]["options"] == cards.split()
     assert git("status", "--porcelain", "--ignored") == status
+
+
+def test_a_workbook_comes_from_the_revision(cli, history):
+    deck = Path("my game/parts/deck.rules")
+    deck.write_text(deck.read_text().replace("cards.csv", "cards.xlsx#Sheet"))
+    for card in ("Kept", "Edited"):
+        book = openpyxl.Workbook()
+        book.active["A1"], book.active["A2"] = "name", card
+        book.save("my game/parts/cards.xlsx")
+        if card == "Kept":
+            git("add", ".")
+            git("commit", "-qm", card)
+    assert cli("diff", "my game", *QUICK, "--json").json["difference"]["old"]["options"] == ["Kept"]
 
 
 def test_both_traces_replay(cli, history):

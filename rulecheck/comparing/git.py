@@ -3,10 +3,14 @@
 import posixpath
 import re
 import subprocess
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from rulecheck.checking.traces import write_text
 from rulecheck.diagnostics import Code, RulesError, Source, Span, error
-from rulecheck.syntax.files import MOST_BYTES
+from rulecheck.syntax.files import read_source
 
 _QUOTED = re.compile(r'"([^"\n]+)"')
 
@@ -44,8 +48,8 @@ class Revision:
         found = [name for name in self._names if name.startswith(below) and name.lower().endswith(".rules")]
         return [place] if place in self._names else sorted(found)
 
-    def files(self, place: str) -> dict[str, bytes]:
-        """The rule files at a place, with every file that they name in quotes: used files and sheets."""
+    def copy(self, place: str, folder: Path) -> dict[str, bytes]:
+        """Writes out the rule files at a place, and the used files and sheets that they name."""
         found: dict[str, bytes] = {}
         pending = self.rule_files(place)
         if not pending:
@@ -53,20 +57,29 @@ class Revision:
             help = f"if it had another name then, give that as `{self.name}:PATH`"
             raise refusal(f"{self.name}:{place}", message, help)
         while pending:
-            if (name := pending.pop()) not in found and (content := self._read(name)) is not None:
-                found[name] = content
-                # Without its zero bytes, UTF-16 has the same quotes as UTF-8.
-                quoted = _QUOTED.findall(content.replace(b"\0", b"").decode("utf-8", "surrogateescape"))
-                beside = (posixpath.normpath(posixpath.join(posixpath.dirname(name), q)) for q in quoted)
-                pending += self._names.intersection(beside)
+            name = pending.pop()
+            copy = folder / name
+            if str(copy) not in found and (content := self._read(name)) is not None:
+                found[str(copy)] = content
+                write_text(copy, content)
+                # A file that cannot be read is reported if the game turns out to need it.
+                with suppress(RulesError):
+                    pending += self._named_in(read_source(copy).text, posixpath.dirname(name))
         return found
+
+    def _named_in(self, text: str, folder: str) -> Iterator[str]:
+        for quoted in _QUOTED.findall(text):
+            # A worksheet's name may follow a workbook's.
+            for end in (*(sign.start() for sign in re.finditer("#", quoted)), len(quoted)):
+                path = posixpath.normpath(posixpath.join(folder, re.sub(r"\\+", "/", quoted[:end])))
+                yield from self._names.intersection([path, unicodedata.normalize("NFD", path)])
 
     def _read(self, name: str) -> bytes | None:
         """None for a link that leads out of the repository, or to a folder."""
         asked = f"{self._commit}:{name}\n".encode("utf-8", "surrogateescape")
         answer = self._git(self.root, "cat-file", "--batch", "--follow-symlinks", given=asked).stdout
         head, _, content = answer.partition(b"\n")
-        return content[:-1][: MOST_BYTES + 1] if head.split()[1:2] == [b"blob"] else None
+        return content[:-1] if head.split()[1:2] == [b"blob"] else None
 
     def _repository(self, near: list[Path]) -> Path:
         complaint = ""

@@ -18,12 +18,12 @@ from rulecheck.python.engine import Engine
 from rulecheck.search.budget import Budget
 from rulecheck.search.views import has_secrets
 
-_SMALL_GAME = 60
+_MOST_BLOCKS, _MOST_SLOTS = 60, 200
 _GLANCE = 0.05
 
 
 def is_large(machine: Machine) -> bool:
-    return len(machine.blocks) > _SMALL_GAME
+    return len(machine.blocks) > _MOST_BLOCKS or len(machine.initial) > _MOST_SLOTS
 
 
 def try_versions(

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rulecheck.checking.games import load_one
-from rulecheck.checking.traces import write_text
 from rulecheck.comparing.git import Revision, refusal
 from rulecheck.meaning.game import Game
 
@@ -77,9 +76,7 @@ def _version(word: str, other: str, path: str, label: str) -> Version:
         place = revision.inside(Path(written))
     # The same path on each run lets the cache know the game again.
     folder = "@" + re.sub(r"[^\w.~^-]", "_", name)[:60]
-    files = {f"{folder}/{file}": content for file, content in revision.files(place).items()}
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
-        for file, content in files.items():
-            write_text(Path(file), content)
+        files = revision.copy(place, Path(folder))
         game = load_one(Path(folder, place))
     return Version(name if place == "." else f"{name}:{place}", game, label, files=files)

@@ -77,6 +77,8 @@ class ComparisonReport:
             self._difference(difference)
         for path in traces:
             out.print(Text(printable(f"  rulecheck replay {path}"), "dim"), soft_wrap=True)
+        if not traces and any(d and len(d.new.trace) > _MOST_LINES for d in (found.difference, found.sight)):
+            say(out, "`--traces FOLDER` saves the play for `rulecheck replay`.", "dim", 2)
         if found.verdict == "unknown":
             self._how_far()
         if found.verdicts:
