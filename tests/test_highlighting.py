@@ -48,6 +48,10 @@ def test_prose_comments_and_formulas_differ():
     assert (Comment.Single, "## remark") in tokens
 
 
+def test_a_name_with_vowel_signs_is_one_word():
+    assert (Name, "किताब") in RulesLexer().get_tokens("let किताब = 1")
+
+
 def test_its_phrases_are_made_of_the_grammars_words():
     assert OPENERS.union(*FOLLOWERS.values()) <= UNRESERVED
     assert set(FOLLOWERS) <= UNRESERVED | RESERVED

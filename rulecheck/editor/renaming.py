@@ -26,13 +26,10 @@ def everywhere(project: Project, start: Mention) -> dict[Analysis, list[Mention]
     while waiting:
         path, offset = waiting.pop()
         for analysis in project.games_of(path):
-            here = (
-                analysis.mentions.at(analysis.sources[path].path, offset)
-                if path in analysis.sources
-                else None
-            )
-            if here and analysis not in found:
-                is_start = any(mention == start for mention in analysis.mentions.all)
+            if analysis in found or path not in analysis.sources:
+                continue
+            if here := analysis.mentions.at(analysis.sources[path].path, offset):
+                is_start = start in analysis.mentions.all
                 found[analysis] = analysis.mentions.of(start.thing if is_start else here.thing)
                 waiting |= {p for m in found[analysis] if (p := _place(m.span))[0] in analysis.sources}
     return found

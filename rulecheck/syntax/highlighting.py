@@ -61,7 +61,8 @@ _KINDS = {
 _VALUES = (Name, Name.Class, Name.Function, Keyword.Constant, Number.Integer, String.Double)
 _TOKEN = re.compile(
     r"""(?P<prose>\#\#(?!\#)[^\n]*) | (?P<comment>\#[^\n]*) | (?P<space>\s+)
-      | (?P<text>"(?:[^"\\\n]|\\.)*"? | \u201c[^\n\u201d]*\u201d) | (?P<number>[0-9]+) | (?P<word>[^\W\d]\w*)
+      | (?P<text>"(?:[^"\\\n]|\\.)*"? | \u201c[^\n\u201d]*\u201d) | (?P<number>[0-9]+)
+      | (?P<word>[^\W\d][\w\u0300-\u1fff\u200c\u200d]*)  # `\w` lacks accents and vowel signs.
       | (?P<operator>->|\.\.|[-+=!<>]=|[-+*/<>=?]) | (?P<punctuation>[][(),.:]) | (?P<stray>.)""",
     re.VERBOSE,
 )
