@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from rulecheck.checking.games import main_files
+from rulecheck.checking.games import rule_files
 from rulecheck.cli.common import JsonFlag
 from rulecheck.cli.exits import Exit, print_json
 from rulecheck.diagnostics import Diagnostic, RulesError, counted, printable
@@ -28,7 +28,7 @@ def fmt(
     unchanged: list[str] = []
     for path in paths:
         try:
-            files |= {os.path.realpath(file): file for file in _rule_files(path)}
+            files |= {os.path.realpath(file): file for file in rule_files(path)}
         except RulesError as problem:
             problems += problem.diagnostics
     for file in files.values():
@@ -49,14 +49,3 @@ def fmt(
         ending = f", {refused:,} refused." if refused else "."
         print(f"{counted(len(changed), 'file')} {verb}, {len(unchanged):,} already in order{ending}")
     raise typer.Exit(Exit.BAD_INPUT if problems else Exit.FAILED if check and changed else Exit.PASSED)
-
-
-def _rule_files(path: Path) -> list[Path]:
-    files = sorted(
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() == ".rules"
-        and file.is_file()
-        and not any(part.startswith(".") for part in file.relative_to(path).parts)
-    )
-    return files or main_files(path)
