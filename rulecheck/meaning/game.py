@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property
 from typing import TypeVar
 
 from rulecheck.diagnostics import Source
@@ -89,7 +90,7 @@ class Game:
     def play(self) -> nodes.Rule:
         return next(rule for rule in self.all(nodes.Rule) if rule.name.word == "play")
 
-    @property
+    @cached_property
     def claims(self) -> dict[str, nodes.Claim | nodes.Check]:
         """Every named claim. A `check` written in several places is given by its first."""
         found: dict[str, nodes.Claim | nodes.Check] = {}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from rulecheck.diagnostics import Span
 from rulecheck.machine import build
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Claim, Pause
@@ -85,13 +86,12 @@ class _ModuleWriter:
     def _describe_blocks(self) -> None:
         layout, machine = self._layout, self._machine
         kinds, depths, statements = ([0] * (max(machine.blocks) + 1) for _ in range(3))
+        places: dict[Span, int] = {}
         for number, pause in machine.pauses.items():
             has_repeats = collection(pause.items.shape).copies > 1
             kinds[number] = CHOICE if pause.kind == "choice" else WEIGHTED if has_repeats else CHANCE
-            depths[number], statements[number] = (
-                depth_of(pause.variable.shape),
-                machine.sites[pause.site].span.start,
-            )
+            depths[number] = depth_of(pause.variable.shape)
+            statements[number] = places.setdefault(machine.sites[pause.site].span, len(places) + 1)
         layout.at |= {"kinds": layout.array(kinds, 1), "depths": layout.array(depths, 1)}
         stops = {number: place for place, number in enumerate(layout.stops)}
         layout.at["stops"] = layout.array([stops.get(number, 0) for number in range(len(kinds))], 4)
