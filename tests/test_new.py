@@ -16,6 +16,7 @@ def test_each_template_is_proved_with_no_warning(cli, template):
     assert {result["status"] for result in run.json["results"]} == {"proved"}
     assert [example["passed"] for example in run.json["examples"]] == [True]
     assert Path("mine/cards.csv").exists() == (template == "cards")
+    assert cli("fmt", "--check", "mine").code == 0
 
 
 @pytest.mark.parametrize(
