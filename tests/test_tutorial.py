@@ -69,8 +69,11 @@ def test_a_reader_who_follows_the_tutorial_sees_what_it_shows(cli):
         if language == "console":
             run_session(cli, text)
         elif language == "rules":
-            file = Path(edit.removeprefix("write ")) if edit.startswith("write ") else file
-            stages.append(text if edit.startswith("write ") else edited(stages[-1], edit, text))
+            if edit.startswith("write "):
+                file = Path(edit.removeprefix("write "))
+                stages.append(text)
+            else:
+                stages.append(edited(file.read_text(encoding="utf-8"), edit, text))
             file.write_text(stages[-1], encoding="utf-8")
     kept = [path.read_text(encoding="utf-8") for path in sorted((DOCS / "tutorial").glob("*.rules"))]
     assert [stage for stage in dict.fromkeys(stages) if stage in kept] == kept != []
