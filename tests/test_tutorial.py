@@ -79,7 +79,9 @@ def test_a_reader_who_follows_the_tutorial_sees_what_it_shows(cli):
     assert [stage for stage in dict.fromkeys(stages) if stage in kept] == kept != []
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/commands.md", "docs/playtesting.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/commands.md", "docs/comparing.md", "docs/playtesting.md"]
+)
 def test_the_other_pages_show_what_their_commands_print(cli, page):
     for folder in ("docs/tutorial", "tests/cases", "spec"):
         shutil.copytree(ROOT / folder, folder)
