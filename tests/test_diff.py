@@ -141,6 +141,15 @@ def test_unknown_says_how_far_it_looked(diff):
     assert min(search["depth"], search["positions"], search["plays"]) > 0
 
 
+def test_unknown_names_the_configurations_that_are_proved(diff):
+    text = edited(NIM, "0..9 = 6", "0..999999 = 999999 if players == 3 else 6")
+    run = diff(text, "pile == 0", "pile < 1", players="2..3", flags=(*QUICK, "--effort", "0.1"))
+    assert run.code == 3 and "Every play up to" in run.words
+    assert (
+        "in a search of 1 of 2 configurations, but there is no proof. Proved the same in 1 of 2" in run.words
+    )
+
+
 def test_a_rare_late_rule_is_reached_by_steering(diff):
     text = """
         state run: 0..30 = 0

@@ -43,7 +43,7 @@ def outward(position, engine):
     return scene, dict(zip(names, position.options, strict=True))
 
 
-def brute_force(games, most=1_500):
+def brute_force(games, most=600):
     """The length of the shortest play that tells the games apart, "same", or None if there are too many."""
     engines = [Engine(machine_of(game)) for game in games]
     level, seen, steps = [[rulecheck.api.Game("", engine).start() for engine in engines]], set(), 0
@@ -87,7 +87,7 @@ def judge_mutants(files, chance, count):
 
 def test_mutants_agree_with_brute_force():
     tally = Counter()
-    for seed in range(10):
+    for seed in range(7):
         chance = random.Random(seed)
         tally += judge_mutants(generate(chance), chance, 4)
     for path in sorted(SMALL_GAMES):

@@ -58,11 +58,13 @@ class _Run:
             fresh = [both for family in rest if repr(both := shared.both(family.fixed)) not in self._trials]
             self._try(fresh[: int(_MOST_GAMES * self._effort)])
             found.proved = max(found.proved, self._size(proved) + self._size(self._searched_through(rest)))
-        found.trials = list(self._trials.values())
+        found.trials = [
+            trial for trial in self._trials.values() if trial.positions or trial.verdict != "unknown"
+        ]
         found.methods = {trial.method for trial in found.trials if trial.method} | (
             {"static"} if proved else set()
         )
-        found.is_whole = found.proved == shared.total and all(trial.method for trial in found.trials)
+        found.is_whole = found.proved == shared.total and all(trial.method for trial in self._trials.values())
         return found
 
     def _size(self, families: Sequence[Family]) -> int:
