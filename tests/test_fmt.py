@@ -21,6 +21,7 @@ from rulecheck.python.module import standalone_source
 from rulecheck.syntax.files import read_source
 from rulecheck.syntax.lines import LineReader
 from rulecheck.syntax.parser import lex, parse
+from rulecheck.wasm.engine import binary
 
 ROOT = TESTS.parent
 MESSY = 'game   "Café"\nplayers 2\nplay :\n  tie\n'
@@ -167,9 +168,9 @@ def comments(text):
 
 
 def compiled(files):
-    """The Python module, without its line numbers."""
+    """The WebAssembly module, and the Python module without its line numbers."""
     machine = machine_of(load(files))
-    return machine and re.sub(r"# line \d+|SITES = .*", "", standalone_source(machine))
+    return machine and (binary(machine), re.sub(r"# line \d+|SITES = .*", "", standalone_source(machine)))
 
 
 def lay_out_scrambled(files, chance):

@@ -1,5 +1,6 @@
 """The language server: turns an editor's messages into questions about the project, and back."""
 
+import gc
 import os
 import re
 import signal
@@ -27,6 +28,7 @@ from rulecheck.editor.reporting import Reporter
 from rulecheck.editor.rewriting import with_line_ends_of
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.files import read_beside
+from rulecheck.syntax.grammar import grammar
 
 _SHEETS = ("csv", "tsv", "xlsx", "xlsm")
 _WATCHED = f"**/*.{{rules,{','.join(_SHEETS)}}}"
@@ -93,6 +95,10 @@ def serve() -> None:
     for name in ("SIGTERM", "SIGINT", "SIGHUP"):
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), leave)
+    # Sweeping the libraries and the grammar for garbage would double the wait after some edits.
+    grammar()
+    gc.freeze()
+    gc.set_threshold(20_000)
     try:
         server.start_io()
     finally:
