@@ -185,10 +185,13 @@ def test_balance_has_the_figures_of_simulate(cli):
         assert "700 plays" in told and f"{report['faults']['count']} plays broke down" in told
 
 
-def test_long_plays_are_fewer_and_unfinished_ones_are_counted(cli, write):
+def test_costly_plays_are_fewer_and_unfinished_ones_are_counted(cli, write, monkeypatch):
+    monkeypatch.setattr(balance, "_FUEL", 1_000_000)
+    assert cli("publish", write("play:\n    tie"), "--out", "out").code == 0
+    assert re.search(r"<strong>\d+,000 plays", read("test/balance.md"))
     write("play:\n    repeat:\n        P1 chooses step in 1..2")
     assert cli("publish", "game.rules", "--out", "out").code == 0
-    assert "200 plays had not ended after 10,000 steps" in read("test/balance.md")
+    assert "20 plays had not ended after 10,000 steps" in read("test/balance.md")
     assert "It repeats from step 1" in entry(read("test/proofs.md"), "endless")
 
 

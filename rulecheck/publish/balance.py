@@ -11,7 +11,7 @@ from rulecheck.checking.results import GameReport
 from rulecheck.diagnostics import Code, PastLimit, RulesError, counted
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.machine.program import Settings
+from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.balance import Json, balance
 from rulecheck.playtest.simulation import Match, Tally, evenly
@@ -20,11 +20,15 @@ from rulecheck.publish.looks import Look, look_of
 from rulecheck.publish.markup import Files, fill
 from rulecheck.publish.prose import anchor
 from rulecheck.publish.verdicts import Teller
+from rulecheck.wasm.engine import NativeEngine
+from rulecheck.wasm.steps import Records
 from rulecheck.work.jobs import Executor
 
 MOST_STEPS = 10_000
-_PLAYS = (10_000, 5_000, 2_000, 1_000, 500, 200)
-_STEP_BUDGET = 2_000_000
+_PLAYS = (10_000, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20)
+_TRIAL_PLAYS = 100
+_FUEL = 20_000_000_000
+"""WebAssembly instructions for each number of players: a few seconds' worth."""
 _MOST_BARS = 20
 
 
@@ -56,9 +60,9 @@ def run_trials(
     options: Options,
     progress: Callable[[int, int], None],
 ) -> list[Trial]:
-    """Without `plays`, a game with long plays gets fewer of them."""
+    """Without `plays`, a game that is slow to play gets fewer of them."""
     tables = list(_tables(game, pins))
-    keys = (repr(("plays", text_key(game), s, plays, MOST_STEPS, _PLAYS, _STEP_BUDGET)) for s in tables)
+    keys = (repr(("plays", text_key(game), s, plays, MOST_STEPS, _PLAYS, _FUEL)) for s in tables)
     jobs = [
         partial(remembered, key, Options(options.cache), bool, partial(_trial, game, settings, plays))
         for key, settings in zip(keys, tables, strict=True)
@@ -84,21 +88,22 @@ def _tables(game: Game, pins: Mapping[str, object]) -> Iterator[Settings]:
 
 
 def _trial(game: Game, settings: Settings, plays: int | None, _: Cache) -> Iterator[tuple[Tally | None, str]]:
-    machine, tally = lower(game, settings), Tally()
-
-    def play_up_to(total: int) -> None:
-        if numbers := range(tally.results.total(), total):
-            *_, last = evenly(machine, Match(total, 0, MOST_STEPS), numbers)
-            tally.add(last)
-
+    machine = lower(game, settings)
     try:
-        play_up_to(plays or _PLAYS[-1])
-        length = sum(steps * count for steps, count in tally.lengths.items()) / tally.results.total()
-        play_up_to(plays or next((count for count in _PLAYS if count * length <= _STEP_BUDGET), 0))
+        plays = plays or _affordable(machine)
+        *_, tally = evenly(machine, Match(plays, 0, MOST_STEPS), range(plays))
     except PastLimit as limit:
         yield None, str(limit)
     else:
         yield tally, ""
+
+
+def _affordable(machine: Machine) -> int:
+    """Goes by the instructions that the first plays take, so that any machine gives the same figures."""
+    engine, made = NativeEngine(machine, Records.USES, ["simulate"], is_metered=True), 0
+    while made < _TRIAL_PLAYS and engine.fuel_used < _FUEL / 10:
+        made = engine.call("simulate", 0, made, made + 1, MOST_STEPS, 1)
+    return next((count for count in _PLAYS if count * engine.fuel_used <= _FUEL * made), _PLAYS[-1])
 
 
 def pages(game: Game, report: GameReport, trials: list[Trial]) -> Files:
