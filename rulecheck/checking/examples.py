@@ -1,5 +1,6 @@
 """Runs a game's worked examples."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,31 +12,60 @@ from rulecheck.lowering.lower import lower_example
 from rulecheck.lowering.settings import configure_example
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
-from rulecheck.python.engine import Engine
+from rulecheck.meaning.types import BOOL
+from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
+from rulecheck.search.goals import Goal
 from rulecheck.search.replay import Playback
 from rulecheck.syntax import nodes as n
 
 _MOST_OPTIONS = 12
+_MOMENT = "moment "
+"""No name of a designer's has a space."""
 
 
 def run_example(game: Game, example: n.Example) -> ExampleResult:
-    engine = Engine(lower_example(game, configure_example(game, example), example))
+    return _run(game, example)[0]
+
+
+def watch_example(
+    game: Game, example: n.Example, moments: Sequence[int]
+) -> tuple[ExampleResult, Playback | None, dict[int, Position]]:
+    """Also gives the play, and the state after each of these numbers of statements that was reached."""
+    # A `check` that fails records the state at that very point, and play goes on.
+    never, statements = n.Literal(example.span, False), list(example.body.statements)
+    for moment in sorted(set(moments), reverse=True):
+        statements.insert(moment, n.Check(example.span, n.Name(example.span, f"{_MOMENT}{moment}"), never))
+    watched = replace(example, body=n.Block(example.body.span, statements))
+    result, play = _run(replace(game, types=game.types | {never: BOOL}), watched)
+    events = play.events if play else {}
+    states = {int(g.name.removeprefix(_MOMENT)): e.slots for g, e in events.items() if _is_moment(g)}
+    return result, play, states
+
+
+def _is_moment(goal: Goal) -> bool:
+    return goal.name.startswith(_MOMENT)
+
+
+def _run(game: Game, example: n.Example) -> tuple[ExampleResult, Playback | None]:
+    engine, play = Engine(lower_example(game, configure_example(game, example), example)), None
     try:
-        failure = _failure(game, example, engine)
+        play = Playback(engine)
+        failure = _failure(game, example, play)
     except StepTooLong:
         failure = Finding("a step goes round its loops too often to follow", "example", example.span)
-    return ExampleResult(example.title, example.span, failure)
+    return ExampleResult(example.title, example.span, failure), play
 
 
-def _failure(game: Game, example: n.Example, engine: Engine) -> Finding | None:
-    play, narrator = Playback(engine), Narrator(game, engine)
+def _failure(game: Game, example: n.Example, play: Playback) -> Finding | None:
+    engine, narrator = play.engine, Narrator(game, play.engine)
     calls = [statement for statement in example.body.statements if isinstance(statement, n.Call)]
     script = [(picks, value) for call in calls for picks in call.picks for value in picks.values]
 
     def mishap() -> Finding | None:
         # A scene need not be one that play could reach, so the rules' own `check` lines are not held to.
         own = [g for g in play.events if g.kind == "fault" or (g.kind == "broken" and not g.rule)]
+        own = [goal for goal in own if not _is_moment(goal)]
         return narrator.happened(own[0], play, "example") if own else None
 
     def refusal(span: Span, message: str) -> Finding:

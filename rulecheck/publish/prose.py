@@ -21,50 +21,52 @@ _OPEN, _CLOSE = "\ue000", "\ue001"
 _CONSTANT = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
 _CONSTANT_IN_LINK = re.compile(f"{quote(_OPEN)}([0-9]+){quote(_CLOSE)}")
 _SAFE_LINK = re.compile(r"https?://|mailto:|[^:]*$|[^:]*[/?#]", re.IGNORECASE)
+# Markdown would take an underscore at the edge of a word for emphasis.
+_UNSAFE_IN_ANCHOR = r"[^A-Za-z0-9_]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])"
+_SHORTEST_SUMMARY = 45
 _SIGNS = "†‡§¶"
 
 
 def anchor(kind: str, name: str) -> str:
     """Such as `rule-turn`. Different names never share one."""
-    return f"{kind}-" + re.sub(r"[^A-Za-z0-9_]", lambda found: f"-{ord(found[0]):x}-", name)
+    return f"{kind}-" + re.sub(_UNSAFE_IN_ANCHOR, lambda found: f"-{ord(found[0]):x}-", name)
 
 
-def prose_html(game: Game, prose: n.Prose | None, settings: Settings | None = None) -> Markup:
+def prose_html(
+    game: Game, prose: n.Prose | None, settings: Settings | None = None, is_noted: bool = True
+) -> Markup:
     """Paragraphs on one line, without the clause ids.
 
-    Constants take their values from `settings`. With none, one that varies is given for the defaults, and a
-    line below gives the rest.
+    Constants take their values from `settings`. With none, one that varies is given for the defaults, and if
+    `is_noted` a line below gives the rest.
     """
     if prose is None:
         return Markup()
     writer = _Writer(_constants(game, prose, settings))
     html = Markup().join(writer.write(_MARKDOWN.parse(_source(prose))))
-    for variation, sign in writer.signs.items():
+    for variation, sign in writer.signs.items() if is_noted else ():
         html += Markup('<p class="rb-varies">{} {}.</p>').format(sign, text(tell_variation(game, variation)))
     return html
 
 
 def prose_text(game: Game, prose: n.Prose | None, settings: Settings | None = None) -> str:
     """The first paragraph as plain text, with its constants for `settings` or else the defaults."""
-    if prose is None:
-        return ""
-    opening = next((token for token in _MARKDOWN.parse(_source(prose)) if token.type == "inline"), None)
-    pieces = (" " if t.type.endswith("break") else t.content for t in (opening and opening.children) or [])
-    return _Writer(_constants(game, prose, settings)).plain("".join(pieces))
+    return _Writer(_constants(game, prose, settings)).plain(_opening(prose)) if prose else ""
 
 
-def first_sentence(game: Game, prose: n.Prose | None) -> Markup:
-    """As inline HTML. A constant that varies is followed by its other values."""
+def summary(game: Game, prose: n.Prose | None, is_noted: bool = True) -> Markup:
+    """The opening sentence or two, as inline HTML.
+
+    With `is_noted`, a constant that varies is followed by its other values.
+    """
     if prose is None:
         return Markup()
-    opening = next((token for token in _MARKDOWN.parse(_source(prose)) if token.type == "inline"), None)
-    pieces = (" " if t.type.endswith("break") else t.content for t in (opening and opening.children) or [])
     writer = _Writer(_constants(game, prose, None))
-    html = writer.marked(re.split(r"(?<=[.!?]) +(?![a-z])", "".join(pieces))[0])
-    for variation, sign in writer.signs.items():
-        html += Markup(' <small class="rb-varies">{} {}.</small>').format(
-            sign, text(tell_variation(game, variation))
-        )
+    sentences = re.split(r"(?<=[.!?]) +(?![a-z])", _opening(prose))
+    html = writer.marked(" ".join(sentences[: 1 + (len(sentences[0]) < _SHORTEST_SUMMARY)]))
+    for variation, sign in writer.signs.items() if is_noted else ():
+        others = text(tell_variation(game, variation))
+        html += Markup(' <small class="rb-varies">{} {}.</small>').format(sign, others)
     return html
 
 
@@ -86,6 +88,14 @@ def _constants(game: Game, prose: n.Prose, settings: Settings | None) -> list[Va
     if settings is None:
         return [known.of(formula) for formula in formulas]
     return [Variation((), {(): tell_constant(known.parts(settings), formula)}) for formula in formulas]
+
+
+def _opening(prose: n.Prose) -> str:
+    """The words of the first paragraph."""
+    opening = next((token for token in _MARKDOWN.parse(_source(prose)) if token.type == "inline"), None)
+    return "".join(
+        " " if t.type.endswith("break") else t.content for t in (opening and opening.children) or []
+    )
 
 
 def _source(prose: n.Prose) -> str:

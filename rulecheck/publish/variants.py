@@ -1,4 +1,4 @@
-"""Works out a game's constants, and how they vary with the player count, options and rulings."""
+"""Works out a game's constants, and how they vary with the player count and the options."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -9,7 +9,7 @@ from itertools import islice, product
 from rulecheck.diagnostics import RulesError, listing
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.lower import components
-from rulecheck.lowering.settings import Choice, Setting, configure, setting_names, settings_of
+from rulecheck.lowering.settings import Choice, Setting, configure, settings_of
 from rulecheck.machine.program import Settings
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.meaning.game import Game, Role
@@ -50,8 +50,9 @@ class Variants:
         return self._parts(tuple((settings or self.defaults).items()))
 
     def vary(self, node: n.Node, tell: Callable[[Components], str]) -> Variation:
-        """What `tell` says in each configuration, going by the settings that `node` reads."""
-        names = [name for name in setting_names(self.game) if name in self.settings_behind(node)]
+        """What `tell` says in each configuration, under the default readings."""
+        open_names = ["players", *(option.name.word for option in self.game.all(n.Option))]
+        names = [name for name in open_names if name in self.settings_behind(node)]
         wanted = list(islice(self._configurations(names), _MOST_CASES + 1))
         cases = {}
         for settings in wanted[:_MOST_CASES]:
@@ -70,6 +71,10 @@ class Variants:
     @property
     def usual_menu(self) -> dict[str, Setting]:
         return self.menu(self.game.player_counts[0])
+
+    def is_ruled(self, node: n.Node) -> bool:
+        """Whether it reads a ruling."""
+        return any(isinstance(self.game.symbols[name].node, n.Ruling) for name in self.settings_behind(node))
 
     def _of(self, constant: n.Expr) -> Variation:
         return self.vary(constant, lambda parts: tell_constant(parts, constant))
@@ -117,7 +122,9 @@ def offered(setting: Setting) -> list[Choice]:
 
 
 def tell_constant(parts: Components, constant: n.Expr) -> str:
-    return tell_value(parts, parts.value(constant), parts.game.types[constant])
+    """`constant` may also be the name in a declaration, which has no type of its own."""
+    game = parts.game
+    return tell_value(parts, parts.value(constant), game.types.get(constant) or game.meanings[constant].type)
 
 
 def tell_value(parts: Components, value: Value, type: Type) -> str:
@@ -134,7 +141,9 @@ def tell_value(parts: Components, value: Value, type: Type) -> str:
 
 
 def tell_variation(game: Game, variation: Variation) -> str:
-    """Such as `7 with 2 players; 6 with 3 players`."""
+    """Such as `7 with 2 players; 6 with 3`."""
+    if len(variation.names) == 1 and (told := _tell_run(game, variation)):
+        return told
     by_words: dict[str, list[tuple[Choice, ...]]] = {}
     for key, told in sorted(variation.cases.items(), key=lambda case: _numbers_in(case[0])):
         by_words.setdefault(told, []).append(key)
@@ -161,6 +170,23 @@ def tell_choice(game: Game, name: str, value: Choice) -> str:
         labels = variants(game).parts().machine.words.labels
         return labels.get((game.symbols[name].type.name, value)) or value.replace("_", " ")
     return ("off", "on")[value] if isinstance(value, bool) else str(value)
+
+
+def _tell_run(game: Game, variation: Variation) -> str:
+    """A shorter form, for something that differs with each value of one number."""
+    (name,), cases = variation.names, sorted(variation.cases.items())
+    if any(isinstance(value, str | bool) for (value,), _ in cases):
+        return ""
+    if name != "players" and all(told == str(value) for (value,), told in cases):
+        return f"As set by the {name.replace('_', ' ')} option"
+    if (
+        len(set(variation.cases.values())) < len(cases)
+        or len(cases) > MOST_VALUES
+        or not variation.is_complete
+    ):
+        return ""
+    first = f"{cases[0][1]} with {tell_setting(game, name, cases[0][0])}"
+    return "; ".join([first, *(f"{told} with {value}" for (value,), told in cases[1:])])
 
 
 def _tell_keys(game: Game, names: tuple[str, ...], keys: list[tuple[Choice, ...]]) -> str:

@@ -35,13 +35,8 @@ class Declarations(Steps):
 
     def storage(self, node: n.Zone | n.State) -> str:
         symbol = self.game.meanings[node.name]
-        each = ""
-        if node.axes:
-            each = (
-                "Each player has one."
-                if symbol.axes == [PLAYER]
-                else f"There is one for each {' and each '.join(map(self._each, node.axes))}."
-            )
+        each = f"There is one for each {' and each '.join(map(self._each, node.axes))}." if node.axes else ""
+        each = "Each player has one." if symbol.axes == [PLAYER] else each
         if isinstance(node, n.Zone):
             pieces = plural(piece_noun(self.game, symbol.type.inner))
             room = f"up to {self.amount(node.capacity, pieces)}" if node.capacity else pieces
@@ -66,7 +61,8 @@ class Declarations(Steps):
         )
         if not self.game.is_built_in(zone.initial, "all"):
             return f"Put {self.thing(zone.initial).closed} in {place}{', top first' if zone.ordered else ''}."
-        pieces = f"{'a full set of' if zone.axes else 'all the'} {plural(piece_noun(self.game, symbol.type.inner))}"
+        pieces = plural(piece_noun(self.game, symbol.type.inner))
+        pieces = f"a full set of {pieces}" if zone.axes else f"all the {pieces}"
         if zone.visibility is n.Visibility.HIDDEN:
             return f"Shuffle {pieces} to make {place}, face down."
         return f"Shuffle {pieces} to make {place}." if zone.ordered else f"Put {pieces} in {place}."
@@ -75,12 +71,16 @@ class Declarations(Steps):
         if isinstance(written, n.OptionalType):
             return f"{self.values(written.inner)} or none"
         if isinstance(written, n.NumberType):
-            return f"a number from {self.thing(written.low).closed} to {self.thing(written.high).closed}"
+            return f"a number from {self._limit(written.low)} to {self._limit(written.high)}"
         symbol = self.symbol(written.name) if isinstance(written, n.NamedType) else None
         if symbol and isinstance(symbol.node, n.TypeAlias):
             return self.values(symbol.node.type)
         type = self.game.types[written]
         return "yes or no" if type == BOOL else one(noun_of(self.game, type))
+
+    def _limit(self, end: n.Expr) -> str:
+        variation = self.variants.of(end)
+        return self.thing(end).closed if variation.names or not variation.cases else variation.usual
 
     def _each(self, axis: n.TypeExpr) -> str:
         symbol = self.symbol(axis.name) if isinstance(axis, n.NamedType) else None

@@ -62,7 +62,7 @@ class Facts(Loops):
 
     def claim(self, expr: n.Expr) -> Phrase:
         """A fact that stands alone, so that `not a or b` can be told as `if a, then b`."""
-        sides = self._sides(expr, "or")
+        sides = self.sides(expr, "or")
         if len(sides) != 2 or not isinstance(sides[0], n.Unary) or isinstance(sides[1], n.Unary):
             return self.fact(expr)
         return Phrase(f"if {self.fact(sides[0].operand).closed}, then {self.fact(sides[1])}", is_closed=False)
@@ -78,6 +78,8 @@ class Facts(Loops):
         if found := re.fullmatch(rf"(.+?) ({'|'.join(_VERBS)}) (.+)", words) if verb not in _VERBS else None:
             clause = f"the {found[1].removeprefix('the ')} {found[2]}{'' if truth else ' not'} {found[3]}"
             return marked(clause) + (f" for {self.given(given)}" if given else "")
+        if not given and verb == "can" and rest:
+            return f"it is {'' if truth else 'not '}possible to {marked(rest)}"
         if not given:
             return f"“{marked(words)}” {'applies' if truth else 'does not apply'}"
         if verb == "is" and len(given) == 2 and self.type(given[0]) == PLAYER != self.type(given[1]):
@@ -103,7 +105,7 @@ class Facts(Loops):
         return f"{subject.does('counts', truth)} as “{marked(words)}”"
 
     def _joined_facts(self, expr: n.Binary, truth: bool) -> Phrase:
-        sides = self._sides(expr, expr.operator)
+        sides = self.sides(expr, expr.operator)
         is_and = (expr.operator == "and") == truth
         parts = []
         for side in sides:
@@ -116,10 +118,10 @@ class Facts(Loops):
         words = f"{', '.join(parts[:-1])}{',' if is_long else ''} {joiner} {parts[-1]}"
         return Phrase(words, is_closed=False)
 
-    def _sides(self, expr: n.Expr, operator: str) -> list[n.Expr]:
+    def sides(self, expr: n.Expr, operator: str) -> list[n.Expr]:
         expr = self.settled(expr)
         if isinstance(expr, n.Binary) and expr.operator == operator:
-            return [*self._sides(expr.left, operator), *self._sides(expr.right, operator)]
+            return [*self.sides(expr.left, operator), *self.sides(expr.right, operator)]
         return [expr]
 
     def _membership(self, item: n.Expr, items: n.Expr, truth: bool) -> str:
@@ -154,6 +156,8 @@ class Facts(Loops):
         subject = (
             Phrase(first.words, first.is_plural) if not first.is_closed and "," not in first.words else first
         )
+        if isinstance(right, n.Conditional):
+            second = Phrase(second.closed)
         if operator in _COMPARED:
             return Phrase(f"{subject.does('is')} {_COMPARED[operator]} {second}", is_closed=second.is_closed)
         is_listed = isinstance(right, n.Listed)
@@ -180,6 +184,8 @@ class Facts(Loops):
         if symbol and isinstance(symbol.node, n.Ruling) and other and other.role is Role.MEMBER:
             reading = self.mark(symbol, self.label(other))
             return f"the reading “{reading}” {'is' if truth else 'is not'} in use"
+        if self.game.is_built_in(left, "winners") and isinstance(right, n.Listed) and len(right.items) == 1:
+            return f"{self.thing(right.items[0]).does('is', truth)} the only winner"
         if isinstance(right, n.Listed) and not right.items:
             return self._emptiness(left, truth)
         if isinstance(left, n.Index) and symbol and len(left.indices) == 1:
@@ -256,7 +262,8 @@ class Facts(Loops):
         if symbol.name == "players":
             return f"there {'is' if figure == '1' else 'are'} {bound}{self.amount(right, 'player')}"
         if isinstance(left, n.Index) and self.is_tally(symbol):
-            return f"{self.thing(left.indices[0]).does('has')} {bound}{self.amount(right, words_of(symbol.name))}"
+            amount = self.amount(right, words_of(symbol.name))
+            return f"{self.thing(left.indices[0]).does('has')} {bound}{amount}"
         return ""
 
     def is_tally(self, symbol: Symbol) -> bool:

@@ -10,7 +10,7 @@ _PRIVATE = re.compile("[\ue000-\ue0ff]")
 _PLURALS = {"die": "dice", "person": "people", "child": "children", "foot": "feet", "man": "men"}
 _SINGULARS = {plural: single for single, plural in _PLURALS.items()}
 _NOT_NOUNS = re.compile(
-    r"(.*\b(\w{2,}[^e]ed|up|down|aside|out|laid|drawn|shown|held|won|taken|chosen|hidden|kept|left|spent|made)"
+    r"(.*\b(\w+[^e]ed|up|down|aside|out|laid|drawn|shown|held|won|taken|chosen|hidden|kept|left|spent|made)"
     r"|(in|on|at) .*|\w{2,}[^aeiou]est|near|far|ahead|top|old|older|new|other|current|(.* )?(from|to|onto))$"
 )
 _AFTER_HEAD = re.compile(r"(?= (?:of|from|in|on|at|among|that|who|whose|for|other than|[A-Z]|\(.*)(?: |$))")
@@ -73,7 +73,7 @@ def unmarked(words: str) -> str:
 
 
 def capitalised(words: str) -> str:
-    at = len(words) - len(words.lstrip(OPEN))
+    at = len(words) - len(words.lstrip(f"{OPEN}“"))
     return words[:at] + words[at : at + 1].upper() + words[at + 1 :]
 
 

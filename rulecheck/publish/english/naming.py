@@ -38,7 +38,8 @@ def piece_noun(game: Game, type: Type) -> str:
     """One of the things in a zone. `cards` are called cards only if the designer's prose calls them so."""
     noun, kind = noun_of(game, type), game.kinds.get(type.name)
     is_card = kind and kind.is_cards and not _PIECES.search(noun) and _speaks_of_cards(game)
-    return "card" if is_card else noun
+    is_only = sum(other.is_cards for other in game.kinds.values()) == 1
+    return noun if not is_card else "card" if is_only else f"{noun} card"
 
 
 @lru_cache(maxsize=8)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rulecheck.diagnostics import RulesError
+from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game, Role, Symbol
 from rulecheck.meaning.types import BOOL, NUMBER, Type
 from rulecheck.publish.english.grammar import CLOSE, MIDDLE, OPEN, Phrase, clean, words_of
@@ -22,6 +23,7 @@ class Speaker(ABC):
         self.game, self.marks, self.settles = game, marks, settles
         self.locals = locals_of(game)
         self.variants = variants(game)
+        self.settings: Settings | None = None
         self._settled: dict[n.Expr, n.Expr] = {}
         self.stand_ins: dict[Symbol, Phrase] = {}
 
@@ -46,7 +48,7 @@ class Speaker(ABC):
         return symbol.role if symbol else None
 
     def type(self, expr: n.Expr) -> Type:
-        """The game's table lacks the names that declare or are assigned, and the tests that `settled` makes."""
+        """The game's table lacks names that declare or are assigned, and the tests that `settled` makes."""
         symbol = self.symbol(expr)
         return self.game.types.get(expr, symbol.type if symbol else BOOL)
 
@@ -69,6 +71,10 @@ class Speaker(ABC):
             return str(expr.value)
         symbol = self.game.meanings.get(expr)
         if not symbol or symbol.type != NUMBER or symbol.role not in (Role.CONSTANT, Role.SETTING):
+            return None
+        if self.settings and symbol.name != "players":
+            return str(self.variants.parts(self.settings).value(expr))
+        if self.variants.is_ruled(expr) and not self.settles:
             return None
         if symbol.name == "players" or not (variation := self.variants.of(expr)).cases:
             return None

@@ -1,0 +1,147 @@
+"""Puts the three pages together."""
+
+from functools import cache, cached_property
+
+from markupsafe import Markup
+
+from rulecheck.meaning.game import Game
+from rulecheck.publish.english.grammar import capitalised
+from rulecheck.publish.english.naming import title_of
+from rulecheck.publish.markup import fill
+from rulecheck.publish.prose import prose_html, summary
+from rulecheck.publish.rulebook import reference
+from rulecheck.publish.rulebook.components import Box
+from rulecheck.publish.rulebook.diagram import chart
+from rulecheck.publish.rulebook.entries import Entries, Entry
+from rulecheck.publish.rulebook.examples import work_example
+from rulecheck.publish.rulebook.outline import Outline, Phase
+from rulecheck.publish.rulebook.reference import Section
+from rulecheck.publish.rulebook.steps import Step
+from rulecheck.publish.variants import tell_setting
+from rulecheck.syntax import nodes as n
+
+
+class Book:
+    def __init__(self, game: Game, rulebook: str = "") -> None:
+        """`rulebook` is the address of the rulebook from the pages that are asked for."""
+        self._game, self._outline = game, Outline(game)
+        self._entries = Entries(game, self._outline, rulebook)
+        self._entry = cache(self._entries.of)
+        self._voice, self._stepper = self._entries.voice, self._entries.stepper
+
+    @cached_property
+    def _box(self) -> Box:
+        return Box(self._entries)
+
+    def rulebook(self) -> Markup:
+        game, outline, box = self._game, self._outline, self._box
+        placed = outline.placed | set(outline.frames)
+        rest = [node for node in game.declarations if node not in placed and not outline.is_number(node)]
+        formulas = [node for node in rest if isinstance(node, n.Rule | n.Define | n.Let | n.TypeAlias)]
+        stored = [node for node in rest if isinstance(node, n.Zone | n.State)]
+        openings: list[n.Declaration] = [*game.all(n.Title), *game.all(n.Players), *game.all(n.Use)]
+        return fill(
+            "rulebook/index.md",
+            **self._basics(),
+            has_aim=game.all(n.Title)[0].prose is not None,
+            overview=Markup().join(prose_html(game, node.prose) for node in openings),
+            has_rulings=bool(game.all(n.Ruling)),
+            has_examples=bool(game.all(n.Example)),
+            menu=box.menu(),
+            seats=box.seats(),
+            components=box.components(),
+            patterns=[(self._entry(node), node not in placed) for node in game.all(n.Pattern)],
+            places=[self._entry(node) for node in stored if self._is_a_place(node)],
+            tallies=[self._entry(node) for node in stored if not self._is_a_place(node)],
+            options=box.options(),
+            numbers=box.numbers(),
+            frames=[self._entry(rule) for rule in outline.frames],
+            exact=[self._entries.exact_steps(rule) for rule in outline.frames],
+            steps={phase.name: self._steps(phase) for phase in Phase},
+            chapters={
+                phase.name: [(c.title, [self._entry(node) for node in c.entries]) for c in chapters]
+                for phase, chapters in outline.chapters.items()
+            },
+            diagram=chart(outline, self._voice),
+            endings=self._endings(),
+            stops=isinstance(outline.steps[Phase.PLAY][-1], n.While),
+            notes=[self._entry(node) for node in rest if isinstance(node, n.Note)],
+            glossary=sorted(
+                (self._entry(node) for node in formulas if outline.is_used(node)), key=lambda e: e.title
+            ),
+            unused=[self._entry(node) for node in formulas if not outline.is_used(node)],
+        )
+
+    def examples(self) -> Markup:
+        numbered = enumerate(self._game.all(n.Example), 1)
+        worked = [work_example(self._entries, number, example) for number, example in numbered]
+        return fill("rulebook/examples.md", **self._basics(), examples=worked)
+
+    def reference(self) -> Markup:
+        outline, box, lines, entry_lines = (
+            self._outline,
+            self._box,
+            reference.step_lines,
+            reference.entry_lines,
+        )
+        turn = self._entry(outline.turn) if outline.turn else None
+        set_up, rules, ending = ([e for e in self._told(phase) if e is not turn] for phase in Phase)
+        rules += [self._entry(node) for node in self._game.all(n.Pattern) if node not in outline.placed]
+        rules.sort(key=lambda entry: not entry.picture)
+        is_bare = not any(entry.brief for entry in rules)
+        opening = [*lines(self._steps(Phase.SET_UP)), *entry_lines(set_up, is_bare)]
+        closing = [*lines([*self._endings(), *self._steps(Phase.END)]), *entry_lines(ending, is_bare)]
+        dice = [component for component in box.components() if "rb-die" in component.picture]
+        sections = [
+            Section("Setting up", opening, rank=3, share=26),
+            Section("How play goes", list(lines(self._steps(Phase.PLAY))), rank=0, share=40),
+            Section(turn.title if turn else "", list(lines(turn.steps if turn else [])), rank=1, share=45),
+            Section("Rules in brief", list(entry_lines(rules, is_bare)), rank=7, share=40),
+            Section("The end", closing, rank=2, share=30),
+            Section("Dice", list(reference.die_lines(dice)), rank=5, share=18),
+            Section("Numbers", list(reference.number_lines(box.numbers())), rank=4, share=14),
+            Section("Options", list(reference.option_lines(box.options())), rank=6, share=14),
+        ]
+        aim = summary(self._game, self._game.all(n.Title)[0].prose)
+        return fill("rulebook/reference.md", **self._basics(), aim=aim, sections=reference.fitted(sections))
+
+    def _basics(self) -> dict[str, object]:
+        game = self._game
+        return {
+            "title": game.title,
+            "players": tell_setting(game, "players", list(game.player_counts)),
+            "fewest": tell_setting(game, "players", [game.player_counts[0]]),
+            "has_assumed": any(node.assumed for node in game.declarations),
+        }
+
+    def _is_a_place(self, node: n.Zone | n.State) -> bool:
+        is_board = self._voice.is_board(self._game.meanings[node.name])
+        return isinstance(node, n.Zone) or is_board or node.prose is not None
+
+    def _told(self, phase: Phase) -> list[Entry]:
+        nodes = [node for chapter in self._outline.chapters[phase] for node in chapter.entries]
+        return list(map(self._entry, self._outline.nearest_first(nodes) if phase is Phase.PLAY else nodes))
+
+    def _steps(self, phase: Phase) -> list[Step]:
+        steps = self._stepper.steps(self._outline.steps[phase])
+        if phase is not Phase.SET_UP:
+            return steps
+        zones = (zone for zone in self._game.all(n.Zone) if zone.initial)
+        return [*(self._stepper.english(self._voice.stocking(zone)) for zone in zones), *steps]
+
+    def _endings(self) -> list[Step]:
+        """The ways in which play proper can stop."""
+        outline, found = self._outline, self._stepper.endings(self._outline.steps[Phase.PLAY])
+        for rule in outline.reached[Phase.PLAY]:
+            if isinstance(rule, n.Rule) and (inner := self._stepper.endings(rule.body.statements)):
+                link = self._voice.link(rule.name.word, title_of(rule.name.word))
+                for step in inner:
+                    step.html += Markup(' <span class="rb-see">(in {})</span>').format(link)
+                found += inner
+        last = outline.steps[Phase.PLAY][-1]
+        if isinstance(last, n.While) and (condition := self._voice.test(last.condition)):
+            words = f"play stops when {self._voice.fact(condition, False)}."
+            found.append(
+                self._stepper.described(last) if last.prose else self._stepper.english(capitalised(words))
+            )
+        return found

@@ -1,0 +1,182 @@
+"""Describes what is in the box, and the options and numbers that a table must know."""
+
+import json
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from rulecheck.checking.examples import watch_example
+from rulecheck.diagnostics import counted, listing
+from rulecheck.lowering.components import Components
+from rulecheck.meaning.types import BOOL, PLAYER, named
+from rulecheck.publish.english.grammar import several, words_of
+from rulecheck.publish.english.naming import piece_noun, title_of
+from rulecheck.publish.markup import text
+from rulecheck.publish.prose import prose_html, varying
+from rulecheck.publish.rulebook.entries import Entries, Entry
+from rulecheck.publish.rulebook.pictures import board, chips, die_faces
+from rulecheck.publish.rulebook.scenes import Scene
+from rulecheck.publish.variants import MOST_VALUES, Variation, tell_choice, tell_variation
+from rulecheck.syntax import nodes as n
+
+
+@dataclass
+class Component:
+    entry: Entry
+    summary: Markup
+    """Such as `52 cards`."""
+    picture: Markup = field(default_factory=Markup)
+    columns: list[str] = field(default_factory=list)
+    rows: list[list[Markup]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Number:
+    entry: Entry
+    value: Markup
+    others: str
+    """How it varies, if it does."""
+
+
+class Box:
+    def __init__(self, entries: Entries) -> None:
+        self._entries, self._game, self._known = entries, entries.game, entries.voice.variants
+        self._parts = self._known.parts()
+        empty = n.Example(self._game.play.span, "", [], n.Block(self._game.play.span, []))
+        _, play, states = watch_example(self._game, empty, [0])
+        self._start = Scene(self._game, play.engine.machine, [states[0]]) if play and states else None
+
+    def components(self) -> list[Component]:
+        found = []
+        for node in self._game.declarations:
+            if isinstance(node, n.Members):
+                found.append(self._members(node))
+            elif isinstance(node, n.Die):
+                found.append(self._die(node))
+            elif isinstance(node, n.Grid):
+                found.append(self._grid(node))
+        return sorted(found, key=lambda component: not component.summary)
+
+    def seats(self) -> tuple[Markup, Markup]:
+        """The players' colours and their prose, if the designer has given them any."""
+        displays = [display for display in self._game.all(n.Display) if display.type.word == "Player"]
+        if not displays:
+            return Markup(), Markup()
+        most = self._game.player_counts[-1]
+        parts = self._known.parts(
+            {"players": most} | {s.name: s.default for s in self._known.menu(most).values()}
+        )
+        prose = Markup().join(prose_html(self._game, display.prose) for display in displays)
+        return Markup(" ").join(chips(parts, seat, PLAYER) for seat in range(most)), prose
+
+    def options(self) -> list[Number]:
+        return [self._option(option) for option in self._game.all(n.Option)]
+
+    def numbers(self) -> list[Number]:
+        found = []
+        for node in filter(self._entries.outline.is_number, self._game.all(n.Let)):
+            variation, entry = self._known.of(node.name), self._entries.of(node)
+            entry.prose = prose_html(self._game, node.prose, is_noted=False)
+            others = tell_variation(self._game, variation) if variation.names else ""
+            found.append(Number(entry, varying(variation), others))
+        return found
+
+    def _option(self, option: n.Option) -> Number:
+        game, name, entry = self._game, option.name.word, self._entries.of(option)
+        entry.prose = prose_html(game, option.prose, is_noted=False)
+
+        def choices(parts: Components) -> str:
+            values = self._known.menu(parts.machine.players)[name].values
+            if isinstance(values, range):
+                return f"{values[0]} to {values[-1]}"
+            return listing((tell_choice(game, name, value) for value in values), "or")
+
+        def default(parts: Components) -> str:
+            return tell_choice(game, name, self._known.menu(parts.machine.players)[name].default)
+
+        offered = self._known.vary(option.type, choices)
+        told = tell_variation(game, offered) if offered.names else offered.usual
+        return Number(entry, self._noted(self._known.vary(option.default, default)), told)
+
+    def menu(self) -> Markup:
+        """For the script: the usual settings, and the values that a reader may pick instead."""
+        counts, choices = self._game.player_counts, []
+        if len(counts) > 1:
+            choices.append(["players", "Players", [[count, str(count)] for count in counts]])
+        for option in self._game.all(n.Option):
+            name = option.name.word
+            values = self._known.usual_menu[name].values
+            is_fixed = all(self._known.menu(count)[name] == self._known.usual_menu[name] for count in counts)
+            if is_fixed and len(values) <= MOST_VALUES:
+                choices.append(
+                    [name, title_of(name), [[v, tell_choice(self._game, name, v)] for v in values]]
+                )
+        return text(json.dumps({"usual": self._known.defaults, "choices": choices}))
+
+    def _noted(self, variation: Variation) -> Markup:
+        if not variation.names:
+            return varying(variation)
+        others = text(tell_variation(self._game, variation))
+        return Markup('{} <span class="rb-varies">({})</span>').format(varying(variation), others)
+
+    def _members(self, node: n.Members) -> Component:
+        game, parts, name = self._game, self._parts, node.name.word
+        entry, type = self._entries.of(node), named(name)
+        displays = [display for display in game.all(n.Display) if display.type.word == name]
+        entry.prose += Markup().join(prose_html(game, display.prose) for display in displays)
+        notes = [prose_html(game, row.prose) for row in node.rows]
+        for look in (look for display in displays for look in display.looks):
+            notes[game.kinds[name].members.index(look.member.word)] += prose_html(game, look.prose)
+        has_copies = node.are_cards and any(row.copies and self._is_not_one(row.copies) for row in node.rows)
+        component = Component(entry, self._count(node) if node.are_cards else Markup())
+        names = [chips(parts, index, type) for index in range(len(node.rows))]
+        if not (node.attributes or has_copies or any(notes)):
+            component.picture = Markup('<p class="rb-chips">{}</p>').format(Markup(" ").join(names))
+            return component
+        attributes = [title_of(attribute.name.word) for attribute in node.attributes]
+        component.columns = ["Name", *["Copies"] * has_copies, *attributes, *["Notes"] * any(notes)]
+        for row, shown, note in zip(node.rows, names, notes, strict=True):
+            copies = [self._cell(row.copies) if row.copies else text(1)] * has_copies
+            component.rows.append([shown, *copies, *map(self._cell, row.values), *[note] * any(notes)])
+        return component
+
+    def _is_not_one(self, copies: n.Expr) -> bool:
+        return set(self._known.of(copies).cases.values()) != {"1"}
+
+    def _cell(self, value: n.Expr) -> Markup:
+        type = self._game.types[value]
+        if self._known.settings_behind(value) and (variation := self._known.of(value)).names:
+            return self._noted(variation)
+        found = self._parts.value(value)
+        told = chips(self._parts, found, type)
+        return Markup("&ndash;") if told in ("none", "nothing") or (type == BOOL and not found) else told
+
+    def _count(self, node: n.Members) -> Markup:
+        noun = piece_noun(self._game, named(node.name.word))
+
+        def total(parts: Components) -> str:
+            return several(str(sum(parts.value(row.copies) if row.copies else 1 for row in node.rows)), noun)
+
+        return self._noted(self._known.vary(node, total))
+
+    def _die(self, node: n.Die) -> Component:
+        symbol = self._game.meanings[node.name]
+        component = Component(self._entries.of(node), text(counted(len(node.faces), "face")))
+        component.picture = die_faces(self._parts, symbol)
+        return component
+
+    def _grid(self, node: n.Grid) -> Component:
+        name = node.name.word
+
+        def size(parts: Components) -> str:
+            return f"{parts.board(name).columns} by {parts.board(name).rows}"
+
+        entry, grid = self._entries.of(node), self._parts.board(name)
+        is_only = len(self._game.all(n.Grid)) == 1
+        entry.title = "The board" if is_only else f"The {words_of(name)} board"
+        picture = self._start.board(name, 0, is_cropped=False) if self._start else Markup()
+        return Component(
+            entry,
+            self._noted(self._known.vary(node, size)),
+            picture or board(range(grid.columns), range(grid.rows), {}, entry.title),
+        )

@@ -1,0 +1,122 @@
+"""Charts the flow of play, from the main loop down to the steps of a turn."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from rulecheck.publish.english.grammar import capitalised
+from rulecheck.publish.english.naming import title_of
+from rulecheck.publish.markup import text
+from rulecheck.publish.prose import summary
+from rulecheck.publish.rulebook.outline import Outline, Phase
+from rulecheck.publish.rulebook.steps import rule_run_by
+from rulecheck.publish.rulebook.voice import Voice
+from rulecheck.syntax import nodes as n
+
+_MOST_BOXES = 18
+_LONGEST_TEST = 150
+_DEEPEST = 6
+
+
+@dataclass
+class Shape:
+    kind: str
+    """`step`, `choice`, `chance` or `end` for a box; `loop`, `rule` or `test` for a frame; `fork`; `way`."""
+    label: Markup
+    note: Markup = field(default_factory=Markup)
+    inner: list["Shape"] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        return 1 + sum(shape.size for shape in self.inner)
+
+
+def chart(outline: Outline, voice: Voice) -> list[Shape]:
+    """Bookkeeping is left out, if the chart would be long with it."""
+    shapes = _Charter(outline, voice, is_full=True).shapes(outline.steps[Phase.PLAY], 0)
+    if sum(shape.size for shape in shapes) <= _MOST_BOXES:
+        return shapes
+    return _Charter(outline, voice, is_full=False).shapes(outline.steps[Phase.PLAY], 0)
+
+
+class _Charter:
+    def __init__(self, outline: Outline, voice: Voice, is_full: bool) -> None:
+        self._outline, self._voice, self._game, self._is_full = outline, voice, voice.game, is_full
+        self._opened: set[n.Rule] = set()
+
+    def shapes(self, statements: Iterable[n.Statement], depth: int) -> list[Shape]:
+        return [shape for node in self._voice.live(statements) for shape in self._shapes(node, depth)]
+
+    def _shapes(self, node: n.Statement, depth: int) -> list[Shape]:
+        voice = self._voice
+        if rule := rule_run_by(self._game, node):
+            return [self._call(rule, node, depth)]
+        if depth > _DEEPEST and any(isinstance(inner, n.Block) for inner in node.walk()):
+            return [Shape("step", self._said(f"{voice.instruction(node)} …"))]
+        match node:
+            case n.If():
+                return self._test(node, depth)
+            case n.For() | n.While() | n.Repeat():
+                inner = self.shapes(node.body.statements, depth + 1)
+                items = voice.settled(node.clause.items) if isinstance(node, n.For) else None
+                if isinstance(items, n.Listed) and len(items.items) == 1:
+                    return inner
+                return [Shape("loop", self._label(node), inner=inner)] if inner else []
+            case n.Menu():
+                ways = [self._way(branch, depth) for branch in node.branches if not voice.is_closed(branch)]
+                return [Shape("fork", self._said(voice.instruction(node)), inner=ways)]
+            case n.Choose():
+                label = self._label(node, voice.pick(node) if len(voice.instruction(node)) > 90 else "")
+                if not node.decline or voice.is_closed(node.decline) or not node.decline.body:
+                    return [Shape("choice", label)]
+                way = self._way(node.decline, depth)
+                return [
+                    Shape("choice", label),
+                    Shape("test", "If the choice is " + way.label, inner=way.inner),
+                ]
+            case n.Roll() | n.Draw():
+                return [Shape("chance", self._label(node))]
+            case n.End() | n.Return() | n.Break():
+                return [Shape("end", self._said(voice.instruction(node)))]
+        is_shown = node.prose or (self._is_full and not isinstance(node, n.Let | n.State | n.Pass))
+        return [Shape("step", self._label(node))] if is_shown else []
+
+    def _call(self, rule: n.Rule, node: n.Statement, depth: int) -> Shape:
+        name, turn = rule.name.word, self._outline.turn
+        label = self._voice.link(name, title_of(name))
+        if (rule is turn or turn in self._outline.reach([rule])) and rule not in self._opened:
+            self._opened.add(rule)
+            if isinstance(node, n.Call) and name == "turn":
+                label = self._said(self._voice.instruction(node))
+            return Shape("rule", label, inner=self.shapes(rule.body.statements, depth))
+        kind = "choice" if self._outline.contains(rule, n.Choose, n.Menu) else "step"
+        return Shape(kind, label, summary(self._game, node.prose or rule.prose, is_noted=False))
+
+    def _test(self, node: n.If, depth: int) -> list[Shape]:
+        then = self.shapes(node.then.statements, depth + 1)
+        if self._voice.decided(node.condition):
+            return then
+        other = node.otherwise
+        otherwise = self.shapes(
+            other.statements if isinstance(other, n.Block) else filter(None, [other]), depth + 1
+        )
+        if not otherwise:
+            return [Shape("test", self._label(node), inner=then)] if then else []
+        ways = [Shape("way", text("Yes"), inner=then), Shape("way", text("No"), inner=otherwise)]
+        return [Shape("fork", self._said(f"{self._voice.fact(node.condition)}?"), inner=ways)]
+
+    def _way(self, branch: n.Branch, depth: int) -> Shape:
+        inner = self.shapes(branch.body.statements, depth + 1) if branch.body else []
+        offer = self._voice.offer(branch)
+        return Shape(
+            "way", text(branch.label), self._voice.html(offer if len(offer) < _LONGEST_TEST else ""), inner
+        )
+
+    def _label(self, node: n.Statement, words: str = "") -> Markup:
+        if node.prose and not isinstance(node, n.If):
+            return summary(self._game, node.prose, is_noted=False)
+        return self._said(words or self._voice.instruction(node))
+
+    def _said(self, words: str) -> Markup:
+        return self._voice.html(capitalised(words))

@@ -1,0 +1,143 @@
+"""Gathers what the rulebook says about one declaration."""
+
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from rulecheck.meaning.game import Game
+from rulecheck.publish.english.naming import title_of
+from rulecheck.publish.markup import text
+from rulecheck.publish.prose import anchor, prose_html, summary
+from rulecheck.publish.rulebook.outline import Outline
+from rulecheck.publish.rulebook.pictures import pattern
+from rulecheck.publish.rulebook.source import Listing, listing_of
+from rulecheck.publish.rulebook.steps import Step, Stepper, is_worth_listing
+from rulecheck.publish.rulebook.voice import Voice
+from rulecheck.syntax import nodes as n
+
+_MOST_EXAMPLES = 3
+_TURNS = {
+    (False, False): "",
+    (True, False): "It may be turned to face any way.",
+    (False, True): "It may be mirrored.",
+    (True, True): "It may be turned to face any way, and mirrored.",
+}
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A ruling, with its default reading."""
+
+    link: Markup
+    answer: str
+
+
+@dataclass
+class Entry:
+    kind: str
+    """`rule`, `term`, or the kind of a note."""
+    title: str
+    anchor: str
+    prose: Markup
+    brief: Markup
+    clauses: list[str]
+    is_assumed: bool
+    source: Listing
+    options: list[Markup]
+    rulings: list[Decision]
+    english: Markup = field(default_factory=Markup)
+    steps: list[Step] = field(default_factory=list)
+    exact: list[Step] = field(default_factory=list)
+    """Every step in English, under every reading, if that is not what `steps` holds."""
+    picture: Markup = field(default_factory=Markup)
+    see: list[Markup] = field(default_factory=list)
+    examples: list[Markup] = field(default_factory=list)
+    is_storage: bool = False
+
+
+class Entries:
+    def __init__(self, game: Game, outline: Outline, rulebook: str = "") -> None:
+        self.game, self.outline = game, outline
+        self.voice = Voice(game, settles=True, rulebook=rulebook)
+        self.stepper = Stepper(self.voice, uses_prose=True)
+        self._literal = Voice(game, settles=False, rulebook=rulebook)
+        self._exact = Stepper(self._literal, uses_prose=False)
+
+    def of(self, node: n.Declaration) -> Entry:
+        game, (kind, title, name) = self.game, self._heading(node)
+        settings = self.outline.settings_of(node)
+        entry = Entry(
+            kind,
+            title,
+            name,
+            prose_html(game, node.prose),
+            summary(game, node.prose),
+            node.prose.clauses if node.prose else [],
+            self.outline.is_assumed(node),
+            listing_of(game, node),
+            self._options(settings),
+            self._rulings(settings),
+        )
+        if isinstance(node, n.Rule):
+            self._add_steps(entry, node)
+        elif isinstance(node, n.Define | n.Let):
+            exact = self._exact.english(self._literal.meaning(node))
+            entry.english = Markup() if entry.prose else self.voice.html(self.voice.meaning(node))
+            entry.exact = [exact] if exact.html != entry.english else []
+            entry.see = self._see(node) if entry.prose else []
+        elif isinstance(node, n.Zone | n.State):
+            entry.english, entry.is_storage = self.voice.html(self.voice.storage(node)), True
+        elif isinstance(node, n.TypeAlias):
+            entry.english = self.voice.html(f"Stands for {self.voice.values(node.type)}.")
+        elif isinstance(node, n.Pattern):
+            entry.picture, entry.english = pattern(node), text(_TURNS[node.turned, node.mirrored])
+        return entry
+
+    def exact_steps(self, rule: n.Rule) -> list[Step]:
+        return self._exact.steps(rule.body.statements)
+
+    def _heading(self, node: n.Declaration) -> tuple[str, str, str]:
+        if isinstance(node, n.Note):
+            return node.kind, node.title, anchor("note", str(self.game.all(n.Note).index(node) + 1))
+        assert isinstance(node, n.NamedDeclaration)
+        kind = "rule" if isinstance(node, n.Rule) else "term"
+        name = node.name.word.removeprefix("is_") if kind == "term" else node.name.word
+        return kind, title_of(name or node.name.word), anchor(kind, node.name.word)
+
+    def _add_steps(self, entry: Entry, rule: n.Rule) -> None:
+        exact = self.exact_steps(rule)
+        if not entry.prose or rule is self.outline.turn or is_worth_listing(rule.body):
+            entry.steps = self.stepper.steps(rule.body.statements)
+            entry.english = Markup() if entry.prose else self.voice.html(self.voice.audience(rule))
+        else:
+            entry.see = self._see(rule)
+        entry.exact = exact if exact != entry.steps else []
+        numbered = enumerate(self.game.all(n.Example), 1)
+        entry.examples = [
+            Markup('<a href="examples.html#{}">{}</a>').format(
+                anchor("example", str(number)), text(example.title)
+            )
+            for number, example in numbered
+            if rule in self.outline.uses(example)
+        ][:_MOST_EXAMPLES]
+
+    def _see(self, node: n.Declaration) -> list[Markup]:
+        placed = self.outline.placed
+        used = (
+            used for used in self.outline.uses(node) if isinstance(used, n.Rule | n.Define) and used in placed
+        )
+        return [self.voice.link(other.name.word, self._heading(other)[1]) for other in used]
+
+    def _options(self, settings: list[str]) -> list[Markup]:
+        is_by_count = "players" in settings and len(self.game.player_counts) > 1
+        found = [Markup('<a href="#options">number of players</a>')] if is_by_count else []
+        options = (name for name in settings if isinstance(self.game.symbols[name].node, n.Option))
+        return found + [self.voice.link(name, name.replace("_", " ")) for name in options]
+
+    def _rulings(self, settings: list[str]) -> list[Decision]:
+        nodes = (self.game.symbols[name].node for name in settings)
+        return [
+            Decision(self.voice.link(node.name.word, node.question), node.readings[0].text)
+            for node in nodes
+            if isinstance(node, n.Ruling)
+        ]

@@ -1,0 +1,189 @@
+"""Plays each worked example, and tells it with pictures of the table before and after."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from markupsafe import Markup
+
+from rulecheck.checking.examples import watch_example
+from rulecheck.lowering.components import Components
+from rulecheck.machine.evaluate import Evaluator
+from rulecheck.machine.program import Pause, Place
+from rulecheck.machine.shapes import Value
+from rulecheck.meaning.game import Game
+from rulecheck.meaning.types import PLAYER
+from rulecheck.publish.english.grammar import capitalised, words_of
+from rulecheck.publish.markup import text, verbatim
+from rulecheck.publish.prose import anchor, prose_html
+from rulecheck.publish.rulebook.entries import Entries
+from rulecheck.publish.rulebook.pictures import chips
+from rulecheck.publish.rulebook.scenes import Picture, Scene
+from rulecheck.publish.rulebook.source import Listing, listing_of
+from rulecheck.publish.variants import tell_setting, tell_value
+from rulecheck.python.engine import Position
+from rulecheck.search.replay import Playback
+from rulecheck.syntax import nodes as n
+
+_REFUSALS = (" may not choose", "It cannot be")
+
+
+@dataclass
+class Act:
+    """A statement of the example, with the moves made while it ran."""
+
+    html: Markup
+    moves: list[Markup] = field(default_factory=list)
+
+
+@dataclass
+class Stage:
+    acts: list[Act]
+    facts: list[Markup]
+    after: Picture | None
+
+
+@dataclass
+class Worked:
+    title: str
+    anchor: str
+    heading: str
+    prose: Markup
+    clauses: list[str]
+    is_assumed: bool
+    settings: list[Markup]
+    source: Listing
+    failure: str
+    before: Picture | None = None
+    stages: list[Stage] = field(default_factory=list)
+
+
+def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
+    game, statements = entries.game, example.body.statements
+    cuts = _cuts(statements)
+    result, play, states = watch_example(game, example, [0, *cuts])
+    settings = play.engine.machine.settings if play else None
+    worked = Worked(
+        example.title,
+        anchor("example", str(number)),
+        entries.outline.headings[example],
+        prose_html(game, example.prose, settings),
+        example.prose.clauses if example.prose else [],
+        entries.outline.is_assumed(example),
+        [],
+        listing_of(game, example),
+        _without_folder(result.failure.message, game) if result.failure else "",
+    )
+    if not play or not settings or worked.failure or len(states) < len({0, *cuts}):
+        return worked
+    for name in dict.fromkeys(setting.name.word for setting in example.settings):
+        told = tell_setting(game, name, [settings[name]])
+        worked.settings.append(text(told) if name == "players" else entries.voice.link(name, told))
+    checked = entries.outline.reach(node for node in statements if isinstance(node, n.Check))
+    topics = {node.name.word for node in checked if isinstance(node, n.State)}
+    scene = Scene(game, play.engine.machine, [states[cut] for cut in cuts], states[0], topics)
+    teller = _Teller(entries, scene.parts, play)
+    worked.before = scene.picture(0)
+    for moment, (start, end) in enumerate(zip([0, *cuts], [*cuts, len(statements)], strict=True)):
+        # Between two pictures stand the checks of the first, and then whatever leads to the second.
+        facts = [
+            fact for node in statements[start:end] if isinstance(node, n.Check) for fact in teller.facts(node)
+        ]
+        if worked.stages or len(cuts) == 1:
+            worked.stages = worked.stages or [Stage([], [], None)]
+            worked.stages[-1].facts += facts
+        if 0 < moment < len(cuts):
+            acts = [teller.act(node) for node in statements[start:end] if not isinstance(node, n.Check)]
+            worked.stages.append(Stage(acts, [], scene.picture(moment)))
+    return worked
+
+
+def _without_folder(message: str, game: Game) -> str:
+    """Where the designer keeps the files is no business of a reader's."""
+    folder = os.path.dirname(game.source.path)
+    return message.replace(f"at {os.path.join(folder, '')}", "at ")
+
+
+def _cuts(statements: list[n.Statement]) -> list[int]:
+    """After how many statements to picture the table: once the scene is set, and before later checks."""
+    checks = [at for at, node in enumerate(statements) if isinstance(node, n.Check)]
+    calls = [at for at, node in enumerate(statements) if isinstance(node, n.Call)]
+    first_check = checks[0] if checks else len(statements)
+    scripted = [at for at in calls if getattr(statements[at], "picks", None) and at < first_check]
+    start = (scripted or [at for at in calls if at < first_check][-1:] or [first_check])[0]
+    ends = [at for at in (*checks, len(statements)) if at > start and at - 1 not in checks]
+    return [start, *ends]
+
+
+class _Teller:
+    def __init__(self, entries: Entries, parts: Components, play: Playback) -> None:
+        self._game, self._parts, self._play = entries.game, parts, play
+        self._voice = entries.voice.within(parts.machine.settings)
+        self._made = 0
+
+    def act(self, node: n.Statement) -> Act:
+        if not isinstance(node, n.Call):
+            words = self._voice.step(node)
+            is_painted = any(inner in self._game.pictures for inner in node.walk())
+            return Act(
+                self._voice.html("Lay the board out afresh." if is_painted else words.replace(":", " …"))
+            )
+        act = Act(self._voice.html(self._voice.step(node)))
+        moves = [move for picks in node.picks for move in self._moves(picks)]
+        for lead, run in groupby(moves, key=lambda move: move[0]):
+            joiner = Markup(" or " if lead.endswith(_REFUSALS) else " then " if "chooses" in lead else " ")
+            act.moves.append(lead + " " + joiner.join(shown for _, shown in run))
+        return act
+
+    def facts(self, check: n.Check) -> Iterator[Markup]:
+        """What the pictures do not show already."""
+        for side in self._voice.sides(check.condition, "and"):
+            if not any(node in self._game.pictures for node in side.walk()):
+                yield self._voice.html(capitalised(f"{self._voice.claim(side)}."))
+
+    def _moves(self, picks: n.Picks) -> Iterator[tuple[Markup, Markup]]:
+        """The opening words of each move, and what was picked."""
+        engine = self._play.engine
+        for value in picks.values:
+            position = self._play.positions[self._made]
+            pause, seat = engine.pauses[position[0]], engine.seat(position)
+            who = Markup() if seat is None else chips(self._parts, seat, PLAYER)
+            if not picks.allowed:
+                yield (who + _REFUSALS[0] if who else text(_REFUSALS[1])), text(self._written(value))
+                continue
+            pick = self._play.picks[self._made]
+            self._made += 1
+            if pick is None or pause.labels:
+                yield who + " chooses", text(f"“{engine.name(position, pick)}”")
+            elif who:
+                yield who + " chooses", self._picked(pick, pause)
+            elif pause.kind == "draw":
+                origin, target = (self._place(place, position) for place in pause.seen_in)
+                yield text(f"From {origin} to {target}:"), chips(self._parts, pick, pause.type)
+            else:
+                yield text("Chance gives"), chips(self._parts, pick, pause.type)
+
+    def _picked(self, pick: Value, pause: Pause) -> Markup:
+        shown = chips(self._parts, pick, pause.type)
+        is_bare = pause.type.form in ("bool", "number")
+        return shown + verbatim(f" for “{words_of(pause.subject)}”") if is_bare else shown
+
+    def _place(self, place: Place, position: Position) -> str:
+        zone = self._game.symbols[place.zone.name]
+        noun = self._voice.noun(zone)
+        if place.row is None or zone.axes != [PLAYER]:
+            return f"the {noun}"
+        return f"{tell_value(self._parts, Evaluator(position).value(place.row), PLAYER)}'s {noun}"
+
+    def _written(self, value: n.Expr) -> str:
+        if isinstance(value, n.Listed):
+            return f"({', '.join(map(self._written, value.items))})"
+        if isinstance(value, n.Name | n.Text):
+            name = value.word if isinstance(value, n.Name) else value.value
+            type = self._play.engine.pauses[self._play.positions[self._made][0]].type
+            while type.parts:
+                type = type.inner
+            label = self._parts.machine.words.labels.get((type.name, name))
+            return label or (name.replace("_", " ") if isinstance(value, n.Name) else f"“{name}”")
+        return value.span.text

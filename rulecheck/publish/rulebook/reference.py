@@ -1,0 +1,110 @@
+"""Boils a rulebook down to what fits on one printed page."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from rulecheck.publish.markup import text
+from rulecheck.publish.rulebook.components import Component, Number
+from rulecheck.publish.rulebook.entries import Entry
+from rulecheck.publish.rulebook.steps import Step
+
+# Three columns of 8-point type on A4 or Letter paper, with some room to spare.
+_ROOM = 205
+_LETTERS_IN_A_LINE = 44
+_HEADING, _PICTURE = 2.5, 4.5
+
+
+@dataclass(frozen=True)
+class Line:
+    html: Markup
+    depth: int = 0
+    is_picture: bool = False
+
+    @property
+    def height(self) -> float:
+        letters = len(Markup(re.sub("<svg.*?</svg>", "", self.html)).striptags())
+        lines = 1.25 + letters // (_LETTERS_IN_A_LINE - (9 if self.is_picture else 3 * self.depth))
+        return max(_PICTURE, lines) if self.is_picture else lines
+
+
+@dataclass
+class Section:
+    title: str
+    lines: list[Line]
+    rank: int
+    share: int
+    """The lines that it may take before the sections after it have had theirs."""
+    shown: list[Line] = field(default_factory=list)
+
+
+def fitted(sections: list[Section]) -> list[Section]:
+    """Each section gets its share, the neediest first, and then what is left over."""
+    room = float(_ROOM)
+    for is_shared in (True, False):
+        for section in sorted(sections, key=lambda section: section.rank):
+            allowed = min(room, section.share) if is_shared else room
+            for line in section.lines[len(section.shown) :]:
+                height = line.height + (0 if section.shown else _HEADING)
+                if height > allowed:
+                    break
+                section.shown.append(line)
+                allowed, room = allowed - height, room - height
+    return [section for section in sections if section.shown]
+
+
+def step_lines(steps: Iterable[Step], depth: int = 0) -> Iterator[Line]:
+    for step in steps:
+        yield Line(step.brief, depth)
+        yield from step_lines(step.inner, min(depth + 1, 5))
+
+
+def entry_lines(entries: Iterable[Entry], has_steps: bool) -> Iterator[Line]:
+    """The gist of the prose of each. With `has_steps`, the steps of those that have none."""
+    for entry in entries:
+        told = entry.brief or (entry.english if entry.kind == "term" else Markup())
+        inner = list(_prose_lines(entry.steps))
+        if entry.picture and not (entry.brief or has_steps):
+            continue
+        if entry.picture:
+            words = Markup("<span>{} {}</span>").format(_title(entry), told)
+            yield Line(entry.picture + words, is_picture=True)
+        elif (told or inner) and entry.kind in ("rule", "term") and not entry.is_storage:
+            yield Line(_title(entry) + " " + told)
+            yield from inner
+        elif has_steps and entry.steps:
+            yield Line(_title(entry))
+            yield from step_lines(entry.steps, 1)
+
+
+def _prose_lines(steps: Iterable[Step]) -> Iterator[Line]:
+    for step in steps:
+        if step.is_prose:
+            yield Line(step.brief, 1)
+        yield from (Line(line.html, min(2, line.depth + step.is_prose)) for line in _prose_lines(step.inner))
+
+
+def number_lines(numbers: Iterable[Number]) -> Iterator[Line]:
+    for number in numbers:
+        yield Line(_title(number.entry) + " " + (text(number.others) if number.others else number.value))
+
+
+def option_lines(options: Iterable[Number]) -> Iterator[Line]:
+    for option in options:
+        yield Line(
+            _title(option.entry) + " " + (option.entry.brief or text(f"{option.others}.".capitalize()))
+        )
+
+
+def die_lines(dice: Iterable[Component]) -> Iterator[Line]:
+    return (
+        Line(Markup("<span>{}{}</span>").format(_title(die.entry), die.picture), is_picture=True)
+        for die in dice
+    )
+
+
+def _title(entry: Entry) -> Markup:
+    link = Markup('<a href="index.html#{}">{}</a>').format(entry.anchor, text(entry.title))
+    return Markup("<strong>{}{}:</strong>").format(link, Markup("&#42;") * entry.is_assumed)

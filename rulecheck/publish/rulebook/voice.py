@@ -1,0 +1,86 @@
+"""Turns the English into HTML, with links to what it names."""
+
+from collections.abc import Iterable, Iterator
+
+from markupsafe import Markup
+
+from rulecheck.machine.program import Settings
+from rulecheck.meaning.game import Game, Role
+from rulecheck.publish.english.declarations import Declarations
+from rulecheck.publish.english.grammar import MARKED
+from rulecheck.publish.english.speaker import FIGURE
+from rulecheck.publish.markup import text, verbatim
+from rulecheck.publish.prose import anchor, varying
+from rulecheck.publish.variants import tell_variation
+from rulecheck.syntax import nodes as n
+
+
+class Voice(Declarations):
+    def __init__(self, game: Game, settles: bool, rulebook: str = "") -> None:
+        """`rulebook` is the address of the rulebook from the page that is being written."""
+        super().__init__(game, marks=True, settles=settles)
+        self._rulebook = rulebook
+
+    def within(self, settings: Settings) -> "Voice":
+        """A voice whose numbers are those of one configuration."""
+        voice = Voice(self.game, settles=False, rulebook=self._rulebook)
+        voice.settings = settings
+        return voice
+
+    def html(self, marked: str) -> Markup:
+        html, pieces = Markup(), MARKED.split(marked)
+        for plain, words, name in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=False):
+            html += verbatim(plain) + (self._figure(name) if words == FIGURE else self._named(name, words))
+        return html + verbatim(pieces[-1])
+
+    def address(self, name: str) -> str:
+        node = self.game.symbols[name].node
+        if isinstance(node, n.Ruling):
+            return f"rulings.html#{anchor('ruling', name)}"
+        return f"{self._rulebook}#{anchor('rule' if isinstance(node, n.Rule) else 'term', name)}"
+
+    def link(self, name: str, words: str) -> Markup:
+        return Markup('<a href="{}">{}</a>').format(text(self.address(name)), text(words))
+
+    def live(self, statements: Iterable[n.Statement]) -> Iterator[n.Statement]:
+        """The statements that a player carries out. With the default readings, some branches fall away."""
+        for node in statements:
+            is_leaving = isinstance(node, n.End | n.Return | n.Break)
+            if isinstance(node, n.If) and (truth := self.decided(node.condition)) is not None:
+                taken = node.then if truth else node.otherwise
+                inner = list(
+                    self.live(taken.statements if isinstance(taken, n.Block) else filter(None, [taken]))
+                )
+                yield from self._described(node, inner) if truth else inner
+                is_leaving = bool(inner) and isinstance(inner[-1], n.End | n.Return | n.Break)
+            elif not isinstance(node, n.Check) and not self._is_idle(node):
+                yield node
+            if is_leaving and self.settles:
+                return
+
+    def decided(self, condition: n.Expr | None) -> bool | None:
+        return self.known(self.settled(condition)) if self.settles and condition else None
+
+    def _described(self, branch: n.If, inner: list[n.Statement]) -> list[n.Statement]:
+        """A branch that is always taken stays whole if it has prose, which would otherwise be lost."""
+        return [branch] if branch.prose else inner
+
+    def _is_idle(self, node: n.Statement) -> bool:
+        if isinstance(node, n.While | n.For):
+            return (
+                self.decided(node.condition if isinstance(node, n.While) else node.clause.condition) is False
+            )
+        return False
+
+    def _named(self, name: str, words: str) -> Markup:
+        # Zones and state are named too often for links to help.
+        is_linked = self.game.symbols[name].role in (Role.RULE, Role.DEFINE, Role.CONSTANT, Role.SETTING)
+        return self.link(name, words) if is_linked else verbatim(words)
+
+    def _figure(self, name: str) -> Markup:
+        node = self.game.symbols[name].node
+        assert isinstance(node, n.NamedDeclaration)
+        variation = self.variants.of(node.name)
+        return Markup('{}<sup><a href="{}" title="{}">†</a></sup>').format(
+            varying(variation), text(self.address(name)), text(tell_variation(self.game, variation))
+        )
