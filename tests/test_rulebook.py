@@ -238,6 +238,30 @@ def test_a_game_written_wholly_in_play():
     )
 
 
+def test_an_ending_keeps_the_condition_under_which_its_rule_is_run():
+    words = read(
+        inline("""
+            state oil: 0..3 = 3
+            rule finish:
+                tie
+            play:
+                repeat:
+                    P1 chooses amount in 0..oil
+                    oil -= amount
+                    if oil == 0:
+                        finish()
+        """)
+    )["index"].words
+    assert (
+        "Ending and scoring If the oil is 0: The game ends. Finish. Finish The game ends in a tie." in words
+    )
+
+
+def test_the_reference_never_gives_part_of_a_menu():
+    words = read(load_one(SPEC / "planet-masters"))["reference"].words
+    in_order(words, "Conquer: Attack", "Invasion", "Destruction", "Pressure", "Take nothing")
+
+
 def test_a_designers_headings_become_chapters():
     book = read(
         inline("""

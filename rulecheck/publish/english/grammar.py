@@ -10,7 +10,7 @@ _PRIVATE = re.compile("[\ue000-\ue0ff]")
 _PLURALS = {"die": "dice", "person": "people", "child": "children", "foot": "feet", "man": "men"}
 _SINGULARS = {plural: single for single, plural in _PLURALS.items()}
 _NOT_NOUNS = re.compile(
-    r"(.*\b(\w+[^e]ed|up|down|aside|out|laid|drawn|shown|held|won|taken|chosen|hidden|kept|left|spent|made)"
+    r"(.*\b(\w+[^e]ed|up|down|aside|out|laid|drawn|shown|held|won|taken|chosen|hidden|kept|left|spent|burnt|built|sold|bought|made)"
     r"|(in|on|at) .*|\w{2,}[^aeiou]est|near|far|ahead|top|old|older|new|other|current|(.* )?(from|to|onto))$"
 )
 _AFTER_HEAD = re.compile(r"(?= (?:of|from|in|on|at|among|that|who|whose|for|other than|[A-Z]|\(.*)(?: |$))")

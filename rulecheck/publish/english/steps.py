@@ -159,7 +159,8 @@ class Steps(Facts):
         piece = self.piece(node.origin)
         pieces = self.amount(node.count, piece) if node.count else one(piece)
         words = f"draw {pieces} from {self.thing(node.origin).closed} {self._into(node.target, node.under)}"
-        return f"{words}, and call it {self.name(self.game.meanings[node.name])}" if node.name else words
+        name = self.name(self.game.meanings[node.name]).words if node.name else f"the {piece}"
+        return words if name == f"the {piece}" else f"{words}, and call it {name}"
 
     def _into(self, zone: n.Expr, is_under: bool) -> str:
         symbol = self.symbol(zone)

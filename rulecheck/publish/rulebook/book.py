@@ -133,7 +133,9 @@ class Book:
         """The ways in which play proper can stop."""
         outline, found = self._outline, self._stepper.endings(self._outline.steps[Phase.PLAY])
         for rule in outline.reached[Phase.PLAY]:
-            if isinstance(rule, n.Rule) and (inner := self._stepper.endings(rule.body.statements)):
+            if not isinstance(rule, n.Rule) or self._stepper.is_final(rule):
+                continue
+            if inner := self._stepper.endings(rule.body.statements):
                 link = self._voice.link(rule.name.word, title_of(rule.name.word))
                 for step in inner:
                     step.html += Markup(' <span class="rb-see">(in {})</span>').format(link)

@@ -79,9 +79,10 @@ def entry_lines(entries: Iterable[Entry], has_steps: bool) -> Iterator[Line]:
             yield from step_lines(entry.steps, 1)
 
 
-def _prose_lines(steps: Iterable[Step]) -> Iterator[Line]:
+def _prose_lines(steps: list[Step]) -> Iterator[Line]:
+    """A menu is given whole or not at all."""
     for step in steps:
-        if step.is_prose:
+        if step.is_prose or (step.is_choice and any(other.is_prose for other in steps)):
             yield Line(step.brief, 1)
         yield from (Line(line.html, min(2, line.depth + step.is_prose)) for line in _prose_lines(step.inner))
 

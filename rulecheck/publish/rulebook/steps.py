@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 from markupsafe import Markup
 
@@ -31,6 +32,7 @@ class Step:
 class Stepper:
     def __init__(self, voice: Voice, uses_prose: bool) -> None:
         self._voice, self._game, self._uses_prose = voice, voice.game, uses_prose
+        self.is_final = cache(self._is_final)
 
     def steps(self, statements: Iterable[n.Statement]) -> list[Step]:
         return [step for node in self._voice.live(statements) for step in self._steps(node)]
@@ -39,9 +41,15 @@ class Stepper:
         """Only what leads to a `win`, `tie` or `lose`."""
         found = []
         for node in self._voice.live(statements):
-            if not any(isinstance(inner, n.End) for inner in node.walk()):
+            if not any(self._is_ending(inner) for inner in node.walk()):
                 continue
-            if isinstance(node, n.End) or (node.prose and not isinstance(node, n.While | n.Repeat | n.Menu)):
+            if isinstance(node, n.Call):
+                step = self._steps(node)[0]
+                ends = Markup("The game ends. ")
+                found.append(replace(step, html=ends + step.html, brief=ends + step.brief))
+            elif isinstance(node, n.End) or (
+                node.prose and not isinstance(node, n.While | n.Repeat | n.Menu)
+            ):
                 found.append(replace(self._steps(node)[0], inner=[]))
             elif isinstance(node, n.If):
                 found += self._guarded(node, None)
@@ -54,6 +62,16 @@ class Stepper:
             elif isinstance(node, n.For | n.While | n.Repeat):
                 found += self.endings(node.body.statements)
         return found
+
+    def _is_final(self, rule: n.Rule) -> bool:
+        """Whether it always ends the game, so that what matters is when it is run."""
+        statements = list(self._voice.live(rule.body.statements))
+        may_return = any(isinstance(inner, n.Return) for node in statements for inner in node.walk())
+        return bool(statements) and self._is_ending(statements[-1]) and not may_return
+
+    def _is_ending(self, node: n.Node) -> bool:
+        rule = rule_run_by(self._game, node) if isinstance(node, n.Call) else None
+        return isinstance(node, n.End) or (rule is not None and self.is_final(rule))
 
     def english(self, words: str, inner: list[Step] | None = None) -> Step:
         html = self._voice.html(words)
