@@ -10,12 +10,14 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value, collection, scalar
 from rulecheck.meaning.game import Game, Role
+from rulecheck.meaning.types import Type
 from rulecheck.syntax import nodes as n
 
 MOST_STATEMENTS = 50_000
 MOST_PARTS = 500_000
 HEAVIEST = 50_000
 MOST_ITEMS = 100_000
+DEEPEST_COLLECTION = 10
 MOST_OPTIONS = 1_000_000
 MOST_LAPS = 20_000_000
 MOST_CONSTANT_STEPS = 1_000_000
@@ -163,6 +165,14 @@ def require_few_items(value: Value, span: Span) -> None:
         if count > MOST_ITEMS:
             message = f"this constant holds over {MOST_ITEMS:,} items"
             raise error(Code.TOO_LARGE, span, message, "make it smaller, or loop over a range")
+
+
+def require_shallow(type: Type, span: Span) -> None:
+    for _ in range(DEEPEST_COLLECTION):
+        type = type.inner
+    if type.form == "many":
+        message = f"collections are nested more than {DEEPEST_COLLECTION} deep"
+        raise error(Code.TOO_LARGE, span, message, "join them with `+` instead of listing them")
 
 
 def fewest_items(items: Expr) -> int:
