@@ -24,7 +24,9 @@ from rulecheck.syntax.words import RESERVED
 FILES = [*sorted(TESTS.rglob("*.rules")), *sorted((TESTS.parent / "docs").rglob("*.rules"))]
 GAMES = [path.read_text(encoding="utf-8") for path in FILES if path.stat().st_size < 3_500]
 GAMES += [entry.right.files["game.rules"] for entry in explanations().values()]
-SHEET = 'name,copies,rank,suits,wild,colour\nAce,2,1,"red, black",no,#aa0000\nOld King,,,,yes,\nTwo,1,2,red,1,\n'
+SHEET = (
+    'name,copies,rank,suits,wild,colour\nAce,2,1,"red, black",no,#aa0000\nOld King,,,,yes,\nTwo,1,2,red,1,\n'
+)
 SHEET_GAME = rules("""
     enum Suit: red, black
     cards Card(rank: 0..9?, suits: Suit[], wild: bool) from "cards.csv"
@@ -35,9 +37,35 @@ SHEET_GAME = rules("""
 """)
 TOKEN = re.compile(r'"[^"\n]*"|\w+|\.\.|[=!<>+-]=|\s+|.')
 VALUES = [
-    *["0", "1", "-1", "999999999999999", "none", "true", "[]", "[[]]", "[none]", "(1..0)", "(0..3)", "P1", "P9"],
+    *[
+        "0",
+        "1",
+        "-1",
+        "999999999999999",
+        "none",
+        "true",
+        "[]",
+        "[[]]",
+        "[none]",
+        "(1..0)",
+        "(0..3)",
+        "P1",
+        "P9",
+    ],
     *["Player", "Direction", "north", "a1", "z99", "players", "winners", "ended", "all", "bool", "(1 / 0)"],
-    *["size", "subsets", "picture", "before", "lines", "best", "first", "the", "step", "most_groups", "score"],
+    *[
+        "size",
+        "subsets",
+        "picture",
+        "before",
+        "lines",
+        "best",
+        "first",
+        "the",
+        "step",
+        "most_groups",
+        "score",
+    ],
 ]
 ODDITIES = [*sorted(RESERVED), *'()[],:.?=*#"\\{}\t\n;\u201c\u0301\u200b\u00b2', "##", "..", '""', "->"]
 FORMS = ["[{}]", "size({})", "-{}", "{}?", "{}[]", "{}()", "({} if true else none)", "[{} for i_ in []]"]

@@ -188,7 +188,7 @@ class Translator:
                     return self.value(node.then if test.data else node.otherwise)
                 return make("if", test, self.value(node.then), self.value(node.otherwise))
             case n.Listed():
-                limits.require_shallow(self.game.types[node], node.span)
+                limits.require_shallow(self.game.types.get(node, NUMBER), node.span)
                 items = list(map(self.value, node.items))
                 limits.require_few_items(tuple(item.data for item in items if item.is_const), node.span)
                 return make("list", *items)

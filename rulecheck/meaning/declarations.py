@@ -156,7 +156,7 @@ class Checker:
         if node.capacity:
             expect(fixed, node.capacity, NUMBER)
         if isinstance(initial, n.Name) and initial.word == "all" and not scope.peek("all"):
-            scope.find(initial)
+            scope.find_all(initial)
         elif initial:
             expect(fixed, initial, many(piece))
         kind = self._game.kinds.get(piece.name)

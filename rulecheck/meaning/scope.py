@@ -83,6 +83,12 @@ class Scope:
         )
         return self.use(name, symbol)
 
+    def find_all(self, name: nodes.Name) -> None:
+        """For the `all` that stands for every piece."""
+        if self.find(name).role is Role.MEMBER:
+            message = "`all` could mean every piece, or the value called `all`"
+            raise error(Code.AMBIGUOUS_NAME, name.span, message, "rename the value, or write `[all]` for it")
+
     def use(self, name: nodes.Name, symbol: Symbol) -> Symbol:
         self.world.settle(symbol, name)
         self.world.game.meanings[name] = symbol

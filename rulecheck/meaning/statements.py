@@ -300,7 +300,7 @@ def _draw(scope: Scope, statement: n.Draw) -> None:
 def _move(scope: Scope, statement: n.Move) -> None:
     piece, pieces = _zones(scope, statement), statement.pieces
     if isinstance(pieces, n.Name) and pieces.word == "all" and not scope.peek("all") and statement.origin:
-        scope.find(pieces)
+        scope.find_all(pieces)
     else:
         _one_or_many(scope, pieces, piece)
     kind = scope.world.game.kinds.get(piece.name)
