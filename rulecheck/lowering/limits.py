@@ -82,9 +82,10 @@ class Allowance:
         return value
 
     def _size_up(self) -> None:
+        play = self._game.play
         try:
             for node in self._game.declarations:
-                is_only_called = isinstance(node, n.Rule | n.Define) and node is not self._game.play
+                is_only_called = isinstance(node, n.Rule | n.Define) and node is not play
                 if not is_only_called or (isinstance(node, n.Define) and node.is_score):
                     self._size(node)
         except RulesError as refusal:
