@@ -12,14 +12,12 @@ nav:
   - Verdicts: verdicts.md
   - Proofs: proofs.md
   - Playtesting: playtesting.md
+  - Comparing versions: comparing.md
   - Publishing: publishing.md
+  - Editors: editors.md
+  - Automation: automation.md
   - Python: python.md
   - Error codes: errors.md
   - The five games: games.md
   - Speed: speed.md
   - Architecture: architecture.md
-
-markdown_extensions:
-  pymdownx.snippets:
-    base_path: !relative $docs_dir
-    check_paths: true

@@ -142,6 +142,8 @@ def test_failed_examples_stale_expectations_and_values_show(cli, write, tmp_path
     write(
         COUNTING.format(most=2),
         """
+        rule spare:
+            total = 0
         theorem all_small: all(number < 3 for number in 1..3)
         expect stuck: "It might."
         example "Too far":
@@ -155,6 +157,7 @@ def test_failed_examples_stale_expectations_and_values_show(cli, write, tmp_path
     assert "Too far 3 is not an option: at game.rules:" in words(page)
     assert "expect stuck" in page.partition("Stale expectations")[2]
     assert "<dt>number</dt><dd>3</dd>" in entry(page, "all_small")
+    assert "The rule spare never runs. rule spare:" in words(entry(page, "dead_rule"))
     assert str(tmp_path) not in page
     assert "1 of its examples fails" in read("index.md")
 

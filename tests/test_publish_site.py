@@ -21,7 +21,7 @@ HOSTILE = "</title><img src=x onerror=window.hacked=1> *a* | {x} &lt; [b](c) zeb
 HOSTILE_GAME = f"""
 game "{HOSTILE}"
 players 2
-ruling odd_one "{HOSTILE}":
+ruling _odd_one_ "{HOSTILE}":
     usual: "{HOSTILE}"
     other: "{"W" * 90}"
 assumed cards Card:
@@ -33,11 +33,11 @@ zone pile of Card
 play:
     P1 chooses:
         "{HOSTILE}":
-            draw 1 if odd_one == usual else 2 from deck to pile
+            draw 1 if _odd_one_ == usual else 2 from deck to pile
     roll winner in Player
     win winner
-always small_pile: size(pile) <= 1
-expect shortage when odd_one == other: "{HOSTILE}"
+always __odd__: size(pile) <= 1
+expect shortage when _odd_one_ == other: "{HOSTILE}"
 """
 ODD = "title-img-src-x-onerror-window-hacked-1-a-x-lt-b-c-zebra"
 GAME = "lighthouse-keepers"

@@ -91,7 +91,7 @@ def _trial(game: Game, settings: Settings, plays: int | None, _: Cache) -> Itera
     machine = lower(game, settings)
     try:
         plays = plays or _affordable(machine)
-        *_, tally = evenly(machine, Match(plays, 0, MOST_STEPS), range(plays))
+        tally = list(evenly(machine, Match(plays, 0, MOST_STEPS), range(plays)))[-1]
     except PastLimit as limit:
         yield None, str(limit)
     else:

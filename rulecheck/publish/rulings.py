@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from rulecheck.checking.results import GameReport
 from rulecheck.diagnostics import counted, listing
@@ -54,8 +55,9 @@ def pages(game: Game, report: GameReport, pins: Mapping[str, object]) -> Files:
             options=[(option, _values(game, option)) for option in game.all(n.Option)],
             assumed=[_assumption(each) for each in game.declarations if each.assumed],
             pins={name: spell(value) for name, value in pins.items()},
-            compare=lambda ruling, reading: compare(report, ruling, reading),
-            prose=lambda prose: prose_html(game, prose),
+            compare=partial(compare, report),
+            prose=partial(prose_html, game),
+            defaults=report.defaults,
             tell=Teller(game, report),
             words=words,
             anchor=anchor,
