@@ -18,6 +18,7 @@ nav:
   - Automation: automation.md
   - Python: python.md
   - Error codes: errors.md
+  - Limits: limits.md
   - The five games: games.md
   - Speed: speed.md
   - Architecture: architecture.md
