@@ -4,12 +4,13 @@ The larger game is several copies of one game, each with names of its own, and a
 """
 
 import re
-import subprocess
+import resource
 import sys
 import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable
+from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +23,6 @@ from rulecheck.wasm.engine import binary
 
 ORIGINAL = Path(__file__).parents[1] / "spec" / "orbit-master"
 SIZES = (1, 10)
-TURNS = 3
 
 
 def write_copies(folder: Path, count: int) -> Path:
@@ -52,25 +52,25 @@ def renamed(text: str, names: set[str], copy: int) -> str:
 
 
 def measure(stage: str, work: Callable[[], Any]) -> Any:
-    seconds = []
-    for _ in range(TURNS):
-        start = time.process_time()
-        work()
-        seconds.append(time.process_time() - start)
-    tracemalloc.start()
+    start = time.process_time()
     result = work()
-    print(
-        f"  {stage:12} {min(seconds):6.2f} s {tracemalloc.get_traced_memory()[1] / 1e6:7.1f} MB", flush=True
-    )
-    tracemalloc.stop()
+    seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    print(f"  {stage:12} {seconds:6.2f} s {peak / (2**20 if sys.platform == 'darwin' else 2**10):6.0f} MB")
     return result
 
 
-def measure_size(count: int, with_smt: bool) -> None:
+def measure_size(count: int, with_before: bool, with_smt: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
         path = write_copies(Path(folder), count)
-        print(f"{count} x Orbit Master: {sum(f.stat().st_size for f in Path(folder).rglob('*.*')):,} bytes")
+        size = sum(file.stat().st_size for file in Path(folder).rglob("*.*"))
+        print(
+            f"{count} x Orbit Master, {size:,} bytes, {'with' if with_before else 'without'} `before` claims"
+        )
         game = measure("read", lambda: load_one(path))
+    if not with_before:
+        game.declarations = [
+            node for node in game.declarations if not any(game.is_built_in(n, "before") for n in node.walk())
+        ]
     machine = measure("lower", lambda: lower(game, configure(game, {})))
     measure("Python", lambda: Engine(machine))
     measure("WebAssembly", lambda: binary(machine))
@@ -79,8 +79,8 @@ def measure_size(count: int, with_smt: bool) -> None:
 
 
 if __name__ == "__main__":
-    sizes = [word for word in sys.argv[1:] if word.isdecimal()]
-    if sizes:
-        measure_size(int(sizes[0]), "--smt" in sys.argv)
-    for size in () if sizes else SIZES:
-        subprocess.run([sys.executable, __file__, str(size), *sys.argv[1:]], check=True)
+    # A fresh process for each, so that the peak memory is its own.
+    for case in product(SIZES, (True, False), ["--smt" in sys.argv]):
+        process = get_context("spawn").Process(target=measure_size, args=case)
+        process.start()
+        process.join()
