@@ -8,6 +8,7 @@ import re
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from support import TESTS, rules
@@ -20,6 +21,9 @@ from rulecheck.meaning.load import load_game
 from rulecheck.python.engine import Engine
 from rulecheck.syntax import nodes
 from rulecheck.syntax.words import RESERVED
+
+# Loading a game raises the limit, which Hypothesis would put back.
+pytestmark = pytest.mark.filterwarnings("ignore:The recursion limit will not be reset")
 
 FILES = [*sorted(TESTS.rglob("*.rules")), *sorted((TESTS.parent / "docs").rglob("*.rules"))]
 GAMES = [path.read_text(encoding="utf-8") for path in FILES if path.stat().st_size < 3_500]

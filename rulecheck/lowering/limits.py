@@ -28,7 +28,7 @@ MOST_LAID_CELLS = 1_000_000
 _TRIAL_PARTS = 10_000
 _FOLDING_STEPS = 20_000
 _FREE_STEPS = 100
-_ITEMS_IN_A_STEP = 4
+_ITEMS_IN_A_STEP = 2
 
 
 def too_many_statements(span: Span) -> RulesError:
