@@ -55,6 +55,8 @@ class Cache:
     def get(self, key: bytes) -> bytes | None:
         if not self.folder:
             return None
+        if key in self._unwritten:
+            return zlib.decompress(self._unwritten[key][32:])
         try:
             row = self._open().execute("select value from answers where key = ?", (key,)).fetchone()
         except _TROUBLE as trouble:

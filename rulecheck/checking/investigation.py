@@ -14,7 +14,7 @@ from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.certificates import certificate
 from rulecheck.proofs.prover import ROUNDS, Prover
 from rulecheck.proofs.taint import cannot_leak
-from rulecheck.python.engine import Engine
+from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.budget import Budget
 from rulecheck.search.exhaustive import Exhaustive, probe
@@ -28,7 +28,8 @@ from rulecheck.wasm.engine import Outgrown
 _SAFETY = ("fault", "broken")
 _SHORT_PLAY = 30
 _SMALL_GAME = 60
-_LAST_TRY = 5_000
+_FEW_SAMPLES = 40
+_LAST_RESORT = 130
 
 
 def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Verdicts]:
@@ -88,12 +89,16 @@ class Investigation:
                 ledger.saw(goal, shrink(self._engine, goal, sighting, Budget(work, 20)))
         yield
 
-    def _prove(self) -> Iterator[None]:
-        ledger, samples = self._ledger, {n: list(found) for n, found in self._explorer.samples.items()}
+    def _samples(self) -> dict[int, list[Position]]:
+        samples = {block: list(found) for block, found in self._explorer.samples.items()}
         for block, found in self._scouts.sample(Budget(300, 10)).items() if self._scouts else ():
-            known = samples.get(block, [])
-            samples[block] = list(dict.fromkeys([*found, *known[:: 1 + 4 * len(known) // len(found)]]))
-        self._prover = prover = Prover(self._engine.machine, ledger, samples, self._store)
+            known, room = samples.get(block, []), max(len(found) // 4, _FEW_SAMPLES)
+            samples[block] = list(dict.fromkeys([*found, *known[:: 1 + len(known) // room]]))
+        return samples
+
+    def _prove(self) -> Iterator[None]:
+        ledger = self._ledger
+        self._prover = prover = Prover(self._engine.machine, ledger, self._samples(), self._store)
         budget, zeal = (
             self._budget(self._proof_work, 150),
             self._effort * self._proof_work / Options.proof_work,
@@ -107,10 +112,18 @@ class Investigation:
             spared = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked
             wanted = set(ledger.open) - self._likely() - {TRAP, LEAK} - spared
             # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
-            if len(wanted) > plan.most_goals * zeal:
-                budget = budget.part(_LAST_TRY * zeal)
+            if plan.is_last_resort and len(wanted) * prover.size > _LAST_RESORT * zeal:
+                break
             if (wanted or plan in ROUNDS[:2]) and set(ledger.open) - {LEAK} and not budget.is_spent:
-                prover.attempt(replace(plan, share=int(plan.share * self._effort)), wanted, budget)
+                prover.attempt(
+                    replace(
+                        plan,
+                        share=int(plan.share * self._effort),
+                        patience=int(plan.patience * max(1, self._effort)),
+                    ),
+                    wanted,
+                    budget,
+                )
                 yield
 
     def certificates(self) -> dict[str, str]:

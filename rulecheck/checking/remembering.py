@@ -21,7 +21,7 @@ class Options:
     retries_unknown: bool = False
     """Whether a remembered result that leaves something unknown is worked on again."""
     certifies: bool = False
-    proof_work: int = 45_000
+    proof_work: int = 70_000
     """The budget for induction in one configuration, before `effort` is applied."""
 
 

@@ -9,11 +9,12 @@ from rulecheck.machine import build
 from rulecheck.machine.build import ONE, ZERO, const, load, lookup, make
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Block, Branch, Exit, Fail, Jump, Loop
-from rulecheck.machine.shapes import Many, Scalar, collection, scalar
+from rulecheck.machine.shapes import Many, Scalar, collection, column, scalar
 from rulecheck.machine.storage import Use
 from rulecheck.meaning.types import NUMBER, UNKNOWN, Type, many
 
 Body = Callable[[Expr], None]
+_FEW_ITEMS = 4
 
 
 class Graph:
@@ -120,6 +121,11 @@ class Graph:
                 NUMBER,
                 lambda i: self._visit(items.data, i, items, name, type, body),
             )
+        elif items.op == "lookup" and shape.fewest == shape.most <= min(most_unrolled, _FEW_ITEMS):
+            row = self.keep(items.args[0])
+            for place in range(shape.most):
+                if self.reachable:
+                    self._visit(column(items.data, place), row, items, name, type, body)
         elif items.op == "lookup":
             row, rows = self.keep(items.args[0]), [entry[: shape.most] for entry in items.data]
             filler = next(entry[0] for entry in rows[scalar(row.shape).low :] if entry)
@@ -133,7 +139,7 @@ class Graph:
                 lambda i: self._visit(flat, make("add", start, i), items, name, type, body),
             )
         else:
-            self._use_up(items, name, type, shape.most <= min(most_unrolled, 4), body)
+            self._use_up(items, name, type, shape.most <= min(most_unrolled, _FEW_ITEMS), body)
 
     def _visit(
         self, values: tuple[object, ...], index: Expr, items: Expr, name: str, type: Type, body: Body

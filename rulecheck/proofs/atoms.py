@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from functools import cache
 
 from rulecheck.machine import build, flow
-from rulecheck.machine.build import const, load, make
+from rulecheck.machine.build import const, load, make, negate
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Assign, Machine
+from rulecheck.machine.program import Assign, Copy, Machine
 from rulecheck.machine.shapes import Many, Scalar, collection
 from rulecheck.machine.storage import Axis, Table, Use
-from rulecheck.meaning.types import BOOL, NUMBER, UNKNOWN, Type
-from rulecheck.proofs.guesses import is_usable
-from rulecheck.proofs.measures import Measures, form_of
+from rulecheck.meaning.types import BOOL, NUMBER, UNKNOWN, Type, many
+from rulecheck.proofs.facts import form_of, is_usable
+from rulecheck.proofs.measures import Measures
 
 _FEW_VALUES = 4
 _HEAVIEST = 24
@@ -36,12 +36,14 @@ def _domain(axis: Axis) -> Domain:
 class Atoms:
     def __init__(self, machine: Machine, measures: Measures) -> None:
         self._machine, self._measures = machine, measures
-        self._tables = [table for table in machine.tables if table.use not in (Use.COUNTS, Use.ORDER)]
+        parts = [part for block in machine.blocks.values() for part in block.parts]
+        # A claim that looks back carries its own copies along. A clause does better to speak of the present.
+        copies = {part.table for part in parts if isinstance(part, Copy)}
+        self._tables = [x for x in machine.tables if x.use not in (Use.COUNTS, Use.ORDER) and x not in copies]
         axes = dict.fromkeys(table.axes[0] for table in self._tables if len(table.axes) == 1)
         self.domains = [_domain(Axis(UNKNOWN, Scalar(0, 0)))]
         """The first has one item, and is for clauses that speak of none."""
         self.domains += (_domain(axis) for axis in axes if 1 < axis.shape.count <= _LARGEST_DOMAIN)
-        parts = [part for block in machine.blocks.values() for part in block.parts]
         roots = [
             *(e for part in parts for e in flow.expressions(part)),
             *(c.condition for c in machine.claims),
@@ -51,12 +53,38 @@ class Atoms:
             for expr in dict.fromkeys(e for root in roots for e in root.walk())
             if expr.op in ("eq", "lt", "le", "has")
             and expr.reads
+            and copies.isdisjoint(expr.reads)
             and expr.weight <= _HEAVIEST
             and not expr.can_fault
         ]
         self._assigns = [part for part in parts if isinstance(part, Assign)]
         self.at, self._about = cache(self._at), cache(self._about_item)
+        self._restrictions, self._whole = cache(self._restrict), dict[Expr, Expr]()
         self._plain = _distinct([*self._about_values(), *(test for test in self._tests if not test.free)])
+
+    def restricted(self, statement: Expr, block: int) -> list[Expr]:
+        """For "no item is such and such", the same of only those items that a loop has been through."""
+        loop = self._whole.get(statement, statement).args[0] if statement.op == "not" else statement
+        if loop is statement or loop.op != "any" or loop.args[1].reads or loop.free:
+            return []
+        live, found = self._machine.blocks[block].live, list[Expr]()
+        for weaker in self._restrictions(loop):
+            self._whole[weaker] = self._whole.get(statement, statement)
+            found += [weaker] * is_usable(weaker, live)
+        return found
+
+    def _restrict(self, loop: Expr) -> list[Expr]:
+        item, items, body = loop.args
+        if not isinstance(item.shape, Scalar) or item.data[1] == UNKNOWN:
+            return []
+        domain, tests = Domain(item.data[1], item.shape.low, item.shape.count, item, items), list[Expr]()
+        for table in (x for x in self._tables if x.use is Use.COUNTER and x.size == 1):
+            if table.type == domain.type and isinstance(table.shape, Scalar):
+                tests += [make("lt", item, load(table)), make("le", item, load(table))]
+            elif table.type == many(domain.type) and isinstance(collection(table.shape).item, Scalar):
+                tests.append(negate(make("has", load(table), item)))
+        tests += (atom for assign in self._assigns for atom in self._passed(assign, domain))
+        return [negate(make("any", item, items, make("and", test, body))) for test in tests]
 
     def _at(self, block: int, domain: Domain) -> list[Expr]:
         live = self._machine.blocks[block].live

@@ -11,9 +11,8 @@ from math import prod
 from rulecheck.machine import build
 from rulecheck.machine.build import make, negate
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Machine
 from rulecheck.machine.storage import Table
-from rulecheck.proofs.atoms import Atoms, Domain
+from rulecheck.proofs.atoms import Domain
 from rulecheck.proofs.hunches import Hunches, Materials
 from rulecheck.smt import terms as t
 from rulecheck.smt.lemmas import Question
@@ -91,9 +90,8 @@ def _clause(domain: Domain, literals: tuple[tuple[Expr, bool], ...]) -> Expr:
 
 
 class ClauseFinder:
-    def __init__(self, machine: Machine, materials: Materials) -> None:
-        self._machine, self._materials = machine, materials
-        self._atoms = Atoms(machine, materials.measures)
+    def __init__(self, materials: Materials) -> None:
+        self._materials, self._atoms = materials, materials.atoms
         self._column = cache(self._read_column)
         self._listed = cache(
             lambda domain, atom: make("gather", domain.item, domain.items, make("list", atom))

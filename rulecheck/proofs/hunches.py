@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from rulecheck.machine import build
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.runtime import Fault
+from rulecheck.machine.shapes import Many
 from rulecheck.machine.storage import Table
-from rulecheck.proofs.guesses import Guess, Guesses, about_values, is_usable
+from rulecheck.proofs.atoms import Atoms
+from rulecheck.proofs.facts import is_usable
+from rulecheck.proofs.guesses import Guess, Guesses, about_values
 from rulecheck.proofs.linear import Bound, Hull
 from rulecheck.proofs.measures import Measures
 from rulecheck.proofs.places import START, Place, Places
@@ -21,6 +24,7 @@ from rulecheck.smt.terms import FALSE, TRUE, Term
 Slots = Sequence[Any]
 _SAMPLES_PER_GUESS = 100
 _RARELY = 25
+_READINGS_PER_UNIT = 400
 
 
 class Standing(Enum):
@@ -48,23 +52,31 @@ class Materials:
 
     guesses: Guesses
     measures: Measures
+    atoms: Atoms
     samples: dict[int, list[Any]]
     """States that play has reached, by block."""
     readings: Readings = field(default_factory=Readings)
+    unpaid: float = 0
+    """The work of reading samples that no budget has yet been charged for."""
 
     def is_true_of(self, expr: Expr, samples: Sequence[Slots]) -> bool:
         try:
-            return not samples or all(map(self.readings[expr], samples))
-        except Fault:
+            is_true = not samples or all(map(self.readings[expr], samples))
+            self.unpaid += len(samples) / _READINGS_PER_UNIT * is_true
+            return is_true
+        except (Fault, IndexError):
+            # A borrowed sample may hold a value that is out of place here.
             return False
 
 
 class Hunches:
-    def __init__(self, place: Place, places: Places, materials: Materials, samples: list[Slots]) -> None:
+    def __init__(
+        self, place: Place, places: Places, materials: Materials, own: list[Slots], borrowed: list[Slots]
+    ) -> None:
         self.place, self._places, self._materials = place, places, materials
         self.reader = Reader(places.state(place))
-        self.is_sampled = bool(samples) or place == START
-        self.samples = samples
+        self._own, self._borrowed, self.samples = own, borrowed, own + borrowed
+        self._is_true = cache(self._is_true_of_samples)
         self._live = frozenset[Table]() if place == START else places.machine.blocks[place.block].live
         self._by_term: dict[Term, Hunch] = {}
         self._by_expr: dict[Expr, Hunch | None] = {}
@@ -76,20 +88,15 @@ class Hunches:
     def in_use(self) -> list[Hunch]:
         return [h for h in self._by_term.values() if h.standing in (Standing.NEEDED, Standing.PROVED)]
 
-    def adopt(self, expr: Expr, is_claimed: bool = False) -> Hunch | None:
-        """The hunch that says this, unless it is meaningless here, or false of a sample, or has failed."""
+    def adopt(self, expr: Expr, is_claimed: bool = False, is_needed: bool = False) -> Hunch | None:
+        """The hunch that says this, unless it is meaningless here, or false of a sample, or has failed.
+
+        One that is needed further on is not given up for a borrowed sample.
+        """
+        if not (is_needed or self._is_true(expr, is_borrowed=True)):
+            return None
         if expr not in self._by_expr:
-            samples = (
-                self.samples[:: 1 + len(self.samples) // _SAMPLES_PER_GUESS]
-                if expr.weight > 40
-                else self.samples
-            )
-            is_fit = (
-                self.place != START
-                and is_usable(expr, self._live)
-                and self._materials.is_true_of(expr, samples)
-            )
-            term = self.reader.holds(expr) if is_fit else TRUE
+            term = self.reader.holds(expr) if self._is_true(expr, is_borrowed=False) else TRUE
             self._by_expr[expr] = (
                 None if term is TRUE else self._by_term.setdefault(term, Hunch(self.place, expr, term))
             )
@@ -98,9 +105,17 @@ class Hunches:
             hunch.is_claimed |= is_claimed
         return hunch if hunch and hunch.standing is not Standing.FAILED else None
 
+    def _is_true_of_samples(self, expr: Expr, is_borrowed: bool) -> bool:
+        if self.place == START or not is_usable(expr, self._live):
+            return False
+        samples = self._borrowed if is_borrowed else self._own
+        samples = samples[:: 1 + len(samples) // _SAMPLES_PER_GUESS] if expr.weight > 40 else samples
+        materials = self._materials
+        return materials.guesses.is_guard(self.place.block, expr) or materials.is_true_of(expr, samples)
+
     def unreached(self) -> Hunch | None:
         """That play never comes here."""
-        return None if self.is_sampled else self.adopt(build.FALSE)
+        return None if self._own else self.adopt(build.FALSE, is_needed=True)
 
     def learn(self, expr: Expr) -> Hunch | None:
         if hunch := self.adopt(expr):
@@ -109,8 +124,27 @@ class Hunches:
 
     def guessed(self, tables: set[Table]) -> list[Hunch]:
         """Those taken from the rules' own conditions, or learned, that bear on these tables."""
-        found = (self.adopt(g.expr, g.is_claimed) for g in self._guesses if _bears_on(g.expr, tables))
-        return [h for h in found if h and h.term is not FALSE] + _fit(self._learned, tables)
+        return self._adopted(self._guesses, tables) + _fit(self._learned, tables)
+
+    def so_far(self, hunch: Hunch) -> list[Hunch]:
+        """That a statement about all items holds of those that a loop here has dealt with."""
+        weaker = self._materials.atoms.restricted(hunch.expr, self.place.block)
+        return list(filter(None, (self.adopt(expr, hunch.is_claimed) for expr in weaker)))
+
+    def learned(self, tables: set[Table]) -> list[Hunch]:
+        return _fit(self._learned, tables)
+
+    def trusted(self, tables: set[Table]) -> list[Hunch]:
+        """Those that have more behind them than being true of the samples."""
+        proved = _fit((hunch for hunch in self.in_use if hunch.standing is Standing.PROVED), tables)
+        claimed = (guess for guess in self._guesses if guess.is_claimed)
+        guards = (g for g in self._guesses if g.is_guard and _is_about(g.expr, tables))
+        return proved + self._adopted(claimed, tables) + self._adopted(guards, None)
+
+    def _adopted(self, guesses: Iterable[Guess], tables: set[Table] | None) -> list[Hunch]:
+        wanted = (guess for guess in guesses if tables is None or _bears_on(guess.expr, tables))
+        found = (self.adopt(guess.expr, guess.is_claimed) for guess in wanted)
+        return [hunch for hunch in found if hunch and hunch.term is not FALSE]
 
     def numeric(self, tables: set[Table]) -> list[Hunch]:
         if self._numeric is None:
@@ -159,8 +193,9 @@ class Hunches:
             hunch.standing = Standing.IDLE if hunch.standing is Standing.FAILED else hunch.standing
         self._numeric = None
 
-    def has_failed(self, term: Term) -> bool:
-        return term in self._by_term and self._by_term[term].standing is Standing.FAILED and term is not FALSE
+    def has_failed(self, expr: Expr) -> bool:
+        hunch = self._by_expr.get(expr)
+        return hunch is not None and hunch.standing is Standing.FAILED and hunch.term is not FALSE
 
     @cached_property
     def _guesses(self) -> list[Guess]:
@@ -186,6 +221,11 @@ def _bears_on(expr: Expr, tables: set[Table]) -> bool:
     """A local such as the mover is in most statements, so it does not count in a long one."""
     wide = [table for table in expr.reads if table.lasting or table.size > 1]
     return not tables.isdisjoint(wide if wide and expr.weight > 12 else expr.reads)
+
+
+def _is_about(guard: Expr, tables: set[Table]) -> bool:
+    lists = [table for table in guard.reads if isinstance(table.shape, Many)]
+    return not tables.isdisjoint(lists or guard.reads)
 
 
 def _fit(hunches: Iterable[Hunch], tables: set[Table]) -> list[Hunch]:

@@ -12,14 +12,17 @@ from functools import cache
 from typing import NamedTuple
 
 from rulecheck.diagnostics import Contradiction
+from rulecheck.machine.expr import Expr
 from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.clauses import ClauseFinder
 from rulecheck.proofs.hunches import Hunch, Hunches, Materials, Slots, Standing
-from rulecheck.proofs.places import Edge, Place, Places
+from rulecheck.proofs.places import START, Edge, Place, Places
+from rulecheck.proofs.twins import borrowed
+from rulecheck.search.budget import Spent
 from rulecheck.smt import terms as t
 from rulecheck.smt.lemmas import NO_BLUR, Blur, unknowns_in
 from rulecheck.smt.solver import Answer, Solver
-from rulecheck.smt.terms import TRUE, Term, Tier
+from rulecheck.smt.terms import LADDER, TRUE, Term, Tier
 
 _LARGEST_CORE_TO_TRIM = 8
 _SHORT = 30
@@ -47,6 +50,8 @@ class Duty:
     edge: Edge | None = None
     about: frozenset[Table] = frozenset()
     """If it is a goal's own, the tables that the goal is about, where that is known."""
+    parts: tuple[Expr, ...] = ()
+    """If it is a claim's own, the statements that the claim is made of."""
     uses: tuple[Hunch, ...] | None = None
     """None until it is done."""
     answer: Answer | None = None
@@ -67,8 +72,16 @@ class Induction:
                 self._samples.setdefault(places.of(block, slots), []).append(slots)
         if missed := self._samples.keys() - places.arriving.keys():
             raise Contradiction(f"a play reaches block {min(missed).block}, to which no step seems to lead")
+        self._borrowed: dict[Place, list[Slots]] = {}
+        for block, lent in borrowed(
+            places.machine, materials.samples, places.keys.keys() - {START.block}, _FEWEST_SAMPLES
+        ).items():
+            for slots in lent:
+                self._borrowed.setdefault(places.of(block, slots), []).append(slots)
         self.hunches, self.duties_of = cache(self._hunches), cache(self._duties_of)
-        self._clauses = ClauseFinder(places.machine, materials)
+        self._clauses = ClauseFinder(materials)
+        self.patience = float("inf")
+        """How many hunches may fail in one attempt at a proof."""
         self.first_failure: Duty | None = None
         """In the last proof, the first step that broke a claim, or else the goal's own duty."""
 
@@ -80,7 +93,7 @@ class Induction:
 
     def prove(self, duties: Sequence[Duty]) -> list[Duty] | None:
         """Gives all the duties that the proof adds to what was proved before, or None if there is none."""
-        self.first_failure = None
+        self.first_failure, setbacks = None, 0
         while True:
             walked, is_changed = [], False
             for duty in self.closure(duties):
@@ -92,6 +105,9 @@ class Induction:
                     if not duty.serves:
                         return None
                     self._withdraw(duty.serves, duty)
+                    # A proof that is going to succeed seldom has to take much back.
+                    if (setbacks := setbacks + 1) > self.patience:
+                        raise Spent
                     break
             if not is_changed:
                 return walked
@@ -110,6 +126,8 @@ class Induction:
     def offered(self, place: Place, marks: int, is_generous: bool = True) -> list[Hunch]:
         """Unless it is generous, only those that are short or in use, since they are the easiest to prove."""
         hunches, tables = self.hunches(place), self.places.tables_in(marks)
+        unpaid, self._materials.unpaid = self._materials.unpaid, 0
+        self.solver.spend(unpaid)
         if unreached := hunches.unreached():
             return [unreached]
         guessed = sorted(hunches.guessed(tables), key=lambda hunch: (not hunch.is_claimed, hunch.expr.weight))
@@ -118,7 +136,8 @@ class Induction:
         return list(dict.fromkeys([*self._in_use(hunches, tables), *short, *more]))
 
     def _hunches(self, place: Place) -> Hunches:
-        return Hunches(place, self.places, self._materials, self._samples.get(place, []))
+        samples = self._samples.get(place, []), self._borrowed.get(place, [])
+        return Hunches(place, self.places, self._materials, *samples)
 
     def _duties_of(self, hunch: Hunch) -> list[Duty]:
         edges = self.places.arriving[hunch.place]
@@ -137,7 +156,31 @@ class Induction:
         top = self.effort.claimed if is_claimed else self.effort.guessed
         subject = duty.serves.term if duty.serves else duty.bad
         has_loops = any(term.instance or term.search for term in unknowns_in(subject))
-        if duty.serves and hunches.has_failed(~duty.bad):
+        tables = duty.serves.expr.reads if duty.serves else duty.about
+        blur = self.places.blur_beyond(tables) if tables else NO_BLUR
+        near = marks & ~blur.far | blur.near
+        itself = self._itself(duty, hunches)
+        # Any guess that the solver is offered may lead it astray, so first it must try without.
+        tier, early_blur = (Tier.ITEMS, NO_BLUR) if has_loops else (Tier.OUTLINE, blur)
+        if self._by_solver(duty, itself, tier, early_blur).is_no:
+            return True
+        so_far = [] if itself or not duty.serves else hunches.so_far(duty.serves)
+        trusted = list(
+            dict.fromkeys(
+                [*itself, *so_far, *hunches.trusted(self.places.tables_in(marks if has_loops else near))]
+            )
+        )
+        if self._by_solver(duty, trusted, Tier.ITEMS, early_blur).is_no:
+            return True
+        if duty.serves and hunches.has_failed(duty.serves.expr) and has_loops:
+            return False
+        if has_loops and self._by_learning(duty, hunches, marks, Tier.ITEMS, trusted):
+            return True
+        if (
+            duty.serves
+            and hunches.has_failed(duty.serves.expr)
+            and duty.bad is ~hunches.reader.holds(duty.serves.expr)
+        ):
             return self._by_solver(duty, self.offered(duty.place, marks), Tier.OUTLINE).is_no
         proved = [
             h for h in self._in_use(hunches, self.places.tables_in(marks)) if h.standing is Standing.PROVED
@@ -149,9 +192,6 @@ class Induction:
             and self._by_solver(duty, proved, Tier.OUTLINE).is_no
         ):
             return True
-        tables = duty.serves.expr.reads if duty.serves else duty.about
-        blur = self.places.blur_beyond(tables) if tables else NO_BLUR
-        near = marks & ~blur.far | blur.near
         cheap = [(False, Tier.OUTLINE), (False, Tier.LINKS) if has_loops else (True, Tier.OUTLINE)]
         for is_generous, tier in cheap if marks & blur.far else cheap[:1]:
             if self._by_solver(duty, self.offered(duty.place, near, is_generous), tier, blur).is_no:
@@ -173,7 +213,7 @@ class Induction:
                 and any(u.instance for u in answer.question.unknowns)
             )
         )
-        for tier in list(Tier)[Tier.SUPPLY : (top if is_deep else min(top, Tier.SUPPLY)) + 1]:
+        for tier in LADDER[Tier.SUPPLY : (top if is_deep else min(top, Tier.SUPPLY)) + 1]:
             answer = self._by_solver(duty, self.offered(duty.place, marks), tier)
             if answer.verdict != "maybe":
                 break
@@ -184,10 +224,22 @@ class Induction:
         if duty.bad & duty.when is t.FALSE:
             duty.uses = ()
             return True
-        same = hunches.adopt(duty.serves.expr, duty.serves.is_claimed) if duty.serves else None
-        if same and _contradicts([same], duty):
-            duty.uses = (same,)
+        same = self._itself(duty, hunches)
+        if same and _contradicts(same, duty):
+            duty.uses = tuple(same)
         return duty.uses is not None
+
+    def _itself(self, duty: Duty, hunches: Hunches) -> list[Hunch]:
+        """What the duty is to keep true, as it stood before the step."""
+        if duty.serves:
+            return list(
+                filter(None, [hunches.adopt(duty.serves.expr, duty.serves.is_claimed, is_needed=True)])
+            )
+        return list(
+            dict.fromkeys(
+                filter(None, (hunches.adopt(part, is_claimed=True, is_needed=True) for part in duty.parts))
+            )
+        )
 
     def _by_solver(self, duty: Duty, offer: Sequence[Hunch], tier: Tier, blur: Blur = NO_BLUR) -> Answer:
         def ask(hunches: Sequence[Hunch]) -> tuple[Answer, list[Hunch]]:
@@ -208,10 +260,17 @@ class Induction:
             duty.uses, duty.answer = tuple(core), answer
         return answer
 
-    def _by_learning(self, duty: Duty, hunches: Hunches, marks: int, tier: Tier) -> bool:
+    def _by_learning(
+        self, duty: Duty, hunches: Hunches, marks: int, tier: Tier, start: list[Hunch] | None = None
+    ) -> bool:
         """Finds short clauses that tell the solver's counterexample from every sampled state."""
         for _ in range(self.effort.lessons if len(hunches.samples) >= _FEWEST_SAMPLES else 0):
-            offer = self.offered(duty.place, marks)
+            tables = self.places.tables_in(marks)
+            offer = (
+                self.offered(duty.place, marks)
+                if start is None
+                else list(dict.fromkeys([*start, *hunches.learned(tables)]))
+            )
             answer = self._by_solver(duty, offer, tier)
             if answer.verdict != "maybe":
                 return answer.is_no
@@ -239,7 +298,7 @@ class Induction:
             if answer.verdict == "maybe":
                 point = [answer.model[value] for value in values]
                 if is_first_visit:
-                    hunches.start_from([], point)
+                    hunches.start_from(hunches.samples, point)
                 hunches.weaken(hunch, point)
                 for guess in (g for g, truth in truths.items() if not answer.model[truth]):
                     guess.standing = Standing.FAILED if guess.standing is Standing.IDLE else guess.standing

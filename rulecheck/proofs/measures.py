@@ -10,7 +10,7 @@ from rulecheck.machine.program import Action, Assign, Branch, Check, Exit, Machi
 from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import BOOL, NUMBER
-from rulecheck.proofs.guesses import is_usable, parts_of
+from rulecheck.proofs.facts import form_of, is_usable, parts_of
 from rulecheck.smt.sequences import SHORT
 
 _MOST_SLOTS = 24
@@ -132,11 +132,6 @@ class Measures:
         elif expr.op in ("eq", "lt", "le"):
             sums = (side for side in expr.args if side.op in ("add", "sub") and len(side.reads) > 1)
             self.everywhere += ((side) for side in sums if _is_new(side, seen))
-
-
-def form_of(expr: Expr) -> object:
-    """Equal for expressions that are written alike."""
-    return expr.op, expr.data, *map(form_of, expr.args)
 
 
 def _is_new(expr: Expr, seen: set[object]) -> bool:

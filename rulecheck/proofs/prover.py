@@ -7,10 +7,13 @@ from typing import Any
 
 from rulecheck.cache import Cache
 from rulecheck.machine import flow
-from rulecheck.machine.program import Check, Finish, Machine, Transfer
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Check, Claim, Copy, Finish, Machine, Transfer
 from rulecheck.machine.storage import Table
 from rulecheck.proofs import places
+from rulecheck.proofs.atoms import Atoms
 from rulecheck.proofs.doubts import doubt_about
+from rulecheck.proofs.facts import parts_of
 from rulecheck.proofs.guesses import Guesses
 from rulecheck.proofs.hunches import Materials, Standing
 from rulecheck.proofs.induction import Duty, Effort, Induction, certify
@@ -27,6 +30,7 @@ from rulecheck.smt.terms import Tier, TooLarge
 
 METHOD = "induction"
 _RANKING_TRIES = 4
+_LEAST_SHARE = 60
 _CHECKING_EFFORT = 100_000_000
 
 
@@ -38,16 +42,17 @@ class Round:
     share: int
     """The most work for one goal that is wanted. Any other gets a tenth of that."""
     most_unknowns: int
-    most_goals: int
-    """With more wanted goals open than this, the round is seldom worth its cost."""
+    patience: int
+    is_last_resort: bool = False
+    """Whether it is worth its cost only where little is open, or the rules are short."""
 
 
 _USUAL = Effort(Tier.DETAIL, Tier.EXACT, 6)
 ROUNDS = (
-    Round(places.by_seat_dealt, Effort(Tier.LINKS, Tier.LINKS, 0), 1_000_000, 600, 500, 1_000),
-    Round(places.by_seat_dealt, _USUAL, 3_000_000, 3_000, 1_000, 14),
-    Round(places.by_seat_dealt, _USUAL._replace(doubts_places=True), 12_000_000, 12_000, 4_000, 4),
-    Round(places.by_seat, _USUAL._replace(doubts_places=True), 12_000_000, 12_000, 4_000, 4),
+    Round(places.by_seat_dealt, Effort(Tier.LINKS, Tier.LINKS, 0), 1_000_000, 300, 500, 3),
+    Round(places.by_seat_dealt, _USUAL, 3_000_000, 10_000, 1_000, 8),
+    Round(places.by_seat_dealt, _USUAL._replace(doubts_places=True), 12_000_000, 12_000, 4_000, 60, True),
+    Round(places.by_seat, _USUAL._replace(doubts_places=True), 12_000_000, 12_000, 4_000, 60, True),
 )
 
 
@@ -67,19 +72,34 @@ def _tables_by_site(machine: Machine) -> dict[int, frozenset[Table]]:
     return found
 
 
+def _parts_by_site(machine: Machine) -> dict[int, tuple[Expr, ...]]:
+    """For each claim that is about all of play, as opposed to one line of a rule, what it is made of."""
+    actions = [action for block in machine.blocks.values() for action in block.actions]
+    copies = {action.table for action in actions if isinstance(action, Copy)}
+    checks = (a for a in actions if isinstance(a, Check) and not copies.isdisjoint(a.condition.reads))
+    stated: list[Check | Claim] = [*checks, *(claim for claim in machine.claims if claim.kind == "always")]
+    return {claim.site: tuple(parts_of(claim.condition, by_cases=False)) for claim in stated}
+
+
 class Prover:
     def __init__(
         self, machine: Machine, ledger: Ledger, samples: dict[int, list[Any]], store: Cache | None = None
     ) -> None:
         self._machine, self._ledger = machine, ledger
         self._stepper, self._anything = Stepper(machine, is_exact=False), Anything(machine)
-        self._materials = Materials(Guesses(self._stepper), Measures(machine), samples)
+        measures = Measures(machine)
+        self._materials = Materials(Guesses(self._stepper), measures, Atoms(machine, measures), samples)
         self._solver, self._checker = Solver(cache=store), Solver(effort=_CHECKING_EFFORT, cache=store)
         self._induction, self._duties = cache(self._new_induction), cache(self._new_duties)
         self.proofs: dict[Goal, tuple[Induction, list[Duty]]] = {}
         """For each goal that is ruled out, its own duties."""
         self.unranked: set[Goal] = set()
         """Those for which no ranking came of a full search, so that more work would be wasted."""
+
+    @property
+    def size(self) -> int:
+        """At how many points of the rules an invariant is kept."""
+        return len(self._stepper.stops)
 
     def attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget) -> None:
         """Every open goal is tried, but hard work goes only into those that are wanted."""
@@ -92,6 +112,7 @@ class Prover:
             ledger.doubts |= dict.fromkeys(goals, Doubt("a collection is too large for the solver"))
             return
         induction.begin(plan.effort)
+        induction.patience = plan.patience
         self._solver.effort, self._solver.most_unknowns = plan.solver_effort, plan.most_unknowns
         # A proved `always` is the best support that any other proof can have.
         always = {claim.name for claim in self._machine.claims if claim.kind == "always"}
@@ -104,7 +125,11 @@ class Prover:
                 goal != ENDLESS,
             ),
         ):
-            self._solver.charge_to(budget.part(plan.share if goal in wanted else plan.share / 10).charge)
+            is_ranked = goal == ENDLESS or goal.name == "runaway"
+            share = plan.share / (
+                30 if goal not in wanted else 3 if is_ranked and not plan.is_last_resort else 1
+            )
+            self._solver.charge_to(budget.part(max(share, _LEAST_SHARE)).charge)
             try:
                 budget.charge(1)
                 self._rule_out(goal, induction)
@@ -119,18 +144,13 @@ class Prover:
     def _new_duties(self, induction: Induction) -> dict[Goal, list[Duty]]:
         duties: dict[Goal, list[Duty]] = {}
         about = _tables_by_site(self._machine)
+        parts = _parts_by_site(self._machine)
         for place in induction.places.arriving:
             step = induction.places.step(place)
             for happening, when in (*step.before.items(), *step.during.items()):
-                duties.setdefault(goal_of(self._machine, happening), []).append(
-                    Duty(
-                        place,
-                        when,
-                        about=about.get(happening[1], frozenset())
-                        if happening[0] in ("fault", "broken")
-                        else frozenset(),
-                    )
-                )
+                site = happening[1] if happening[0] in ("fault", "broken") else -1
+                duty = Duty(place, when, about=about.get(site, frozenset()), parts=parts.get(site, ()))
+                duties.setdefault(goal_of(self._machine, happening), []).append(duty)
             if place != START and isinstance(self._machine.blocks[place.block].exit, Finish):
                 duties.setdefault(TRAP, []).append(Duty(place, step.is_option))
         return duties

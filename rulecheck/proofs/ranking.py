@@ -6,18 +6,27 @@ leave unchanged each measure that never rises there. If no cycle is left once th
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction import Duty, Induction
 from rulecheck.proofs.measures import Measures
 from rulecheck.proofs.places import Edge, Place
 from rulecheck.search import graphs
 from rulecheck.smt import terms as t
+from rulecheck.smt.lemmas import NO_BLUR
 from rulecheck.smt.solver import Answer
 from rulecheck.smt.terms import FALSE, Term, Tier
 
 Direction = tuple[Expr, int]
 """A measure, and 1 if it is hoped never to rise or -1 if never to fall."""
+
+
+class Look(NamedTuple):
+    tier: Tier
+    tables: frozenset[Table] = frozenset()
+    """If there are any, all other state is ignored."""
 
 
 def cycles(edges: Iterable[Edge]) -> list[list[Edge]]:
@@ -38,8 +47,11 @@ class Ranking:
     def __init__(self, induction: Induction, measures: Measures) -> None:
         self._induction, self._measures = induction, measures
         # Writing loops out helps to show that a board fills up, but is only a burden where cards run out.
-        has_board = bool(induction.places.machine.words.grids)
-        self._top = induction.effort.guessed if has_board else Tier.LINKS
+        machine = induction.places.machine
+        top = induction.effort.guessed if machine.words.grids else Tier.LINKS
+        sizes = frozenset(zone.sizes for zone in machine.zones)
+        self._looks = [Look(Tier.OUTLINE, sizes)] if sizes and machine.words.grids else []
+        self._looks += map(Look, dict.fromkeys([Tier.OUTLINE, top]))
 
     def duties(self, allowed: Callable[[Place], bool], matters: Callable[[Place], bool]) -> list[Duty] | None:
         """That no play keeps to allowed places for ever and passes one that matters again and again."""
@@ -51,25 +63,32 @@ class Ranking:
             cycle, used = pending.pop()
             if not any(matters(edge.source) for edge in cycle):
                 continue
-            for tier in dict.fromkeys([Tier.OUTLINE, self._top]):
-                steady = self._fewest(cycle, self._one_way(cycle, used, tier), tier)
+            for look in self._looks:
+                steady = self._fewest(cycle, self._one_way(cycle, used, look), look)
                 level = [self._level(edge, steady) for edge in cycle]
-                cut = [edge for edge in level if self._ask(edge, edge.when, tier).is_no]
+                cut = [edge for edge in level if self._ask(edge, edge.when, look).is_no]
                 if steady or cut:
                     break
             else:
                 return None
-            duties += (Duty(e.source, self._rise(e, hope), e.when) for e in cycle for hope in steady)
-            duties += (Duty(edge.source, edge.when) for edge in cut)
+            duties += (
+                Duty(e.source, self._rise(e, hope), e.when, about=look.tables)
+                for e in cycle
+                for hope in steady
+            )
+            duties += (Duty(edge.source, edge.when, about=look.tables) for edge in cut)
             onward = used.union(measure for measure, _ in steady)
             pending += [(smaller, onward) for smaller in cycles(edge for edge in level if edge not in cut)]
         return duties
 
-    def _ask(self, edge: Edge, goal: Term, tier: Tier, watched: Iterable[Term] = ()) -> Answer:
+    def _ask(self, edge: Edge, goal: Term, look: Look, watched: Iterable[Term] = ()) -> Answer:
         if goal is FALSE:
             return Answer("no")
-        offered = self._induction.offered(edge.source, goal.marks | edge.when.marks)
-        return self._induction.solver.ask(goal, [edge.when, *(h.term for h in offered)], tier, list(watched))
+        induction = self._induction
+        blur = induction.places.blur_beyond(look.tables) if look.tables else NO_BLUR
+        offered = induction.offered(edge.source, (goal.marks | edge.when.marks) & ~blur.far)
+        given = [edge.when, *(hunch.term for hunch in offered)]
+        return induction.solver.ask(goal, given, look.tier, list(watched), blur=blur)
 
     def _change(self, edge: Edge, measure: Expr) -> Term:
         return edge.after.number(measure) - self._induction.hunches(edge.source).reader.number(measure)
@@ -80,25 +99,31 @@ class Ranking:
     def _level(self, edge: Edge, steady: list[Direction]) -> Edge:
         return replace(edge, when=edge.when & t.every(self._change(edge, m).equals(0) for m, _ in steady))
 
-    def _fewest(self, cycle: list[Edge], hopes: list[Direction], tier: Tier) -> list[Direction]:
+    def _fewest(self, cycle: list[Edge], hopes: list[Direction], look: Look) -> list[Direction]:
         """One measure that really moves, the plainest first, since each one used must be proved."""
         for hope in sorted(
             hopes, key=lambda hope: sum(self._rise(edge, hope) is not FALSE for edge in cycle)
         ):
-            if any(not self._ask(e, self._change(e, hope[0]) * hope[1] < 0, tier).is_no for e in cycle):
+            if any(not self._ask(e, self._change(e, hope[0]) * hope[1] < 0, look).is_no for e in cycle):
                 return [hope]
         return []
 
-    def _one_way(self, cycle: list[Edge], used: frozenset[Expr], tier: Tier) -> list[Direction]:
+    def _one_way(self, cycle: list[Edge], used: frozenset[Expr], look: Look) -> list[Direction]:
         blocks = sorted({edge.source.block for edge in cycle})
         everywhere = set.intersection(*(set(self._measures.at(block)) for block in blocks))
         known = [m for m in self._measures.at(blocks[0]) if m in everywhere] + self._measures.totals
+        known = [
+            m
+            for m in known
+            if not look.tables
+            or all(x in look.tables or not x.lasting for x in m.reads if x.use is not Use.COUNTS)
+        ]
         moving = [m for m in known if m not in used and any(self._change(e, m) is not t.ZERO for e in cycle)]
         hopes = [(measure, sign) for measure in moving for sign in (1, -1)]
         for edge in cycle:
             while hopes:
                 rises = {hope: self._rise(edge, hope) for hope in hopes}
-                answer = self._ask(edge, t.some(rises.values()), tier, rises.values())
+                answer = self._ask(edge, t.some(rises.values()), look, rises.values())
                 if answer.is_no:
                     break
                 hopes = [hope for hope in hopes if rises[hope] is FALSE or answer.model.get(rises[hope]) == 0]

@@ -79,7 +79,7 @@ class Tally(Seq):
         return _limited(self, found, each) if self._shrinks else found
 
     def _exists(self, body: Body, each: Term) -> Term:
-        return self.total(body) > 0 if self.kinds else t.some(part.exists(body) for _, part in self._parts)
+        return t.some(part.exists(body) for _, part in self._parts)
 
 
 def _limited(items: Seq, found: Term, each: Term) -> Term:

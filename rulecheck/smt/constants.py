@@ -5,12 +5,13 @@ from collections.abc import Hashable, Iterable
 from functools import cache
 from typing import Any
 
-from rulecheck.machine.shapes import NOTHING, shape_of
+from rulecheck.machine.shapes import NOTHING, column, shape_of
 from rulecheck.smt import terms as t
 from rulecheck.smt.sequences import SHORT, Entry, Seq, Value, listed, number
 from rulecheck.smt.terms import ONE, ZERO, Term, Tier
 
 _WIDEST_SPREAD = 20_000
+_column = cache(column)
 _FEW_RUNS = 3
 _SOME_RUNS = 16
 
@@ -77,13 +78,7 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
 
     if len(runs) <= _FEW_RUNS and (written().low, written().high) == bounds:
         return written()
-    return t.unknown(("table", values), *bounds, 0, explain, (index,))
-
-
-@cache
-def _column(rows: tuple[tuple[Any, ...], ...], place: int) -> tuple[Any, ...]:
-    filler = next(row[place] for row in rows if len(row) > place)
-    return tuple(row[place] if len(row) > place else filler for row in rows)
+    return t.with_gist(t.unknown(("table", values), *bounds, 0, explain, (index,)), None)
 
 
 @cache

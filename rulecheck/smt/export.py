@@ -27,6 +27,10 @@ _HEADER = """\
 ; A list is given as entries: |x#0| is a value and |x#0 times| how often it comes.
 (set-logic ALL)"""
 Named = Iterator[tuple[str, Term]]
+_TAKEN = re.compile(
+    r"i|kind|_|[tf]\d+|as|par|match|exists|forall|ite|xor|div|abs|distinct|select|store|pi|euler|exp"
+)
+"""Names that the script or the solver has a use for."""
 
 
 def script(machine: Machine) -> str:
@@ -64,7 +68,7 @@ def _named(machine: Machine) -> Named:
                 yield f"{label} of kind", sequence(contents.read(row)).count(kind)
 
     for table in machine.tables:
-        yield from slots(" " * (table.name in ("i", "kind")), table, free[table])
+        yield from slots(" " * bool(_TAKEN.fullmatch(table.name)), table, free[table])
     for start in (ENTRY, *sorted(stepper.stops)):
         live = machine.blocks[start].live if start != ENTRY else frozenset()
         state = {table: free[table] if table.lasting or table in live else blanked(table) for table in free}

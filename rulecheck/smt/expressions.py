@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.shapes import Scalar, scalar
+from rulecheck.machine.shapes import Scalar, collection, scalar
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.smt import combining
 from rulecheck.smt import terms as t
@@ -68,6 +68,20 @@ def _slots_counted(loop: Expr) -> tuple[Table, Expr] | None:
     ends = [end.data for end in items.args if end.is_const]
     is_whole = items.op == "range" and ends == [0, slot.data.size - 1]
     return (slot.data, value) if is_whole and slot.data.size > SHORT else None
+
+
+def is_loop_of_loops(loop: Expr) -> bool:
+    """Whether it runs through a long collection for each of a few fixed items, such as the players."""
+    variable, items, body = loop.args
+    return (
+        isinstance(variable.shape, Scalar)
+        and not (items.reads or items.free)
+        and 1 < collection(items.shape).most <= SHORT
+        and any(
+            e.op == "any" and e.args[1].reads and collection(e.args[1].shape).most > SHORT
+            for e in body.walk()
+        )
+    )
 
 
 class Reader:
@@ -145,6 +159,9 @@ class Reader:
                 return either(test, self.value(args[1], bound), self.value(args[2], bound))
             case "let":
                 return self.value(args[2], {**bound, args[0]: self.value(args[1], bound)})
+            case "any" if is_loop_of_loops(expr):
+                items, body = self.items(args[1], bound), self._body(expr, bound)
+                return items.named_exists(body, lambda: items.exists(body))
             case "any":
                 return self.items(args[1], bound).exists(self._body(expr, bound))
             case "sum" if counted := _slots_counted(expr):
@@ -250,4 +267,5 @@ class Reader:
         for when in probes.values():
             marks |= when.marks & ~body.level(items)
         key = (loop.op, items, body.key(items), *probes.items())
-        return {site: t.flag((site, key), marks, partial(explain, site)) for site in probes}
+        flags = {site: t.flag((site, key), marks, partial(explain, site)) for site in probes}
+        return {site: t.with_gist(found, Tier.LINKS) for site, found in flags.items()}

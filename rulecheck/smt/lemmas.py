@@ -6,7 +6,8 @@ from functools import cache
 from typing import NamedTuple
 
 from rulecheck.machine.storage import Table
-from rulecheck.smt.terms import LOOSE, Term, Tier, Unknown, conjuncts, truth, walk
+from rulecheck.smt.itemwise import Itemwise
+from rulecheck.smt.terms import LADDER, LOOSE, Term, Tier, Unknown, conjuncts, walk
 from rulecheck.smt.text import Writer
 
 _MOST_ITEMS = 20
@@ -50,12 +51,19 @@ class Question:
     """False if some lemma was too large to write."""
     _empty: set[Term] = field(default_factory=set)
     """Loops that are asserted to find nothing, and so need no example."""
+    _itemwise: Itemwise | None = None
     _passed: dict[Tier, set[Term]] = field(default_factory=dict)
 
     def pose(self, goal: Term, given: Sequence[Term], hints: Sequence[Term], tier: Tier) -> None:
         """Short of `Tier.EXACT`, only what shares a table with the goal is explained past its outline."""
         self.assertions.update(dict.fromkeys([goal, *given]))
         given = [*given, *hints]
+        if tier is Tier.ITEMS:
+            self._itemwise = Itemwise(self.blur.hides, self.pace)
+            self._itemwise.explain([goal, *given])
+            self.assertions.update(self._itemwise.lemmas)
+            self.watch([], tier)
+            return
         if tier is Tier.OUTLINE or tier >= Tier.EXACT:
             self.explain([goal, *given], tier)
             return
@@ -69,6 +77,14 @@ class Question:
         )
         self.explain(given, Tier.OUTLINE)
         self._add_instances(tier)
+
+    def watch(self, terms: Sequence[Term], tier: Tier) -> None:
+        """Get these terms ready to be read in a model."""
+        if self._itemwise:
+            self._itemwise.declare(terms)
+            self.unknowns = dict.fromkeys(self._itemwise.unknowns, tier)
+        else:
+            self.explain(terms, tier if tier is Tier.EXACT else Tier.OUTLINE)
 
     def writer(self) -> Writer:
         return Writer(self.blur.hides if self.blur.far else None)
@@ -87,7 +103,7 @@ class Question:
     def explain(self, roots: Iterable[Term], tier: Tier) -> None:
         pending, levels = (
             [term for root in roots for term in _unknowns_near(root, self.blur)],
-            list(Tier)[: tier + 1],
+            LADDER[: tier + 1],
         )
         passed = self._passed.setdefault(tier, set())
         for term in pending:
@@ -123,15 +139,9 @@ class Question:
                 low = term.data.axes[0].shape.low
                 items.setdefault((low, low + term.data.size - 1), {})[term.args[0] + low] = None
         lemmas = [
-            _instance(loop, item)
+            loop.said_of(item)
             for loop in explained
-            if loop.instance
+            if loop.instance and loop.gist is Tier.LINKS
             for item in list(items.get(loop.instance[0], ()))[:_MOST_ITEMS]
         ]
         self.add([lemma for lemma in lemmas if not lemma.is_const], min(tier, Tier.LINKS))
-
-
-@cache
-def _instance(loop: Unknown, item: Term) -> Term:
-    assert loop.instance
-    return truth(loop.instance[1](item))

@@ -91,7 +91,24 @@ class Seq:
         if self.is_short:
             return self._written_exists(body)
         each = number(body.probe(self)[0])
-        return (self.size > 0) & each if each.is_const else self._exists(body, t.truth(each))
+        if each.is_const:
+            return (self.size > 0) & each
+        if self.kinds:
+            return self.named_exists(body, lambda: self.total(body) > 0)
+        return self._exists(body, t.truth(each))
+
+    def named_exists(self, body: Body, meaning: Callable[[], Term]) -> Term:
+        """An unknown that stands for `meaning`, but can instead be argued about item by item."""
+
+        def explain(found: Term, tier: Tier) -> Iterable[Term]:
+            if tier is Tier.EXACT:
+                is_item, item = self.sample(found, found.marks)
+                return [found.implies(is_item & body.number(item))]
+            return [found.equals(meaning())] if tier is Tier.OUTLINE else []
+
+        found = t.flag(("named", self, body.key(self)), body.probe(self)[1], explain)
+        self._taught(found, lambda item: ((self.count(item) > 0) & body.number(item)).implies(found))
+        return t.with_gist(found, Tier.EXACT)
 
     def sample(self, key: Hashable, marks: int) -> tuple[Term, "Value"]:
         """A value that can be any of the items, and the condition that it is one."""
@@ -164,7 +181,7 @@ class Seq:
     def _taught(self, loop: Term, instance: Callable[[Term], Term]) -> Term:
         if isinstance(loop, Unknown) and isinstance(self.item, Scalar) and not loop.instance:
             loop.instance = (self.item.least, self.item.high), instance
-        return loop
+        return t.with_gist(loop, Tier.LINKS)
 
     def _grouped(self, body: Body) -> Iterable[tuple[Term, Term]]:
         """Items that the body cannot tell apart are counted together."""
@@ -258,7 +275,7 @@ class Either(Seq):
         return self._each(lambda side: side.total(body))
 
     def _exists(self, body: Body, each: Term) -> Term:
-        return self.total(body) > 0 if self.kinds else self._each(lambda side: side.exists(body))
+        return self._each(lambda side: side.exists(body))
 
     def _entries(self) -> Iterable[Entry]:
         for test, side in ((self._test, self._then), (~self._test, self._otherwise)):
@@ -326,8 +343,8 @@ def outnumbers(first: Seq, second: Seq) -> Term:
     body = Body(lambda item: first.count(item) > second.count(item), first.marks | second.marks)
     if first is second or first.is_short:
         return FALSE if first is second else first.exists(body)
-    found = Seq._exists(first, body, t.truth(number(body.probe(first)[0])))
-    return found | (first.size > second.size)
+    each = t.truth(number(body.probe(first)[0]))
+    return first.named_exists(body, lambda: Seq._exists(first, body, each) | (first.size > second.size))
 
 
 class Counted(Seq):
@@ -346,9 +363,6 @@ class Counted(Seq):
         if self.is_short:
             return t.choose(is_kind, t.by_cases(kind, lambda k: self._count_of(t.const(k)), kinds), ZERO)
         return t.choose(is_kind, self._count_of(kind), ZERO)
-
-    def _exists(self, body: Body, each: Term) -> Term:
-        return self.total(body) > 0
 
     def explain_count(self, count: Term, tier: Tier) -> Iterable[Term]:
         if tier is Tier.OUTLINE:
@@ -421,9 +435,8 @@ def fresh(shape: Shape, key: Hashable, marks: int) -> Value:
         return Placed(shape, key, marks)
 
     def count_of(kind: Term) -> Term:
-        return t.unknown(
-            (key, "count"), 0, min(shape.copies, shape.most), marks, found.explain_count, (kind,)
-        )
+        most = min(shape.copies, shape.most)
+        return t.unknown((key, "count"), 0, most, marks, found.explain_count, (kind,))
 
     size = t.unknown((key, "size"), shape.fewest, shape.most, marks)
     found: Counted = Counted(range(item.low, item.high + 1), size, count_of, marks)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from rulecheck.cache import Cache, key_of
 from rulecheck.smt.lemmas import NO_BLUR, Blur, Question
-from rulecheck.smt.terms import FALSE, Term, Tier, every, made_so_far, truth
+from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, every, made_so_far, truth
 from rulecheck.smt.text import Writer
 
 Model = dict[Term, int]
@@ -16,6 +16,7 @@ EFFORT = 3_000_000
 """Z3's own count of work for one question. Unlike a time limit, it gives the same answers on any machine."""
 _MOST_TRIES = 150
 _VALUES_AT_ONCE = 100
+_LINES_PER_UNKNOWN = 5
 # Z3's older arithmetic solver takes about two thirds of the time on these small, bounded problems.
 _OPTIONS = "(reset)(set-option :produce-unsat-cores true)(set-option :smt.arith.solver 2)"
 
@@ -75,7 +76,7 @@ class Solver:
     ) -> Answer:
         """Try to show that `goal` cannot hold together with `given`, with ever more lemmas."""
         answer = Answer("unsure")
-        for tier in list(Tier)[: top + 1]:
+        for tier in LADDER[: top + 1]:
             found = self.ask(goal, given, tier, watched)
             if found.verdict != "maybe":
                 return answer if found.verdict == "unsure" else found
@@ -96,7 +97,7 @@ class Solver:
             return Answer("no", question=Question(assertions=dict.fromkeys(map(truth, [goal, *given]))))
         question = Question(self._pace, blur)
         question.pose(truth(goal), list(map(truth, given)), hints, tier)
-        question.explain(watched, tier if tier is Tier.EXACT else Tier.OUTLINE)
+        question.watch(watched, tier)
         key = (
             frozenset(question.assertions),
             tuple(watched),
@@ -136,6 +137,9 @@ class Solver:
             wanted = [*watched, *(term for search in searches for term in search.watched)]
             asked, writer = [term for term in dict.fromkeys(wanted) if not term.is_const], question.writer()
             lines = [*question.script(writer), *writer.define([*hints, *asked])]
+            if len(lines) > _LINES_PER_UNKNOWN * self.most_unknowns:
+                self.spend(len(lines) / 100)
+                break
             verdict, numbers, _ = self._reply(lines, asked, hints, writer)
             if verdict != "sat":
                 used = tuple(hints[place] for place in numbers)

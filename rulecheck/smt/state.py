@@ -192,7 +192,8 @@ class _Bag(Counted):
 
             most = scalar(free.table.shape).high
             if not self.is_short:
-                return t.unknown(free.table, 0, most, free.mark, explain, (row, kind), is_truth=most == 1)
+                count = t.unknown(free.table, 0, most, free.mark, explain, (row, kind), is_truth=most == 1)
+                return t.with_gist(count, None)
             most = free.zone.copies[kind.low - kinds.start] if free.zone else most
             return t.unknown((free.table, kind), 0, most, free.mark, explain, (row,))
 
@@ -229,7 +230,8 @@ class Free(Contents):
         if not (index.is_const and 0 <= index.low < table.size):
             return select(index, [self.read(t.const(slot)) for slot in range(table.size)])
         if self.zone and table.use is Use.SIZES:
-            return t.unknown((table, index), 0, self.zone.capacity, self.mark, self._explain_size)
+            size = t.unknown((table, index), 0, self.zone.capacity, self.mark, self._explain_size)
+            return t.with_gist(size, None)
         return t.flag((table, index), self.mark) if is_flag else fresh(shape, (table, index), self.mark)
 
     def _holding(self, value: Term) -> Term:

@@ -17,6 +17,8 @@ _FEW_VALUES = 16
 class Tier(IntEnum):
     """How much the solver is told about each unknown. Every lemma of every tier is true of real play."""
 
+    ITEMS = -1
+    """No rung of the ladder, but a small selection from the others: see `itemwise`."""
     OUTLINE = 0
     """Bounds, and how sizes and totals relate."""
     LINKS = 1
@@ -29,6 +31,9 @@ class Tier(IntEnum):
     """Where every card is, and subsets tried one at a time."""
     QUANTIFIED = 5
     """For export only: quantifiers in place of those tries."""
+
+
+LADDER = tuple(tier for tier in Tier if tier is not Tier.ITEMS)
 
 
 class TooLarge(Exception):
@@ -100,7 +105,7 @@ Explain = Callable[["Unknown", Tier], Iterable[Term]]
 class Unknown(Term):
     """A variable, or with arguments an entry of a table. `explain` says what it stands for, on demand."""
 
-    __slots__ = ("_explain", "_lemmas", "instance", "is_item", "search")
+    __slots__ = ("_explain", "_lemmas", "_said", "gist", "instance", "is_item", "search")
 
     def __init__(self, key: Hashable, args: tuple[Term, ...], low: int, high: int, explain: Explain | None):
         super().__init__("unknown", args, key, low, high)
@@ -110,8 +115,17 @@ class Unknown(Term):
         """Whether it is worth trying as an item of loops over values like it."""
         self.instance: tuple[tuple[int, int], Callable[[Term], Term]] | None = None
         """For a loop, the bounds of its items and what it says about any one of them."""
+        self._said: dict[Term, Term] = {}
+        self.gist: Tier | None = Tier.OUTLINE
+        """The one tier, if any, whose lemmas matter to an argument item by item."""
         self.search: Any = None
         """A `solver.Search`, if it is too large to write out."""
+
+    def said_of(self, item: Term) -> Term:
+        assert self.instance
+        if item not in self._said:
+            self._said[item] = truth(self.instance[1](item))
+        return self._said[item]
 
     def lemmas(self, tier: Tier) -> list[Term] | None:
         """What this tier adds, or None if that is too large to say."""
@@ -171,6 +185,12 @@ def unknown(
         found.marks |= marks
         found.is_truth = is_truth
     return found
+
+
+def with_gist(term: Term, tier: Tier | None) -> Term:
+    if isinstance(term, Unknown):
+        term.gist = tier
+    return term
 
 
 def flag(key: Hashable, marks: int = 0, explain: Explain | None = None) -> Term:

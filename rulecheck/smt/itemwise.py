@@ -1,0 +1,94 @@
+"""Picks the few lemmas that carry a statement about every card, cell or player through a step.
+
+If the statement fails afterwards, it fails for some item. It is then enough to know what each loop says of
+that item and of those that the step touches. Sizes, the supply of cards and constant tables go unexplained.
+"""
+
+from collections.abc import Callable, Iterable
+
+from rulecheck.machine.storage import Table, Use
+from rulecheck.smt.terms import LOOSE, Term, Unknown, truth
+
+_HIGH, _LOW, _BOTH = 1, 2, 3
+"""Whether it could help the solver for a term to be high (true), low (false) or either."""
+_ROUNDS = 4
+_ROUNDS_WITH_NEW_ITEMS = 2
+_MOST_ITEMS = 10
+
+
+class Itemwise:
+    def __init__(self, hides: Callable[[Term], bool], pace: Callable[[], None]) -> None:
+        self._hides, self._pace = hides, pace
+        self.lemmas: dict[Term, None] = {}
+        self.unknowns: dict[Unknown, None] = {}
+        self._met: dict[Term, int] = {}
+        self._universal: list[Unknown] = []
+        """The loops that might be asserted to find nothing."""
+        self._items: dict[tuple[int, int], dict[Term, None]] = {}
+
+    def explain(self, assertions: Iterable[Term]) -> None:
+        for term in assertions:
+            self._visit(term, _HIGH, None)
+        done: set[tuple[Unknown, Term]] = set()
+        items: dict[tuple[int, int], list[Term]] = {}
+        for lap in range(_ROUNDS):
+            if lap < _ROUNDS_WITH_NEW_ITEMS:
+                items = {bounds: list(found)[:_MOST_ITEMS] for bounds, found in self._items.items()}
+            for loop in list(self._universal):
+                assert loop.instance
+                for item in items.get(loop.instance[0], ()):
+                    if (loop, item) not in done:
+                        done.add((loop, item))
+                        self._add(loop, [loop.said_of(item)])
+
+    def declare(self, terms: Iterable[Term]) -> None:
+        """For terms that are only to be read in a model."""
+        for term in terms:
+            self._visit(term, 0, None)
+
+    def _add(self, about: Unknown, lemmas: Iterable[Term]) -> None:
+        self._pace()
+        for lemma in map(truth, lemmas):
+            if not lemma.is_const:
+                self.lemmas[lemma] = None
+                self._visit(lemma, _HIGH, about)
+
+    def _visit(self, root: Term, side: int, about: Unknown | None) -> None:
+        """A lemma's mention of the unknown that it is about gives no cause for more lemmas."""
+        pending = [(root, side)]
+        while pending:
+            term, side = pending.pop()
+            known = self._met.get(term)
+            if term is about or (known is not None and not side & ~known) or self._hides(term):
+                continue
+            self._met[term] = (known or 0) | side
+            flipped, both = (side & _HIGH) << 1 | side >> 1, _BOTH if side else 0
+            if term.op == "sum":
+                sides = [side if weight > 0 else flipped for weight in term.data[1]]
+            elif term.op == "ite":
+                sides = [both, side, side]
+            else:
+                sides = [{"and": side, "not": flipped, "le": flipped}.get(term.op, both)] * len(term.args)
+            pending += zip(reversed(term.args), reversed(sides), strict=True)
+            if isinstance(term, Unknown):
+                self.unknowns[term] = None
+                if side:
+                    self._meet(term, side & ~(known or 0), is_new=not known)
+
+    def _meet(self, term: Unknown, side: int, is_new: bool) -> None:
+        if is_new and not term.marks & LOOSE:
+            self._note_items(term)
+        if term.instance and side & _LOW:
+            self._universal.append(term)
+        if term.gist is not None and (side & _HIGH if term.instance else is_new):
+            self._add(term, term.lemmas(term.gist) or ())
+
+    def _note_items(self, term: Unknown) -> None:
+        if term.is_item:
+            self._items.setdefault((term.low, term.high), {})[term] = None
+        if isinstance(table := term.data, Table) and len(term.args) == len(table.axes):
+            for axis, index in zip(table.axes, term.args, strict=True):
+                # A zone's count is read at a kind, and any other slot at its place in the table.
+                is_kind = table.use is Use.COUNTS and axis is table.axes[-1]
+                bounds = axis.shape.low, axis.shape.high
+                self._items.setdefault(bounds, {})[index if is_kind else index + axis.shape.low] = None
