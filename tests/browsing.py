@@ -23,19 +23,37 @@ def select(page, part):
     page.locator(f"{named('data-part', part)}[aria-pressed=false]:enabled").first.click()
 
 
+def parts_of(name):
+    """The items of a collection, or the cells of a pattern."""
+    is_pattern = isinstance(name, str) and re.fullmatch(r"\w+\(.*\)", name)
+    cells = re.findall(r"\b[a-z]+\d+\b", name.partition("(")[2]) if is_pattern else []
+    return name if isinstance(name, list) else cells
+
+
 def click_pick(page, name):
     """Makes a pick as a player would: with one click, or by selecting its parts and confirming."""
     if page.query_selector("[data-handover]"):
         page.click("[data-handover]")
-    if isinstance(name, list):
-        for part in name:
-            select(page, part)
-        page.click("[data-confirm]")
-        return
-    if isinstance(name, str) and re.fullmatch(r"\w+\(.*\)", name):
-        for cell in re.findall(r"\b[a-z]+\d+\b", name.partition("(")[2]):
-            select(page, cell)
-    page.locator(named("data-pick", name)).first.click()
+    for part in parts_of(name):
+        select(page, part)
+    page.locator("[data-confirm]" if isinstance(name, list) else named("data-pick", name)).first.click()
+
+
+_CLICK_ALL = """picks => {
+  const find = (key, name, more = "") =>
+    document.querySelector(`[${key}="${CSS.escape(JSON.stringify(name))}"]${more}:enabled`);
+  for (const [name, parts] of picks) {
+    document.querySelector("[data-handover]")?.click();
+    for (const part of parts) find("data-part", part, "[aria-pressed=false]").click();
+    const confirm = document.querySelector("[data-confirm]:enabled");
+    (Array.isArray(name) ? confirm : find("data-pick", name)).click();
+  }
+}"""
+
+
+def click_quickly(page, names):
+    """Presses the same buttons from inside the page, which spares the wait for the mouse."""
+    page.evaluate(_CLICK_ALL, [(name, parts_of(name)) for name in names])
 
 
 def result_shown(page):

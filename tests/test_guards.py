@@ -90,6 +90,8 @@ def test_any_name_is_only_a_name(write, cli):
     # Python would take the third and fourth for `exec` and `fi`.
     names = [
         "__import__",
+        "_",
+        "t0",
         "exec",
         "\uff45xec",
         "\ufb01",

@@ -7,10 +7,10 @@ import sys
 from pathlib import Path
 
 import pytest
-from browsing import click_pick, named, open_table, result_shown, select, settled
+from browsing import click_pick, click_quickly, named, open_table, result_shown, select, settled
 from generated.games import generate
 from generated.games import write as write_generated
-from support import CASES, SPEC, TESTS, served
+from support import CASES, SPEC, TESTS, after, served
 
 import rulecheck
 from rulecheck.checking.games import load_one
@@ -92,9 +92,13 @@ def test_each_game_is_played_to_its_end_by_clicking(page, tables, name):
     trace = saved_win(name)
     position = rulecheck.load(SPEC / name, trace["config"]).start()
     open_table(page, f"{tables[0]}{name}/play.html")
-    for move in trace["trace"]:
-        click_pick(page, move["pick"])
-        position = position.apply(move["pick"])
+    picks = [move["pick"] for move in trace["trace"]]
+    for pick in picks[:8]:
+        click_pick(page, pick)
+    click_quickly(page, picks[8:-8])
+    for pick in picks[-8:]:
+        click_pick(page, pick)
+    position = after(position, *picks)
     assert result_shown(page) == position.result
     assert position.result.startswith("P")
 

@@ -17,6 +17,7 @@ from rulecheck.syntax import nodes as n
 Breadth = Literal["defaults", "covering", "all"]
 FULL_PRODUCT = 64
 _MOST_CONFIGURATIONS = 20_000
+_MOST_PAIRS = 5_000
 _MOST_OFFERED = 128
 _MOST_VALUES = 12
 Pair = frozenset[tuple[str, Choice]]
@@ -38,7 +39,7 @@ def choose(game: Game, pinned: Mapping[str, object], breadth: Breadth) -> tuple[
         return every, (f"all {total} configurations" if total > 1 else "1 configuration") + given
     is_thinned = any(len(setting.values) > _MOST_VALUES for menu in menus.values() for setting in menu)
     menus = {players: [_thinned(setting) for setting in menu] for players, menu in menus.items()}
-    chosen = _pairs(menus)
+    chosen = _pairs(game, menus)
     chosen += _readings(game, menus, chosen)
     for expectation in game.all(n.Expect):
         if not any(holds_in(game, expectation.condition, settings) for settings in chosen):
@@ -59,7 +60,7 @@ def playable(game: Game, pinned: Mapping[str, object]) -> list[Settings]:
     for candidate, most in ((menus, FULL_PRODUCT), (decided, _MOST_OFFERED), (thinned, _MOST_OFFERED)):
         if _total(candidate) <= most:
             return [settings for players, menu in candidate.items() for settings in _product(players, menu)]
-    return _pairs(thinned)
+    return _pairs(game, thinned)
 
 
 def _total(menus: dict[int, list[Setting]]) -> int:
@@ -110,9 +111,13 @@ def _product(players: int, menu: Sequence[Setting]) -> Iterator[Settings]:
         yield {"players": players} | {s.name: value for s, value in zip(menu, values, strict=True)}
 
 
-def _pairs(menus: dict[int, list[Setting]]) -> list[Settings]:
+def _pairs(game: Game, menus: dict[int, list[Setting]]) -> list[Settings]:
     """Each player count and each pair of option values, all under the default readings."""
     options = {players: [s for s in menu if not s.is_ruling] for players, menu in menus.items()}
+    sizes = [[len(setting.values) for setting in settings] for settings in options.values()]
+    if max(sum(a * b for a, b in combinations(counts, 2)) for counts in sizes) > _MOST_PAIRS:
+        message = f"this game's options have over {_MOST_PAIRS:,} pairs of values, too many to cover"
+        raise error(Code.TOO_LARGE, Span(game.source), message, "pin some with `--set`, or give `--defaults`")
     wanted = {
         players: [
             Pair(zip((s.name for s in group), values, strict=True))

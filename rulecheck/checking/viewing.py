@@ -77,7 +77,8 @@ class Onlooker:
         reveal, value, shown = engine.machine.reveals[sight[1]], sight[2], dict(sight[3])
         if not shown:
             is_table = isinstance(value, tuple) and reveal.type.form != "many"
-            type = many(reveal.type) if is_table else reveal.type
+            type = reveal.table.type if reveal.table else reveal.type
+            type = many(type) if is_table else type
             return f"revealed: {reveal.label} = {words.show(value, type)}"
         things = self._sights.things
         values = tuple(shown.get(place, step.after[thing.slots]) for place, thing in enumerate(things))

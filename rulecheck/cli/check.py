@@ -2,30 +2,32 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
 from rulecheck.cache import cache_folder
-from rulecheck.checking.configurations import Breadth
 from rulecheck.checking.games import load_games
 from rulecheck.checking.remembering import Options
 from rulecheck.checking.results import Report
-from rulecheck.checking.run import Progress as OnProgress
 from rulecheck.checking.run import check_examples, check_games
 from rulecheck.cli.common import (
+    AllFlag,
     ClusterFlag,
+    DefaultsFlag,
+    EffortFlag,
+    GamesArgument,
     JobsFlag,
     JsonFlag,
     NoCacheFlag,
     SetFlag,
+    breadth_of,
     console,
     executor_for,
     pinned,
+    progress_bar,
 )
 from rulecheck.cli.exits import Exit, print_json
 from rulecheck.cli.result_files import ResultFiles
@@ -37,11 +39,11 @@ TRACES = Path(".rulecheck", "traces")
 
 
 def check(
-    paths: Annotated[list[Path], typer.Argument(help="Rule files, games' folders, or folders of games.")],
+    paths: GamesArgument,
     settings: SetFlag = None,
     as_json: JsonFlag = False,
-    every: Annotated[bool, typer.Option("--all", help="Check every configuration, however many.")] = False,
-    defaults: Annotated[bool, typer.Option("--defaults", help="Check one configuration only.")] = False,
+    every: AllFlag = False,
+    defaults: DefaultsFlag = False,
     examples: Annotated[bool, typer.Option("--examples", help="Only run the examples.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if anything is unknown.")] = False,
     jobs: JobsFlag = None,
@@ -50,9 +52,7 @@ def check(
         Path | None, typer.Option(help=f"Where to save plays. The default is {TRACES}.")
     ] = None,
     no_cache: NoCacheFlag = False,
-    effort: Annotated[
-        float, typer.Option(min=0.1, max=1_000, help="Work this many times as hard before saying unknown.")
-    ] = 1,
+    effort: EffortFlag = 1,
     certificates: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Write each inductive proof here, as SMT-LIB.")
     ] = None,
@@ -72,8 +72,7 @@ def check(
             raise typer.BadParameter(
                 "an example takes its settings from its own `with`, so `--set` would do nothing"
             )
-        if every and defaults:
-            raise typer.BadParameter("give `--all` or `--defaults`, not both")
+        breadth_of(every, defaults)
         if watch and as_json:
             raise typer.BadParameter("`--json` prints a single object, so it cannot be used with `--watch`")
 
@@ -84,14 +83,14 @@ def check(
         watching.watch(paths, [word for word in sys.argv[1:] if word != "--watch"])
     with result_files:
         require_sound_flags()
-        breadth: Breadth = "all" if every else "defaults" if defaults else "covering"
+        breadth = breadth_of(every, defaults)
         pins, games, executor = pinned(settings), load_games(paths), executor_for(jobs, cluster)
         options = Options(None if no_cache else cache_folder(), effort, strict, certificates is not None)
-        with _progress_bar() as progress:
+        with progress_bar() as show:
             report = (
                 check_examples(games)
                 if examples
-                else check_games(games, pins, breadth, executor, progress, options)
+                else check_games(games, pins, breadth, executor, partial(show, "Checking"), options)
             )
         if certificates and not examples:
             save_certificates(report.games, certificates)
@@ -106,26 +105,6 @@ def check(
     else:
         _show(report, traces or TRACES, code)
     raise typer.Exit(code)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[OnProgress]:
-    errors, columns = (
-        console(stderr=True),
-        ("Checking", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()),
-    )
-    # Workers are forked, which is unsafe beside Rich's refreshing thread.
-    with Progress(
-        *columns,
-        console=errors,
-        transient=True,
-        auto_refresh=False,
-        disable=not errors.is_terminal,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    ) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total, refresh=True)
 
 
 def _show(report: Report, folder: Path, code: Exit) -> None:

@@ -1,12 +1,16 @@
 """The flags that the commands share."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
-from rulecheck.diagnostics import Code, Source, Span, error, listing
+from rulecheck.checking.configurations import Breadth
+from rulecheck.diagnostics import Code, Source, Span, error, listing, printable
 from rulecheck.playtest.bots import BOTS
 from rulecheck.syntax.typography import plain_text
 from rulecheck.work.cluster import Cluster
@@ -27,6 +31,12 @@ ClusterFlag = Annotated[
     typer.Option("--cluster", metavar="ADDRESS", help="Do the work on this Dask scheduler's cluster."),
 ]
 NoCacheFlag = Annotated[bool, typer.Option("--no-cache", help="Reuse no earlier result, and store none.")]
+GamesArgument = Annotated[list[Path], typer.Argument(help="Rule files, games' folders, or folders of games.")]
+AllFlag = Annotated[bool, typer.Option("--all", help="Check every configuration, however many.")]
+DefaultsFlag = Annotated[bool, typer.Option("--defaults", help="Check one configuration only.")]
+EffortFlag = Annotated[
+    float, typer.Option(min=0.1, max=1_000, help="Work this many times as hard before saying unknown.")
+]
 BotFlag = Annotated[
     list[str] | None,
     typer.Option(
@@ -37,6 +47,33 @@ BotFlag = Annotated[
 
 def executor_for(jobs: int | None, cluster: str | None) -> Executor:
     return Local(jobs) if cluster is None else Cluster(cluster)
+
+
+def breadth_of(every: bool, defaults: bool) -> Breadth:
+    if every and defaults:
+        raise typer.BadParameter("give `--all` or `--defaults`, not both")
+    return "all" if every else "defaults" if defaults else "covering"
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Takes a stage's name, how much of it is done and how much there is. It shows only on a terminal."""
+    errors = console(stderr=True)
+    title = TextColumn("{task.description}", markup=False)
+    # Workers are forked, which is unsafe beside Rich's refreshing thread.
+    with Progress(
+        *(title, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()),
+        console=errors,
+        transient=True,
+        auto_refresh=False,
+        disable=not errors.is_terminal,
+        redirect_stdout=False,
+        redirect_stderr=False,
+    ) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda stage, done, total: bar.update(
+            task, description=printable(stage), completed=done, total=total, refresh=True
+        )
 
 
 def seated(flags: list[str] | None, players: int) -> dict[int, str]:

@@ -9,7 +9,15 @@ import typer
 from rulecheck.cache import cache_folder
 from rulecheck.checking.remembering import Options
 from rulecheck.checking.results import FORMAT, Json
-from rulecheck.cli.common import JobsFlag, JsonFlag, NoCacheFlag, SetFlag, console, pinned
+from rulecheck.cli.common import (
+    EffortFlag,
+    JobsFlag,
+    JsonFlag,
+    NoCacheFlag,
+    SetFlag,
+    console,
+    pinned,
+)
 from rulecheck.cli.exits import Exit, print_json
 from rulecheck.comparing.results import Comparison
 from rulecheck.comparing.run import compare
@@ -59,9 +67,7 @@ def diff(
         ),
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same plays.")] = 0,
-    effort: Annotated[
-        float, typer.Option(min=0.1, max=1_000, help="Work this many times as hard before saying unknown.")
-    ] = 1,
+    effort: EffortFlag = 1,
     traces: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="Save the plays here, for `replay`.")
     ] = None,

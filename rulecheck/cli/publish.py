@@ -8,14 +8,25 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from rulecheck.cache import cache_folder
-from rulecheck.checking.configurations import Breadth
 from rulecheck.checking.games import load_games
 from rulecheck.checking.remembering import Options
 from rulecheck.checking.results import FORMAT, Json, Report
-from rulecheck.cli.common import JobsFlag, JsonFlag, NoCacheFlag, SetFlag, console, pinned
+from rulecheck.cli.common import (
+    AllFlag,
+    DefaultsFlag,
+    EffortFlag,
+    GamesArgument,
+    JobsFlag,
+    JsonFlag,
+    NoCacheFlag,
+    SetFlag,
+    breadth_of,
+    console,
+    pinned,
+    progress_bar,
+)
 from rulecheck.cli.exits import Exit, print_json
 from rulecheck.diagnostics import counted, printable
 from rulecheck.publish import publishing
@@ -27,7 +38,7 @@ from rulecheck.work.local import Local
 
 
 def publish(
-    paths: Annotated[list[Path], typer.Argument(help="Rule files, games' folders, or folders of games.")],
+    paths: GamesArgument,
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write. The HTML goes in DIR/site.")],
     title: Annotated[str | None, typer.Option(help="The site's name.")] = None,
     manual: Annotated[
@@ -39,11 +50,9 @@ def publish(
         int | None, typer.Option(min=0, max=65_535, help="For `--serve`. The default is 8000, if it is free.")
     ] = None,
     settings: SetFlag = None,
-    every: Annotated[bool, typer.Option("--all", help="Check every configuration, however many.")] = False,
-    defaults: Annotated[bool, typer.Option("--defaults", help="Check one configuration only.")] = False,
-    effort: Annotated[
-        float, typer.Option(min=0.1, max=1_000, help="Work this many times as hard before saying unknown.")
-    ] = 1,
+    every: AllFlag = False,
+    defaults: DefaultsFlag = False,
+    effort: EffortFlag = 1,
     plays: Annotated[
         int | None,
         typer.Option(min=1, max=10**15, help="Plays for each player count. The default is up to 10,000."),
@@ -53,11 +62,9 @@ def publish(
     as_json: JsonFlag = False,
 ) -> None:
     """Build a site with each game's rulebook, rulings, proofs, balance report and a table to play at."""
-    if every and defaults:
-        raise typer.BadParameter("give `--all` or `--defaults`, not both")
+    breadth = breadth_of(every, defaults)
     if port is not None and not serve:
         raise typer.BadParameter("`--port` does nothing without `--serve`")
-    breadth: Breadth = "all" if every else "defaults" if defaults else "covering"
     games, options = load_games(paths), Options(None if no_cache else cache_folder(), effort)
     pages = read_manual(manual, out) if manual else None
     order = publishing.Order(out, title, pages, pinned(settings), breadth, options, plays)
@@ -80,23 +87,12 @@ def publish(
 @contextmanager
 def _progress() -> Iterator[publishing.Progress]:
     """A bar on a terminal, and otherwise a line for each stage."""
-    errors, told = console(stderr=True), set[str]()
-    columns = TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    # Workers are forked, which is unsafe beside Rich's refreshing thread.
-    with Progress(
-        *columns,
-        console=errors,
-        transient=True,
-        auto_refresh=False,
-        disable=not errors.is_terminal,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    ) as bar:
-        task = bar.add_task("", total=None)
+    is_terminal, told = console(stderr=True).is_terminal, set[str]()
+    with progress_bar() as bar:
 
         def show(stage: str, done: int, total: int) -> None:
-            bar.update(task, description=printable(stage), completed=done, total=total, refresh=True)
-            if not errors.is_terminal and stage not in told:
+            bar(stage, done, total)
+            if not is_terminal and stage not in told:
                 told.add(stage)
                 print(printable(stage), file=sys.stderr, flush=True)
 

@@ -6,10 +6,9 @@ from functools import lru_cache, reduce
 from typing import Any
 
 from rulecheck.machine.bounds import shape_for
-from rulecheck.machine.evaluate import STRICT, Evaluator, TooLong
+from rulecheck.machine.evaluate import STRICT
 from rulecheck.machine.expr import BINDERS, Expr, Op
 from rulecheck.machine.indexing import index_for
-from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import (
     NOTHING,
     Many,
@@ -23,8 +22,6 @@ from rulecheck.machine.shapes import (
 )
 from rulecheck.machine.storage import Table, Zone
 from rulecheck.meaning.types import UNKNOWN, Type
-
-_FOLDING_EFFORT = 20_000
 
 
 def const(value: Value, within: Shape = NOTHING) -> Expr:
@@ -100,16 +97,6 @@ def kept(variable: Expr, items: Expr, condition: Expr) -> Expr:
 
 def is_filled(items: Expr) -> Expr:
     return make("lt", ZERO, make("size", items))
-
-
-def folded(expr: Expr) -> Expr:
-    """The expression as a constant, if it is one that is quick to work out and does not fault."""
-    if expr.is_const or expr.free or expr.reads or (expr.op in ("range", "subsets")):
-        return expr
-    try:
-        return const(Evaluator(effort=_FOLDING_EFFORT).value(expr), expr.shape)
-    except (Fault, TooLong):
-        return expr
 
 
 def rewrite(expr: Expr, changes: dict[Expr, Expr]) -> Expr:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable
+from heapq import heappop, heappush
 
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import (
@@ -158,17 +159,34 @@ def _find_live(machine: Machine) -> None:
             block.live = live
 
 
+def _in_flow_order(machine: Machine) -> list[int]:
+    """Each block before those that it leads to, apart from the ways back to a loop's head."""
+    done, seen, path = [], {0}, [(0, iter(successors(machine.blocks[0].exit)))]
+    while path:
+        target = next((number for number in path[-1][1] if number not in seen), None)
+        if target is None:
+            done.append(path.pop()[0])
+        else:
+            seen.add(target)
+            path.append((target, iter(successors(machine.blocks[target].exit))))
+    return done[::-1]
+
+
 def _find_stale(machine: Machine) -> None:
     filled: dict[int, set[Table]] = {0: set()}
-    pending = [0]
+    # In this order the branches of an `if` are both done before what follows it.
+    order = {number: place for place, number in enumerate(_in_flow_order(machine))}
+    pending = [(0, 0)]
     while pending:
-        block = machine.blocks[number := pending.pop()]
+        block = machine.blocks[number := heappop(pending)[1]]
+        while pending and pending[0][1] == number:
+            heappop(pending)
         leaving = filled[number] & block.live if is_position(block) else set(filled[number])
         leaving |= {table for part in block.parts if (table := _written(part)) and not table.lasting}
         for target in successors(block.exit):
             if target not in filled or not leaving <= filled[target]:
                 filled.setdefault(target, set()).update(leaving)
-                pending.append(target)
+                heappush(pending, (order[target], target))
     for number, block in machine.blocks.items():
         if is_position(block):
             block.stale = tuple(sorted(filled[number] - block.live, key=lambda table: table.base))

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, combinations, repeat
+from math import comb
 from operator import mul, sub
 from typing import Any, NoReturn
 
@@ -35,6 +36,16 @@ class Log:
 
 def fail(site: int, value: Any = None) -> NoReturn:
     raise Fault(site, value)
+
+
+def too_many(site: int, most: int) -> NoReturn:
+    raise OverflowError(f"the choice at site {site} has over {most:,} options")
+
+
+def count_subsets(items: Iterable[Any], fewest: int, most: int) -> int:
+    """At least this many: it is the number that leave out all repeats."""
+    kinds = len(set(items))
+    return sum(comb(kinds, min(size, kinds - size, 30)) for size in range(fewest, min(most, kinds) + 1))
 
 
 def unordered(value: Any) -> Any:

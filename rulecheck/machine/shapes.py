@@ -101,11 +101,22 @@ def shape_of(value: Value, within: Shape) -> Shape:
     """The exact shape of a value. `within` says which int, if any, stands for `none`."""
     if not isinstance(value, tuple):
         return Scalar(0, -1, value) if value == scalar(within).none else Scalar(value, value)
-    item = join_all(shape_of(entry, collection(within).item) for entry in value)
+    inner, entries = collection(within).item, value
+    if len(value) > 3 and not isinstance(value[0], tuple):
+        # Only the extremes and `none` have a say, and `none` is below every real value.
+        lowest, *others = sorted(set(value))
+        entries = (lowest, *others[:1], *others[-1:])
+    item = join_all(shape_of(entry, inner) for entry in entries)
     if isinstance(item, Many):
         return Many(item, len(value), len(value), len(value))
     rising = all(earlier <= later for earlier, later in pairwise(value))
     return Many(item, len(value), len(value), max(Counter(value).values(), default=0), rising)
+
+
+def column(rows: tuple[tuple[Value, ...], ...], place: int) -> tuple[Value, ...]:
+    """One item of each row. A row that is too short borrows another's."""
+    filler = next(row[place] for row in rows if len(row) > place)
+    return tuple(row[place] if len(row) > place else filler for row in rows)
 
 
 def loosest(type: Type) -> Shape:

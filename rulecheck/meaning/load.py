@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from rulecheck.diagnostics import Diagnostic, RulesError, Source, Span
+from rulecheck.diagnostics import Code, Diagnostic, RulesError, Source, Span, error
 from rulecheck.meaning.declarations import Checker
 from rulecheck.meaning.game import Game
 from rulecheck.syntax import nodes
@@ -12,6 +12,7 @@ from rulecheck.syntax.parser import parse
 
 # Every stage walks trees by recursion. The reader's limits keep them within this depth.
 RECURSION_LIMIT = 30_000
+_MOST_FILES = 500
 
 
 class Reader:
@@ -59,6 +60,9 @@ def _declarations(
                 # Without the file most names would be unknown, and the one real mistake would be buried.
                 raise RulesError(*problems, *problem.diagnostics) from None
             if Path(used.path).resolve() not in read:
+                if len(read) >= _MOST_FILES:
+                    message = f"this game has more than {_MOST_FILES} rule files"
+                    raise error(Code.TOO_LARGE, declaration.file.span, message, "join some of them")
                 read.add(Path(used.path).resolve())
                 found += _declarations(used, reader, folder, read, problems)
     return found

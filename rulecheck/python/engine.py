@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from rulecheck.diagnostics import Code, error
 from rulecheck.machine import runtime
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.program import LOST, TIED, Claim, Machine
@@ -20,13 +21,20 @@ class Engine:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.pauses = machine.pauses
-        module: dict[str, Any] = {**vars(runtime), "Stepper": Stepper}
+        module: dict[str, Any] = {**vars(runtime), "Stepper": Stepper, "too_many": self._too_many}
         exec(compile(source(machine), "<rules>", "exec"), module)
         self.stepper: Stepper = module["STEPPER"]
         self._who: dict[int, Callable[[Position], int]] = module["WHO"]
         self.claims: list[tuple[Claim, Callable[[Position], int]]] = [
             (claim, module["CLAIMS"][claim.site]) for claim in machine.claims
         ]
+
+    def _too_many(self, site: int, most: int) -> None:
+        message, help = (
+            f"this can make over {most:,} options",
+            "offer fewer, or split it into several smaller steps",
+        )
+        raise error(Code.TOO_LARGE, self.machine.sites[site].span, message, help)
 
     def seat(self, position: Position) -> int | None:
         """Who must choose at a pause, or None if chance does."""

@@ -3,6 +3,7 @@
 import inspect
 from collections import Counter
 
+from rulecheck.lowering.limits import MOST_LAPS, MOST_OPTIONS
 from rulecheck.machine import build, flow, runtime
 from rulecheck.machine.program import (
     Action,
@@ -128,6 +129,7 @@ class _ModuleWriter:
         x = self._x
         lines = [f"who = {x.value(pause.who)}"] if pause.who else ["who = None"]
         offered = pause.items if pause.condition.is_const and pause.condition.data else None
+        lines += self._refusal(pause, MOST_OPTIONS if offered else MOST_LAPS)
         lines += [
             "found = []",
             *x.collect(offered or build.kept(pause.variable, pause.items, pause.condition)),
@@ -140,6 +142,16 @@ class _ModuleWriter:
         lines.append(f"return found or fail({pause.site}, who)")
         comment = f"# line {self._machine.sites[pause.site].span.line}"
         return "\n".join([f"def options_{number}(s):  {comment}", *indented(lines)])
+
+    def _refusal(self, pause: Pause, most: int) -> list[str]:
+        """Stops before a choice fills the memory. What can fault is left to be read in its turn."""
+        items, x = pause.items, self._x
+        is_countable = items.op in ("range", "subsets") and not items.data and not items.can_fault
+        if not is_countable or collection(items.shape).most <= most:
+            return []
+        ends = ", ".join(map(x.value, items.args))
+        count = f"len({x.items(items)})" if items.op == "range" else f"count_subsets({ends})"
+        return [f"if {count} > {most}:", f"    too_many({pause.site}, {most})"]
 
     def _resume(self, number: int, pause: Pause) -> str:
         lines = ["if pick is None:", *indented(self._go(pause.decline.target, 1))] if pause.decline else []

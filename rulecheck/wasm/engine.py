@@ -3,15 +3,17 @@
 import atexit
 import ctypes
 import struct
+import sys
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
 from rulecheck.diagnostics import PastLimit
+from rulecheck.lowering.limits import MOST_OPTIONS
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import LOST, TIED, Machine
 from rulecheck.machine.runtime import Fault, Items
-from rulecheck.machine.shapes import Many, Value
+from rulecheck.machine.shapes import Many, Value, collection
 from rulecheck.machine.storage import Table
 from rulecheck.wasm.assembler import registers
 from rulecheck.wasm.layout import DECLINE, FAULTED, FORMATS, STATE, Layout, depth_of
@@ -27,6 +29,16 @@ class Outgrown(PastLimit):
     """A collection, a step or a search is too large for the module."""
 
 
+def most_bytes() -> int:
+    """How large one engine's memory may grow. Under `ulimit -v`, a few engines must fit side by side."""
+    if sys.platform == "win32":
+        return MOST_BYTES
+    import resource
+
+    cap = resource.getrlimit(resource.RLIMIT_AS)[0]
+    return min(MOST_BYTES, cap // 5 // PAGE * PAGE) if cap > 0 else MOST_BYTES
+
+
 @cache
 def _wasmtime(is_metered: bool = False) -> tuple[Any, Any]:
     import wasmtime
@@ -35,6 +47,10 @@ def _wasmtime(is_metered: bool = False) -> tuple[Any, Any]:
     # Its pool of compiler threads would not survive a fork.
     config.parallel_compilation = False
     config.consume_fuel = is_metered
+    if most_bytes() < MOST_BYTES:
+        # By default each memory sets aside over 4 GB of addresses.
+        config.memory_reservation, config.memory_reservation_for_growth = most_bytes(), 0
+        config.memory_guard_size = PAGE
     engine = wasmtime.Engine(config)
     atexit.register(engine.close)
     return wasmtime, engine
@@ -92,8 +108,15 @@ class NativeEngine:
         except self._wasmtime.Trap as trap:
             if "unreachable" not in str(trap) and "call stack" not in str(trap):
                 raise
-            raise Outgrown("a collection is too large for the fast engine") from None
+            raise Outgrown(f"a collection is too large for the fast engine{self._suspect()}") from None
         return found
+
+    def _suspect(self) -> str:
+        sizes = {pause.site: collection(pause.items.shape).most for pause in self.machine.pauses.values()}
+        widest = max(sizes, key=sizes.__getitem__, default=None)
+        if widest is None or sizes[widest] <= MOST_OPTIONS:
+            return ""
+        return f"; the choice at {self.machine.sites[widest].span} may have over {MOST_OPTIONS:,} options"
 
     @property
     def fuel_used(self) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import lcm
 
-from rulecheck.wasm.engine import MOST_BYTES, NativeEngine, Outgrown
+from rulecheck.wasm.engine import NativeEngine, Outgrown, most_bytes
 from rulecheck.wasm.layout import BATCH, FAULTED, FULL, NO_FAULT, OVERFLOWED, PAUSED, UNEVEN, WAY_OUT
 
 KERNEL = ("begin_listing", "expand", "spread", "option_to", "outcome_of")
@@ -25,7 +25,7 @@ class Listing:
         self.plays = 0
         self.odds: dict[str, Fraction] = {}
         self._scale, self._most_flows = 1, 0
-        memory = min(memory, MOST_BYTES - len(engine.bytes) - (8 << 20))
+        memory = min(memory, most_bytes() - len(engine.bytes) - (8 << 20))
         spare = memory // 2 if keeps_edges else memory // 8
         tables = (
             (bits, min((memory - spare - (4 << bits)) // (stride + 17 * keeps_edges), (4 << bits) // 5))

@@ -10,6 +10,7 @@ from typing import Any
 from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.work.jobs import Executor, Job, Outcome
 
+_SCHEMES = ("tcp", "tls", "ws", "wss", "ucx", "inproc")
 _PARTS_PER_CORE = 4
 _CONNECTING_SECONDS = 10
 
@@ -24,6 +25,9 @@ class Cluster(Executor):
             raise error(Code.NO_CLUSTER, self._where, "Dask is not installed", help) from None
         self._dask: Any = distributed
         try:
+            # Dask would wait for ever on a kind of address that it does not know.
+            if "://" in address and address.partition("://")[0] not in _SCHEMES:
+                raise ValueError("the address must begin with `tcp://`, `tls://` or the like")
             self._client = self._dask.Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
         except (OSError, ValueError) as problem:
             help = "give the address of a running Dask scheduler, such as `tcp://localhost:8786`"
