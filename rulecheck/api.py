@@ -73,7 +73,7 @@ class Position:
         self._picks = referee.inspect(reached, START) if reached else []
         found = [goal.name for goal in goals if goal.kind in ("fault", "broken")]
         self._violated: list[str] = list(dict.fromkeys([*(earlier._violated if earlier else []), *found]))
-        self._has_faulted = any(goal.kind == "fault" for goal in goals)
+        self._fault = next((goal.name for goal in goals if goal.kind == "fault"), None)
 
     @property
     def mover(self) -> str | None:
@@ -92,8 +92,8 @@ class Position:
     @property
     def result(self) -> str | None:
         """`"P1"`, `"P1+P3"`, `"tie"`, `"lose"`, a fault such as `"!stuck"`, or None while play goes on."""
-        if self._has_faulted or not self._slots:
-            return f"!{self._violated[-1]}"
+        if self._fault or not self._slots:
+            return f"!{self._fault}"
         return None if self._picks else self._engine.result(self._slots)
 
     @property

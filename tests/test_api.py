@@ -2,7 +2,7 @@
 
 import pytest
 from hypothesis import Phase, find, given, settings
-from support import CASES, TESTS, after, by_check
+from support import CASES, TESTS, after, by_check, start
 
 import rulecheck
 from rulecheck.strategies import plays
@@ -52,6 +52,11 @@ def test_a_broken_claim_stays_on_record():
         ["coins_kept"],
         ["coins_kept"],
     ]
+
+
+def test_the_result_names_the_fault_and_not_a_check_that_failed_in_the_same_step():
+    ended = start("state x: 0..1 = 1\nplay:\n    check low: x == 0\n    x += 1\n    tie")
+    assert (ended.result, set(ended.violated)) == ("!range", {"low", "range"})
 
 
 @pytest.mark.parametrize("function", [rulecheck.load, rulecheck.check])
