@@ -189,6 +189,28 @@ def test_other_changes_to_what_is_seen(diff, changes):
     assert (found["verdict"], found["difference"], found["sight"]["kind"]) == ("different", None, "sight")
 
 
+LOCAL = """
+    play:
+        state guess: 0..3 = 0
+        state bid[Player]: 0..3 = 1
+        P1 secretly chooses n in 1..3
+        guess = n
+        P2 chooses wait in 1..2
+        reveal guess
+        reveal bid
+        win P2 if wait == n else P1
+"""
+
+
+@pytest.mark.parametrize(
+    "changes", [("reveal guess", "pass"), ("reveal guess", "reveal guess to P1"), ("reveal bid", "pass")]
+)
+def test_a_local_that_is_shown_in_only_one_version(diff, changes):
+    found = diff(LOCAL, *changes).json
+    assert found["verdict"] == "different"
+    assert f"sees that `{changes[0].split()[1]}` is" in found["sight"]["old"]["says"]
+
+
 def test_a_secret_that_shows_through_public_state(diff):
     text = edited(CARDS, "    play:", "    state hint: bool = false\n    play:")
     found = diff(text, "P1 chooses", "hint = Low in hand[P1]\n        P1 chooses").json["sight"]
@@ -240,6 +262,21 @@ def test_a_changed_default_is_a_difference(diff):
     )
     assert run.code == 1 and "The default of `start` was 6, and is now 5." in run.words
     assert "when each version has its own defaults. Proved the same in 2 of 2" in run.words
+
+
+def test_a_changed_default_that_matters_only_beside_another_setting(diff):
+    text = "option a: bool = false\noption b: bool = false\nplay:\n    win P1 if a and b else P2"
+    found = diff(text, "a: bool = false", "a: bool = true").json["difference"]
+    assert [(found[side]["config"]["a"], found[side]["config"]["b"]) for side in ("old", "new")] == [
+        (False, True),
+        (True, True),
+    ]
+
+
+@pytest.mark.parametrize(("others", "verdict"), [(1, "equivalent"), (999, "unknown")])
+def test_a_changed_default_is_harmless_only_if_every_other_setting_was_tried(diff, others, verdict):
+    text = f"option a: bool = false\noption b: 0..{others} = 0\nplay:\n    win P1 if a and b == 377 else P2"
+    assert diff(text, "a: bool = false", "a: bool = true").json["verdict"] == verdict
 
 
 def test_what_is_not_shared_is_reported_and_left_out(cli, write):

@@ -64,7 +64,8 @@ class _Run:
         found.methods = {trial.method for trial in found.trials if trial.method} | (
             {"static"} if proved else set()
         )
-        found.is_whole = found.proved == shared.total and all(trial.method for trial in self._trials.values())
+        is_covered = found.proved == shared.total and shared.lists_all_own_defaults
+        found.is_whole = is_covered and all(trial.method for trial in self._trials.values())
         return found
 
     def _size(self, families: Sequence[Family]) -> int:

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from rulecheck.comparing.lockstep import Key, Lockstep, Pair, Side, Spot, name_key
-from rulecheck.machine.program import Machine, Veil
+from rulecheck.machine.program import Machine, Reveal, Veil
 from rulecheck.machine.runtime import Fault
+from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Use
 from rulecheck.python.engine import Engine
 from rulecheck.python.stepping import StepTooLong
@@ -134,10 +135,18 @@ def _told(engine: Engine, look: Look) -> Iterator[tuple[Hashable, str]]:
         match sight:
             case Pick(step=step) if step.before and sight.value != UNSEEN:
                 yield _pick_name(engine, sight), f"the pick {engine.show(step.before, step.pick)}"
-            case ("reveal", int(number), value, ()) if not (reveal := engine.machine.reveals[number]).table:
-                words = engine.machine.words
-                name = name_key(words.name(value, reveal.type))
-                yield ("reveal", name), f"that `{reveal.label}` is {words.show(value, reveal.type)}"
+            # Top-level state and zones come with their entries, and are compared where they stay in view.
+            case ("reveal", int(number), value, ()):
+                yield _announced(engine.machine, engine.machine.reveals[number], value)
+
+
+def _announced(machine: Machine, reveal: Reveal, value: Value) -> tuple[Hashable, str]:
+    """A formula or a local. A whole local comes as the tuple of its slots."""
+    type = reveal.table.type if reveal.table else reveal.type
+    values = value if reveal.table and reveal.index is None else (value,)
+    names = (name_key(machine.words.name(each, type)) for each in values)
+    shown = ", ".join(machine.words.show(each, type) for each in values)
+    return ("reveal", *names), f"that `{reveal.label}` is {shown}"
 
 
 @dataclass(frozen=True)

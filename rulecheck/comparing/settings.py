@@ -108,13 +108,27 @@ class Shared:
         return list({tuple(settings.items()): settings for settings in found}.values())
 
     def own_defaults(self) -> list[Both]:
-        """Where a default changed, a group that sets nothing gets another configuration."""
-        pairs = [(_defaults(self._own[0], count), _defaults(self._own[1], count)) for count in self.menus]
-        return [
-            pair
-            for pair, count in zip(pairs, self.menus, strict=True)
-            if pair != self.both({"players": count})
-        ]
+        """Where a default changed, a group that leaves that setting alone gets another configuration.
+
+        In each sampled configuration, all such settings are left alone, and then each by itself.
+        """
+        pairs: list[Both] = []
+        for settings in self.sample() if any(map(self._moved, self.menus)) else []:
+            players = int(settings["players"])
+            moved = self._moved(players)
+            for unset in [moved, *([name] for name in moved)] if moved else []:
+                old, new = (
+                    chosen | {name: _defaults(own, players)[name] for name in unset}
+                    for chosen, own in zip(self.both(settings), self._own, strict=True)
+                )
+                pairs.append((old, new))
+        return list({repr(pair): pair for pair in pairs}.values())
+
+    @property
+    def lists_all_own_defaults(self) -> bool:
+        """Whether `own_defaults` has every way of leaving settings alone. A proof needs them all."""
+        most = max((len(self._moved(players)) for players in self.menus), default=0)
+        return not most or (most <= 2 and self.total <= FULL_PRODUCT)
 
     def changes(self) -> list[SettingChange]:
         old, new = (version.game for version in self.versions)
@@ -128,6 +142,11 @@ class Shared:
             for name in before | after:
                 found += _changes(name, before.get(name), after.get(name))
         return list({(change.name, change.change): change for change in found}.values())
+
+    def _moved(self, players: int) -> list[str]:
+        """The shared settings whose default changed."""
+        old, new = (_defaults(own, players) for own in self._own)
+        return [s.name for s in self.menus[players] if old[s.name] != new[s.name]]
 
     def _nearest(self, settings: Settings) -> Settings:
         players = int(settings["players"]) if settings["players"] in self.menus else next(iter(self.menus))
