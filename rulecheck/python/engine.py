@@ -10,7 +10,8 @@ from rulecheck.machine.program import LOST, TIED, Claim, Machine
 from rulecheck.machine.runtime import Items
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
-from rulecheck.python.module import source
+from rulecheck.python.compiling import define
+from rulecheck.python.module import definitions
 from rulecheck.python.stepping import Stepper
 
 Position = Items
@@ -22,7 +23,7 @@ class Engine:
         self.machine = machine
         self.pauses = machine.pauses
         module: dict[str, Any] = {**vars(runtime), "Stepper": Stepper, "too_many": self._too_many}
-        exec(compile(source(machine), "<rules>", "exec"), module)
+        define(definitions(machine), module)
         self.stepper: Stepper = module["STEPPER"]
         self._who: dict[int, Callable[[Position], int]] = module["WHO"]
         self.claims: list[tuple[Claim, Callable[[Position], int]]] = [

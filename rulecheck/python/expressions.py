@@ -4,6 +4,8 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.shapes import Many, Scalar, Value, collection
 from rulecheck.machine.storage import Zone
 
+IMPORTS = "from itertools import compress"
+"""What the code needs besides `machine.runtime`."""
 _FORMS = {
     "add": "({} + {})",
     "sub": "({} - {})",

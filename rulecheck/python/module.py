@@ -23,7 +23,7 @@ from rulecheck.machine.program import (
 from rulecheck.machine.shapes import Many, blank, collection
 from rulecheck.machine.storage import Use
 from rulecheck.python import stepping
-from rulecheck.python.expressions import ExpressionWriter, indented
+from rulecheck.python.expressions import IMPORTS, ExpressionWriter, indented
 from rulecheck.syntax.nodes import Visibility
 
 _DEEPEST_BRANCHES = 20
@@ -64,10 +64,12 @@ def standalone_source(machine: Machine) -> str:
         "SITES": sites,
     }
     tables = "\n".join(f"{name} = {value!a}" for name, value in facts.items())
-    return "\n\n".join([_HEADER + "\n" + "\n".join(imports), body.strip(), tables, source(machine)])
+    rules = "\n\n\n".join(definitions(machine)) + "\n"
+    return "\n\n".join([_HEADER + "\n" + "\n".join(imports), body.strip(), tables, rules])
 
 
-def source(machine: Machine) -> str:
+def definitions(machine: Machine) -> list[str]:
+    """The module's functions and tables, each of which compiles by itself, in the order to run them."""
     return _ModuleWriter(machine).write()
 
 
@@ -79,7 +81,7 @@ class _ModuleWriter:
         self._functions: dict[int, None] = {}
         self._waiting: list[int] = []
 
-    def write(self) -> str:
+    def write(self) -> list[str]:
         machine, x, parts = self._machine, self._x, []
         for number in [0, *machine.spinning]:
             self._function(number)
@@ -112,12 +114,7 @@ class _ModuleWriter:
             "STEPPER = Stepper(INITIAL, block_0, OPTIONS, RESUME, LOOPS, RUNAWAYS)",
             "start, options, step, is_over = STEPPER.start, STEPPER.options, STEPPER.step, STEPPER.is_over",
         ]
-        return (
-            "\n\n\n".join(
-                ["from itertools import compress", *x.definitions, *parts, "\n".join(tables + footer)]
-            )
-            + "\n"
-        )
+        return [IMPORTS, *x.definitions, *parts, "\n".join(tables + footer)]
 
     def _function(self, number: int) -> str:
         if number not in self._functions:
