@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from rulecheck.checking.games import load_games, load_one
+from rulecheck.checking.results import FORMAT
 from rulecheck.checking.run import check_games
 from rulecheck.checking.telling import tell_move
 from rulecheck.checking.viewing import Onlooker, entries, everything
@@ -111,7 +112,7 @@ class Position:
     def trace(self) -> dict[str, Any]:
         """The play so far. Saved as JSON, it is a file for `rulecheck replay`."""
         moves = [tell_move(self._engine, p._before, p._pick).to_json() for p in self._history if p._before]
-        return {"format": 1, "file": self._game._file, "config": self._game.settings, "trace": moves}
+        return {"format": FORMAT, "file": self._game._file, "config": self._game.settings, "trace": moves}
 
     def view(self, player: str) -> View:
         if player not in self._game.players:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value
 from rulecheck.python.compiling import Readings
-from rulecheck.python.engine import Engine, Position
+from rulecheck.python.engine import Engine, Position, name_key
 from rulecheck.search.budget import Budget
 from rulecheck.search.referee import START, Trail
 
@@ -84,6 +84,7 @@ class Side:
         return Spot(position, Scene(engine.mover(position), weights), picks, keys)
 
     def _score(self, seat: int, position: Position) -> int | None:
+        """Unlike `Engine.scores`, this never gives up on a slow formula, which could hide a difference."""
         try:
             return int(self._scores[seat](position))
         except Fault:
@@ -103,11 +104,6 @@ class Side:
         common = gcd(*counts.values())
         weights = {keys[pick]: count // common for pick, count in counts.items()}
         return weights, {key: pick for pick, key in keys.items()}, [keys[pick] for pick in options]
-
-
-def name_key(name: Any) -> str:
-    """The same for collections with the same items, but not for `1`, `true` and `"1"`."""
-    return f"[{','.join(sorted(map(name_key, name)))}]" if isinstance(name, list) else repr(name)
 
 
 class Lockstep:

@@ -57,12 +57,10 @@ def same_luck(hunt: Hunt, seed: int, fuel: Budget, budget: Budget) -> None:
 def _tally(engine: NativeEngine, seed: int, numbers: range, most_steps: int) -> object:
     """The results, lengths and scores of some plays, and how many options their choices had."""
     engine.call("simulate", seed % 2**63, numbers.start, numbers.stop, most_steps, 2**62)
-    found = set()
-    for entry in engine.numbers(engine.at["tallied"], engine["tallied"]):
-        times, kind, key = engine.numbers(entry, 3)
-        found.add((times, kind, engine.result(key) if kind == layout.OUTCOMES else key))
-        engine.clear(entry, 8)
-    engine.set(tallied=0)
+    found = {
+        (count, kind, engine.result(key) if kind == layout.OUTCOMES else key)
+        for count, kind, key in engine.take_tallies()
+    }
     widths = bytes(engine.bytes[engine.at["widths"] : engine.at["widths"] + 8 * (layout.WIDEST + 1)])
     engine.clear(engine.at["widths"], len(widths))
     return found, widths

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
 from math import hypot, sqrt
-from statistics import NormalDist
 
 from rulecheck.checking.results import Json
 from rulecheck.comparing.machines import playable
@@ -12,7 +11,7 @@ from rulecheck.comparing.settings import Both
 from rulecheck.comparing.versions import Version
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
-from rulecheck.playtest.balance import balance
+from rulecheck.playtest.balance import Z_95, balance
 from rulecheck.playtest.simulation import Match, simulate
 from rulecheck.wasm.engine import NativeEngine, Outgrown
 from rulecheck.work.jobs import Executor
@@ -22,7 +21,6 @@ _ROUND_NUMBERS = (10_000, 5_000, 2_000, 1_000, 500, 200)
 _FUEL = 8_000_000_000
 _PILOT_PLAYS = 20
 _ENDINGS = ("shared", "ties", "losses", "faults", "unfinished")
-_Z = NormalDist().inv_cdf(0.975)
 
 
 def measure_shift(
@@ -44,13 +42,13 @@ def measure_shift(
         "config": both[1],
         "seed": seed,
         "plays": {"old": old["plays"], "new": new["plays"]},
-        "wins": {seat: share_shift(old["wins"][seat], new["wins"][seat]) for seat in new["wins"]},
-        **{ending: share_shift(old[ending], new[ending]) for ending in _ENDINGS},
-        "length": mean_shift(tallies[0].lengths, tallies[1].lengths),
+        "wins": {seat: _share_shift(old["wins"][seat], new["wins"][seat]) for seat in new["wins"]},
+        **{ending: _share_shift(old[ending], new[ending]) for ending in _ENDINGS},
+        "length": _mean_shift(tallies[0].lengths, tallies[1].lengths),
     }
 
 
-def share_shift(old: Json, new: Json) -> Json:
+def _share_shift(old: Json, new: Json) -> Json:
     """Newcombe's interval, which is built from the two Wilson intervals."""
     change = new["rate"] - old["rate"]
     below = hypot(new["rate"] - new["low"], old["high"] - old["rate"])
@@ -58,9 +56,9 @@ def share_shift(old: Json, new: Json) -> Json:
     return _shift(old["rate"], new["rate"], change - below, change + above)
 
 
-def mean_shift(old: Counter[int], new: Counter[int]) -> Json:
+def _mean_shift(old: Counter[int], new: Counter[int]) -> Json:
     (before, first), (after, second) = _mean_and_error(old), _mean_and_error(new)
-    margin = _Z * hypot(first, second)
+    margin = Z_95 * hypot(first, second)
     return _shift(before, after, after - before - margin, after - before + margin)
 
 

@@ -10,9 +10,9 @@ from rulecheck.comparing.secrets import Twins, Watched
 from rulecheck.comparing.versions import Version
 from rulecheck.diagnostics import Contradiction, counted, listing
 from rulecheck.lowering.lower import lower
-from rulecheck.machine.program import Site
+from rulecheck.machine.program import Machine, Site
 from rulecheck.machine.runtime import Fault, Log
-from rulecheck.python.engine import Engine
+from rulecheck.python.engine import Engine, Position
 from rulecheck.search.referee import picks_of
 
 _MOST_NAMED = 8
@@ -20,7 +20,7 @@ _MOST_NAMED = 8
 
 class Teller:
     def __init__(self, versions: Sequence[Version], searched: Sequence[Side]) -> None:
-        self._labels, self._searched = [version.label for version in versions], searched
+        self._searched = searched
         old, new = (
             Side(Engine(lower(version.game, side.engine.machine.settings)))
             for version, side in zip(versions, searched, strict=True)
@@ -106,18 +106,17 @@ class Teller:
         for pair in reversed(pairs):
             if isinstance(pair.old.position, tuple) and isinstance(pair.new.position, tuple):
                 old, new = (
-                    dict(
-                        table_values(machine, [t for t in machine.tables if t.lasting], position, whole=True)
-                    )
-                    for side, position in zip(
-                        self._sides, (pair.old.position, pair.new.position), strict=True
-                    )
-                    for machine in [side.engine.machine]
+                    _named_state(self._sides[0].engine.machine, pair.old.position),
+                    _named_state(self._sides[1].engine.machine, pair.new.position),
                 )
                 return tuple(
                     (name, old[name], new[name]) for name in new if old.get(name, new[name]) != new[name]
                 )
         return ()
+
+
+def _named_state(machine: Machine, position: Position) -> dict[str, str]:
+    return dict(table_values(machine, [t for t in machine.tables if t.lasting], position, whole=True))
 
 
 def _replayed(lockstep: Lockstep, keys: Sequence[Key], must_differ: bool) -> list[Pair]:

@@ -51,11 +51,8 @@ def try_versions(
         )
         yield trial
     if hunt.found:
-        yield (
-            trial := replace(
-                trial, difference=Teller(versions, sides).difference(hunt.found, hunt.is_shortest)
-            )
-        )
+        trial = replace(trial, difference=Teller(versions, sides).difference(hunt.found, hunt.is_shortest))
+        yield trial
 
     is_settled = hunt.is_complete
     if may_show_other_things(*machines):

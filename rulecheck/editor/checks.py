@@ -10,8 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
+from rulecheck.checking.results import Json
 from rulecheck.editor.project import Analysis
 
 STAGES = {
@@ -21,7 +21,6 @@ STAGES = {
     "off": [],
 }
 """The flags of each run that a save starts. One configuration comes first, since it answers soonest."""
-Json = dict[str, Any]
 
 
 @dataclass(frozen=True)

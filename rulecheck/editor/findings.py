@@ -7,8 +7,8 @@ from pathlib import Path
 
 from lsprotocol.types import DiagnosticSeverity as Severity
 
+from rulecheck.checking.results import Json
 from rulecheck.diagnostics import counted, listing
-from rulecheck.editor.checks import Json
 from rulecheck.editor.project import real
 from rulecheck.machine.words import spell
 

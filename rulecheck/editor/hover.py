@@ -4,8 +4,8 @@ import re
 import textwrap
 from contextlib import suppress
 
+from rulecheck.checking.results import Json
 from rulecheck.diagnostics import PastLimit, RulesError
-from rulecheck.editor.checks import Json
 from rulecheck.editor.findings import verdict, verdict_on_rule
 from rulecheck.editor.mentions import Mention, Thing
 from rulecheck.editor.project import Analysis, real

@@ -8,8 +8,9 @@ from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
 
+from rulecheck.checking.results import Json
 from rulecheck.diagnostics import Diagnostic, PastLimit, RulesError, Source
-from rulecheck.editor.checks import STAGES, Check, Checked, Json, contents
+from rulecheck.editor.checks import STAGES, Check, Checked, contents
 from rulecheck.editor.findings import remarks
 from rulecheck.editor.positions import Document
 from rulecheck.editor.project import Analysis, Project, real, saved

@@ -15,6 +15,7 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 from rich.console import Console
 
 from rulecheck.checking.games import load_one
+from rulecheck.checking.results import FORMAT
 from rulecheck.checking.telling import tell_move
 from rulecheck.checking.viewing import entries, everything
 from rulecheck.diagnostics import printable
@@ -157,7 +158,7 @@ class Environment(AECEnv):  # type: ignore[misc]
             position = engine.stepper.step(position, earlier) if position else engine.stepper.start()
             moves.append(tell_move(engine, position, pick).to_json())
         return {
-            "format": 1,
+            "format": FORMAT,
             "file": self._rules.file,
             "config": dict(engine.machine.settings),
             "trace": moves,

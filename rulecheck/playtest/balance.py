@@ -12,15 +12,16 @@ from rulecheck.meaning.game import Game
 from rulecheck.playtest.simulation import Tally
 
 Json = dict[str, Any]
-_Z = 1.959964
+Z_95 = 1.959964
+"""How many standard errors a 95% interval reaches to each side."""
 
 
 def rate(count: int, total: int) -> Json:
     """A share with its 95% Wilson interval."""
     if not total:
         return {"count": 0, "rate": None, "low": 0.0, "high": 1.0}
-    middle = (count + _Z**2 / 2) / (total + _Z**2)
-    margin = _Z * sqrt(count * (total - count) / total + _Z**2 / 4) / (total + _Z**2)
+    middle = (count + Z_95**2 / 2) / (total + Z_95**2)
+    margin = Z_95 * sqrt(count * (total - count) / total + Z_95**2 / 4) / (total + Z_95**2)
     low, high = (round(min(1.0, max(0.0, end)), 6) for end in (middle - margin, middle + margin))
     return {"count": count, "rate": round(count / total, 6), "low": low, "high": high}
 

@@ -85,16 +85,13 @@ def evenly(machine: Machine, match: Match, numbers: range) -> Iterator[Tally]:
         number = engine.call("simulate", match.seed % 2**63, number, numbers.stop, match.most_steps, effort)
         tally.seconds += (seconds := perf_counter() - start)
         effort *= 4 if seconds < _REPORT_EVERY / 4 else 1
-        for entry in engine.numbers(engine.at["tallied"], engine["tallied"]):
-            count, kind, key = engine.numbers(entry, 3)
-            engine.clear(entry, 8)
+        for count, kind, key in engine.take_tallies():
             if kind == layout.OUTCOMES:
                 tally.results[engine.result(key)] += count
             elif kind >= layout.SEAT_SCORES:
                 tally.scores[kind - layout.SEAT_SCORES, key] += count
             else:
                 (tally.lengths if kind == layout.LENGTHS else tally.spreads)[key] += count
-        engine.set(tallied=0)
         tally.widths = +Counter(dict(enumerate(engine.numbers(engine.at["widths"], layout.WIDEST + 1))))
         tally.uses = +Counter(dict(enumerate(engine.numbers(engine.at["marks"], engine.layout.events))))
         yield tally

@@ -9,7 +9,6 @@ from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.program import LOST, TIED, Claim, Machine
 from rulecheck.machine.runtime import Items
 from rulecheck.machine.shapes import Value
-from rulecheck.machine.words import spell
 from rulecheck.python.compiling import define
 from rulecheck.python.module import definitions
 from rulecheck.python.stepping import Stepper
@@ -59,8 +58,8 @@ class Engine:
 
     def find(self, position: Position, options: list[Value], name: Any) -> list[Value]:
         """The option that has this name, in a list of one, or an empty list."""
-        wanted = _in_any_order(name)
-        return next(([pick] for pick in options if _in_any_order(self.name(position, pick)) == wanted), [])
+        wanted = name_key(name)
+        return next(([pick] for pick in options if name_key(self.name(position, pick)) == wanted), [])
 
     def winners(self, position: Position) -> tuple[int, ...]:
         seats: tuple[int, ...] = position[self.machine.winners.base]
@@ -84,5 +83,6 @@ class Engine:
         )
 
 
-def _in_any_order(name: Any) -> str:
-    return spell(sorted(map(_in_any_order, name))) if isinstance(name, list | tuple) else repr(name)
+def name_key(name: Any) -> str:
+    """The same for collections with the same items, but not for `1`, `true` and `"1"`."""
+    return f"[{','.join(sorted(map(name_key, name)))}]" if isinstance(name, list | tuple) else repr(name)

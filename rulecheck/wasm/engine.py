@@ -23,6 +23,7 @@ from rulecheck.wasm.steps import Records
 _FUEL = 2**62
 MOST_PLAYERS = 58
 MOST_BYTES = 2**32 - PAGE
+TOO_MANY_LAPS = "one step goes round its loops too often to follow"
 
 
 class Outgrown(PastLimit):
@@ -149,6 +150,15 @@ class NativeEngine:
         self.bytes = self._view()
         return address
 
+    def take_tallies(self) -> list[tuple[int, ...]]:
+        """What `simulate` has counted since this was last asked: each count, with its kind and key."""
+        found = []
+        for entry in self.numbers(self.at["tallied"], self["tallied"]):
+            found.append(self.numbers(entry, 3))
+            self.clear(entry, 8)
+        self.set(tallied=0)
+        return found
+
     def result(self, code: int) -> str:
         """The name of an outcome from the kernel: `P1`, `P1+P3`, `tie`, `lose`, `!stuck` or `unfinished`."""
         if code & 7 == 4:
@@ -223,7 +233,7 @@ class NativeEngine:
         if status == FAULTED:
             raise Fault(self["fault"])
         if status < 0:
-            raise Outgrown("one step goes round its loops too often to follow")
+            raise Outgrown(TOO_MANY_LAPS)
         return status
 
     def _view(self) -> memoryview:

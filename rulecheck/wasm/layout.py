@@ -12,7 +12,8 @@ from rulecheck.machine.storage import Table
 STATE = 1_024
 """Below it lie the empty list and the registers."""
 DECLINE = -(2**63) + 1
-MOST_OPTIONS = 1 << 20
+OPTION_ROOM = 1 << 20
+"""A little over the most options that a choice may have."""
 SMALL_SPREAD = 1 << 14
 """Numbers that span no more than this are counted in a table, not compared one by one."""
 _MEGABYTE = 1 << 20
@@ -55,10 +56,7 @@ class Layout:
             table for block in machine.blocks.values() if flow.is_position(block) for table in block.live
         }
         self.in_positions = [table for table in machine.tables if table.lasting or table in needed]
-        """The tables that a position can hold.
-
-        They come first, so that one stretch of bytes is a position.
-        """
+        """The tables that a position can hold. They come first, so a position is one run of bytes."""
         self.fields: dict[Table, Field] = {}
         self._end = STATE + 4
         position_size = self._place(self.in_positions)
@@ -72,7 +70,7 @@ class Layout:
         self._reserve(
             buckets=4 << 16, tallies=24 << 16, tallied=8 << 16, memos=64 << 16, trail=4 * LONGEST_TRAIL
         )
-        self._reserve(options=8 * MOST_OPTIONS + 8, weights=4 * MOST_OPTIONS, pile=16 * _MEGABYTE)
+        self._reserve(options=8 * OPTION_ROOM + 8, weights=4 * OPTION_ROOM, pile=16 * _MEGABYTE)
         self._reserve(arena=32 * _MEGABYTE, store=96 * _MEGABYTE)
         self.at |= {"faulted": FAULTED, "too_long": TOO_LONG, "choice": CHOICE, "weighted": WEIGHTED}
         self.at |= {

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import lcm
 
-from rulecheck.wasm.engine import NativeEngine, Outgrown, most_bytes
+from rulecheck.wasm.engine import TOO_MANY_LAPS, NativeEngine, Outgrown, most_bytes
 from rulecheck.wasm.layout import BATCH, FAULTED, FULL, NO_FAULT, OVERFLOWED, PAUSED, UNEVEN, WAY_OUT
 
 KERNEL = ("begin_listing", "expand", "spread", "option_to", "outcome_of")
@@ -12,13 +12,10 @@ _ENDS = 1 << 18
 
 
 class Listing:
-    """With `keeps_edges` it keeps the graph.
-
-    Without, it counts plays and odds while the layers allow that.
-    """
+    """With `keeps_edges` it keeps the graph. Without, it counts plays and odds while the layers allow."""
 
     def __init__(self, engine: NativeEngine, memory: int, keeps_edges: bool) -> None:
-        self._engine, self._keeps_edges, stride = engine, keeps_edges, engine.at["stride"]
+        self._engine, stride = engine, engine.at["stride"]
         self.depth = 0
         """Every position within this many steps has been found."""
         self.is_full = False
@@ -50,7 +47,7 @@ class Listing:
         if status == FAULTED:
             self.plays, self.odds = 1, {engine.result(engine["fault"] << 3 | 4): Fraction(1)}
         elif status < 0:
-            raise Outgrown("one step goes round its loops too often to follow")
+            raise Outgrown(TOO_MANY_LAPS)
         engine.set(layer_end=engine["count"])
 
     @property
@@ -90,7 +87,7 @@ class Listing:
         while not (self.is_complete or self.is_full or self.depth == most_depth) and goes_on():
             reason = engine.call("expand", effort)
             if reason < 0:
-                raise Outgrown("one step goes round its loops too often to follow")
+                raise Outgrown(TOO_MANY_LAPS)
             if reason in (UNEVEN, OVERFLOWED):
                 self._start_layer_again(reason)
             elif reason == FULL:

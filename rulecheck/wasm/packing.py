@@ -8,9 +8,7 @@ from rulecheck.wasm.expressions import Function
 from rulecheck.wasm.layout import STATE, Layout
 
 _MOST_PACKED = 600
-"""A larger position is kept as it lies, since its code would take longer to compile than a search could
-use.
-"""
+"""A larger position is kept as it lies, since packing it would cost more to compile than it saves."""
 
 
 @dataclass(frozen=True)

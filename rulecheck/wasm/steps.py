@@ -4,6 +4,7 @@ from collections import Counter
 from enum import Enum
 from functools import partial
 
+from rulecheck.lowering.limits import MOST_LAPS
 from rulecheck.machine import build, flow
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import (
@@ -25,10 +26,11 @@ from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Table
 from rulecheck.wasm import text as w
 from rulecheck.wasm.expressions import Function
-from rulecheck.wasm.layout import DECLINE, FAULTED, MOST_OPTIONS, STATE, TOO_LONG, Layout, depth_of
+from rulecheck.wasm.layout import DECLINE, FAULTED, OPTION_ROOM, STATE, TOO_LONG, Layout, depth_of
 from rulecheck.wasm.loops import Visit, fail
 
-LONGEST_STEP = 40_000_000
+_LONGEST_STEP = 2 * MOST_LAPS
+"""The Python engine tests its count only when it doubles, and any step that it follows must end here."""
 _UNWATCHED_LAPS = 256
 _DEEPEST_BRANCHES = 20
 
@@ -75,7 +77,7 @@ class Steps:
         is_filtered = not (pause.condition.is_const and pause.condition.data)
         items = build.kept(pause.variable, pause.items, pause.condition) if is_filtered else pause.items
         code = f"(drop {f.value(pause.who)})" if pause.who and pause.who.can_fault else ""
-        limit = at["options_end"] if collection(items.shape).most >= MOST_OPTIONS else None
+        limit = at["options_end"] if collection(items.shape).most >= OPTION_ROOM else None
         code += w.put(end, at["options"]) + f.loops.fill(items, end, limit)
         code += w.put(count, w.op("shr_u", w.op("sub", w.get(end), at["options"]), 3))
         if pause.kind == "choice" and collection(pause.items.shape).copies > 1 and not pause.labels:
@@ -100,7 +102,7 @@ class Steps:
         if loop is None:
             return ""
         code = w.set_register("laps", w.op("add", w.register("laps"), 1))
-        code += w.when(w.op("gt_u", w.register("laps"), LONGEST_STEP), f"(return {w.const(TOO_LONG)})")
+        code += w.when(w.op("gt_u", w.register("laps"), _LONGEST_STEP), f"(return {w.const(TOO_LONG)})")
         if self._records is Records.FIRSTS:
             sample = w.call("sample", self._layout.stops.index(number))
             code += w.when(w.op("ne", w.register("samples"), 0), f"(drop {sample})")

@@ -33,9 +33,7 @@ class Outcome:
 
 
 class Executor(ABC):
-    """Runs each job in a process of its own, so that one that overruns can be ended without losing its
-    results.
-    """
+    """Gives each job a process of its own, so that one that overruns can be ended and keep its results."""
 
     parts: int
     """Into how many jobs it is best to split work that can be split at will."""

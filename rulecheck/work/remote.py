@@ -1,7 +1,4 @@
-"""The process that does one job for a cluster's worker.
-
-The job comes on its input, and results on its output.
-"""
+"""Does one job for a cluster's worker. The job comes on standard input, and results go to its output."""
 
 import pickle
 import sys
