@@ -4,6 +4,7 @@ import re
 import tempfile
 from collections import defaultdict
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
 
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ from rulecheck.lowering.settings import configure
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.program import Check
 from rulecheck.machine.runtime import Fault
+from rulecheck.machine.shapes import scalar
 from rulecheck.meaning.load import load_game
 from rulecheck.python.engine import Engine
 from rulecheck.search.budget import Budget
@@ -91,7 +93,8 @@ def _survey(files, values):
         return False
     for name, number, slots in readings.values():
         with suppress(Fault, TooLong):
-            values[name].add(Evaluator(slots, 2_000).value(number))
+            if (value := Evaluator(slots, 2_000).value(number)) != scalar(number.shape).none:
+                values[name].add(value)
     return len(atlas.positions) > 9
 
 
@@ -109,7 +112,7 @@ def _claim(chance, kind, name, number, values):
         return ""
     values = sorted(map(int, values)) or [0]
     slack = chance.choice([0, 0, 0, -1, -1, 1])
-    gaps = [n for n in range(values[0], values[-1]) if n not in values] or [values[-1] + 1]
+    gaps = [n + 1 for n, above in pairwise(values) if n + 1 < above] or [values[-1] + 1]
     tests = [f"{number} <= {values[-1] + slack}", f"{number} >= {values[0] - slack}"] * 2
     tests.append(f"{number} != {chance.choice(values if slack < 0 else gaps)}")
     test = chance.choice(tests)
