@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from . import habits
 from .statements import GAUGE, Statements, nested
 from .world import Builder, Callable, Scope, Slot, Variable, Zone, some_range
 
@@ -23,7 +24,8 @@ class _Drafter(Statements):
             if self.odds(odds):
                 more, scope = part(scope)
                 lines += more
-        lines += nested("play:", self._play(scope)) + self._claims(scope)
+        self._habit = habits.habit(self, scope) if self.odds(0.65) else []
+        lines += self._habit + nested("play:", self._play(scope)) + self._claims(scope)
         if self.odds(0.35):
             lines.append(f"theorem {self.fresh('fact')}: {self._theorem(constant)}")
         return lines + (self._remarks() if self.odds(0.05) else [])
@@ -67,7 +69,11 @@ class _Drafter(Statements):
     def _turn(self, scope):
         """Always has a pause, so that the game has more than one position."""
         forms = [self._choose, self._menu, self._roll] + [self._draw] * bool(scope.zones)
-        lines = self._usual_move(scope) if self.odds(0.8) else []
+        if self._habit:
+            self.takes_room(scope, 6)
+            lines = [f"{habits.RULE}({self.make('Player', scope, 0)})"]
+        else:
+            lines = self._usual_move(scope) if self.odds(0.8) else []
         while not lines or self.odds(0.3):
             if made := self.chance.choice(forms)(scope, self.odds(0.4)):
                 lines, scope = lines + made[0], made[1]
@@ -145,7 +151,7 @@ class _Drafter(Statements):
 
     def _claims(self, scope):
         lines = []
-        for _ in range(self.chance.randint(3, 5)):
+        for _ in range(self.chance.randint(3, 5) - 2 * bool(self._habit)):
             kind = self.chance.choice(["always", "always", "always", "step", "finally", "possible"])
             number = self.probe(replace(scope, looks_back=kind == "step" and self.odds(0.5)))
             if kind == "step" and "before" not in number:

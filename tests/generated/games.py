@@ -23,6 +23,7 @@ from rulecheck.search.exhaustive import Atlas
 from rulecheck.search.referee import START, Referee
 
 from .drafts import MAIN, draft
+from .habits import about_each
 from .statements import GAUGE
 
 _PROBE = re.compile(rf"(\w+) (claim_\d+): (.*) == {GAUGE}$", re.MULTILINE)
@@ -108,12 +109,13 @@ def _number_in(condition):
 
 def _claim(chance, kind, name, number, values):
     """Most claims about a number that never changes are left out, as too easy."""
+    values, slack = sorted(map(int, values)) or [0], chance.choice([0, 0, 0, -1, -1, 1])
+    if test := about_each(chance, number, values[-1] + slack):
+        return f"{kind} {name}: {test}"
     if len(values) < 2 and kind != "check" and chance.random() < 0.7:
         return ""
-    values = sorted(map(int, values)) or [0]
-    slack = chance.choice([0, 0, 0, -1, -1, 1])
     gaps = [n + 1 for n, above in pairwise(values) if n + 1 < above] or [values[-1] + 1]
-    tests = [f"{number} <= {values[-1] + slack}", f"{number} >= {values[0] - slack}"] * 2
-    tests.append(f"{number} != {chance.choice(values if slack < 0 else gaps)}")
-    test = chance.choice(tests)
+    limits = [("<=", values[-1] + slack), (">=", values[0] - slack)] * 2
+    sign, bound = chance.choice([*limits, ("!=", chance.choice(values if slack < 0 else gaps))])
+    test = f"{number} {sign} {bound}"
     return f"{kind} {name}: " + (f"not ({test})" if kind == "possible" else test)
