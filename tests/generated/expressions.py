@@ -106,6 +106,8 @@ class Expressions:
             return f"first({(name := self.fresh('x'))} for {name} in Shape)"
         if type.endswith("?"):
             return self._optional(type, scope, 0)
+        if type == "Cell[][]" and self.odds(0.5):
+            return f"lines(Cell, {chance.randint(2, 3)})"
         if type == "num[]" and self.odds(0.7):
             return f"({chance.randint(-1, 1)}..{chance.choice([1, 2, 2, 3, 3, 14])})"
         if type[:-2] in world.sizes and type != "bool[]" and self.odds(0.8):
