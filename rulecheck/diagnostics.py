@@ -135,11 +135,17 @@ def error(code: Code, span: Span, message: str, help: str) -> RulesError:
     return RulesError(Diagnostic(code, span, message, help))
 
 
-def suggest(word: str, known: Iterable[str], otherwise: str) -> str:
-    """A line of help that names the nearest known word, if one is near."""
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The known word that this could be a slip for."""
     by_folded = {name.casefold(): name for name in sorted(known)}
     near = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.7)
-    return f"did you mean `{by_folded[near[0]]}`?" if near else otherwise
+    return by_folded[near[0]] if near else None
+
+
+def suggest(word: str, known: Iterable[str], otherwise: str) -> str:
+    """A line of help that names the nearest known word, if one is near."""
+    near = nearest(word, known)
+    return otherwise if near is None else f"did you mean `{near}`?"
 
 
 def listing(words: Iterable[object], joiner: str = "and") -> str:

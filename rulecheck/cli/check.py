@@ -1,7 +1,9 @@
 """`rulecheck check`."""
 
+import os
 import sys
 from collections import Counter
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -103,8 +105,17 @@ def check(
             save_traces(report.games, traces)
         print_json(report.to_json())
     else:
+        is_first = not os.path.lexists(TRACES.parent)
         _show(report, traces or TRACES, code)
+        if is_first and not traces:
+            _keep_out_of_git(TRACES.parent)
     raise typer.Exit(code)
+
+
+def _keep_out_of_git(folder: Path) -> None:
+    """The plays change with every edit, and nobody asked for the folder."""
+    with suppress(OSError), (folder / ".gitignore").open("x", encoding="utf-8") as file:
+        file.write("*\n")
 
 
 def _show(report: Report, folder: Path, code: Exit) -> None:

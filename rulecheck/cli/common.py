@@ -83,7 +83,8 @@ def seated(flags: list[str] | None, players: int) -> dict[int, str]:
         seat, _, kind = (part.strip() for part in flag.partition("="))
         where = Span(Source(f"--bot {flag}"))
         if seat.upper() not in seats:
-            raise error(Code.BAD_SETTING, where, f"there is no seat `{seat}`", f"give {listing(seats, 'or')}")
+            help = f"give {listing(seats, 'or')}, with a `--bot` for each; `--set players=N` adds seats"
+            raise error(Code.BAD_SETTING, where, f"there is no seat `{seat}`", help)
         if kind and kind not in BOTS:
             raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", f"give {listing(BOTS, 'or')}")
         found[seats.index(seat.upper())] = kind or BOTS[0]

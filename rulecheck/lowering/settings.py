@@ -72,7 +72,7 @@ def holds_in(game: Game, condition: n.Expr | None, settings: Settings) -> bool:
 
 
 def unknown_setting(name: str, known: list[str], where: Span) -> RulesError:
-    help = suggest(name, known, f"the settings are {listing(known)}")
+    help = suggest(name, known, f"you can set {listing(known)}; to set anything else, make it an `option`")
     return error(Code.BAD_SETTING, where, f"there is no setting called `{name}`", help)
 
 

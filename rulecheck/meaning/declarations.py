@@ -88,7 +88,7 @@ class Checker:
                 symbol.parameters = declare_parameters(scope, node.parameters)
                 symbol.type = infer(scope, node.value)
                 if node.is_score and symbol.type.plain not in (NUMBER, UNKNOWN):
-                    raise mismatch(node.value, symbol.type, NUMBER)
+                    raise mismatch(scope, node.value, symbol.type, NUMBER)
             case n.Rule():
                 symbol.parameters = declare_parameters(scope, node.parameters)
                 symbol.type = resolve(scope, node.result, may_be_many=False) if node.result else UNKNOWN

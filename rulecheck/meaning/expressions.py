@@ -1,6 +1,7 @@
 """Gives each expression a type and each name in it a meaning."""
 
 from rulecheck.diagnostics import Code, RulesError, counted, error, listing, suggest
+from rulecheck.meaning import advice
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.scope import CELL_NAME, Scope
 from rulecheck.meaning.signatures import AGGREGATES, ENDING_VALUES, FIXED, USAGE
@@ -21,32 +22,24 @@ def expect(scope: Scope, expr: n.Expr, wanted: Type) -> Type:
     found = infer(scope, expr, wanted)
     is_bare_none = isinstance(expr, n.Literal) and expr.value is None
     if common(found, wanted) is None or (is_bare_none and wanted.form not in ("optional", "unknown")):
-        scope.world.problems += mismatch(expr, found, wanted).diagnostics
+        scope.world.problems += mismatch(scope, expr, found, wanted).diagnostics
         return wanted
     return found
 
 
-def mismatch(expr: n.Expr, found: Type, wanted: Type | str) -> RulesError:
-    text, help = expr.span.text, f"give {wanted} here"
-    if isinstance(wanted, Type):
-        if found.form == "many" and wanted.form != "many":
-            help = f"`size({text})` counts it, and `the(x for x in {text})` takes its only item"
-        elif wanted.form == "many" and found.form != "many":
-            help = f"a collection of one is written `[{text}]`"
-        elif wanted == BOOL:
-            help = f"compare it with something, as in `{text} {'> 0' if found == NUMBER else '== ...'}`"
-        elif found == BOOL and wanted == NUMBER:
-            help = f"write `1 if {text} else 0`"
-        elif found.form == "optional" and text == "none":
-            help = "put `?` after a type to let it hold `none`"
-    return error(Code.WRONG_TYPE, expr.span, f"this must be {wanted}, but `{text}` is {found}", help)
+def mismatch(scope: Scope, expr: n.Expr, found: Type, wanted: Type, in_words: str = "") -> RulesError:
+    """`in_words` says what is wanted, where a type alone cannot."""
+    what = in_words or wanted
+    help = wanted != UNKNOWN and advice.on_mismatch(scope.world.game, expr, found, wanted)
+    message = f"this must be {what}, but `{expr.span.text}` is {found}"
+    return error(Code.WRONG_TYPE, expr.span, message, help or f"give {what} here")
 
 
 def items_of(scope: Scope, expr: n.Expr, hint: Type = UNKNOWN) -> Type:
     """The type of a collection's items."""
     found = expect(scope, expr, many(UNKNOWN)) if hint == UNKNOWN else infer(scope, expr, many(hint))
     if found.form not in ("many", "unknown"):
-        scope.world.problems += mismatch(expr, found, many(UNKNOWN)).diagnostics
+        scope.world.problems += mismatch(scope, expr, found, many(UNKNOWN)).diagnostics
         return UNKNOWN
     return found.inner
 
@@ -74,15 +67,13 @@ def check_picture(scope: Scope, picture: n.Expr, table: Symbol) -> None:
     rows = picture_words(picture, picture.arguments)
     blank = None if table.type.form != "number" and table.type != BOOL else table.type == NUMBER and 0
     literals = {".": blank, "true": True, "false": False, "none": None}
-    game.pictures[picture] = [
-        [
-            n.Literal(word.span, int(word.word) if word.word.isdecimal() else literals[word.word])
-            if word.word in literals or word.word.isdecimal()
-            else word
-            for word in row
-        ]
-        for row in rows
-    ]
+
+    def entry_for(word: n.Name) -> n.Expr:
+        if word.word.isdecimal() and table.type.plain.form != "named":
+            return n.Literal(word.span, int(word.word))
+        return n.Literal(word.span, literals[word.word]) if word.word in literals else word
+
+    game.pictures[picture] = [list(map(entry_for, row)) for row in rows]
     for row in game.pictures[picture]:
         for entry in row:
             expect(scope, entry, table.type)
@@ -202,7 +193,7 @@ def _alike(scope: Scope, exprs: list[n.Expr], hint: Type) -> Type:
         this = infer(scope, expr, found if found.is_settled else hint)
         joined = common(found, this)
         if joined is None:
-            raise mismatch(expr, this, found)
+            raise mismatch(scope, expr, this, found)
         found = joined
     return found if found.is_settled else common(found, hint) or found
 
@@ -223,12 +214,12 @@ def _binary(scope: Scope, expr: n.Binary, hint: Type) -> Type:
             found = infer(scope, left)
             item = items_of(scope, right, found)
         if common(found, item) is None:
-            raise mismatch(left, found, item)
+            raise mismatch(scope, left, found, item)
         return BOOL
     if operator in ("+", "-"):
         both = _alike(scope, [left, right], hint)
         if both.plain.form not in ("number", "many", "unknown"):
-            raise mismatch(left, both, NUMBER)
+            raise mismatch(scope, left, both, NUMBER)
         return both.plain
     for side in (left, right):
         expect(scope, side, BOOL if operator in ("and", "or") else NUMBER)
@@ -256,10 +247,7 @@ def _attribute(scope: Scope, expr: n.Attribute) -> Type:
     if owner.form == "named" and game.kinds[owner.name].is_cards:
         attributes = {"copies": NUMBER, **attributes}
     if word not in attributes:
-        otherwise = f"it has {listing(f'`{name}`' for name in attributes)}" if attributes else "it has none"
-        if owner.form == "many":
-            otherwise = f"take its items one by one, as in `x.{word} for x in {expr.owner.span.text}`"
-        help = suggest(word, attributes, otherwise)
+        help = advice.on_attribute(game, expr, owner, list(attributes))
         raise error(Code.UNKNOWN_ATTRIBUTE, expr.name.span, f"{owner} has no attribute `{word}`", help)
     return attributes[word]
 
@@ -269,7 +257,7 @@ def _index(scope: Scope, expr: n.Index) -> Type:
     if symbol.role is Role.UNREADABLE:
         return UNKNOWN
     if not symbol.axes:
-        help = "use (round brackets)" if symbol.parameters else "leave out the [square brackets]"
+        help = advice.on_index(symbol.role, bool(symbol.parameters))
         raise error(Code.MISUSED_NAME, expr.span, f"`{symbol.name}` takes no index", help)
     if len(expr.indices) != len(symbol.axes):
         message = f"`{symbol.name}` is indexed by {listing(symbol.axes)}"
@@ -332,7 +320,8 @@ def _built_in(scope: Scope, call: n.Apply, hint: Type) -> Type:
             expect(scope, argument, NUMBER)
         return NUMBER
     if name in AGGREGATES or name == "picture":
-        raise error(Code.MISPLACED, call.span, f"`{name}` is not used this way", f"write `{usage}`")
+        help = f"write `{usage}`" if name == "picture" else advice.on_missing_for(scope.world.game, call)
+        raise error(Code.MISPLACED, call.span, f"`{name}` is not used this way", help)
     _expect_count(call, 1 if name in ("size", "before") else 2, usage)
     if name == "before":
         if not scope.may_look_back:
@@ -364,11 +353,11 @@ def _on_grid(scope: Scope, call: n.Apply) -> Type:
         expect(scope, second, NUMBER)
         symbol = game.meanings.get(first)
         if cell != UNKNOWN and (symbol is None or not isinstance(symbol.node, n.Grid)):
-            raise mismatch(first, cell, "the name of a grid")
+            raise mismatch(scope, first, cell, UNKNOWN, "the name of a grid")
         return many(cell)
     expect(scope, second, DIRECTION)
     if cell != UNKNOWN and not (cell.form == "named" and isinstance(game.kinds[cell.name].node, n.Grid)):
-        raise mismatch(first, cell, "a cell of a grid")
+        raise mismatch(scope, first, cell, UNKNOWN, "a cell of a grid")
     return optional(cell) if name == "step" else many(cell)
 
 
@@ -382,7 +371,8 @@ def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:
         bind(inner, clause)
     if bool(expr.keys) != (name == "best"):
         message = "`best` needs `by`" if name == "best" else "only `best` takes `by`"
-        raise error(Code.MISPLACED, expr.span, message, f"write `{USAGE['best']}`")
+        help = f"write `{USAGE['best']}`; the highest wins, so write `-key` for the lowest"
+        raise error(Code.MISPLACED, expr.span, message, help)
     for key in expr.keys:
         expect(inner, key, NUMBER)
     if name in ("any", "all", "sum", "min", "max"):

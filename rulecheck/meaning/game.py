@@ -101,6 +101,12 @@ class Game:
                         found.setdefault(node.name.word, node)
         return found
 
+    @cached_property
+    def labels(self) -> set[str]:
+        """Those of every menu's branches and every way to decline."""
+        written = (node for declaration in self.declarations for node in declaration.walk())
+        return {node.label for node in written if isinstance(node, nodes.Branch)}
+
     @property
     def blocks(self) -> dict[nodes.Block, nodes.Rule]:
         """Every rule's body and indented block, in the order written, with the rule that it is in."""

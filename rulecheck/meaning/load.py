@@ -13,6 +13,10 @@ from rulecheck.syntax.parser import parse
 # Every stage walks trees by recursion. The reader's limits keep them within this depth.
 RECURSION_LIMIT = 30_000
 _MOST_FILES = 500
+_OTHER_FILES = {
+    **dict.fromkeys([".csv", ".tsv", ".xlsx", ".xlsm"], ("a sheet", "name the `.rules` file that reads it")),
+    ".json": ("JSON", "to see a saved play, use `rulecheck replay`"),
+}
 
 
 class Reader:
@@ -30,6 +34,9 @@ def allow_deep_trees() -> None:
 
 
 def load_game(path: Path) -> Game:
+    if path.suffix.lower() in _OTHER_FILES:
+        what, help = _OTHER_FILES[path.suffix.lower()]
+        raise error(Code.UNREADABLE_FILE, Span(Source(str(path))), f"this is {what}, not a rule file", help)
     problems: list[Diagnostic] = []
     game = read_game(read_source(path), Reader(), problems)
     if problems:

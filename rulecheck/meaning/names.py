@@ -103,7 +103,8 @@ def _declare(world: Globals, node: n.NamedDeclaration) -> None:
             symbol.role = Role.UNREADABLE
             world.unreadable.add(name)
             sheet = read_beside(node.sheet.value, node.sheet.span, Path(game.source.path).parent)
-            node.rows = read_sheet(sheet, node.attributes, world.problems)
+            named_types = {members.name.word for members in game.all(n.Members)}
+            node.rows = read_sheet(sheet, node.attributes, named_types, world.problems)
             symbol.role = role
         _add_members(world, game.kinds[name], [row.name for row in node.rows])
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, error, listing, suggest
+from rulecheck.meaning.advice import BORROWED_NAMES
 from rulecheck.meaning.game import Game, Role, Symbol
 from rulecheck.meaning.types import UNKNOWN, Type, named
 from rulecheck.syntax import nodes
@@ -73,6 +74,16 @@ class Scope:
     def peek(self, word: str) -> Symbol | None:
         return self.locals.get(word) or self.world.game.symbols.get(word)
 
+    def knows(self, word: str) -> bool:
+        world = self.world
+        return bool(self.peek(word)) or any(
+            word in n for n in (world.members, world.built_ins, world.unreadable)
+        )
+
+    def is_new(self, word: str) -> bool:
+        """Whether the word is neither a name nor a slip for one."""
+        return not self.knows(word) and not self._suggest(word, self._own_names())
+
     def find(self, name: nodes.Name, expected: Type = UNKNOWN) -> Symbol:
         symbol = (
             self.peek(name.word)
@@ -112,7 +123,9 @@ class Scope:
                 Code.AMBIGUOUS_NAME,
                 at.span,
                 f"`{word}` could be {listing((member.type for member in designers), 'or')}",
-                f"say which, as in `{designers[0].type.name}.{word}`",
+                f"say which, as in `{designers[0].type.name}.{word}`"
+                if word.isidentifier()
+                else "give one of them another name",
             )
         return designers[0] if designers else None
 
@@ -140,12 +153,19 @@ class Scope:
         world = self.world
         if name.word in world.unreadable:
             return Symbol(name.word, Role.UNREADABLE)
-        known = [*self.locals, *world.game.symbols, *world.members, *world.built_ins]
         otherwise = "declare it; a local name lasts only to the end of its block"
         if (kind := world.game.kinds.get(expected.plain.name)) and 0 < len(kind.members) <= 12:
-            otherwise = f"{expected.plain} is {listing((f'`{member}`' for member in kind.members), 'or')}"
-        # Each suggestion compares every name, which adds up when a whole file's names are missing.
-        help = suggest(name.word, known if len(world.problems) < _MOST_SUGGESTIONS else [], otherwise)
-        if name.word in ("True", "False", "None"):
-            help = f"did you mean `{name.word.lower()}`?"
+            members = (f"`{m}`" if m.isidentifier() else f'`"{m}"`' for m in kind.members)
+            otherwise = f"{expected.plain} is {listing(members, 'or')}"
+        if name.word in BORROWED_NAMES and self.is_new(name.word):
+            help = BORROWED_NAMES[name.word]
+        else:
+            help = self._suggest(name.word, [*self._own_names(), *world.built_ins]) or otherwise
         raise error(Code.UNKNOWN_NAME, name.span, f"nothing here is called `{name.word}`", help)
+
+    def _own_names(self) -> list[str]:
+        return [*self.locals, *self.world.game.symbols, *self.world.members]
+
+    def _suggest(self, word: str, known: list[str]) -> str:
+        # Each suggestion compares every name, which adds up when a whole file's names are missing.
+        return suggest(word, known if len(self.world.problems) < _MOST_SUGGESTIONS else [], "")

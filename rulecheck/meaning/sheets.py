@@ -19,7 +19,10 @@ class _BadRow(Exception):
     """Holds the message and the help."""
 
 
-def read_sheet(source: Source, attributes: list[n.Parameter], problems: list[Diagnostic]) -> list[n.Row]:
+def read_sheet(
+    source: Source, attributes: list[n.Parameter], named_types: set[str], problems: list[Diagnostic]
+) -> list[n.Row]:
+    """In a column of one of the `named_types`, `7` is a value's name and not a number."""
     wanted = list(dict.fromkeys(["name", *(attribute.name.word for attribute in attributes)]))
     table = find_table(source, wanted)
     (header_line, header), columns = table.header, _columns(table, wanted)
@@ -38,7 +41,7 @@ def read_sheet(source: Source, attributes: list[n.Parameter], problems: list[Dia
             if line == table.rows[-1][0] and _is_total(cells, rows):
                 help = "delete it; if it is a card, move it up"
                 raise _BadRow("this row looks like a total, not like a card", help)
-            rows.append(_row(table.source, line, cells, attributes))
+            rows.append(_row(table.source, line, cells, attributes, named_types))
         except _BadRow as problem:
             problems.append(Diagnostic(Code.BAD_SHEET, place(table.source, line), *problem.args))
     if not rows and len(problems) == known:
@@ -78,7 +81,9 @@ def _is_total(cells: dict[str, str], earlier: list[n.Row]) -> bool:
     return _whole(cells.get("copies", "")) == sum(copies)
 
 
-def _row(source: Source, line: int, cells: dict[str, str], attributes: list[n.Parameter]) -> n.Row:
+def _row(
+    source: Source, line: int, cells: dict[str, str], attributes: list[n.Parameter], named_types: set[str]
+) -> n.Row:
     for title in ["name", "copies", *(attribute.name.word for attribute in attributes)]:
         if isinstance(cell := cells.get(title), Spoiled):
             raise _BadRow(f"the cell in the column `{title}` {cell.cause}", cell.help)
@@ -86,7 +91,7 @@ def _row(source: Source, line: int, cells: dict[str, str], attributes: list[n.Pa
         raise _BadRow("this row has no name", "fill in the `name` column, or delete the row")
     copies = _number(place(source, line), cells["copies"], "copies") if cells.get("copies") else None
     values = [
-        _value(place(source, line, cells[a.name.word]), cells[a.name.word], a.type, a.name.word)
+        _value(place(source, line, cells[a.name.word]), cells[a.name.word], a.type, a.name.word, named_types)
         for a in attributes
     ]
     span = place(source, line, cells["name"])
@@ -116,15 +121,15 @@ def _number(span: Span, cell: str, title: str) -> n.Expr:
     raise _BadRow(f"`{cell}` in the column `{title}` is not a whole number", help)
 
 
-def _value(span: Span, cell: str, written: n.TypeExpr, title: str) -> n.Expr:
+def _value(span: Span, cell: str, written: n.TypeExpr, title: str, named_types: set[str]) -> n.Expr:
     if isinstance(written, n.CollectionType):
         words = re.split(r" *[,;|] *", cell) if re.search("[,;|]", cell) else cell.split()
         if not isinstance(written.item, n.OptionalType):
             words = list(filter(None, words))
-        return n.Listed(span, [_value(span, word, written.item, title) for word in words])
+        return n.Listed(span, [_value(span, word, written.item, title, named_types) for word in words])
     if isinstance(written, n.OptionalType):
         blank = cell.casefold() in ("", "none")
-        return n.Literal(span, None) if blank else _value(span, cell, written.inner, title)
+        return n.Literal(span, None) if blank else _value(span, cell, written.inner, title, named_types)
     if not cell:
         raise _BadRow(f"the column `{title}` is empty in this row", "fill it in, or put `?` after its type")
     if isinstance(written, n.NamedType) and written.name.word == "bool":
@@ -133,6 +138,7 @@ def _value(span: Span, cell: str, written: n.TypeExpr, title: str) -> n.Expr:
             help = suggest(cell, _TRUTH, "write true or false")
             raise _BadRow(f"`{cell}` in the column `{title}` is neither true nor false", help)
         return n.Literal(span, _TRUTH[word])
-    if isinstance(written, n.NumberType) or _whole(cell) is not None:
+    is_name = isinstance(written, n.NamedType) and written.name.word in named_types
+    if isinstance(written, n.NumberType) or (_whole(cell) is not None and not is_name):
         return _number(span, cell, title)
     return n.Name(span, cell) if cell.isidentifier() else n.Text(span, cell)

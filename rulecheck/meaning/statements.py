@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from rulecheck.diagnostics import Code, error
+from rulecheck.diagnostics import Code, error, suggest
+from rulecheck.meaning import advice
 from rulecheck.meaning.expressions import (
     bind,
     check_arguments,
@@ -14,7 +15,7 @@ from rulecheck.meaning.expressions import (
     zone_of,
 )
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.meaning.scope import Scope
+from rulecheck.meaning.scope import CELL_NAME, Scope
 from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common, many, optional
 from rulecheck.meaning.written_types import check_storage, check_stored_value
 from rulecheck.syntax import nodes as n
@@ -93,7 +94,7 @@ def _statement(scope: Scope, statement: n.Statement, place: Place) -> None:
                 inner, statement.body, replace(looping, in_together=statement.together or place.in_together)
             )
             if statement.together and common(item, PLAYER) is None:
-                raise mismatch(statement.clause.items, many(item), many(PLAYER))
+                raise mismatch(scope, statement.clause.items, many(item), many(PLAYER))
         case n.Break() if not place.in_loop:
             raise error(
                 Code.MISPLACED, statement.span, "`break` is not inside a loop", "`return` leaves a rule"
@@ -116,9 +117,8 @@ def _statement(scope: Scope, statement: n.Statement, place: Place) -> None:
             _move(scope, statement)
         case n.Shuffle():
             infer(scope, statement.pile)
-            _expect_ordered(
-                statement.pile, zone_of(scope, statement.pile), "every draw from it is random already"
-            )
+            help = "remove this line, since every draw from it is random already"
+            _expect_ordered(statement.pile, zone_of(scope, statement.pile), help)
         case n.Check():
             expect(scope, statement.condition, BOOL)
             if statement.name is None and place.rule:
@@ -142,7 +142,7 @@ def _result(scope: Scope, value: n.Expr, wanted: Type) -> Type | None:
             help = f"declare what it gives, as in `rule {own.name}(...) -> bool:`, and `return` a value"
             raise error(Code.WRONG_TYPE, value.span, f"`{own.name}` gives no result", help)
         if common(own.type, wanted) is None:
-            raise mismatch(value, own.type, wanted)
+            raise mismatch(scope, value, own.type, wanted)
     scope.world.game.types[value] = own.type
     return own.type
 
@@ -170,6 +170,12 @@ def _assign(scope: Scope, statement: n.Assign) -> None:
     if isinstance(target, n.Name) and is_picture(scope, value) and statement.operator == "=":
         check_picture(scope, value, scope.find(target))
         return
+    if isinstance(target, n.Name) and scope.is_new(target.word):
+        type = _result(scope, value, UNKNOWN) or infer(scope, value)
+        # Its later uses are the same mistake.
+        scope.locals[target.word] = Symbol(target.word, Role.UNREADABLE)
+        help = f"declare it first: {advice.state_for(target.word, type)}, or with `let` if it never changes"
+        raise error(Code.UNKNOWN_NAME, target.span, f"nothing here is called `{target.word}`", help)
     found = infer(scope, target)
     wanted = found if statement.operator == "=" else NUMBER
     symbol = scope.world.game.meanings.get(target.name if isinstance(target, n.Index) else target)
@@ -178,14 +184,15 @@ def _assign(scope: Scope, statement: n.Assign) -> None:
         expect(scope, value, wanted if changeable else UNKNOWN)
     if not changeable:
         what = f"is {symbol.role.value}" if symbol else "is not state"
-        help = "only `state` can be assigned; declare it like `state name: 0..9 = 0`"
+        name = target.word if isinstance(target, n.Name) else "name"
+        help = f"only `state` can be assigned; declare it like {advice.state_for(name, found)}"
         if symbol and symbol.role is Role.ZONE:
             help = "change a zone with `move` or `draw`"
         raise error(
             Code.NOT_CHANGEABLE, target.span, f"`{target.span.text}` {what}, so it cannot be set", help
         )
     if common(found, wanted) is None:
-        raise mismatch(target, found, wanted)
+        raise mismatch(scope, target, found, wanted)
 
 
 def _return(scope: Scope, statement: n.Return, place: Place) -> None:
@@ -230,6 +237,19 @@ def _picks(scope: Scope, picks: n.Picks) -> None:
         if not negative and not isinstance(node, n.Name | n.Literal | n.Text | n.Listed):
             help = 'name it as the game shows it: a card, cell, player, number, "label" or [collection]'
             raise error(Code.MISPLACED, node.span, "a pick cannot be worked out by a formula", help)
+        if not picks.allowed and isinstance(node, n.Name | n.Text):
+            _require_pickable(scope, node)
+
+
+def _require_pickable(scope: Scope, pick: n.Name | n.Text) -> None:
+    """A misspelt name is never on offer, so `cannot pick` would pass whatever the rules say."""
+    world, word = scope.world, pick.word if isinstance(pick, n.Name) else pick.value
+    if world.unreadable or word in world.members or word in world.game.labels:
+        return
+    patterns = tuple(f"{pattern.name.word}(" for pattern in world.game.all(n.Pattern))
+    if not word.startswith(patterns) and not (CELL_NAME.fullmatch(word) and world.game.all(n.Grid)):
+        help = suggest(word, [*world.members, *world.game.labels], "name a value, or a label of a choice")
+        raise error(Code.UNKNOWN_NAME, pick.span, f"nothing that could be picked is called `{word}`", help)
 
 
 def _branch(scope: Scope, branch: n.Branch, place: Place) -> None:
@@ -265,7 +285,7 @@ def _roll(scope: Scope, statement: n.Roll) -> None:
 def _expect_ordered(expr: n.Expr, zone: Symbol | None, help: str) -> None:
     if zone and isinstance(zone.node, n.Zone) and not zone.node.ordered:
         raise error(
-            Code.WRONG_TYPE, expr.span, f"`{zone.name}` has no order", f"declare it `ordered`, or else {help}"
+            Code.WRONG_TYPE, expr.span, f"`{zone.name}` has no order", f"{help}; or declare it `ordered`"
         )
 
 
@@ -279,7 +299,7 @@ def _zones(scope: Scope, statement: n.Draw | n.Move) -> Type:
             if symbol and isinstance(symbol.node, n.Zone) and symbol.node.ordered:
                 zone_of(scope, zone)
             if common(found, given) is None:
-                raise mismatch(zone, given, found)
+                raise mismatch(scope, zone, given, found)
             found = given if symbol else found
             if statement.under and zone is target:
                 _expect_ordered(zone, symbol, "write `to`")
@@ -288,8 +308,12 @@ def _zones(scope: Scope, statement: n.Draw | n.Move) -> Type:
 
 def _draw(scope: Scope, statement: n.Draw) -> None:
     piece = _zones(scope, statement)
-    if statement.count:
-        expect(scope, statement.count, NUMBER)
+    if isinstance(count := statement.count, n.Name) and count.word == "card" and not scope.knows("card"):
+        help = "leave it out: `draw from deck to hand[p]` takes one, and `as card` at the end names it"
+        with scope.world.attempt():
+            raise error(Code.UNKNOWN_NAME, count.span, "nothing here is called `card`", help)
+    elif count:
+        expect(scope, count, NUMBER)
     if statement.name:
         scope.declare(statement.name, Role.FIXED, piece)
     if statement.count and statement.name:
@@ -315,7 +339,7 @@ def _one_or_many(scope: Scope, expr: n.Expr, item: Type) -> None:
     )
     found = infer(scope, expr, item if is_one else many(item))
     if common(found, item) is None and common(found, many(item)) is None:
-        raise mismatch(expr, found, f"{item} or {many(item)}")
+        raise mismatch(scope, expr, found, item, f"{item} or {many(item)}")
 
 
 def _reveal(scope: Scope, statement: n.Reveal) -> None:

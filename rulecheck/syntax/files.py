@@ -6,7 +6,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from rulecheck.diagnostics import Code, Source, Span, error
+from rulecheck.diagnostics import Code, Source, Span, error, nearest
 from rulecheck.syntax.typography import plain_rules, plain_text
 from rulecheck.syntax.workbooks import MOST_WORKBOOK_BYTES, read_workbook
 
@@ -69,15 +69,24 @@ def _read_bytes(path: Path, where: Span, most: int) -> bytes:
             data = file.read(most + 1)
     except (OSError, ValueError) as problem:
         reason = getattr(problem, "strerror", None) or str(problem)
-        raise error(
-            Code.UNREADABLE_FILE,
-            where,
-            f"cannot read `{path}`: {reason.lower()}",
-            "check the name and folder",
-        ) from None
+        near = isinstance(problem, FileNotFoundError) and _nearest_file(path)
+        help = f"did you mean `{near}`?" if near else "check the name and folder"
+        raise error(Code.UNREADABLE_FILE, where, f"cannot read `{path}`: {reason.lower()}", help) from None
     if len(data) > most:
         raise error(Code.TOO_LARGE, where, f"`{path}` is over {most:,} bytes", "is it the right file?")
     return data
+
+
+def _nearest_file(path: Path) -> str | None:
+    """One of the same kind in its folder. With no ending, it may be a rule file or a game's folder."""
+    endings = {path.suffix.lower()} if path.suffix else {".rules", ""}
+    try:
+        beside = [p for p in sorted(path.parent.iterdir()) if p.suffix.lower() in endings and p != path]
+    except OSError:
+        return None
+    # The ending is left out, or it would make any two names look alike.
+    names = {p.stem: p.name for p in beside}
+    return names.get(nearest(path.stem, names) or "")
 
 
 def _read_text(path: Path, where: Span) -> str:

@@ -13,15 +13,16 @@ from rulecheck.syntax.words import EXPRESSION_WORDS, RESERVED
 DEEPEST = 40
 LONGEST = 5000
 _CLOSERS = {"(": ")", "[": "]"}
+_QUOTES_HELP = 'text goes in double quotes, like "this"'
+_TAKE_TEXT = ("game", "use", "note", "example", "ruling")
 _STRAY_HELP = {
-    "'": 'text goes in double quotes, like "this"',
     "%": "write `mod` for a remainder",
     "&": "write `and`",
     "|": "write `or`",
     "!": "write `not`, or `!=` for 'is not equal to'",
     ";": "put each statement on a line of its own",
     "{": "indent a block instead of bracketing it; a collection goes in [square brackets]",
-    **dict.fromkeys("`\u2018\u2019\u00ab\u00bb", 'text goes in double quotes, like "this"'),
+    **dict.fromkeys("'`\u2018\u2019\u00ab\u00bb", _QUOTES_HELP),
     **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "write a plain `-`, or `..` for a range"),
     "\u2026": "write `..` for a range",
     "\u00d7": "write `*`",
@@ -159,8 +160,10 @@ class LineReader:
         line.tokens.append(token)
         if token.type == "STRAY" and token == '"':
             self._fail(line, Code.UNCLOSED, token, "this text has no closing quote", 'end it with `"`')
-        elif token.type == "STRAY":
+        elif token.type == "STRAY" and not line.faulty:
             help = _STRAY_HELP.get(token, "remove it, or start a comment with `#`")
+            if line.tokens[0] in _TAKE_TEXT and all(other.type != "STRING" for other in line.tokens):
+                help = _QUOTES_HELP if token.isprintable() else help
             shown = f"`{token}`" if token.isprintable() else f"the invisible character U+{ord(token):04X}"
             self._fail(line, Code.STRAY_CHARACTER, token, f"{shown} has no meaning here", help)
         elif token in _CLOSERS:

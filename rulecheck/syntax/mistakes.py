@@ -4,6 +4,7 @@ from lark import Token
 
 from rulecheck.diagnostics import Code, Diagnostic, Source, listing, suggest
 from rulecheck.syntax.grammar import spellings
+from rulecheck.syntax.habits import advice_on
 from rulecheck.syntax.lines import Line, indentation_help, span_of
 from rulecheck.syntax.words import DECLARATION_WORDS, RESERVED, STATEMENT_WORDS
 
@@ -24,6 +25,10 @@ _FORMS = {
     "type": "type Name = 0..9",
     "enum": "enum Name: first, second",
     "die": "die Name: 1, 2, 3",
+    "cards": 'cards Name(cost: 0..9) from "cards.csv"',
+    "use": 'use "more.rules"',
+    "score": "score p = value",
+    "example": 'example "Title" with players = 3:',
     "grid": "grid Name: 7 by 6",
     "zone": "zone hand[Player] of Card seen by owner",
     "state": "state name: 0..9 = 0",
@@ -34,9 +39,16 @@ _FORMS = {
     "roll": "roll x in Die",
     "draw": "draw 2 from deck to hand[p]",
     "move": "move card from hand[p] to table",
+    "chooses": "p chooses card in hand[p] where condition",
+    "win": "win p",
+    "reveal": "reveal hand[p] to q",
     "expect": 'expect stuck when condition: "Reason."',
     **{word: f"{word} name: condition" for word in ("always", "finally", "possible", "theorem", "check")},
 }
+_STATEMENTS = (
+    "a statement starts with a word such as `draw`, `move`, `if`, `let` or `win`, "
+    "or is like `x = 1`, `p chooses ...` or `my_rule(p)`"
+)
 
 
 def explain(source: Source, line: Line, token: Token, expected: set[str], as_name: bool) -> Diagnostic:
@@ -56,38 +68,43 @@ def explain(source: Source, line: Line, token: Token, expected: set[str], as_nam
         return Diagnostic(
             Code.RESERVED_WORD, span, f"`{token}` is a reserved word, so it cannot be a name", help
         )
+    failed = next((i for i, other in enumerate(line.tokens) if other is token), len(line.tokens))
+    if filtering := _filtering_if(line.tokens[:failed], expected):
+        help = "write `where` to filter a collection, not `if`"
+        return Diagnostic(Code.SYNTAX, span_of(source, filtering), "`if` does not fit here", help)
+    help = advice_on(line.tokens, failed, expected) or _help(line.tokens, failed, token, expected)
     if token is first and "GAME" in expected:
-        otherwise = (
-            "statements go inside `play:` or a `rule`; a declaration starts with a word such as `state`"
-        )
-        help = otherwise if first in RESERVED else suggest(first, DECLARATION_WORDS | {"example"}, otherwise)
         return Diagnostic(Code.SYNTAX, span, f"`{first}` does not start a declaration", help)
     found = "the line ends too soon" if token.type == "_END" else f"`{token}` does not fit here"
-    return Diagnostic(Code.SYNTAX, span, found, _help(line, token, expected))
+    return Diagnostic(Code.SYNTAX, span, found, help)
 
 
-def _help(line: Line, token: Token, expected: set[str]) -> str:
-    first, words = line.tokens[0], [str(t) for t in line.tokens]
-    if token is first and first in ("elif", "else"):
-        return f"`{first}` must line up with an `if` just above it"
-    if token is first and first in DECLARATION_WORDS:
+def _filtering_if(read: list[Token], expected: set[str]) -> Token | None:
+    """An `if` after `for x in xs` starts an `a if c else b`, so reading fails only where `else` is due."""
+    ifs = [token for token in read[1:] if token == "if"]
+    has_items = any(token in ("for", "chooses", "roll") for token in read)
+    return ifs[-1] if "ELSE" in expected and "_END" not in expected and ifs and has_items else None
+
+
+def _help(tokens: list[Token], failed: int, token: Token, expected: set[str]) -> str:
+    first = tokens[0]
+    if failed == 0 and "GAME" in expected:
+        help = "statements go inside `play:` or a `rule`; a declaration starts with a word such as `state`"
+        return help if first in RESERVED else suggest(first, DECLARATION_WORDS | {"example"}, help)
+    if failed == 0 and first in DECLARATION_WORDS:
         return f"`{first}` declarations start at the left margin"
-    if token == "=" and "COMPARE" in expected:
-        return "write `==` to compare two values"
-    if token.type == "COMPARE" and "AND" in expected:
-        return "compare two values at a time: `a < b and b < c`"
-    if "ELSE" in expected and "if" in words[1:] and ("for" in words or "chooses" in words):
-        return "write `where` to filter a collection, not `if`"
-    if token == "if" and first == "else":
-        return "write `elif`"
+    if failed and tokens[failed - 1] == ":" and expected == {"_END"}:
+        return "what follows the `:` goes on a line of its own, indented"
+    if {"NAME", "STRING"} <= expected and "NUMBER" not in expected and token.type == "NUMBER":
+        return f'a name that is a number goes in quotes: `"{token}"`'
+    form = _FORMS.get("chooses" if "chooses" in tokens[:failed] else first)
     if token.type == "_END" and "COLON" in expected:
-        return (
-            "end the line with `:`" if first not in _FORMS else f"a `:` is missing, as in `{_FORMS[first]}`"
-        )
-    options = _describe(expected)
-    general = f"expected {listing(options, 'or')}" + (f", as in `{_FORMS[first]}`" if first in _FORMS else "")
-    if token.type == "NAME" and first not in RESERVED and len(words) > 1 and token is line.tokens[1]:
-        general = suggest(first, STATEMENT_WORDS, general)
+        return f"a `:` is missing, as in `{form}`" if first in _FORMS else "end the line with `:`"
+    general = f"expected {listing(_describe(expected), 'or')}" + (f", as in `{form}`" if form else "")
+    if "CHOOSES" in expected and "EQUAL" in expected:
+        general = suggest(first, STATEMENT_WORDS, _STATEMENTS) if failed == 1 else _STATEMENTS
+    elif token.type != "_END" and token.isidentifier() and expected == {"STAR", "COLON", "_END"}:
+        return f'a name with spaces goes in quotes: `"{tokens[failed - 1]} {token}"`'
     keywords = [word for name, word in spellings().items() if name in expected and word.isalpha()]
     return suggest(token, keywords, general) if token.type == "NAME" else general
 

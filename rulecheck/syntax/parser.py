@@ -158,8 +158,12 @@ class _Reader:
 
     def _reserved_name(self, tokens: list[Token], failed: int) -> Token | None:
         """The reserved word, at or just before the failure, that the designer meant as a name."""
+        if [*map(str, tokens[:3])] == ["else", ":", ""]:
+            return None
         for word in reversed(tokens[max(0, failed - 1) : failed + 1]):
-            if word in RESERVED:
+            # A `win` alone lacks its winner, and a `players` that was read as a value is no new name.
+            was_keyword = word is not tokens[failed] and (word == "players" or tokens[1].type == "_END")
+            if word in RESERVED and not was_keyword:
                 renamed = [t.update("NAME", "name") if t == word else t for t in tokens]
                 if any(self._readings(self._trial, renamed, 0)):
                     return word

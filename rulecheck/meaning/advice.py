@@ -1,0 +1,115 @@
+"""Guesses what a designer meant by a wrong name or type, for the line of help."""
+
+from rulecheck.diagnostics import listing, suggest
+from rulecheck.meaning.game import Game, Role
+from rulecheck.meaning.signatures import USAGE
+from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common
+from rulecheck.syntax import nodes as n
+
+_TOP_CARD = "`draw from pile to table as card` takes the top card and names it"
+_SIZES = ("size", "len", "length", "count")
+_EMPTY = ("empty", "is_empty")
+
+BORROWED_NAMES = {
+    **dict.fromkeys(_SIZES, "write `size(items)`"),
+    **dict.fromkeys(_EMPTY, "write `size(items) == 0`"),
+    **dict.fromkeys(["random", "rand", "randint"], "leave it to chance with a line such as `roll x in 1..6`"),
+    **dict.fromkeys(
+        ["end", "exit", "stop"], "a block ends with its indentation; `win`, `tie` or `lose` ends play"
+    ),
+    **{word: f"did you mean `{word.lower()}`?" for word in ("True", "False", "None")},
+    **dict.fromkeys(["null", "nil"], "write `none`"),
+    "range": "write `1..3`, or `repeat 3 times:`",
+    "top": _TOP_CARD,
+    "shuffle": "write `shuffle pile`, without brackets",
+    "continue": "put the rest of the loop under an `if`",
+    "print": "`reveal` shows a value to the players, and `rulecheck replay` shows what each step changed",
+}
+"""Names that other languages have, and what to write instead."""
+
+
+def state_for(name: str, type: Type) -> str:
+    """A declaration that would let the name be set to values of this type."""
+    if type.plain.form == "named":
+        written = type.plain.name + "?" * (type.form == "optional")
+    else:
+        written = "bool" if type == BOOL else "0..9"
+    return f"`state {name}: {written} = ...`"
+
+
+def on_mismatch(game: Game, expr: n.Expr, found: Type, wanted: Type) -> str | None:
+    text = expr.span.text
+    if found.form == "many" and wanted.form != "many":
+        if wanted == BOOL:
+            return f"`size({text}) > 0` says whether it holds anything"
+        if wanted.plain == NUMBER and found.inner != NUMBER:
+            return f"`size({text})` counts it"
+        if common(found.inner, wanted):
+            return f"`x in {text}` tests for an item, and `the(x for x in {text})` takes its only one"
+    if wanted == BOOL:
+        return f"compare it with something, as in `{text} {'> 0' if found == NUMBER else '== ...'}`"
+    if found == NUMBER and (help := _on_number(game, expr, wanted)):
+        return help
+    if wanted.form == "many" and found.form != "many" and common(found, wanted.inner):
+        return f"a collection of one is written `[{text}]`"
+    if found == BOOL and wanted == NUMBER:
+        return f"write `1 if {text} else 0`"
+    if found.form == "optional" and text == "none":
+        return "put `?` after a type to let it hold `none`"
+    return None
+
+
+def _on_number(game: Game, expr: n.Expr, wanted: Type) -> str | None:
+    text, kind = expr.span.text, game.kinds.get(wanted.plain.name)
+    if wanted.form == "many":
+        if text == "players":
+            return "`players` is how many there are; the players themselves are `Player`"
+        if wanted.inner == UNKNOWN:
+            return f"the numbers up to it are `1..{text}`"
+        return "to compare a collection with a number, take its `size`" if wanted.inner != NUMBER else None
+    if wanted.plain == PLAYER:
+        if isinstance(expr, n.Literal):
+            return "the seats are `P1`, `P2` and so on"
+        return "`best(p for p in Player by ...)` gives the players with the most; `p.seat` is a number"
+    if kind and text in kind.members:
+        return f'a name that is a number goes in quotes: `"{text}"`'
+    if kind and kind.is_cards:
+        return "name the card; `draw 2 from ...` takes a number of cards at random"
+    return None
+
+
+def on_attribute(game: Game, expr: n.Attribute, owner: Type, attributes: list[str]) -> str:
+    word, text = expr.name.word, expr.owner.span.text
+    if (table := game.symbols.get(word)) and table.role in (Role.STATE, Role.ZONE, Role.DEFINE):
+        node = table.node
+        if isinstance(node, n.Define) and len(node.parameters) == 1:
+            return f"write `{word}({text})`"
+        if isinstance(node, n.State | n.Zone) and len(node.axes) == 1:
+            return f"write `{word}[{text}]`"
+    if owner.form != "many":
+        otherwise = f"it has {listing(f'`{name}`' for name in attributes)}" if attributes else "it has none"
+        return suggest(word, attributes, otherwise)
+    kind = game.kinds.get(owner.inner.name)
+    if word in BORROWED_NAMES and not (kind and word in kind.attributes):
+        return BORROWED_NAMES[word].replace("(items)", f"({text})")
+    return f"take its items one by one, as in `x.{word} for x in {text}`"
+
+
+def on_index(role: Role, takes_values: bool) -> str:
+    if role is Role.ZONE:
+        return f"a zone has no numbered places; {_TOP_CARD}"
+    return "use (round brackets)" if takes_values else "leave out the [square brackets]"
+
+
+def on_missing_for(game: Game, call: n.Apply) -> str:
+    """For a function such as `sum` that was given a whole table or collection."""
+    name, given = call.name.word, call.arguments
+    text = given[0].span.text if len(given) == 1 else "items"
+    table = game.symbols.get(text)
+    if table and isinstance(table.node, n.State) and len(table.node.axes) == 1 and name != "count":
+        return f"write `{name}({text}[x] for x in {table.node.axes[0].span.text})`"
+    if name == "count":
+        return f"write `size({text})`, or `{USAGE[name]}`"
+    if name in ("min", "max"):
+        return f"write `{name}(number for x in {text})`, or `{USAGE[name]}`"
+    return f"write `{USAGE[name].replace('items', text)}`"
