@@ -15,7 +15,8 @@ from rulecheck.checking.games import load_games
 from rulecheck.checking.remembering import Options
 from rulecheck.checking.results import Report
 from rulecheck.checking.run import check_examples, check_games
-from rulecheck.cli.common import (
+from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.flags import (
     AllFlag,
     ClusterFlag,
     DefaultsFlag,
@@ -26,16 +27,14 @@ from rulecheck.cli.common import (
     NoCacheFlag,
     SetFlag,
     breadth_of,
-    console,
     executor_for,
     pinned,
-    progress_bar,
 )
-from rulecheck.cli.exits import Exit, print_json
 from rulecheck.cli.result_files import ResultFiles
+from rulecheck.cli.terminal import console, progress_bar, saving_traces
 from rulecheck.report.certificates import save_certificates
-from rulecheck.report.findings import say
-from rulecheck.report.summary import save_traces, show_game, try_saving
+from rulecheck.report.printing import say
+from rulecheck.report.summary import save_traces, show_game
 
 TRACES = Path(".rulecheck", "traces")
 
@@ -119,8 +118,9 @@ def _keep_out_of_git(folder: Path) -> None:
 
 
 def _show(report: Report, folder: Path, code: Exit) -> None:
-    out = console()
-    saved = try_saving(console(stderr=True), report.games, folder)
+    out, saved = console(), {}
+    with saving_traces(folder):
+        saved = save_traces(report.games, folder)
     for game in report.games:
         show_game(out, game, saved)
         out.print()

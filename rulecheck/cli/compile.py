@@ -11,8 +11,8 @@ import typer
 
 from rulecheck.checking.games import GAME_SUFFIXES, load_one
 from rulecheck.checking.traces import write_text
-from rulecheck.cli.common import GameArgument, JsonFlag, SetFlag, pinned
 from rulecheck.cli.exits import print_json
+from rulecheck.cli.flags import GameArgument, JsonFlag, SetFlag, pinned
 from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
@@ -58,9 +58,7 @@ def compile_game(
         write_text(out, code)
     if as_json:
         text = code if isinstance(code, str) else b64encode(code).decode()
-        print_json(
-            {"format": 1, "file": game.source.path, "config": machine.settings, "to": to, "code": text}
-        )
+        print_json({"file": game.source.path, "config": machine.settings, "to": to, "code": text})
     elif not out and isinstance(code, str):
         print(code, end="")
     elif not out and isinstance(code, bytes):

@@ -8,26 +8,18 @@ import typer
 
 from rulecheck.cache import cache_folder
 from rulecheck.checking.remembering import Options
-from rulecheck.checking.results import FORMAT, Json
-from rulecheck.cli.common import (
-    EffortFlag,
-    JobsFlag,
-    JsonFlag,
-    NoCacheFlag,
-    SetFlag,
-    console,
-    pinned,
-)
+from rulecheck.checking.results import Json
 from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.flags import EffortFlag, JobsFlag, JsonFlag, NoCacheFlag, SetFlag, pinned
+from rulecheck.cli.terminal import console, saving_traces
 from rulecheck.comparing.results import Comparison
 from rulecheck.comparing.run import compare
 from rulecheck.comparing.settings import Both, Shared, readings
 from rulecheck.comparing.shift import measure_shift
 from rulecheck.comparing.verdicts import compare_verdicts
 from rulecheck.comparing.versions import one_version, two_versions
-from rulecheck.diagnostics import RulesError
 from rulecheck.report.comparison import ComparisonReport, save_plays
-from rulecheck.report.findings import say
+from rulecheck.report.printing import say
 from rulecheck.work.local import Local
 
 _EXITS = {"different": Exit.FAILED, "unknown": Exit.UNKNOWN, "equivalent": Exit.PASSED}
@@ -91,9 +83,10 @@ def diff(
         # Where the moves are proved the same, random bots could show only noise.
         if found.total and (plays or (plays is None and not all(trial.same_moves for trial in found.trials))):
             found.shift = measure_shift(shared.versions, _focus(shared, found), plays, seed, executor)
-        saved = (
-            _try_saving(shared, found, traces, f"{len(reports) + 1}-" * (len(pairs) > 1)) if traces else []
-        )
+        saved: list[Path] = []
+        if traces:
+            with saving_traces(traces):
+                saved = save_plays(found, shared.versions, traces, f"{len(reports) + 1}-" * (len(pairs) > 1))
         old, new = ({"name": v.name, "file": v.game.source.path} for v in shared.versions)
         if not as_json:
             console().print(end="\n" * bool(reports))
@@ -102,7 +95,7 @@ def diff(
     verdict = next(word for word in _EXITS if any(report["verdict"] == word for report in reports))
     if as_json:
         body = reports[0] if len(reports) == 1 else {"verdict": verdict, "comparisons": reports}
-        print_json({"format": FORMAT, "interrupted": executor.was_interrupted, **body})
+        print_json({"interrupted": executor.was_interrupted, **body})
     elif executor.was_interrupted:
         say(console(), "Interrupted: this is what was known by then.", "yellow")
     raise typer.Exit(Exit.INTERRUPTED if executor.was_interrupted else _EXITS[verdict])
@@ -114,13 +107,3 @@ def _focus(shared: Shared, found: Comparison) -> Both:
         trial for verdict in ("different", "unknown") for trial in found.trials if trial.verdict == verdict
     ]
     return (trials[0].old, trials[0].new) if trials else shared.both({"players": min(shared.menus)})
-
-
-def _try_saving(shared: Shared, found: Comparison, folder: Path, prefix: str) -> list[Path]:
-    """A folder that cannot be written to must not cost the report."""
-    try:
-        return save_plays(found, shared.versions, folder, prefix)
-    except RulesError as problem:
-        message = f"Traces were not saved in {folder}: {problem.diagnostics[0].message}."
-        say(console(stderr=True), message, "yellow")
-        return []

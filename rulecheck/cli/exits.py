@@ -14,5 +14,8 @@ class Exit(IntEnum):
     INTERRUPTED = 130
 
 
-def print_json(value: Any) -> None:
-    print(json.dumps(value))
+def print_json(body: dict[str, Any]) -> None:
+    # Every command loads this file, and most never need the checker's results.
+    from rulecheck.checking.results import FORMAT
+
+    print(json.dumps({"format": FORMAT} | body))

@@ -22,12 +22,12 @@ def explain(
 ) -> None:
     """Show a wrong and a right example for an error code or a built-in check."""
     if code is not None and as_json:
-        print_json({"format": 1, **asdict(_find(code))})
+        print_json(asdict(_find(code)))
     elif code is not None:
         _show(_find(code))
     elif as_json:
         codes = [{"code": e.code, "kind": e.kind, "title": e.title} for e in explanations().values()]
-        print_json({"format": 1, "codes": codes})
+        print_json({"codes": codes})
     else:
         _list()
 

@@ -6,13 +6,14 @@ import typer
 from rich.console import Console
 
 from rulecheck.checking.games import load_one
-from rulecheck.cli.common import GameArgument, JobsFlag, JsonFlag, NoCacheFlag, SetFlag, console, pinned
 from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.flags import GameArgument, JobsFlag, JsonFlag, NoCacheFlag, SetFlag, pinned
+from rulecheck.cli.terminal import console
 from rulecheck.diagnostics import counted
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.playtest.census import Census, take_census
-from rulecheck.report.findings import say, show_table
+from rulecheck.report.printing import say, show_table
 from rulecheck.report.scope import setting_list
 
 _LONGEST_FRACTION = 50
@@ -41,7 +42,7 @@ def explore(
     )
     if as_json:
         print_json(
-            {"format": 1, "file": game.source.path, "config": chosen, "positions": census.positions}
+            {"file": game.source.path, "config": chosen, "positions": census.positions}
             | {"plays": census.plays, "odds": odds}
             | ({} if depth is None else {"sequences": census.sequences})
             | {"depth": census.depth, "complete": census.is_whole, "stopped": census.stopped}

@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from rulecheck.checking.games import rule_files
-from rulecheck.cli.common import JsonFlag
 from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.flags import JsonFlag
 from rulecheck.diagnostics import Diagnostic, RulesError, counted, printable
 from rulecheck.editor.rewriting import format_file
 
@@ -40,7 +40,7 @@ def fmt(
         print(RulesError(*problems), file=sys.stderr)
     if as_json:
         errors = [problem.to_json() for problem in problems]
-        print_json({"format": 1, "changed": changed, "unchanged": unchanged, "errors": errors})
+        print_json({"changed": changed, "unchanged": unchanged, "errors": errors})
     else:
         verb = "would change" if check else "changed"
         for name in changed:

@@ -72,7 +72,7 @@ def main() -> None:
     except RulesError as problem:
         print(problem, file=sys.stderr)
         if "--json" in sys.argv:
-            print_json({"format": 1, "errors": [diagnostic.to_json() for diagnostic in problem.diagnostics]})
+            print_json({"errors": [diagnostic.to_json() for diagnostic in problem.diagnostics]})
         sys.exit(Exit.BAD_INPUT)
     except (PastLimit, StepTooLong) as problem:
         print(f"error: {problem}", file=sys.stderr)

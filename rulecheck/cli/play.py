@@ -14,8 +14,9 @@ from rulecheck.checking.games import load_one
 from rulecheck.checking.telling import tell_play
 from rulecheck.checking.traces import breaches, require_trace_name, write_trace
 from rulecheck.checking.viewing import Onlooker, entries
-from rulecheck.cli.common import BotFlag, GameArgument, SetFlag, console, pinned, seated
+from rulecheck.cli.flags import BotFlag, GameArgument, SetFlag, pinned, seated
 from rulecheck.cli.replay import exit_code, show_ending
+from rulecheck.cli.terminal import console
 from rulecheck.diagnostics import printable
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
@@ -24,7 +25,7 @@ from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
 from rulecheck.playtest.bots import SearchBot, Thinker
 from rulecheck.python.engine import Engine
-from rulecheck.report.findings import say
+from rulecheck.report.printing import say
 from rulecheck.report.scope import setting_list
 from rulecheck.report.tabletop import show_tabletop
 from rulecheck.search.replay import Playback

@@ -12,8 +12,9 @@ import typer
 from rulecheck.cache import cache_folder
 from rulecheck.checking.games import load_games
 from rulecheck.checking.remembering import Options
-from rulecheck.checking.results import FORMAT, Json, Report
-from rulecheck.cli.common import (
+from rulecheck.checking.results import Json, Report
+from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.flags import (
     AllFlag,
     DefaultsFlag,
     EffortFlag,
@@ -23,11 +24,9 @@ from rulecheck.cli.common import (
     NoCacheFlag,
     SetFlag,
     breadth_of,
-    console,
     pinned,
-    progress_bar,
 )
-from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.terminal import console, progress_bar
 from rulecheck.diagnostics import counted, printable
 from rulecheck.publish import publishing
 from rulecheck.publish.frame import Edition
@@ -76,7 +75,7 @@ def publish(
         except KeyboardInterrupt:
             print("Interrupted: the site was not published.", file=sys.stderr)
             if as_json:
-                print_json({"format": FORMAT, "interrupted": True})
+                print_json({"interrupted": True})
             raise typer.Exit(Exit.INTERRUPTED) from None
         with suppress(KeyboardInterrupt):
             _tell(site, out, address_of(server) if server else None, as_json)
@@ -106,7 +105,7 @@ def _tell(site: publishing.Site, out: Path, address: str | None, as_json: bool) 
     for note in notes:
         print(printable(f"warning: {note}"), file=sys.stderr)
     if as_json:
-        found = {"format": FORMAT, "interrupted": False, "site": str(out / "site"), "address": address}
+        found = {"interrupted": False, "site": str(out / "site"), "address": address}
         print_json(found | {"games": games, **vars(site.changes), "warnings": site.warnings})
     else:
         for game in games:

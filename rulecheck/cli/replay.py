@@ -9,11 +9,13 @@ from rich.console import Console
 from rulecheck.checking.results import Finding
 from rulecheck.checking.telling import table_values, tell_move
 from rulecheck.checking.traces import breaches, follow, open_game, read_trace
-from rulecheck.cli.common import JsonFlag, console
 from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.flags import JsonFlag
+from rulecheck.cli.terminal import console
 from rulecheck.lowering.settings import configure
 from rulecheck.meaning.game import WARNINGS
-from rulecheck.report.findings import say, show_finding, show_heading
+from rulecheck.report.findings import show_finding, show_heading
+from rulecheck.report.printing import say
 from rulecheck.report.scope import setting_list
 from rulecheck.search.replay import Playback
 
@@ -39,7 +41,6 @@ def replay(
     if as_json:
         print_json(
             {
-                "format": 1,
                 "violated": list(dict.fromkeys(name for name, _ in found)),
                 "reached": [goal.name for goal in play.events if goal.kind == "possible"],
                 "steps": len(play.picks),

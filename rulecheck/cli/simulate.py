@@ -8,19 +8,19 @@ import typer
 
 from rulecheck.checking.games import load_one
 from rulecheck.checking.traces import write_text
-from rulecheck.cli.common import (
+from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.flags import (
     BotFlag,
     ClusterFlag,
     GameArgument,
     JobsFlag,
     JsonFlag,
     SetFlag,
-    console,
     executor_for,
     pinned,
     seated,
 )
-from rulecheck.cli.exits import Exit, print_json
+from rulecheck.cli.terminal import console
 from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure, setting_names, settings_of, unknown_setting
@@ -32,7 +32,7 @@ from rulecheck.playtest.balance import balance
 from rulecheck.playtest.bots import ROUNDS
 from rulecheck.playtest.simulation import Match, Tally
 from rulecheck.report.balance import balance_csv, show_balance
-from rulecheck.report.findings import say
+from rulecheck.report.printing import say
 from rulecheck.report.scope import setting_list
 from rulecheck.syntax.typography import plain_text
 
@@ -90,7 +90,7 @@ def simulate(
     if csv:
         write_text(csv, balance_csv(reports, titles))
     if as_json:
-        head = {"format": 1, "file": game.source.path, "seed": seed, "interrupted": executor.was_interrupted}
+        head = {"file": game.source.path, "seed": seed, "interrupted": executor.was_interrupted}
         print_json(head | ({"compare": compare, "reports": reports} if compare else reports[0]))
     else:
         out, shown = console(), {name: value for name, value in compared[0].items() if name != compare}

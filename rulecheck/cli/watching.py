@@ -19,9 +19,9 @@ from watchdog.events import FileSystemEvent, FileSystemEventHandler
 from watchdog.observers import Observer
 
 from rulecheck.checking.game_files import game_files
-from rulecheck.cli.common import console
+from rulecheck.cli.terminal import console
 from rulecheck.diagnostics import counted
-from rulecheck.report.findings import say
+from rulecheck.report.printing import say
 
 Stamps = dict[Path, tuple[int, str | None] | None]
 """When each file was saved, and its text. None if it is missing."""

@@ -9,7 +9,7 @@ from typing import Any
 from rich.console import Console
 
 from rulecheck.playtest.balance import Json
-from rulecheck.report.findings import say, show_table
+from rulecheck.report.printing import say, show_table
 
 _ENDINGS = {
     "shared": "Shared wins",

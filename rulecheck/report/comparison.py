@@ -21,7 +21,8 @@ from rulecheck.comparing.versions import Version
 from rulecheck.diagnostics import counted, listing, printable
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Settings
-from rulecheck.report.findings import say, show_moves, show_table
+from rulecheck.report.findings import show_moves
+from rulecheck.report.printing import say, show_table
 from rulecheck.report.scope import scope, setting_list
 
 _COLOURS = {"equivalent": "bold green", "different": "bold red", "unknown": "bold yellow"}

@@ -11,9 +11,10 @@ from rich.text import Text
 
 from rulecheck.checking.results import Evidence, Finding, GameReport, Result
 from rulecheck.checking.traces import write_trace
-from rulecheck.diagnostics import RulesError, counted, listing, printable
+from rulecheck.diagnostics import counted, listing, printable
 from rulecheck.meaning.game import FAULTS
-from rulecheck.report.findings import method_name, say, show_finding, show_heading, show_place, show_table
+from rulecheck.report.findings import method_name, show_finding, show_heading, show_place
+from rulecheck.report.printing import say, show_table
 from rulecheck.report.scope import scope, setting_list
 
 Occurrence = tuple[Result, Finding]
@@ -46,15 +47,6 @@ def save_traces(games: list[GameReport], folder: Path) -> dict[int, Path]:
                 saved[id(finding)] = folder / (f"{name}-{number}.json" if number > 1 else f"{name}.json")
                 write_trace(saved[id(finding)], result.to_json(finding))
     return saved
-
-
-def try_saving(console: Console, games: list[GameReport], folder: Path) -> dict[int, Path]:
-    """A folder that cannot be written to must not cost the report."""
-    try:
-        return save_traces(games, folder)
-    except RulesError as problem:
-        say(console, f"Traces were not saved in {folder}: {problem.diagnostics[0].message}.", "yellow")
-        return {}
 
 
 def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> None:

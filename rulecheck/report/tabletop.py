@@ -10,7 +10,7 @@ from rulecheck.checking.viewing import Entry
 from rulecheck.diagnostics import printable
 from rulecheck.machine.program import Machine
 from rulecheck.machine.words import cell_name
-from rulecheck.report.findings import say
+from rulecheck.report.printing import say
 
 _MOST_ENTRIES = 12
 

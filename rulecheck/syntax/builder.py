@@ -10,7 +10,7 @@ from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.lines import span_of
 
-DEEPEST = 300
+_LONGEST_CHAIN = 300
 MOST_DIGITS = 15
 
 
@@ -154,8 +154,8 @@ class Builder:
             return None if tree is None else self._token(tree)
         meta = tree.meta
         span = Span(self._source, meta.line, meta.column, meta.start_pos, meta.end_pos)
-        if depth > DEEPEST:
-            message = f"this has more than {DEEPEST} parts, each inside or chained to the next"
+        if depth > _LONGEST_CHAIN:
+            message = f"this has more than {_LONGEST_CHAIN} parts, each inside or chained to the next"
             raise error(Code.TOO_LARGE, span, message, "name some of them with `define`")
         children = [self._build(child, depth + 1) for child in tree.children]
         blocks = [child for child in children if isinstance(child, n.Block)]

@@ -51,7 +51,7 @@ _STATEMENTS = (
 )
 
 
-def explain(source: Source, line: Line, token: Token, expected: set[str], as_name: bool) -> Diagnostic:
+def syntax_error(source: Source, line: Line, token: Token, expected: set[str], as_name: bool) -> Diagnostic:
     """`token` could not be read. `as_name` says that the line would have parsed had it been a name."""
     span, first = span_of(source, token), line.tokens[0]
     if token.type == "_INDENT":

@@ -15,7 +15,7 @@ from rulecheck.syntax import nodes
 from rulecheck.syntax.builder import Builder
 from rulecheck.syntax.grammar import grammar, spellings
 from rulecheck.syntax.lines import Line, LineReader, span_of
-from rulecheck.syntax.mistakes import explain
+from rulecheck.syntax.mistakes import syntax_error
 from rulecheck.syntax.prose import read_prose
 from rulecheck.syntax.words import RESERVED
 
@@ -145,7 +145,9 @@ class _Reader:
         self._furthest = (-1, self._trial)
         for parser, settled in self._readings(self._trial, tokens, 0):
             if "_INDENT" in parser.choices():
-                self._problems.append(explain(self._source, line, tokens[-1], {"_INDENT"}, as_name=False))
+                self._problems.append(
+                    syntax_error(self._source, line, tokens[-1], {"_INDENT"}, as_name=False)
+                )
                 return False
             self._trial = parser
             self._tokens += settled
@@ -153,7 +155,9 @@ class _Reader:
         index, parser = self._furthest
         reserved = self._reserved_name(tokens, index)
         culprit = tokens[index] if reserved is None else reserved
-        self._problems.append(explain(self._source, line, culprit, parser.accepts(), reserved is not None))
+        self._problems.append(
+            syntax_error(self._source, line, culprit, parser.accepts(), reserved is not None)
+        )
         return False
 
     def _reserved_name(self, tokens: list[Token], failed: int) -> Token | None:

@@ -1,16 +1,12 @@
-"""The flags that the commands share."""
+"""The flags that the commands share, and what their values mean."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from rulecheck.checking.configurations import Breadth
-from rulecheck.diagnostics import Code, Source, Span, error, listing, printable
+from rulecheck.diagnostics import Code, Source, Span, error, listing
 from rulecheck.playtest.bots import BOTS
 from rulecheck.syntax.typography import plain_text
 from rulecheck.work.cluster import Cluster
@@ -55,27 +51,6 @@ def breadth_of(every: bool, defaults: bool) -> Breadth:
     return "all" if every else "defaults" if defaults else "covering"
 
 
-@contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Takes a stage's name, how much of it is done and how much there is. It shows only on a terminal."""
-    errors = console(stderr=True)
-    title = TextColumn("{task.description}", markup=False)
-    # Workers are forked, which is unsafe beside Rich's refreshing thread.
-    with Progress(
-        *(title, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()),
-        console=errors,
-        transient=True,
-        auto_refresh=False,
-        disable=not errors.is_terminal,
-        redirect_stdout=False,
-        redirect_stderr=False,
-    ) as bar:
-        task = bar.add_task("", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=printable(stage), completed=done, total=total, refresh=True
-        )
-
-
 def seated(flags: list[str] | None, players: int) -> dict[int, str]:
     """The kind of bot at each seat that has one."""
     seats, found = [f"P{seat + 1}" for seat in range(players)], {}
@@ -103,12 +78,3 @@ def pinned(flags: list[str] | None) -> dict[str, str]:
         if found.setdefault(name, value) != value:
             raise error(Code.BAD_SETTING, where, f"`{name}` is set twice", "give each setting one value")
     return found
-
-
-def console(stderr: bool = False) -> Console:
-    made = Console(stderr=stderr, highlight=False, markup=False, emoji=False)
-    return (
-        made
-        if made.is_terminal
-        else Console(stderr=stderr, highlight=False, markup=False, emoji=False, width=110)
-    )
