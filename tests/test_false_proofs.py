@@ -73,3 +73,23 @@ def test_a_size_that_changes_back_before_anybody_looks_is_a_secret():
         """
     )
     assert found["leak"]["status"] == "violated"
+
+
+@pytest.mark.parametrize(
+    ("type", "value", "items"),
+    [("0..5", "3", "0..5"), ("0..5", "3", "0..3"), ("Player", "P1", "Player"), ("Cell", "b1", "Cell")],
+)
+def test_none_is_in_no_range_or_type(type, value, items):
+    game = f"""
+grid Cell: 2 by 2
+state held: {type}? = {value}
+play:
+    P1 chooses x in 0..1
+    if x == 1:
+        held = none
+    win P1
+always is_there: held in {items}
+always agrees: (held in {items}) == (held != none)
+"""
+    found = verdicts(game, players=1)
+    assert (found["is_there"]["status"], found["agrees"]["status"]) == ("violated", "proved")

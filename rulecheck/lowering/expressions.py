@@ -307,7 +307,11 @@ class Translator:
 
     def _has(self, items: Expr, item: Expr) -> Expr:
         if items.op == "range" and not items.can_fault:
-            return make("and", make("le", items.args[0], item), make("le", item, items.args[1]))
+            is_between = make("and", make("le", items.args[0], item), make("le", item, items.args[1]))
+            if (none := scalar(item.shape).none) is None:
+                return is_between
+            # The bounds that settle `le` leave `none` out of account.
+            return make("and", negate(make("eq", item, const(none, item.shape))), is_between)
         if items.op == "bag" and items.can_fault and scalar(item.shape).fits(items.data.piece.shape):
             return self._named(
                 items.args[0], lambda row: make("has", make("bag", row, data=items.data), item)
