@@ -93,3 +93,19 @@ always agrees: (held in {items}) == (held != none)
 """
     found = verdicts(game, players=1)
     assert (found["is_there"]["status"], found["agrees"]["status"]) == ("violated", "proved")
+
+
+def test_declining_gives_none_even_if_the_options_might_have_held_it():
+    found = verdicts(
+        """
+        grid Cell: 3 by 3
+        state passed: bool = false
+        play:
+            P1 chooses c in [step(a1, north), step(a1, east)] else "Pass"
+            passed = c == none
+            win P1
+        always never_passes: not passed
+        """,
+        players=1,
+    )
+    assert found["never_passes"]["status"] == "violated"

@@ -36,11 +36,8 @@ class Pauses:
         require_short(items, clause.items.span, "options")
         decline = node.decline if isinstance(node, n.Choose) else None
         nothing = NO_ITEMS if type.form == "many" else const(none_of(type), loosest(optional(type)))
-        shape = (
-            join(variable.shape, nothing.shape)
-            if symbol.type != type or type.form == "many"
-            else variable.shape
-        )
+        may_be_nothing = type.form == "many" or (decline and symbol.type.form == "optional")
+        shape = join(variable.shape, nothing.shape) if may_be_nothing else variable.shape
         store = t.parts.table(symbol.name, Use.FIXED, symbol.type, shape)
         pause = self._pause(t, node, variable, items, store, symbol.name)
         pause.condition = condition
