@@ -1,7 +1,12 @@
 """Games at the edges of what the simplifier and the prover may assume. Each claim here is false."""
 
 import pytest
-from support import verdicts
+from generated.comparisons import prove_alone
+from generated.drafts import MAIN
+from generated.games import load, machine_of
+from support import rules, verdicts
+
+from rulecheck.search.goals import Goal
 
 RARE = """
     P1 chooses x in 0..9999
@@ -109,3 +114,24 @@ def test_declining_gives_none_even_if_the_options_might_have_held_it():
         players=1,
     )
     assert found["never_passes"]["status"] == "violated"
+
+
+def proved_with_no_search(game):
+    return prove_alone(machine_of(load({MAIN: rules(game, players=1)})), {}, 1_000).never
+
+
+@pytest.mark.parametrize("word", ["first", "the", "min", "max"])
+def test_a_body_that_would_fault_for_one_kind_does_not_rule_that_kind_out(word):
+    gems = "".join(f"    gem_{n}: [{5 + n % 3}]\n" for n in range(13))
+    game = f"""
+enum Gem(tags: 5..9[]):
+    plain: []
+{gems}
+zone bag of Gem holds 3
+play:
+    P1 chooses g in Gem
+    add g to bag
+    win P1
+always tagged: plain not in bag and sum({word}(n for n in g.tags) for g in bag) != 8
+"""
+    assert Goal("broken", "tagged") not in proved_with_no_search(game)

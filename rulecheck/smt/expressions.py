@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.shapes import Scalar, collection, scalar
+from rulecheck.machine.shapes import Scalar, blank, collection, scalar
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.smt import combining
 from rulecheck.smt import terms as t
@@ -68,6 +68,15 @@ def _slots_counted(loop: Expr) -> tuple[Table, Expr] | None:
     ends = [end.data for end in items.args if end.is_const]
     is_whole = items.op == "range" and ends == [0, slot.data.size - 1]
     return (slot.data, value) if is_whole and slot.data.size > SHORT else None
+
+
+def _picked(expr: Expr, items: Seq, item: Value) -> Value:
+    """`item`, or one fixed value if there is nothing to pick.
+
+    A loop's lemmas read its body on a stand-in, on an example and on each item. If those readings could
+    differ where the body faults, the lemmas would clash, and so rule out states that play does reach.
+    """
+    return either(items.size > 0, item, constant(blank(expr.shape))) if expr.free else item
 
 
 def is_loop_of_loops(loop: Expr) -> bool:
@@ -195,11 +204,11 @@ class Reader:
             case "same":
                 return alike(items, others[0])
             case "first" | "only":
-                return items.first
+                return _picked(expr, items, items.first)
             case "rest":
                 return combining.rest(items)
             case "least" | "greatest":
-                return combining.extreme(items, 1 if expr.op == "greatest" else -1)
+                return _picked(expr, items, combining.extreme(items, 1 if expr.op == "greatest" else -1))
         assert expr.op == "most_groups", expr.op
         return most_groups(items, expr.data)
 
