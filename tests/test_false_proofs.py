@@ -6,6 +6,7 @@ from generated.drafts import MAIN
 from generated.games import load, machine_of
 from support import rules, verdicts
 
+from rulecheck import RulesError
 from rulecheck.search.goals import Goal
 
 RARE = """
@@ -135,3 +136,18 @@ play:
 always tagged: plain not in bag and sum({word}(n for n in g.tags) for g in bag) != 8
 """
     assert Goal("broken", "tagged") not in proved_with_no_search(game)
+
+
+@pytest.mark.parametrize(
+    "claim", ["held != nobody", "all(held != gap for gap in [none])", "[none] + [none] != [held, held]"]
+)
+def test_a_none_of_no_known_type_is_not_taken_for_minus_one(claim):
+    game = f"""
+let nobody = none
+state held: -1..5? = none
+play:
+    win P1
+always is_held: {claim}
+"""
+    with pytest.raises(RulesError, match="write `none` right where it meets the number"):
+        verdicts(game, players=1)

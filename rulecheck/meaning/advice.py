@@ -3,7 +3,7 @@
 from rulecheck.diagnostics import listing, suggest
 from rulecheck.meaning.game import Game, Role
 from rulecheck.meaning.signatures import USAGE
-from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common
+from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common, optional
 from rulecheck.syntax import nodes as n
 
 _TOP_CARD = "`draw from pile to table as card` takes the top card and names it"
@@ -39,6 +39,8 @@ def state_for(name: str, type: Type) -> str:
 
 def on_mismatch(game: Game, expr: n.Expr, found: Type, wanted: Type) -> str | None:
     text = expr.span.text
+    if found.form == wanted.form and found != wanted and optional(UNKNOWN) in _layers(found, wanted):
+        return "write `none` right where it meets the number, with no name or formula in between"
     if found.form == "many" and wanted.form != "many":
         if wanted == BOOL:
             return f"`size({text}) > 0` says whether it holds anything"
@@ -57,6 +59,10 @@ def on_mismatch(game: Game, expr: n.Expr, found: Type, wanted: Type) -> str | No
     if found.form == "optional" and text == "none":
         return "put `?` after a type to let it hold `none`"
     return None
+
+
+def _layers(*types: Type) -> list[Type]:
+    return [layer for type in types for layer in (type, *_layers(*type.parts))]
 
 
 def _on_number(game: Game, expr: n.Expr, wanted: Type) -> str | None:

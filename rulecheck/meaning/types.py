@@ -65,6 +65,9 @@ def common(first: Type, second: Type) -> Type | None:
     """The type that holds the values of both, if there is one."""
     if UNKNOWN in (first, second):
         return second if first == UNKNOWN else first
+    if optional(UNKNOWN) in (first, second) and NUMBER in (first.plain, second.plain):
+        # Among numbers `none` is stored differently, so it has to be known for one where it is written.
+        return None
     if "optional" in (first.form, second.form):
         inner = common(first.plain, second.plain)
         return None if inner is None or inner.form == "many" else optional(inner)
