@@ -151,3 +151,19 @@ always is_held: {claim}
 """
     with pytest.raises(RulesError, match="write `none` right where it meets the number"):
         verdicts(game, players=1)
+
+
+def test_a_seat_that_is_only_written_like_the_chooser_is_somebody_else():
+    found = verdicts(
+        """
+        state pin[Player]: 0..1 seen by owner = 0
+        state a: Player = P1
+        state b: Player = P2
+        play:
+            P1 secretly chooses x in 0..1
+            pin[P1] = x
+            (P2 if P2 in [a, b] else P1) chooses y in 0..pin[P2 if P2 in [a] else P1]
+            win P1
+        """
+    )
+    assert found["leak"]["status"] == "violated"

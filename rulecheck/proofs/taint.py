@@ -72,6 +72,5 @@ def _is_own(expr: Expr, who: Expr, secret: set[Table]) -> bool:
 
 
 def _is_same(a: Expr, b: Expr) -> bool:
-    return a is b or (
-        a.op != "var" and (a.op, a.data) == (b.op, b.data) and all(map(_is_same, a.args, b.args))
-    )
+    is_alike = a.op != "var" and (a.op, a.data, len(a.args)) == (b.op, b.data, len(b.args))
+    return a is b or (is_alike and all(map(_is_same, a.args, b.args)))
