@@ -167,3 +167,17 @@ def test_a_seat_that_is_only_written_like_the_chooser_is_somebody_else():
         """
     )
     assert found["leak"]["status"] == "violated"
+
+
+def test_a_statement_about_every_cell_can_be_false_from_the_start():
+    game = """
+grid Cell: 4 by 4
+state stone[Cell]: bool = true
+play:
+    P1 chooses c in Cell
+    P1 chooses d in Cell
+    stone[d] = stone[c]
+    win P1
+finally low: not any(stone[c] and c.row > 3 for c in Cell)
+"""
+    assert Goal("broken", "low") not in proved_with_no_search(game)

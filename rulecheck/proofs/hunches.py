@@ -128,6 +128,8 @@ class Hunches:
 
     def so_far(self, hunch: Hunch) -> list[Hunch]:
         """That a statement about all items holds of those that a loop here has dealt with."""
+        if self.place == START:
+            return []
         weaker = self._materials.atoms.restricted(hunch.expr, self.place.block)
         return list(filter(None, (self.adopt(expr, hunch.is_claimed) for expr in weaker)))
 
