@@ -110,6 +110,7 @@ EXPRESSIONS = {
     "not (is_rich(p) and long_game)": "you are not rich or the long game option is off",
     "tired and (long_game or is_rich(p))": "“tired” applies and (the long game option is on or you are rich)",
     "not tired or is_rich(p)": "if “tired” applies, then you are rich",
+    "long_game or is_rich(p)": "unless the long game option is on, you are rich",
     "tired == long_game": "“tired” applies exactly when the long game option is on",
     "not can_afford(p, card)": "you cannot afford the card",
     "not beats(card, Guard)": "the card does not beat Guard",

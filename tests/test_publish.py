@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 import pytest
-from support import TESTS, rules
+from support import CASES, TESTS, rules
 
 from rulecheck.checking.configurations import choose
 from rulecheck.checking.results import Evidence, Finding, GameReport, Result
 from rulecheck.meaning.load import load_game
-from rulecheck.publish import balance, publishing
+from rulecheck.publish import balance, publishing, trials
 from rulecheck.publish.frame import folders_for
 from rulecheck.publish.readings import companions, compare
 from rulecheck.syntax import nodes as n
@@ -188,8 +188,17 @@ def test_balance_has_the_figures_of_simulate(cli):
         assert "700 plays" in told and f"{report['faults']['count']} plays broke down" in told
 
 
+def test_balance_tells_how_far_the_search_bot_beats_the_random_one(cli):
+    game = CASES / "classics" / "tic_tac_toe.rules"
+    assert cli("publish", game, "--out", "out", "--plays", 40, "--jobs", 1).code == 0
+    search = cli("simulate", game, "--plays", 40, "--skill", 40, "--jobs", 1, "--json").json["search"]
+    told = words(read("tic-tac-toe/balance.md"))
+    assert "In 40 further plays" in told and "Thinking ahead pays" in told
+    assert f"Thinking bot{search['rate']:.1%}" in told and f"Random bot{search['random_rate']:.1%}" in told
+
+
 def test_costly_plays_are_fewer_and_unfinished_ones_are_counted(cli, write, monkeypatch):
-    monkeypatch.setattr(balance, "_FUEL", 1_000_000)
+    monkeypatch.setattr(trials, "_FUEL", 1_000_000)
     assert cli("publish", write("play:\n    tie"), "--out", "out").code == 0
     assert re.search(r"<strong>\d+,000 plays", read("test/balance.md"))
     write("play:\n    repeat:\n        P1 chooses step in 1..2")

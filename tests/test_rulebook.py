@@ -17,7 +17,8 @@ from support import CASES, SPEC, TESTS, rules, served
 
 from rulecheck.checking.games import load_one
 from rulecheck.publish.english import tell_expression, tell_statement
-from rulecheck.publish.prose import anchor, prose_html
+from rulecheck.publish.names import anchor
+from rulecheck.publish.prose import prose_html
 from rulecheck.publish.rulebook import pages
 from rulecheck.syntax import nodes as n
 
@@ -106,6 +107,8 @@ ORCHARD = """
                 roll sky in Weather
                 if last_fruit == may_shake:
                     lose
+            "Rest" when size(basket[p]) > 0:
+                pass
 
     rule warm_up:
         shuffle_nothing()
@@ -164,7 +167,7 @@ def test_numbers_come_from_the_rules(orchard):
         "Assumed: not the publisher's 4 fruits (4 fruits with feast off; 6 fruits with feast on)",
         "Cherry 3 (3 with feast off; 5 with feast on) 1 Melon 1 3 The prize.",
         "sun sun rain",
-        "OR-1, OR-2 Each player may hold 4† fruits. † 4 with 2 players; 3 with 3; 2 with 4.",
+        "Each player may hold 4† fruits. † 4 with 2 players; 3 with 3; 2 with 4.",
         "Changes with number of players.",
     )
 
@@ -181,6 +184,7 @@ def test_other_readings_and_the_source_are_folded_away(orchard):
     )
     assert {"rule-play", "rule-turn", "rule-pick", "rule-stage"} <= set(page.values("id"))
     assert "Stage" not in page.words
+    assert "OR-1" not in page.words and "[OR-1, OR-2] Each player" in page.folded
 
 
 def test_an_example_is_pictured_before_and_after(orchard):
@@ -393,9 +397,10 @@ def site(tmp_path_factory):
         for file, source in (pages(game) | {"play.md": "# Play"}).items():
             (folder / "docs" / name / file).write_text(source, encoding="utf-8")
     publish = resources.files("rulecheck.publish")
-    for asset in ("rulebook.css", "rulebook.js"):
+    for asset in ("site.css", "rulebook.css", "rulebook.js"):
         (folder / "docs" / asset).write_bytes((publish / "static" / asset).read_bytes())
-    own = "site_name: Test\nplugins: []\nextra_css: [rulebook.css]\nextra_javascript: [rulebook.js]\n"
+    own = "site_name: Test\nplugins: []\nextra_javascript: [rulebook.js]\n"
+    own += "extra_css: [rulebook.css, site.css]\n"
     Path(folder, "mkdocs.yml").write_text(own + (publish / "theme.yml").read_text(), encoding="utf-8")
     subprocess.run([sys.executable, "-m", "mkdocs", "build", "--strict", "-q"], cwd=folder, check=True)
     with served(folder / "site") as address:

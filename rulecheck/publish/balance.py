@@ -1,44 +1,36 @@
-"""The Balance page: what happens when bots play at random, for each number of players."""
+"""The Balance page: what happens when bots play, for each number of players."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
 from math import ceil
 
-from rulecheck.cache import Cache
-from rulecheck.checking.remembering import Options, remembered, text_key
 from rulecheck.checking.results import GameReport
-from rulecheck.diagnostics import Code, PastLimit, RulesError, counted
 from rulecheck.lowering.lower import lower
-from rulecheck.lowering.settings import configure
-from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.balance import Json, balance
-from rulecheck.playtest.simulation import Match, Tally, evenly
-from rulecheck.publish import verdicts as words
 from rulecheck.publish.looks import Look, look_of
-from rulecheck.publish.markup import Files, fill
-from rulecheck.publish.prose import anchor
-from rulecheck.publish.verdicts import Teller
-from rulecheck.wasm.engine import NativeEngine
-from rulecheck.wasm.steps import Records
-from rulecheck.work.jobs import Executor
+from rulecheck.publish.markup import Files
+from rulecheck.publish.teller import Teller
+from rulecheck.publish.trials import MOST_STEPS, Trial
 
-MOST_STEPS = 10_000
-_PLAYS = (10_000, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20)
-_TRIAL_PLAYS = 100
-_FUEL = 20_000_000_000
-"""WebAssembly instructions for each number of players: a few seconds' worth."""
 _MOST_BARS = 20
+_ENDINGS = {
+    "shared": "Shared wins",
+    "ties": "Ties",
+    "losses": "All lose",
+    "faults": "Faults",
+    "unfinished": "Unfinished",
+}
 
 
 @dataclass(frozen=True)
-class Trial:
-    """The plays for one number of players."""
+class Row:
+    """A line of a chart of shares."""
 
-    settings: Settings
-    tally: Tally | None
-    refusal: str = ""
+    label: str
+    share: Json
+    kind: str
+    colour: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,83 +44,25 @@ class Bar:
         return f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
 
 
-def run_trials(
-    game: Game,
-    pins: Mapping[str, object],
-    plays: int | None,
-    executor: Executor,
-    options: Options,
-    progress: Callable[[int, int], None],
-) -> list[Trial]:
-    """Without `plays`, a game that is slow to play gets fewer of them."""
-    tables = list(_tables(game, pins))
-    keys = (repr(("plays", text_key(game), s, plays, MOST_STEPS, _PLAYS, _FUEL)) for s in tables)
-    jobs = [
-        partial(remembered, key, Options(options.cache), bool, partial(_trial, game, settings, plays))
-        for key, settings in zip(keys, tables, strict=True)
-    ]
-    done = iter(range(1, len(jobs) + 1))
-    progress(0, len(jobs))
-    outcomes = executor.run(jobs, None, lambda: progress(next(done), len(jobs)))
-    lost = "the plays could not be finished, perhaps for want of memory"
-    return [
-        Trial(settings, *(outcome.latest or (None, lost)))
-        for settings, outcome in zip(tables, outcomes, strict=True)
-    ]
-
-
-def _tables(game: Game, pins: Mapping[str, object]) -> Iterator[Settings]:
-    for players in [pins["players"]] if "players" in pins else game.player_counts:
-        try:
-            yield configure(game, {**pins, "players": players})
-        except RulesError as refusal:
-            # An option's range can depend on the number of players, and so rule some numbers out.
-            if refusal.diagnostics[0].code is not Code.BAD_SETTING:
-                raise
-
-
-def _trial(game: Game, settings: Settings, plays: int | None, _: Cache) -> Iterator[tuple[Tally | None, str]]:
-    machine = lower(game, settings)
-    try:
-        plays = plays or _affordable(machine)
-        tally = list(evenly(machine, Match(plays, 0, MOST_STEPS), range(plays)))[-1]
-    except PastLimit as limit:
-        yield None, str(limit)
-    else:
-        yield tally, ""
-
-
-def _affordable(machine: Machine) -> int:
-    """Goes by the instructions that the first plays take, so that any machine gives the same figures."""
-    engine, made = NativeEngine(machine, Records.USES, ["simulate"], is_metered=True), 0
-    while made < _TRIAL_PLAYS and engine.fuel_used < _FUEL / 10:
-        made = engine.call("simulate", 0, made, made + 1, MOST_STEPS, 1)
-    return next((count for count in _PLAYS if count * engine.fuel_used <= _FUEL * made), _PLAYS[-1])
-
-
 def pages(game: Game, report: GameReport, trials: list[Trial]) -> Files:
     tables = []
     for trial in trials:
-        figures = balance(game, trial.settings, trial.tally, None) if trial.tally else None
+        figures = balance(game, trial.settings, trial.tally, trial.duel) if trial.tally else None
         vocabulary = lower(game, trial.settings).words
         seats = {f"P{s + 1}": look_of(vocabulary, "Player", s) for s in range(int(trial.settings["players"]))}
         tables.append((trial, figures, seats))
-    return {
-        "balance.md": fill(
-            "balance.md",
-            title=game.title,
-            tables=tables,
-            most_steps=MOST_STEPS,
-            bars=bars,
-            standing=standing,
-            percent=percent,
-            scale_for=scale_for,
-            tell=Teller(game, report),
-            words=words,
-            anchor=anchor,
-            counted=counted,
-        )
-    }
+    return Teller(game, report).page(
+        "balance.md",
+        tables=tables,
+        most_steps=MOST_STEPS,
+        bars=bars,
+        standing=standing,
+        skill=skill,
+        result_rows=result_rows,
+        skill_rows=skill_rows,
+        percent=percent,
+        scale_for=scale_for,
+    )
 
 
 def percent(share: float) -> str:
@@ -138,9 +72,25 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
-def scale_for(shares: list[Json]) -> float:
+def result_rows(figures: Json, seats: Mapping[str, Look]) -> list[Row]:
+    """That no play broke down or ran on is worth a line. That none was tied is not."""
+    rows = [
+        Row(f"{look.label} wins", figures["wins"][seat], "seat", look.colour) for seat, look in seats.items()
+    ]
+    shown = (key for key in _ENDINGS if figures[key]["count"] or key in ("faults", "unfinished"))
+    return rows + [Row(_ENDINGS[key], figures[key], key) for key in shown]
+
+
+def skill_rows(search: Json) -> list[Row]:
+    return [
+        Row("Thinking bot", search, "search"),
+        Row("Random bot", {"rate": search["random_rate"]}, "random"),
+    ]
+
+
+def scale_for(rows: list[Row]) -> float:
     """Where a chart's axis ends: the next fifth above the highest interval."""
-    return max(1, ceil(5 * max(float(share["high"]) for share in shares))) / 5
+    return max(1, ceil(5 * max(float(row.share.get("high") or row.share["rate"]) for row in rows))) / 5
 
 
 def bars(spread: Json) -> list[Bar]:
@@ -168,3 +118,12 @@ def standing(figures: Json, seats: Mapping[str, Look]) -> str:
         return "No seat stands out: all the intervals overlap."
     most, least = seats[ranked[0]].label, seats[ranked[-1]].label
     return f"{most} won most often and {least} least, and their intervals do not overlap."
+
+
+def skill(search: Json) -> str:
+    """What the search bot's wins show, in a sentence."""
+    if search["low"] > search["random_rate"]:
+        return "Thinking ahead pays: it won more often than a random bot does in its place."
+    if search["high"] < search["random_rate"]:
+        return "It won less often than a random bot does in its place."
+    return "These plays show no clear gain from thinking ahead."

@@ -7,7 +7,8 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from rulecheck.diagnostics import printable
+from rulecheck.diagnostics import counted, printable
+from rulecheck.publish.names import anchor, title_of, words_of
 
 Files = dict[str, str | bytes]
 """Contents by path, with `/` between folders."""
@@ -35,7 +36,7 @@ def fill(template: str, **values: Any) -> Markup:
 
 @cache
 def _environment() -> Environment:
-    return Environment(
+    environment = Environment(
         loader=PackageLoader("rulecheck.publish"),
         autoescape=True,
         finalize=text,
@@ -44,3 +45,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    environment.globals |= {"anchor": anchor, "counted": counted, "title_of": title_of, "words_of": words_of}
+    return environment

@@ -6,15 +6,17 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from rulecheck.checking.results import Evidence, Finding, GameReport, Move, Result
-from rulecheck.diagnostics import PastLimit, counted, listing
+from rulecheck.diagnostics import listing
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import FAULTS, Game
-from rulecheck.publish import verdicts as words
+from rulecheck.publish import verdicts
 from rulecheck.publish.english import tell_expression
-from rulecheck.publish.markup import Files, fill
-from rulecheck.publish.prose import anchor, prose_html
+from rulecheck.publish.markup import Files
+from rulecheck.publish.names import title_of
+from rulecheck.publish.prose import prose_html
 from rulecheck.publish.table import stepper
-from rulecheck.publish.verdicts import Teller, Verdict, verdict_of
+from rulecheck.publish.teller import Teller
+from rulecheck.publish.verdicts import Verdict, verdict_of
 from rulecheck.report.summary import merged_findings
 from rulecheck.syntax import nodes as n
 
@@ -26,7 +28,7 @@ _OPENINGS = {
     "finally": "Whenever the game ends",
     "possible": "At some point of some play",
     "theorem": "Of the components and numbers alone",
-    "check": "Whenever play reaches its place",
+    "check": "At one point",
 }
 
 
@@ -74,13 +76,13 @@ class Entry:
 
     @property
     def verdict(self) -> Verdict:
-        return words.worst(self.results)
+        return verdicts.worst(self.results)
 
     @property
     def shares(self) -> Iterator[Share]:
-        for verdict in words.VERDICTS:
+        for verdict in verdicts.VERDICTS:
             if found := [result for result in self.results if verdict_of(result) == verdict]:
-                methods = dict.fromkeys(words.METHODS.get(r.method, r.method) for r in found if r.method)
+                methods = dict.fromkeys(verdicts.METHODS.get(r.method, r.method) for r in found if r.method)
                 yield Share(verdict, [r.config for r in found if r.config], listing(methods, "or"))
 
     @property
@@ -102,33 +104,27 @@ class Entry:
 
 def pages(game: Game, report: GameReport) -> Files:
     page = _Page(game, report)
-    entries = [page.entry(check, results) for check, results in words.by_check(report).items()]
-    flawed = [entry for verdict in words.VERDICTS[:2] for entry in entries if entry.verdict == verdict]
-    proved = [entry for entry in entries if entry.verdict == words.PROVED]
+    entries = [page.entry(check, results) for check, results in verdicts.by_check(report).items()]
+    flawed = [entry for verdict in verdicts.VERDICTS[:2] for entry in entries if entry.verdict == verdict]
+    proved = [entry for entry in entries if entry.verdict == verdicts.PROVED]
     usual = {result.check for result in report.results if result.findings and _is_usual(game, result)}
     exceptions: dict[str, list[Result]] = {repr(settings): [] for settings in report.configurations}
     for result in report.results:
         if result.config and result.status != "proved":
             exceptions[repr(result.config)].append(result)
-    return page.files | {
-        "proofs.md": fill(
-            "proofs.md",
-            report=report,
-            tell=Teller(game, report),
-            words=words,
-            anchor=anchor,
-            counted=counted,
-            sections={
-                "Flaws found": [entry for entry in flawed if entry.name in usual],
-                "Flaws found with other readings": [entry for entry in flawed if entry.name not in usual],
-                "Not settled": [entry for entry in entries if entry.verdict == words.UNKNOWN],
-                "Proved of this game": [entry for entry in proved if entry.name not in words.BUILT_IN],
-                "Proved: the standard checks": [entry for entry in proved if entry.name in words.BUILT_IN],
-            },
-            has_faults=any(entry.name in FAULTS for entry in flawed),
-            configurations=list(zip(report.configurations, exceptions.values(), strict=True)),
-        )
-    }
+    return page.files | Teller(game, report).page(
+        "proofs.md",
+        report=report,
+        sections={
+            "Flaws found": [entry for entry in flawed if entry.name in usual],
+            "Flaws found with other readings": [entry for entry in flawed if entry.name not in usual],
+            "Not settled": [entry for entry in entries if entry.verdict == verdicts.UNKNOWN],
+            "Proved of this game": [entry for entry in proved if entry.name not in verdicts.BUILT_IN],
+            "Proved: the standard checks": [entry for entry in proved if entry.name in verdicts.BUILT_IN],
+        },
+        has_faults=any(entry.name in FAULTS for entry in flawed),
+        configurations=list(zip(report.configurations, exceptions.values(), strict=True)),
+    )
 
 
 def _is_usual(game: Game, result: Result) -> bool:
@@ -151,7 +147,7 @@ class _Page:
                 check, self._claimed(claim), results, prose_html(game, claim.prose), claim.span.text
             )
         else:
-            entry = Entry(check, words.BUILT_IN[check][1], results)
+            entry = Entry(check, verdicts.BUILT_IN[check][1], results)
         for group in (group for group in self._findings if group[0][0].check == check):
             entry.findings.append(self._case(*group[0], [r.config for r, _ in group if r.config]))
         entry.witness = next((self._case(r, r.witness, []) for r in results if r.witness), None)
@@ -163,8 +159,7 @@ class _Page:
         # Several `check` lines can share a name, and the verdict is on them all.
         return " ".join(
             dict.fromkeys(
-                f"{_OPENINGS['check']} in “{words.spoken(name)}”: "
-                f"{tell_expression(self._game, node.condition)}."
+                f"{_OPENINGS['check']} in “{title_of(name)}”: {tell_expression(self._game, node.condition)}."
                 for name, rule in self._rules.items()
                 for node in rule.walk()
                 if isinstance(node, n.Check)
@@ -201,9 +196,6 @@ class _Page:
         return proses[-1] if proses else rule.prose
 
     def _play(self, label: str, settings: Settings, moves: tuple[Move, ...], loop_from: int | None) -> Play:
-        try:
-            widget, files = stepper(self._game, settings, [move.pick for move in moves], loop_from)
-        except PastLimit:
-            widget, files = Markup(), {}
+        widget, files = stepper(self._game, settings, [move.pick for move in moves], loop_from)
         self.files |= files
         return Play(label, moves, loop_from, widget)

@@ -1,4 +1,4 @@
-"""Turns a designer's prose into HTML that is safe to publish, and names the places that links point to."""
+"""Turns a designer's prose into HTML that is safe to publish."""
 
 import json
 import re
@@ -21,15 +21,8 @@ _OPEN, _CLOSE = "\ue000", "\ue001"
 _CONSTANT = re.compile(f"{_OPEN}([0-9]+){_CLOSE}")
 _CONSTANT_IN_LINK = re.compile(f"{quote(_OPEN)}([0-9]+){quote(_CLOSE)}")
 _SAFE_LINK = re.compile(r"https?://|mailto:|[^:]*$|[^:]*[/?#]", re.IGNORECASE)
-# Markdown would take an underscore at the edge of a word for emphasis.
-_UNSAFE_IN_ANCHOR = r"[^A-Za-z0-9_]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])"
 _SHORTEST_SUMMARY = 45
 _SIGNS = "†‡§¶"
-
-
-def anchor(kind: str, name: str) -> str:
-    """Such as `rule-turn`. Different names never share one."""
-    return f"{kind}-" + re.sub(_UNSAFE_IN_ANCHOR, lambda found: f"-{ord(found[0]):x}-", name)
 
 
 def prose_html(
@@ -47,11 +40,6 @@ def prose_html(
     for variation, sign in writer.signs.items() if is_noted else ():
         html += Markup('<p class="rb-varies">{} {}.</p>').format(sign, text(tell_variation(game, variation)))
     return html
-
-
-def prose_text(game: Game, prose: n.Prose | None, settings: Settings | None = None) -> str:
-    """The first paragraph as plain text, with its constants for `settings` or else the defaults."""
-    return _Writer(_constants(game, prose, settings)).plain(_opening(prose)) if prose else ""
 
 
 def summary(game: Game, prose: n.Prose | None, is_noted: bool = True) -> Markup:
@@ -145,9 +133,6 @@ class _Writer:
         for place, piece in enumerate(_CONSTANT.split(content)):
             html += self._value(self._constant(piece)) if place % 2 else verbatim(piece)
         return html
-
-    def plain(self, content: str) -> str:
-        return _CONSTANT.sub(lambda found: self._constant(found[1]).usual, content)
 
     def _constant(self, number: str) -> Variation:
         is_real = len(number) < 9 and int(number) < len(self._constants)

@@ -18,6 +18,7 @@ from rulecheck.publish.frame import Edition
 from rulecheck.publish.manual import Manual
 from rulecheck.publish.output import Changes, require_free, write_site
 from rulecheck.publish.readings import companions
+from rulecheck.publish.trials import run_trials
 from rulecheck.work.jobs import Executor
 
 Progress = Callable[[str, int, int], None]
@@ -73,7 +74,7 @@ def _edition(game: Game, folder: str, order: Order, executor: Executor, progress
     pins = order.pins_for(game)
     report = _check(game, order, executor, progress)
     playing = partial(progress, f"{game.title}: bots are playing")
-    trials = balance.run_trials(game, pins, order.plays, executor, order.options, playing)
+    trials = run_trials(game, pins, order.plays, executor, order.options, playing)
     _stop_if_interrupted(executor)
     progress(f"{game.title}: writing the pages", 0, 1)
     files = rulebook.pages(game) | table.pages(game, pins) | proofs.pages(game, report)

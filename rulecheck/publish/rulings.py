@@ -5,15 +5,18 @@ from dataclasses import dataclass
 from functools import partial
 
 from rulecheck.checking.results import GameReport
-from rulecheck.diagnostics import counted, listing
+from rulecheck.diagnostics import listing
 from rulecheck.lowering.settings import settings_of
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
-from rulecheck.publish import verdicts as words
-from rulecheck.publish.markup import Files, fill
-from rulecheck.publish.prose import anchor, prose_html
+from rulecheck.publish import verdicts
+from rulecheck.publish.english.grammar import capitalised
+from rulecheck.publish.markup import Files
+from rulecheck.publish.names import title_of
+from rulecheck.publish.prose import prose_html
 from rulecheck.publish.readings import compare
-from rulecheck.publish.verdicts import Teller
+from rulecheck.publish.teller import Teller
+from rulecheck.publish.variants import tell_choice
 from rulecheck.syntax import nodes as n
 
 _KINDS: dict[type[n.Declaration], str] = {
@@ -45,59 +48,49 @@ class Assumption:
 
 def pages(game: Game, report: GameReport, pins: Mapping[str, object]) -> Files:
     rulings = game.all(n.Ruling)
-    return {
-        "rulings.md": fill(
-            "rulings.md",
-            title=game.title,
-            opening=game.all(n.Title)[0].prose,
-            questions=[ruling for ruling in rulings if len(ruling.readings) > 1],
-            decisions=[ruling for ruling in rulings if len(ruling.readings) == 1],
-            options=[(option, _values(game, option)) for option in game.all(n.Option)],
-            assumed=[_assumption(each) for each in game.declarations if each.assumed],
-            pins={name: spell(value) for name, value in pins.items()},
-            compare=partial(compare, report),
-            prose=partial(prose_html, game),
-            defaults=report.defaults,
-            tell=Teller(game, report),
-            words=words,
-            anchor=anchor,
-            counted=counted,
-        )
-    }
+    return Teller(game, report).page(
+        "rulings.md",
+        opening=game.all(n.Title)[0].prose,
+        questions=[ruling for ruling in rulings if len(ruling.readings) > 1],
+        decisions=[ruling for ruling in rulings if len(ruling.readings) == 1],
+        options=[(option, _values(game, option)) for option in game.all(n.Option)],
+        assumed=[_assumption(each) for each in game.declarations if each.assumed],
+        pins={name: spell(value) for name, value in pins.items()},
+        compare=partial(compare, report),
+        prose=partial(prose_html, game),
+        defaults=report.defaults,
+    )
 
 
 def _values(game: Game, option: n.Option) -> list[str]:
     """One sentence, or several where the values depend on the number of players."""
     counts: dict[str, list[int]] = {}
+    tell = partial(tell_choice, game, option.name.word)
     for players in game.player_counts:
         setting = next(each for each in settings_of(game, players) if each.name == option.name.word)
         values = setting.values
         if isinstance(values, range) and len(values) > 2:
             choice = f"Any number from {values[0]} to {values[-1]}"
         else:
-            choice = words.capital(listing(map(_value, values), "or"))
-        counts.setdefault(f"{choice}. The default is {_value(setting.default)}.", []).append(players)
+            choice = capitalised(listing(map(tell, values), "or"))
+        counts.setdefault(f"{choice}. The default is {tell(setting.default)}.", []).append(players)
     if len(counts) == 1:
         return list(counts)
     return [f"With {listing(among, 'or')} at the table: {told}" for told, among in counts.items()]
-
-
-def _value(value: object) -> str:
-    return ("on" if value else "off") if isinstance(value, bool) else spell(value).replace("_", " ")
 
 
 def _assumption(declaration: n.Declaration) -> Assumption:
     kind = _KINDS.get(type(declaration), "")
     match declaration:
         case n.Members():
-            name = words.spoken(declaration.name.word)
+            name = title_of(declaration.name.word)
             kind = "cards" if declaration.are_cards else "list of values"
         case n.NamedDeclaration() | n.Claim():
-            name = words.spoken(declaration.name.word)
+            name = title_of(declaration.name.word)
         case n.Note() | n.Example():
             name = declaration.title
         case n.Expect():
-            name = words.heading_of(declaration.check.word)
+            name = verdicts.heading_of(declaration.check.word)
         case n.Display():
             name = declaration.type.word
         case n.Players():

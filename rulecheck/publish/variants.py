@@ -15,6 +15,7 @@ from rulecheck.machine.shapes import Value, none_of
 from rulecheck.meaning.game import Game, Role
 from rulecheck.meaning.types import Type
 from rulecheck.publish.looks import look_of
+from rulecheck.publish.names import words_of
 from rulecheck.syntax import nodes as n
 
 _MOST_CASES = 256
@@ -162,7 +163,7 @@ def tell_setting(game: Game, name: str, values: Sequence[Choice]) -> str:
     told = listing((tell_choice(game, name, value) for value in values), "or")
     if isinstance(game.symbols[name].node, n.Ruling):
         return f"the reading “{told}”"
-    return f"{name.replace('_', ' ')} {told if isinstance(values[0], bool) else f'set to {told}'}"
+    return f"{words_of(name)} {told if isinstance(values[0], bool) else f'set to {told}'}"
 
 
 def tell_choice(game: Game, name: str, value: Choice) -> str:
@@ -178,7 +179,7 @@ def _tell_run(game: Game, variation: Variation) -> str:
     if any(isinstance(value, str | bool) for (value,), _ in cases):
         return ""
     if name != "players" and all(told == str(value) for (value,), told in cases):
-        return f"As set by the {name.replace('_', ' ')} option"
+        return f"As set by the {words_of(name)} option"
     if (
         len(set(variation.cases.values())) < len(cases)
         or len(cases) > MOST_VALUES

@@ -1,21 +1,11 @@
-"""Puts checks, verdicts and configurations into a player's words."""
+"""Puts checks and verdicts into a player's words."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-
-from markupsafe import Markup
 
 from rulecheck.checking.results import GameReport, Result
-from rulecheck.diagnostics import Span
-from rulecheck.machine.program import Settings
-from rulecheck.meaning.game import Game
-from rulecheck.publish.markup import text
-from rulecheck.publish.prose import anchor
-from rulecheck.report.scope import scope, setting_list
-from rulecheck.syntax import nodes as n
+from rulecheck.publish.names import title_of
 
 
 @dataclass(frozen=True)
@@ -102,73 +92,5 @@ def tally(report: GameReport) -> list[tuple[Verdict, int]]:
     return [(verdict, counts[verdict]) for verdict in reversed(VERDICTS) if counts[verdict]]
 
 
-def spoken(name: str) -> str:
-    return capital(name.replace("_", " ").strip() or name)
-
-
-def capital(words: str) -> str:
-    return words[:1].upper() + words[1:]
-
-
 def heading_of(check: str) -> str:
-    return BUILT_IN[check][0] if check in BUILT_IN else f"“{spoken(check)}”"
-
-
-class Teller:
-    """Tells of one game's report, with links from any page in that game's folder."""
-
-    def __init__(self, game: Game, report: GameReport) -> None:
-        self._report, self._folder = report, Path(game.source.path).parent
-        self._pages = {r.name.word: anchor("ruling", r.name.word) for r in game.all(n.Ruling)}
-        self._pages |= {o.name.word: anchor("option", o.name.word) for o in game.all(n.Option)}
-        self._files = {declaration.span.source.path for declaration in game.declarations}
-
-    def sentence(self, message: str) -> Markup:
-        """A message of the checker's. It names no folder of the machine that published it."""
-        for path in sorted(self._files, key=len, reverse=True):
-            message = message.replace(path, self._file_name(path))
-        pieces = f"{capital(message)}.".split("`")
-        return Markup().join(
-            Markup("<code>{}</code>").format(text(piece)) if place % 2 else _spaced(piece)
-            for place, piece in enumerate(pieces)
-        )
-
-    def place(self, span: Span) -> str:
-        return f"{self._file_name(span.source.path)}, line {span.line}"
-
-    def scope(
-        self, among: Sequence[Settings], checked: Sequence[Settings] = (), counts: bool = False
-    ) -> Markup:
-        checked = checked or self._report.configurations
-        told = scope(among, checked).removesuffix(" only")
-        is_counted = counts and told.startswith("with")
-        return self._linked(
-            f"in {len(among)} of {len(checked)} configurations, {told}" if is_counted else told
-        )
-
-    def settings(self, settings: Settings, leaving_out: str = "") -> Markup:
-        shown = {name: value for name, value in settings.items() if name != leaving_out}
-        return self._linked(setting_list(shown, self._report.defaults))
-
-    def plain_settings(self, settings: Settings) -> str:
-        return setting_list(settings, self._report.defaults).replace("_", " ")
-
-    def _file_name(self, path: str) -> str:
-        file = Path(path)
-        return file.relative_to(self._folder).as_posix() if file.is_relative_to(self._folder) else file.name
-
-    def _linked(self, words: str) -> Markup:
-        pieces = re.split(r"(\w+)(?= = )", words)
-        return Markup().join(
-            Markup('<a href="rulings.html#{}">{}</a>').format(
-                self._pages[piece], text(piece.replace("_", " "))
-            )
-            if place % 2 and piece in self._pages
-            else _spaced(piece.replace("_", " "))
-            for place, piece in enumerate(pieces)
-        )
-
-
-def _spaced(words: str) -> Markup:
-    """As `text`, but with the spaces at either end kept."""
-    return " " * words.startswith(" ") + text(words) + " " * (words.endswith(" ") and words != " ")
+    return BUILT_IN[check][0] if check in BUILT_IN else f"“{title_of(check)}”"

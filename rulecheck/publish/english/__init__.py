@@ -2,16 +2,16 @@
 
 from rulecheck.meaning.game import Game
 from rulecheck.meaning.types import BOOL
-from rulecheck.publish.english.steps import Steps
+from rulecheck.publish.english.instructions import Instructions
 from rulecheck.syntax import nodes as n
 
 
 def tell_expression(game: Game, expr: n.Expr) -> str:
     """A clause for a condition, and otherwise a noun phrase. It has no capital and no full stop."""
-    speaker = Steps(game)
+    speaker = Instructions(game)
     return (speaker.claim(expr) if game.types[expr] == BOOL else speaker.thing(expr)).words
 
 
 def tell_statement(game: Game, statement: n.Statement) -> str:
     """A sentence. For a statement that opens a block, it is the one that leads into the block."""
-    return Steps(game).step(statement)
+    return Instructions(game).step(statement)

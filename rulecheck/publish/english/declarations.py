@@ -3,15 +3,16 @@
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
 from rulecheck.meaning.types import BOOL, PLAYER
-from rulecheck.publish.english.grammar import YOU, capitalised, one, plural, words_of
+from rulecheck.publish.english.grammar import YOU, capitalised, one, plural
+from rulecheck.publish.english.instructions import Instructions
 from rulecheck.publish.english.naming import noun_of, piece_noun
-from rulecheck.publish.english.steps import Steps
+from rulecheck.publish.names import words_of
 from rulecheck.syntax import nodes as n
 
 _SEEN = {n.Visibility.HIDDEN: "Nobody may look at it.", n.Visibility.OWNER: "Only its owner may look at it."}
 
 
-class Declarations(Steps):
+class Declarations(Instructions):
     def meaning(self, node: n.Define | n.Let) -> str:
         """The name in use, and what it comes to."""
         symbol = self.game.meanings[node.name]
@@ -48,7 +49,10 @@ class Declarations(Steps):
             verb = "can hold" if symbol.type.form == "optional" else "holds"
             sentences = [f"Each {self._each(node.axes[0])} {verb} {piece}.", self._start(node)]
         else:
-            sentences = [capitalised(f"{self.values(node.type)}."), each, self._start(node)]
+            whose = "".join(
+                f"{' and' if at else ' for'} each {self._each(axis)}" for at, axis in enumerate(node.axes)
+            )
+            sentences = [capitalised(f"{self.values(node.type)}{whose}."), self._start(node)]
         return " ".join(filter(None, [*sentences, _SEEN.get(node.visibility)]))
 
     def stocking(self, zone: n.Zone) -> str:
@@ -92,6 +96,8 @@ class Declarations(Steps):
         if state.initial in self.game.pictures:
             return "It starts as pictured."
         told = self.thing(state.initial)
+        if self.type(state.initial) == BOOL and isinstance(state.initial, n.Literal):
+            return f"At first it is “{told}”."
         return (
             "It starts empty."
             if told.words == "none"

@@ -1,12 +1,14 @@
 """Tells conditions as clauses."""
 
 import re
+from itertools import takewhile
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.types import BOOL, PLAYER
-from rulecheck.publish.english.grammar import MODALS, Phrase, is_noun, is_plural, one, unmarked, words_of
+from rulecheck.publish.english.grammar import MODALS, Phrase, is_noun, is_plural, one, unmarked
 from rulecheck.publish.english.loops import Loops
+from rulecheck.publish.names import words_of
 from rulecheck.syntax import nodes as n
 
 _DENIED = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
@@ -61,11 +63,24 @@ class Facts(Loops):
         return Phrase(self.predicate(symbol, symbol.name, given, truth))
 
     def claim(self, expr: n.Expr) -> Phrase:
-        """A fact that stands alone, so that `not a or b` can be told as `if a, then b`."""
+        """A fact that is a whole sentence, so that the settings which excuse it can open with `unless`."""
+        sides = self.sides(expr, "or")
+        exceptions = list(takewhile(self._is_about_settings, sides))
+        if exceptions and len(sides) == len(exceptions) + 1:
+            unless = " or ".join(self.fact(side).closed for side in exceptions)
+            return Phrase(f"unless {unless}, {self._implication(sides[-1])}", is_closed=False)
+        return self._implication(expr)
+
+    def _implication(self, expr: n.Expr) -> Phrase:
+        """Tells `not a or b` as `if a, then b`."""
         sides = self.sides(expr, "or")
         if len(sides) != 2 or not isinstance(sides[0], n.Unary) or isinstance(sides[1], n.Unary):
             return self.fact(expr)
         return Phrase(f"if {self.fact(sides[0].operand).closed}, then {self.fact(sides[1])}", is_closed=False)
+
+    def _is_about_settings(self, expr: n.Expr) -> bool:
+        roles = {self.role(node) for node in expr.walk()} - {None, Role.MEMBER, Role.CONSTANT}
+        return roles <= {Role.SETTING} and bool(self.variants.settings_behind(expr))
 
     def predicate(self, symbol: Symbol | None, name: str, given: list[n.Expr], truth: bool) -> str:
         """Makes a clause of a name such as `is_free`, `owns` or `stirred`."""
@@ -88,6 +103,10 @@ class Facts(Loops):
             )
         subject = self.thing(given[0])
         others = f", given {self.given(given[1:])}" if given[1:] else ""
+        if verb == "always" and is_plural(rest.partition(" ")[0]):
+            action, space, more = rest.partition(" ")
+            opening, _, agreed = subject.does(action, truth).rpartition(" ")
+            return f"{opening} {marked(f'always {agreed}{space}{more}')}{others}"
         if rest and (verb in _VERBS or (is_plural(verb) and symbol and symbol.role is Role.DEFINE)):
             verb = {"are": "is", "have": "has"}.get(verb, verb)
             is_direct = (verb in MODALS and " " not in rest) or _TAKES_AN_OBJECT.search(rest)
@@ -109,7 +128,7 @@ class Facts(Loops):
         is_and = (expr.operator == "and") == truth
         parts = []
         for side in sides:
-            told = self.claim(side) if truth else self.fact(side, truth)
+            told = self._implication(side) if truth else self.fact(side, truth)
             inner = side.operand if isinstance(side, n.Unary) else side
             is_compound = isinstance(inner, n.Binary) and inner.operator in ("and", "or")
             parts.append(f"({told})" if is_compound else told.words if side is sides[-1] else told.closed)
@@ -216,6 +235,8 @@ class Facts(Loops):
         return told.owning("piece").words if self.type(value).plain == PLAYER else told.closed
 
     def _emptiness(self, collection: n.Expr, truth: bool) -> str:
+        if self.game.is_built_in(collection, "winners"):
+            return "nobody has won" if truth else "somebody has won"
         told = self.thing(collection)
         if not told.is_plural:
             return f"{told.does('is', truth)} empty"

@@ -57,12 +57,6 @@ class Phrase:
 YOU = Phrase("you", is_plural=True)
 
 
-def words_of(name: str) -> str:
-    """`hand_size` and `HouseCard` as `hand size` and `house card`. `D6` stays as it is."""
-    parts = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("_", " ").split()
-    return " ".join(part.lower() if part[1:].islower() else part for part in parts) or name
-
-
 def clean(words: str) -> str:
     """A designer's text, without the characters that mark things here."""
     return _PRIVATE.sub("\ufffd", words)
@@ -84,7 +78,7 @@ def is_noun(words: str) -> bool:
 def is_plural(noun: str) -> bool:
     last = _AFTER_HEAD.split(noun)[0].rpartition(" ")[2]
     return last in _SINGULARS or (
-        len(last) > 2 and last.endswith("s") and not last.endswith(("ss", "us", "is"))
+        len(last) > 2 and last.endswith("s") and not last.endswith(("ss", "us", "is", "always"))
     )
 
 

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from rulecheck.meaning.game import Game, Symbol
 from rulecheck.meaning.types import PLAYER, Type
-from rulecheck.publish.english.grammar import MODALS, YOU, Phrase, is_noun, is_plural, plural, words_of
+from rulecheck.publish.english.grammar import MODALS, YOU, Phrase, is_noun, is_plural, plural
+from rulecheck.publish.names import words_of
 from rulecheck.syntax import nodes as n
 
 _PIECES = re.compile(r"(card|tile|token|piece|chip|coin|cube|counter|marker|key|domino|stone|gem|die)$")
@@ -37,6 +38,9 @@ def noun_of(game: Game, type: Type) -> str:
 def piece_noun(game: Game, type: Type) -> str:
     """One of the things in a zone. `cards` are called cards only if the designer's prose calls them so."""
     noun, kind = noun_of(game, type), game.kinds.get(type.name)
+    dice = (game.meanings[die.name].type for die in game.all(n.Die))
+    if kind and not kind.is_cards and type in dice:
+        return "die"
     is_card = kind and kind.is_cards and not _PIECES.search(noun) and _speaks_of_cards(game)
     is_only = sum(other.is_cards for other in game.kinds.values()) == 1
     return noun if not is_card else "card" if is_only else f"{noun} card"
@@ -65,11 +69,6 @@ def named(game: Game, name: str, type: Type) -> str:
     if words.partition(" ")[0] in MODALS:
         return f"{noun} that {words}"
     return f"{noun} {words}" if words.startswith(("in ", "on ", "at ")) else f"{words} {noun}"
-
-
-def title_of(name: str) -> str:
-    words = words_of(name)
-    return words[:1].upper() + words[1:]
 
 
 @lru_cache(maxsize=8)

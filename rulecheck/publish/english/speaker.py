@@ -8,8 +8,9 @@ from rulecheck.diagnostics import RulesError
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game, Role, Symbol
 from rulecheck.meaning.types import BOOL, NUMBER, Type
-from rulecheck.publish.english.grammar import CLOSE, MIDDLE, OPEN, Phrase, clean, words_of
+from rulecheck.publish.english.grammar import CLOSE, MIDDLE, OPEN, Phrase, clean
 from rulecheck.publish.english.naming import locals_of, noun_of, piece_noun
+from rulecheck.publish.names import words_of
 from rulecheck.publish.variants import variants
 from rulecheck.syntax import nodes as n
 

@@ -6,8 +6,8 @@ from markupsafe import Markup
 
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised
-from rulecheck.publish.english.naming import title_of
 from rulecheck.publish.markup import fill
+from rulecheck.publish.names import title_of
 from rulecheck.publish.prose import prose_html, summary
 from rulecheck.publish.rulebook import reference
 from rulecheck.publish.rulebook.components import Box
@@ -27,7 +27,7 @@ class Book:
         self._game, self._outline = game, Outline(game)
         self._entries = Entries(game, self._outline, rulebook)
         self._entry = cache(self._entries.of)
-        self._voice, self._stepper = self._entries.voice, self._entries.stepper
+        self._voice, self._lister = self._entries.voice, self._entries.lister
 
     @cached_property
     def _box(self) -> Box:
@@ -123,19 +123,19 @@ class Book:
         return list(map(self._entry, self._outline.nearest_first(nodes) if phase is Phase.PLAY else nodes))
 
     def _steps(self, phase: Phase) -> list[Step]:
-        steps = self._stepper.steps(self._outline.steps[phase])
+        steps = self._lister.steps(self._outline.steps[phase])
         if phase is not Phase.SET_UP:
             return steps
         zones = (zone for zone in self._game.all(n.Zone) if zone.initial)
-        return [*(self._stepper.english(self._voice.stocking(zone)) for zone in zones), *steps]
+        return [*(self._lister.english(self._voice.stocking(zone)) for zone in zones), *steps]
 
     def _endings(self) -> list[Step]:
         """The ways in which play proper can stop."""
-        outline, found = self._outline, self._stepper.endings(self._outline.steps[Phase.PLAY])
+        outline, found = self._outline, self._lister.endings(self._outline.steps[Phase.PLAY])
         for rule in outline.reached[Phase.PLAY]:
-            if not isinstance(rule, n.Rule) or self._stepper.is_final(rule):
+            if not isinstance(rule, n.Rule) or self._lister.is_final(rule):
                 continue
-            if inner := self._stepper.endings(rule.body.statements):
+            if inner := self._lister.endings(rule.body.statements):
                 link = self._voice.link(rule.name.word, title_of(rule.name.word))
                 for step in inner:
                     step.html += Markup(' <span class="rb-see">(in {})</span>').format(link)
@@ -144,6 +144,6 @@ class Book:
         if isinstance(last, n.While) and (condition := self._voice.test(last.condition)):
             words = f"play stops when {self._voice.fact(condition, False)}."
             found.append(
-                self._stepper.described(last) if last.prose else self._stepper.english(capitalised(words))
+                self._lister.described(last) if last.prose else self._lister.english(capitalised(words))
             )
         return found

@@ -9,15 +9,19 @@ from rulecheck.checking.examples import watch_example
 from rulecheck.diagnostics import counted, listing
 from rulecheck.lowering.components import Components
 from rulecheck.meaning.types import BOOL, PLAYER, named
-from rulecheck.publish.english.grammar import several, words_of
-from rulecheck.publish.english.naming import piece_noun, title_of
+from rulecheck.publish.english.grammar import several
+from rulecheck.publish.english.naming import piece_noun
 from rulecheck.publish.markup import text
+from rulecheck.publish.names import title_of, words_of
 from rulecheck.publish.prose import prose_html, varying
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.pictures import board, chips, die_faces
 from rulecheck.publish.rulebook.scenes import Scene
 from rulecheck.publish.variants import MOST_VALUES, Variation, tell_choice, tell_variation
 from rulecheck.syntax import nodes as n
+
+_MOST_ROWS = 24
+_MOST_NAMES = 60
 
 
 @dataclass
@@ -28,6 +32,11 @@ class Component:
     picture: Markup = field(default_factory=Markup)
     columns: list[str] = field(default_factory=list)
     rows: list[list[Markup]] = field(default_factory=list)
+
+    @property
+    def is_long(self) -> bool:
+        """Whether its table is folded away. If the names are few enough to show, the table is printed too."""
+        return len(self.rows) > _MOST_ROWS
 
 
 @dataclass(frozen=True)
@@ -130,8 +139,10 @@ class Box:
         has_copies = node.are_cards and any(row.copies and self._is_not_one(row.copies) for row in node.rows)
         component = Component(entry, self._count(node) if node.are_cards else Markup())
         names = [chips(parts, index, type) for index in range(len(node.rows))]
-        if not (node.attributes or has_copies or any(notes)):
+        has_table = node.attributes or has_copies or any(notes)
+        if not has_table or _MOST_ROWS < len(names) <= _MOST_NAMES:
             component.picture = Markup('<p class="rb-chips">{}</p>').format(Markup(" ").join(names))
+        if not has_table:
             return component
         attributes = [title_of(attribute.name.word) for attribute in node.attributes]
         component.columns = ["Name", *["Copies"] * has_copies, *attributes, *["Notes"] * any(notes)]

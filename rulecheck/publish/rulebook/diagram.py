@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from rulecheck.publish.english.grammar import capitalised
-from rulecheck.publish.english.naming import title_of
 from rulecheck.publish.markup import text
+from rulecheck.publish.names import title_of
 from rulecheck.publish.prose import summary
 from rulecheck.publish.rulebook.outline import Outline, Phase
 from rulecheck.publish.rulebook.steps import rule_run_by
@@ -109,9 +109,11 @@ class _Charter:
     def _way(self, branch: n.Branch, depth: int) -> Shape:
         inner = self.shapes(branch.body.statements, depth + 1) if branch.body else []
         offer = self._voice.offer(branch)
-        return Shape(
-            "way", text(branch.label), self._voice.html(offer if len(offer) < _LONGEST_TEST else ""), inner
-        )
+        if len(inner) == 1 and inner[0].note and inner[0].label.striptags().lower() == branch.label.lower():
+            label, inner = inner[0].label, [Shape(inner[0].kind, inner[0].note)]
+        else:
+            label = text(branch.label)
+        return Shape("way", label, self._voice.html(offer if len(offer) < _LONGEST_TEST else ""), inner)
 
     def _label(self, node: n.Statement, words: str = "") -> Markup:
         if node.prose and not isinstance(node, n.If):

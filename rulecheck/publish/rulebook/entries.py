@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from rulecheck.meaning.game import Game
-from rulecheck.publish.english.naming import title_of
 from rulecheck.publish.markup import text
-from rulecheck.publish.prose import anchor, prose_html, summary
+from rulecheck.publish.names import anchor, title_of, words_of
+from rulecheck.publish.prose import prose_html, summary
 from rulecheck.publish.rulebook.outline import Outline
 from rulecheck.publish.rulebook.pictures import pattern
 from rulecheck.publish.rulebook.source import Listing, listing_of
-from rulecheck.publish.rulebook.steps import Step, Stepper, is_worth_listing
+from rulecheck.publish.rulebook.steps import Lister, Step, is_worth_listing
 from rulecheck.publish.rulebook.voice import Voice
 from rulecheck.syntax import nodes as n
 
@@ -40,7 +40,6 @@ class Entry:
     anchor: str
     prose: Markup
     brief: Markup
-    clauses: list[str]
     is_assumed: bool
     source: Listing
     options: list[Markup]
@@ -59,9 +58,9 @@ class Entries:
     def __init__(self, game: Game, outline: Outline, rulebook: str = "") -> None:
         self.game, self.outline = game, outline
         self.voice = Voice(game, settles=True, rulebook=rulebook)
-        self.stepper = Stepper(self.voice, uses_prose=True)
+        self.lister = Lister(self.voice, uses_prose=True)
         self._literal = Voice(game, settles=False, rulebook=rulebook)
-        self._exact = Stepper(self._literal, uses_prose=False)
+        self._exact = Lister(self._literal, uses_prose=False)
 
     def of(self, node: n.Declaration) -> Entry:
         game, (kind, title, name) = self.game, self._heading(node)
@@ -72,7 +71,6 @@ class Entries:
             name,
             prose_html(game, node.prose),
             summary(game, node.prose),
-            node.prose.clauses if node.prose else [],
             self.outline.is_assumed(node),
             listing_of(game, node),
             self._options(settings),
@@ -107,7 +105,7 @@ class Entries:
     def _add_steps(self, entry: Entry, rule: n.Rule) -> None:
         exact = self.exact_steps(rule)
         if not entry.prose or rule is self.outline.turn or is_worth_listing(rule.body):
-            entry.steps = self.stepper.steps(rule.body.statements)
+            entry.steps = self.lister.steps(rule.body.statements)
             entry.english = Markup() if entry.prose else self.voice.html(self.voice.audience(rule))
         else:
             entry.see = self._see(rule)
@@ -132,7 +130,7 @@ class Entries:
         is_by_count = "players" in settings and len(self.game.player_counts) > 1
         found = [Markup('<a href="#options">number of players</a>')] if is_by_count else []
         options = (name for name in settings if isinstance(self.game.symbols[name].node, n.Option))
-        return found + [self.voice.link(name, name.replace("_", " ")) for name in options]
+        return found + [self.voice.link(name, words_of(name)) for name in options]
 
     def _rulings(self, settings: list[str]) -> list[Decision]:
         nodes = (self.game.symbols[name].node for name in settings)

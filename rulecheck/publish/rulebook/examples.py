@@ -1,6 +1,5 @@
 """Plays each worked example, and tells it with pictures of the table before and after."""
 
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -12,11 +11,12 @@ from rulecheck.lowering.components import Components
 from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.program import Pause, Place
 from rulecheck.machine.shapes import Value
-from rulecheck.meaning.game import Game
+from rulecheck.meaning.game import Role
 from rulecheck.meaning.types import PLAYER
-from rulecheck.publish.english.grammar import capitalised, words_of
+from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.markup import text, verbatim
-from rulecheck.publish.prose import anchor, prose_html
+from rulecheck.publish.names import anchor, without_folders, words_of
+from rulecheck.publish.prose import prose_html
 from rulecheck.publish.rulebook.entries import Entries
 from rulecheck.publish.rulebook.pictures import chips
 from rulecheck.publish.rulebook.scenes import Picture, Scene
@@ -50,7 +50,6 @@ class Worked:
     anchor: str
     heading: str
     prose: Markup
-    clauses: list[str]
     is_assumed: bool
     settings: list[Markup]
     source: Listing
@@ -69,11 +68,10 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
         anchor("example", str(number)),
         entries.outline.headings[example],
         prose_html(game, example.prose, settings),
-        example.prose.clauses if example.prose else [],
         entries.outline.is_assumed(example),
         [],
         listing_of(game, example),
-        _without_folder(result.failure.message, game) if result.failure else "",
+        without_folders(game, result.failure.message) if result.failure else "",
     )
     if not play or not settings or worked.failure or len(states) < len({0, *cuts}):
         return worked
@@ -83,13 +81,13 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
     checked = entries.outline.reach(node for node in statements if isinstance(node, n.Check))
     topics = {node.name.word for node in checked if isinstance(node, n.State)}
     scene = Scene(game, play.engine.machine, [states[cut] for cut in cuts], states[0], topics)
-    teller = _Teller(entries, scene.parts, play)
+    teller = _Storyteller(entries, scene.parts, play)
     worked.before = scene.picture(0)
     for moment, (start, end) in enumerate(zip([0, *cuts], [*cuts, len(statements)], strict=True)):
         # Between two pictures stand the checks of the first, and then whatever leads to the second.
-        facts = [
-            fact for node in statements[start:end] if isinstance(node, n.Check) for fact in teller.facts(node)
-        ]
+        picture = (worked.stages and worked.stages[-1].after) or worked.before
+        checks = (node for node in statements[start:end] if isinstance(node, n.Check))
+        facts = [fact for check in checks for fact in teller.facts(check, picture)]
         if worked.stages or len(cuts) == 1:
             worked.stages = worked.stages or [Stage([], [], None)]
             worked.stages[-1].facts += facts
@@ -97,12 +95,6 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
             acts = [teller.act(node) for node in statements[start:end] if not isinstance(node, n.Check)]
             worked.stages.append(Stage(acts, [], scene.picture(moment)))
     return worked
-
-
-def _without_folder(message: str, game: Game) -> str:
-    """Where the designer keeps the files is no business of a reader's."""
-    folder = os.path.dirname(game.source.path)
-    return message.replace(f"at {os.path.join(folder, '')}", "at ")
 
 
 def _cuts(statements: list[n.Statement]) -> list[int]:
@@ -116,7 +108,7 @@ def _cuts(statements: list[n.Statement]) -> list[int]:
     return [start, *ends]
 
 
-class _Teller:
+class _Storyteller:
     def __init__(self, entries: Entries, parts: Components, play: Playback) -> None:
         self._game, self._parts, self._play = entries.game, parts, play
         self._voice = entries.voice.within(parts.machine.settings)
@@ -132,15 +124,32 @@ class _Teller:
         act = Act(self._voice.html(self._voice.step(node)))
         moves = [move for picks in node.picks for move in self._moves(picks)]
         for lead, run in groupby(moves, key=lambda move: move[0]):
-            joiner = Markup(" or " if lead.endswith(_REFUSALS) else " then " if "chooses" in lead else " ")
+            joiner = Markup(" or " if lead.endswith(_REFUSALS) else ", then " if "chooses" in lead else " ")
             act.moves.append(lead + " " + joiner.join(shown for _, shown in run))
         return act
 
-    def facts(self, check: n.Check) -> Iterator[Markup]:
+    def facts(self, check: n.Check, picture: Picture) -> Iterator[Markup]:
         """What the pictures do not show already."""
         for side in self._voice.sides(check.condition, "and"):
-            if not any(node in self._game.pictures for node in side.walk()):
+            if not any(node in self._game.pictures for node in side.walk()) and not self._is_shown(
+                side, picture
+            ):
                 yield self._voice.html(capitalised(f"{self._voice.claim(side)}."))
+
+    def _is_shown(self, fact: n.Expr, picture: Picture) -> bool:
+        """Whether it only spells out the contents of something that is in the picture."""
+        if not isinstance(fact, n.Binary) or fact.operator != "==" or not self._is_spelt(fact.right):
+            return False
+        indices = fact.left.indices if isinstance(fact.left, n.Index) else []
+        symbol = self._voice.symbol(fact.left)
+        if not symbol or not all(map(self._is_spelt, indices)):
+            return False
+        return picture.shows(symbol.name, tuple(map(self._parts.value, indices)))
+
+    def _is_spelt(self, value: n.Expr) -> bool:
+        if isinstance(value, n.Listed):
+            return all(map(self._is_spelt, value.items))
+        return isinstance(value, n.Literal) or self._voice.role(value) in (Role.MEMBER, Role.CELL)
 
     def _moves(self, picks: n.Picks) -> Iterator[tuple[Markup, Markup]]:
         """The opening words of each move, and what was picked."""

@@ -15,6 +15,7 @@ from rulecheck.meaning.game import Symbol
 from rulecheck.meaning.types import DIRECTION, PLAYER, Type
 from rulecheck.publish.looks import Look, look_of
 from rulecheck.publish.markup import fill, text
+from rulecheck.publish.names import words_of
 from rulecheck.publish.variants import tell_value
 from rulecheck.syntax import nodes as n
 
@@ -95,7 +96,7 @@ def painted(parts: Components, state: Symbol, picture: n.Expr) -> Markup:
         for x, word in enumerate(row)
         if not parts.game.meanings.get(word) or not parts.game.meanings[word].reads_state
     }
-    return board(range(grid.columns), range(grid.rows), squares, state.name.replace("_", " "))
+    return board(range(grid.columns), range(grid.rows), squares, words_of(state.name))
 
 
 def pattern(node: n.Pattern) -> Markup:

@@ -1,7 +1,8 @@
 """Pictures the table at moments of an example: its boards, and whatever else has a part in it."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from markupsafe import Markup
 
@@ -12,10 +13,11 @@ from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.game import Game
 from rulecheck.meaning.types import PLAYER, Type, many
-from rulecheck.publish.english.grammar import several, words_of
-from rulecheck.publish.english.naming import piece_noun, title_of
+from rulecheck.publish.english.grammar import several
+from rulecheck.publish.english.naming import piece_noun
 from rulecheck.publish.looks import Look
 from rulecheck.publish.markup import text
+from rulecheck.publish.names import title_of, words_of
 from rulecheck.publish.rulebook.pictures import Square, board, chips, look, square_of
 from rulecheck.publish.variants import tell_value, variants
 from rulecheck.python.engine import Position
@@ -31,6 +33,10 @@ class Thing:
     name: str
     shown: Markup
     is_changed: bool
+    seat: int
+    """-1 if it belongs to nobody."""
+    place: tuple[str, tuple[int, ...]] | None
+    """Its zone or state and its indices, if `shown` tells the whole of it."""
 
 
 @dataclass
@@ -39,6 +45,9 @@ class Picture:
     seats: dict[Markup, list[Thing]] = field(default_factory=dict)
     """By owner. What belongs to nobody is under the empty name."""
     result: Markup = field(default_factory=Markup)
+
+    def shows(self, name: str, indices: tuple[int, ...]) -> bool:
+        return any(thing.place == (name, indices) for things in self.seats.values() for thing in things)
 
 
 class Scene:
@@ -67,10 +76,9 @@ class Scene:
         grids = [grid for grid in self._machine.words.grids if self._layers(grid) or self._tokens(grid)]
         picture = Picture([self.board(grid, moment) for grid in grids if self._has_a_part(grid)])
         drawn = {table for grid in grids for table in (*self._layers(grid), *self._tokens(grid))}
-        for count, (owner, thing) in enumerate(self._things(moment, drawn)):
-            if count < _MOST_THINGS:
-                picture.seats.setdefault(owner, []).append(thing)
-        picture.seats = dict(sorted(picture.seats.items(), key=lambda seat: bool(seat[0])))
+        for thing in sorted(islice(self._things(moment, drawn), _MOST_THINGS), key=lambda thing: thing.seat):
+            owner = chips(self.parts, thing.seat, PLAYER) if thing.seat >= 0 else Markup()
+            picture.seats.setdefault(owner, []).append(thing)
         slots = self._moments[moment]
         if (ending := slots[self._machine.ending.base]) != PLAYING:
             winners = Markup("Won by ") + chips(self.parts, slots[self._machine.winners.base], many(PLAYER))
@@ -140,29 +148,30 @@ class Scene:
                     squares[points[slots[slot]]].tokens.append(owner or Look(title_of(table.name), "#444444"))
         return squares, key
 
-    def _things(self, moment: int, drawn: set[Table]) -> Iterator[tuple[Markup, Thing]]:
+    def _things(self, moment: int, drawn: set[Table]) -> Iterator[Thing]:
         slots, earlier = self._moments[moment], self._moments[max(0, moment - 1)]
         for zone in sorted(self._machine.zones, key=lambda zone: list(self._game.symbols).index(zone.name)):
             for row, index in enumerate(zone.sizes.indices):
                 if any(map(self._varies, zone.count_slots(row))):
                     pieces = contents(zone, [row], slots)
                     shown = chips(self.parts, pieces, many(zone.piece.type)) if pieces else text("empty")
+                    thing = self._thing(zone.sizes, index, shown, pieces != contents(zone, [row], earlier))
                     if len(pieces) > _MOST_PIECES:
-                        shown = text(several(str(len(pieces)), piece_noun(self._game, zone.piece.type)))
-                    yield self._thing(zone.sizes, index, shown, pieces != contents(zone, [row], earlier))
+                        count = several(str(len(pieces)), piece_noun(self._game, zone.piece.type))
+                        thing = replace(thing, shown=text(count), place=None)
+                    yield thing
         for table in (table for table in self._states if table not in drawn):
             for slot, index in zip(table.slots, table.indices, strict=True):
                 if self._varies(slot):
                     shown = chips(self.parts, slots[slot], table.type)
                     yield self._thing(table, index, shown, slots[slot] != earlier[slot])
 
-    def _thing(
-        self, table: Table, index: tuple[int, ...], shown: Markup, is_changed: bool
-    ) -> tuple[Markup, Thing]:
+    def _thing(self, table: Table, index: tuple[int, ...], shown: Markup, is_changed: bool) -> Thing:
         places = [(value, axis.type) for value, axis in zip(index, table.axes, strict=True)]
-        owner = chips(self.parts, *places.pop(0)) if places and places[0][1] == PLAYER else Markup()
+        seat = places.pop(0)[0] if places and places[0][1] == PLAYER else -1
         which = ", ".join(tell_value(self.parts, *place) for place in places)
-        return owner, Thing(title_of(table.name) + (f" ({which})" if which else ""), shown, is_changed)
+        name = title_of(table.name) + (f" ({which})" if which else "")
+        return Thing(name, shown, is_changed, seat, (table.name, index))
 
     def _varies(self, slot: int) -> bool:
         return any(slots[slot] != self._start[slot] for slots in self._moments)

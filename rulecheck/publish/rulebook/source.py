@@ -1,10 +1,8 @@
 """Reads the rule files as text: the headings that a designer wrote, and each declaration highlighted."""
 
-import os
 import re
 from dataclasses import dataclass
 from itertools import takewhile
-from pathlib import Path
 
 from markupsafe import Markup
 from pygments.token import STANDARD_TYPES
@@ -12,6 +10,7 @@ from pygments.token import STANDARD_TYPES
 from rulecheck.diagnostics import Source
 from rulecheck.meaning.game import Game
 from rulecheck.publish.markup import verbatim
+from rulecheck.publish.names import place_of
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.highlighting import RulesLexer
 
@@ -39,7 +38,8 @@ def headings(game: Game) -> dict[n.Declaration, str]:
 
 
 def listing_of(game: Game, declaration: n.Declaration) -> Listing:
-    source, first = declaration.span.source, declaration.span.line
+    """It begins with the prose, since that is the one place where a reader can find the clause ids."""
+    source, first = declaration.span.source, (declaration.prose or declaration).span.line
     last = max(node.span.line for node in declaration.walk() if node.span.source == source)
     lines = source.text.split("\n")
     closing = takewhile(lambda line: line[:1] in (" ", "\t", ")", "]") and line.strip(), lines[last:])
@@ -50,5 +50,4 @@ def listing_of(game: Game, declaration: n.Declaration) -> Listing:
         style = next(STANDARD_TYPES[k] for k in reversed(kind.split()) if k in STANDARD_TYPES)
         told = verbatim(words.replace("\t", "    "))
         code += Markup('<span class="{}">{}</span>').format(style, told) if style and words.strip() else told
-    file = Path(os.path.relpath(source.path, Path(game.source.path).parent)).as_posix()
-    return Listing(f"{file}, line {first}", code)
+    return Listing(place_of(game, declaration.span), code)

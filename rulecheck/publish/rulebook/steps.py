@@ -8,8 +8,8 @@ from markupsafe import Markup
 
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised
-from rulecheck.publish.english.naming import title_of
 from rulecheck.publish.markup import text
+from rulecheck.publish.names import title_of
 from rulecheck.publish.prose import prose_html, summary
 from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.voice import Voice
@@ -22,14 +22,13 @@ class Step:
     brief: Markup
     """For the reference page."""
     inner: list["Step"] = field(default_factory=list)
-    clauses: list[str] = field(default_factory=list)
     is_choice: bool = False
     """Whether it is an entry of a menu, and so has no number."""
     picture: Markup = field(default_factory=Markup)
     is_prose: bool = False
 
 
-class Stepper:
+class Lister:
     def __init__(self, voice: Voice, uses_prose: bool) -> None:
         self._voice, self._game, self._uses_prose = voice, voice.game, uses_prose
         self.is_final = cache(self._is_final)
@@ -80,9 +79,7 @@ class Stepper:
     def described(self, node: n.Statement | n.Branch) -> Step:
         assert node.prose
         game = self._game
-        return Step(
-            prose_html(game, node.prose), summary(game, node.prose), clauses=node.prose.clauses, is_prose=True
-        )
+        return Step(prose_html(game, node.prose), summary(game, node.prose), is_prose=True)
 
     def _guarded(self, node: n.If, earlier: n.Expr | None) -> list[Step]:
         def both(condition: n.Expr) -> n.Expr:

@@ -10,7 +10,8 @@ from rulecheck.publish.english.declarations import Declarations
 from rulecheck.publish.english.grammar import MARKED
 from rulecheck.publish.english.speaker import FIGURE
 from rulecheck.publish.markup import text, verbatim
-from rulecheck.publish.prose import anchor, varying
+from rulecheck.publish.names import anchor
+from rulecheck.publish.prose import varying
 from rulecheck.publish.variants import tell_variation
 from rulecheck.syntax import nodes as n
 

@@ -20,7 +20,9 @@ from rulecheck.machine.runtime import Fault
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
 from rulecheck.publish.markup import Files, fill
+from rulecheck.publish.names import words_of
 from rulecheck.publish.table.kit import Kit
+from rulecheck.publish.variants import tell_choice
 from rulecheck.python.engine import Engine
 
 _SCRIPT = "table/table.js"
@@ -80,10 +82,10 @@ def _menu(game: Game, offered: list[Settings]) -> dict[str, Any]:
     for name in setting_names(game):
         values = list(dict.fromkeys(chosen[name] for chosen in offered))
         values = values if isinstance(values[0], str) else sorted(values)
-        words = [("off", "on")[v] if isinstance(v, bool) else str(v).replace("_", " ") for v in values]
+        words = [tell_choice(game, name, value) for value in values]
         if len(values) > 1:
             pairs = list(zip(map(spell, values), words, strict=True))
-            settings.append({"name": name, "label": name.replace("_", " "), "values": pairs})
+            settings.append({"name": name, "label": words_of(name), "values": pairs})
     configurations = [
         {
             "name": _name(chosen),

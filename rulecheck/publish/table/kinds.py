@@ -1,16 +1,15 @@
 """Describes a game's types and their values, so that a page can draw them."""
 
 from collections import Counter
-from typing import Any
 
+from rulecheck.checking.results import Json
 from rulecheck.lowering.components import Components
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.meaning.game import Kind, Role
 from rulecheck.meaning.types import BOOL, DIRECTION, Type
 from rulecheck.publish.looks import look_of
+from rulecheck.publish.names import words_of
 from rulecheck.syntax import nodes as n
-
-Json = dict[str, Any]
 
 
 class Kinds:
@@ -62,7 +61,7 @@ class Kinds:
             found["form"] = "cards" if kind.is_cards else "word"
             for word, type in kind.attributes.items():
                 for value, fact in zip(values, self._parts.attribute(kind.name, word), strict=True):
-                    told = [word.replace("_", " "), self._told(fact, type), *self._more_about(fact, type)]
+                    told = [words_of(word), self._told(fact, type), *self._more_about(fact, type)]
                     value.setdefault("facts", []).append(told)
         elif kind.name == DIRECTION.name:
             found["form"] = "direction"
@@ -73,7 +72,7 @@ class Kinds:
         if kind is None or not isinstance(kind.node, n.Members):
             return []
         facts = (
-            f"{word.replace('_', ' ')} {self._told(self._parts.attribute(kind.name, word)[value], inner)}"
+            f"{words_of(word)} {self._told(self._parts.attribute(kind.name, word)[value], inner)}"
             for word, inner in kind.attributes.items()
         )
         return [", ".join(facts)]

@@ -2,11 +2,11 @@
 
 import gzip
 import json
-import re
 from base64 import b64encode
 
 from markupsafe import Markup
 
+from rulecheck.checking.results import Json
 from rulecheck.lowering.lower import assemble, components
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Pause, Place, Reveal, Settings, Site
@@ -15,8 +15,9 @@ from rulecheck.meaning.game import FAULTS, Game
 from rulecheck.meaning.types import PLAYER
 from rulecheck.publish.english import tell_expression, tell_statement
 from rulecheck.publish.markup import text
-from rulecheck.publish.prose import anchor, prose_html
-from rulecheck.publish.table.kinds import Json, Kinds
+from rulecheck.publish.names import anchor, words_of
+from rulecheck.publish.prose import prose_html
+from rulecheck.publish.table.kinds import Kinds
 from rulecheck.search.views import has_secrets
 from rulecheck.syntax import nodes as n
 from rulecheck.wasm.assembler import registers
@@ -89,7 +90,7 @@ class Kit:
             {"type": self._kinds.type(axis.type), "low": axis.shape.low, "count": axis.shape.count}
             for axis in table.axes
         ]
-        found = {"name": table.name, "label": _label(table.name), "seenBy": table.visibility.value}
+        found = {"name": table.name, "label": words_of(table.name), "seenBy": table.visibility.value}
         zone = self._zones.get(table)
         return found | {"axes": axes} | (self._zone(zone) if zone else self._field(table))
 
@@ -110,9 +111,9 @@ class Kit:
         )
         return {
             "kind": pause.kind,
-            "subject": _label(pause.subject),
+            "subject": words_of(pause.subject),
             "type": self._kinds.type(pause.type, is_die),
-            "die": _label(node.clause.items.span.text) if is_die and isinstance(node, n.Roll) else None,
+            "die": words_of(node.clause.items.span.text) if is_die and isinstance(node, n.Roll) else None,
             "labels": pause.labels,
             "decline": pause.decline and pause.decline.label,
             "secret": pause.secret,
@@ -134,7 +135,7 @@ class Kit:
     def _reveal(self, reveal: Reveal) -> Json:
         table = reveal.table
         return {
-            "label": self._revealed.get(reveal.label, _label(reveal.label)),
+            "label": self._revealed.get(reveal.label, words_of(reveal.label)),
             "type": self._kinds.type(table.type if table else reveal.type),
             "table": self._tables.index(table) if table and table.lasting else None,
             "local": self._field(table) if table and not table.lasting else None,
@@ -151,10 +152,7 @@ class Kit:
             )
             if isinstance(node, n.Statement):
                 html += text(tell_statement(game, node))
-            link = f"index.html#{anchor('rule', site.rule or 'play')}"
-            self._rules[site.rule, node] = {"title": _label(site.rule or "play"), "link": link, "html": html}
+            name = site.rule or "play"
+            link = f"index.html#{anchor('rule', name)}"
+            self._rules[site.rule, node] = {"title": words_of(name), "link": link, "html": html}
         return list(self._rules).index((site.rule, node))
-
-
-def _label(name: str) -> str:
-    return re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", name)

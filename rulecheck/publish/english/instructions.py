@@ -3,12 +3,13 @@
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.types import BOOL, PLAYER
 from rulecheck.publish.english.facts import Facts
-from rulecheck.publish.english.grammar import YOU, Phrase, capitalised, clean, one, plural, singular, words_of
-from rulecheck.publish.english.naming import noun_of, title_of
+from rulecheck.publish.english.grammar import YOU, Phrase, capitalised, clean, one, plural, singular
+from rulecheck.publish.english.naming import noun_of
+from rulecheck.publish.names import title_of, words_of
 from rulecheck.syntax import nodes as n
 
 
-class Steps(Facts):
+class Instructions(Facts):
     def step(self, node: n.Statement) -> str:
         """A sentence. One that leads into a block ends with a colon."""
         is_opening = isinstance(node, n.If | n.While | n.Repeat | n.For | n.Menu)
