@@ -34,16 +34,17 @@ export class PlayElement extends HTMLElement {
   connectedCallback() {
     this.#menu = JSON.parse(this.dataset.menu);
     this.replaceChildren(this.#body, this.#status);
-    addEventListener("hashchange", () => location.hash.includes("seed=") && this.#restore());
-    this.#restore();
+    // By the time of the event, the link to the play in progress may have been written over the new one.
+    addEventListener("hashchange", ({ newURL }) => newURL.includes("seed=") && this.#restore(newURL));
+    this.#restore(location.href);
   }
 
   get sitting() {
     return this.#sitting;
   }
 
-  async #restore() {
-    const link = new URLSearchParams(location.hash.slice(1));
+  async #restore(address) {
+    const link = new URLSearchParams(new URL(address).hash.slice(1));
     const { configurations } = this.#menu;
     const named = configurations.find(({ name }) => name === link.get("game"));
     const terms = { seats: link.get("seats") || PERSON + SEARCH, byHand: link.get("chance") === "hand" };
