@@ -1,6 +1,7 @@
 """Write a tabletop game's rules once, then play them, test them and prove things about them.
 
-The names here and `rulecheck.strategies` are the public interface. Every other module may change.
+The public interface is the names here, `rulecheck.strategies` and `rulecheck.pettingzoo`. Every other module
+may change.
 """
 
 from typing import TYPE_CHECKING, Any

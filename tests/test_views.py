@@ -90,6 +90,15 @@ def test_a_reveal_lasts_until_the_value_changes():
     assert [after(first, *["Go"] * steps).view("P1").state["code"] for steps in range(4)] == [4, 4, "?", "?"]
 
 
+@pytest.mark.parametrize(
+    ("local", "shown", "told"),
+    [("x", "x", "x = 2"), ("x[Player]", "x[P2]", "x[P2] = 2"), ("x[Player]", "x", "x = [2, 2, 2]")],
+)
+def test_a_local_that_is_only_revealed_keeps_its_value_over_a_pause(local, shown, told):
+    position = begin(f"state {local}: 0..3 = 2; {WAIT}; reveal {shown}").apply("Go")
+    assert position.view("P2").story[-1] == f"revealed: {told}"
+
+
 def test_a_revealed_hand_is_hidden_again_when_it_changes():
     position = begin("draw from deck to hand[P1]; reveal hand[P1]; draw from deck to hand[P1]").apply("Ace")
     assert seen(position, "hand[P1]") == [["Ace"], ["Ace"], ["Ace"]]

@@ -308,7 +308,9 @@ class Statements:
         if role is Role.ZONE:
             place = self._pauses.fixed_place(t, shown)
             table, index = place.zone.sizes, place.row
-        elif role is Role.STATE and isinstance(name, n.Name):
+        elif (
+            role is Role.STATE and isinstance(name, n.Name) and (t.table(name).lasting or t.table(name).axes)
+        ):
             table = t.table(name)
             index = self._graph.keep(t.offset(table.axes, shown)) if isinstance(shown, n.Index) else None
         value = t.value(shown) if table is None else ZERO

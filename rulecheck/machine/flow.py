@@ -56,6 +56,8 @@ def expressions(part: Action | Exit) -> list[Expr]:
 
 def reads(part: Action | Exit) -> set[Table]:
     tables = {table for expr in expressions(part) for table in expr.reads}
+    if isinstance(part, Reveal) and part.table and not part.table.lasting:
+        tables.add(part.table)
     return tables | {part.original} if isinstance(part, Copy) else tables
 
 

@@ -11,7 +11,7 @@ from rich.console import Console
 from rulecheck.playtest.balance import Json
 from rulecheck.report.printing import say, show_table
 
-_ENDINGS = {
+ENDINGS = {
     "shared": "Shared wins",
     "ties": "Ties",
     "losses": "All lose",
@@ -42,7 +42,7 @@ def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str
         [f"{seat} wins", *(_share(r["wins"][seat]) if seat in r["wins"] else "-" for r in reports)]
         for seat in seats
     ]
-    for key, words in _ENDINGS.items():
+    for key, words in ENDINGS.items():
         if key in ("ties", "unfinished") or any(report[key]["count"] for report in reports):
             rows.append([words, *(_share(report[key]) for report in reports)])
     rows += [
@@ -127,7 +127,7 @@ def _figures(report: Json) -> Iterator[list[Any]]:
     yield ["plays", "", report["plays"]]
     yield from (["result", result, count] for result, count in report["results"].items())
     shares = [("wins", seat, share) for seat, share in report["wins"].items()]
-    shares += [(key, "", report[key]) for key in (*_ENDINGS, "search") if report[key]]
+    shares += [(key, "", report[key]) for key in (*ENDINGS, "search") if report[key]]
     yield from ([key, name, s["count"], s["rate"], s["low"], s["high"]] for key, name, s in shares)
     spreads = {key: report[key] for key in _SPREADS} | {
         f"score {s}": d for s, d in (report["scores"] or {}).items()

@@ -21,6 +21,7 @@ from rulecheck.comparing.versions import Version
 from rulecheck.diagnostics import counted, listing, printable
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Settings
+from rulecheck.report.balance import ENDINGS
 from rulecheck.report.findings import show_moves
 from rulecheck.report.printing import say, show_table
 from rulecheck.report.scope import scope, setting_list
@@ -29,13 +30,6 @@ _COLOURS = {"equivalent": "bold green", "different": "bold red", "unknown": "bol
 _PROOFS = {
     "static": "the rules compile to the same steps",
     "exhaustive": "every position that play can reach was compared",
-}
-_ENDINGS = {
-    "shared": "Shared wins",
-    "ties": "Ties",
-    "losses": "All lose",
-    "faults": "Faults",
-    "unfinished": "Unfinished",
 }
 _MOST_LINES = 30
 _MOST_VALUES = 8
@@ -189,7 +183,7 @@ class ComparisonReport:
         )
         shares = {f"{seat} wins": share for seat, share in shift["wins"].items()}
         shares |= {
-            words: shift[key] for key, words in _ENDINGS.items() if shift[key]["old"] or shift[key]["new"]
+            words: shift[key] for key, words in ENDINGS.items() if shift[key]["old"] or shift[key]["new"]
         }
         rows = [_row(words, share, 100, "%", " points") for words, share in shares.items()]
         rows.append(_row("Steps in a play", shift["length"], 1, "", ""))

@@ -1,6 +1,6 @@
 """Plays steps, and tests every claim and fault on the way. All searches go through here."""
 
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Callable, Container
 from typing import Any
 
 from rulecheck.machine.runtime import Fault, Log
@@ -20,13 +20,6 @@ def picks_of(trail: Trail) -> tuple[Value, ...]:
         _, trail, pick = trail
         picks.append(pick)
     return tuple(reversed(picks))
-
-
-def trail_of(picks: Iterable[Value]) -> Trail:
-    trail = START
-    for pick in picks:
-        trail = (trail[0] + 1, trail, pick)
-    return trail
 
 
 Witness = Callable[[Goal, Trail, int | None, Fault | None, Position], None]

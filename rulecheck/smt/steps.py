@@ -70,7 +70,7 @@ def merge(ways: list[Way]) -> Way:
 class Stepper:
     def __init__(self, machine: Machine, is_exact: bool) -> None:
         """Unless exact, a draw from an ordered pile may give any of its cards, and a sweep is one step."""
-        self.machine, self._is_exact = machine, is_exact
+        self.machine = machine
         found = {} if is_exact else {head: find_sweep(machine, head) for head in machine.spinning}
         self._sweeps = {head: sweep for head, sweep in found.items() if sweep}
         self.stops = {number for number, block in machine.blocks.items() if flow.is_position(block)}
