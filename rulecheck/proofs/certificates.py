@@ -38,7 +38,7 @@ def certificate(title: str, induction: Induction, own: Sequence[Duty]) -> str:
             continue
         else:
             question, used = (
-                Question(assertions={truth(duty.bad): None}),
+                Question(assertions={truth(duty.bad): None, duty.when: None}),
                 tuple(h.term for h in duty.uses or ()),
             )
         lines += ["(push 1)", *question.script(question.writer(), used), "(check-sat)", "(pop 1)"]

@@ -105,6 +105,9 @@ def about_values(tables: Iterable[Table], samples: Sequence[Sequence[Value]]) ->
                 yield from (Guess(_fixed(table, (entry,))) for entry in fixed)
             elif len(fixed) == table.size or 2 * sum(value != shape.least for _, value in fixed) > table.size:
                 yield Guess(_fixed(table, fixed))
+            elif columns and all(len(values) == 1 or shape.least not in values for values in columns):
+                # The same slots are empty every time, as when a board is being set up.
+                yield Guess(_fixed(table, tuple(entry for entry in fixed if entry[1] == shape.least)))
 
 
 @cache

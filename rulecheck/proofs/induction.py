@@ -2,8 +2,7 @@
 
 A duty is something that must not happen at one place. The solver is offered the hunches for that place and
 says which it needs. Each of those then gives a duty to every step that leads there. A hunch whose duty
-fails is
-withdrawn, and whatever rested on it looks for other support. The proof is done when no duty is open.
+fails is withdrawn, and whatever rested on it looks for other support. The proof is done when no duty is open.
 """
 
 from collections.abc import Iterator, Sequence
@@ -45,7 +44,7 @@ class Duty:
     place: Place
     bad: Term
     when: Term = TRUE
-    """If it serves a hunch, the condition of the step."""
+    """The condition of the step, where that is kept apart from `bad`."""
     serves: Hunch | None = None
     edge: Edge | None = None
     about: frozenset[Table] = frozenset()

@@ -26,7 +26,7 @@ from rulecheck.smt.expressions import Reader
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.state import Anything
 from rulecheck.smt.steps import Happening, Stepper
-from rulecheck.smt.terms import Tier, TooLarge
+from rulecheck.smt.terms import TRUE, Tier, TooLarge
 
 METHOD = "induction"
 _RANKING_TRIES = 4
@@ -149,8 +149,12 @@ class Prover:
             step = induction.places.step(place)
             for happening, when in (*step.before.items(), *step.during.items()):
                 site = happening[1] if happening[0] in ("fault", "broken") else -1
-                duty = Duty(place, when, about=about.get(site, frozenset()), parts=parts.get(site, ()))
-                duties.setdefault(goal_of(self._machine, happening), []).append(duty)
+                # Apart from the way there, a claim's test often reads just as it did before the step.
+                cases = step.checks.get(site) if site in parts else None
+                duties.setdefault(goal_of(self._machine, happening), []).extend(
+                    Duty(place, bad, way, about=about.get(site, frozenset()), parts=parts.get(site, ()))
+                    for way, bad in cases or [(TRUE, when)]
+                )
             if place != START and isinstance(self._machine.blocks[place.block].exit, Finish):
                 duties.setdefault(TRAP, []).append(Duty(place, step.is_option))
         return duties
@@ -232,4 +236,4 @@ class Prover:
 
     def _is_plainly_out(self, induction: Induction, duty: Duty) -> bool:
         known = [h.term for h in induction.hunches(duty.place).in_use if h.standing is Standing.PROVED]
-        return self._solver.ask(duty.bad, known, Tier.OUTLINE).is_no
+        return self._solver.ask(duty.bad, [duty.when, *known], Tier.OUTLINE).is_no

@@ -79,7 +79,12 @@ class Tally(Seq):
         return _limited(self, found, each) if self._shrinks else found
 
     def _exists(self, body: Body, each: Term) -> Term:
-        return t.some(part.exists(body) for _, part in self._parts)
+        def in_some_part() -> Term:
+            return t.some(part.exists(body) for _, part in self._parts)
+
+        # One example for all the parts, so that a card which moves between them is easy to follow.
+        is_of_zones = all(part.kinds for _, part in self._parts)
+        return self.named_exists(body, in_some_part) if is_of_zones else in_some_part()
 
 
 def _limited(items: Seq, found: Term, each: Term) -> Term:

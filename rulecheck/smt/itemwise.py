@@ -4,10 +4,10 @@ If the statement fails afterwards, it fails for some item. It is then enough to 
 that item and of those that the step touches. Sizes, the supply of cards and constant tables go unexplained.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from rulecheck.machine.storage import Table, Use
-from rulecheck.smt.terms import LOOSE, Term, Unknown, truth
+from rulecheck.smt.terms import LOOSE, Term, Unknown, conjuncts, truth
 
 _HIGH, _LOW, _BOTH = 1, 2, 3
 """Whether it could help the solver for a term to be high (true), low (false) or either."""
@@ -22,12 +22,16 @@ class Itemwise:
         self.lemmas: dict[Term, None] = {}
         self.unknowns: dict[Unknown, None] = {}
         self._met: dict[Term, int] = {}
+        self._settled: dict[Term, int] = {}
+        """The tests that are asserted, which the solver cannot take the other way wherever they are met."""
         self._universal: list[Unknown] = []
         """The loops that might be asserted to find nothing."""
         self._items: dict[tuple[int, int], dict[Term, None]] = {}
 
-    def explain(self, assertions: Iterable[Term]) -> None:
-        for term in assertions:
+    def explain(self, assertions: Sequence[Term], hints: Sequence[Term]) -> None:
+        for fact in (fact for term in assertions for fact in conjuncts(term)):
+            self._settled |= {fact.args[0]: _LOW} if fact.op == "not" else {fact: _HIGH}
+        for term in (*assertions, *hints):
             self._visit(term, _HIGH, None)
         done: set[tuple[Unknown, Term]] = set()
         items: dict[tuple[int, int], list[Term]] = {}
@@ -58,7 +62,7 @@ class Itemwise:
         pending = [(root, side)]
         while pending:
             term, side = pending.pop()
-            known = self._met.get(term)
+            side, known = side and self._settled.get(term, side), self._met.get(term)
             if term is about or (known is not None and not side & ~known) or self._hides(term):
                 continue
             self._met[term] = (known or 0) | side

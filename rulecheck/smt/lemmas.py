@@ -57,13 +57,13 @@ class Question:
     def pose(self, goal: Term, given: Sequence[Term], hints: Sequence[Term], tier: Tier) -> None:
         """Short of `Tier.EXACT`, only what shares a table with the goal is explained past its outline."""
         self.assertions.update(dict.fromkeys([goal, *given]))
-        given = [*given, *hints]
         if tier is Tier.ITEMS:
             self._itemwise = Itemwise(self.blur.hides, self.pace)
-            self._itemwise.explain([goal, *given])
+            self._itemwise.explain([goal, *given], hints)
             self.assertions.update(self._itemwise.lemmas)
             self.watch([], tier)
             return
+        given = [*given, *hints]
         if tier is Tier.OUTLINE or tier >= Tier.EXACT:
             self.explain([goal, *given], tier)
             return

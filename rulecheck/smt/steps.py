@@ -47,6 +47,8 @@ class Step:
     before: dict[Happening, Term] = field(default_factory=dict)
     """What happens at the position itself, whatever is picked."""
     during: dict[Happening, Term] = field(default_factory=dict)
+    checks: dict[int, list[tuple[Term, Term]]] = field(default_factory=dict)
+    """By site, each time that a `check` is run: when that is, and whether it then fails."""
     pick: Value | None = None
     is_option: Term = TRUE
     declines: Term = FALSE
@@ -254,7 +256,8 @@ class _Run:
             case Transfer():
                 self._transfer(action)
             case Check():
-                self._note(("broken", action.site), ~reader.holds(action.condition))
+                self._note(("broken", action.site), fails := ~reader.holds(action.condition))
+                self.step.checks.setdefault(action.site, []).append((self.when, fails))
             case Mark():
                 self._note(("block", action.number), TRUE)
             case Reveal():

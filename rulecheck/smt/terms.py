@@ -309,10 +309,14 @@ def choose(test: Term, then: Term, otherwise: Term, bounds: tuple[int, int] | No
 
 
 def least(a: Term, b: Term) -> Term:
+    if b.high <= a.low:
+        return b
     return choose(a <= b, a, b, (min(a.low, b.low), min(a.high, b.high)))
 
 
 def greatest(a: Term, b: Term) -> Term:
+    if b.high <= a.low:
+        return a
     return choose(a <= b, b, a, (max(a.low, b.low), max(a.high, b.high)))
 
 
