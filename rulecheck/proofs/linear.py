@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import permutations
 from math import gcd
 
 from rulecheck.machine import build
@@ -12,6 +13,9 @@ from rulecheck.machine.expr import Expr
 
 _MOST_WIDENINGS = 3
 _LARGEST_FACTOR = 1_000
+_MOST_TERMS = 14
+Equation = dict[int, int]
+"""A factor for each measure, and at -1 a constant. The sum is zero."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,6 @@ class Hull:
         self._measures = measures
         places = (place for place, measure in enumerate(measures) if measure in basic)
         self._equations = [{place: 1, -1: -points[0][place]} for place in places]
-        """A factor for each measure, and at -1 a constant. The sum is zero."""
         for point in points[1:]:
             self.include(point)
 
@@ -63,18 +66,36 @@ class Hull:
             return
         pivot, pivot_gap = min(missed, key=lambda pair: (len(pair[0]), abs(pair[1])))
         self._equations = [equation for equation, gap in zip(self._equations, gaps, strict=True) if not gap]
-        for equation, gap in missed:
-            mixed = {p: equation.get(p, 0) * pivot_gap - pivot.get(p, 0) * gap for p in equation | pivot}
-            if unit := gcd(*mixed.values()):
-                self._equations.append({place: factor // unit for place, factor in mixed.items() if factor})
+        self._equations += filter(None, (_mixed(equation, gap, pivot, pivot_gap) for equation, gap in missed))
 
     def equations(self) -> list[Expr]:
-        """One with large factors is an accident of having few points."""
+        """Large factors are an accident of having few points, and a long one mostly restates a supply."""
+        self._shorten()
         return [
             _equation(tuple((self._measures[p], f) for p, f in sorted(e.items()) if p >= 0), -e.get(-1, 0))
             for e in self._equations
-            if all(abs(factor) <= _LARGEST_FACTOR for place, factor in e.items() if place >= 0)
+            if len(e) <= _MOST_TERMS and all(abs(factor) <= _LARGEST_FACTOR for place, factor in e.items() if place >= 0)
         ]
+
+    def _shorten(self) -> None:
+        """A short equation is touched by fewer steps, and is less likely to have an accident mixed in."""
+        equations, is_changed = self._equations, True
+        while is_changed:
+            is_changed = False
+            for one, other in permutations(range(len(equations)), 2):
+                a, b = equations[one], equations[other]
+                shared = sorted((a.keys() & b.keys()) - {-1})
+                for place in shared if 2 * len(shared) >= len(b) else ():
+                    if len((mixed := _mixed(a, a[place], b, b[place])).keys() - {-1}) < len(a.keys() - {-1}):
+                        equations[one], is_changed = mixed, True
+                        break
+
+
+def _mixed(one: Equation, its_gap: int, other: Equation, other_gap: int) -> Equation:
+    """The blend of two equations in which their gaps cancel."""
+    mixed = {p: one.get(p, 0) * other_gap - other.get(p, 0) * its_gap for p in one | other}
+    unit = gcd(*mixed.values())
+    return {place: factor // unit for place, factor in mixed.items() if factor}
 
 
 @cache

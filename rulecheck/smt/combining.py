@@ -116,6 +116,9 @@ class Gathered(Seq):
         super().__init__(each.item, source.width * each.width, marks, kinds)
         self._source, self._body = source, body
 
+    def is_part_of(self, other: Seq) -> bool:
+        return self is other or (self.kinds is not None and self._source.is_part_of(other))
+
     def _part(self, item: Value) -> Seq:
         return sequence(self._body.at(item))
 

@@ -4,10 +4,11 @@ If the statement fails afterwards, it fails for some item. It is then enough to 
 that item and of those that the step touches. Sizes, the supply of cards and constant tables go unexplained.
 """
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 
 from rulecheck.machine.storage import Table, Use
-from rulecheck.smt.terms import LOOSE, Term, Unknown, conjuncts, truth
+from rulecheck.smt.terms import LOOSE, Term, Unknown, conjuncts
 
 _HIGH, _LOW, _BOTH = 1, 2, 3
 """Whether it could help the solver for a term to be high (true), low (false) or either."""
@@ -21,6 +22,8 @@ class Itemwise:
         self._hides, self._pace = hides, pace
         self.lemmas: dict[Term, None] = {}
         self.unknowns: dict[Unknown, None] = {}
+        self._pending: deque[tuple[Term, Unknown | None]] = deque()
+        """Terms still to be visited, each with the unknown that it is a lemma about."""
         self._met: dict[Term, int] = {}
         self._settled: dict[Term, int] = {}
         """The tests that are asserted, which the solver cannot take the other way wherever they are met."""
@@ -32,7 +35,7 @@ class Itemwise:
         for fact in (fact for term in assertions for fact in conjuncts(term)):
             self._settled |= {fact.args[0]: _LOW} if fact.op == "not" else {fact: _HIGH}
         for term in (*assertions, *hints):
-            self._visit(term, _HIGH, None)
+            self._follow(term, None)
         done: set[tuple[Unknown, Term]] = set()
         items: dict[tuple[int, int], list[Term]] = {}
         for lap in range(_ROUNDS):
@@ -43,19 +46,22 @@ class Itemwise:
                 for item in items.get(loop.instance[0], ()):
                     if (loop, item) not in done:
                         done.add((loop, item))
-                        self._add(loop, [loop.said_of(item)])
+                        self._follow(loop.said_of(item), loop)
 
     def declare(self, terms: Iterable[Term]) -> None:
         """For terms that are only to be read in a model."""
         for term in terms:
             self._visit(term, 0, None)
 
-    def _add(self, about: Unknown, lemmas: Iterable[Term]) -> None:
-        self._pace()
-        for lemma in map(truth, lemmas):
-            if not lemma.is_const:
-                self.lemmas[lemma] = None
-                self._visit(lemma, _HIGH, about)
+    def _follow(self, first: Term, about: Unknown | None) -> None:
+        """Goes breadth first, so that the items nearest to the goal are the ones that get tried."""
+        self._pending.append((first, about))
+        while self._pending:
+            self._pace()
+            term, about = self._pending.popleft()
+            if about is not None and not term.is_const:
+                self.lemmas[term] = None
+            self._visit(term, _HIGH, about)
 
     def _visit(self, root: Term, side: int, about: Unknown | None) -> None:
         """A lemma's mention of the unknown that it is about gives no cause for more lemmas."""
@@ -85,7 +91,7 @@ class Itemwise:
         if term.instance and side & _LOW:
             self._universal.append(term)
         if term.gist is not None and (side & _HIGH if term.instance else is_new):
-            self._add(term, term.lemmas(term.gist) or ())
+            self._pending += ((lemma, term) for lemma in term.lemmas(term.gist) or ())
 
     def _note_items(self, term: Unknown) -> None:
         if term.is_item:

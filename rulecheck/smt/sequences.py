@@ -79,6 +79,10 @@ class Seq:
             self._counts[value] = self._count(value)
         return self._counts[value]
 
+    def is_part_of(self, other: "Seq") -> bool:
+        """Whether that is plain from how it was made."""
+        return self is other
+
     def total(self, body: Body) -> Term:
         if self.is_short:
             return self._written_total(body)
@@ -341,8 +345,10 @@ def alike(a: Value, b: Value) -> Term:
 def outnumbers(first: Seq, second: Seq) -> Term:
     """Whether `first` holds some value more often than `second` does."""
     body = Body(lambda item: first.count(item) > second.count(item), first.marks | second.marks)
-    if first is second or first.is_short:
-        return FALSE if first is second else first.exists(body)
+    if first.is_part_of(second):
+        return FALSE
+    if first.is_short:
+        return first.exists(body)
     each = t.truth(number(body.probe(first)[0]))
     return first.named_exists(body, lambda: Seq._exists(first, body, each) | (first.size > second.size))
 
