@@ -30,6 +30,7 @@ _SHORT_PLAY = 30
 _SMALL_GAME = 60
 _FEW_SAMPLES = 40
 _LAST_RESORT = 130
+_SPARED = Doubt("it was not proved in the first configuration, and was tried only briefly in the others")
 
 
 def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Verdicts]:
@@ -53,7 +54,7 @@ class Investigation:
     def __init__(
         self, engine: Engine, ledger: Ledger, judge: Judge, options: Options, store: Cache | None = None
     ) -> None:
-        self._effort, self._proof_work, self._store = options.effort, options.proof_work, store
+        self._options, self._store = options, store
         self._prover: Prover | None = None
         self._engine, self._ledger, self._judge = engine, ledger, judge
         self._explorer = Explorer(engine, ledger)
@@ -97,34 +98,33 @@ class Investigation:
         return samples
 
     def _prove(self) -> Iterator[None]:
-        ledger = self._ledger
+        ledger, effort = self._ledger, self._options.effort
         self._prover = prover = Prover(self._engine.machine, ledger, self._samples(), self._store)
-        budget, zeal = (
-            self._budget(self._proof_work, 150),
-            self._effort * self._proof_work / Options.proof_work,
-        )
+        budget = self._budget(self._options.proof_work, 200)
+        zeal = effort * self._options.proof_work / Options.proof_work
         for plan in ROUNDS:
             if plan is ROUNDS[2]:
                 self._play(self._open_but_blocks(), self._budget(1_500, 20))
                 self._probe()
+            spared = set(self._options.spared if plan is not ROUNDS[0] else ())
             # The last round tells more places apart, which can give a loop a ranking but is too slow for a
             # game's.
-            spared = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked
-            wanted = set(ledger.open) - self._likely() - {TRAP, LEAK} - spared
+            unranked = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked
+            unproved = set(ledger.open) - self._likely() - {TRAP, LEAK} - unranked
             # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
-            if plan.is_last_resort and len(wanted) * prover.size > _LAST_RESORT * zeal:
+            if plan.is_last_resort and len(unproved) * prover.size > _LAST_RESORT * zeal:
                 break
-            if (wanted or plan in ROUNDS[:2]) and set(ledger.open) - {LEAK} and not budget.is_spent:
-                prover.attempt(
-                    replace(
-                        plan,
-                        share=int(plan.share * self._effort),
-                        patience=int(plan.patience * max(1, self._effort)),
-                    ),
-                    wanted,
-                    budget,
+            if (
+                (unproved - spared or plan in ROUNDS[:2])
+                and set(ledger.open) - {LEAK}
+                and not budget.is_spent
+            ):
+                scaled = replace(
+                    plan, share=int(plan.share * effort), patience=int(plan.patience * max(1, effort))
                 )
+                prover.attempt(scaled, unproved, budget, spared)
                 yield
+        ledger.doubts |= dict.fromkeys(set(self._options.spared).intersection(ledger.open), _SPARED)
 
     def certificates(self) -> dict[str, str]:
         """For each goal that induction ruled out, a file's name and text."""
@@ -136,7 +136,7 @@ class Investigation:
         return found
 
     def _budget(self, work: float, seconds: float) -> Budget:
-        return Budget(work * self._effort, seconds * self._effort)
+        return Budget(work * self._options.effort, seconds * self._options.effort)
 
     def _open_but_blocks(self) -> set[Goal]:
         return {goal for goal in self._ledger.open if goal.kind not in ("block", "trap", "leak")}

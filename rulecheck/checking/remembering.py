@@ -10,6 +10,7 @@ from typing import Any
 from rulecheck.cache import Cache, key_of, program_version
 from rulecheck.meaning.game import Game
 from rulecheck.search.budget import Budget
+from rulecheck.search.goals import Goal
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,8 @@ class Options:
     certifies: bool = False
     proof_work: int = 70_000
     """The budget for induction in one configuration, before `effort` is applied."""
+    spared: tuple[Goal, ...] = ()
+    """The goals that get only a quick try at a proof, since hard work on them has failed elsewhere."""
 
 
 def text_key(game: Game) -> str:
@@ -36,11 +39,8 @@ def remembered(
 ) -> Iterator[Any]:
     """A result that the clock had a hand in is never kept, since another run might get further."""
     with closing(Cache(options.cache)) as store:
-        name = (
-            key_of(program_version(), repr((options.effort, options.certifies, options.proof_work)), key)
-            if options.cache
-            else b""
-        )
+        asked = repr((options.effort, options.certifies, options.proof_work, options.spared))
+        name = key_of(program_version(), asked, key) if options.cache else b""
         if stored := store.get(name):
             with suppress(pickle.UnpicklingError):
                 result = pickle.loads(stored)

@@ -28,7 +28,6 @@ from rulecheck.checking.vacuity import judge_premises
 from rulecheck.checking.verdicts import Verdicts
 from rulecheck.diagnostics import Span
 from rulecheck.lowering.settings import configure, setting_names, unknown_setting
-from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import BUILT_IN_CHECKS, WARNINGS, Game
 from rulecheck.syntax import nodes as n
 from rulecheck.work.jobs import Executor, Job, Outcome
@@ -36,6 +35,7 @@ from rulecheck.work.local import Local
 
 _MOST_SECONDS = 300
 _WORK_ASIDE = 12_000
+_FEW_CONFIGURATIONS = 8
 Progress = Callable[[int, int], None]
 """Told how many jobs are done, and how many there are."""
 
@@ -57,20 +57,24 @@ def check_games(
         plans = [_Plan(game, pinned, breadth, options) for game in games]
         reports = [plan.recall(store) for plan in plans]
     fresh = [plan for plan, report in zip(plans, reports, strict=True) if not report]
-    jobs, done = [job for plan in fresh for job in plan.make_jobs()], 0
+    total, done = sum(plan.prepare() for plan in fresh), 0
     # Imported once here, so that each forked worker finds them loaded.
-    for library in ("hypothesis.strategies", "wasmtime", "z3") if jobs else ():
+    for library in ("hypothesis.strategies", "wasmtime", "z3") if total else ():
         importlib.import_module(library)
 
     def count() -> None:
         nonlocal done
-        progress(done := done + 1, len(jobs))
+        progress(done := done + 1, total)
 
-    progress(0, len(jobs))
-    outcomes = iter(executor.run(jobs, int(_MOST_SECONDS * max(1, options.effort)), count))
+    progress(0, total)
+    for wave in (_Plan.first_jobs, _Plan.later_jobs):
+        jobs = [(plan, job) for plan in fresh for job in wave(plan)]
+        outcomes = executor.run([job for _, job in jobs], int(_MOST_SECONDS * max(1, options.effort)), count)
+        for (plan, _), outcome in zip(jobs, outcomes, strict=True):
+            plan.outcomes.append(outcome)
     with closing(Cache(options.cache)) as store:
         finished = (
-            report or plan.finish([next(outcomes) for _ in plan.jobs], store, executor.was_interrupted)
+            report or plan.finish(store, executor.was_interrupted)
             for plan, report in zip(plans, reports, strict=True)
         )
         return Report(list(finished), executor.was_interrupted)
@@ -100,7 +104,8 @@ class _Plan:
         self._pinned = {name: value for name, value in pinned.items() if name in setting_names(game)}
         asked = repr((sorted(self._pinned.items()), breadth, options.effort, options.certifies))
         self._key = key_of(program_version(), asked, text_key(game)) if options.cache else b""
-        self.jobs: list[Job] = []
+        self.outcomes: list[Outcome] = []
+        """Those of the examples, then of the theorems, then of each configuration."""
 
     def recall(self, store: Cache) -> GameReport | None:
         if stored := store.get(self._key):
@@ -109,29 +114,30 @@ class _Plan:
                 return replace(report, is_remembered=True)
         return None
 
-    def make_jobs(self) -> list[Job]:
+    def prepare(self) -> int:
+        """Gives the number of jobs."""
         self._settings, self._covered = configurations.choose(self.game, self._pinned, self._breadth)
         self._theorems = Theorems(self.game, self._settings, self._options)
-        self.jobs = [partial(run_examples, self.game)]
-        self.jobs += [
-            partial(investigate, self.game, settings, self._options_for(settings))
-            for settings in self._settings
-        ]
-        self.jobs += self._theorems.jobs
-        return self.jobs
+        self._leading = 1 if len(self._settings) > _FEW_CONFIGURATIONS else len(self._settings)
+        return 1 + len(self._theorems.jobs) + len(self._settings)
 
-    def _options_for(self, settings: Settings) -> Options:
-        """Of many configurations, those that only try out another reading get less work."""
-        rulings = (ruling.name.word for ruling in self.game.all(n.Ruling))
-        is_aside = any(settings[name] != self._settings[0][name] for name in rulings)
-        return (
-            replace(self._options, proof_work=_WORK_ASIDE)
-            if is_aside and len(self._settings) > 8
-            else self._options
-        )
+    def first_jobs(self) -> list[Job]:
+        leading = (partial(investigate, self.game, s, self._options) for s in self._settings[: self._leading])
+        return [partial(run_examples, self.game), *self._theorems.jobs, *leading]
 
-    def finish(self, outcomes: list[Outcome], store: Cache, was_interrupted: bool) -> GameReport:
-        report = self._report(outcomes, was_interrupted)
+    def later_jobs(self) -> list[Job]:
+        """Of many configurations, the rest skip what defeated the first, and other readings get less work."""
+        first, jobs = self.outcomes[-1], list[Job]()
+        options = replace(self._options, spared=first.latest.unproved if first.finished else ())
+        rulings = [ruling.name.word for ruling in self.game.all(n.Ruling)]
+        for settings in self._settings[self._leading :]:
+            is_aside = any(settings[name] != self._settings[0][name] for name in rulings)
+            own = replace(options, proof_work=_WORK_ASIDE) if is_aside else options
+            jobs.append(partial(investigate, self.game, settings, own))
+        return jobs
+
+    def finish(self, store: Cache, was_interrupted: bool) -> GameReport:
+        outcomes, report = self.outcomes, self._report(was_interrupted)
         is_whole = all(
             outcome.finished and (outcome.latest or outcome is outcomes[0]) for outcome in outcomes
         )
@@ -142,10 +148,10 @@ class _Plan:
             store.put(self._key, pickle.dumps(report))
         return report
 
-    def _report(self, outcomes: list[Outcome], was_interrupted: bool) -> GameReport:
-        game, count = self.game, len(self._settings)
+    def _report(self, was_interrupted: bool) -> GameReport:
+        game, outcomes, count = self.game, self.outcomes, len(self._settings)
         report = GameReport(game.title, game.source.path, self._settings, configure(game, {}), self._covered)
-        verdicts: list[Verdicts] = [outcome.latest or Verdicts() for outcome in outcomes[1 : count + 1]]
+        verdicts: list[Verdicts] = [outcome.latest or Verdicts() for outcome in outcomes[-count:]]
         report.examples = list(outcomes[0].latest or [])
         report.certificates = [found.certificates for found in verdicts]
         for example in [] if was_interrupted else game.all(n.Example)[len(report.examples) :]:
@@ -156,7 +162,7 @@ class _Plan:
         order = [name for name in (*BUILT_IN_CHECKS, *game.claims) if name not in ("dead_rule", "vacuous")]
         for settings, found in zip(self._settings, verdicts, strict=True):
             expectations = Expectations(game, settings)
-            theorems = self._theorems.results(settings, expectations, outcomes[count + 1 :])
+            theorems = self._theorems.results(settings, expectations, outcomes[1:-count])
             results = {result.check: result for result in [*found.results, *theorems]}
             for name in order:
                 late = Evidence("the check was interrupted" if was_interrupted else "the time ran out")

@@ -28,6 +28,8 @@ class Verdicts:
     premises: dict[str, str | None] = field(default_factory=dict)
     """For each claim in force: `witness` if a play meets its condition, or how it was shown that none does.
     """
+    unproved: tuple[Goal, ...] = ()
+    """The faults and claims that were neither reached nor ruled out."""
     certificates: dict[str, str] = field(default_factory=dict)
     was_cut_short: bool = False
     """Whether the clock stopped some of the work."""
@@ -79,6 +81,7 @@ class Judge:
                 for name in self._game.claims
                 if (goal := Goal("possible", premise_name(name))) in ledger.goals
             },
+            tuple(goal for goal in ledger.open if goal.kind in ("fault", "broken", "endless")),
             was_cut_short=Budget.timeouts > 0,
         )
 

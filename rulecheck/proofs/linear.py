@@ -74,7 +74,8 @@ class Hull:
         return [
             _equation(tuple((self._measures[p], f) for p, f in sorted(e.items()) if p >= 0), -e.get(-1, 0))
             for e in self._equations
-            if len(e) <= _MOST_TERMS and all(abs(factor) <= _LARGEST_FACTOR for place, factor in e.items() if place >= 0)
+            if len(e) <= _MOST_TERMS
+            and all(abs(factor) <= _LARGEST_FACTOR for place, factor in e.items() if place >= 0)
         ]
 
     def _shorten(self) -> None:

@@ -101,10 +101,12 @@ class Prover:
         """At how many points of the rules an invariant is kept."""
         return len(self._stepper.stops)
 
-    def attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget) -> None:
-        """Every open goal is tried, but hard work goes only into those that are wanted."""
+    def attempt(
+        self, plan: Round, wanted: Collection[Goal], budget: Budget, spared: Collection[Goal] = ()
+    ) -> None:
+        """Every open goal that is not spared is tried, but hard work goes only into those that are wanted."""
         ledger = self._ledger
-        goals = [goal for goal in ledger.open if goal not in (TRAP, LEAK)]
+        goals = [goal for goal in ledger.open if goal not in (TRAP, LEAK, *spared)]
         goals = [goal for goal in goals if goal in wanted or not plan.effort.doubts_places]
         try:
             induction = self._induction(plan.splitting)

@@ -17,6 +17,7 @@ from rulecheck.search.referee import START, Referee, Trail, picks_of, recorder
 LONGEST_PLAY = 6_000
 _MOST_REPEATS = 300
 _MOST_SAMPLES = 400
+_SAMPLED_SLOTS = 15_000_000
 _MOST_LANDMARKS = 3_000
 
 
@@ -50,6 +51,10 @@ class Explorer:
         self._engine, self._ledger = engine, ledger
         self._referee = Referee(engine, recorder(ledger, "hypothesis"))
         self._sampler, self._met = random.Random(0), dict[int, int]()
+        stops = len(engine.machine.pauses) + len(engine.machine.spinning) + 1
+        self._most_samples = max(
+            40, min(_MOST_SAMPLES, _SAMPLED_SLOTS // stops // len(engine.machine.initial))
+        )
         self._landmarks: list[tuple[Position, Trail]] = []
         self._novelties: set[tuple[int, Value]] = set()
         tables = [t for t in engine.machine.tables if t.lasting and t.use in (Use.STATE, Use.SIZES)]
@@ -183,7 +188,7 @@ class Explorer:
 
     def _sample(self, block: int, slots: Sequence[Any]) -> None:
         self._met[block] = met = self._met.get(block, 0) + 1
-        if met <= _MOST_SAMPLES:
+        if met <= self._most_samples:
             self.samples.setdefault(block, []).append(tuple(slots))
-        elif (place := int(self._sampler.random() * met)) < _MOST_SAMPLES:
+        elif (place := int(self._sampler.random() * met)) < self._most_samples:
             self.samples[block][place] = tuple(slots)

@@ -25,7 +25,7 @@ class Event:
 
 class Playback:
     def __init__(self, engine: Engine, claims: Container[str] | None = None) -> None:
-        """With `claims`, it reads only those."""
+        """With `claims`, it reads only those, and looks for a loop only if `endless` is among them."""
         self.engine, self._claims = engine, claims
         self.positions: list[Position] = []
         """One more than there are picks, unless the last step faulted."""
@@ -61,7 +61,8 @@ class Playback:
         if position is not None:
             self.positions.append(position)
             self.options = self.referee.inspect(position, self._trail, self._claims)
-            self.loop_from, self._visited[position] = self._visited.get(position), len(self.picks)
+            if self._claims is None or ENDLESS.name in self._claims:
+                self.loop_from, self._visited[position] = self._visited.get(position), len(self.picks)
             if self.loop_from is not None:
                 self._note(ENDLESS, self._trail, None, None, position)
 

@@ -1,5 +1,6 @@
 """What a job is, and what runs jobs."""
 
+import gc
 import signal
 import sys
 import traceback
@@ -61,6 +62,9 @@ def do_job(job: Job, most_seconds: int | None, send: Callable[[Any], None]) -> N
     """What the job's own process does. It sends each result, and then None or an exception."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
+    # A job makes millions of objects that it keeps, and the collector would go through them again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
     with suppress(ImportError, ValueError, OSError):
         import resource
 
