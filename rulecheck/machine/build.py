@@ -99,11 +99,11 @@ def is_filled(items: Expr) -> Expr:
     return make("lt", ZERO, make("size", items))
 
 
-def rewrite(expr: Expr, changes: dict[Expr, Expr]) -> Expr:
-    """Replace variables, and simplify again with what is now known."""
-    if expr in changes:
-        return changes[expr]
-    if not expr.free & changes.keys():
+def rewrite(expr: Expr, changes: dict[Expr | Table, Expr]) -> Expr:
+    """Replace variables, or tables of one slot, and simplify again with what is now known."""
+    if (key := expr.data if expr.op == "load" else expr) in changes:
+        return changes[key]
+    if expr.free.isdisjoint(changes) and expr.reads.isdisjoint(changes):
         return expr
     if expr.op in BINDERS:
         old, source = expr.args[0], rewrite(expr.args[1], changes)

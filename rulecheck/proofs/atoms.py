@@ -160,14 +160,8 @@ class Atoms:
             earlier = make("range", build.ZERO, make("sub", load(counters[0]), build.ONE))
             if collection(earlier.shape).most:
                 place = build.item_var(earlier)
-                visited = build.lookup(value.data, _with(value.args[0], counters[0], place))
+                visited = build.lookup(value.data, build.rewrite(value.args[0], {counters[0]: place}))
                 yield make("any", place, earlier, make("eq", visited, domain.item))
-
-
-def _with(expr: Expr, table: Table, value: Expr) -> Expr:
-    if expr.op == "load" and expr.data is table:
-        return value
-    return make(expr.op, *(_with(arg, table, value) for arg in expr.args)) if table in expr.reads else expr
 
 
 def _distinct(atoms: list[Expr]) -> list[Expr]:

@@ -11,6 +11,7 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Branch, Check, Exit, Finish, Machine, Pause, Transfer
 from rulecheck.machine.shapes import Scalar, Value
 from rulecheck.machine.storage import Table, Use
+from rulecheck.meaning.types import PLAYER
 from rulecheck.proofs.facts import (
     HEAVIEST,
     Guards,
@@ -73,7 +74,8 @@ class Guesses:
 
     def _suggested(self, part: Action | Exit) -> Iterator[Guess]:
         if isinstance(part, Check):
-            yield from (Guess(piece, True) for piece in parts_of(part.condition))
+            for piece in parts_of(part.condition):
+                yield from (Guess(each, True) for each in (piece, *_for_each_seat(piece, self._machine)))
             return
         found: list[Expr] = []
         match part:
@@ -91,6 +93,14 @@ class Guesses:
             case Pause():
                 found += about_pick(part)
         yield from map(Guess, filter(is_fit, found))
+
+
+def _for_each_seat(statement: Expr, machine: Machine) -> Iterator[Expr]:
+    """What is checked of the player on turn often holds because it is true of every player."""
+    locals_read = [table for table in statement.reads if not table.lasting]
+    if len(locals_read) == 1 and locals_read[0].type == PLAYER and locals_read[0].size == 1:
+        for seat in range(machine.players):
+            yield build.rewrite(statement, {locals_read[0]: const(seat)})
 
 
 def about_values(tables: Iterable[Table], samples: Sequence[Sequence[Value]]) -> Iterator[Guess]:

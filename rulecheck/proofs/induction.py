@@ -250,9 +250,9 @@ class Induction:
         # Each hunch that is not yet proved costs many duties, so it pays to do without it. The least likely
         # go first.
         doubtful = [hunch for hunch in reversed(core) if hunch.standing is Standing.IDLE]
-        for hunch in doubtful[:_LARGEST_CORE_TO_TRIM] if len(core) > 1 else ():
-            if hunch in core:
-                safe = [other for other in offer if other.standing is Standing.PROVED and other not in core]
+        for hunch in doubtful[:_LARGEST_CORE_TO_TRIM]:
+            safe = [other for other in offer if other.standing is Standing.PROVED and other not in core]
+            if hunch in core and (len(core) > 1 or (safe and hunch.expr.weight > _SHORT)):
                 smaller = ask([*safe, *(other for other in core if other is not hunch)])
                 answer, core = smaller if smaller[0].is_no else (answer, core)
         if answer.is_no:
