@@ -102,11 +102,12 @@ class Investigation:
         self._prover = prover = Prover(self._engine.machine, ledger, self._samples(), self._store)
         budget = self._budget(self._options.proof_work, 200)
         zeal = effort * self._options.proof_work / Options.proof_work
+        hopeless = {goal for goal in ledger.goals if goal.name in self._options.spared}
         for plan in ROUNDS:
             if plan is ROUNDS[2]:
                 self._play(self._open_but_blocks(), self._budget(1_500, 20))
                 self._probe()
-            spared = set(self._options.spared if plan is not ROUNDS[0] else ())
+            spared = hopeless if plan is not ROUNDS[0] else set()
             # The last round tells more places apart, which can give a loop a ranking but is too slow for a
             # game's.
             unranked = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked
@@ -124,7 +125,7 @@ class Investigation:
                 )
                 prover.attempt(scaled, unproved, budget, spared)
                 yield
-        ledger.doubts |= dict.fromkeys(set(self._options.spared).intersection(ledger.open), _SPARED)
+        ledger.doubts |= dict.fromkeys(hopeless.intersection(ledger.open), _SPARED)
 
     def certificates(self) -> dict[str, str]:
         """For each goal that induction ruled out, a file's name and text."""

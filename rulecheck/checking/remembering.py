@@ -10,7 +10,6 @@ from typing import Any
 from rulecheck.cache import Cache, key_of, program_version
 from rulecheck.meaning.game import Game
 from rulecheck.search.budget import Budget
-from rulecheck.search.goals import Goal
 
 
 @dataclass(frozen=True)
@@ -24,8 +23,8 @@ class Options:
     certifies: bool = False
     proof_work: int = 70_000
     """The budget for induction in one configuration, before `effort` is applied."""
-    spared: tuple[Goal, ...] = ()
-    """The goals that get only a quick try at a proof, since hard work on them has failed elsewhere."""
+    spared: tuple[str, ...] = ()
+    """The checks that get only a quick try at a proof, since hard work on them has failed elsewhere."""
 
 
 def text_key(game: Game) -> str:

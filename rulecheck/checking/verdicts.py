@@ -28,7 +28,7 @@ class Verdicts:
     premises: dict[str, str | None] = field(default_factory=dict)
     """For each claim in force: `witness` if a play meets its condition, or how it was shown that none does.
     """
-    unproved: tuple[Goal, ...] = ()
+    unproved: tuple[str, ...] = ()
     """The faults and claims that were neither reached nor ruled out."""
     certificates: dict[str, str] = field(default_factory=dict)
     was_cut_short: bool = False
@@ -81,7 +81,7 @@ class Judge:
                 for name in self._game.claims
                 if (goal := Goal("possible", premise_name(name))) in ledger.goals
             },
-            tuple(goal for goal in ledger.open if goal.kind in ("fault", "broken", "endless")),
+            tuple(sorted({goal.name for goal in ledger.open if goal.kind in ("fault", "broken", "endless")})),
             was_cut_short=Budget.timeouts > 0,
         )
 

@@ -1,6 +1,6 @@
 """Statements that might be invariants, taken from the rules themselves. A wrong guess costs only time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -37,12 +37,15 @@ class Guess:
 
 
 class Guesses:
-    def __init__(self, stepper: Stepper) -> None:
-        self._stepper, self._machine = stepper, stepper.machine
+    def __init__(self, stepper: Stepper, broken: Container[str]) -> None:
+        """`broken` names the claims that some play has broken, which would only mislead."""
+        self._machine, self._broken = stepper.machine, broken
         machine = stepper.machine
         self._anywhere: list[Guess] = []
         self._at_the_end: list[Guess] = []
-        for claim in (claim for claim in machine.claims if not Goal("possible", claim.name).is_premise):
+        for claim in machine.claims:
+            if claim.name in broken or Goal("possible", claim.name).is_premise:
+                continue
             parts = list(parts_of(claim.condition, claim.kind != "possible"))
             self._anywhere += (Guess(part, claim.kind == "always") for part in parts)
             self._at_the_end += (Guess(part, True) for part in parts if claim.kind != "always")
@@ -74,7 +77,8 @@ class Guesses:
 
     def _suggested(self, part: Action | Exit) -> Iterator[Guess]:
         if isinstance(part, Check):
-            for piece in parts_of(part.condition):
+            is_broken = self._machine.sites[part.site].check in self._broken
+            for piece in () if is_broken else parts_of(part.condition):
                 yield from (Guess(each, True) for each in (piece, *_for_each_seat(piece, self._machine)))
             return
         found: list[Expr] = []

@@ -25,6 +25,7 @@ from rulecheck.smt.terms import LADDER, TRUE, Term, Tier
 
 _LARGEST_CORE_TO_TRIM = 8
 _SHORT = 30
+_ECHO = 0.25
 _FEWEST_SAMPLES = 24
 
 
@@ -92,7 +93,10 @@ class Induction:
 
     def prove(self, duties: Sequence[Duty]) -> list[Duty] | None:
         """Gives all the duties that the proof adds to what was proved before, or None if there is none."""
-        self.first_failure, setbacks = None, 0
+        self.first_failure, setbacks = None, 0.0
+        for duty in duties:
+            # Something that has been proved since the last try may now give a shorter way.
+            duty.uses = None if duty.parts else duty.uses
         while True:
             walked, is_changed = [], False
             for duty in self.closure(duties):
@@ -103,9 +107,11 @@ class Induction:
                         self.first_failure = self.first_failure or duty
                     if not duty.serves:
                         return None
+                    # A proof that is going to succeed seldom has to take much back. One wrong guess falls at
+                    # place after place, which is quick.
+                    setbacks += _ECHO if self.hunches(duty.place).has_failed(duty.serves.expr) else 1
                     self._withdraw(duty.serves, duty)
-                    # A proof that is going to succeed seldom has to take much back.
-                    if (setbacks := setbacks + 1) > self.patience:
+                    if setbacks > self.patience:
                         raise Spent
                     break
             if not is_changed:
@@ -149,7 +155,7 @@ class Induction:
         """Tries the cheapest questions first."""
         duty.uses = duty.answer = None
         hunches, marks = self.hunches(duty.place), duty.bad.marks | duty.when.marks
-        if self._by_wording(duty, hunches):
+        if self._by_other_claims(duty, hunches) or self._by_wording(duty, hunches):
             return True
         is_claimed = not duty.serves or duty.serves.is_claimed
         top = self.effort.claimed if is_claimed else self.effort.guessed
@@ -217,6 +223,14 @@ class Induction:
             if answer.verdict != "maybe":
                 break
         return answer.is_no
+
+    def _by_other_claims(self, duty: Duty, hunches: Hunches) -> bool:
+        """A limit on a zone's size may follow, with no induction, from which cards the zone can hold."""
+        if not (duty.parts and duty.when is TRUE and any(table.use is Use.SIZES for table in duty.about)):
+            return False
+        tables = self.places.tables_in(self.places.blur_beyond(duty.about).near)
+        proved = [hunch for hunch in self._in_use(hunches, tables) if hunch.standing is Standing.PROVED]
+        return bool(proved) and self._by_solver(duty, proved, Tier.OUTLINE).is_no
 
     def _by_wording(self, duty: Duty, hunches: Hunches) -> bool:
         """Most steps leave a statement alone, or test it themselves."""

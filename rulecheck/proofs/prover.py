@@ -88,7 +88,8 @@ class Prover:
         self._machine, self._ledger = machine, ledger
         self._stepper, self._anything = Stepper(machine, is_exact=False), Anything(machine)
         measures = Measures(machine)
-        self._materials = Materials(Guesses(self._stepper), measures, Atoms(machine, measures), samples)
+        guesses = Guesses(self._stepper, {goal.name for goal in ledger.seen if goal.kind == "broken"})
+        self._materials = Materials(guesses, measures, Atoms(machine, measures), samples)
         self._solver, self._checker = Solver(cache=store), Solver(effort=_CHECKING_EFFORT, cache=store)
         self._induction, self._duties = cache(self._new_induction), cache(self._new_duties)
         self.proofs: dict[Goal, tuple[Induction, list[Duty]]] = {}

@@ -168,7 +168,7 @@ class Seq:
                 return [(found > 0).implies(is_item & (body.number(item) > 0))]
             if tier is Tier.DETAIL:
                 return [found.equals(self._written_total(body))]
-            return self.limits(found, each) if tier is Tier.OUTLINE else []
+            return [*self.limits(found, each), *self._scarcity(found, body)] if tier is Tier.OUTLINE else []
 
         def instance(item: Term) -> Term:
             least = self.size * each.low + body.number(item) - each.low
@@ -181,6 +181,10 @@ class Seq:
 
     def limits(self, found: Term, each: Term) -> list[Term]:
         return [self.size * each.low <= found, found <= self.size * each.high]
+
+    def _scarcity(self, found: Term, body: Body) -> list[Term]:
+        """What follows for a total from how many copies there are of each item."""
+        return []
 
     def _taught(self, loop: Term, instance: Callable[[Term], Term]) -> Term:
         if isinstance(loop, Unknown) and isinstance(self.item, Scalar) and not loop.instance:

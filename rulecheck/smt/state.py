@@ -199,10 +199,18 @@ class _Bag(Counted):
 
         kinds = kinds_of(free.table)
         super().__init__(kinds, size, count_of, free.mark | row.marks)
-        self._table, self._row = free.table, row
+        self._table, self._zone, self._row = free.table, free.zone, row
 
     def _total(self, body: Body, each: Term) -> Term:
         return self._unknown_total(body, each, (self._table, body.key(self)), (self._row,))
+
+    def _scarcity(self, found: Term, body: Body) -> list[Term]:
+        each = number(body.probe(self)[0])
+        if not (self._zone and self.kinds and each.is_truth) or each.marks & ~body.level(self):
+            return []
+        copies = self._zone.copies
+        passing = t.linear(zip(copies, (body.number(t.const(kind)) for kind in self.kinds), strict=True))
+        return [found <= passing, self.size - found + passing <= sum(copies)]
 
 
 class Free(Contents):
