@@ -9,7 +9,7 @@ from rulecheck.machine import build, flow
 from rulecheck.machine.build import TRUE, ZERO, const, load, make, negate
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Branch, Check, Exit, Finish, Machine, Pause, Transfer
-from rulecheck.machine.shapes import Scalar, Value
+from rulecheck.machine.shapes import Scalar, Value, scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import PLAYER
 from rulecheck.proofs.facts import (
@@ -117,6 +117,8 @@ def about_values(tables: Iterable[Table], samples: Sequence[Sequence[Value]]) ->
             fixed = tuple((slot, *values) for slot, values in enumerate(columns) if len(values) == 1)
             if table.size <= SHORT:
                 yield from (Guess(_fixed(table, (entry,))) for entry in fixed)
+                filled = tuple(slot for slot, values in enumerate(columns) if shape.none not in values)
+                yield from [Guess(_filled(table, filled))] if 0 < len(filled) < table.size else []
             elif len(fixed) == table.size or 2 * sum(value != shape.least for _, value in fixed) > table.size:
                 yield Guess(_fixed(table, fixed))
             elif columns and all(len(values) == 1 or shape.least not in values for values in columns):
@@ -129,6 +131,14 @@ def _never(table: Table, value: int) -> Expr:
     slots = make("range", ZERO, const(table.size - 1))
     slot = build.item_var(slots)
     return negate(make("any", slot, slots, make("eq", load(table, slot), const(value, table.shape))))
+
+
+@cache
+def _filled(table: Table, slots: tuple[int, ...]) -> Expr:
+    empty = const(scalar(table.shape).least, table.shape)
+    return build.balanced(
+        "and", [negate(make("eq", load(table, const(slot)), empty)) for slot in slots], TRUE
+    )
 
 
 @cache
