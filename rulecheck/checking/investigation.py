@@ -30,7 +30,7 @@ _SHORT_PLAY = 30
 _SMALL_GAME = 60
 _FEW_SAMPLES = 40
 _LAST_RESORT = 130
-_SPARED = Doubt("it was not proved in the first configuration, and was tried only briefly in the others")
+_SPARED = Doubt("no proof was found in the first configuration, so none was sought in the others")
 
 
 def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Verdicts]:
@@ -55,6 +55,7 @@ class Investigation:
         self, engine: Engine, ledger: Ledger, judge: Judge, options: Options, store: Cache | None = None
     ) -> None:
         self._options, self._store = options, store
+        self._spared = {goal for goal in ledger.goals if goal.name in options.spared}
         self._prover: Prover | None = None
         self._engine, self._ledger, self._judge = engine, ledger, judge
         self._explorer = Explorer(engine, ledger)
@@ -98,16 +99,14 @@ class Investigation:
         return samples
 
     def _prove(self) -> Iterator[None]:
-        ledger, effort = self._ledger, self._options.effort
+        ledger, effort, spared = self._ledger, self._options.effort, self._spared
         self._prover = prover = Prover(self._engine.machine, ledger, self._samples(), self._store)
         budget = self._budget(self._options.proof_work, 200)
         zeal = effort * self._options.proof_work / Options.proof_work
-        hopeless = {goal for goal in ledger.goals if goal.name in self._options.spared}
         for plan in ROUNDS:
             if plan is ROUNDS[2]:
                 self._play(self._open_but_blocks(), self._budget(1_500, 20))
                 self._probe()
-            spared = hopeless if plan is not ROUNDS[0] else set()
             # The last round tells more places apart, which can give a loop a ranking but is too slow for a
             # game's.
             unranked = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked
@@ -125,7 +124,7 @@ class Investigation:
                 )
                 prover.attempt(scaled, unproved, budget, spared)
                 yield
-        ledger.doubts |= dict.fromkeys(hopeless.intersection(ledger.open), _SPARED)
+        ledger.doubts |= dict.fromkeys(spared.intersection(ledger.open), _SPARED)
 
     def certificates(self) -> dict[str, str]:
         """For each goal that induction ruled out, a file's name and text."""
@@ -178,6 +177,7 @@ class Investigation:
     def _search_bounded(self) -> None:
         ledger, search = self._ledger, BoundedSearch(self._engine, self._ledger)
         wanted = [goal for goal in ledger.open if goal.kind in (*_SAFETY, "possible") and not goal.is_premise]
+        wanted = [goal for goal in wanted if goal not in self._spared]
         others = [goal for goal in ledger.open if goal.kind in ("win", "block")]
         for goal, sighting in ledger.seen.items():
             is_short = not sighting.shortest and len(sighting.picks) <= _SHORT_PLAY

@@ -24,7 +24,7 @@ class Options:
     proof_work: int = 70_000
     """The budget for induction in one configuration, before `effort` is applied."""
     spared: tuple[str, ...] = ()
-    """The checks that get only a quick try at a proof, since hard work on them has failed elsewhere."""
+    """The checks that are only played, since no proof of them was found in another configuration."""
 
 
 def text_key(game: Game) -> str:

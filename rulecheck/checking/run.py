@@ -34,6 +34,7 @@ from rulecheck.work.jobs import Executor, Job, Outcome
 from rulecheck.work.local import Local
 
 _MOST_SECONDS = 300
+_WORK_LATER = 45_000
 _WORK_ASIDE = 12_000
 _FEW_CONFIGURATIONS = 8
 Progress = Callable[[int, int], None]
@@ -126,13 +127,13 @@ class _Plan:
         return [partial(run_examples, self.game), *self._theorems.jobs, *leading]
 
     def later_jobs(self) -> list[Job]:
-        """Of many configurations, the rest skip what defeated the first, and other readings get less work."""
+        """Of many configurations, the rest get less work than the first, and skip what defeated it."""
         first, jobs = self.outcomes[-1], list[Job]()
         options = replace(self._options, spared=first.latest.unproved if first.finished else ())
         rulings = [ruling.name.word for ruling in self.game.all(n.Ruling)]
         for settings in self._settings[self._leading :]:
             is_aside = any(settings[name] != self._settings[0][name] for name in rulings)
-            own = replace(options, proof_work=_WORK_ASIDE) if is_aside else options
+            own = replace(options, proof_work=_WORK_ASIDE if is_aside else _WORK_LATER)
             jobs.append(partial(investigate, self.game, settings, own))
         return jobs
 

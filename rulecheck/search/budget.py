@@ -24,6 +24,9 @@ class Budget:
         part._whole = self
         return part
 
+    def covers(self, work: float) -> bool:
+        return work <= self._work
+
     def spend(self, work: float) -> None:
         self._work -= work
         if self._whole:

@@ -43,7 +43,7 @@ class Referee:
         self._witness = witness
         self._stepper = engine.stepper
         self._blocks_seen: set[int] = set()
-        self._step_cost = 1 + len(engine.machine.initial) / 100
+        self.step_cost = 1 + len(engine.machine.initial) / 100
 
     def advance(self, position: Position | None, trail: Trail) -> Position | None:
         """Make the trail's last pick, or with no position start the game. Gives None after a fault."""
@@ -54,7 +54,7 @@ class Referee:
         except Fault as fault:
             self._witness(site_goal(machine, fault.site, "fault"), trail, fault.site, fault, tuple(slots))
         finally:
-            self.budget.spend(self._step_cost + (stepper.laps - laps) / 4)
+            self.budget.spend(self.step_cost + (stepper.laps - laps) / 4)
             for site, cause, moment in log.broken:
                 self._witness(site_goal(machine, site, "broken"), trail, site, cause, moment)
             log.broken.clear()

@@ -17,6 +17,8 @@ _LOOK_AHEAD = 12
 
 def shrink(engine: Engine, goal: Goal, sighting: Sighting, budget: Budget) -> Sighting:
     best = Playback(engine, [goal.name])
+    if not budget.covers(len(sighting.picks) * best.referee.step_cost / 4):
+        return sighting
     for pick in sighting.picks:
         best.step(pick)
     is_willed = sighting.needs == "will"
