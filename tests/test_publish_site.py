@@ -2,17 +2,19 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 from html.parser import HTMLParser
+from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 import yaml
-from support import TESTS, served
+from support import TESTS, rules, served
 
 from rulecheck.publish.frame import PAGES
 
@@ -107,6 +109,29 @@ def test_serve_shows_the_site_on_this_machine(published):
     assert front == (out / "site/index.html").read_bytes()
     assert [game["folder"] for game in told["games"]] == [GAME, ODD]
     assert told["warnings"] == []
+
+
+def test_serve_builds_again_after_a_save_and_outlasts_a_mistake(tmp_path):
+    def save(prose, ending):
+        (tmp_path / "game.rules").write_text(rules(f"## {prose}\nplay:\n    {ending}"), encoding="utf-8")
+
+    def rulebook_once_built():
+        told.append("".join(takewhile(lambda line: "Watching" not in line, process.stdout)))
+        address = re.search(r"Serving at (\S+)", told[0])[1]
+        return build_opener(ProxyHandler({})).open(f"{address}test/index.html").read().decode()
+
+    told, flags = [], ("--out", "out", "--serve", "--port", 0, "--jobs", 1)
+    save("First edition", "tie")
+    with run(tmp_path, "rulecheck", "publish", "game.rules", *flags, stderr=subprocess.STDOUT) as process:
+        try:
+            assert "First edition" in rulebook_once_built()
+            save("Second edition", "win nobody_at_all")
+            assert "First edition" in rulebook_once_built() and "error E101" in told[1]
+            save("Second edition", "tie")
+            assert "Second edition" in rulebook_once_built()
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
 
 
 def test_mkdocs_builds_the_same_site_strictly_with_no_plugin(published, tmp_path):

@@ -1,11 +1,12 @@
 """`rulecheck publish`."""
 
 import sys
+import threading
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -44,7 +45,12 @@ def publish(
         Path | None,
         typer.Option(metavar="PATH", help="Add your own pages: a folder of Markdown, or its mkdocs.yml."),
     ] = None,
-    serve: Annotated[bool, typer.Option("--serve", help="Then show the site on 127.0.0.1.")] = False,
+    serve: Annotated[
+        bool,
+        typer.Option(
+            "--serve", help="Show the site on 127.0.0.1, and build it again whenever a game is saved."
+        ),
+    ] = False,
     port: Annotated[
         int | None, typer.Option(min=0, max=65_535, help="For `--serve`. The default is 8000, if it is free.")
     ] = None,
@@ -59,16 +65,19 @@ def publish(
     jobs: JobsFlag = None,
     no_cache: NoCacheFlag = False,
     as_json: JsonFlag = False,
+    served_at: Annotated[str | None, typer.Option(hidden=True)] = None,
 ) -> None:
     """Build a site with each game's rulebook, rulings, proofs, balance report and a table to play at."""
     breadth = breadth_of(every, defaults)
     if port is not None and not serve:
         raise typer.BadParameter("`--port` does nothing without `--serve`")
+    if serve and not (as_json or served_at):
+        _serve_while_editing(paths, out, port)
     games, options = load_games(paths), Options(None if no_cache else cache_folder(), effort)
     pages = read_manual(manual, out) if manual else None
     order = publishing.Order(out, title, pages, pinned(settings), breadth, options, plays)
     with ExitStack() as closing:
-        server = closing.enter_context(open_preview(out / "site", port)) if serve else None
+        server = closing.enter_context(open_preview(out / "site", port)) if serve and not served_at else None
         try:
             with _progress() as progress:
                 site = publishing.publish_games(games, order, Local(jobs), progress)
@@ -78,9 +87,22 @@ def publish(
                 print_json({"interrupted": True})
             raise typer.Exit(Exit.INTERRUPTED) from None
         with suppress(KeyboardInterrupt):
-            _tell(site, out, address_of(server) if server else None, as_json)
+            _tell(site, out, address_of(server) if server else served_at, as_json)
             if server:
                 server.serve_forever()
+
+
+def _serve_while_editing(paths: list[Path], out: Path, port: int | None) -> NoReturn:
+    """Each build is this same command in a program of its own, told that the site is already served."""
+    from rulecheck.cli.watching import watch
+
+    with open_preview(out / "site", port) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        given = sys.argv[sys.argv.index("publish") + 1 :]
+        try:
+            watch(paths, ["publish", "--served-at", address_of(server), *given])
+        finally:
+            server.shutdown()
 
 
 @contextmanager
