@@ -338,6 +338,7 @@ def test_names_and_cells_stay_text():
         ("[go]({javascript}:x)", "<p><a>go</a></p>"),
         ("![a map](https://example.org/a.png)", "<p>a map</p>"),
         ("[AB-1] Take {2 + 1} {{of them}}.", "<p>Take 3 &#123;of them&#125;.</p>"),
+        ("[AB-1] Take one (AB-Q2, AB-3) plane (B-52).", "<p>Take one plane (B-52).</p>"),
         ('Find {"*x*"}.', "<p>Find &#42;x&#42;.</p>"),
     ],
 )

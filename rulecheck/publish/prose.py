@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
+from rulecheck.publish.clauses import without_references, without_tags
 from rulecheck.publish.markup import text, verbatim
 from rulecheck.publish.variants import Variation, tell_constant, tell_variation, variants
 from rulecheck.syntax import nodes as n
@@ -36,7 +37,7 @@ def prose_html(
     if prose is None:
         return Markup()
     writer = _Writer(_constants(game, prose, settings))
-    html = Markup().join(writer.write(_MARKDOWN.parse(_source(prose))))
+    html = Markup().join(writer.write(_MARKDOWN.parse(_source(game, prose))))
     for variation, sign in writer.signs.items() if is_noted else ():
         html += Markup('<p class="rb-varies">{} {}.</p>').format(sign, text(tell_variation(game, variation)))
     return html
@@ -50,7 +51,7 @@ def summary(game: Game, prose: n.Prose | None, is_noted: bool = True) -> Markup:
     if prose is None:
         return Markup()
     writer = _Writer(_constants(game, prose, None))
-    sentences = re.split(r"(?<=[.!?]) +(?![a-z])", _opening(prose))
+    sentences = re.split(r"(?<=[.!?]) +(?![a-z])", _opening(game, prose))
     html = writer.marked(" ".join(sentences[: 1 + (len(sentences[0]) < _SHORTEST_SUMMARY)]))
     for variation, sign in writer.signs.items() if is_noted else ():
         others = text(tell_variation(game, variation))
@@ -78,24 +79,21 @@ def _constants(game: Game, prose: n.Prose, settings: Settings | None) -> list[Va
     return [Variation((), {(): tell_constant(known.parts(settings), formula)}) for formula in formulas]
 
 
-def _opening(prose: n.Prose) -> str:
+def _opening(game: Game, prose: n.Prose) -> str:
     """The words of the first paragraph."""
-    opening = next((token for token in _MARKDOWN.parse(_source(prose)) if token.type == "inline"), None)
+    opening = next((token for token in _MARKDOWN.parse(_source(game, prose)) if token.type == "inline"), None)
     return "".join(
         " " if t.type.endswith("break") else t.content for t in (opening and opening.children) or []
     )
 
 
-def _source(prose: n.Prose) -> str:
+def _source(game: Game, prose: n.Prose) -> str:
     numbers = iter(range(len(prose.parts)))
     source = "".join(
         part.replace(_OPEN, "") if isinstance(part, str) else f"{_OPEN}{next(numbers)}{_CLOSE}"
         for part in prose.parts
     )
-    if ids := "|".join(map(re.escape, prose.clauses)):
-        tag = rf"\[(?:{ids})(?:, *(?:{ids}))*\](?!\()"
-        source = re.sub(rf"^{tag} *| *{tag}", "", source, flags=re.MULTILINE)
-    return source
+    return without_references(game, without_tags(prose, source))
 
 
 class _Writer:

@@ -11,6 +11,7 @@ from rulecheck.diagnostics import Span
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.publish import verdicts
+from rulecheck.publish.clauses import without_references
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.markup import Files, fill, text
 from rulecheck.publish.names import anchor, place_of, without_folders
@@ -36,6 +37,10 @@ class Teller:
             Markup("<code>{}</code>").format(text(piece)) if place % 2 else _spaced(piece)
             for place, piece in enumerate(pieces)
         )
+
+    def excuse(self, reason: str) -> str:
+        """The text of an `expect`."""
+        return without_references(self._game, reason)
 
     def place(self, span: Span) -> str:
         return place_of(self._game, span)
