@@ -47,6 +47,7 @@ WORLD = """
     define can_afford(r: Player, item: Card) = coins[r] >= item.value
     define beats(one: Card, other: Card) = one.value > other.value
     define worth(item: Card) = 2 * item.value
+    define has_card(r: Player) = size(hand[r]) > 0
     define tired = round > 5
     score r = coins[r]
     rule pay(r: Player, amount: 0..9):
@@ -91,6 +92,9 @@ EXPRESSIONS = {
     "not (round <= goal)": "the round is more than the goal",
     "round != goal": "the round is not equal to the goal",
     "coins[p] >= 3": "you have at least 3 coins",
+    "coins[p] > 0": "you have some coins",
+    "coins[p] == 0": "you have no coins",
+    "has_card(p)": "you have a card",
     "coins[P2] == 1": "P2 has exactly 1 coin",
     "bid[p] == none": "you have no bid",
     "leader != none": "there is a leader",
@@ -191,7 +195,9 @@ STATEMENTS = {
     "let late = round > 3": "“Late” applies if the round is more than 3.",
     "let offer = ask(p)": "Ask. The result is the offer.",
     "state pot: 0..9 = 0": "Keep track of the pot, starting at 0.",
-    "state dealer: Player = P1": "P1 starts as the dealer.",
+    "state dealer: Player = P1": "At first, the dealer is P1.",
+    "state active: Player = P2": "At first, the active player is P2.",
+    "move pile from pile to deck": "Move all the cards from the pile to the deck.",
     "if tired:\n  pass": "If “tired” applies:",
     "while size(deck) > 0:\n  pass": "As long as the deck is not empty, repeat:",
     "repeat:\n  tie": "Repeat until the game ends:",

@@ -111,7 +111,8 @@ class Facts(Loops):
             verb = {"are": "is", "have": "has"}.get(verb, verb)
             is_direct = (verb in MODALS and " " not in rest) or _TAKES_AN_OBJECT.search(rest)
             others = f"{' ' if is_direct else ' with '}{self.given(given[1:])}" if given[1:] else ""
-            return f"{subject.does(verb, truth)} {marked(rest)}{others}"
+            is_piece = verb == "has" and rest in map(words_of, self.game.kinds)
+            return f"{subject.does(verb, truth)} {marked(one(rest) if is_piece else rest)}{others}"
         if not rest and is_plural(verb) and symbol and symbol.role is Role.DEFINE and len(given) <= 2:
             opening, _, agreed = subject.does(verb, truth).rpartition(" ")
             return f"{opening} {marked(agreed)}{f' {self.given(given[1:])}' if given[1:] else ''}"
@@ -283,8 +284,10 @@ class Facts(Loops):
         if symbol.name == "players":
             return f"there {'is' if figure == '1' else 'are'} {bound}{self.amount(right, 'player')}"
         if isinstance(left, n.Index) and self.is_tally(symbol):
-            amount = self.amount(right, words_of(symbol.name))
-            return f"{self.thing(left.indices[0]).does('has')} {bound}{amount}"
+            has, noun = self.thing(left.indices[0]).does("has"), words_of(symbol.name)
+            if figure == "0" and operator in ("==", ">"):
+                return f"{has} {'no' if operator == '==' else 'some'} {noun}"
+            return f"{has} {bound}{self.amount(right, noun)}"
         return ""
 
     def is_tally(self, symbol: Symbol) -> bool:

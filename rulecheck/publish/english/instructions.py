@@ -169,7 +169,8 @@ class Instructions(Facts):
         return f"{'to the bottom of' if is_under else 'onto' if is_pile else 'to'} {self.thing(zone).closed}"
 
     def _move(self, node: n.Move) -> str:
-        if self.game.is_built_in(node.pieces, "all") and isinstance(node.pieces, n.Name) and node.origin:
+        is_all = self.game.is_built_in(node.pieces, "all") and isinstance(node.pieces, n.Name)
+        if node.origin and (is_all or node.pieces.span.text == node.origin.span.text):
             pieces = f"all the {plural(self.piece(node.origin))}"
         else:
             pieces = self.thing(node.pieces).closed
@@ -192,7 +193,7 @@ class Instructions(Facts):
             return f"let {name} be {self.thing(value)}"
         each = " and ".join(noun_of(self.game, axis) for axis in symbol.axes)
         if symbol.type == PLAYER and not each:
-            return f"{self.thing(value).does('starts')} as {name}"
+            return f"at first, {name} is {self.thing(value)}"
         return f"keep track of {name}{f' for each {each}' if each else ''}, starting at {self.thing(value)}"
 
     def _assign(self, node: n.Assign) -> str:

@@ -12,6 +12,7 @@ from rulecheck.publish.names import words_of
 from rulecheck.syntax import nodes as n
 
 _PIECES = re.compile(r"(card|tile|token|piece|chip|coin|cube|counter|marker|key|domino|stone|gem|die)$")
+_KINDS_OF_PLAYER = ("active", "start", "starting", "acting", "lead", "previous")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def _speaks_of_cards(game: Game) -> bool:
 def named(game: Game, name: str, type: Type) -> str:
     """A name as a noun. One that only describes, such as `summoned`, is given the type's noun too."""
     words = words_of(name)
-    if is_noun(words):
+    if is_noun(words) and not (type.plain == PLAYER and words in _KINDS_OF_PLAYER):
         return words
     is_tally = type.plain.form == "number" and not words.endswith(("est", "er"))
     noun = "total" if is_tally else noun_of(game, type)

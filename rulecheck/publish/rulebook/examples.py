@@ -7,6 +7,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from rulecheck.checking.examples import watch_example
+from rulecheck.diagnostics import listing
 from rulecheck.lowering.components import Components
 from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.program import Pause, Place
@@ -187,7 +188,8 @@ class _Storyteller:
 
     def _written(self, value: n.Expr) -> str:
         if isinstance(value, n.Listed):
-            return f"({', '.join(map(self._written, value.items))})"
+            items = [self._written(item) for item in value.items]
+            return f"just {items[0]}" if len(items) == 1 else f"({listing(items)})" if items else "nothing"
         if isinstance(value, n.Name | n.Text):
             name = value.word if isinstance(value, n.Name) else value.value
             type = self._play.engine.pauses[self._play.positions[self._made][0]].type
