@@ -261,6 +261,16 @@ def test_an_ending_keeps_the_condition_under_which_its_rule_is_run():
     )
 
 
+def test_the_reference_tells_a_rule_once_and_explains_only_the_marks_that_it_uses(orchard):
+    book = read(
+        inline("## Give out the cards.\nrule deal:\n    pass\nplay:\n    deal()\n    tie", players="2..3")
+    )
+    assert book["reference"].words.count("Deal") == 1
+    assert "Deal: Give out the cards." in book["reference"].words
+    for name in ("index", "reference"):
+        assert "marked †" in orchard[name].words and "†" not in book[name].words
+
+
 def test_the_reference_never_gives_part_of_a_menu():
     words = read(load_one(SPEC / "planet-masters"))["reference"].words
     in_order(words, "Conquer: Attack", "Invasion", "Destruction", "Pressure", "Take nothing")

@@ -15,10 +15,16 @@ from rulecheck.publish.rulebook.diagram import chart
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.examples import work_example
 from rulecheck.publish.rulebook.outline import Outline, Phase
-from rulecheck.publish.rulebook.reference import Section
+from rulecheck.publish.rulebook.reference import Digest, Section
 from rulecheck.publish.rulebook.steps import Step
 from rulecheck.publish.variants import tell_setting
 from rulecheck.syntax import nodes as n
+
+
+def _fill_explaining_marks(template: str, **values: object) -> Markup:
+    """A page says what † means only if it turns out to have one."""
+    page = fill(template, has_marks=False, **values)
+    return fill(template, has_marks=True, **values) if "†" in page else page
 
 
 class Book:
@@ -40,7 +46,7 @@ class Book:
         formulas = [node for node in rest if isinstance(node, n.Rule | n.Define | n.Let | n.TypeAlias)]
         stored = [node for node in rest if isinstance(node, n.Zone | n.State)]
         openings: list[n.Declaration] = [*game.all(n.Title), *game.all(n.Players), *game.all(n.Use)]
-        return fill(
+        return _fill_explaining_marks(
             "rulebook/index.md",
             **self._basics(),
             has_aim=game.all(n.Title)[0].prose is not None,
@@ -78,32 +84,29 @@ class Book:
         return fill("rulebook/examples.md", **self._basics(), examples=worked)
 
     def reference(self) -> Markup:
-        outline, box, lines, entry_lines = (
-            self._outline,
-            self._box,
-            reference.step_lines,
-            reference.entry_lines,
-        )
+        outline, box = self._outline, self._box
         turn = self._entry(outline.turn) if outline.turn else None
         set_up, rules, ending = ([e for e in self._told(phase) if e is not turn] for phase in Phase)
         rules += [self._entry(node) for node in self._game.all(n.Pattern) if node not in outline.placed]
         rules.sort(key=lambda entry: not entry.picture)
-        is_bare = not any(entry.brief for entry in rules)
-        opening = [*lines(self._steps(Phase.SET_UP)), *entry_lines(set_up, is_bare)]
-        closing = [*lines([*self._endings(), *self._steps(Phase.END)]), *entry_lines(ending, is_bare)]
+        digest = Digest([*set_up, *rules, *ending], has_steps=not any(entry.brief for entry in rules))
+        opening = digest.steps(self._steps(Phase.SET_UP)) + digest.rest(set_up)
+        closing = digest.steps([*self._endings(), *self._steps(Phase.END)]) + digest.rest(ending)
         dice = [component for component in box.components() if "rb-die" in component.picture]
         sections = [
             Section("Setting up", opening, rank=3, share=26),
-            Section("How play goes", list(lines(self._steps(Phase.PLAY))), rank=0, share=40),
-            Section(turn.title if turn else "", list(lines(turn.steps if turn else [])), rank=1, share=45),
-            Section("Rules in brief", list(entry_lines(rules, is_bare)), rank=7, share=40),
+            Section("How play goes", digest.steps(self._steps(Phase.PLAY)), rank=0, share=40),
+            Section(turn.title if turn else "", digest.steps(turn.steps if turn else []), rank=1, share=45),
+            Section("Rules in brief", digest.rest(rules), rank=7, share=40),
             Section("The end", closing, rank=2, share=30),
             Section("Dice", list(reference.die_lines(dice)), rank=5, share=18),
             Section("Numbers", list(reference.number_lines(box.numbers())), rank=4, share=14),
             Section("Options", list(reference.option_lines(box.options())), rank=6, share=14),
         ]
         aim = summary(self._game, self._game.all(n.Title)[0].prose)
-        return fill("rulebook/reference.md", **self._basics(), aim=aim, sections=reference.fitted(sections))
+        return _fill_explaining_marks(
+            "rulebook/reference.md", **self._basics(), aim=aim, sections=reference.fitted(sections)
+        )
 
     def _basics(self) -> dict[str, object]:
         game = self._game

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
@@ -15,6 +15,7 @@ from rulecheck.publish.rulebook.steps import Step
 _ROOM = 205
 _LETTERS_IN_A_LINE = 44
 _HEADING, _PICTURE = 2.5, 4.5
+_DEEPEST = 5
 
 
 @dataclass(frozen=True)
@@ -55,28 +56,44 @@ def fitted(sections: list[Section]) -> list[Section]:
     return [section for section in sections if section.shown]
 
 
-def step_lines(steps: Iterable[Step], depth: int = 0) -> Iterator[Line]:
+def _step_lines(steps: Iterable[Step], depth: int) -> Iterator[Line]:
     for step in steps:
         yield Line(step.brief, depth)
-        yield from step_lines(step.inner, min(depth + 1, 5))
+        yield from _step_lines(step.inner, min(depth + 1, _DEEPEST))
 
 
-def entry_lines(entries: Iterable[Entry], has_steps: bool) -> Iterator[Line]:
-    """The gist of the prose of each. With `has_steps`, the steps of those that have none."""
-    for entry in entries:
-        told = entry.brief or (entry.english if entry.kind == "term" else Markup())
-        inner = list(_prose_lines(entry.steps))
-        if entry.picture and not (entry.brief or has_steps):
-            continue
-        if entry.picture:
+class Digest:
+    """Tells each entry once: in place of the first step that only names it, or else after the steps."""
+
+    def __init__(self, entries: Iterable[Entry], has_steps: bool) -> None:
+        self._untold = {entry.anchor: list(_entry_lines(entry, has_steps)) for entry in entries}
+
+    def steps(self, steps: Iterable[Step], depth: int = 0) -> list[Line]:
+        lines = []
+        for step in steps:
+            told = self._untold.pop(step.runs, None) or [Line(step.brief)]
+            lines += [replace(line, depth=min(depth + line.depth, _DEEPEST)) for line in told]
+            lines += self.steps(step.inner, depth + 1)
+        return lines
+
+    def rest(self, entries: Iterable[Entry]) -> list[Line]:
+        return [line for entry in entries for line in self._untold.pop(entry.anchor, [])]
+
+
+def _entry_lines(entry: Entry, has_steps: bool) -> Iterator[Line]:
+    """The gist of its prose. If it has none, then with `has_steps` its steps."""
+    told = entry.brief or (entry.english if entry.kind == "term" else Markup())
+    inner = list(_prose_lines(entry.steps))
+    if entry.picture:
+        if entry.brief or has_steps:
             words = Markup("<span>{} {}</span>").format(_title(entry), told)
             yield Line(entry.picture + words, is_picture=True)
-        elif (told or inner) and entry.kind in ("rule", "term") and not entry.is_storage:
-            yield Line(_title(entry) + " " + told)
-            yield from inner
-        elif has_steps and entry.steps:
-            yield Line(_title(entry))
-            yield from step_lines(entry.steps, 1)
+    elif (told or inner) and entry.kind in ("rule", "term") and not entry.is_storage:
+        yield Line(_title(entry) + " " + told)
+        yield from inner
+    elif has_steps and entry.steps:
+        yield Line(_title(entry))
+        yield from _step_lines(entry.steps, 1)
 
 
 def _prose_lines(steps: list[Step]) -> Iterator[Line]:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.markup import text
-from rulecheck.publish.names import title_of
+from rulecheck.publish.names import anchor, title_of
 from rulecheck.publish.prose import prose_html, summary
 from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.voice import Voice
@@ -26,6 +26,8 @@ class Step:
     """Whether it is an entry of a menu, and so has no number."""
     picture: Markup = field(default_factory=Markup)
     is_prose: bool = False
+    runs: str = ""
+    """The anchor of the rule that it only names."""
 
 
 class Lister:
@@ -45,7 +47,7 @@ class Lister:
             if isinstance(node, n.Call):
                 step = self._steps(node)[0]
                 ends = Markup("The game ends. ")
-                found.append(replace(step, html=ends + step.html, brief=ends + step.brief))
+                found.append(replace(step, html=ends + step.html, brief=ends + step.brief, runs=""))
             elif isinstance(node, n.End) or (
                 node.prose and not isinstance(node, n.While | n.Repeat | n.Menu)
             ):
@@ -110,6 +112,9 @@ class Lister:
         step = self._told(node, voice.step(node))
         if (gist := self._gist(node)) and not self._prose(node):
             step.html += Markup(' <span class="rb-see">{}</span>').format(gist)
+        if isinstance(node, n.Call | n.Let | n.State) and not self._prose(node):
+            rule = rule_run_by(self._game, node)
+            step.runs = anchor("rule", rule.name.word) if rule else ""
         if isinstance(node, n.Menu):
             step.inner = [self._branch(branch) for branch in node.branches if not voice.is_closed(branch)]
         elif (
@@ -193,7 +198,7 @@ class Lister:
                 html = link + label.removeprefix(brief) + (": " + gist if gist else "")
                 return Step(html, html, is_choice=True)
             return replace(
-                only, html=label + ": " + only.html, brief=label + ": " + only.brief, is_choice=True
+                only, html=label + ": " + only.html, brief=label + ": " + only.brief, is_choice=True, runs=""
             )
         return Step(label, label, inner, is_choice=True)
 
