@@ -88,15 +88,17 @@ def tables(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", GAMES)
-def test_each_game_is_played_to_its_end_by_clicking(page, tables, name):
+def test_each_game_is_played_to_its_end_by_clicking_on_a_phone(page, tables, name):
     trace = saved_win(name)
     position = rulecheck.load(SPEC / name, trace["config"]).start()
+    page.set_viewport_size({"width": 360, "height": 700})
     open_table(page, f"{tables[0]}{name}/play.html")
     picks = [move["pick"] for move in trace["trace"]]
-    for pick in picks[:8]:
+    for pick in picks[:4]:
         click_pick(page, pick)
-    click_quickly(page, picks[8:-8])
-    for pick in picks[-8:]:
+    click_quickly(page, picks[4:-4])
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    for pick in picks[-4:]:
         click_pick(page, pick)
     position = after(position, *picks)
     assert result_shown(page) == position.result
@@ -167,6 +169,7 @@ def test_the_screen_is_handed_over_and_holds_no_other_seats_secrets(page, tables
     assert "Ace" not in table_text(page) and "King" not in table_text(page)
     page.click("[data-handover]")
     assert "Ace" in table_text(page) and "King" not in table_text(page)
+    assert page.inner_text(".rc-prompt") == "P1 chooses an amount"
     assert "Bid up to 2 coins." in page.inner_text(".rc-rule")
     click_pick(page, 2)
     page.click("[data-handover]")

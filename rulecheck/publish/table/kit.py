@@ -12,8 +12,10 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Pause, Place, Reveal, Settings, Site
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.meaning.game import FAULTS, Game
-from rulecheck.meaning.types import PLAYER
+from rulecheck.meaning.types import BOOL, PLAYER
 from rulecheck.publish.english import tell_expression, tell_statement
+from rulecheck.publish.english.grammar import one
+from rulecheck.publish.english.naming import named, noun_of
 from rulecheck.publish.markup import text
 from rulecheck.publish.names import anchor, words_of
 from rulecheck.publish.prose import prose_html
@@ -112,6 +114,7 @@ class Kit:
         return {
             "kind": pause.kind,
             "subject": words_of(pause.subject),
+            "asked": self._asked(pause),
             "type": self._kinds.type(pause.type, is_die),
             "die": words_of(node.clause.items.span.text) if is_die and isinstance(node, n.Roll) else None,
             "labels": pause.labels,
@@ -120,6 +123,17 @@ class Kit:
             "bags": [self._bag(place) for place in pause.seen_in],
             "rule": self._rule(site),
         }
+
+    def _asked(self, pause: Pause) -> str:
+        """Words that follow `chooses`."""
+        if not pause.subject or pause.labels:
+            return ""
+        if pause.type == BOOL:
+            return f"yes or no for “{words_of(pause.subject)}”"
+        is_letter = len(pause.subject.rstrip("0123456789")) == 1
+        return one(
+            noun_of(self._game, pause.type) if is_letter else named(self._game, pause.subject, pause.type)
+        )
 
     def _bag(self, place: Place) -> Json:
         row = place.row if place.row and not place.row.can_fault else None

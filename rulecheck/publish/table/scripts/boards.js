@@ -60,7 +60,7 @@ function drawBoard(kit, { grid, title, cells }, view, before, choice) {
   }
   const letters = values.slice(0, columns).map(({ name }) => make("span.edge", {}, name.slice(0, -1)));
   const attributes = { style: `--rc-columns: ${columns}`, keydown: (event) => moveFocus(event, columns, rows) };
-  const key = [...legend.values()].map(({ sign, look, meaning }) =>
+  const key = [...legend].sort().map(([, { sign, look, meaning }]) =>
     make("span", {}, make("span.key", { style: colouring(look) }, sign), ` ${meaning}`),
   );
   return make(

@@ -8,7 +8,7 @@ import { nearest, seating, setupForm } from "./setup.js";
 import { BYSTANDER } from "./sights.js";
 import { PERSON, SEARCH, Sitting, packPicks, unpackPicks } from "./sitting.js";
 import { tabletop } from "./tabletop.js";
-import { prompt, ruleInForce, storyLines, tellEnding } from "./telling.js";
+import { prompt, ruleInForce, storyPanel, tellEnding } from "./telling.js";
 
 const BOT_PAUSE_MS = 350;
 const BURST_MS = 40;
@@ -169,7 +169,6 @@ export class PlayElement extends HTMLElement {
       return [role, Number.isFinite(scores[at]) && `score ${scores[at]}`].filter(Boolean).join(" · ");
     });
     const turn = make("div.turn", {}, ending ? tellEnding(kit, ending) : this.#asking(next, choice), this.#dice(story));
-    const told = storyLines(kit, story.slice(-MOST_TOLD)).reverse();
     this.#replace(
       this.#notice ? make("p.notice", {}, this.#notice) : "",
       make(
@@ -181,7 +180,7 @@ export class PlayElement extends HTMLElement {
           {},
           turn,
           next === null && ruleInForce(kit, (pause ?? ending).rule),
-          told.length > 0 && make("section.story", { tabindex: 0, "aria-label": "What has happened, latest first" }, make("ul", {}, told)),
+          storyPanel(kit, story.slice(-MOST_TOLD)),
         ),
       ),
     );

@@ -6,7 +6,7 @@ import { make } from "./pieces.js";
 import { watchedStep } from "./sights.js";
 import { unpackPicks } from "./sitting.js";
 import { tabletop } from "./tabletop.js";
-import { prompt, ruleInForce, storyLines, tellEnding } from "./telling.js";
+import { prompt, ruleInForce, storyPanel, tellEnding } from "./telling.js";
 
 const LINES_TOLD = 6;
 
@@ -66,7 +66,7 @@ export class StepsElement extends HTMLElement {
         "div.side",
         {},
         make("div.turn", {}, now, loop && make("p", {}, loop)),
-        moves.length > 0 && make("section.story", {}, make("ul", {}, storyLines(kit, moves).reverse())),
+        storyPanel(kit, moves),
         ruleInForce(kit, (pause ?? ending).rule),
       ),
     ];

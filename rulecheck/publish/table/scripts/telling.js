@@ -5,8 +5,15 @@ import { make, piece, seatPiece, thingName } from "./pieces.js";
 
 const MOST_REVEALED = 12;
 
+export function storyPanel(kit, sights) {
+  if (!sights.length) return null;
+  const title = "What has happened, latest first";
+  const lines = make("ul", {}, storyLines(kit, sights).reverse());
+  return make("section.story", { tabindex: 0, "aria-label": title }, make("span.label", {}, title), lines);
+}
+
 /** A line for each sight. Draws in a row between the same two places share one. */
-export function storyLines(kit, sights) {
+function storyLines(kit, sights) {
   const runs = [];
   for (const sight of sights) {
     const last = runs.at(-1)?.[0];
@@ -58,7 +65,7 @@ function tellReveal(kit, { reveal, values, shown }) {
 export function prompt(kit, pause, mover, bags) {
   if (pause.kind === "draw") return `Chance draws ${route(kit, bags)}`;
   if (pause.kind === "roll") return `Chance rolls ${rolled(pause)}`;
-  return [seatPiece(kit, mover), pause.secret ? " secretly chooses" : " chooses", pause.subject ? `: ${pause.subject}` : null];
+  return [seatPiece(kit, mover), pause.secret ? " secretly chooses" : " chooses", pause.asked ? ` ${pause.asked}` : null];
 }
 
 export function tellEnding(kit, { how, winners, scores, check, message }) {
@@ -72,7 +79,7 @@ export function tellEnding(kit, { how, winners, scores, check, message }) {
   };
   const result = how === "won" ? winners.map((seat) => `P${seat + 1}`).join("+") : how === "fault" ? `!${check}` : how;
   const points = (scores ?? []).map((score, seat) => make("span", {}, seatPiece(kit, seat), ` ${score ?? "no score"} `));
-  return make("div.ending", { "data-result": result }, make("p.prompt", {}, words[how]), make("div.group", {}, points));
+  return make("div.ending", { "data-result": result }, make("p.prompt", {}, words[how]), make("div.group", {}, points.length > 0 && make("span.label", {}, "Scores"), points));
 }
 
 export function ruleInForce(kit, number) {
