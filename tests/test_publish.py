@@ -70,7 +70,8 @@ def test_an_edit_changes_the_published_verdict(cli, write):
 
 
 def test_rulings_show_what_each_reading_changes(cli):
-    assert cli("publish", LIGHTHOUSE, "--out", "out", "--set", "players=2", "--set", "calm=false").code == 0
+    flags = "--set", "players=2", "--set", "calm=false", "--plays", 10
+    assert cli("publish", LIGHTHOUSE, "--out", "out", *flags).code == 0
     page = read("lighthouse-keepers/rulings.md")
     assert effects(page, "empty_store=fetch_anyway") == [("brings", "shortage")]
     assert effects(page, "level_lamps=nobody") == [("none", "")]
@@ -157,7 +158,7 @@ def test_failed_examples_stale_expectations_and_values_show(cli, write, tmp_path
     assert "Too far 3 is not an option: at game.rules:" in words(page)
     assert "expect stuck" in page.partition("Stale expectations")[2]
     assert "<dt>number</dt><dd>3</dd>" in entry(page, "all_small")
-    assert "The rule spare never runs. rule spare:" in words(entry(page, "dead_rule"))
+    assert re.search("The rule spare never runs.* rule spare:", words(entry(page, "dead_rule")))
     assert str(tmp_path) not in page
     assert "1 of its examples fails" in read("index.md")
 
@@ -220,6 +221,8 @@ def test_bars_hold_every_value_once():
     bars = balance.bars({"least": -7, "most": 93, "counts": counts})
     assert (bars[0].low, bars[-1].high) == (-7, 93)
     assert all(bar.count == bar.high - bar.low + 1 for bar in bars) and len(bars) <= 20
+    bars = balance.bars({"least": -7, "most": 9000, "counts": counts | {"9000": 1}})
+    assert bars[-1] == balance.Bar(93, 9000, 2) and max(bar.count for bar in bars) == 10
     assert [balance.percent(share) for share in (0, 0.0001, 0.9999)] == ["0.0%", "under 0.1%", "over 99.9%"]
 
 

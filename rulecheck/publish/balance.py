@@ -1,7 +1,9 @@
 """The Balance page: what happens when bots play, for each number of players."""
 
+from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from math import ceil
 
 from rulecheck.checking.results import GameReport
@@ -14,6 +16,7 @@ from rulecheck.publish.teller import Teller
 from rulecheck.publish.trials import MOST_STEPS, Trial
 
 _MOST_BARS = 20
+_USUAL = 0.98
 _ENDINGS = {
     "shared": "Shared wins",
     "ties": "Ties",
@@ -94,13 +97,20 @@ def scale_for(rows: list[Row]) -> float:
 
 
 def bars(spread: Json) -> list[Bar]:
-    least, most = spread["least"], spread["most"]
+    """If a few stray values would squeeze the rest into one corner, they share the last bar."""
+    least, top = spread["least"], spread["most"]
+    ordered = sorted((int(value), count) for value, count in spread["counts"].items())
+    totals = list(accumulate(count for _, count in ordered))
+    usual = ordered[bisect_left(totals, _USUAL * totals[-1])][0]
+    most = usual if top - least > max(_MOST_BARS, 3 * (usual - least)) else top
     widths = (digit * 10**power for power in range(30) for digit in (1, 2, 5))
     width = next(width for width in widths if most // width - least // width < _MOST_BARS)
     counts = dict.fromkeys(range(least // width, most // width + 1), 0)
-    for value, count in spread["counts"].items():
-        counts[int(value) // width] += count
-    return [Bar(max(least, at * width), min(most, (at + 1) * width - 1), n) for at, n in counts.items()]
+    for value, count in ordered:
+        if value <= most:
+            counts[value // width] += count
+    found = [Bar(max(least, at * width), min(most, (at + 1) * width - 1), n) for at, n in counts.items()]
+    return found + [Bar(most + 1, top, totals[-1] - sum(counts.values()))] * (most < top)
 
 
 def standing(figures: Json, seats: Mapping[str, Look]) -> str:

@@ -56,6 +56,7 @@ def pages(game: Game, report: GameReport, pins: Mapping[str, object]) -> Files:
         options=[(option, _values(game, option)) for option in game.all(n.Option)],
         assumed=[_assumption(each) for each in game.declarations if each.assumed],
         pins={name: spell(value) for name, value in pins.items()},
+        are_compared=len(report.configurations) > 1,
         compare=partial(compare, report),
         prose=partial(prose_html, game),
         defaults=report.defaults,

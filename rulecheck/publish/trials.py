@@ -111,6 +111,8 @@ def _affordable_duels(trial: Trial) -> int:
     """At each of its choices the search bot tries the rest of the play, on average half, in every round."""
     if not trial.tally or not (choices := sum(n for width, n in trial.tally.widths.items() if width > 1)):
         return 0
+    if all(result.startswith("!") for result in trial.tally.results):
+        return 0
     plays, steps = trial.tally.results.total(), sum(length * n for length, n in trial.tally.lengths.items())
     thinking = choices / int(trial.settings["players"]) * ROUNDS * trial.fuel_per_play / 2
     fuel = (thinking + steps * _PYTHON_STEP) / plays
