@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections import Counter
 from html.parser import HTMLParser
 from itertools import takewhile
 from urllib.parse import unquote, urlsplit
@@ -14,8 +15,10 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 import yaml
+from browsing import result_shown
 from support import TESTS, rules, served
 
+import rulecheck
 from rulecheck.publish.frame import PAGES
 
 REPOSITORY = TESTS.parent
@@ -43,6 +46,7 @@ expect shortage when _odd_one_ == other: "{HOSTILE}"
 """
 ODD = "title-img-src-x-onerror-window-hacked-1-a-x-lt-b-c-zebra"
 GAME = "lighthouse-keepers"
+LIGHTHOUSE = TESTS / "games" / "lighthouse.rules"
 
 
 def run(folder, module, *arguments, **given):
@@ -62,8 +66,9 @@ def published(tmp_path_factory):
     """Made with `--serve`. Gives the folder, the JSON, and the front page as it was served."""
     folder = tmp_path_factory.mktemp("published")
     (folder / "odd.rules").write_text(HOSTILE_GAME, encoding="utf-8")
-    games = TESTS / "games" / "lighthouse.rules", "odd.rules"
+    games = LIGHTHOUSE, "odd.rules"
     flags = "--set", "calm=false", "--set", "level_lamps=nobody", "--title", f'"{HOSTILE}', "--json"
+    flags += "--plays", 20, "--jobs", 1
     flags += "--manual", REPOSITORY / "mkdocs.yml", "--serve", "--port", 0
     with run(folder, "rulecheck", "publish", *games, "--out", "out", *flags) as process:
         try:
@@ -120,7 +125,7 @@ def test_serve_builds_again_after_a_save_and_outlasts_a_mistake(tmp_path):
         address = re.search(r"Serving at (\S+)", told[0])[1]
         return build_opener(ProxyHandler({})).open(f"{address}test/index.html").read().decode()
 
-    told, flags = [], ("--out", "out", "--serve", "--port", 0, "--jobs", 1)
+    told, flags = [], ("--out", "out", "--serve", "--port", 0, "--plays", 1, "--jobs", 1)
     save("First edition", "tie")
     with run(tmp_path, "rulecheck", "publish", "game.rules", *flags, stderr=subprocess.STDOUT) as process:
         try:
@@ -177,6 +182,29 @@ def test_no_page_scrolls_sideways_on_a_phone_and_hostile_text_stays_text(page, a
         if not path.startswith(GAME):
             assert HOSTILE in page.locator("article").inner_text()
     assert page.title().startswith(f"{HOSTILE}: Balance")
+
+
+def test_a_finding_is_stepped_through_as_the_python_engine_plays_it(page, address):
+    page.goto(f"{address}{GAME}/proofs.html")
+    page.click("[data-check=shortage] .rs-play > summary")
+    steps = page.locator("[data-check=shortage] rulecheck-steps")
+    steps.scroll_into_view_if_needed()
+    steps.locator("[name=Start]").click()
+    players = steps.locator(".rc-seats .rc-area").count()
+    game = rulecheck.load(LIGHTHOUSE, {"empty_store": "fetch_anyway", "players": players})
+    position = game.start()
+    for place in steps.get_attribute("data-picks"):
+        ways = list(Counter(dict(zip(position.options, position.weights, strict=True))).elements())
+        position = position.apply(ways[int(place, 36)])
+        steps.locator("[name=Next]").press("Enter")
+        lamps = steps.locator(".rc-thing", has_text="lamp").locator(".rc-word").all_inner_texts()
+        assert lamps == [str(position.state[f"lamp[{seat}]"]) for seat in game.players]
+        assert steps.locator(".rc-thing", has_text="burnt").locator(".rc-card").count() == len(
+            position.state["burnt"]
+        )
+    assert result_shown(page) == position.result == "!shortage"
+    steps.locator("[name=Back]").click()
+    assert steps.locator(".rc-ending").count() == 0
 
 
 def test_search_results_show_hostile_text_as_text(page, address):
