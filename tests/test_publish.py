@@ -85,6 +85,7 @@ def test_rulings_show_what_each_reading_changes(cli):
     shortage = words(entry(read("lighthouse-keepers/proofs.md"), "shortage"))
     assert "Expected flaw in 2 of 4 configurations, with empty store = fetch anyway" in shortage
     assert "Why it is expected: The sixth turn finds no barrel." in shortage
+    assert "North Light wins." in words(entry(read("lighthouse-keepers/proofs.md"), "unwinnable"))
     assert "Unofficial edition" in read("index.md") and "After a leaflet" in read("index.md")
 
 

@@ -10,11 +10,13 @@ from rulecheck.checking.results import GameReport
 from rulecheck.diagnostics import Span
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
+from rulecheck.meaning.types import PLAYER
 from rulecheck.publish import verdicts
 from rulecheck.publish.clauses import without_references
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.markup import Files, fill, text
 from rulecheck.publish.names import anchor, place_of, without_folders
+from rulecheck.publish.variants import variants
 from rulecheck.report.scope import scope, setting_list
 from rulecheck.syntax import nodes as n
 
@@ -34,7 +36,7 @@ class Teller:
         """A message of the checker's. It names no folder of the machine that published it."""
         pieces = f"{capitalised(without_folders(self._game, message))}.".split("`")
         return Markup().join(
-            Markup("<code>{}</code>").format(text(piece)) if place % 2 else _spaced(piece)
+            Markup("<code>{}</code>").format(text(piece)) if place % 2 else _spaced(self._seated(piece))
             for place, piece in enumerate(pieces)
         )
 
@@ -62,7 +64,13 @@ class Teller:
     def plain_settings(self, settings: Settings) -> str:
         return setting_list(settings, self._report.defaults).replace("_", " ")
 
+    def _seated(self, words: str) -> str:
+        """The checker calls the seats P1, P2 and so on, but the other pages use the designer's labels."""
+        labels = variants(self._game).parts().machine.words.labels
+        return re.sub(r"\bP\d+\b", lambda seat: labels.get((PLAYER.name, seat[0])) or seat[0], words)
+
     def _linked(self, words: str) -> Markup:
+        words = re.sub(r"= (true|false)\b", lambda value: "= on" if value[1] == "true" else "= off", words)
         pieces = re.split(r"(\w+)(?= = )", words)
         return Markup().join(
             Markup('<a href="rulings.html#{}">{}</a>').format(
