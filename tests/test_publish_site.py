@@ -42,6 +42,7 @@ play:
     roll winner in Player
     win winner
 always __odd__: size(pile) <= 1
+always pile_stays_empty: size(pile) == 0
 expect shortage when _odd_one_ == other: "{HOSTILE}"
 """
 ODD = "title-img-src-x-onerror-window-hacked-1-a-x-lt-b-c-zebra"

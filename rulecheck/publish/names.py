@@ -4,6 +4,8 @@ import os
 import re
 from pathlib import Path
 
+from markupsafe import Markup
+
 from rulecheck.diagnostics import Span
 from rulecheck.meaning.game import Game
 
@@ -22,9 +24,12 @@ def title_of(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def anchor(kind: str, name: str) -> str:
-    """Such as `rule-turn`. Different names never share one."""
-    return f"{kind}-" + re.sub(_UNSAFE_IN_ANCHOR, lambda found: f"-{ord(found[0]):x}-", name)
+def anchor(kind: str, name: str) -> Markup:
+    """Such as `rule-turn`. Different names never share one.
+
+    It is not escaped again, since Zensical takes a link with an escaped underscore for a broken one.
+    """
+    return Markup(f"{kind}-" + re.sub(_UNSAFE_IN_ANCHOR, lambda found: f"-{ord(found[0]):x}-", name))
 
 
 def place_of(game: Game, span: Span) -> str:
