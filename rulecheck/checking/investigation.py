@@ -177,7 +177,6 @@ class Investigation:
     def _search_bounded(self) -> None:
         ledger, search = self._ledger, BoundedSearch(self._engine, self._ledger)
         wanted = [goal for goal in ledger.open if goal.kind in (*_SAFETY, "possible") and not goal.is_premise]
-        wanted = [goal for goal in wanted if goal not in self._spared]
         others = [goal for goal in ledger.open if goal.kind in ("win", "block")]
         for goal, sighting in ledger.seen.items():
             is_short = not sighting.shortest and len(sighting.picks) <= _SHORT_PLAY

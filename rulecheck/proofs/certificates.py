@@ -3,7 +3,8 @@
 import re
 from collections.abc import Sequence
 
-from rulecheck.proofs.induction import Duty, Induction
+from rulecheck.proofs.duties import Duty
+from rulecheck.proofs.induction import Induction
 from rulecheck.proofs.places import START, Place
 from rulecheck.smt.lemmas import Question
 from rulecheck.smt.terms import truth

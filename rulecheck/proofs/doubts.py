@@ -5,7 +5,8 @@ from typing import Any
 from rulecheck.machine.program import Machine
 from rulecheck.machine.shapes import Scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.proofs.induction import Duty, Induction
+from rulecheck.proofs.duties import Duty
+from rulecheck.proofs.induction import Induction
 from rulecheck.proofs.places import START, Place
 from rulecheck.search.goals import Doubt
 from rulecheck.smt import terms as t

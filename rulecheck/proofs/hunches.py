@@ -1,6 +1,6 @@
 """The statements that might hold at one place. All are true of the states that play has reached there."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, cached_property
@@ -84,9 +84,13 @@ class Hunches:
         self._numeric: list[Hunch] | None = None
         self._hull: Hull | None = None
 
-    @property
-    def in_use(self) -> list[Hunch]:
-        return [h for h in self._by_term.values() if h.standing in (Standing.NEEDED, Standing.PROVED)]
+    def in_use(self, tables: Collection[Table]) -> list[Hunch]:
+        """Those that some proof rests on, and that read any of these tables."""
+        used = (h for h in self._by_term.values() if h.standing in (Standing.NEEDED, Standing.PROVED))
+        return [hunch for hunch in used if not hunch.expr.reads.isdisjoint(tables)]
+
+    def proved(self, tables: Collection[Table]) -> list[Hunch]:
+        return [hunch for hunch in self.in_use(tables) if hunch.standing is Standing.PROVED]
 
     def adopt(self, expr: Expr, is_claimed: bool = False, is_needed: bool = False) -> Hunch | None:
         """The hunch that says this, unless it is meaningless here, or false of a sample, or has failed.
@@ -138,7 +142,7 @@ class Hunches:
 
     def trusted(self, tables: set[Table]) -> list[Hunch]:
         """Those that have more behind them than being true of the samples."""
-        proved = _fit((hunch for hunch in self.in_use if hunch.standing is Standing.PROVED), tables)
+        proved = _fit(self.proved(tables), tables)
         claimed = (guess for guess in self._guesses if guess.is_claimed)
         guards = (g for g in self._guesses if g.is_guard and _is_about(g.expr, tables))
         return proved + self._adopted(claimed, tables) + self._adopted(guards, None)

@@ -12,11 +12,14 @@ from rulecheck.machine.program import Check, Claim, Copy, Finish, Machine, Trans
 from rulecheck.machine.storage import Table
 from rulecheck.proofs import places
 from rulecheck.proofs.atoms import Atoms
+from rulecheck.proofs.audit import audit
 from rulecheck.proofs.doubts import doubt_about
+from rulecheck.proofs.duties import Duty
 from rulecheck.proofs.facts import parts_of
+from rulecheck.proofs.groundwork import Effort
 from rulecheck.proofs.guesses import Guesses
-from rulecheck.proofs.hunches import Materials, Standing
-from rulecheck.proofs.induction import Duty, Effort, Induction, certify
+from rulecheck.proofs.hunches import Materials
+from rulecheck.proofs.induction import Induction
 from rulecheck.proofs.measures import Measures
 from rulecheck.proofs.places import START, Place, Places, Splitting
 from rulecheck.proofs.ranking import Ranking
@@ -190,7 +193,7 @@ class Prover:
         return Duty(START, bad, uses=(), answer=answer) if answer.is_no else None
 
     def _prove(self, goal: Goal, induction: Induction, duties: list[Duty]) -> bool:
-        if induction.prove(duties) is None or not certify(induction, duties, self._checker):
+        if not (induction.prove(duties) and audit(induction, duties, self._checker)):
             return False
         self.proofs[goal] = induction, duties
         self._ledger.ruled_out(goal, METHOD)
@@ -231,12 +234,12 @@ class Prover:
     def _is_proved(self, induction: Induction, duties: list[Duty]) -> bool:
         self._solver.charge_to(Budget(2_000, float("inf")).charge)
         try:
-            return induction.prove(duties) is not None and certify(induction, duties, self._checker)
+            return induction.prove(duties) and audit(induction, duties, self._checker)
         except (Spent, TooLarge):
             return False
         finally:
             self._solver.charge_to(lambda work: None)
 
     def _is_plainly_out(self, induction: Induction, duty: Duty) -> bool:
-        known = [h.term for h in induction.hunches(duty.place).in_use if h.standing is Standing.PROVED]
+        known = [hunch.term for hunch in induction.hunches(duty.place).proved(self._machine.tables)]
         return self._solver.ask(duty.bad, [duty.when, *known], Tier.OUTLINE).is_no

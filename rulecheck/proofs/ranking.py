@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.storage import Table, Use
-from rulecheck.proofs.induction import Duty, Induction
+from rulecheck.proofs.duties import Duty
+from rulecheck.proofs.induction import Induction
 from rulecheck.proofs.measures import Measures
 from rulecheck.proofs.places import Edge, Place
 from rulecheck.search import graphs
