@@ -201,6 +201,11 @@ class ComparisonReport:
         if found.verdict == "equivalent":
             return self._equivalent(among)
         proved = f" Proved the same in {found.proved:,} of {among}." if found.proved else ""
+        if found.verdict == "unknown" and found.proved == found.total:
+            return (
+                f"Unknown: given the same settings, the versions are proved the same in all {among}. "
+                "But a default has changed, and there is no proof that this makes no difference."
+            )
         if found.verdict == "unknown":
             searched = sum(trial.verdict == "unknown" for trial in found.trials)
             where = f" in a search of {searched:,} of {among}" if found.total > 1 and searched else ""

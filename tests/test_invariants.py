@@ -1,0 +1,138 @@
+"""The prover finds these invariants by itself, and never proves the false claim that lies next to each."""
+
+import pytest
+from support import CASES, SPEC, rules
+
+from rulecheck.checking.games import load_one
+from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import configure
+from rulecheck.proofs.prover import ROUNDS, Prover
+from rulecheck.python.engine import Engine
+from rulecheck.search.budget import Budget
+from rulecheck.search.goals import Ledger, goals_of
+from rulecheck.search.plays import Explorer
+from rulecheck.search.scouts import Scouts
+
+NO_CLOCK = float("inf")
+
+
+def proved(path, *names, **settings):
+    """Those of the named checks that induction proves. No search tells it which are false."""
+    engine = Engine(lower(game := load_one(path), configure(game, settings)))
+    goals = goals_of(engine.machine)
+    played = Ledger(goals)
+    samples = Scouts(engine, played, Explorer(engine, played)).sample(Budget(300, NO_CLOCK))
+    ledger = Ledger([goal for goal in goals if goal.name in names])
+    assert {goal.name for goal in ledger.goals} == set(names)
+    prover = Prover(engine.machine, ledger, samples)
+    for plan in ROUNDS[:2]:
+        prover.attempt(plan, set(ledger.open), Budget(40_000, NO_CLOCK))
+    return set(names) - {goal.name for goal in ledger.open}
+
+
+@pytest.fixture
+def game(tmp_path):
+    def write(*parts, players=2):
+        (tmp_path / "zodiac.csv").write_bytes((CASES / "proofs/zodiac.csv").read_bytes())
+        (path := tmp_path / "game.rules").write_text(rules(*parts, players=players), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.mark.parametrize(
+    ("folder", "claims"),
+    [
+        ("elemental", ["waves_carry_no_mountain", "mountains_never_change"]),
+        ("elements", ["hands_within_limit", "nobody_holds_three_keys", "endless"]),
+        ("orbit-master", ["houses_hold_their_own", "objects_belong_to_rivals"]),
+    ],
+)
+def test_a_real_game_at_full_size(folder, claims):
+    assert proved(SPEC / folder, *claims) == set(claims)
+
+
+def test_a_zone_holds_no_more_cards_than_there_are_of_its_sort(game):
+    path = game("""
+        cards Card(house: 1..12, value: 1..12) from "zodiac.csv"
+        zone deck of Card = all
+        zone hand of Card
+        zone home of Card
+        play:
+            while size(deck) > 0:
+                draw from deck to hand as card
+                if card.house == 3:
+                    P1 chooses keeps in [true, false]
+                    if keeps:
+                        move card from hand to home
+            win P1
+        always at_most_eleven: size(home) <= 11
+        always at_most_ten: size(home) <= 10
+        always one_house: all(card.house == 3 for card in home)
+    """)
+    assert proved(path, "at_most_eleven", "at_most_ten", "one_house") == {"at_most_eleven", "one_house"}
+
+
+@pytest.mark.parametrize(("test", "holds"), [("card.house == p.seat", True), ("card.value == p.seat", False)])
+def test_one_card_is_followed_through_two_zones(game, test, holds):
+    path = game(
+        f"""
+        cards Card(house: 1..12, value: 1..12) from "zodiac.csv"
+        zone deck of Card = all
+        zone table of Card
+        zone home[Player] of Card
+        zone vault[Player] of Card
+        play:
+            while size(deck) > 0:
+                roll p in Player
+                draw from deck to table
+                move [card for card in table where {test}] from table to vault[p]
+                if size(vault[p]) > 0:
+                    p chooses shown in vault[p]
+                    move shown from vault[p] to home[p]
+            win P1
+        always own: all(card.house == p.seat for p in Player for card in home[p] + vault[p])
+        """,
+        players=5,
+    )
+    assert proved(path, "own") == ({"own"} if holds else set())
+
+
+@pytest.mark.parametrize(("seats", "holds"), [("Player", True), ("others(P2)", False)])
+def test_seats_that_have_picked_stay_filled(game, seats, holds):
+    path = game(
+        f"""
+        state pick[Player]: 1..9? = none
+        state total: 0..99 = 0
+        play:
+            for p in {seats}:
+                p chooses number in 1..9
+                pick[p] = number
+            roll judged in Player
+            total = pick[judged] + 1
+            win P1
+        """,
+        players=6,
+    )
+    assert proved(path, "range") == ({"range"} if holds else set())
+
+
+def test_what_defeats_the_first_of_many_configurations_is_still_searched_for_in_the_rest(cli, write):
+    path = write(
+        """
+        option stride: 1..9 = 7
+        state dial: 0..99999 = 1
+        play:
+            repeat 500 times:
+                P1 chooses turns in 1..50
+                dial = (dial + stride * turns) mod 70000
+            win P1
+        always quiet: dial != 50 + (4950 if stride == 7 else 0)
+        """,
+        players=1,
+    )
+    results = cli("check", path, "--effort", "0.1", "--json").json["results"]
+    quiet = {result["config"]["stride"]: result for result in results if result["check"] == "quiet"}
+    assert [quiet[stride]["status"] for stride in (7, 1, 2)] == ["unknown", "violated", "unknown"]
+    assert "first configuration" in quiet[2]["evidence"]["reason"]
+    assert "first configuration" not in quiet[7]["evidence"]["reason"]
