@@ -282,7 +282,9 @@ def test_a_changed_default_is_harmless_only_if_every_other_setting_was_tried(dif
 def test_an_unknown_that_is_due_to_a_changed_default_says_so(cli, write):
     text = "option a: bool = {}\noption b: 0..999 = 0\nplay:\n    win P1 if a and b == 377 else P2"
     old, new = (write(text.format(default), name=f"{default}.rules") for default in ("false", "true"))
-    assert "in all 2,000 configurations. But a default has changed" in cli("diff", old, new, *QUICK).words.replace("shared ", "")
+    assert "in all 2,000 configurations. But a default has changed" in cli(
+        "diff", old, new, *QUICK
+    ).words.replace("shared ", "")
 
 
 def test_what_is_not_shared_is_reported_and_left_out(cli, write):

@@ -89,14 +89,19 @@ class Guesses:
                 part.table.use in (Use.FIXED, Use.COUNTER) and part.table not in part.value.reads
             ):
                 found += about_local(part.table, part.value)
-            case Transfer() if part.origin and part.missing is not None:
-                origin = part.origin
-                found.append(
-                    is_within(part.pieces, make("bag", *filter(None, [origin.row]), data=origin.zone))
-                )
+            case Transfer():
+                found += _about_move(part)
             case Pause():
                 found += about_pick(part)
         yield from map(Guess, filter(is_fit, found))
+
+
+def _about_move(move: Transfer) -> Iterator[Expr]:
+    """That the pieces are there to be moved, and that a card which was named lies where it was put."""
+    if move.origin and move.missing is not None:
+        yield is_within(move.pieces, make("bag", *filter(None, [move.origin.row]), data=move.origin.zone))
+    if move.target and move.pieces.op == "list" and len(move.pieces.args) == 1:
+        yield make("has", make("bag", data=move.target.zone), move.pieces.args[0])
 
 
 def _for_each_seat(statement: Expr, machine: Machine) -> Iterator[Expr]:

@@ -10,10 +10,11 @@ from math import gcd
 from rulecheck.machine import build
 from rulecheck.machine.build import const, make
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.storage import Use
 
 _MOST_WIDENINGS = 3
 _LARGEST_FACTOR = 1_000
-_MOST_TERMS = 14
+_MOST_SIZES = 13
 Equation = dict[int, int]
 """A factor for each measure, and at -1 a constant. The sum is zero."""
 
@@ -69,14 +70,17 @@ class Hull:
         self._equations += filter(None, (_mixed(equation, gap, pivot, pivot_gap) for equation, gap in missed))
 
     def equations(self) -> list[Expr]:
-        """Large factors are an accident of having few points, and a long one mostly restates a supply."""
+        """Large factors are an accident of having few points, and many zones only restate their supply."""
         self._shorten()
         return [
             _equation(tuple((self._measures[p], f) for p, f in sorted(e.items()) if p >= 0), -e.get(-1, 0))
             for e in self._equations
-            if len(e) <= _MOST_TERMS
+            if self._sizes_in(e) <= _MOST_SIZES
             and all(abs(factor) <= _LARGEST_FACTOR for place, factor in e.items() if place >= 0)
         ]
+
+    def _sizes_in(self, equation: Equation) -> int:
+        return sum(table.use is Use.SIZES for p in equation if p >= 0 for table in self._measures[p].reads)
 
     def _shorten(self) -> None:
         """A short equation is touched by fewer steps, and is less likely to have an accident mixed in."""

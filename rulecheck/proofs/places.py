@@ -11,9 +11,9 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from rulecheck.machine.program import Block
-from rulecheck.machine.shapes import scalar
+from rulecheck.machine.shapes import Scalar, scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.meaning.types import PLAYER
+from rulecheck.meaning.types import BOOL, PLAYER
 from rulecheck.smt import terms as t
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.lemmas import Blur
@@ -23,7 +23,8 @@ from rulecheck.smt.steps import ENTRY, Step, Stepper
 
 Splitting = Callable[[Block], list[Table]]
 """The tables whose values tell places apart, the most useful first."""
-_MOST_CASES = 64
+_MOST_CASES = 128
+_FEW_LAPS = 7
 
 
 class Place(NamedTuple):
@@ -51,8 +52,14 @@ def by_seat_dealt(block: Block) -> list[Table]:
 
 
 def by_seat(block: Block) -> list[Table]:
-    found = (table for table in block.live if table.type.plain == PLAYER and table.size == 1)
-    return list(dict.fromkeys([*by_seat_dealt(block), *sorted(found, key=lambda table: table.base)]))
+    """Whose turn it is, and how far each short loop has gone, as one does that goes round the table."""
+    live = sorted(
+        (x for x in block.live if x.size == 1 and isinstance(x.shape, Scalar)), key=lambda x: x.base
+    )
+    seats = (x for x in live if x.type.plain == PLAYER)
+    # Lowering keeps a loop's progress, and the seat that it began from, in tables that have no name.
+    laps = (x for x in reversed(live) if not x.name and x.type != BOOL and scalar(x.shape).count <= _FEW_LAPS)
+    return list(dict.fromkeys([*by_seat_dealt(block), *laps, *seats]))
 
 
 class Places:

@@ -168,7 +168,8 @@ class Seq:
                 return [(found > 0).implies(is_item & (body.number(item) > 0))]
             if tier is Tier.DETAIL:
                 return [found.equals(self._written_total(body))]
-            return [*self.limits(found, each), *self._scarcity(found, body)] if tier is Tier.OUTLINE else []
+            limits = self.limits(found, each) if tier is Tier.OUTLINE else []
+            return [*limits, *self._scarcity(found, body, tier)]
 
         def instance(item: Term) -> Term:
             least = self.size * each.low + body.number(item) - each.low
@@ -182,7 +183,7 @@ class Seq:
     def limits(self, found: Term, each: Term) -> list[Term]:
         return [self.size * each.low <= found, found <= self.size * each.high]
 
-    def _scarcity(self, found: Term, body: Body) -> list[Term]:
+    def _scarcity(self, found: Term, body: Body, tier: Tier) -> list[Term]:
         """What follows for a total from how many copies there are of each item."""
         return []
 

@@ -199,18 +199,23 @@ class _Bag(Counted):
 
         kinds = kinds_of(free.table)
         super().__init__(kinds, size, count_of, free.mark | row.marks)
-        self._table, self._zone, self._row = free.table, free.zone, row
+        self._free, self._row = free, row
 
     def _total(self, body: Body, each: Term) -> Term:
-        return self._unknown_total(body, each, (self._table, body.key(self)), (self._row,))
+        return self._unknown_total(body, each, (self._free.table, body.key(self)), (self._row,))
 
-    def _scarcity(self, found: Term, body: Body) -> list[Term]:
-        each = number(body.probe(self)[0])
-        if not (self._zone and self.kinds and each.is_truth) or each.marks & ~body.level(self):
+    def _scarcity(self, found: Term, body: Body, tier: Tier) -> list[Term]:
+        each, zone, supply = number(body.probe(self)[0]), self._free.zone, self._free.supply
+        if not (zone and self.kinds) or each.marks & ~body.level(self):
             return []
-        copies = self._zone.copies
-        passing = t.linear(zip(copies, (body.number(t.const(kind)) for kind in self.kinds), strict=True))
-        return [found <= passing, self.size - found + passing <= sum(copies)]
+        values = (body.number(t.const(kind)) for kind in self.kinds)
+        if tier is Tier.OUTLINE and each.is_truth:
+            passing = t.linear(zip(zone.copies, values, strict=True))
+            return [found <= passing, self.size - found + passing <= sum(zone.copies)]
+        if tier is Tier.SUPPLY and supply and (each.low >= 0 or not supply.shrinks):
+            held = t.total(bag.total(body) for bag in self._free.anything.bags(supply))
+            return [_kept(supply, held, t.linear(zip(supply.copies, values, strict=True)))]
+        return []
 
 
 class Free(Contents):
@@ -218,20 +223,20 @@ class Free(Contents):
 
     def __init__(self, table: Table, anything: "Anything") -> None:
         super().__init__(table)
-        self._anything = anything
+        self.anything = anything
         self.mark = (LOOSE + 1) << anything.places[table]
         self.zone = anything.zones.get(table)
-        self._supply = anything.supplies.get(self.zone) if self.zone else None
+        self.supply = anything.supplies.get(self.zone) if self.zone else None
 
     def _at(self, index: Term) -> Value:
         table, shape = self.table, self.table.shape
         if table.use is Use.COUNTS:
             # Lowering makes each table of sizes just after its table of counts, also for `before`.
-            sizes = self._anything.state[self._anything.machine.tables[self._anything.places[table] + 1]]
+            sizes = self.anything.state[self.anything.machine.tables[self.anything.places[table] + 1]]
             row = t.least(t.greatest(index, ZERO), t.const(length_of(table) - 1))
             return _Bag(self, row, number(sizes.read(row)))
         is_flag = table.type == BOOL and shape == TRUTH
-        if isinstance(shape, Scalar) and table.size > SHORT and not self._supply:
+        if isinstance(shape, Scalar) and table.size > SHORT and not self.supply:
             if is_flag:
                 return t.unknown(table, 0, 1, self.mark, args=(index,), is_truth=True)
             return scalar_unknown(shape, table, self.mark, (index,))
@@ -249,27 +254,27 @@ class Free(Contents):
         return t.unknown(("cells", self.table), 0, self.table.size, self.mark, explain, (value,))
 
     def _explain_size(self, size: Term, tier: Tier) -> Iterable[Term]:
-        if self._supply and tier is Tier.OUTLINE:
-            sizes = [bag.size for bag in self._anything.bags(self._supply)]
-            yield _kept(self._supply, t.total(sizes), t.const(sum(self._supply.copies)))
+        if self.supply and tier is Tier.OUTLINE:
+            sizes = [bag.size for bag in self.anything.bags(self.supply)]
+            yield _kept(self.supply, t.total(sizes), t.const(sum(self.supply.copies)))
 
     def explain_kind(self, count: Term, row: Term, kind: Term, tier: Tier) -> Iterable[Term]:
-        if not (self._supply and self.zone):
+        if not (self.supply and self.zone):
             return
-        there = number(looked_up(self._supply.copies, kind))
+        there = number(looked_up(self.supply.copies, kind))
         if tier is Tier.OUTLINE:
             yield count <= there
-        if set(self._supply.copies) == {1}:
+        if set(self.supply.copies) == {1}:
             # Where no two cards are alike, one number says where each is, and the solver need not add.
-            zones = self._supply.zones
-            last = sum(zone.rows for zone in zones) - (not self._supply.shrinks)
-            place = t.unknown(self._supply, 0, last, self.mark, args=(kind,))
+            zones = self.supply.zones
+            last = sum(zone.rows for zone in zones) - (not self.supply.shrinks)
+            place = t.unknown(self.supply, 0, last, self.mark, args=(kind,))
             first = sum(zone.rows for zone in zones[: zones.index(self.zone)])
             yield from [count.equals(place.equals(row + first))] if tier is Tier.OUTLINE else []
-        elif tier is (Tier.EXACT if kind.is_const and len(self._supply.copies) > SHORT else Tier.SUPPLY):
-            is_card = (kind >= 0) & (kind < len(self._supply.copies))
-            held = t.total(bag.count(kind) for bag in self._anything.bags(self._supply))
-            yield is_card.implies(_kept(self._supply, held, there))
+        elif tier is (Tier.EXACT if kind.is_const and len(self.supply.copies) > SHORT else Tier.SUPPLY):
+            is_card = (kind >= 0) & (kind < len(self.supply.copies))
+            held = t.total(bag.count(kind) for bag in self.anything.bags(self.supply))
+            yield is_card.implies(_kept(self.supply, held, there))
 
 
 def _kept(supply: Supply, held: Term, there: Term) -> Term:
