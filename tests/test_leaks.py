@@ -7,6 +7,8 @@ TABLE = """
     cards Card: Ace, Queen, King
     zone deck of Card hidden = all
     zone hand[Player] of Card seen by owner
+    zone table of Card
+    zone aside of Card
     state bid[Player]: 0..2 = 0
 """
 DEAL = "draw from deck to hand[P1]"
@@ -36,6 +38,17 @@ SAFE = {
         "together for p in Player:;     p chooses k in 0..2;     bid[p] = k; P2 chooses m in 0..bid[P1]"
     ),
 }
+LAID = f"{DEAL}; P1 chooses card in hand[P1]"
+FOLLOW = "P2 chooses k in 1..2 where k == 1 or card == Ace"
+LEAKS |= {
+    "a card passed face down": f"{LAID}; move card from hand[P1] to deck; {FOLLOW}",
+    "a card laid too late": f"{LAID}; {FOLLOW}; move card from hand[P1] to table",
+    "a face-up card that is put back": (
+        "move all from deck to table; P1 secretly chooses card in table; "
+        f"move card from table to aside; move card from aside to table; {FOLLOW}"
+    ),
+    "a card shown to its holder": f"{LAID}; reveal card to P1; {FOLLOW}",
+}
 
 
 @pytest.fixture
@@ -59,6 +72,12 @@ def test_a_leak_is_a_warning_with_two_plays_that_replay(lines, game, cli, replay
 @pytest.mark.parametrize("lines", SAFE.values(), ids=SAFE)
 def test_no_leak_is_proved(lines, game, cli):
     assert by_check(cli("check", game(lines), "--json").json["results"])["leak"]["status"] == "proved"
+
+
+@pytest.mark.parametrize("showing", ["move card from hand[P1] to table", "reveal card"])
+def test_a_pick_that_is_shown_at_once_needs_no_search(showing, game, cli):
+    leak = by_check(cli("check", game(f"{LAID}; {showing}; {FOLLOW}"), "--json").json["results"])["leak"]
+    assert (leak["status"], leak["method"]) == ("proved", "static")
 
 
 def test_the_two_plays_differ_in_the_secret(game, cli):

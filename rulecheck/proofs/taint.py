@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Action, Assign, Branch, Copy, Machine, Pause, Transfer, Veil
-from rulecheck.machine.shapes import collection
+from rulecheck.machine.program import Action, Assign, Branch, Copy, Machine, Pause, Reveal, Transfer, Veil
+from rulecheck.machine.shapes import Scalar, collection
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.types import PLAYER
 from rulecheck.search.views import is_open
@@ -19,7 +19,8 @@ def cannot_leak(machine: Machine) -> bool:
     actions = [action for block in machine.blocks.values() for action in block.actions]
     if any(isinstance(action, Veil) for action in actions):
         return False
-    secret = depending_on(machine, {pause.store for pause in machine.pauses.values() if not is_open(pause)})
+    unseen = (p for p in machine.pauses.values() if not (is_open(p) or _is_shown_at_once(machine, p)))
+    secret = depending_on(machine, {pause.store for pause in unseen})
     for block in machine.blocks.values():
         exit = block.exit
         forks = isinstance(exit, Branch) and exit.condition.reads & secret
@@ -32,6 +33,23 @@ def cannot_leak(machine: Machine) -> bool:
             if exit.who.reads & secret or not all(_is_own(expr, exit.who, secret) for expr in asked):
                 return False
     return True
+
+
+def _is_shown_at_once(machine: Machine, pause: Pause) -> bool:
+    """Whether the pick is laid face up, or revealed to everybody, before the rules can take a turn on it."""
+    for action in machine.blocks[pause.target].actions:
+        shown = None
+        if isinstance(action, Transfer) and action.origin and action.target and action.pieces.op == "list":
+            # Only a piece that is turned over draws the eye. One that was face up may be put back unnoticed.
+            was_up, is_up = (
+                p.zone.counts.visibility is Visibility.PUBLIC for p in (action.origin, action.target)
+            )
+            shown = action.pieces.args[0] if is_up and not was_up and len(action.pieces.args) == 1 else None
+        elif isinstance(action, Reveal) and action.audience.is_const:
+            shown = action.value if set(action.audience.data) == set(range(machine.players)) else None
+        if shown and shown.op == "load" and shown.data is pause.store:
+            return isinstance(pause.store.shape, Scalar)
+    return False
 
 
 def depending_on(machine: Machine, sources: set[Table]) -> set[Table]:
