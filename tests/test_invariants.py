@@ -16,16 +16,16 @@ from rulecheck.search.scouts import Scouts
 NO_CLOCK = float("inf")
 
 
-def proved(path, *names, **settings):
+def proved(path, *names, rounds=ROUNDS[:2]):
     """Those of the named checks that induction proves. No search tells it which are false."""
-    engine = Engine(lower(game := load_one(path), configure(game, settings)))
+    engine = Engine(lower(game := load_one(path), configure(game, {})))
     goals = goals_of(engine.machine)
     played = Ledger(goals)
     samples = Scouts(engine, played, Explorer(engine, played)).sample(Budget(300, NO_CLOCK))
     ledger = Ledger([goal for goal in goals if goal.name in names])
     assert {goal.name for goal in ledger.goals} == set(names)
     prover = Prover(engine.machine, ledger, samples)
-    for plan in ROUNDS[:2]:
+    for plan in rounds:
         prover.attempt(plan, set(ledger.open), Budget(40_000, NO_CLOCK))
     return set(names) - {goal.name for goal in ledger.open}
 
@@ -115,6 +115,59 @@ def test_seats_that_have_picked_stay_filled(game, seats, holds):
         players=6,
     )
     assert proved(path, "range") == ({"range"} if holds else set())
+
+
+def test_seeds_that_are_sown_round_a_long_board_are_not_lost(game):
+    path = game("""
+        type Pit = 0..13
+        state seeds[Pit]: 0..56 = 4
+        play:
+            repeat 99 times:
+                P1 chooses start in Pit
+                state at: Pit = start
+                state left: 0..56 = seeds[start]
+                seeds[start] = 0
+                while left > 0:
+                    at = (at + 1) mod 14
+                    seeds[at] += 1
+                    left -= 1
+            win P1
+        always all_there: sum(seeds[pit] for pit in Pit) == 56
+        always spread: all(seeds[pit] < 40 for pit in Pit)
+    """)
+    assert proved(path, "all_there", "range", "spread") == {"all_there", "range"}
+
+
+TRICKS = """
+    cards Card(house: 1..12, value: 1..12) from "zodiac.csv"
+    zone deck of Card = all
+    zone hand[Player] of Card
+    zone trick[Player] of Card
+    zone taken[Player] of Card
+    play:
+        for p in Player:
+            draw 44 from deck to hand[p]
+        state leader: Player = P1
+        repeat {tricks} times:
+            leader chooses lead in hand[leader]
+            move lead from hand[leader] to trick[leader]
+            for p in others(leader):
+                p chooses card in hand[p]
+                move card from hand[p] to trick[p]
+            roll taker in Player
+            leader = taker
+            move all from trick to taken[leader]
+        win leader
+    finally all_points: sum(card.value for card in taken) == sum(card.value for card in Card)
+"""
+
+
+@pytest.mark.parametrize(
+    ("tricks", "holds"), [(43, {"stuck"}), (44, {"stuck", "all_points"}), (45, {"all_points"})]
+)
+def test_tricks_use_up_the_hands_and_share_out_the_points(game, tricks, holds):
+    path = game(TRICKS.format(tricks=tricks), players=3)
+    assert proved(path, "stuck", "all_points", rounds=[ROUNDS[1], ROUNDS[3]]) == holds
 
 
 def test_what_defeats_the_first_of_many_configurations_is_still_searched_for_in_the_rest(cli, write):
