@@ -170,6 +170,52 @@ def test_tricks_use_up_the_hands_and_share_out_the_points(game, tricks, holds):
     assert proved(path, "stuck", "all_points", rounds=[ROUNDS[1], ROUNDS[3]]) == holds
 
 
+@pytest.mark.parametrize(("fewest", "holds"), [(1, True), (0, False)])
+def test_a_loop_that_skips_players_who_are_out_ends_if_one_is_left(game, fewest, holds):
+    path = game(
+        f"""
+        state out[Player]: bool = false
+        play:
+            state mover: Player = P1
+            repeat 99 times:
+                mover chooses quits in [false, true]
+                out[mover] = quits and count(p for p in Player where not out[p]) > {fewest}
+                mover = next(mover)
+                while out[mover]:
+                    mover = next(mover)
+            win mover
+        """,
+        players=4,
+    )
+    assert proved(path, "runaway") == ({"runaway"} if holds else set())
+
+
+@pytest.mark.parametrize(("dealt", "holds"), [(7, True), (4, False)])
+def test_a_players_own_deck_never_runs_short(game, dealt, holds):
+    path = game(f"""
+        cards Card(house: 1..12, value: 1..12) from "zodiac.csv"
+        zone market of Card = all
+        zone deck[Player] of Card
+        zone hand[Player] of Card
+        zone discards[Player] of Card
+        play:
+            for p in Player:
+                draw {dealt} from market to deck[p]
+            repeat 30 times:
+                for p in Player:
+                    while size(hand[p]) < 5:
+                        if size(deck[p]) == 0:
+                            move all from discards[p] to deck[p]
+                        draw from deck[p] to hand[p]
+                    p chooses bought in market else "Nothing"
+                    if bought != none:
+                        move bought from market to discards[p]
+                    move all from hand[p] to discards[p]
+            win P1
+    """)
+    assert proved(path, "shortage") == ({"shortage"} if holds else set())
+
+
 def test_what_defeats_the_first_of_many_configurations_is_still_searched_for_in_the_rest(cli, write):
     path = write(
         """

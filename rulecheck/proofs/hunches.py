@@ -183,6 +183,7 @@ class Hunches:
                     limits = [
                         n for n in measures.limits(measure) if abs(n) <= 1 or (is_met and n == sign * value)
                     ]
+                    limits += [-value] * (sign < 0 and measure in measures.holdings)
                     self._offer(Bound(measure, sign, sorted({sign * n for n in limits})).past(value))
 
     def weaken(self, hunch: Hunch, point: Sequence[int]) -> None:

@@ -9,12 +9,13 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Branch, Check, Exit, Machine, Pause
 from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.meaning.types import BOOL, NUMBER
+from rulecheck.meaning.types import BOOL, NUMBER, PLAYER
 from rulecheck.proofs.facts import form_of, is_usable, parts_of
 from rulecheck.smt.sequences import SHORT
 
 _MOST_SLOTS = 24
 _MOST_VALUES = 6
+_MOST_ZONES = 5
 _HEAVIEST = 60
 
 
@@ -40,6 +41,9 @@ class Measures:
         for expr in dict.fromkeys(e for root in roots for e in root.walk()):
             self._note(expr, seen)
         self.everywhere += self._tallies(parts)
+        self.holdings = list(self._holdings())
+        """How many cards each player has in all their zones. It often never falls below the deal."""
+        self.everywhere += self.holdings
         self.totals = list(self._zone_totals())
         """Sums over several zones, for rankings only."""
         # Only a `repeat` or a `draw` whose number of times depends on the state can make up for a gap.
@@ -50,7 +54,7 @@ class Measures:
             if a.table.type == NUMBER and a.value.reads - {a.table} and not a.table.name
         ]
         self._nudged = {
-            counter: [(make(op, gap, load(counter))) for gap in self._gaps for op in ("add", "sub")]
+            counter: [make(op, gap, load(counter)) for gap in self._gaps for op in ("add", "sub")]
             for counter in counters
         }
 
@@ -81,7 +85,13 @@ class Measures:
                     and table.size <= _MOST_SLOTS
                 ):
                     slots = map(const, range(table.size))
-                    yield from ((make("sub", load(table, slot), load(zone.sizes, slot))) for slot in slots)
+                    yield from (make("sub", load(table, slot), load(zone.sizes, slot)) for slot in slots)
+
+    def _holdings(self) -> Iterator[Expr]:
+        for supply in self._machine.supplies:
+            own = [zone.sizes for zone in supply.zones if [axis.type for axis in zone.sizes.axes] == [PLAYER]]
+            for seat in range(self._machine.players) if 1 < len(own) <= _MOST_ZONES else ():
+                yield build.balanced("add", [load(sizes, const(seat)) for sizes in own], ZERO)
 
     def _zone_totals(self) -> Iterator[Expr]:
         """Cards pass from zone to zone, so what falls is often the number in two or three of them."""
@@ -89,7 +99,7 @@ class Measures:
             sizes = [make("size", make("bag", data=zone)) for zone in supply.zones]
             for count in (2, 3) if len(sizes) <= 8 else (2,):
                 for group in combinations(sizes, count) if count < len(sizes) else ():
-                    yield (build.balanced("add", group, ZERO))
+                    yield build.balanced("add", group, ZERO)
 
     def _of_table(self, table: Table) -> Iterator[Expr]:
         if table.use in (Use.COUNTS, Use.ORDER) or table in (self._machine.ending, self._machine.winners):
@@ -100,7 +110,7 @@ class Measures:
         elif _is_number(table) and (table.size <= _MOST_SLOTS or table.use is Use.SIZES):
             yield from (self._basic(slot) for slot in slots)
             if 1 < table.size == len(slots):
-                yield (build.balanced("add", slots, ZERO))
+                yield build.balanced("add", slots, ZERO)
         elif table.size > SHORT:
             shape, places = table.shape, make("range", ZERO, const(table.size - 1))
             values = shape.values if shape.count <= _MOST_VALUES else [shape.least]
@@ -131,7 +141,7 @@ class Measures:
             self.everywhere.append(self._gaps[-1])
         elif expr.op in ("eq", "lt", "le"):
             sums = (side for side in expr.args if side.op in ("add", "sub") and len(side.reads) > 1)
-            self.everywhere += ((side) for side in sums if _is_new(side, seen))
+            self.everywhere += (side for side in sums if _is_new(side, seen))
 
 
 def _is_new(expr: Expr, seen: set[object]) -> bool:

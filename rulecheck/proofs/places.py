@@ -4,7 +4,7 @@ A place is a pause, an ending or the head of a loop, perhaps with fixed values f
 turn it is lets a linear equation say "the players dealt so far hold full hands".
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
@@ -19,7 +19,7 @@ from rulecheck.smt.expressions import Reader
 from rulecheck.smt.lemmas import Blur
 from rulecheck.smt.sequences import SHORT, number
 from rulecheck.smt.state import Anything, State, blanked, concrete, filled
-from rulecheck.smt.steps import ENTRY, Step, Stepper
+from rulecheck.smt.steps import ENTRY, Step, Stepper, Way, merge
 
 Splitting = Callable[[Block], list[Table]]
 """The tables whose values tell places apart, the most useful first."""
@@ -88,6 +88,20 @@ class Places:
         """`state`, with the values that the place fixes."""
         fixed = zip(self.keys[place.block], place.values, strict=True)
         return state | {table: filled(table, t.const(value)) for table, value in fixed}
+
+    def stays(self, place: Place, blocks: Container[int], steps: int, pace: Callable[[], None]) -> t.Term:
+        """That play from the place keeps to these heads of loops for so many steps."""
+        reached: dict[int, Way] = {place.block: (t.TRUE, self.state(place))}
+        for _ in range(steps):
+            pace()
+            onward: dict[int, list[Way]] = {}
+            for block, (when, state) in reached.items():
+                assert block in self.machine.spinning, "a step with a pick would reuse that pick on each lap"
+                for target, way in self._stepper.run(block, state, None, when).arrivals.items():
+                    if target in blocks:
+                        onward.setdefault(target, []).append(way)
+            reached = {block: merge(ways) for block, ways in onward.items()}
+        return t.some(when for when, _ in reached.values())
 
     def marks_of(self, tables: Iterable[Table]) -> int:
         return sum((t.LOOSE + 1) << self._anything.places[table] for table in set(tables))

@@ -18,8 +18,9 @@ from rulecheck.search import graphs
 from rulecheck.smt import terms as t
 from rulecheck.smt.lemmas import NO_BLUR
 from rulecheck.smt.solver import Answer
-from rulecheck.smt.terms import FALSE, Term, Tier
+from rulecheck.smt.terms import FALSE, TRUE, Term, Tier
 
+_MOST_LOOPS = 3
 Direction = tuple[Expr, int]
 """A measure, and 1 if it is hoped never to rise or -1 if never to fall."""
 
@@ -71,7 +72,10 @@ class Ranking:
                 if steady or cut:
                     break
             else:
-                return None
+                if (exits := self._soon_left(cycle, matters)) is None:
+                    return None
+                duties += exits
+                continue
             duties += (
                 Duty(e.source, self._rise(e, hope), e.when, about=look.tables)
                 for e in cycle
@@ -80,6 +84,19 @@ class Ranking:
             duties += (Duty(edge.source, edge.when, about=look.tables) for edge in cut)
             onward = used.union(measure for measure, _ in steady)
             pending += [(smaller, onward) for smaller in cycles(edge for edge in level if edge not in cut)]
+        return duties
+
+    def _soon_left(self, cycle: list[Edge], matters: Callable[[Place], bool]) -> list[Duty] | None:
+        """A loop that seeks the next player still in has no falling number, but ends within a round."""
+        places, blocks = self._induction.places, {edge.source.block for edge in cycle}
+        if len(blocks) > _MOST_LOOPS or not blocks <= places.machine.spinning.keys():
+            return None
+        duties, most = [], (places.machine.players + 1) * len(blocks)
+        for place, edge in {edge.source: edge for edge in cycle if matters(edge.source)}.items():
+            stays = places.stays(place, blocks, most, self._induction.solver.pace)
+            if not self._ask(replace(edge, when=TRUE), stays, Look(Tier.OUTLINE)).is_no:
+                return None
+            duties.append(Duty(place, stays))
         return duties
 
     def _ask(self, edge: Edge, goal: Term, look: Look, watched: Iterable[Term] = ()) -> Answer:

@@ -95,7 +95,7 @@ class Solver:
         """`hints` are assumed like `given`, but the answer says which of them were needed."""
         if every([goal, *given]) is FALSE:
             return Answer("no", question=Question(assertions=dict.fromkeys(map(truth, [goal, *given]))))
-        question = Question(self._pace, blur)
+        question = Question(self.pace, blur)
         question.pose(truth(goal), list(map(truth, given)), hints, tier)
         question.watch(watched, tier)
         key = (
@@ -124,7 +124,8 @@ class Solver:
     def charge_to(self, spend: Callable[[float], None]) -> None:
         self.spend, self._made = spend, made_so_far()
 
-    def _pace(self) -> None:
+    def pace(self) -> None:
+        """Charges for the terms that have been made since the last time."""
         if (made := made_so_far()) > self._made + 500:
             work, self._made = (made - self._made) / 25, made
             self.spend(work)
