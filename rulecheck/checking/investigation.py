@@ -30,6 +30,8 @@ _SHORT_PLAY = 30
 _SMALL_GAME = 60
 _FEW_SAMPLES = 40
 _LAST_RESORT = 130
+_FEWEST_GOALS = 4
+"""A small budget must last for this many hard goals."""
 _SPARED = Doubt("no proof was found in the first configuration, so none was sought in the others")
 
 
@@ -120,7 +122,9 @@ class Investigation:
                 and not budget.is_spent
             ):
                 scaled = replace(
-                    plan, share=int(plan.share * effort), patience=int(plan.patience * max(1, effort))
+                    plan,
+                    share=int(min(plan.share, self._options.proof_work / _FEWEST_GOALS) * effort),
+                    patience=int(plan.patience * max(1, effort)),
                 )
                 prover.attempt(scaled, unproved, budget, spared)
                 yield

@@ -10,6 +10,7 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Branch, Copy, Exit, Jump, Machine, Pause, Transfer
 from rulecheck.machine.shapes import Many, Scalar, Value, collection
 from rulecheck.machine.storage import Table, Use
+from rulecheck.meaning.types import BOOL
 from rulecheck.smt.expressions import is_loop_of_loops
 
 _MOST_CASES = 12
@@ -171,12 +172,21 @@ class Guards:
         if isinstance(exit, Jump):
             yield exit.target, facts
         elif isinstance(exit, Branch):
-            yield exit.then, facts | self._tested(exit.condition, True)
+            yield exit.then, facts | self._tested(exit.condition, True) | self._implied(facts, exit.condition)
             yield exit.otherwise, facts | self._tested(exit.condition, False)
         elif isinstance(exit, Pause):
             facts = _without(facts, {exit.store})
             yield exit.target, facts | self._made(exit)
             yield from [(exit.decline.target, facts)] if exit.decline else []
+
+    def _implied(self, facts: Facts, test: Expr) -> Facts:
+        """What was true when a name such as `let is_ready = ...` was set, and has not been touched since."""
+        names = {part.data for part in parts_of(test, by_cases=False) if part.op == "load"}
+        return self._facts(
+            fact.args[1]
+            for fact in facts
+            if fact.op == "or" and fact.args[0].op == "not" and _is_load_of(fact.args[0].args[0], names)
+        )
 
     def _after(self, facts: Facts, action: Action) -> Facts:
         if isinstance(action, Transfer):
@@ -193,6 +203,10 @@ class Guards:
         return reduce(or_, [self._handed_on(fact, action) for fact in kept], kept | self._made(action))
 
 
+def _is_load_of(expr: Expr, tables: set[Table]) -> bool:
+    return expr.op == "load" and expr.data in tables and expr.data.size == 1
+
+
 def _without(facts: Facts, changed: set[Table]) -> Facts:
     return {fact: None for fact in facts if changed.isdisjoint(fact.reads)}
 
@@ -203,4 +217,8 @@ def _made_by(part: Assign | Pause) -> list[Expr]:
     is_list_to_go = part.table.use is Use.COUNTER and isinstance(part.table.shape, Many)
     if not (is_list_to_go or part.table.use is Use.FIXED):
         return []
-    return [*about_local(part.table, part.value), *_of_each_item(part.table, part.value)]
+    found = [*about_local(part.table, part.value), *_of_each_item(part.table, part.value)]
+    if part.table.type == BOOL and part.table.use is Use.FIXED:
+        unset = negate(load(part.table))
+        found += (make("or", unset, piece) for piece in parts_of(part.value, by_cases=False))
+    return found

@@ -114,8 +114,11 @@ class Hunches:
             return False
         samples = self._borrowed if is_borrowed else self._own
         samples = samples[:: 1 + len(samples) // _SAMPLES_PER_GUESS] if expr.weight > 40 else samples
-        materials = self._materials
-        return materials.guesses.is_guard(self.place.block, expr) or materials.is_true_of(expr, samples)
+        return self.is_guard(expr) or self._materials.is_true_of(expr, samples)
+
+    def is_guard(self, expr: Expr) -> bool:
+        """Whether every way here has made sure of it."""
+        return self.place != START and self._materials.guesses.is_guard(self.place.block, expr)
 
     def unreached(self) -> Hunch | None:
         """That play never comes here."""

@@ -120,9 +120,16 @@ class Support:
 
     def _itself(self) -> list[Hunch]:
         """What the duty is to keep true, as it stood before the step."""
-        parts = [self._duty.serves.expr] if self._duty.serves else self._duty.parts
+        if (serves := self._duty.serves) and self._is_made_by_the_step(serves):
+            return []
+        parts = [serves.expr] if serves else self._duty.parts
         adopted = (self._hunches.adopt(part, self._is_claimed, is_needed=True) for part in parts)
         return list(dict.fromkeys(filter(None, adopted)))
+
+    def _is_made_by_the_step(self, hunch: Hunch) -> bool:
+        return self._ground.hunches(hunch.place).is_guard(hunch.expr) and not self._hunches.is_guard(
+            hunch.expr
+        )
 
     def _trusted(self) -> list[Hunch]:
         itself, serves = self._itself(), self._duty.serves
