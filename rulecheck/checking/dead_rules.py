@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from rulecheck.checking.configurations import nearby
@@ -27,10 +28,12 @@ def judge_blocks(game: Game, report: GameReport, verdicts: Sequence[Verdicts]) -
     idle = sorted(counted_in - run)
     dead = [b for b in idle if all(v.results and (b in v.blocks_dead or b not in v.blocks) for v in verdicts)]
     inner = {node for number in dead for s in blocks[number][0].statements for node in s.walk()}
-    findings = []
+    checked, findings = report.configurations, []
+    is_partial = any(settings not in checked for settings in islice(nearby(game), len(checked) + 1))
     for number in (number for number in dead if blocks[number][0] not in inner):
         block, rule = blocks[number]
         message = f"the rule `{rule.name.word}` never runs" if block is rule.body else "this block never runs"
+        message += " with the settings checked, though it may with others" * is_partial
         method = weakest([v.blocks_dead[number] for v in verdicts if number in v.blocks_dead])
         findings.append(Finding(message, method, block.span, (rule.name.word,)))
     expectations = [Expectations(game, settings) for settings in report.configurations]
