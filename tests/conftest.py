@@ -1,6 +1,7 @@
 import io
 import json
 import shutil
+import signal
 import sys
 from pathlib import Path
 
@@ -12,6 +13,11 @@ from rulecheck.cli.main import main
 
 def pytest_addoption(parser):
     parser.addoption("--refresh", action="store_true", help="Rewrite the expected output in tests/bad.")
+
+
+def pytest_configure():
+    # A background job ignores Ctrl-C, and the commands that the tests interrupt would inherit that.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture

@@ -26,7 +26,7 @@ PURSE = """
         P1 chooses a in 0..9999
         P1 chooses b in 0..9999 where b <= a
         bank -= a - b
-        purse += a - b
+        purse += max(a, b) - min(a, b)
         win P1
     always conserved: bank + purse == 9999
 """
@@ -125,7 +125,11 @@ def test_a_wider_check_works_only_on_the_new_configurations(cli, write, worked):
 def test_a_fault_planted_after_a_proof_is_found(write, status):
     game = write(PURSE, players=1)
     assert status("conserved", game) == "proved"
-    edit(game, "purse += a - b", "purse += a - b - (1 if a == 7777 and b == 1234 else 0)")
+    edit(
+        game,
+        "purse += max(a, b) - min(a, b)",
+        "purse += max(a, b) - min(a, b) - (1 if a == 7777 and b == 1234 else 0)",
+    )
     assert status("conserved", game) == "violated"
 
 

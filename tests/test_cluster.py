@@ -94,10 +94,9 @@ def test_a_cluster_that_is_not_there(cli, monkeypatch):
 
 # Runs the command, and says on standard error when a function has been called so many times.
 ANNOUNCING = """
-import itertools, pkgutil, signal, sys
+import itertools, pkgutil, sys
 from rulecheck.cli.main import main
 
-signal.signal(signal.SIGINT, signal.default_int_handler)
 owner, name, times = pkgutil.resolve_name(sys.argv.pop(1)), sys.argv.pop(1), int(sys.argv.pop(1))
 original, calls = getattr(owner, name), itertools.count(1)
 

@@ -1,5 +1,6 @@
 """A choice whose size shows only in play is refused at its place, before it fills the memory."""
 
+import mmap
 import subprocess
 import sys
 from pathlib import Path
@@ -18,6 +19,12 @@ WIDE = {
 def test_a_wide_choice_is_refused(rules, command, cli, write):
     run = cli(*command.split(), write(rules))
     assert run.code == 2 and "game.rules:5:5" in run.err and "over 1,000,000 options" in run.err
+
+
+@pytest.mark.skipif(not Path("/proc").exists(), reason="only Linux enforces the cap")
+def test_a_job_is_not_charged_for_what_its_parent_has_mapped(cli):
+    with mmap.mmap(-1, 4 << 30, mmap.MAP_PRIVATE), mmap.mmap(-1, 4 << 30, mmap.MAP_PRIVATE):
+        assert cli("simulate", CASES / "classics" / "tic_tac_toe.rules", "--plays", 10).code == 0
 
 
 @pytest.mark.skipif(not Path("/proc").exists(), reason="only Linux enforces the cap")

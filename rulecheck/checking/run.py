@@ -129,7 +129,9 @@ class _Plan:
     def later_jobs(self) -> list[Job]:
         """Of many configurations, the rest get less work than the first, and skip what defeated it."""
         first, jobs = self.outcomes[-1], list[Job]()
-        options = replace(self._options, spared=first.latest.unproved if first.finished else ())
+        options = replace(
+            self._options, spared=first.latest.unproved if first.finished and first.latest else ()
+        )
         rulings = [ruling.name.word for ruling in self.game.all(n.Ruling)]
         for settings in self._settings[self._leading :]:
             is_aside = any(settings[name] != self._settings[0][name] for name in rulings)

@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from rulecheck.diagnostics import Contradiction, PastLimit, RulesError
@@ -17,6 +18,7 @@ from rulecheck.python.stepping import StepTooLong
 Job = Callable[[], Iterator[Any]]
 """Yields ever better results. The last one to arrive counts. It must be picklable and repeatable."""
 _MOST_BYTES = 8 * 2**30
+_SIZES = Path("/proc/self/statm")
 
 
 @dataclass
@@ -69,9 +71,11 @@ def do_job(job: Job, most_seconds: int | None, send: Callable[[Any], None]) -> N
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
         if most_seconds:
             resource.setrlimit(resource.RLIMIT_CPU, (most_seconds, most_seconds + 1))
+        # A fork starts with all that its parent has mapped, which is not the job's doing.
+        inherited = int(_SIZES.read_text().split()[5]) * resource.getpagesize() if _SIZES.exists() else 0
+        resource.setrlimit(resource.RLIMIT_DATA, (inherited + _MOST_BYTES, inherited + _MOST_BYTES))
     try:
         for result in job():
             send(result)
