@@ -1,5 +1,6 @@
 """A choice whose size shows only in play is refused at its place, before it fills the memory."""
 
+import importlib
 import mmap
 import subprocess
 import sys
@@ -19,6 +20,11 @@ WIDE = {
 def test_a_wide_choice_is_refused(rules, command, cli, write):
     run = cli(*command.split(), write(rules))
     assert run.code == 2 and "game.rules:5:5" in run.err and "over 1,000,000 options" in run.err
+
+
+def test_the_refusal_leaves_its_process_when_dask_is_loaded(cli, write):
+    importlib.import_module("distributed")
+    assert "over 1,000,000 options" in cli("simulate", write(WIDE["range"]), "--jobs", 1).err
 
 
 @pytest.mark.skipif(not Path("/proc").exists(), reason="only Linux enforces the cap")

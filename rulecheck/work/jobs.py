@@ -83,6 +83,8 @@ def do_job(job: Job, most_seconds: int | None, send: Callable[[Any], None]) -> N
     except (MemoryError, OverflowError):
         pass
     except (RulesError, Contradiction, PastLimit, StepTooLong) as problem:
-        send(problem)
+        # Once Dask is imported, an error is pickled with what led to it, which may hold a native pointer.
+        problem.__context__ = problem.__cause__ = None
+        send(problem.with_traceback(None))
     except Exception:
         send(Contradiction(f"rulecheck itself failed:\n{traceback.format_exc(-20)}"))
