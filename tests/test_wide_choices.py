@@ -1,6 +1,5 @@
 """A choice whose size shows only in play is refused at its place, before it fills the memory."""
 
-import importlib
 import mmap
 import subprocess
 import sys
@@ -8,6 +7,9 @@ from pathlib import Path
 
 import pytest
 from support import CASES, TESTS
+from tblib import pickling_support
+
+from rulecheck.wasm.engine import Outgrown
 
 WIDE = {
     "range": "state gold: 0..1000000000 = 1000000000\nplay:\n    P1 chooses k in 0..gold\n    tie",
@@ -23,7 +25,8 @@ def test_a_wide_choice_is_refused(rules, command, cli, write):
 
 
 def test_the_refusal_leaves_its_process_when_dask_is_loaded(cli, write):
-    importlib.import_module("distributed")
+    # This is what importing Dask does to every kind of error that exists by then.
+    pickling_support.install(Outgrown)
     assert "over 1,000,000 options" in cli("simulate", write(WIDE["range"]), "--jobs", 1).err
 
 
