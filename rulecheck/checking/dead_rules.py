@@ -29,7 +29,8 @@ def judge_blocks(game: Game, report: GameReport, verdicts: Sequence[Verdicts]) -
     dead = [b for b in idle if all(v.results and (b in v.blocks_dead or b not in v.blocks) for v in verdicts)]
     inner = {node for number in dead for s in blocks[number][0].statements for node in s.walk()}
     checked, findings = report.configurations, []
-    is_partial = any(settings not in checked for settings in islice(nearby(game), len(checked) + 1))
+    others = islice(nearby(game), len(checked) + 1) if dead else ()
+    is_partial = any(settings not in checked for settings in others)
     for number in (number for number in dead if blocks[number][0] not in inner):
         block, rule = blocks[number]
         message = f"the rule `{rule.name.word}` never runs" if block is rule.body else "this block never runs"

@@ -57,7 +57,6 @@ class Investigation:
         self, engine: Engine, ledger: Ledger, judge: Judge, options: Options, store: Cache | None = None
     ) -> None:
         self._options, self._store = options, store
-        self._spared = {goal for goal in ledger.goals if goal.name in options.spared}
         self._prover: Prover | None = None
         self._engine, self._ledger, self._judge = engine, ledger, judge
         self._explorer = Explorer(engine, ledger)
@@ -101,7 +100,8 @@ class Investigation:
         return samples
 
     def _prove(self) -> Iterator[None]:
-        ledger, effort, spared = self._ledger, self._options.effort, self._spared
+        ledger, effort = self._ledger, self._options.effort
+        spared = {goal for goal in ledger.goals if goal.name in self._options.spared}
         self._prover = prover = Prover(self._engine.machine, ledger, self._samples(), self._store)
         budget = self._budget(self._options.proof_work, 200)
         zeal = effort * self._options.proof_work / Options.proof_work
