@@ -1,7 +1,7 @@
 """Compares the verdicts and the engine's fuel on the games in spec/ with those in baseline.json.
 
-Both are counted, not timed, so they are the same on any machine. It exits with 1 if a settled verdict has changed
-or a step costs over a tenth more.
+Both are counted, not timed, so they are the same on any machine. It exits with 1 if a settled verdict has
+changed or a step costs over a tenth more.
 """
 
 import argparse

@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from rulecheck.checking.games import load_games, load_one
+from rulecheck.checking.narration import tell_move
 from rulecheck.checking.results import FORMAT
 from rulecheck.checking.run import check_games
-from rulecheck.checking.telling import tell_move
 from rulecheck.checking.viewing import Onlooker, entries, everything
+from rulecheck.goals import Goal
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
 from rulecheck.python.engine import Engine
-from rulecheck.search.goals import Goal
 from rulecheck.search.referee import START, Referee
 from rulecheck.search.views import Sights, watched_step
 

@@ -12,9 +12,9 @@ from support import CASES, by_check
 
 import rulecheck
 from rulecheck import cache
+from rulecheck.budget import Budget
 from rulecheck.cache import Cache, key_of, program_version
 from rulecheck.checking.investigation import Investigation
-from rulecheck.search.budget import Budget
 from rulecheck.smt.solver import Solver, _Reply
 
 LOCK = (CASES / "proofs" / "combination_lock.rules").read_text(encoding="utf-8")

@@ -130,7 +130,7 @@ def interrupted(folder, moment, *arguments):
 
 def test_ctrl_c_in_explore(tmp_path):
     found = interrupted(
-        tmp_path, ("rulecheck.wasm.listing:Listing", "_next_layer", 8), "explore", CONNECT_FOUR
+        tmp_path, ("rulecheck.wasm.exhaustive:NativeSearch", "_next_layer", 8), "explore", CONNECT_FOUR
     )
     assert (found["stopped"], found["complete"], found["plays"]) == ("interrupted", False, None)
     assert found["depth"] >= 8

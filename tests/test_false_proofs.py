@@ -7,7 +7,7 @@ from generated.games import load, machine_of
 from support import rules, verdicts
 
 from rulecheck import RulesError
-from rulecheck.search.goals import Goal
+from rulecheck.goals import Goal
 
 RARE = """
     P1 chooses x in 0..9999

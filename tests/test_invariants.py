@@ -3,15 +3,15 @@
 import pytest
 from support import CASES, SPEC, rules
 
+from rulecheck.budget import Budget
 from rulecheck.checking.games import load_one
+from rulecheck.goals import Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.proofs.prover import ROUNDS, Prover
+from rulecheck.proofs.induction.prover import ROUNDS, Prover
 from rulecheck.python.engine import Engine
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import Ledger, goals_of
+from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.plays import Explorer
-from rulecheck.search.scouts import Scouts
 
 NO_CLOCK = float("inf")
 
@@ -21,7 +21,7 @@ def proved(path, *names, rounds=ROUNDS[:2]):
     engine = Engine(lower(game := load_one(path), configure(game, {})))
     goals = goals_of(engine.machine)
     played = Ledger(goals)
-    samples = Scouts(engine, played, Explorer(engine, played)).sample(Budget(300, NO_CLOCK))
+    samples = GuidedSearch(engine, played, Explorer(engine, played)).sample(Budget(300, NO_CLOCK))
     ledger = Ledger([goal for goal in goals if goal.name in names])
     assert {goal.name for goal in ledger.goals} == set(names)
     prover = Prover(engine.machine, ledger, samples)

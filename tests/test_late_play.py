@@ -3,14 +3,14 @@
 import pytest
 from support import SPEC, TESTS
 
+from rulecheck.budget import Budget
 from rulecheck.checking.games import load_one
+from rulecheck.goals import Goal, Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.python.engine import Engine
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import Goal, Ledger, goals_of
+from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.plays import Explorer
-from rulecheck.search.scouts import Scouts
 
 PLAYS = TESTS / "plays"
 WINNABLE = {
@@ -61,5 +61,5 @@ def test_steered_play_reaches_the_late_rules(name, settings, claims, blocks):
         *(Goal("possible", claim) for claim in claims),
         *(block_starting(game, text) for text in blocks),
     }
-    Scouts(engine, ledger, Explorer(engine, ledger)).play(Budget(20_000, float("inf")), wanted)
+    GuidedSearch(engine, ledger, Explorer(engine, ledger)).play(Budget(20_000, float("inf")), wanted)
     assert wanted <= ledger.seen.keys()

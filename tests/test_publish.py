@@ -10,9 +10,10 @@ from support import CASES, TESTS, rules
 from rulecheck.checking.configurations import choose
 from rulecheck.checking.results import Evidence, Finding, GameReport, Result
 from rulecheck.meaning.load import load_game
-from rulecheck.publish import balance, publishing, trials
-from rulecheck.publish.frame import folders_for
-from rulecheck.publish.readings import companions, compare
+from rulecheck.publish import publishing
+from rulecheck.publish.assembly.frame import folders_for
+from rulecheck.publish.reports import balance, trials
+from rulecheck.publish.reports.readings import companions, compare
 from rulecheck.syntax import nodes as n
 
 LIGHTHOUSE = TESTS / "games" / "lighthouse.rules"

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from rulecheck.diagnostics import RulesError
-from rulecheck.publish import output
-from rulecheck.publish.output import MANIFEST, write_site
+from rulecheck.publish.assembly import output
+from rulecheck.publish.assembly.output import MANIFEST, write_site
 
 FIRST = {"mkdocs.yml": b"1", "docs/a/index.md": b"1", "docs/b/index.md": b"1", "site/index.html": b"1"}
 SECOND = {"mkdocs.yml": b"2", "docs/a/index.md": b"2", "docs/c/index.md": b"2", "site/index.html": b"2"}

@@ -19,7 +19,7 @@ from browsing import result_shown
 from support import TESTS, rules, served
 
 import rulecheck
-from rulecheck.publish.frame import PAGES
+from rulecheck.publish.assembly.frame import PAGES
 
 REPOSITORY = TESTS.parent
 HOSTILE = "</title><img src=x onerror=window.hacked=1> *a* | {x} &lt; [b](c) zebra"

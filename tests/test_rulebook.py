@@ -17,9 +17,9 @@ from support import CASES, SPEC, TESTS, rules, served
 
 from rulecheck.checking.games import load_one
 from rulecheck.publish.english import tell_expression, tell_statement
-from rulecheck.publish.names import anchor
-from rulecheck.publish.prose import prose_html
 from rulecheck.publish.rulebook import pages
+from rulecheck.publish.text.names import anchor
+from rulecheck.publish.text.prose import prose_html
 from rulecheck.syntax import nodes as n
 
 

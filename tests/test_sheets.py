@@ -9,7 +9,7 @@ import pytest
 
 import rulecheck
 from rulecheck.checking.games import load_one
-from rulecheck.checking.remembering import text_key
+from rulecheck.checking.result_cache import text_key
 
 HEADER = ["name", "copies", "rank", "wild"]
 ROWS = [["Épée", 2, 1, False], ["Old King", None, 9, True]]

@@ -20,7 +20,7 @@ from rulecheck.smt import terms as t
 from rulecheck.smt.sequences import LONGEST
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.state import Anything, blanked, concrete, kinds_of, length_of
-from rulecheck.smt.steps import ENTRY, Stepper
+from rulecheck.smt.steps import ENTRY, TransitionSystem
 
 ROOT = Path(__file__).parents[1]
 FILES = [file for folder in ("spec", "tests/cases", "tests/games") for file in main_files(ROOT / folder)]
@@ -127,7 +127,11 @@ def compare_stretch(machine, stepper, free, solver, stretch):
 
 def compare_plays(machine, seed, most_stretches):
     """Compares a stretch from as many different places as it can. Gives how many it compared."""
-    stepper, free, chance = Stepper(machine, is_exact=True), Anything(machine).state, random.Random(seed)
+    stepper, free, chance = (
+        TransitionSystem(machine, is_exact=True),
+        Anything(machine).state,
+        random.Random(seed),
+    )
     kinds = {}
     for stretch in stretches(Engine(machine), chance, 1_500):
         at, *_, log, end, _ = stretch

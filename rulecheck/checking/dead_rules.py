@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
+from rulecheck.budget import Budget
 from rulecheck.checking.configurations import nearby
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.results import Evidence, Finding, GameReport, Result, Status
@@ -13,7 +14,6 @@ from rulecheck.checking.verdicts import Verdicts, weakest
 from rulecheck.diagnostics import RulesError, counted, listing
 from rulecheck.lowering.lower import lower
 from rulecheck.meaning.game import Game
-from rulecheck.search.budget import Budget
 from rulecheck.syntax import nodes as n
 
 

@@ -5,19 +5,19 @@ from dataclasses import replace
 from typing import Any
 
 from rulecheck.checking.findings import Narrator
+from rulecheck.checking.narration import tell_play
 from rulecheck.checking.results import ExampleResult, Finding
-from rulecheck.checking.telling import tell_play
 from rulecheck.diagnostics import Span, counted, listing
+from rulecheck.goals import Goal
 from rulecheck.lowering.lower import lower_example
 from rulecheck.lowering.settings import configure_example
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
-from rulecheck.meaning.types import BOOL
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.search.goals import Goal
 from rulecheck.search.replay import Playback
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL
 
 _MOST_OPTIONS = 12
 _MOMENT = "moment "

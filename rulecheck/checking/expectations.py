@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from rulecheck.checking.results import Finding, Result
+from rulecheck.goals import Ledger
 from rulecheck.lowering.settings import holds_in
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
-from rulecheck.search.goals import Ledger
 from rulecheck.syntax import nodes as n
 
 

@@ -3,9 +3,11 @@
 from dataclasses import replace
 from math import inf
 
+from rulecheck.budget import Budget
+from rulecheck.checking.narration import Values, culprits, table_values, tell_play, with_sizes
 from rulecheck.checking.results import Finding
-from rulecheck.checking.telling import Values, culprits, table_values, tell_play, with_sizes
 from rulecheck.diagnostics import Contradiction, Span, counted
+from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Sighting
 from rulecheck.lowering.lower import components, render
 from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
@@ -13,8 +15,6 @@ from rulecheck.machine.program import Check, Pause, Site, Transfer
 from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Game
 from rulecheck.python.engine import Engine
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Goal, Sighting
 from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.replay import Event, Playback, confirm, replayed
 from rulecheck.syntax.nodes import Prose

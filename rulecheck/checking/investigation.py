@@ -4,24 +4,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from rulecheck.budget import Budget
 from rulecheck.cache import Cache
-from rulecheck.checking.remembering import Options, remembered, text_key
+from rulecheck.checking.result_cache import Options, remembered, text_key
 from rulecheck.checking.verdicts import Judge, Verdicts
+from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
-from rulecheck.proofs.certificates import certificate
-from rulecheck.proofs.prover import ROUNDS, Prover
+from rulecheck.proofs.induction.certificates import certificate
+from rulecheck.proofs.induction.prover import ROUNDS, Prover
 from rulecheck.proofs.taint import cannot_leak
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.search.budget import Budget
 from rulecheck.search.exhaustive import Exhaustive, probe
-from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Doubt, Goal, Ledger, Sighting, goals_of
+from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.plays import Explorer
-from rulecheck.search.scouts import Scouts
 from rulecheck.search.shrink import shrink
 from rulecheck.wasm.engine import Outgrown
 
@@ -32,7 +32,7 @@ _FEW_SAMPLES = 40
 _LAST_RESORT = 130
 _FEWEST_GOALS = 4
 """A small budget must last for this many hard goals."""
-_SPARED = Doubt("no proof was found in the first configuration, so none was sought in the others")
+_SPARED = Obstacle("no proof was found in the first configuration, so none was sought in the others")
 
 
 def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Verdicts]:
@@ -60,7 +60,7 @@ class Investigation:
         self._prover: Prover | None = None
         self._engine, self._ledger, self._judge = engine, ledger, judge
         self._explorer = Explorer(engine, ledger)
-        self._scouts: Scouts | None = None
+        self._guided: GuidedSearch | None = None
 
     def stages(self) -> Iterator[None]:
         """Pauses whenever there may be something new to report."""
@@ -73,8 +73,8 @@ class Investigation:
         yield
         if set(ledger.open) - {LEAK}:
             with suppress(Outgrown):
-                self._scouts = Scouts(self._engine, ledger, self._explorer)
-                self._scouts.list_positions(Budget(100, 5), self._budget(3_000, 30))
+                self._guided = GuidedSearch(self._engine, ledger, self._explorer)
+                self._guided.list_positions(Budget(100, 5), self._budget(3_000, 30))
             self._play(set(ledger.open), Budget(300, 10))
             self._play(self._likely(), self._budget(1_500, 20))
             self._play(
@@ -94,7 +94,7 @@ class Investigation:
 
     def _samples(self) -> dict[int, list[Position]]:
         samples = {block: list(found) for block, found in self._explorer.samples.items()}
-        for block, found in self._scouts.sample(Budget(300, 10)).items() if self._scouts else ():
+        for block, found in self._guided.sample(Budget(300, 10)).items() if self._guided else ():
             known, room = samples.get(block, []), max(len(found) // 4, _FEW_SAMPLES)
             samples[block] = list(dict.fromkeys([*found, *known[:: 1 + len(known) // room]]))
         return samples
@@ -104,7 +104,7 @@ class Investigation:
         spared = {goal for goal in ledger.goals if goal.name in self._options.spared}
         self._prover = prover = Prover(self._engine.machine, ledger, self._samples(), self._store)
         budget = self._budget(self._options.proof_work, 200)
-        zeal = effort * self._options.proof_work / Options.proof_work
+        work_factor = effort * self._options.proof_work / Options.proof_work
         for plan in ROUNDS:
             if plan is ROUNDS[2]:
                 self._play(self._open_but_blocks(), self._budget(1_500, 20))
@@ -114,7 +114,7 @@ class Investigation:
             unranked = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked
             unproved = set(ledger.open) - self._likely() - {TRAP, LEAK} - unranked
             # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
-            if plan.is_last_resort and len(unproved) * prover.size > _LAST_RESORT * zeal:
+            if plan.is_last_resort and len(unproved) * prover.size > _LAST_RESORT * work_factor:
                 break
             if (
                 (unproved - spared or plan in ROUNDS[:2])
@@ -128,7 +128,7 @@ class Investigation:
                 )
                 prover.attempt(scaled, unproved, budget, spared)
                 yield
-        ledger.doubts |= dict.fromkeys(spared.intersection(ledger.open), _SPARED)
+        ledger.obstacles |= dict.fromkeys(spared.intersection(ledger.open), _SPARED)
 
     def certificates(self) -> dict[str, str]:
         """For each goal that induction ruled out, a file's name and text."""
@@ -151,9 +151,9 @@ class Investigation:
         return {goal for goal in self._ledger.open if expected(goal) != (goal.kind in hoped)} - {TRAP, LEAK}
 
     def _play(self, wanted: set[Goal], budget: Budget) -> None:
-        if self._scouts:
+        if self._guided:
             with suppress(StepTooLong):
-                self._scouts.play(budget, wanted - {TRAP, LEAK})
+                self._guided.play(budget, wanted - {TRAP, LEAK})
 
     def _settle_leak(self) -> None:
         engine, ledger = self._engine, self._ledger
@@ -167,7 +167,7 @@ class Investigation:
         elif found:
             ledger.ruled_out(LEAK, "exhaustive")
         else:
-            ledger.doubts[LEAK] = Doubt(
+            ledger.obstacles[LEAK] = Obstacle(
                 "the rules act on hidden things, and there are too many plays to compare"
             )
 

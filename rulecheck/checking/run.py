@@ -13,7 +13,7 @@ from rulecheck.checking.dead_rules import judge_blocks
 from rulecheck.checking.examples import run_example
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.investigation import investigate
-from rulecheck.checking.remembering import Options, text_key
+from rulecheck.checking.result_cache import Options, text_key
 from rulecheck.checking.results import (
     Evidence,
     ExampleResult,

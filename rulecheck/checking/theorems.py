@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from functools import partial
 
+from rulecheck.budget import Budget
 from rulecheck.cache import Cache
 from rulecheck.checking.expectations import Expectations
-from rulecheck.checking.remembering import Options, remembered
+from rulecheck.checking.narration import culprits
+from rulecheck.checking.result_cache import Options, remembered
 from rulecheck.checking.results import Evidence, Finding, Result
-from rulecheck.checking.telling import culprits
 from rulecheck.lowering.lower import components, lower_theorem, render
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
-from rulecheck.meaning.types import UNKNOWN, Type
 from rulecheck.proofs.theorems import decide
-from rulecheck.search.budget import Budget
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import UNKNOWN, Type
 from rulecheck.work.jobs import Job, Outcome
 
 Told = tuple[bool | None, str, str, tuple[tuple[str, str], ...]]

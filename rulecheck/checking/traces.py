@@ -6,19 +6,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from rulecheck.budget import Budget
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.findings import Narrator
 from rulecheck.checking.games import GAME_SUFFIXES, load_one
 from rulecheck.checking.results import FORMAT, Finding, Json
 from rulecheck.diagnostics import Code, RulesError, Source, Span, error, listing
+from rulecheck.goals import TRAP, Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
-from rulecheck.proofs.prover import ROUNDS, Prover
+from rulecheck.proofs.induction.prover import ROUNDS, Prover
 from rulecheck.python.engine import Engine
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import TRAP, Ledger, goals_of
 from rulecheck.search.plays import Explorer
 from rulecheck.search.replay import Event, Playback
 from rulecheck.syntax.files import read_source

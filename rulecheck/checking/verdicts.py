@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
+from rulecheck.budget import Budget
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.findings import Narrator
 from rulecheck.checking.results import Evidence, Finding, Result, Status
 from rulecheck.diagnostics import listing
+from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting
 from rulecheck.machine.program import premise_name
 from rulecheck.meaning.game import FAULTS, WARNINGS, Game
 from rulecheck.python.engine import Engine
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Doubt, Goal, Ledger, Sighting
 from rulecheck.syntax import nodes as n
 
 _METHODS = ("static", "induction", "exhaustive")
@@ -133,10 +133,12 @@ class Judge:
         ledger, evidence = self._ledger, None
         findings = self._expectations.mark(name, findings)
         if unsettled:
-            doubts = [ledger.doubts.get(goal, Doubt("the time ran out before a proof")) for goal in unsettled]
-            reason = "; ".join(dict.fromkeys(doubt.reason for doubt in doubts))
+            obstacles = [
+                ledger.obstacles.get(goal, Obstacle("the time ran out before a proof")) for goal in unsettled
+            ]
+            reason = "; ".join(dict.fromkeys(obstacle.reason for obstacle in obstacles))
             evidence = Evidence(
-                reason, max(0, ledger.depth), ledger.plays, ledger.longest_play, dict(doubts[0].values)
+                reason, max(0, ledger.depth), ledger.plays, ledger.longest_play, dict(obstacles[0].values)
             )
         status: Status = "violated" if findings else "unknown" if unsettled else "proved"
         return Result(

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rulecheck.checking.telling import tell_move, telling_of
+from rulecheck.checking.narration import tell_move, telling_of
 from rulecheck.machine.runtime import copies
 from rulecheck.machine.storage import Table, Use
-from rulecheck.meaning.types import many
 from rulecheck.python.engine import Engine, Position
 from rulecheck.search.views import UNSEEN, Outlook, Pick, Sights, Step, Thing
+from rulecheck.value_types import many
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ import typer
 
 from rulecheck.cache import cache_folder
 from rulecheck.checking.games import load_games
-from rulecheck.checking.remembering import Options
+from rulecheck.checking.result_cache import Options
 from rulecheck.checking.results import Report
 from rulecheck.checking.run import check_examples, check_games
 from rulecheck.cli.exits import Exit, print_json

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from rulecheck.cache import cache_folder
-from rulecheck.checking.remembering import Options
+from rulecheck.checking.result_cache import Options
 from rulecheck.checking.results import Json
 from rulecheck.cli.exits import Exit, print_json
 from rulecheck.cli.flags import EffortFlag, JobsFlag, JsonFlag, NoCacheFlag, SetFlag, pinned

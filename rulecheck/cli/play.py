@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.text import Text
 
 from rulecheck.checking.games import load_one
-from rulecheck.checking.telling import tell_play
+from rulecheck.checking.narration import tell_play
 from rulecheck.checking.traces import breaches, require_trace_name, write_trace
 from rulecheck.checking.viewing import Onlooker, entries
 from rulecheck.cli.flags import BotFlag, GameArgument, SetFlag, pinned, seated
@@ -50,22 +50,24 @@ def play(
         require_trace_name(save)
     game, out = load_one(path), console()
     engine = Engine(lower(game, configure(game, pinned(settings))))
-    sitting = _Sitting(out, engine, seated(bots, engine.machine.players), random.Random(seed))
+    in_progress = _PlayInProgress(out, engine, seated(bots, engine.machine.players), random.Random(seed))
     say(out, f"{game.title}: {setting_list(engine.machine.settings, configure(game, {}))}", "bold")
     with suppress(EOFError, KeyboardInterrupt):
-        while sitting.play.options and len(sitting.play.picks) < max_steps:
-            sitting.step()
-    sitting.finish()
-    found = [(name, finding) for name, finding in breaches(game, sitting.play) if name != "endless"]
-    show_ending(out, sitting.play, found)
+        while in_progress.play.options and len(in_progress.play.picks) < max_steps:
+            in_progress.step()
+    in_progress.finish()
+    found = [(name, finding) for name, finding in breaches(game, in_progress.play) if name != "endless"]
+    show_ending(out, in_progress.play, found)
     if save:
-        moves = [move.to_json() for move in tell_play(engine, sitting.play.positions, sitting.play.picks)]
+        moves = [
+            move.to_json() for move in tell_play(engine, in_progress.play.positions, in_progress.play.picks)
+        ]
         write_trace(save, {"file": game.source.path, "config": engine.machine.settings, "trace": moves})
         say(out, f"Saved in {save}.")
     raise typer.Exit(exit_code(found))
 
 
-class _Sitting:
+class _PlayInProgress:
     def __init__(self, out: Console, engine: Engine, bots: dict[int, str], chance: random.Random) -> None:
         self._out, self._engine, self._chance = out, engine, chance
         thinker = Thinker(engine, _ROUNDS) if "search" in bots.values() else None

@@ -12,7 +12,7 @@ import typer
 
 from rulecheck.cache import cache_folder
 from rulecheck.checking.games import load_games
-from rulecheck.checking.remembering import Options
+from rulecheck.checking.result_cache import Options
 from rulecheck.checking.results import Json, Report
 from rulecheck.cli.exits import Exit, print_json
 from rulecheck.cli.flags import (
@@ -30,10 +30,10 @@ from rulecheck.cli.flags import (
 from rulecheck.cli.terminal import console, progress_bar
 from rulecheck.diagnostics import counted, printable
 from rulecheck.publish import publishing
-from rulecheck.publish.frame import Edition
-from rulecheck.publish.manual import read_manual
-from rulecheck.publish.preview import address_of, open_preview
-from rulecheck.publish.verdicts import VERDICTS, verdict_of
+from rulecheck.publish.assembly.frame import Edition
+from rulecheck.publish.assembly.manual import read_manual
+from rulecheck.publish.assembly.preview import address_of, open_preview
+from rulecheck.publish.reports.verdicts import VERDICTS, verdict_of
 from rulecheck.work.local import Local
 
 

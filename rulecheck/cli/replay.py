@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from rich.console import Console
 
+from rulecheck.checking.narration import table_values, tell_move
 from rulecheck.checking.results import Finding
-from rulecheck.checking.telling import table_values, tell_move
 from rulecheck.checking.traces import breaches, follow, open_game, read_trace
 from rulecheck.cli.exits import Exit, print_json
 from rulecheck.cli.flags import JsonFlag

@@ -8,12 +8,12 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import (
     Action,
     Assign,
-    Branch,
     Check,
     Copy,
     Exit,
     Fail,
     Finish,
+    Fork,
     Jump,
     Machine,
     Mark,
@@ -69,6 +69,6 @@ def _changed(machine: Machine, part: Action | Exit) -> set[Table]:
         case Transfer():
             zones = [place.zone for place in (part.origin, part.target) if place]
             return {table for zone in zones for table in (zone.counts, zone.sizes)}
-        case Check() | Mark() | Reveal() | Veil() | Jump() | Branch() | Finish() | Fail():
+        case Check() | Mark() | Reveal() | Veil() | Jump() | Fork() | Finish() | Fail():
             return set()
     return set(machine.tables)

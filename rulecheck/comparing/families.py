@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from rulecheck.budget import Budget
 from rulecheck.comparing.machines import ValueNeeded, with_open_settings
 from rulecheck.comparing.sameness import fingerprint
 from rulecheck.comparing.settings import Shared
 from rulecheck.diagnostics import RulesError
 from rulecheck.lowering.settings import Setting
 from rulecheck.machine.program import Settings
-from rulecheck.search.budget import Budget
 
 _WORK = 40_000
 _LEAST_COST = 20

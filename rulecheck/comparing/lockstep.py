@@ -7,11 +7,11 @@ from functools import cache, lru_cache
 from math import gcd
 from typing import Any, NamedTuple
 
+from rulecheck.budget import Budget
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value
 from rulecheck.python.compiling import Readings
 from rulecheck.python.engine import Engine, Position, name_key
-from rulecheck.search.budget import Budget
 from rulecheck.search.referee import START, Trail
 
 Key = tuple[str, int]

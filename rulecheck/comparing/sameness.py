@@ -16,11 +16,11 @@ from rulecheck.machine.program import (
     Action,
     Assign,
     Block,
-    Branch,
     Check,
     Decline,
     Exit,
     Fail,
+    Fork,
     Jump,
     Machine,
     Mark,
@@ -30,7 +30,7 @@ from rulecheck.machine.program import (
     Transfer,
 )
 from rulecheck.machine.storage import Table, Zone
-from rulecheck.meaning.types import PLAYER, Type
+from rulecheck.value_types import PLAYER, Type
 
 SET_ASIDE: dict[type, set[str]] = {
     # Wording, and where things are written.
@@ -48,7 +48,7 @@ SET_ASIDE: dict[type, set[str]] = {
     },
 }
 _SITES = {(Pause, "site"), (Fail, "site"), (Transfer, "missing"), (Transfer, "unclear"), (Transfer, "full")}
-_TARGETS = {(Jump, "target"), (Branch, "then"), (Branch, "otherwise"), (Pause, "target"), (Decline, "target")}
+_TARGETS = {(Jump, "target"), (Fork, "then"), (Fork, "otherwise"), (Pause, "target"), (Decline, "target")}
 
 Point = tuple[int, int]
 """A block, and a place among its parts."""

@@ -5,10 +5,10 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
 
+from rulecheck.budget import Budget, Spent
 from rulecheck.comparing.lockstep import Key, Lockstep, Pair
 from rulecheck.machine.storage import Use
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.search.budget import Budget, Spent
 from rulecheck.search.plays import LONGEST_PLAY, Habits
 from rulecheck.search.referee import picks_of
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rulecheck.budget import Budget, Spent
 from rulecheck.comparing.lockstep import Key, Lockstep, Pair, Side, Spot
 from rulecheck.machine.program import Machine, Reveal, Veil
 from rulecheck.machine.runtime import Fault
@@ -13,7 +14,6 @@ from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Use
 from rulecheck.python.engine import Engine, name_key
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.search.budget import Budget, Spent
 from rulecheck.search.views import UNSEEN, Outlook, Pick, Sights, is_open, watched_step
 from rulecheck.syntax.nodes import Visibility
 

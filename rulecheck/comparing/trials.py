@@ -3,19 +3,19 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from rulecheck.budget import Budget
+from rulecheck.comparing.guided_search import same_luck, toward_changes
 from rulecheck.comparing.lockstep import Lockstep, Side
 from rulecheck.comparing.machines import playable
+from rulecheck.comparing.narration import DifferenceNarrator
 from rulecheck.comparing.results import Trial
 from rulecheck.comparing.sameness import fingerprint
-from rulecheck.comparing.scouting import same_luck, toward_changes
 from rulecheck.comparing.searches import Hunt
 from rulecheck.comparing.secrets import Twins, Watched, compare_knowledge, may_show_other_things
 from rulecheck.comparing.settings import Both
-from rulecheck.comparing.telling import Teller
 from rulecheck.comparing.versions import Version
 from rulecheck.machine.program import Machine
 from rulecheck.python.engine import Engine
-from rulecheck.search.budget import Budget
 from rulecheck.search.views import has_secrets
 
 _MOST_BLOCKS, _MOST_SLOTS = 60, 200
@@ -51,7 +51,9 @@ def try_versions(
         )
         yield trial
     if hunt.found:
-        trial = replace(trial, difference=Teller(versions, sides).difference(hunt.found, hunt.is_shortest))
+        trial = replace(
+            trial, difference=DifferenceNarrator(versions, sides).difference(hunt.found, hunt.is_shortest)
+        )
         yield trial
 
     is_settled = hunt.is_complete
@@ -61,13 +63,15 @@ def try_versions(
         watch.wander(budget(20_000))
         watch.shrink(budget(20_000))
         if watch.found:
-            yield replace(trial, sight=Teller(versions, sides).sight(watch.found, watch.is_shortest))
+            yield replace(
+                trial, sight=DifferenceNarrator(versions, sides).sight(watch.found, watch.is_shortest)
+            )
             return
         is_settled &= watch.is_complete
     if any(map(has_secrets, machines)) and not hunt.found:
         known = compare_knowledge(Watched(*sides), budget(1_000_000 if is_settled else 20_000))
         if isinstance(known, Twins):
-            yield replace(trial, sight=Teller(versions, sides).twins(known))
+            yield replace(trial, sight=DifferenceNarrator(versions, sides).twins(known))
             return
         is_settled &= known
     yield replace(trial, method="exhaustive" if is_settled else None)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from rulecheck.checking.remembering import Options
+from rulecheck.checking.result_cache import Options
 from rulecheck.checking.results import GameReport
 from rulecheck.checking.run import check_games
 from rulecheck.comparing.machines import playable

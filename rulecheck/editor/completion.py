@@ -17,11 +17,11 @@ from rulecheck.editor.keywords import what_can_follow
 from rulecheck.editor.project import Project
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
-from rulecheck.meaning.types import named
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.lines import Line, LineReader
 from rulecheck.syntax.parser import lex, parse_declaration
 from rulecheck.syntax.words import RESERVED
+from rulecheck.value_types import named
 
 _STAND_IN = "name_at_the_cursor"
 _KINDS = {

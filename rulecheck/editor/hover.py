@@ -13,8 +13,8 @@ from rulecheck.lowering.lower import components, render
 from rulecheck.lowering.settings import configure
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
 from rulecheck.meaning.signatures import USAGE
-from rulecheck.meaning.types import NUMBER, UNKNOWN, Type, named
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import NUMBER, UNKNOWN, Type, named
 
 _MOST_LINES = 8
 _LONGEST_VALUE = 200

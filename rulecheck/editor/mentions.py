@@ -8,8 +8,8 @@ from typing import Literal
 from rulecheck.diagnostics import RulesError, Span
 from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
-from rulecheck.meaning.types import Type
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import Type
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from rulecheck.editor.positions import Document
 from rulecheck.editor.reuse import FileParser
 from rulecheck.editor.rewriting import decoded
 from rulecheck.meaning.game import Game
-from rulecheck.meaning.load import Reader, allow_deep_trees, read_game
+from rulecheck.meaning.load import FileLoader, allow_deep_trees, read_game
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.files import read_beside, read_source
 
@@ -167,7 +167,7 @@ class Project:
         return found
 
 
-class _Unsaved(Reader):
+class _Unsaved(FileLoader):
     def __init__(
         self, edited: Mapping[Path, str], parsers: dict[Path, FileParser], analysis: Analysis
     ) -> None:

@@ -19,8 +19,8 @@ from rulecheck.machine.storage import Axis, Supply, Table, Use, Zone
 from rulecheck.machine.words import Vocabulary
 from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import Game, Role, Symbol
-from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, optional
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, optional
 
 MOST_SLOTS = 200_000
 MOST_CELLS = 2_500

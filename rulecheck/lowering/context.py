@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Place
+from rulecheck.machine.program import BagRef
 from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Symbol
 from rulecheck.syntax.nodes import Prose
 
-Binding = Expr | Table | Place
+Binding = Expr | Table | BagRef
 
 
 @dataclass(frozen=True)

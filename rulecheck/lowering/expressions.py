@@ -10,12 +10,12 @@ from rulecheck.lowering.context import Context
 from rulecheck.machine import build
 from rulecheck.machine.build import FALSE, NO_ITEMS, ONE, TRUE, ZERO, const, load, lookup, make, negate
 from rulecheck.machine.expr import Expr, Op
-from rulecheck.machine.program import LOST, PLAYING, Place
+from rulecheck.machine.program import LOST, PLAYING, BagRef
 from rulecheck.machine.shapes import LARGEST, Scalar, collection, loosest, none_of, scalar
 from rulecheck.machine.storage import Axis, Table
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.meaning.types import NUMBER, Type, many, optional
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import NUMBER, Type, many, optional
 
 ANY_NUMBER = Scalar(-LARGEST, LARGEST)
 COUNTING = Scalar(0, LARGEST)
@@ -112,15 +112,15 @@ class Translator:
         assert isinstance(table, Table)
         return self.parts.earlier_table(table) if self.context.looking_back else table
 
-    def place(self, node: n.Expr) -> Place:
+    def place(self, node: n.Expr) -> BagRef:
         symbol = self.game.meanings[node.name if isinstance(node, n.Index) else node]
-        if isinstance(given := self.context.names.get(symbol), Place):
+        if isinstance(given := self.context.names.get(symbol), BagRef):
             return given
         zone = self.parts.zone(symbol)
         row = (
             self.offset(zone.sizes.axes, node) if isinstance(node, n.Index) else None if symbol.axes else ZERO
         )
-        return Place(self.parts.earlier_zone(zone) if self.context.looking_back else zone, row)
+        return BagRef(self.parts.earlier_zone(zone) if self.context.looking_back else zone, row)
 
     def picture(self, node: n.Expr, table: Table) -> list[Expr]:
         """A value for each cell. A picture smaller than its board stands at `a1`, with empty cells beyond."""
@@ -487,5 +487,5 @@ class Translator:
         )
 
 
-def bag(place: Place) -> Expr:
+def bag(place: BagRef) -> Expr:
     return make("bag", *([] if place.row is None else [place.row]), data=place.zone)

@@ -8,10 +8,10 @@ from rulecheck.lowering.components import Components
 from rulecheck.machine import build
 from rulecheck.machine.build import ONE, ZERO, const, load, lookup, make
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Action, Assign, Block, Branch, Exit, Fail, Jump, Loop
+from rulecheck.machine.program import Action, Assign, Block, Exit, Fail, Fork, Jump, Loop
 from rulecheck.machine.shapes import Many, Scalar, collection, column, scalar
 from rulecheck.machine.storage import Use
-from rulecheck.meaning.types import NUMBER, UNKNOWN, Type, many
+from rulecheck.value_types import NUMBER, UNKNOWN, Type, many
 
 Body = Callable[[Expr], None]
 _FEW_ITEMS = 4
@@ -55,7 +55,7 @@ class Graph:
         """Go to `label` if the condition is false, and otherwise on."""
         if not condition.is_const:
             onward = self.label()
-            self.leave(Branch(condition, onward, label), onward, label)
+            self.leave(Fork(condition, onward, label), onward, label)
             self.resume(onward)
         elif not condition.data:
             self.jump(label)

@@ -10,8 +10,8 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value, collection, scalar
 from rulecheck.meaning.game import Game, Role
-from rulecheck.meaning.types import Type
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import Type
 
 MOST_STATEMENTS = 50_000
 MOST_PARTS = 500_000

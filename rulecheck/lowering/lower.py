@@ -28,8 +28,8 @@ from rulecheck.machine.program import (
 from rulecheck.machine.shapes import TRUTH
 from rulecheck.machine.storage import Use
 from rulecheck.meaning.game import Game, Role
-from rulecheck.meaning.types import BOOL
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL
 
 
 def components(game: Game, settings: Settings) -> Components:

@@ -11,11 +11,11 @@ from rulecheck.lowering.limits import require_short
 from rulecheck.machine import build
 from rulecheck.machine.build import NO_ITEMS, ONE, TRUE, ZERO, const, load, make
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Action, Assign, Decline, Pause, Place, Transfer
+from rulecheck.machine.program import Action, Assign, BagRef, Decline, Pause, Transfer
 from rulecheck.machine.shapes import Scalar, collection, join, loosest, none_of, scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.meaning.types import NUMBER, PLAYER, UNKNOWN, Type, many, optional
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import NUMBER, PLAYER, UNKNOWN, Type, many, optional
 
 
 @dataclass
@@ -42,7 +42,7 @@ class Pauses:
         pause = self._pause(t, node, variable, items, store, symbol.name)
         pause.condition = condition
         pause.seen_in = tuple(
-            Place(e.data, e.args[0] if e.args and not e.args[0].free else None)
+            BagRef(e.data, e.args[0] if e.args and not e.args[0].free else None)
             for e in items.walk()
             if e.op == "bag" and e.data.piece.type in (type, type.inner)
         )
@@ -126,7 +126,7 @@ class Pauses:
         if place.zone.order:
             self.graph.do(Assign(place.zone.order, place.row, _shuffled(place, bag(place))))
 
-    def fixed_place(self, t: Translator, node: n.Expr) -> Place:
+    def fixed_place(self, t: Translator, node: n.Expr) -> BagRef:
         place = t.place(node)
         return replace(place, row=self.graph.keep(place.row)) if place.row else place
 
@@ -162,8 +162,8 @@ class Pauses:
         t: Translator,
         node: n.Draw | n.Move,
         pieces: Expr,
-        origin: Place | None,
-        target: Place | None,
+        origin: BagRef | None,
+        target: BagRef | None,
         certain: bool,
     ) -> None:
         missing = unclear = full = None
@@ -194,14 +194,14 @@ class Pauses:
             )
         self.graph.do(Transfer(pieces, origin, target, missing, unclear, full))
 
-    def _lifted(self, t: Translator, origin: Place) -> Expr:
+    def _lifted(self, t: Translator, origin: BagRef) -> Expr:
         """A whole pile from the top down, kept apart so that proofs can ignore it like any order."""
         assert origin.zone.order
         table = t.parts.table("", Use.ORDER, origin.zone.order.type, origin.zone.order.shape)
         self.graph.do(Assign(table, ZERO, _order(origin)))
         return load(table)
 
-    def _close_gaps(self, origin: Place, taken: Expr | None) -> None:
+    def _close_gaps(self, origin: BagRef, taken: Expr | None) -> None:
         """Take pieces out of a pile's order: the topmost known copy of each, or else a shuffled card."""
         pile = origin.zone.order
         assert pile
@@ -212,27 +212,27 @@ class Pauses:
         unknown = _shuffled(origin, make("minus", taken, _order(origin)))
         self.graph.do(Assign(pile, origin.row, make("minus", make("minus", _order(origin), taken), unknown)))
 
-    def _lay(self, pieces: Expr, target: Place, under: bool) -> None:
+    def _lay(self, pieces: Expr, target: BagRef, under: bool) -> None:
         if target.zone.order:
             ends = (_order(target), pieces) if under else (make("reverse", pieces), _order(target))
             self.graph.do(Assign(target.zone.order, target.row, make("concat", *ends)))
 
 
-def _order(place: Place) -> Expr:
+def _order(place: BagRef) -> Expr:
     assert place.zone.order and place.row
     return load(place.zone.order, place.row)
 
 
-def _unknown(place: Place) -> Expr:
+def _unknown(place: BagRef) -> Expr:
     type = optional(place.zone.piece.type)
     return const(none_of(type), loosest(type))
 
 
-def _shuffled(place: Place, pieces: Expr) -> Expr:
+def _shuffled(place: BagRef, pieces: Expr) -> Expr:
     return make("gather", build.item_var(pieces), pieces, make("list", _unknown(place)))
 
 
-def _top_card(place: Place) -> Expr:
+def _top_card(place: BagRef) -> Expr:
     """What the top card of a pile can be: the one known to lie there, or any of the shuffled ones."""
     order = _order(place)
     top = make("first", order)

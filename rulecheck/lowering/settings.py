@@ -8,9 +8,9 @@ from rulecheck.lowering.lower import components
 from rulecheck.machine.program import Settings
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
-from rulecheck.meaning.types import NUMBER
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.typography import plain_text
+from rulecheck.value_types import NUMBER
 
 Choice = int | bool | str
 

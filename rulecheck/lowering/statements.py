@@ -15,8 +15,8 @@ from rulecheck.machine.program import LOST, TIED, WON, Assign, Check, Fail, Mark
 from rulecheck.machine.shapes import scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.meaning.types import NUMBER, UNKNOWN
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import NUMBER, UNKNOWN
 
 # A short loop with no pause is written out, so that its variable is a constant in every back end.
 _MOST_UNROLLED = 12

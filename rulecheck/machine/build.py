@@ -21,7 +21,7 @@ from rulecheck.machine.shapes import (
     shape_of,
 )
 from rulecheck.machine.storage import Table, Zone
-from rulecheck.meaning.types import UNKNOWN, Type
+from rulecheck.value_types import UNKNOWN, Type
 
 
 def const(value: Value, within: Shape = NOTHING) -> Expr:

@@ -9,12 +9,12 @@ from rulecheck.machine.program import (
     Action,
     Assign,
     Block,
-    Branch,
     Check,
     Copy,
     Exit,
     Fail,
     Finish,
+    Fork,
     Jump,
     Loop,
     Machine,
@@ -29,7 +29,7 @@ def successors(exit: Exit) -> list[int]:
     match exit:
         case Jump():
             return [exit.target]
-        case Branch():
+        case Fork():
             return [exit.then, exit.otherwise]
         case Pause():
             return [exit.target, exit.decline.target] if exit.decline else [exit.target]
@@ -44,7 +44,7 @@ def expressions(part: Action | Exit) -> list[Expr]:
             found = [part.index, part.value]
         case Transfer():
             found = [part.pieces, *(place.row for place in (part.origin, part.target) if place)]
-        case Check() | Branch():
+        case Check() | Fork():
             found = [part.condition]
         case Reveal():
             found = [part.index, part.value, part.audience]

@@ -8,8 +8,8 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Supply, Table, Zone
 from rulecheck.machine.words import Vocabulary
-from rulecheck.meaning.types import UNKNOWN, Type
 from rulecheck.syntax.nodes import Prose
+from rulecheck.value_types import UNKNOWN, Type
 
 Settings = dict[str, int | bool | str]
 """A configuration: `players`, and each option and ruling, with values as the designer writes them."""
@@ -38,7 +38,7 @@ class Site:
 
 
 @dataclass(frozen=True)
-class Place:
+class BagRef:
     """One bag of a zone, or with no row whichever of them holds the piece. The row never faults."""
 
     zone: Zone
@@ -64,8 +64,8 @@ class Transfer:
     """Moves pieces. It faults for any that is missing, then unclear, then for lack of room."""
 
     pieces: Expr
-    origin: Place | None
-    target: Place | None
+    origin: BagRef | None
+    target: BagRef | None
     missing: int | None
     unclear: int | None
     full: int | None
@@ -113,7 +113,7 @@ class Jump:
 
 
 @dataclass(eq=False)
-class Branch:
+class Fork:
     condition: Expr
     then: int
     otherwise: int
@@ -145,7 +145,7 @@ class Pause:
     """For a menu, the label of each value."""
     decline: Decline | None = None
     secret: bool = False
-    seen_in: tuple[Place, ...] = ()
+    seen_in: tuple[BagRef, ...] = ()
     """Who sees the pick: for a draw, those who see any of these; for others, those who see them all."""
     any_order: Expr | None = None
     """For a draw from an ordered pile, the whole pile: a safe stand-in for `items` that ignores the order."""
@@ -161,7 +161,7 @@ class Fail:
     site: int
 
 
-Exit = Jump | Branch | Pause | Finish | Fail
+Exit = Jump | Fork | Pause | Finish | Fail
 
 
 @dataclass(eq=False)

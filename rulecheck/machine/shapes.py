@@ -7,7 +7,7 @@ from functools import reduce
 from itertools import pairwise
 from typing import Any
 
-from rulecheck.meaning.types import NUMBER, Type
+from rulecheck.value_types import NUMBER, Type
 
 Value = Any
 """An int (false and true are 0 and 1, a named value is its place in its type), or a tuple of values."""

@@ -6,8 +6,8 @@ from itertools import product
 from math import prod
 
 from rulecheck.machine.shapes import Scalar, Shape
-from rulecheck.meaning.types import Type
 from rulecheck.syntax.nodes import Visibility
+from rulecheck.value_types import Type
 
 
 class Use(Enum):

@@ -5,7 +5,7 @@ from typing import Any
 
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Table
-from rulecheck.meaning.types import PLAYER, Type
+from rulecheck.value_types import PLAYER, Type
 
 
 @dataclass

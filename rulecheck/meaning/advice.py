@@ -3,8 +3,8 @@
 from rulecheck.diagnostics import listing, suggest
 from rulecheck.meaning.game import Game, Role
 from rulecheck.meaning.signatures import USAGE
-from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common, optional
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common, optional
 
 _TOP_CARD = "`draw from pile to table as card` takes the top card and names it"
 _SIZES = ("size", "len", "length", "count")

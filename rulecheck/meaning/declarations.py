@@ -5,8 +5,7 @@ from rulecheck.meaning.expressions import expect, infer, mismatch, picture_words
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
 from rulecheck.meaning.names import collect_names
 from rulecheck.meaning.scope import Globals, Scope
-from rulecheck.meaning.statements import Place, always_leaves, check_block
-from rulecheck.meaning.types import BOOL, DIRECTION, NUMBER, UNKNOWN, many, named
+from rulecheck.meaning.statements import Nesting, always_leaves, check_block
 from rulecheck.meaning.written_types import (
     check_storage,
     check_stored_value,
@@ -15,6 +14,7 @@ from rulecheck.meaning.written_types import (
     resolve_plain,
 )
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, DIRECTION, NUMBER, UNKNOWN, many, named
 
 LONGEST_CHAIN = 100
 
@@ -92,7 +92,7 @@ class Checker:
             case n.Rule():
                 symbol.parameters = declare_parameters(scope, node.parameters)
                 symbol.type = resolve(scope, node.result, may_be_many=False) if node.result else UNKNOWN
-                check_block(scope, node.body, Place(node))
+                check_block(scope, node.body, Nesting(node))
                 if node.result and not always_leaves(node.body, by_break=False):
                     message = f"`{symbol.name}` can reach its end without a result"
                     raise error(Code.BAD_DECLARATION, node.name.span, message, "end every path with `return`")
@@ -226,7 +226,7 @@ class Checker:
                     raise error(Code.UNKNOWN_NAME, setting.name.span, f"no setting is called `{word}`", help)
                 wanted = scope.find(setting.name).type if word in settings else named(word)
                 expect(scope.constant("a setting"), setting.value, wanted if word in settings else UNKNOWN)
-        check_block(scope, node.body, Place(None))
+        check_block(scope, node.body, Nesting(None))
         if not any(isinstance(inner, n.Check) for inner in node.walk()) and not any(
             isinstance(inner, n.Picks) and not inner.allowed for inner in node.walk()
         ):

@@ -5,8 +5,8 @@ from rulecheck.meaning import advice
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.scope import CELL_NAME, Scope
 from rulecheck.meaning.signatures import AGGREGATES, ENDING_VALUES, FIXED, USAGE
-from rulecheck.meaning.types import BOOL, DIRECTION, NUMBER, UNKNOWN, Type, common, many, optional
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, DIRECTION, NUMBER, UNKNOWN, Type, common, many, optional
 
 
 def infer(scope: Scope, expr: n.Expr, hint: Type = UNKNOWN) -> Type:

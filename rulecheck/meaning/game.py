@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import TypeVar
 
 from rulecheck.diagnostics import Source
-from rulecheck.meaning.types import UNKNOWN, Type
 from rulecheck.syntax import nodes
+from rulecheck.value_types import UNKNOWN, Type
 
 FAULTS = ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
 WARNINGS = ("endless", "unwinnable", "dead_rule", "leak", "vacuous")

@@ -19,7 +19,7 @@ _OTHER_FILES = {
 }
 
 
-class Reader:
+class FileLoader:
     """Gets a game's rule files from the disk. An editor has its own, for text that is not saved yet."""
 
     def used(self, name: str, asked_at: Span, folder: Path) -> Source:
@@ -38,13 +38,13 @@ def load_game(path: Path) -> Game:
         what, help = _OTHER_FILES[path.suffix.lower()]
         raise error(Code.UNREADABLE_FILE, Span(Source(str(path))), f"this is {what}, not a rule file", help)
     problems: list[Diagnostic] = []
-    game = read_game(read_source(path), Reader(), problems)
+    game = read_game(read_source(path), FileLoader(), problems)
     if problems:
         raise RulesError(*problems)
     return game
 
 
-def read_game(source: Source, reader: Reader, problems: list[Diagnostic]) -> Game:
+def read_game(source: Source, reader: FileLoader, problems: list[Diagnostic]) -> Game:
     """As much of the game as makes sense. Mistakes go to `problems`, but a failed `use` is raised."""
     allow_deep_trees()
     path = Path(source.path)
@@ -54,7 +54,7 @@ def read_game(source: Source, reader: Reader, problems: list[Diagnostic]) -> Gam
 
 
 def _declarations(
-    source: Source, reader: Reader, folder: Path, read: set[Path], problems: list[Diagnostic]
+    source: Source, reader: FileLoader, folder: Path, read: set[Path], problems: list[Diagnostic]
 ) -> list[nodes.Declaration]:
     """The file's declarations, with those of each file that it uses in place of the `use`."""
     found = []

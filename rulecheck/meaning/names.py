@@ -7,9 +7,9 @@ from rulecheck.meaning.game import DIRECTIONS, Kind, Role, Symbol
 from rulecheck.meaning.scope import Globals
 from rulecheck.meaning.sheets import read_sheet
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
-from rulecheck.meaning.types import NUMBER, named
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.files import read_beside
+from rulecheck.value_types import NUMBER, named
 
 MOST_PLAYERS = 64
 

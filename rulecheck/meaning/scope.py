@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, error, listing, suggest
 from rulecheck.meaning.advice import BORROWED_NAMES
 from rulecheck.meaning.game import Game, Role, Symbol
-from rulecheck.meaning.types import UNKNOWN, Type, named
 from rulecheck.syntax import nodes
+from rulecheck.value_types import UNKNOWN, Type, named
 
 CELL_NAME = re.compile(r"([a-z]{1,2})([1-9][0-9]{0,2})")
 _MOST_SUGGESTIONS = 20

@@ -3,7 +3,7 @@
 import re
 
 from rulecheck.diagnostics import Code, Diagnostic, Source, Span, error, listing, suggest
-from rulecheck.meaning.tables import Table, find_table, heading, place
+from rulecheck.meaning.tables import Sheet, find_table, heading, place
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.workbooks import Covered, Spoiled
 
@@ -50,7 +50,7 @@ def read_sheet(
     return rows
 
 
-def _columns(table: Table, wanted: list[str]) -> dict[str, int]:
+def _columns(table: Sheet, wanted: list[str]) -> dict[str, int]:
     (line, header), columns = table.header, dict[str, int]()
     headings = list(map(heading, header))
     for title in [*wanted, "copies", "colour", "color"]:

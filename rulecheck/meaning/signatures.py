@@ -1,6 +1,6 @@
 """The built-in values and functions. A designer's own name hides any of them."""
 
-from rulecheck.meaning.types import BOOL, DIRECTION, NUMBER, PLAYER, Type, many
+from rulecheck.value_types import BOOL, DIRECTION, NUMBER, PLAYER, Type, many
 
 # These three read how the game ended.
 ENDING_VALUES = {"winners": many(PLAYER), "ended": BOOL, "lost": BOOL}

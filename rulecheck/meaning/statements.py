@@ -16,13 +16,13 @@ from rulecheck.meaning.expressions import (
 )
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.scope import CELL_NAME, Scope
-from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common, many, optional
 from rulecheck.meaning.written_types import check_storage, check_stored_value
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common, many, optional
 
 
 @dataclass(frozen=True)
-class Place:
+class Nesting:
     """Where a statement stands."""
 
     rule: n.Rule | None
@@ -32,7 +32,7 @@ class Place:
     outermost: bool = True
 
 
-def check_block(outer: Scope, block: n.Block, place: Place) -> None:
+def check_block(outer: Scope, block: n.Block, place: Nesting) -> None:
     scope = outer.inner()
     for statement in block.statements:
         with scope.world.attempt():
@@ -63,7 +63,7 @@ def _breaks(body: n.Block) -> bool:
     return any(isinstance(node, n.Break) and node not in inner for node in body.walk())
 
 
-def _statement(scope: Scope, statement: n.Statement, place: Place) -> None:
+def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
     nested = replace(place, outermost=False)
     looping = replace(nested, in_loop=True)
     match statement:
@@ -195,7 +195,7 @@ def _assign(scope: Scope, statement: n.Assign) -> None:
         raise mismatch(scope, target, found, wanted)
 
 
-def _return(scope: Scope, statement: n.Return, place: Place) -> None:
+def _return(scope: Scope, statement: n.Return, place: Nesting) -> None:
     if place.rule is None:
         raise error(
             Code.MISPLACED, statement.span, "`return` belongs in a rule", "an example runs to its end"
@@ -209,7 +209,7 @@ def _return(scope: Scope, statement: n.Return, place: Place) -> None:
         expect(scope, statement.value, scope.owner.type)
 
 
-def _call(scope: Scope, statement: n.Call, place: Place) -> None:
+def _call(scope: Scope, statement: n.Call, place: Nesting) -> None:
     call = statement.call
     if statement.picks and (place.rule or not place.outermost):
         help = "`picks` lines belong directly inside an `example`"
@@ -252,14 +252,14 @@ def _require_pickable(scope: Scope, pick: n.Name | n.Text) -> None:
         raise error(Code.UNKNOWN_NAME, pick.span, f"nothing that could be picked is called `{word}`", help)
 
 
-def _branch(scope: Scope, branch: n.Branch, place: Place) -> None:
+def _branch(scope: Scope, branch: n.Branch, place: Nesting) -> None:
     if branch.condition:
         expect(scope, branch.condition, BOOL)
     if branch.body:
         check_block(scope, branch.body, place)
 
 
-def _choose(scope: Scope, statement: n.Choose, place: Place) -> None:
+def _choose(scope: Scope, statement: n.Choose, place: Nesting) -> None:
     expect(scope, statement.who, PLAYER)
     decline = statement.decline
     if decline:

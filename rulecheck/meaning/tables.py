@@ -17,7 +17,7 @@ _NAMED_SEPARATOR = re.compile(r'"?sep=([^"\n])"?[,;\t]*$', re.IGNORECASE | re.MU
 
 
 @dataclass(frozen=True)
-class Table:
+class Sheet:
     source: Source
     header: Record
     rows: list[Record]
@@ -33,7 +33,7 @@ def place(source: Source, line: int, cell: str = "") -> Span:
     return source.span(start, start + len(cell or text))
 
 
-def find_table(source: Source, titles: list[str]) -> Table:
+def find_table(source: Source, titles: list[str]) -> Sheet:
     """The header is the first row that shows the most of the titles."""
     wanted = set(map(heading, titles))
     if isinstance(source, Workbook):
@@ -49,7 +49,7 @@ def find_table(source: Source, titles: list[str]) -> Table:
         message = f"this sheet has more than {MOST_ROWS:,} rows"
         help = "give each kind of card one row, with a `copies` column"
         raise error(Code.TOO_LARGE, place(source, rows[MOST_ROWS][0]), message, help)
-    return Table(source, records[first] if records else (1, []), rows)
+    return Sheet(source, records[first] if records else (1, []), rows)
 
 
 def _header(records: Iterable[Record], wanted: set[str]) -> tuple[int, int]:

@@ -4,8 +4,8 @@ from rulecheck.diagnostics import Code, error, suggest
 from rulecheck.meaning.expressions import check_picture, expect, is_picture
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.scope import Scope
-from rulecheck.meaning.types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, optional
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, optional
 
 
 def resolve(scope: Scope, written: n.TypeExpr, may_be_many: bool = False) -> Type:

@@ -6,7 +6,7 @@ No run is the start of another, so a pick is made as soon as its last action is 
 
 from rulecheck.machine.program import Machine, Pause
 from rulecheck.machine.shapes import Scalar, Shape, Value, collection, none_of, scalar
-from rulecheck.meaning.types import NUMBER, Type
+from rulecheck.value_types import NUMBER, Type
 
 DONE = 0
 _MOST_NUMBERS = 1_000

@@ -15,8 +15,8 @@ from pettingzoo import AECEnv  # type: ignore[import-untyped]
 from rich.console import Console
 
 from rulecheck.checking.games import load_one
+from rulecheck.checking.narration import tell_move
 from rulecheck.checking.results import FORMAT
-from rulecheck.checking.telling import tell_move
 from rulecheck.checking.viewing import entries, everything
 from rulecheck.diagnostics import printable
 from rulecheck.lowering.lower import lower

@@ -8,9 +8,9 @@ from rulecheck.machine.program import Machine, Pause
 from rulecheck.machine.runtime import copies
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Use
-from rulecheck.meaning.types import Type, many
 from rulecheck.python.engine import Engine
 from rulecheck.search.views import UNSEEN, Pick, Sights
+from rulecheck.value_types import Type, many
 
 Row = tuple[int, ...]
 COLUMNS = ("event", "source", "target", "form", "value")

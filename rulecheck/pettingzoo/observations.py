@@ -10,13 +10,13 @@ from numpy.typing import NDArray
 from rulecheck.machine.program import Machine, Pause
 from rulecheck.machine.shapes import LARGEST, Shape, Value, collection, join_all, none_of, scalar
 from rulecheck.machine.storage import Use
-from rulecheck.meaning.types import NUMBER, Type
 from rulecheck.pettingzoo.actions import Actions, members
 from rulecheck.pettingzoo.history import COLUMNS, Form, History, Row, question
 from rulecheck.proofs.taint import cannot_leak, depending_on
 from rulecheck.python.engine import Engine, Position
 from rulecheck.search.views import Outlook, Sights, Thing, is_open
 from rulecheck.syntax.nodes import Visibility
+from rulecheck.value_types import NUMBER, Type
 
 Array = NDArray[np.float32]
 Writer = Callable[[Array, Any], None]

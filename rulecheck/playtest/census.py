@@ -8,7 +8,7 @@ from time import perf_counter
 
 from rulecheck.machine.program import Machine
 from rulecheck.wasm.engine import NativeEngine, Outgrown
-from rulecheck.wasm.listing import KERNEL, Listing
+from rulecheck.wasm.exhaustive import KERNEL, NativeSearch
 
 
 @dataclass
@@ -30,7 +30,7 @@ class Census:
 
 def take_census(machine: Machine, depth: int | None, memory: int, progress: Callable[[int], None]) -> Census:
     """`progress` is told now and then how many positions have been found."""
-    census, listing = Census(), Listing(NativeEngine(machine, kernel=KERNEL), memory, keeps_edges=False)
+    census, listing = Census(), NativeSearch(NativeEngine(machine, kernel=KERNEL), memory, keeps_edges=False)
     start = perf_counter()
 
     def goes_on() -> bool:
@@ -54,7 +54,7 @@ def take_census(machine: Machine, depth: int | None, memory: int, progress: Call
             if listing.is_complete:
                 census.can_loop, census.plays, census.odds = False, listing.plays, listing.odds
         else:
-            listing = Listing(NativeEngine(machine, kernel=KERNEL), memory, keeps_edges=True)
+            listing = NativeSearch(NativeEngine(machine, kernel=KERNEL), memory, keeps_edges=True)
             listing.extend(depth, goes_on)
             _count_along_edges(census, listing, depth, goes_on)
     except Outgrown:
@@ -68,7 +68,7 @@ def take_census(machine: Machine, depth: int | None, memory: int, progress: Call
 
 
 def _count_along_edges(
-    census: Census, graph: Listing, depth: int | None, goes_on: Callable[[], bool]
+    census: Census, graph: NativeSearch, depth: int | None, goes_on: Callable[[], bool]
 ) -> None:
     """For a game in which plays of different lengths reach the same position."""
     if graph.is_full:
@@ -91,7 +91,7 @@ def _count_along_edges(
             census.plays, census.odds = _flow(graph)
 
 
-def _flow(graph: Listing) -> tuple[int, dict[str, Fraction]]:
+def _flow(graph: NativeSearch) -> tuple[int, dict[str, Fraction]]:
     """Passes plays and chances on from each position once all that lead to it have passed on theirs."""
     waiting = Counter(target for node in range(graph.positions) for target, _ in graph.steps(node))
     flows: dict[int | str, tuple[int, Fraction]] = {0: (1, Fraction(1))}

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from rulecheck.machine import flow
-from rulecheck.machine.program import Assign, Branch, Copy, Machine, Pause, Transfer
+from rulecheck.machine.program import Assign, Copy, Fork, Machine, Pause, Transfer
 from rulecheck.machine.storage import Table
 from rulecheck.proofs.taint import depending_on
 from rulecheck.syntax.nodes import Visibility
@@ -27,7 +27,7 @@ class Secrets:
     def _forks(self, missed: frozenset[Table], secret: set[Table]) -> Iterator[int]:
         for number, block in self._machine.blocks.items():
             exit = block.exit
-            if (isinstance(exit, Branch) and exit.condition.reads & secret) or (
+            if (isinstance(exit, Fork) and exit.condition.reads & secret) or (
                 isinstance(exit, Pause) and exit.decline and exit.store in missed
             ):
                 yield number

@@ -5,18 +5,18 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+from rulecheck.budget import Budget, Spent
+from rulecheck.goals import Goal, Ledger
 from rulecheck.machine import runtime
-from rulecheck.proofs.prover import goal_of
+from rulecheck.proofs.induction.prover import goal_of
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.search.budget import Budget, Spent
-from rulecheck.search.goals import Goal, Ledger
 from rulecheck.search.referee import START, Referee, Trail, recorder
 from rulecheck.smt import terms as t
 from rulecheck.smt.sequences import Value
 from rulecheck.smt.solver import Model, Solver
 from rulecheck.smt.state import concrete
-from rulecheck.smt.steps import ENTRY, Happening, Step, Stepper, Way, merge
+from rulecheck.smt.steps import ENTRY, Happening, Transition, TransitionSystem, Way, merge
 from rulecheck.smt.terms import FALSE, TRUE, Term, Tier, TooLarge
 
 METHOD = "bounded"
@@ -44,10 +44,10 @@ def value_in(model: Model, value: Value) -> Any:
 class Unrolling:
     """All plays of the same length at once."""
 
-    def __init__(self, stepper: Stepper, slots: Position | None = None) -> None:
+    def __init__(self, stepper: TransitionSystem, slots: Position | None = None) -> None:
         """Starts from a position, or else from before the first."""
         self._stepper, self._machine = stepper, stepper.machine
-        self.layers: list[dict[int, Step]] = []
+        self.layers: list[dict[int, Transition]] = []
         self.is_complete = True
         """False once a loop has been cut off."""
         state = concrete(self._machine, slots or self._machine.initial)
@@ -68,7 +68,7 @@ class Unrolling:
         self._land(list(steps.values()))
         return found
 
-    def _land(self, steps: list[Step]) -> None:
+    def _land(self, steps: list[Transition]) -> None:
         ways: dict[int, list[Way]] = {}
         self.pending, laps = [], 0
         while steps:
@@ -106,7 +106,7 @@ class BoundedSearch:
     def _search(self, clear: dict[Goal, int], budget: Budget) -> None:
         """`clear` holds, for each goal, a number of steps within which no play reaches it."""
         ledger, solver = self._ledger, Solver(budget.charge)
-        plays = Unrolling(Stepper(self._engine.machine, is_exact=True))
+        plays = Unrolling(TransitionSystem(self._engine.machine, is_exact=True))
         for depth in range(_MOST_STEPS):
             ways = {goal: FALSE for goal in clear if ledger.improves(goal, depth)}
             if not ways or not (plays.frontier or plays.pending):
@@ -136,7 +136,7 @@ class BoundedSearch:
             self._play(plays.layers[:depth], answer.model)
         return answer.is_no
 
-    def _play(self, layers: list[dict[int, Step]], model: Model) -> None:
+    def _play(self, layers: list[dict[int, Transition]], model: Model) -> None:
         referee, trail = self._referee, START
         position = referee.advance(None, trail)
         for layer in layers:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Action, Assign, Branch, Copy, Machine, Pause, Reveal, Transfer, Veil
+from rulecheck.machine.program import Action, Assign, Copy, Fork, Machine, Pause, Reveal, Transfer, Veil
 from rulecheck.machine.shapes import Scalar, collection
 from rulecheck.machine.storage import Table, Use
-from rulecheck.meaning.types import PLAYER
 from rulecheck.search.views import is_open
 from rulecheck.syntax.nodes import Visibility
+from rulecheck.value_types import PLAYER
 
 
 def cannot_leak(machine: Machine) -> bool:
@@ -23,7 +23,7 @@ def cannot_leak(machine: Machine) -> bool:
     secret = depending_on(machine, {pause.store for pause in unseen})
     for block in machine.blocks.values():
         exit = block.exit
-        forks = isinstance(exit, Branch) and exit.condition.reads & secret
+        forks = isinstance(exit, Fork) and exit.condition.reads & secret
         if forks or (isinstance(exit, Pause) and exit.secret and exit.decline):
             later = flow.reachable(flow.successors(exit), lambda n: flow.successors(machine.blocks[n].exit))
             if machine.pauses.keys() & later:

@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulecheck.budget import Budget, Spent
 from rulecheck.machine import build
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.runtime import Fault
 from rulecheck.proofs.bounded import terms_in, value_in
-from rulecheck.search.budget import Budget, Spent
 from rulecheck.smt import terms as t
 from rulecheck.smt.expressions import Bound, Reader
 from rulecheck.smt.solver import Solver

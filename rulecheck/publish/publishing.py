@@ -6,19 +6,21 @@ from functools import partial
 from pathlib import Path
 
 from rulecheck.checking.configurations import Breadth, choose
-from rulecheck.checking.remembering import Options
+from rulecheck.checking.result_cache import Options
 from rulecheck.checking.results import GameReport
 from rulecheck.checking.run import check_games
 from rulecheck.diagnostics import Span
 from rulecheck.lowering.settings import setting_names, unknown_setting
 from rulecheck.meaning.game import Game
-from rulecheck.publish import balance, frame, proofs, rulebook, rulings, table
-from rulecheck.publish.building import build
-from rulecheck.publish.frame import Edition
-from rulecheck.publish.manual import Manual
-from rulecheck.publish.output import Changes, require_free, write_site
-from rulecheck.publish.readings import companions
-from rulecheck.publish.trials import run_trials
+from rulecheck.publish import rulebook, table
+from rulecheck.publish.assembly import frame
+from rulecheck.publish.assembly.building import build
+from rulecheck.publish.assembly.frame import Edition
+from rulecheck.publish.assembly.manual import Manual
+from rulecheck.publish.assembly.output import Changes, require_free, write_site
+from rulecheck.publish.reports import balance, proofs, rulings
+from rulecheck.publish.reports.readings import companions
+from rulecheck.publish.reports.trials import run_trials
 from rulecheck.work.jobs import Executor
 
 Progress = Callable[[str, int, int], None]

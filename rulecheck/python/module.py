@@ -8,15 +8,15 @@ from rulecheck.machine import build, flow, runtime
 from rulecheck.machine.program import (
     Action,
     Assign,
-    Branch,
+    BagRef,
     Check,
     Copy,
     Fail,
+    Fork,
     Jump,
     Machine,
     Mark,
     Pause,
-    Place,
     Reveal,
     Transfer,
 )
@@ -168,7 +168,7 @@ class _ModuleWriter:
         match exit := block.exit:
             case Jump():
                 return lines + self._go(exit.target, depth)
-            case Branch():
+            case Fork():
                 test = f"if {self._x.value(exit.condition)}:"
                 return [
                     *lines,
@@ -225,7 +225,7 @@ class _ModuleWriter:
         assert not isinstance(action, Assign)
         return ["if log.shown is not None:", f"    log.shown.append(('veil', {action.drawn}, tuple(s)))"]
 
-    def _row(self, place: Place) -> tuple[str, str]:
+    def _row(self, place: BagRef) -> tuple[str, str]:
         """Code for the slot that counts the piece numbered 0, and for the slot of the size."""
         zone = place.zone
         assert place.row
@@ -257,7 +257,7 @@ class _ModuleWriter:
         elif move.origin:
             zone = move.origin.zone
             bags = (
-                [move.origin] if move.origin.row else [Place(zone, build.const(r)) for r in range(zone.rows)]
+                [move.origin] if move.origin.row else [BagRef(zone, build.const(r)) for r in range(zone.rows)]
             )
             rows = "".join("({}, {}), ".format(*self._row(place)) for place in bags)
             lines.append(

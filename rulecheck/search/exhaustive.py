@@ -3,13 +3,13 @@
 from dataclasses import replace
 from typing import Literal
 
+from rulecheck.budget import Budget
+from rulecheck.goals import ENDLESS, TRAP, Ledger, Sighting
 from rulecheck.machine import flow
 from rulecheck.machine.shapes import Value
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search import graphs
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import ENDLESS, TRAP, Ledger, Sighting
 from rulecheck.search.referee import START, Referee, Trail, picks_of, recorder
 
 _OUT = 0

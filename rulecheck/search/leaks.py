@@ -5,11 +5,11 @@ from collections import deque
 from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
+from rulecheck.budget import Budget, Spent
+from rulecheck.goals import Sighting
 from rulecheck.machine.runtime import Fault, unordered
 from rulecheck.machine.shapes import Value
 from rulecheck.python.engine import Engine, Position
-from rulecheck.search.budget import Budget, Spent
-from rulecheck.search.goals import Sighting
 from rulecheck.search.referee import START, Trail, picks_of
 from rulecheck.search.views import Outlook, Sights, watched_step
 

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulecheck.budget import Budget
 from rulecheck.diagnostics import Contradiction
+from rulecheck.goals import ENDLESS, Ledger, Sighting
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Use
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import ENDLESS, Ledger, Sighting
 from rulecheck.search.referee import START, Referee, Trail, picks_of, recorder
 
 LONGEST_PLAY = 6_000

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Container
 from typing import Any
 
+from rulecheck.budget import Budget
+from rulecheck.goals import Goal, Ledger, Sighting, site_goal
 from rulecheck.machine.runtime import Fault, Log
 from rulecheck.machine.shapes import Value
 from rulecheck.python.engine import Engine, Position
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import Goal, Ledger, Sighting, site_goal
 
 Trail = tuple[int, Any, Value]
 """The picks so far: how many, the trail before the last, and the last."""

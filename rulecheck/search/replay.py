@@ -3,13 +3,13 @@
 from collections.abc import Container
 from dataclasses import dataclass
 
+from rulecheck.budget import Budget
 from rulecheck.diagnostics import Contradiction
+from rulecheck.goals import ENDLESS, TRAP, Goal
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value
 from rulecheck.python.engine import Engine, Position
-from rulecheck.search.budget import Budget
 from rulecheck.search.exhaustive import Atlas
-from rulecheck.search.goals import ENDLESS, TRAP, Goal
 from rulecheck.search.referee import START, Referee, Trail
 
 

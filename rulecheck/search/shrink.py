@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rulecheck.budget import Budget
+from rulecheck.goals import Goal, Sighting
 from rulecheck.machine.shapes import Value
 from rulecheck.python.engine import Engine
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import Goal, Sighting
 from rulecheck.search.replay import Playback
 
 Script = list[tuple[int, Value]]

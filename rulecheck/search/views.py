@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from rulecheck.machine.evaluate import Evaluator
-from rulecheck.machine.program import Machine, Pause, Place, Veil
+from rulecheck.machine.program import BagRef, Machine, Pause, Veil
 from rulecheck.machine.runtime import Items, Log, unordered
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Table, Use
-from rulecheck.meaning.types import PLAYER
 from rulecheck.python.engine import Engine, Position
 from rulecheck.syntax.nodes import Visibility
+from rulecheck.value_types import PLAYER
 
 UNSEEN = "?"
 
@@ -158,7 +158,7 @@ class Sights:
         if self._engine.seat(position) == seat or pause.secret:
             return self._engine.seat(position) == seat
 
-        def sees(place: Place) -> bool:
+        def sees(place: BagRef) -> bool:
             row = Evaluator(position).value(place.row) if place.row and not place.row.can_fault else None
             return _may_see(place.zone.counts, None if row is None else _owner(place.zone.counts, row), seat)
 

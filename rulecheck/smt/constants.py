@@ -78,7 +78,7 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
 
     if len(runs) <= _FEW_RUNS and (written().low, written().high) == bounds:
         return written()
-    return t.with_gist(t.unknown(("table", values), *bounds, 0, explain, (index,)), None)
+    return t.with_item_tier(t.unknown(("table", values), *bounds, 0, explain, (index,)), None)
 
 
 @cache

@@ -9,7 +9,7 @@ from rulecheck.smt import terms as t
 from rulecheck.smt.lemmas import Question
 from rulecheck.smt.sequences import Value, sequence
 from rulecheck.smt.state import Anything, Contents, blanked, concrete, kinds_of, length_of
-from rulecheck.smt.steps import ENTRY, Stepper
+from rulecheck.smt.steps import ENTRY, TransitionSystem
 from rulecheck.smt.terms import Term, Tier, TooLarge
 from rulecheck.smt.text import Writer
 
@@ -52,7 +52,7 @@ def script(machine: Machine) -> str:
 
 
 def _named(machine: Machine) -> Named:
-    stepper, free = Stepper(machine, is_exact=True), Anything(machine).state
+    stepper, free = TransitionSystem(machine, is_exact=True), Anything(machine).state
     index, kind = t.unknown("i", 0, len(machine.initial)), t.unknown("kind", -(10**15), 10**15)
     yield from [("i", index), ("kind", kind)]
 

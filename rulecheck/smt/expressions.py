@@ -277,4 +277,4 @@ class Reader:
             marks |= when.marks & ~body.level(items)
         key = (loop.op, items, body.key(items), *probes.items())
         flags = {site: t.flag((site, key), marks, partial(explain, site)) for site in probes}
-        return {site: t.with_gist(found, Tier.LINKS) for site, found in flags.items()}
+        return {site: t.with_item_tier(found, Tier.LINKS) for site, found in flags.items()}

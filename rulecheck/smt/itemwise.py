@@ -90,8 +90,8 @@ class Itemwise:
             self._note_items(term)
         if term.instance and side & _LOW:
             self._universal.append(term)
-        if term.gist is not None and (side & _HIGH if term.instance else is_new):
-            self._pending += ((lemma, term) for lemma in term.lemmas(term.gist) or ())
+        if term.item_tier is not None and (side & _HIGH if term.instance else is_new):
+            self._pending += ((lemma, term) for lemma in term.lemmas(term.item_tier) or ())
 
     def _note_items(self, term: Unknown) -> None:
         if term.is_item:

@@ -14,10 +14,10 @@ _MOST_ITEMS = 20
 
 
 def unknowns_in(root: Term) -> tuple[Unknown, ...]:
-    return _unknowns_near(root, NO_BLUR)
+    return _unknowns_near(root, NO_SLICE)
 
 
-class Blur(NamedTuple):
+class Slice(NamedTuple):
     """Tests that read some of the tables marked `far` and none of those marked `near` are left free."""
 
     near: int
@@ -29,12 +29,12 @@ class Blur(NamedTuple):
         )
 
 
-NO_BLUR = Blur(0, 0)
+NO_SLICE = Slice(0, 0)
 
 
 @cache
-def _unknowns_near(root: Term, blur: Blur) -> tuple[Unknown, ...]:
-    return tuple(term for term in walk([root], blur.hides) if isinstance(term, Unknown))
+def _unknowns_near(root: Term, sliced: Slice) -> tuple[Unknown, ...]:
+    return tuple(term for term in walk([root], sliced.hides) if isinstance(term, Unknown))
 
 
 @dataclass
@@ -43,7 +43,7 @@ class Question:
 
     pace: Callable[[], None] = lambda: None
     """Called between lemmas, so that a budget can stop the work."""
-    blur: Blur = NO_BLUR
+    sliced: Slice = NO_SLICE
     assertions: dict[Term, None] = field(default_factory=dict)
     unknowns: dict[Unknown, Tier] = field(default_factory=dict)
     """How far each is explained."""
@@ -58,7 +58,7 @@ class Question:
         """Short of `Tier.EXACT`, only what shares a table with the goal is explained past its outline."""
         self.assertions.update(dict.fromkeys([goal, *given]))
         if tier is Tier.ITEMS:
-            self._itemwise = Itemwise(self.blur.hides, self.pace)
+            self._itemwise = Itemwise(self.sliced.hides, self.pace)
             self._itemwise.explain([goal, *given], hints)
             self.assertions.update(self._itemwise.lemmas)
             self.watch([], tier)
@@ -72,7 +72,7 @@ class Question:
                 self._empty.add(fact.args[0])
         self.explain([goal], tier)
         self.explain(
-            [term for root in given for term in _unknowns_near(root, self.blur) if term.marks & goal.marks],
+            [term for root in given for term in _unknowns_near(root, self.sliced) if term.marks & goal.marks],
             tier,
         )
         self.explain(given, Tier.OUTLINE)
@@ -87,7 +87,7 @@ class Question:
             self.explain(terms, tier if tier is Tier.EXACT else Tier.OUTLINE)
 
     def writer(self) -> Writer:
-        return Writer(self.blur.hides if self.blur.far else None)
+        return Writer(self.sliced.hides if self.sliced.far else None)
 
     def script(self, writer: Writer, more: Sequence[Term] = ()) -> list[str]:
         """Declarations and assertions, with `more` asserted too."""
@@ -102,7 +102,7 @@ class Question:
 
     def explain(self, roots: Iterable[Term], tier: Tier) -> None:
         pending, levels = (
-            [term for root in roots for term in _unknowns_near(root, self.blur)],
+            [term for root in roots for term in _unknowns_near(root, self.sliced)],
             LADDER[: tier + 1],
         )
         passed = self._passed.setdefault(tier, set())
@@ -120,7 +120,7 @@ class Question:
                     found += lemmas or ()
             found += term.search.watched if term.search and tier is Tier.EXACT else ()
             while found:
-                if (inner := found.pop()) not in passed and not self.blur.hides(inner):
+                if (inner := found.pop()) not in passed and not self.sliced.hides(inner):
                     passed.add(inner)
                     found += inner.args
                     if isinstance(inner, Unknown):
@@ -141,7 +141,7 @@ class Question:
         lemmas = [
             loop.said_of(item)
             for loop in explained
-            if loop.instance and loop.gist is Tier.LINKS
+            if loop.instance and loop.item_tier is Tier.LINKS
             for item in list(items.get(loop.instance[0], ()))[:_MOST_ITEMS]
         ]
         self.add([lemma for lemma in lemmas if not lemma.is_const], min(tier, Tier.LINKS))

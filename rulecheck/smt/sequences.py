@@ -112,7 +112,7 @@ class Seq:
 
         found = t.flag(("named", self, body.key(self)), body.probe(self)[1], explain)
         self._taught(found, lambda item: ((self.count(item) > 0) & body.number(item)).implies(found))
-        return t.with_gist(found, Tier.EXACT)
+        return t.with_item_tier(found, Tier.EXACT)
 
     def sample(self, key: Hashable, marks: int) -> tuple[Term, "Value"]:
         """A value that can be any of the items, and the condition that it is one."""
@@ -190,7 +190,7 @@ class Seq:
     def _taught(self, loop: Term, instance: Callable[[Term], Term]) -> Term:
         if isinstance(loop, Unknown) and isinstance(self.item, Scalar) and not loop.instance:
             loop.instance = (self.item.least, self.item.high), instance
-        return t.with_gist(loop, Tier.LINKS)
+        return t.with_item_tier(loop, Tier.LINKS)
 
     def _grouped(self, body: Body) -> Iterable[tuple[Term, Term]]:
         """Items that the body cannot tell apart are counted together."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple, Protocol
 
 from rulecheck.cache import Cache, key_of
-from rulecheck.smt.lemmas import NO_BLUR, Blur, Question
+from rulecheck.smt.lemmas import NO_SLICE, Question, Slice
 from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, every, made_so_far, truth
 from rulecheck.smt.text import Writer
 
@@ -90,12 +90,12 @@ class Solver:
         tier: Tier = Tier.EXACT,
         watched: Sequence[Term] = (),
         hints: Sequence[Term] = (),
-        blur: Blur = NO_BLUR,
+        sliced: Slice = NO_SLICE,
     ) -> Answer:
         """`hints` are assumed like `given`, but the answer says which of them were needed."""
         if every([goal, *given]) is FALSE:
             return Answer("no", question=Question(assertions=dict.fromkeys(map(truth, [goal, *given]))))
-        question = Question(self.pace, blur)
+        question = Question(self.pace, sliced)
         question.pose(truth(goal), list(map(truth, given)), hints, tier)
         question.watch(watched, tier)
         key = (
@@ -104,7 +104,7 @@ class Solver:
             tuple(hints),
             tier >= Tier.EXACT,
             self.effort,
-            blur,
+            sliced,
         )
         if self.most_unknowns < len(question.unknowns):
             return Answer("unsure")
@@ -147,7 +147,7 @@ class Solver:
                 return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
             model = {term: term.low for term in wanted} | dict(zip(asked, numbers, strict=True))
             answer = Answer(
-                "yes" if tier >= Tier.EXACT and question.is_whole and not question.blur.far else "maybe",
+                "yes" if tier >= Tier.EXACT and question.is_whole and not question.sliced.far else "maybe",
                 model,
                 question,
             )

@@ -11,7 +11,6 @@ from rulecheck.machine.program import Machine
 from rulecheck.machine.runtime import copies
 from rulecheck.machine.shapes import TRUTH, Scalar, blank, scalar
 from rulecheck.machine.storage import Supply, Table, Use, Zone
-from rulecheck.meaning.types import BOOL
 from rulecheck.smt import terms as t
 from rulecheck.smt.combining import tally
 from rulecheck.smt.constants import constant, looked_up
@@ -30,6 +29,7 @@ from rulecheck.smt.sequences import (
     sequence,
 )
 from rulecheck.smt.terms import LOOSE, ZERO, Term, Tier
+from rulecheck.value_types import BOOL
 
 
 def kinds_of(counts: Table) -> range:
@@ -193,7 +193,7 @@ class _Bag(Counted):
             most = scalar(free.table.shape).high
             if not self.is_short:
                 count = t.unknown(free.table, 0, most, free.mark, explain, (row, kind), is_truth=most == 1)
-                return t.with_gist(count, None)
+                return t.with_item_tier(count, None)
             most = free.zone.copies[kind.low - kinds.start] if free.zone else most
             return t.unknown((free.table, kind), 0, most, free.mark, explain, (row,))
 
@@ -244,7 +244,7 @@ class Free(Contents):
             return select(index, [self.read(t.const(slot)) for slot in range(table.size)])
         if self.zone and table.use is Use.SIZES:
             size = t.unknown((table, index), 0, self.zone.capacity, self.mark, self._explain_size)
-            return t.with_gist(size, None)
+            return t.with_item_tier(size, None)
         return t.flag((table, index), self.mark) if is_flag else fresh(shape, (table, index), self.mark)
 
     def _holding(self, value: Term) -> Term:

@@ -11,11 +11,11 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import (
     Action,
     Assign,
-    Branch,
     Check,
     Copy,
     Fail,
     Finish,
+    Fork,
     Jump,
     Machine,
     Mark,
@@ -42,7 +42,7 @@ Way = tuple[Term, State]
 
 
 @dataclass
-class Step:
+class Transition:
     arrivals: dict[int, Way] = field(default_factory=dict)
     before: dict[Happening, Term] = field(default_factory=dict)
     """What happens at the position itself, whatever is picked."""
@@ -69,7 +69,7 @@ def merge(ways: list[Way]) -> Way:
     return t.every(common) & t.some(tests), state
 
 
-class Stepper:
+class TransitionSystem:
     def __init__(self, machine: Machine, is_exact: bool) -> None:
         """Unless exact, a draw from an ordered pile may give any of its cards, and a sweep is one step."""
         self.machine = machine
@@ -97,7 +97,7 @@ class Stepper:
         way_on = build.make("or", pause.decline.condition, any_option) if pause.decline else any_option
         return build.after([*([pause.who] if pause.who else []), options], way_on)
 
-    def run(self, start: int, state: State, key: Hashable, given: Term = TRUE) -> Step:
+    def run(self, start: int, state: State, key: Hashable, given: Term = TRUE) -> Transition:
         """`key` names the pick, which is free to be any option."""
         run = _Run(self.machine, given, state)
         exit = None if start == ENTRY else self.machine.blocks[start].exit
@@ -153,7 +153,7 @@ class Stepper:
 class _Run:
     def __init__(self, machine: Machine, when: Term, state: State) -> None:
         self._machine, self.when, self.state = machine, when, state
-        self.step = Step()
+        self.step = Transition()
         self.sent: list[tuple[int, Way]] = []
         self._notes = self.step.during
 
@@ -201,7 +201,7 @@ class _Run:
         match exit := block.exit:
             case Jump():
                 self.send(exit.target, TRUE)
-            case Branch():
+            case Fork():
                 self._read(exit.condition)
                 test = self._reader.number(exit.condition)
                 self.send(exit.then, test)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Assign, Branch, Jump, Machine, Mark
+from rulecheck.machine.program import Assign, Fork, Jump, Machine, Mark
 from rulecheck.machine.shapes import Scalar
 from rulecheck.machine.storage import Table, Use
 
@@ -28,7 +28,7 @@ def find_sweep(machine: Machine, head: int) -> Sweep | None:
     blocks, loop = machine.blocks, machine.spinning[head]
     inside = {number for number, block in blocks.items() if loop in block.loops}
     first = blocks[head]
-    if loop.runaway is not None or not isinstance(first.exit, Branch) or len(inside) > 5:
+    if loop.runaway is not None or not isinstance(first.exit, Fork) or len(inside) > 5:
         return None
     test, body, latch = (
         (None, first, first)
@@ -52,7 +52,7 @@ def find_sweep(machine: Machine, head: int) -> Sweep | None:
     if not is_own_slot or any(expr.can_fault for expr in read):
         return None
     loads = (e for expr in read for e in expr.walk() if e.op == "load" and e.data in changed)
-    assert isinstance(latch.exit, Branch)
+    assert isinstance(latch.exit, Fork)
     return (
         Sweep(counter, test, changes, marks, latch.exit.otherwise)
         if all(_is_counter(e.args[0], counter) for e in loads)
@@ -71,7 +71,7 @@ def _fits(table: Table, counter: Table) -> bool:
 
 def _counted_up(machine: Machine, head: int, exit: object) -> Table | None:
     """The counter, if this is `if counter < its highest: counter += 1, and go round`."""
-    if not (isinstance(exit, Branch) and exit.condition.op == "lt" and exit.condition.args[0].op == "load"):
+    if not (isinstance(exit, Fork) and exit.condition.op == "lt" and exit.condition.args[0].op == "load"):
         return None
     (now, last), again = exit.condition.args, machine.blocks[exit.then]
     counter: Table = now.data

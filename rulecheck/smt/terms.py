@@ -105,7 +105,7 @@ Explain = Callable[["Unknown", Tier], Iterable[Term]]
 class Unknown(Term):
     """A variable, or with arguments an entry of a table. `explain` says what it stands for, on demand."""
 
-    __slots__ = ("_explain", "_lemmas", "_said", "gist", "instance", "is_item", "search")
+    __slots__ = ("_explain", "_lemmas", "_said", "instance", "is_item", "item_tier", "search")
 
     def __init__(self, key: Hashable, args: tuple[Term, ...], low: int, high: int, explain: Explain | None):
         super().__init__("unknown", args, key, low, high)
@@ -116,7 +116,7 @@ class Unknown(Term):
         self.instance: tuple[tuple[int, int], Callable[[Term], Term]] | None = None
         """For a loop, the bounds of its items and what it says about any one of them."""
         self._said: dict[Term, Term] = {}
-        self.gist: Tier | None = Tier.OUTLINE
+        self.item_tier: Tier | None = Tier.OUTLINE
         """The one tier, if any, whose lemmas matter to an argument item by item."""
         self.search: Any = None
         """A `solver.Search`, if it is too large to write out."""
@@ -187,9 +187,9 @@ def unknown(
     return found
 
 
-def with_gist(term: Term, tier: Tier | None) -> Term:
+def with_item_tier(term: Term, tier: Tier | None) -> Term:
     if isinstance(term, Unknown):
-        term.gist = tier
+        term.item_tier = tier
     return term
 
 

@@ -3,8 +3,8 @@
 from lark import Token
 
 from rulecheck.diagnostics import Code, Diagnostic, Source, listing, suggest
+from rulecheck.syntax.common_mistakes import advice_on
 from rulecheck.syntax.grammar import spellings
-from rulecheck.syntax.habits import advice_on
 from rulecheck.syntax.lines import Line, indentation_help, span_of
 from rulecheck.syntax.words import DECLARATION_WORDS, RESERVED, STATEMENT_WORDS
 

@@ -27,7 +27,7 @@ _HOST = """(import "host" "reveal" (func $host_reveal (param i64 i64 i64 i64)))
 def module_text(
     layout: Layout, records: Records, kernel: Sequence[str], headings: Sequence[Sequence[Expr]]
 ) -> str:
-    """`kernel` names the functions to export. `compass` reads the numbers in one of the `headings`."""
+    """`kernel` names the functions to export. `goal_features` reads the numbers in one of the `headings`."""
     writer = _ModuleWriter(layout, records)
     functions = writer.rules(headings)
     packing = Packing(layout)
@@ -60,7 +60,7 @@ class _ModuleWriter:
         self._function("claims", "", self._claims)
         scores = {seat: f"(return {steps.reading(score)})" for seat, score in enumerate(machine.scores)}
         self._function("score", "seat", lambda f: w.switch(w.get("$seat"), scores))
-        self._function("compass", "heading", lambda f: self._compass(headings))
+        self._function("goal_features", "heading", lambda f: self._goal_features(headings))
         steps.write_blocks()
         return steps.functions
 
@@ -145,7 +145,7 @@ class _ModuleWriter:
         faults = w.when(w.op("eq", w.get(truth), FAULTED), steps.note(claim.site))
         return w.put(truth, steps.reading(claim.condition)) + is_true + faults
 
-    def _compass(self, headings: Sequence[Sequence[Expr]]) -> str:
+    def _goal_features(self, headings: Sequence[Sequence[Expr]]) -> str:
         readings = {number: self._steps.reading(number) for heading in headings for number in heading}
         cases = {}
         for place, heading in enumerate(headings):

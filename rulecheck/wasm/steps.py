@@ -10,14 +10,14 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import (
     Action,
     Assign,
-    Branch,
+    BagRef,
     Check,
     Copy,
     Fail,
+    Fork,
     Jump,
     Mark,
     Pause,
-    Place,
     Reveal,
     Transfer,
     Veil,
@@ -127,7 +127,7 @@ class Steps:
         match exit := block.exit:
             case Jump():
                 return code + self._go(f, exit.target, depth)
-            case Branch():
+            case Fork():
                 then = w.when(f.test(exit.condition), self._go(f, exit.then, depth + 1))
                 return code + then + self._go(f, exit.otherwise, depth)
             case Fail():
@@ -212,7 +212,7 @@ class Steps:
             code += self._shift(f, move.origin, pieces, -1, move.missing)
         return code + (self._shift(f, move.target, pieces, 1, move.full) if move.target else "")
 
-    def _shift(self, f: Function, place: Place, pieces: Expr, sign: int, site: int | None) -> str:
+    def _shift(self, f: Function, place: BagRef, pieces: Expr, sign: int, site: int | None) -> str:
         assert place.row
         zone, piece, row = place.zone, build.item_var(pieces), build.var(place.row.shape)
         size = build.make(

@@ -10,20 +10,20 @@ from time import process_time
 
 import test_wasm_agrees
 
+from rulecheck.budget import Budget, Spent
+from rulecheck.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting, goals_of
 from rulecheck.lowering.lower import components, lower_theorem
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.runtime import Fault
 from rulecheck.proofs.bounded import BoundedSearch
-from rulecheck.proofs.prover import ROUNDS, Prover
+from rulecheck.proofs.induction.prover import ROUNDS, Prover
 from rulecheck.proofs.taint import cannot_leak
 from rulecheck.proofs.theorems import decide
 from rulecheck.python.engine import Engine
-from rulecheck.search.budget import Budget, Spent
 from rulecheck.search.exhaustive import Exhaustive
-from rulecheck.search.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting, goals_of
+from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.plays import Explorer
-from rulecheck.search.scouts import Scouts
 from rulecheck.smt.terms import TooLarge
 from rulecheck.syntax import nodes
 from rulecheck.wasm.engine import Outgrown
@@ -125,8 +125,8 @@ class Trial:
             return
         ledger, truth = Ledger(goals_of(self.machine)), self.truth
         with suppress(Outgrown):
-            scouts = Scouts(self.engine, ledger, Explorer(self.engine, ledger))
-            scouts.list_positions(Budget(2_000, _SECONDS), Budget(2_000, _SECONDS))
+            guided = GuidedSearch(self.engine, ledger, Explorer(self.engine, ledger))
+            guided.list_positions(Budget(2_000, _SECONDS), Budget(2_000, _SECONDS))
         if ledger.never or not set(ledger.open) - {LEAK}:
             assert ledger.positions == truth.positions, (ledger.positions, truth.positions)
             assert not ledger.never.keys() & truth.seen.keys(), ledger.never.keys() & truth.seen.keys()

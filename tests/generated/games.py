@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hypothesis import strategies as st
 
+from rulecheck.budget import Budget
 from rulecheck.diagnostics import Code, RulesError
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
@@ -18,7 +19,6 @@ from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import scalar
 from rulecheck.meaning.load import load_game
 from rulecheck.python.engine import Engine
-from rulecheck.search.budget import Budget
 from rulecheck.search.exhaustive import Atlas
 from rulecheck.search.referee import START, Referee
 

@@ -8,15 +8,15 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from rulecheck.budget import Budget
 from rulecheck.checking.games import main_files
 from rulecheck.diagnostics import RulesError
+from rulecheck.goals import Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.proofs.prover import ROUNDS
+from rulecheck.proofs.induction.prover import ROUNDS
 from rulecheck.python.engine import Engine
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.search.budget import Budget
-from rulecheck.search.goals import Ledger, goals_of
 from rulecheck.search.plays import Explorer
 
 from .comparisons import Report, prove_alone

@@ -7,7 +7,7 @@ from test_smt_agrees import compare_stretch, equal, stretches
 from rulecheck.machine.shapes import collection
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.state import Anything
-from rulecheck.smt.steps import Stepper
+from rulecheck.smt.steps import TransitionSystem
 
 _MOST_STRETCHES = 4
 _LONGEST_LIST = 80
@@ -26,7 +26,7 @@ def compare_steps(engine, chance, budget):
         live = [table for n in (at, end) if n in machine.blocks for table in machine.blocks[n].live]
         if all(collection(table.shape).most <= _LONGEST_LIST for table in live):
             kinds[at, getattr(end, "site", end), frozenset(log.ran)] = stretch
-    stepper, free = Stepper(machine, is_exact=True), Anything(machine).state
+    stepper, free = TransitionSystem(machine, is_exact=True), Anything(machine).state
     solver = Solver(budget.charge, 500_000)
     for stretch in chance.sample(list(kinds.values()), min(len(kinds), _MOST_STRETCHES)):
         with suppress(_GaveUp):

@@ -1,9 +1,9 @@
 """Puts rules into plain English. The results are text, not markup."""
 
 from rulecheck.meaning.game import Game
-from rulecheck.meaning.types import BOOL
 from rulecheck.publish.english.instructions import Instructions
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL
 
 
 def tell_expression(game: Game, expr: n.Expr) -> str:

@@ -2,12 +2,12 @@
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
-from rulecheck.meaning.types import BOOL, PLAYER
 from rulecheck.publish.english.grammar import YOU, capitalised, one, plural
 from rulecheck.publish.english.instructions import Instructions
 from rulecheck.publish.english.naming import noun_of, piece_noun
-from rulecheck.publish.names import words_of
+from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, PLAYER
 
 _SEEN = {n.Visibility.HIDDEN: "Nobody may look at it.", n.Visibility.OWNER: "Only its owner may look at it."}
 

@@ -5,11 +5,11 @@ from itertools import takewhile
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.meaning.types import BOOL, PLAYER
 from rulecheck.publish.english.grammar import MODALS, Phrase, is_noun, is_plural, one, unmarked
 from rulecheck.publish.english.loops import Loops
-from rulecheck.publish.names import words_of
+from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, PLAYER
 
 _DENIED = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _COMPARED = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}

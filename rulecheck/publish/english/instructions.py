@@ -1,12 +1,12 @@
 """Tells statements as instructions."""
 
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.meaning.types import BOOL, PLAYER
 from rulecheck.publish.english.facts import Facts
 from rulecheck.publish.english.grammar import YOU, Phrase, capitalised, clean, one, plural, singular
 from rulecheck.publish.english.naming import noun_of
-from rulecheck.publish.names import title_of, words_of
+from rulecheck.publish.text.names import title_of, words_of
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, PLAYER
 
 
 class Instructions(Facts):

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.meaning.types import PLAYER
 from rulecheck.publish.english.grammar import Phrase, one, plural, several
 from rulecheck.publish.english.things import Things
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import PLAYER
 
 # Where a clause's variable stands, until it is known how the sentence can be turned round it.
 _GAP = 0xE020

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from rulecheck.meaning.game import Game, Symbol
-from rulecheck.meaning.types import PLAYER, Type
 from rulecheck.publish.english.grammar import MODALS, YOU, Phrase, is_noun, is_plural, plural
-from rulecheck.publish.names import words_of
+from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import PLAYER, Type
 
 _PIECES = re.compile(r"(card|tile|token|piece|chip|coin|cube|counter|marker|key|domino|stone|gem|die)$")
 _KINDS_OF_PLAYER = ("active", "start", "starting", "acting", "lead", "previous")

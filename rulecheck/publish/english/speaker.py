@@ -7,12 +7,12 @@ from contextlib import contextmanager
 from rulecheck.diagnostics import RulesError
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game, Role, Symbol
-from rulecheck.meaning.types import BOOL, NUMBER, Type
 from rulecheck.publish.english.grammar import CLOSE, MIDDLE, OPEN, Phrase, clean
 from rulecheck.publish.english.naming import locals_of, noun_of, piece_noun
-from rulecheck.publish.names import words_of
-from rulecheck.publish.variants import variants
+from rulecheck.publish.text.names import words_of
+from rulecheck.publish.text.variants import variants
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, NUMBER, Type
 
 FIGURE = "#"
 """Marked words that are only this stand for the value of the name that they carry."""

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.meaning.types import BOOL, PLAYER
 from rulecheck.publish.english.grammar import YOU, Phrase, is_plural, plural, several
 from rulecheck.publish.english.naming import named, noun_of
 from rulecheck.publish.english.speaker import Speaker
-from rulecheck.publish.names import words_of
+from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, PLAYER
 
 _OPERATORS = {"+": ("plus", 1), "-": ("minus", 1), "*": ("times", 2)}
 _BUILT_INS = {

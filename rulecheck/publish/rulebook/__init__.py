@@ -1,8 +1,8 @@
 """A game's rulebook, worked examples and one-page reference."""
 
 from rulecheck.meaning.game import Game
-from rulecheck.publish.markup import Files
 from rulecheck.publish.rulebook.book import Book
+from rulecheck.publish.text.markup import Files
 
 
 def pages(game: Game) -> Files:

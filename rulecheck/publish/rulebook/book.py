@@ -6,9 +6,6 @@ from markupsafe import Markup
 
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised
-from rulecheck.publish.markup import fill
-from rulecheck.publish.names import title_of
-from rulecheck.publish.prose import prose_html, summary
 from rulecheck.publish.rulebook import reference
 from rulecheck.publish.rulebook.components import Box
 from rulecheck.publish.rulebook.diagram import chart
@@ -16,8 +13,11 @@ from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.examples import work_example
 from rulecheck.publish.rulebook.outline import Outline, Phase
 from rulecheck.publish.rulebook.reference import Digest, Section
-from rulecheck.publish.rulebook.steps import Step
-from rulecheck.publish.variants import tell_setting
+from rulecheck.publish.rulebook.steps import Instruction
+from rulecheck.publish.text.markup import fill
+from rulecheck.publish.text.names import title_of
+from rulecheck.publish.text.prose import prose_html, summary
+from rulecheck.publish.text.variants import tell_setting
 from rulecheck.syntax import nodes as n
 
 
@@ -125,14 +125,14 @@ class Book:
         nodes = [node for chapter in self._outline.chapters[phase] for node in chapter.entries]
         return list(map(self._entry, self._outline.nearest_first(nodes) if phase is Phase.PLAY else nodes))
 
-    def _steps(self, phase: Phase) -> list[Step]:
+    def _steps(self, phase: Phase) -> list[Instruction]:
         steps = self._lister.steps(self._outline.steps[phase])
         if phase is not Phase.SET_UP:
             return steps
         zones = (zone for zone in self._game.all(n.Zone) if zone.initial)
         return [*(self._lister.english(self._voice.stocking(zone)) for zone in zones), *steps]
 
-    def _endings(self) -> list[Step]:
+    def _endings(self) -> list[Instruction]:
         """The ways in which play proper can stop."""
         outline, found = self._outline, self._lister.endings(self._outline.steps[Phase.PLAY])
         for rule in outline.reached[Phase.PLAY]:

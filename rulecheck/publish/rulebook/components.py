@@ -8,17 +8,17 @@ from markupsafe import Markup
 from rulecheck.checking.examples import watch_example
 from rulecheck.diagnostics import counted, listing
 from rulecheck.lowering.components import Components
-from rulecheck.meaning.types import BOOL, PLAYER, named
 from rulecheck.publish.english.grammar import several
 from rulecheck.publish.english.naming import piece_noun
-from rulecheck.publish.markup import text
-from rulecheck.publish.names import title_of, words_of
-from rulecheck.publish.prose import prose_html, varying
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.pictures import board, chips, die_faces
 from rulecheck.publish.rulebook.scenes import Scene
-from rulecheck.publish.variants import MOST_VALUES, Variation, tell_choice, tell_variation
+from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.names import title_of, words_of
+from rulecheck.publish.text.prose import prose_html, varying
+from rulecheck.publish.text.variants import MOST_VALUES, Variation, tell_choice, tell_variation
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, PLAYER, named
 
 _MOST_ROWS = 24
 _MOST_NAMES = 60

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from rulecheck.publish.english.grammar import capitalised
-from rulecheck.publish.markup import text
-from rulecheck.publish.names import title_of
-from rulecheck.publish.prose import summary
 from rulecheck.publish.rulebook.outline import Outline, Phase
 from rulecheck.publish.rulebook.steps import rule_run_by
 from rulecheck.publish.rulebook.voice import Voice
+from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.names import title_of
+from rulecheck.publish.text.prose import summary
 from rulecheck.syntax import nodes as n
 
 _MOST_BOXES = 18

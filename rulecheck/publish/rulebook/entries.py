@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from rulecheck.meaning.game import Game
-from rulecheck.publish.markup import text
-from rulecheck.publish.names import anchor, title_of, words_of
-from rulecheck.publish.prose import prose_html, summary
 from rulecheck.publish.rulebook.outline import Outline
 from rulecheck.publish.rulebook.pictures import pattern
 from rulecheck.publish.rulebook.source import Listing, listing_of
-from rulecheck.publish.rulebook.steps import Lister, Step, is_worth_listing
+from rulecheck.publish.rulebook.steps import Instruction, Lister, is_worth_listing
 from rulecheck.publish.rulebook.voice import Voice
+from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.names import anchor, title_of, words_of
+from rulecheck.publish.text.prose import prose_html, summary
 from rulecheck.syntax import nodes as n
 
 _MOST_EXAMPLES = 3
@@ -45,8 +45,8 @@ class Entry:
     options: list[Markup]
     rulings: list[Decision]
     english: Markup = field(default_factory=Markup)
-    steps: list[Step] = field(default_factory=list)
-    exact: list[Step] = field(default_factory=list)
+    steps: list[Instruction] = field(default_factory=list)
+    exact: list[Instruction] = field(default_factory=list)
     """Every step in English, under every reading, if that is not what `steps` holds."""
     picture: Markup = field(default_factory=Markup)
     see: list[Markup] = field(default_factory=list)
@@ -91,7 +91,7 @@ class Entries:
             entry.picture, entry.english = pattern(node), text(_TURNS[node.turned, node.mirrored])
         return entry
 
-    def exact_steps(self, rule: n.Rule) -> list[Step]:
+    def exact_steps(self, rule: n.Rule) -> list[Instruction]:
         return self._exact.steps(rule.body.statements)
 
     def _heading(self, node: n.Declaration) -> tuple[str, str, str]:

@@ -10,22 +10,22 @@ from rulecheck.checking.examples import watch_example
 from rulecheck.diagnostics import listing
 from rulecheck.lowering.components import Components
 from rulecheck.machine.evaluate import Evaluator
-from rulecheck.machine.program import Pause, Place
+from rulecheck.machine.program import BagRef, Pause
 from rulecheck.machine.shapes import Value
 from rulecheck.meaning.game import Role
-from rulecheck.meaning.types import PLAYER
 from rulecheck.publish.english.grammar import capitalised
-from rulecheck.publish.markup import text, verbatim
-from rulecheck.publish.names import anchor, without_folders, words_of
-from rulecheck.publish.prose import prose_html
 from rulecheck.publish.rulebook.entries import Entries
 from rulecheck.publish.rulebook.pictures import chips
 from rulecheck.publish.rulebook.scenes import Picture, Scene
 from rulecheck.publish.rulebook.source import Listing, listing_of
-from rulecheck.publish.variants import tell_setting, tell_value
+from rulecheck.publish.text.markup import text, verbatim
+from rulecheck.publish.text.names import anchor, without_folders, words_of
+from rulecheck.publish.text.prose import prose_html
+from rulecheck.publish.text.variants import tell_setting, tell_value
 from rulecheck.python.engine import Position
 from rulecheck.search.replay import Playback
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import PLAYER
 
 _REFUSALS = (" may not choose", "It cannot be")
 
@@ -82,18 +82,18 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
     checked = entries.outline.reach(node for node in statements if isinstance(node, n.Check))
     topics = {node.name.word for node in checked if isinstance(node, n.State)}
     scene = Scene(game, play.engine.machine, [states[cut] for cut in cuts], states[0], topics)
-    teller = _Storyteller(entries, scene.parts, play)
+    narrator = _Storyteller(entries, scene.parts, play)
     worked.before = scene.picture(0)
     for moment, (start, end) in enumerate(zip([0, *cuts], [*cuts, len(statements)], strict=True)):
         # Between two pictures stand the checks of the first, and then whatever leads to the second.
         picture = (worked.stages and worked.stages[-1].after) or worked.before
         checks = (node for node in statements[start:end] if isinstance(node, n.Check))
-        facts = [fact for check in checks for fact in teller.facts(check, picture)]
+        facts = [fact for check in checks for fact in narrator.facts(check, picture)]
         if worked.stages or len(cuts) == 1:
             worked.stages = worked.stages or [Stage([], [], None)]
             worked.stages[-1].facts += facts
         if 0 < moment < len(cuts):
-            acts = [teller.act(node) for node in statements[start:end] if not isinstance(node, n.Check)]
+            acts = [narrator.act(node) for node in statements[start:end] if not isinstance(node, n.Check)]
             worked.stages.append(Stage(acts, [], scene.picture(moment)))
     return worked
 
@@ -179,7 +179,7 @@ class _Storyteller:
         is_bare = pause.type.form in ("bool", "number")
         return shown + verbatim(f" for “{words_of(pause.subject)}”") if is_bare else shown
 
-    def _place(self, place: Place, position: Position) -> str:
+    def _place(self, place: BagRef, position: Position) -> str:
         zone = self._game.symbols[place.zone.name]
         noun = self._voice.noun(zone)
         if place.row is None or zone.axes != [PLAYER]:

@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 
 from rulecheck.meaning.game import Game, Role
-from rulecheck.meaning.types import NUMBER, PLAYER
 from rulecheck.publish.rulebook.source import headings
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import NUMBER, PLAYER
 
 
 class Phase(Enum):

@@ -12,12 +12,12 @@ from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.words import cell_name
 from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import Symbol
-from rulecheck.meaning.types import DIRECTION, PLAYER, Type
-from rulecheck.publish.looks import Look, look_of
-from rulecheck.publish.markup import fill, text
-from rulecheck.publish.names import words_of
-from rulecheck.publish.variants import tell_value
+from rulecheck.publish.text.looks import Look, look_of
+from rulecheck.publish.text.markup import fill, text
+from rulecheck.publish.text.names import words_of
+from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import DIRECTION, PLAYER, Type
 
 _BLANK = "#ffffff"
 _PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}

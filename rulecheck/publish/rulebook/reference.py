@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
-from rulecheck.publish.markup import text
 from rulecheck.publish.rulebook.components import Component, Number
 from rulecheck.publish.rulebook.entries import Entry
-from rulecheck.publish.rulebook.steps import Step
+from rulecheck.publish.rulebook.steps import Instruction
+from rulecheck.publish.text.markup import text
 
 # Three columns of 8-point type on A4 or Letter paper, with some room to spare.
 _ROOM = 205
@@ -56,7 +56,7 @@ def fitted(sections: list[Section]) -> list[Section]:
     return [section for section in sections if section.shown]
 
 
-def _step_lines(steps: Iterable[Step], depth: int) -> Iterator[Line]:
+def _step_lines(steps: Iterable[Instruction], depth: int) -> Iterator[Line]:
     for step in steps:
         yield Line(step.brief, depth)
         yield from _step_lines(step.inner, min(depth + 1, _DEEPEST))
@@ -68,7 +68,7 @@ class Digest:
     def __init__(self, entries: Iterable[Entry], has_steps: bool) -> None:
         self._untold = {entry.anchor: list(_entry_lines(entry, has_steps)) for entry in entries}
 
-    def steps(self, steps: Iterable[Step], depth: int = 0) -> list[Line]:
+    def steps(self, steps: Iterable[Instruction], depth: int = 0) -> list[Line]:
         lines = []
         for step in steps:
             told = self._untold.pop(step.runs, None) or [Line(step.brief)]
@@ -81,7 +81,7 @@ class Digest:
 
 
 def _entry_lines(entry: Entry, has_steps: bool) -> Iterator[Line]:
-    """The gist of its prose. If it has none, then with `has_steps` its steps."""
+    """The summary of its prose. If it has none, then with `has_steps` its steps."""
     told = entry.brief or (entry.english if entry.kind == "term" else Markup())
     inner = list(_prose_lines(entry.steps))
     if entry.picture:
@@ -96,7 +96,7 @@ def _entry_lines(entry: Entry, has_steps: bool) -> Iterator[Line]:
         yield from _step_lines(entry.steps, 1)
 
 
-def _prose_lines(steps: list[Step]) -> Iterator[Line]:
+def _prose_lines(steps: list[Instruction]) -> Iterator[Line]:
     """A menu is given whole or not at all."""
     for step in steps:
         if step.is_prose or (step.is_choice and any(other.is_prose for other in steps)):

@@ -12,15 +12,15 @@ from rulecheck.machine.program import LOST, PLAYING, TIED, Machine
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.game import Game
-from rulecheck.meaning.types import PLAYER, Type, many
 from rulecheck.publish.english.grammar import several
 from rulecheck.publish.english.naming import piece_noun
-from rulecheck.publish.looks import Look
-from rulecheck.publish.markup import text
-from rulecheck.publish.names import title_of, words_of
 from rulecheck.publish.rulebook.pictures import Square, board, chips, look, square_of
-from rulecheck.publish.variants import tell_value, variants
+from rulecheck.publish.text.looks import Look
+from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.names import title_of, words_of
+from rulecheck.publish.text.variants import tell_value, variants
 from rulecheck.python.engine import Position
+from rulecheck.value_types import PLAYER, Type, many
 
 _MOST_PIECES = 14
 _MOST_THINGS = 60

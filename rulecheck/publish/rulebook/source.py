@@ -9,8 +9,8 @@ from pygments.token import STANDARD_TYPES
 
 from rulecheck.diagnostics import Source
 from rulecheck.meaning.game import Game
-from rulecheck.publish.markup import verbatim
-from rulecheck.publish.names import place_of
+from rulecheck.publish.text.markup import verbatim
+from rulecheck.publish.text.names import place_of
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.highlighting import RulesLexer
 

@@ -8,20 +8,20 @@ from markupsafe import Markup
 
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised
-from rulecheck.publish.markup import text
-from rulecheck.publish.names import anchor, title_of
-from rulecheck.publish.prose import prose_html, summary
 from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.voice import Voice
+from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.names import anchor, title_of
+from rulecheck.publish.text.prose import prose_html, summary
 from rulecheck.syntax import nodes as n
 
 
 @dataclass
-class Step:
+class Instruction:
     html: Markup
     brief: Markup
     """For the reference page."""
-    inner: list["Step"] = field(default_factory=list)
+    inner: list["Instruction"] = field(default_factory=list)
     is_choice: bool = False
     """Whether it is an entry of a menu, and so has no number."""
     picture: Markup = field(default_factory=Markup)
@@ -35,10 +35,10 @@ class Lister:
         self._voice, self._game, self._uses_prose = voice, voice.game, uses_prose
         self.is_final = cache(self._is_final)
 
-    def steps(self, statements: Iterable[n.Statement]) -> list[Step]:
+    def steps(self, statements: Iterable[n.Statement]) -> list[Instruction]:
         return [step for node in self._voice.live(statements) for step in self._steps(node)]
 
-    def endings(self, statements: Iterable[n.Statement]) -> list[Step]:
+    def endings(self, statements: Iterable[n.Statement]) -> list[Instruction]:
         """Only what leads to a `win`, `tie` or `lose`."""
         found = []
         for node in self._voice.live(statements):
@@ -74,16 +74,16 @@ class Lister:
         rule = rule_run_by(self._game, node) if isinstance(node, n.Call) else None
         return isinstance(node, n.End) or (rule is not None and self.is_final(rule))
 
-    def english(self, words: str, inner: list[Step] | None = None) -> Step:
+    def english(self, words: str, inner: list[Instruction] | None = None) -> Instruction:
         html = self._voice.html(words)
-        return Step(html, html, inner or [])
+        return Instruction(html, html, inner or [])
 
-    def described(self, node: n.Statement | n.Branch) -> Step:
+    def described(self, node: n.Statement | n.Branch) -> Instruction:
         assert node.prose
         game = self._game
-        return Step(prose_html(game, node.prose), summary(game, node.prose), is_prose=True)
+        return Instruction(prose_html(game, node.prose), summary(game, node.prose), is_prose=True)
 
-    def _guarded(self, node: n.If, earlier: n.Expr | None) -> list[Step]:
+    def _guarded(self, node: n.If, earlier: n.Expr | None) -> list[Instruction]:
         def both(condition: n.Expr) -> n.Expr:
             return n.Binary(node.span, earlier, "and", condition) if earlier else condition
 
@@ -93,14 +93,14 @@ class Lister:
             return found + self._guarded(node.otherwise, failed)
         return found + self._under(f"if {self._voice.fact(failed)}", node.otherwise)
 
-    def _under(self, opening: str, block: n.Block | None) -> list[Step]:
+    def _under(self, opening: str, block: n.Block | None) -> list[Instruction]:
         statements = list(self._voice.live(block.statements)) if block else []
         inner, ends = self.endings(statements), [node for node in statements if isinstance(node, n.End)]
         if len(inner) == len(ends) == 1 and not ends[0].prose:
             return [self.english(capitalised(f"{opening}, {self._voice.instruction(ends[0])}."))]
         return [self.english(capitalised(f"{opening}:"), inner)] if inner else []
 
-    def _steps(self, node: n.Statement) -> list[Step]:
+    def _steps(self, node: n.Statement) -> list[Instruction]:
         voice = self._voice
         if isinstance(node, n.If):
             return self._if(node, "")
@@ -110,8 +110,8 @@ class Lister:
         if isinstance(node, n.For | n.While | n.Repeat):
             return [self._opened(node, voice.instruction(node), node.body)]
         step = self._told(node, voice.step(node))
-        if (gist := self._gist(node)) and not self._prose(node):
-            step.html += Markup(' <span class="rb-see">{}</span>').format(gist)
+        if (summary := self._summary(node)) and not self._prose(node):
+            step.html += Markup(' <span class="rb-see">{}</span>').format(summary)
         if isinstance(node, n.Call | n.Let | n.State) and not self._prose(node):
             rule = rule_run_by(self._game, node)
             step.runs = anchor("rule", rule.name.word) if rule else ""
@@ -131,7 +131,7 @@ class Lister:
             step.picture = painted(voice.variants.parts(), board, node.value)
         return [step]
 
-    def _gist(self, node: n.Statement) -> Markup:
+    def _summary(self, node: n.Statement) -> Markup:
         """What the rule that it runs is about."""
         rule = rule_run_by(self._game, node)
         return summary(self._game, self._prose(rule), is_noted=False) if rule else Markup()
@@ -143,7 +143,7 @@ class Lister:
         )
         return items.items[0] if is_plain and isinstance(items, n.Listed) and len(items.items) == 1 else None
 
-    def _if(self, node: n.If, opening: str) -> list[Step]:
+    def _if(self, node: n.If, opening: str) -> list[Instruction]:
         voice = self._voice
         if voice.decided(node.condition):
             return [self._opened(node, opening.rstrip(", ") or "do this", node.then)]
@@ -157,7 +157,7 @@ class Lister:
             steps.append(self._otherwise(otherwise))
         return steps
 
-    def _otherwise(self, block: n.Block) -> Step:
+    def _otherwise(self, block: n.Block) -> Instruction:
         first = block.statements[0]
         if (
             (prose := self._prose(first))
@@ -168,7 +168,7 @@ class Lister:
             return self._steps(first)[0]
         return self._opened(None, "otherwise", block)
 
-    def _opened(self, node: n.Statement | None, opening: str, block: n.Block) -> Step:
+    def _opened(self, node: n.Statement | None, opening: str, block: n.Block) -> Instruction:
         inner = list(self._voice.live(block.statements))
         if node and self._prose(node):
             return self._described(node, block)
@@ -180,7 +180,7 @@ class Lister:
         has_more = any(isinstance(i, n.Block) or i in self._game.pictures for i in node.walk())
         return not has_more and not self._prose(node)
 
-    def _branch(self, branch: n.Branch, has_offer: bool = True) -> Step:
+    def _branch(self, branch: n.Branch, has_offer: bool = True) -> Instruction:
         offer = self._voice.offer(branch) if has_offer else ""
         label = Markup("<strong>{}</strong>").format(text(branch.label))
         brief = label
@@ -194,15 +194,15 @@ class Lister:
             only, rule = inner[0], rule_run_by(self._game, branch.body.statements[0])
             if rule and title_of(rule.name.word).lower() == branch.label.lower():
                 link = Markup("<strong>{}</strong>").format(self._voice.link(rule.name.word, branch.label))
-                gist = self._gist(branch.body.statements[0])
-                html = link + label.removeprefix(brief) + (": " + gist if gist else "")
-                return Step(html, html, is_choice=True)
+                summary = self._summary(branch.body.statements[0])
+                html = link + label.removeprefix(brief) + (": " + summary if summary else "")
+                return Instruction(html, html, is_choice=True)
             return replace(
                 only, html=label + ": " + only.html, brief=label + ": " + only.brief, is_choice=True, runs=""
             )
-        return Step(label, label, inner, is_choice=True)
+        return Instruction(label, label, inner, is_choice=True)
 
-    def _described(self, node: n.Statement | n.Branch, block: n.Block | None) -> Step:
+    def _described(self, node: n.Statement | n.Branch, block: n.Block | None) -> Instruction:
         """Prose stands for the whole statement, unless there is more prose or a menu inside it."""
         step = self.described(node)
         if block and is_worth_listing(block) and not all(isinstance(s, n.End) for s in block.statements):
@@ -216,7 +216,7 @@ class Lister:
         names = dict.fromkeys(callee.name for callee in calls if callee)
         return Markup(", ").join(self._voice.link(name, title_of(name)) for name in names)
 
-    def _told(self, node: n.Statement, words: str) -> Step:
+    def _told(self, node: n.Statement, words: str) -> Instruction:
         if not self._prose(node):
             return self.english(words)
         return self.described(node) if isinstance(node, n.Menu | n.Choose) else self._described(node, None)

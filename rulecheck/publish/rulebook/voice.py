@@ -9,10 +9,10 @@ from rulecheck.meaning.game import Game, Role
 from rulecheck.publish.english.declarations import Declarations
 from rulecheck.publish.english.grammar import MARKED
 from rulecheck.publish.english.speaker import FIGURE
-from rulecheck.publish.markup import text, verbatim
-from rulecheck.publish.names import anchor
-from rulecheck.publish.prose import varying
-from rulecheck.publish.variants import tell_variation
+from rulecheck.publish.text.markup import text, verbatim
+from rulecheck.publish.text.names import anchor
+from rulecheck.publish.text.prose import varying
+from rulecheck.publish.text.variants import tell_variation
 from rulecheck.syntax import nodes as n
 
 

@@ -19,10 +19,10 @@ from rulecheck.machine.program import Settings
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
-from rulecheck.publish.markup import Files, fill
-from rulecheck.publish.names import words_of
-from rulecheck.publish.table.kit import Kit
-from rulecheck.publish.variants import tell_choice
+from rulecheck.publish.table.bundle import Bundle
+from rulecheck.publish.text.markup import Files, fill
+from rulecheck.publish.text.names import words_of
+from rulecheck.publish.text.variants import tell_choice
 from rulecheck.python.engine import Engine
 
 _SCRIPT = "table/table.js"
@@ -61,7 +61,7 @@ def stepper(
 
 @lru_cache(maxsize=256)
 def _kit(game: Game, settings: tuple[tuple[str, Any], ...]) -> str:
-    return Kit(game, dict(settings)).script()
+    return Bundle(game, dict(settings)).script()
 
 
 @lru_cache(maxsize=16)

@@ -6,10 +6,10 @@ from rulecheck.checking.results import Json
 from rulecheck.lowering.components import Components
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.meaning.game import Kind, Role
-from rulecheck.meaning.types import BOOL, DIRECTION, Type
-from rulecheck.publish.looks import look_of
-from rulecheck.publish.names import words_of
+from rulecheck.publish.text.looks import look_of
+from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, DIRECTION, Type
 
 
 class Kinds:

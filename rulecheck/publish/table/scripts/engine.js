@@ -55,7 +55,7 @@ export class Engine {
   bags() {
     return this.pause.bags.map(({ table, heading }) => ({
       table,
-      row: heading === null ? null : Number(this.#rules.compass(BigInt(heading))),
+      row: heading === null ? null : Number(this.#rules.goal_features(BigInt(heading))),
     }));
   }
 

@@ -1,0 +1,1 @@
+"""Rules out goals with inductive invariants and ranking functions."""

@@ -1,0 +1,249 @@
+"""The statements that might hold at one cutpoint. All are true of the states that play has reached there."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cache, cached_property
+from typing import Any
+
+from rulecheck.machine import build
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.runtime import Fault
+from rulecheck.machine.shapes import Many
+from rulecheck.machine.storage import Table
+from rulecheck.proofs.induction.atoms import Atoms
+from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints
+from rulecheck.proofs.induction.facts import is_usable
+from rulecheck.proofs.induction.linear import Bound, Hull
+from rulecheck.proofs.induction.measures import Measures
+from rulecheck.proofs.induction.templates import Template, Templates, about_values
+from rulecheck.python.compiling import Readings
+from rulecheck.smt.expressions import Reader
+from rulecheck.smt.terms import FALSE, TRUE, Term
+
+Slots = Sequence[Any]
+_SAMPLES_PER_GUESS = 100
+_RARELY = 25
+_READINGS_PER_UNIT = 400
+
+
+class Status(Enum):
+    IDLE = "not needed so far"
+    NEEDED = "a proof rests on it, and the steps that lead to it are being checked"
+    PROVED = "part of an inductive invariant"
+    FAILED = "some step was not shown to keep it"
+
+
+@dataclass(eq=False)
+class Candidate:
+    cutpoint: Cutpoint
+    expr: Expr
+    term: Term
+    is_claimed: bool = False
+    """Whether the designer says so, which makes it worth hard work."""
+    bound: Bound | None = None
+    is_equation: bool = False
+    status: Status = Status.IDLE
+
+
+@dataclass
+class Materials:
+    """What candidates are made from."""
+
+    templates: Templates
+    measures: Measures
+    atoms: Atoms
+    samples: dict[int, list[Any]]
+    """States that play has reached, by block."""
+    readings: Readings = field(default_factory=Readings)
+    unpaid: float = 0
+    """The work of reading samples that no budget has yet been charged for."""
+
+    def is_true_of(self, expr: Expr, samples: Sequence[Slots]) -> bool:
+        try:
+            is_true = not samples or all(map(self.readings[expr], samples))
+            self.unpaid += len(samples) / _READINGS_PER_UNIT * is_true
+            return is_true
+        except (Fault, IndexError):
+            # A borrowed sample may hold a value that is out of place here.
+            return False
+
+
+class Candidates:
+    def __init__(
+        self,
+        cutpoint: Cutpoint,
+        cutpoints: Cutpoints,
+        materials: Materials,
+        own: list[Slots],
+        borrowed: list[Slots],
+    ) -> None:
+        self.cutpoint, self._cutpoints, self._materials = cutpoint, cutpoints, materials
+        self.reader = Reader(cutpoints.state(cutpoint))
+        self._own, self._borrowed, self.samples = own, borrowed, own + borrowed
+        self._is_true = cache(self._is_true_of_samples)
+        self._live = (
+            frozenset[Table]() if cutpoint == START else cutpoints.machine.blocks[cutpoint.block].live
+        )
+        self._by_term: dict[Term, Candidate] = {}
+        self._by_expr: dict[Expr, Candidate | None] = {}
+        self._learned: list[Candidate] = []
+        self._numeric: list[Candidate] | None = None
+        self._hull: Hull | None = None
+
+    def in_use(self, tables: Collection[Table]) -> list[Candidate]:
+        """Those that some proof rests on, and that read any of these tables."""
+        used = (h for h in self._by_term.values() if h.status in (Status.NEEDED, Status.PROVED))
+        return [candidate for candidate in used if not candidate.expr.reads.isdisjoint(tables)]
+
+    def proved(self, tables: Collection[Table]) -> list[Candidate]:
+        return [candidate for candidate in self.in_use(tables) if candidate.status is Status.PROVED]
+
+    def adopt(self, expr: Expr, is_claimed: bool = False, is_needed: bool = False) -> Candidate | None:
+        """The candidate that says this, unless it is meaningless here, or false of a sample, or has failed.
+
+        One that is needed further on is not given up for a borrowed sample.
+        """
+        if not (is_needed or self._is_true(expr, is_borrowed=True)):
+            return None
+        if expr not in self._by_expr:
+            term = self.reader.holds(expr) if self._is_true(expr, is_borrowed=False) else TRUE
+            self._by_expr[expr] = (
+                None if term is TRUE else self._by_term.setdefault(term, Candidate(self.cutpoint, expr, term))
+            )
+        candidate = self._by_expr[expr]
+        if candidate:
+            candidate.is_claimed |= is_claimed
+        return candidate if candidate and candidate.status is not Status.FAILED else None
+
+    def _is_true_of_samples(self, expr: Expr, is_borrowed: bool) -> bool:
+        if self.cutpoint == START or not is_usable(expr, self._live):
+            return False
+        samples = self._borrowed if is_borrowed else self._own
+        samples = samples[:: 1 + len(samples) // _SAMPLES_PER_GUESS] if expr.weight > 40 else samples
+        return self.is_guard(expr) or self._materials.is_true_of(expr, samples)
+
+    def is_guard(self, expr: Expr) -> bool:
+        """Whether every way here has made sure of it."""
+        return self.cutpoint != START and self._materials.templates.is_guard(self.cutpoint.block, expr)
+
+    def unreached(self) -> Candidate | None:
+        """That play never comes here."""
+        return None if self._own else self.adopt(build.FALSE, is_needed=True)
+
+    def learn(self, expr: Expr) -> Candidate | None:
+        if candidate := self.adopt(expr):
+            self._learned.append(candidate)
+        return candidate
+
+    def guessed(self, tables: set[Table]) -> list[Candidate]:
+        """Those taken from the rules' own conditions, or learned, that bear on these tables."""
+        return self._adopted(self._templates, tables) + _fit(self._learned, tables)
+
+    def so_far(self, candidate: Candidate) -> list[Candidate]:
+        """That a statement about all items holds of those that a loop here has dealt with."""
+        if self.cutpoint == START:
+            return []
+        weaker = self._materials.atoms.restricted(candidate.expr, self.cutpoint.block)
+        return list(filter(None, (self.adopt(expr, candidate.is_claimed) for expr in weaker)))
+
+    def learned(self, tables: set[Table]) -> list[Candidate]:
+        return _fit(self._learned, tables)
+
+    def trusted(self, tables: set[Table]) -> list[Candidate]:
+        """Those that have more behind them than being true of the samples."""
+        proved = _fit(self.proved(tables), tables)
+        claimed = (template for template in self._templates if template.is_claimed)
+        guards = (g for g in self._templates if g.is_guard and _is_about(g.expr, tables))
+        return proved + self._adopted(claimed, tables) + self._adopted(guards, None)
+
+    def _adopted(self, templates: Iterable[Template], tables: set[Table] | None) -> list[Candidate]:
+        wanted = (template for template in templates if tables is None or _bears_on(template.expr, tables))
+        found = (self.adopt(template.expr, template.is_claimed) for template in wanted)
+        return [candidate for candidate in found if candidate and candidate.term is not FALSE]
+
+    def numeric(self, tables: set[Table]) -> list[Candidate]:
+        if self._numeric is None:
+            self.start_from(self.samples)
+        equations = [candidate for candidate in self._numeric or () if candidate.is_equation]
+        linked = tables.union(*(candidate.expr.reads for candidate in _fit(equations, tables)))
+        return _fit(self._numeric or (), linked)
+
+    @cached_property
+    def measures(self) -> list[Expr]:
+        found = self._materials.measures.at(self.cutpoint.block) if self.cutpoint != START else []
+        distinct = {self.reader.number(measure): measure for measure in reversed(found)}
+        return [measure for term, measure in reversed(distinct.items()) if not term.is_const]
+
+    def start_from(self, samples: Sequence[Slots], point: Sequence[int] = ()) -> None:
+        """Believe the most that is true of the measures in these states, and at this point."""
+        measures, self._numeric = self._materials.measures, []
+        readings = [self._materials.readings[measure] for measure in self.measures if samples]
+        points = list(
+            dict.fromkeys([*(tuple(int(read(s)) for read in readings) for s in samples), tuple(point)])
+        )
+        if points := [values for values in points if values]:
+            self._hull = Hull([m for m in self.measures if m in measures.basic], self.measures, points)
+            self._offer_equations()
+            for measure, column in zip(self.measures, zip(*points, strict=True), strict=True):
+                for sign, value in ((1, max(column)), (-1, -min(column))):
+                    # A true limit is usually met often. A highest value that is rare is only the luck of
+                    # the samples.
+                    is_met = column.count(sign * value) * _RARELY >= len(column)
+                    limits = [
+                        n for n in measures.limits(measure) if abs(n) <= 1 or (is_met and n == sign * value)
+                    ]
+                    limits += [-value] * (sign < 0 and measure in measures.holdings)
+                    self._offer(Bound(measure, sign, sorted({sign * n for n in limits})).past(value))
+
+    def weaken(self, candidate: Candidate, point: Sequence[int]) -> None:
+        """Replace a failed bound or equation by what allows a state with these values of the measures."""
+        if candidate.bound:
+            value = candidate.bound.sign * point[self.measures.index(candidate.bound.measure)]
+            self._offer(candidate.bound.past(max(value, candidate.bound.limit + 1)))
+        elif candidate.is_equation and self._hull and self._numeric is not None:
+            self._hull.include(point)
+            self._offer_equations()
+
+    def forgive(self) -> None:
+        for candidate in self._by_term.values():
+            candidate.status = Status.IDLE if candidate.status is Status.FAILED else candidate.status
+        self._numeric = None
+
+    def has_failed(self, expr: Expr) -> bool:
+        candidate = self._by_expr.get(expr)
+        return candidate is not None and candidate.status is Status.FAILED and candidate.term is not FALSE
+
+    @cached_property
+    def _templates(self) -> list[Template]:
+        if self.cutpoint == START:
+            return []
+        tables = [table for table in self._cutpoints.machine.tables if table.lasting or table in self._live]
+        return [*self._materials.templates.at(self.cutpoint.block), *about_values(tables, self.samples)]
+
+    def _offer(self, bound: Bound | None) -> None:
+        if bound and self._numeric is not None and (candidate := self.adopt(bound.expr)):
+            candidate.bound = bound
+            self._numeric.append(candidate)
+
+    def _offer_equations(self) -> None:
+        assert self._hull and self._numeric is not None
+        self._numeric = [candidate for candidate in self._numeric if not candidate.is_equation]
+        for candidate in filter(None, map(self.adopt, self._hull.equations())):
+            candidate.is_equation, candidate.bound = True, None
+            self._numeric.append(candidate)
+
+
+def _bears_on(expr: Expr, tables: set[Table]) -> bool:
+    """A local such as the mover is in most statements, so it does not count in a long one."""
+    wide = [table for table in expr.reads if table.lasting or table.size > 1]
+    return not tables.isdisjoint(wide if wide and expr.weight > 12 else expr.reads)
+
+
+def _is_about(guard: Expr, tables: set[Table]) -> bool:
+    lists = [table for table in guard.reads if isinstance(table.shape, Many)]
+    return not tables.isdisjoint(lists or guard.reads)
+
+
+def _fit(candidates: Iterable[Candidate], tables: set[Table]) -> list[Candidate]:
+    return [h for h in candidates if h.status is not Status.FAILED and _bears_on(h.expr, tables)]

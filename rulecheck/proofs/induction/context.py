@@ -1,0 +1,76 @@
+"""What every proof of one configuration draws on: the candidates at each cutpoint, and a solver."""
+
+from functools import cache
+from typing import NamedTuple
+
+from rulecheck.diagnostics import Contradiction
+from rulecheck.proofs.induction.candidates import Candidate, Candidates, Materials, Slots
+from rulecheck.proofs.induction.clauses import ClauseFinder
+from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints
+from rulecheck.proofs.induction.sample_sharing import borrowed
+from rulecheck.smt.solver import Solver
+from rulecheck.smt.terms import Tier
+
+SHORT_CANDIDATE = 30
+FEWEST_SAMPLES = 24
+
+
+class Effort(NamedTuple):
+    guessed: Tier
+    """The most lemmas for an obligation that serves a mere candidate."""
+    claimed: Tier
+    """The most for a goal's own obligation, or one that serves a claim."""
+    lessons: int
+    """How many times one obligation may learn clauses from a counterexample."""
+    tests_reachability: bool = False
+    """Whether to work hard at showing that a cutpoint which play has not reached cannot be reached."""
+
+
+class ProofContext:
+    def __init__(self, cutpoints: Cutpoints, materials: Materials, solver: Solver) -> None:
+        self.cutpoints, self._materials, self.solver = cutpoints, materials, solver
+        self.effort = Effort(Tier.OUTLINE, Tier.OUTLINE, 0)
+        self._samples = self._by_cutpoint(materials.samples)
+        if missed := self._samples.keys() - cutpoints.arriving.keys():
+            raise Contradiction(f"a play reaches block {min(missed).block}, to which no step seems to lead")
+        blocks = cutpoints.keys.keys() - {START.block}
+        self._borrowed = self._by_cutpoint(
+            borrowed(cutpoints.machine, materials.samples, blocks, FEWEST_SAMPLES)
+        )
+        self.candidates, self.clauses = cache(self._candidates), ClauseFinder(materials)
+
+    def begin(self, effort: Effort) -> None:
+        """With more effort than before, the candidates that failed are tried again."""
+        for cutpoint in self.cutpoints.arriving if effort != self.effort else ():
+            self.candidates(cutpoint).forgive()
+        self.effort = effort
+
+    def offered(self, cutpoint: Cutpoint, marks: int, is_generous: bool = True) -> list[Candidate]:
+        """Unless it is generous, only those that are short or in use, since they are the easiest to prove."""
+        candidates, tables = self.candidates(cutpoint), self.cutpoints.tables_in(marks)
+        unpaid, self._materials.unpaid = self._materials.unpaid, 0
+        self.solver.spend(unpaid)
+        if unreached := candidates.unreached():
+            return [unreached]
+        guessed = sorted(
+            candidates.guessed(tables),
+            key=lambda candidate: (not candidate.is_claimed, candidate.expr.weight),
+        )
+        short = [
+            candidate
+            for candidate in guessed
+            if candidate.expr.weight <= SHORT_CANDIDATE or candidate.is_claimed
+        ]
+        more = [*candidates.numeric(tables), *guessed] if is_generous else []
+        return list(dict.fromkeys([*candidates.in_use(tables), *short, *more]))
+
+    def _candidates(self, cutpoint: Cutpoint) -> Candidates:
+        samples = self._samples.get(cutpoint, []), self._borrowed.get(cutpoint, [])
+        return Candidates(cutpoint, self.cutpoints, self._materials, *samples)
+
+    def _by_cutpoint(self, samples: dict[int, list[Slots]]) -> dict[Cutpoint, list[Slots]]:
+        found: dict[Cutpoint, list[Slots]] = {}
+        for block, states in samples.items():
+            for slots in states if block in self.cutpoints.keys else ():
+                found.setdefault(self.cutpoints.of(block, slots), []).append(slots)
+        return found

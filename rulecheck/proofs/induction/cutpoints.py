@@ -1,0 +1,149 @@
+"""The cutpoints at which invariants are kept, and the steps between them.
+
+A cutpoint is a pause, an ending or the head of a loop, perhaps with fixed values for some locals. Knowing
+whose turn it is lets a linear equation say "the players dealt so far hold full hands".
+"""
+
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+from typing import Any, NamedTuple
+
+from rulecheck.machine.program import Block
+from rulecheck.machine.shapes import Scalar, scalar
+from rulecheck.machine.storage import Table, Use
+from rulecheck.smt import terms as t
+from rulecheck.smt.expressions import Reader
+from rulecheck.smt.lemmas import Slice
+from rulecheck.smt.sequences import SHORT, number
+from rulecheck.smt.state import Anything, State, blanked, concrete, filled
+from rulecheck.smt.steps import ENTRY, Transition, TransitionSystem, Way, merge
+from rulecheck.value_types import BOOL, PLAYER
+
+Splitting = Callable[[Block], list[Table]]
+"""The tables whose values tell cutpoints apart, the most useful first."""
+_MOST_CASES = 128
+_FEW_LAPS = 7
+
+
+class Cutpoint(NamedTuple):
+    block: int
+    values: tuple[int, ...] = ()
+
+
+START = Cutpoint(ENTRY)
+
+
+@dataclass(frozen=True, eq=False)
+class Edge:
+    source: Cutpoint
+    target: Cutpoint
+    when: t.Term
+    after: Reader
+
+
+def by_seat_dealt(block: Block) -> list[Table]:
+    """Short loops that run just once, such as a deal."""
+    if any(loop.runaway is not None for loop in block.loops):
+        return []
+    counters = (x for x in block.live if x.use is Use.COUNTER and x.type.form == "named")
+    return sorted((x for x in counters if scalar(x.shape).count <= SHORT), key=lambda table: table.base)
+
+
+def by_seat(block: Block) -> list[Table]:
+    """Whose turn it is, and how far each short loop has gone, as one does that goes round the table."""
+    live = sorted(
+        (x for x in block.live if x.size == 1 and isinstance(x.shape, Scalar)), key=lambda x: x.base
+    )
+    seats = (x for x in live if x.type.plain == PLAYER)
+    # Lowering keeps a loop's progress, and the seat that it began from, in tables that have no name.
+    laps = (x for x in reversed(live) if not x.name and x.type != BOOL and scalar(x.shape).count <= _FEW_LAPS)
+    return list(dict.fromkeys([*by_seat_dealt(block), *laps, *seats]))
+
+
+class Cutpoints:
+    def __init__(self, stepper: TransitionSystem, anything: Anything, splitting: Splitting) -> None:
+        self.machine, self._stepper, self._anything = stepper.machine, stepper, anything
+        self.keys: dict[int, list[Table]] = {block: [] for block in (ENTRY, *stepper.stops)}
+        for block in stepper.stops:
+            cases = 1
+            for table in splitting(self.machine.blocks[block]):
+                if cases * scalar(table.shape).count <= _MOST_CASES:
+                    cases *= scalar(table.shape).count
+                    self.keys[block].append(table)
+        self.state, self.step, self.tables_in = cache(self._state), cache(self._step), cache(self._tables_in)
+        self.arriving: dict[Cutpoint, list[Edge]] = {START: []}
+        """For each cutpoint that the steps might reach, those that lead to it."""
+        pending = [START]
+        for cutpoint in pending:
+            for edge in self._leaving(cutpoint):
+                pending += [] if edge.target in self.arriving else [edge.target]
+                self.arriving.setdefault(edge.target, []).append(edge)
+
+    def of(self, block: int, slots: Sequence[Any]) -> Cutpoint:
+        return Cutpoint(block, tuple(slots[table.base] for table in self.keys[block]))
+
+    def settled(self, cutpoint: Cutpoint, state: State) -> State:
+        """`state`, with the values that the cutpoint fixes."""
+        fixed = zip(self.keys[cutpoint.block], cutpoint.values, strict=True)
+        return state | {table: filled(table, t.const(value)) for table, value in fixed}
+
+    def stays(
+        self, cutpoint: Cutpoint, blocks: Container[int], steps: int, pace: Callable[[], None]
+    ) -> t.Term:
+        """That play from the cutpoint keeps to these heads of loops for so many steps."""
+        reached: dict[int, Way] = {cutpoint.block: (t.TRUE, self.state(cutpoint))}
+        for _ in range(steps):
+            pace()
+            onward: dict[int, list[Way]] = {}
+            for block, (when, state) in reached.items():
+                assert block in self.machine.spinning, "a step with a pick would reuse that pick on each lap"
+                for target, way in self._stepper.run(block, state, None, when).arrivals.items():
+                    if target in blocks:
+                        onward.setdefault(target, []).append(way)
+            reached = {block: merge(ways) for block, ways in onward.items()}
+        return t.some(when for when, _ in reached.values())
+
+    def marks_of(self, tables: Iterable[Table]) -> int:
+        return sum((t.LOOSE + 1) << self._anything.places[table] for table in set(tables))
+
+    def slice_for(self, tables: Iterable[Table]) -> Slice:
+        """Leaves free every test on state other than these tables, and the zones that they belong to."""
+        zones = self._anything.zones
+        near = {
+            y
+            for x in tables
+            if x.lasting
+            for y in ((zones[x].counts, zones[x].sizes) if x in zones else (x,))
+        }
+        return Slice(
+            self.marks_of(near), self.marks_of(x for x in self.machine.tables if x.lasting and x not in near)
+        )
+
+    def _tables_in(self, marks: int) -> set[Table]:
+        found, zones = (
+            {table for table, place in self._anything.places.items() if marks & (t.LOOSE + 1) << place},
+            self._anything.zones,
+        )
+        return found | {zones[table].sizes for table in found if table in zones}
+
+    def _leaving(self, cutpoint: Cutpoint) -> Iterator[Edge]:
+        for block, (when, state) in self.step(cutpoint).arrivals.items():
+            keys = [number(state[table].read(t.ZERO)) for table in self.keys[block]]
+            for values in product(*(scalar(table.shape).values for table in self.keys[block])):
+                leads_there = when & t.every(
+                    key.equals(value) for key, value in zip(keys, values, strict=True)
+                )
+                if leads_there is not t.FALSE:
+                    target = Cutpoint(block, values)
+                    yield Edge(cutpoint, target, leads_there, Reader(self.settled(target, state)))
+
+    def _state(self, cutpoint: Cutpoint) -> State:
+        if cutpoint == START:
+            return concrete(self.machine, self.machine.initial)
+        live, free = self.machine.blocks[cutpoint.block].live, self._anything.state
+        return self.settled(cutpoint, {x: free[x] if x.lasting or x in live else blanked(x) for x in free})
+
+    def _step(self, cutpoint: Cutpoint) -> Transition:
+        return self._stepper.run(cutpoint.block, self.state(cutpoint), (self._anything, cutpoint.block))

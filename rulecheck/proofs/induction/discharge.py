@@ -1,0 +1,190 @@
+"""Looks for candidates that make one obligation's event impossible.
+
+Any guess that the solver is offered may lead it astray, and costs obligations of its own. So the offers start
+with nothing but the statement itself, and widen step by step.
+"""
+
+from collections.abc import Sequence
+
+from rulecheck.machine.storage import Table, Use
+from rulecheck.proofs.induction.candidates import Candidate, Status
+from rulecheck.proofs.induction.context import FEWEST_SAMPLES, SHORT_CANDIDATE, ProofContext
+from rulecheck.proofs.induction.obligations import Obligation
+from rulecheck.smt.lemmas import NO_SLICE, Slice, unknowns_in
+from rulecheck.smt.solver import Answer
+from rulecheck.smt.terms import FALSE, LADDER, TRUE, Tier
+
+_LARGEST_CORE_TO_TRIM = 8
+
+
+class Discharge:
+    def __init__(self, context: ProofContext, obligation: Obligation) -> None:
+        self._context, self._obligation, self._candidates = (
+            context,
+            obligation,
+            context.candidates(obligation.cutpoint),
+        )
+        self._marks = obligation.bad.marks | obligation.when.marks
+        self._subject = obligation.serves.expr.reads if obligation.serves else obligation.about
+        self._slice = context.cutpoints.slice_for(self._subject) if self._subject else NO_SLICE
+        self._near = self._marks & ~self._slice.far | self._slice.near
+        self._is_claimed = not obligation.serves or obligation.serves.is_claimed
+        statement = obligation.serves.term if obligation.serves else obligation.bad
+        self._has_loops = any(term.instance or term.search for term in unknowns_in(statement))
+
+    def find(self) -> bool:
+        """Notes what it finds in the obligation."""
+        obligation, candidates = self._obligation, self._candidates
+        obligation.uses = obligation.answer = None
+        if obligation.bad & obligation.when is FALSE:
+            obligation.uses = ()
+            return True
+        if self._by_other_claims() or self._by_wording() or self._by_trusted():
+            return True
+        # A statement that has just failed before the step is unlikely to hold after it.
+        if obligation.serves and candidates.has_failed(obligation.serves.expr):
+            if self._has_loops:
+                return False
+            if obligation.bad is ~candidates.reader.holds(obligation.serves.expr):
+                return self._ask(self._offered(), Tier.OUTLINE).is_no
+        if self._has_loops and self._by_learning(Tier.ITEMS, self._trusted()):
+            return True
+        return self._by_proved() or self._by_near_guesses() or self._by_any_guesses()
+
+    def _by_other_claims(self) -> bool:
+        """A limit on a zone's size may follow, with no induction, from which cards the zone can hold."""
+        if not (self._obligation.parts and self._obligation.when is TRUE and self._is_about_sizes()):
+            return False
+        proved = self._candidates.proved(self._tables(self._slice.near))
+        return bool(proved) and self._ask(proved, Tier.OUTLINE).is_no
+
+    def _by_wording(self) -> bool:
+        """Most steps leave a statement alone, or test it themselves."""
+        if (itself := self._itself()) and self._obligation.is_contradicted_by(itself):
+            self._obligation.uses = tuple(itself)
+        return self._obligation.uses is not None
+
+    def _by_trusted(self) -> bool:
+        tier, sliced = (Tier.ITEMS, NO_SLICE) if self._has_loops else (Tier.OUTLINE, self._slice)
+        return (
+            self._ask(self._itself(), tier, sliced).is_no
+            or self._ask(self._trusted(), Tier.ITEMS, sliced).is_no
+        )
+
+    def _by_proved(self) -> bool:
+        proved = [] if self._obligation.serves else self._candidates.proved(self._tables(self._marks))
+        return bool(proved) and not self._candidates.unreached() and self._ask(proved, Tier.OUTLINE).is_no
+
+    def _by_near_guesses(self) -> bool:
+        """Ignores the parts of the state that the statement is not about."""
+        tries = [(False, Tier.OUTLINE)]
+        if self._marks & self._slice.far:
+            tries.append((False, Tier.LINKS) if self._has_loops else (True, Tier.OUTLINE))
+        return any(
+            self._ask(
+                self._context.offered(self._obligation.cutpoint, self._near, is_generous), tier, self._slice
+            ).is_no
+            for is_generous, tier in tries
+        )
+
+    def _by_any_guesses(self) -> bool:
+        obligation, effort = self._obligation, self._context.effort
+        if (
+            self._ask(self._offered(), Tier.OUTLINE).is_no
+            or (answer := self._ask(self._offered(), Tier.LINKS)).is_no
+        ):
+            return True
+        if obligation.serves and obligation.bad is TRUE and not effort.tests_reachability:
+            return False
+        if self._by_learning(Tier.LINKS if self._has_loops else Tier.OUTLINE):
+            return True
+        top = effort.claimed if self._is_claimed else effort.guessed
+        counts_cards = self._is_about_sizes() and any(term.instance for term in answer.question.unknowns)
+        is_deep = self._has_loops or not obligation.serves or (self._is_claimed and counts_cards)
+        for tier in LADDER[Tier.SUPPLY : (top if is_deep else min(top, Tier.SUPPLY)) + 1]:
+            if (answer := self._ask(self._offered(), tier)).verdict != "maybe":
+                break
+        return answer.is_no
+
+    def _by_learning(self, tier: Tier, start: list[Candidate] | None = None) -> bool:
+        """Finds short clauses that tell the solver's counterexample from every sampled state."""
+        context, obligation, candidates, tables = (
+            self._context,
+            self._obligation,
+            self._candidates,
+            self._tables(self._marks),
+        )
+        for _ in range(context.effort.lessons if len(candidates.samples) >= FEWEST_SAMPLES else 0):
+            offer = (
+                self._offered()
+                if start is None
+                else list(dict.fromkeys([*start, *candidates.learned(tables)]))
+            )
+            answer = self._ask(offer, tier)
+            if answer.verdict != "maybe":
+                return answer.is_no
+            probe = context.clauses.probe(candidates, tables, answer.question)
+            given = [obligation.when, *(candidate.term for candidate in offer)]
+            model = context.solver.ask(obligation.bad, given, tier, probe.watched).model
+            lessons = probe.lessons(model, self._tables(obligation.bad.marks)) if model else []
+            context.solver.spend(len(probe.watched) / 10)
+            if not [
+                candidate
+                for candidate in map(candidates.learn, lessons)
+                if candidate and candidate not in offer
+            ]:
+                break
+        return False
+
+    def _itself(self) -> list[Candidate]:
+        """What the obligation is to keep true, as it stood before the step."""
+        if (serves := self._obligation.serves) and self._is_made_by_the_step(serves):
+            return []
+        parts = [serves.expr] if serves else self._obligation.parts
+        adopted = (self._candidates.adopt(part, self._is_claimed, is_needed=True) for part in parts)
+        return list(dict.fromkeys(filter(None, adopted)))
+
+    def _is_made_by_the_step(self, candidate: Candidate) -> bool:
+        return self._context.candidates(candidate.cutpoint).is_guard(
+            candidate.expr
+        ) and not self._candidates.is_guard(candidate.expr)
+
+    def _trusted(self) -> list[Candidate]:
+        itself, serves = self._itself(), self._obligation.serves
+        so_far = self._candidates.so_far(serves) if serves and not itself else []
+        others = self._candidates.trusted(self._tables(self._marks if self._has_loops else self._near))
+        return list(dict.fromkeys([*itself, *so_far, *others]))
+
+    def _offered(self) -> list[Candidate]:
+        return self._context.offered(self._obligation.cutpoint, self._marks)
+
+    def _tables(self, marks: int) -> set[Table]:
+        return self._context.cutpoints.tables_in(marks)
+
+    def _is_about_sizes(self) -> bool:
+        return any(table.use is Use.SIZES for table in self._subject)
+
+    def _ask(self, offer: Sequence[Candidate], tier: Tier, sliced: Slice = NO_SLICE) -> Answer:
+        obligation = self._obligation
+
+        def ask(candidates: Sequence[Candidate]) -> tuple[Answer, list[Candidate]]:
+            goal, given = (
+                (obligation.when, []) if obligation.bad is TRUE else (obligation.bad, [obligation.when])
+            )
+            answer = self._context.solver.ask(
+                goal, given, tier, hints=[candidate.term for candidate in candidates], sliced=sliced
+            )
+            return answer, [candidate for candidate in candidates if candidate.term in answer.used]
+
+        answer, core = ask(offer)
+        # Each candidate that is not yet proved costs many obligations, so it pays to do without it. The least
+        # likely go first.
+        doubtful = [candidate for candidate in reversed(core) if candidate.status is Status.IDLE]
+        for candidate in doubtful[:_LARGEST_CORE_TO_TRIM]:
+            safe = [other for other in offer if other.status is Status.PROVED and other not in core]
+            if candidate in core and (len(core) > 1 or (safe and candidate.expr.weight > SHORT_CANDIDATE)):
+                smaller = ask([*safe, *(other for other in core if other is not candidate)])
+                answer, core = smaller if smaller[0].is_no else (answer, core)
+        if answer.is_no:
+            obligation.uses, obligation.answer = tuple(core), answer
+        return answer

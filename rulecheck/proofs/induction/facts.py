@@ -1,0 +1,224 @@
+"""What a condition, an assignment or a pick makes true, and which such facts every way to a block gives."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, reduce
+from operator import or_
+
+from rulecheck.machine import build
+from rulecheck.machine.build import NO_ITEMS, ZERO, const, load, make, negate
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Action, Assign, Copy, Exit, Fork, Jump, Machine, Pause, Transfer
+from rulecheck.machine.shapes import Many, Scalar, Value, collection
+from rulecheck.machine.storage import Table, Use
+from rulecheck.smt.expressions import is_loop_of_loops
+from rulecheck.value_types import BOOL
+
+_MOST_CASES = 12
+HEAVIEST = 400
+Facts = dict[Expr, None]
+
+
+def parts_of(condition: Expr, truth: bool = True, by_cases: bool = True) -> Iterator[Expr]:
+    """Smaller statements that follow from the condition's having this truth. A short loop has cases."""
+    op, args = condition.op, condition.args
+    if op == "not":
+        yield from parts_of(args[0], not truth, by_cases)
+    elif op == ("and" if truth else "or"):
+        yield from parts_of(args[0], truth, by_cases)
+        yield from parts_of(args[1], truth, by_cases)
+    elif (
+        op == "any"
+        and not truth
+        and by_cases
+        and not is_loop_of_loops(condition)
+        and (cases := _cases(condition))
+    ):
+        for case in cases:
+            yield from parts_of(case, truth)
+    elif not condition.is_const:
+        yield condition if truth else negate(condition)
+
+
+def _cases(loop: Expr) -> list[Expr]:
+    variable, items, body = loop.args
+    if items.op == "range" and all(end.is_const for end in items.args):
+        values: Sequence[Value] = range(items.args[0].data, items.args[1].data + 1)
+    else:
+        values = items.data if items.is_const else ()
+    if len(values) > _MOST_CASES:
+        return []
+    return [build.rewrite(body, {variable: const(value, variable.shape)}) for value in values]
+
+
+def is_within(part: Expr, whole: Expr) -> Expr:
+    return make("same", make("minus", part, whole), NO_ITEMS)
+
+
+def is_usable(expr: Expr, live: Iterable[Table]) -> bool:
+    """Whether it means something where just these locals are still needed."""
+    return all((table.lasting or table in live) and table.use is not Use.ORDER for table in expr.reads)
+
+
+def is_fit(expr: Expr) -> bool:
+    return bool(expr.reads) and not expr.free and expr.weight <= HEAVIEST
+
+
+def about_local(table: Table, value: Expr) -> Iterator[Expr]:
+    local = load(table)
+    if value.op == "first":
+        yield negate(make("has", value.args[0], local))
+        return
+    if isinstance(table.shape, Scalar):
+        yield make("eq" if table.use is Use.FIXED else "le", local, value)
+        if value.op in ("only", "least", "greatest"):
+            yield make("has", value.args[0], local)
+        return
+    yield make("same", local, value) if table.use is Use.FIXED else is_within(local, value)
+    if value.op == "gather" and value.args[2].op == "if":
+        yield is_within(local, value.args[1])
+    for source in (e for e in value.walk() if e.op == "bag" and not e.free and e is not value):
+        if source.data.piece.type == table.type.inner:
+            yield is_within(local, source)
+
+
+def about_pick(pause: Pause) -> Iterator[Expr]:
+    if pause.labels:
+        for entry in pause.items.walk():
+            yield from parts_of(entry.args[0]) if entry.op == "if" and not entry.free else ()
+        return
+    pick, items = load(pause.store), pause.any_order or pause.items
+    if pause.store.shape != pause.variable.shape and isinstance(pause.store.shape, Scalar):
+        pick = make("within", pick, data=(pause.variable.shape, pause.site))
+    if pause.kind == "draw":
+        place = pause.seen_in[1]
+        yield make("has", make("bag", place.row or ZERO, data=place.zone), pick)
+    elif items.op == "subsets":
+        yield is_within(pick, items.args[0])
+    elif not isinstance(collection(items.shape).item, Many):
+        yield make("has", items, pick)
+    if not pause.condition.is_const:
+        yield from parts_of(build.rewrite(pause.condition, {pause.variable: pick}))
+
+
+def _of_each_item(table: Table, value: Expr) -> Iterator[Expr]:
+    """What the filter of `[x for x in ... where ...]` says of each item of the result."""
+    tests: list[Expr] = []
+    while value.op in ("gather", "let", "if"):
+        if value.op == "if" and not (value.args[2].is_const and value.args[2].data == ()):
+            return
+        tests += parts_of(value.args[0], by_cases=False) if value.op == "if" else ()
+        value = value.args[1 if value.op == "if" else 2]
+    if value.op == "list" and len(value.args) == 1 and (made := value.args[0]).op == "var":
+        item = build.item_var(load(table))
+        for test in (test for test in tests if test.free == {made}):
+            yield negate(make("any", item, load(table), negate(build.rewrite(test, {made: item}))))
+
+
+def _handed_on(fact: Expr, assign: Assign) -> Iterator[Expr]:
+    """What holds of each item of a list holds of each item of a copy, and of the first."""
+    loop = fact.args[0] if fact.op == "not" else fact
+    source = assign.value.args[0] if assign.value.op == "first" else assign.value
+    if loop is fact or loop.op != "any" or not (source.op == loop.args[1].op == "load"):
+        return
+    if source.data is loop.args[1].data and source.data.size == 1:
+        local = load(assign.table)
+        item = build.item_var(local) if source is assign.value else local
+        body = build.rewrite(loop.args[2], {loop.args[0]: item})
+        yield from (
+            [negate(make("any", item, local, body))] if source is assign.value else parts_of(body, False)
+        )
+
+
+def _survives_rest(fact: Expr, table: Table) -> bool:
+    """Whether it says that something holds of each item of the list, or that the list lies within another."""
+    if fact.op == "not" and fact.args[0].op == "any":
+        _, items, other = fact.args[0].args
+    elif fact.op == "same" and fact.args[0].op == "minus" and fact.args[1].is_const:
+        items, other = fact.args[0].args
+    else:
+        return False
+    return items.op == "load" and table not in other.reads
+
+
+def form_of(expr: Expr) -> object:
+    """Equal for expressions that are written alike."""
+    return expr.op, expr.data, *map(form_of, expr.args)
+
+
+class Guards:
+    """For each block, the facts that every way to it has made true and has not touched since."""
+
+    def __init__(self, machine: Machine) -> None:
+        self._known: dict[object, Expr] = {}
+        self._made = cache(lambda part: self._facts(_made_by(part)))
+        self._handed_on = cache(lambda fact, assign: self._facts(_handed_on(fact, assign)))
+        self._tested = cache(lambda test, truth: self._facts(parts_of(test, truth, by_cases=False)))
+        self.at: dict[int, Facts] = {0: {}}
+        pending = [0]
+        while pending:
+            block = machine.blocks[number := pending.pop()]
+            facts = reduce(self._after, block.actions, self.at[number])
+            for target, known in self._leaving(facts, block.exit):
+                earlier, live = self.at.get(target), machine.blocks[target].live
+                kept = {f: None for f in known if (earlier is None or f in earlier) and is_usable(f, live)}
+                if earlier is None or len(kept) < len(earlier):
+                    self.at[target] = kept
+                    pending.append(target)
+
+    def _facts(self, found: Iterable[Expr]) -> Facts:
+        return {self._known.setdefault(form_of(fact), fact): None for fact in found if is_fit(fact)}
+
+    def _leaving(self, facts: Facts, exit: Exit) -> Iterator[tuple[int, Facts]]:
+        if isinstance(exit, Jump):
+            yield exit.target, facts
+        elif isinstance(exit, Fork):
+            yield exit.then, facts | self._tested(exit.condition, True) | self._implied(facts, exit.condition)
+            yield exit.otherwise, facts | self._tested(exit.condition, False)
+        elif isinstance(exit, Pause):
+            facts = _without(facts, {exit.store})
+            yield exit.target, facts | self._made(exit)
+            yield from [(exit.decline.target, facts)] if exit.decline else []
+
+    def _implied(self, facts: Facts, test: Expr) -> Facts:
+        """What was true when a name such as `let is_ready = ...` was set, and has not been touched since."""
+        names = {part.data for part in parts_of(test, by_cases=False) if part.op == "load"}
+        return self._facts(
+            fact.args[1]
+            for fact in facts
+            if fact.op == "or" and fact.args[0].op == "not" and _is_load_of(fact.args[0].args[0], names)
+        )
+
+    def _after(self, facts: Facts, action: Action) -> Facts:
+        if isinstance(action, Transfer):
+            zones = [place.zone for place in (action.origin, action.target) if place]
+            return _without(facts, {table for zone in zones for table in (zone.counts, zone.sizes)})
+        if not isinstance(action, Assign | Copy):
+            return facts
+        kept = _without(facts, {action.table})
+        if isinstance(action, Copy) or action.table.size > 1:
+            return kept
+        if action.table in action.value.reads:
+            is_rest = action.value.op == "rest"
+            return kept | {fact: None for fact in facts if is_rest and _survives_rest(fact, action.table)}
+        return reduce(or_, [self._handed_on(fact, action) for fact in kept], kept | self._made(action))
+
+
+def _is_load_of(expr: Expr, tables: set[Table]) -> bool:
+    return expr.op == "load" and expr.data in tables and expr.data.size == 1
+
+
+def _without(facts: Facts, changed: set[Table]) -> Facts:
+    return {fact: None for fact in facts if changed.isdisjoint(fact.reads)}
+
+
+def _made_by(part: Assign | Pause) -> list[Expr]:
+    if isinstance(part, Pause):
+        return [] if part.labels or part.kind == "draw" else list(about_pick(part))
+    is_list_to_go = part.table.use is Use.COUNTER and isinstance(part.table.shape, Many)
+    if not (is_list_to_go or part.table.use is Use.FIXED):
+        return []
+    found = [*about_local(part.table, part.value), *_of_each_item(part.table, part.value)]
+    if part.table.type == BOOL and part.table.use is Use.FIXED:
+        unset = negate(load(part.table))
+        found += (make("or", unset, piece) for piece in parts_of(part.value, by_cases=False))
+    return found

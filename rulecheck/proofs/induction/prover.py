@@ -1,0 +1,257 @@
+"""Rules out goals by induction, in rounds that try ever harder."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from rulecheck.budget import Budget, Spent
+from rulecheck.cache import Cache
+from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting, site_goal
+from rulecheck.machine import flow
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Check, Claim, Copy, Finish, Machine, Transfer
+from rulecheck.machine.storage import Table
+from rulecheck.proofs.induction import cutpoints
+from rulecheck.proofs.induction.atoms import Atoms
+from rulecheck.proofs.induction.audit import audit
+from rulecheck.proofs.induction.candidates import Materials
+from rulecheck.proofs.induction.context import Effort
+from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints, Splitting
+from rulecheck.proofs.induction.facts import parts_of
+from rulecheck.proofs.induction.houdini import Induction
+from rulecheck.proofs.induction.measures import Measures
+from rulecheck.proofs.induction.obligations import Obligation
+from rulecheck.proofs.induction.ranking import Ranking
+from rulecheck.proofs.induction.templates import Templates
+from rulecheck.proofs.induction.unknowns import explain_unknown
+from rulecheck.smt.expressions import Reader
+from rulecheck.smt.solver import Solver
+from rulecheck.smt.state import Anything
+from rulecheck.smt.steps import Happening, TransitionSystem
+from rulecheck.smt.terms import TRUE, Tier, TooLarge
+
+METHOD = "induction"
+_RANKING_TRIES = 4
+_LEAST_SHARE = 60
+_CHECKING_EFFORT = 100_000_000
+
+
+@dataclass(frozen=True)
+class Round:
+    splitting: Splitting
+    effort: Effort
+    solver_effort: int
+    share: int
+    """The most work for one goal that is wanted. Any other gets a tenth of that."""
+    most_unknowns: int
+    patience: int
+    is_last_resort: bool = False
+    """Whether it is worth its cost only where little is open, or the rules are short."""
+
+
+_USUAL = Effort(Tier.DETAIL, Tier.EXACT, 6)
+ROUNDS = (
+    Round(cutpoints.by_seat_dealt, Effort(Tier.LINKS, Tier.LINKS, 0), 1_000_000, 300, 500, 3),
+    Round(cutpoints.by_seat_dealt, _USUAL, 3_000_000, 10_000, 1_000, 8),
+    Round(
+        cutpoints.by_seat_dealt, _USUAL._replace(tests_reachability=True), 12_000_000, 12_000, 4_000, 60, True
+    ),
+    Round(cutpoints.by_seat, _USUAL._replace(tests_reachability=True), 12_000_000, 12_000, 4_000, 60, True),
+)
+
+
+def goal_of(machine: Machine, happening: Happening) -> Goal:
+    kind, number = happening
+    if kind in ("fault", "broken"):
+        return site_goal(machine, number, "fault" if kind == "fault" else "broken")
+    return Goal(kind, machine.sites[number].check) if kind == "possible" else Goal(kind, number=number)
+
+
+def _tables_by_site(machine: Machine) -> dict[int, frozenset[Table]]:
+    found = {claim.site: claim.condition.reads for claim in machine.claims}
+    for part in (part for block in machine.blocks.values() for part in block.parts):
+        ends = filter(None, (part.origin, part.target)) if isinstance(part, Transfer) else ()
+        tables = frozenset([*flow.reads(part), *(end.zone.counts for end in ends)])
+        found |= dict.fromkeys([part.site] if isinstance(part, Check) else flow.sites(part), tables)
+    return found
+
+
+def _parts_by_site(machine: Machine) -> dict[int, tuple[Expr, ...]]:
+    """For each claim that is about all of play, as opposed to one line of a rule, what it is made of."""
+    actions = [action for block in machine.blocks.values() for action in block.actions]
+    copies = {action.table for action in actions if isinstance(action, Copy)}
+    checks = (a for a in actions if isinstance(a, Check) and not copies.isdisjoint(a.condition.reads))
+    stated: list[Check | Claim] = [*checks, *(claim for claim in machine.claims if claim.kind == "always")]
+    return {claim.site: tuple(parts_of(claim.condition, by_cases=False)) for claim in stated}
+
+
+class Prover:
+    def __init__(
+        self, machine: Machine, ledger: Ledger, samples: dict[int, list[Any]], store: Cache | None = None
+    ) -> None:
+        self._machine, self._ledger = machine, ledger
+        self._stepper, self._anything = TransitionSystem(machine, is_exact=False), Anything(machine)
+        measures = Measures(machine)
+        templates = Templates(self._stepper, {goal.name for goal in ledger.seen if goal.kind == "broken"})
+        self._materials = Materials(templates, measures, Atoms(machine, measures), samples)
+        self._solver, self._checker = Solver(cache=store), Solver(effort=_CHECKING_EFFORT, cache=store)
+        self._induction, self._obligations = cache(self._new_induction), cache(self._new_obligations)
+        self.proofs: dict[Goal, tuple[Induction, list[Obligation]]] = {}
+        """For each goal that is ruled out, its own obligations."""
+        self.unranked: set[Goal] = set()
+        """Those for which no ranking came of a full search, so that more work would be wasted."""
+
+    @property
+    def size(self) -> int:
+        """At how many points of the rules an invariant is kept."""
+        return len(self._stepper.stops)
+
+    def attempt(
+        self, plan: Round, wanted: Collection[Goal], budget: Budget, spared: Collection[Goal] = ()
+    ) -> None:
+        """Every open goal that is not spared is tried, but hard work goes only into those that are wanted."""
+        ledger = self._ledger
+        goals = [goal for goal in ledger.open if goal not in (TRAP, LEAK, *spared)]
+        goals = [goal for goal in goals if goal in wanted or not plan.effort.tests_reachability]
+        try:
+            induction = self._induction(plan.splitting)
+        except TooLarge:
+            ledger.obstacles |= dict.fromkeys(goals, Obstacle("a collection is too large for the solver"))
+            return
+        induction.begin(plan.effort)
+        induction.patience = plan.patience
+        self._solver.effort, self._solver.most_unknowns = plan.solver_effort, plan.most_unknowns
+        # A proved `always` is the best support that any other proof can have.
+        always = {claim.name for claim in self._machine.claims if claim.kind == "always"}
+        for goal in sorted(
+            goals,
+            key=lambda goal: (
+                goal not in wanted,
+                goal.name not in always,
+                goal.kind != "fault",
+                goal != ENDLESS,
+            ),
+        ):
+            is_ranked = goal == ENDLESS or goal.name == "runaway"
+            share = plan.share / (
+                30 if goal not in wanted else 3 if is_ranked and not plan.is_last_resort else 1
+            )
+            self._solver.charge_to(budget.part(max(share, _LEAST_SHARE)).charge)
+            try:
+                budget.charge(1)
+                self._rule_out(goal, induction)
+            except (Spent, TooLarge):
+                ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
+        self._solver.charge_to(lambda work: None)
+        self._conclude(induction)
+
+    def _new_induction(self, splitting: Splitting) -> Induction:
+        return Induction(Cutpoints(self._stepper, self._anything, splitting), self._materials, self._solver)
+
+    def _new_obligations(self, induction: Induction) -> dict[Goal, list[Obligation]]:
+        obligations: dict[Goal, list[Obligation]] = {}
+        about = _tables_by_site(self._machine)
+        parts = _parts_by_site(self._machine)
+        for cutpoint in induction.cutpoints.arriving:
+            step = induction.cutpoints.step(cutpoint)
+            for happening, when in (*step.before.items(), *step.during.items()):
+                site = happening[1] if happening[0] in ("fault", "broken") else -1
+                # Apart from the way there, a claim's test often reads just as it did before the step.
+                cases = step.checks.get(site) if site in parts else None
+                obligations.setdefault(goal_of(self._machine, happening), []).extend(
+                    Obligation(
+                        cutpoint, bad, way, about=about.get(site, frozenset()), parts=parts.get(site, ())
+                    )
+                    for way, bad in cases or [(TRUE, when)]
+                )
+            if cutpoint != START and isinstance(self._machine.blocks[cutpoint.block].exit, Finish):
+                obligations.setdefault(TRAP, []).append(Obligation(cutpoint, step.is_option))
+        return obligations
+
+    def _rule_out(self, goal: Goal, induction: Induction) -> None:
+        machine, spinning = self._machine, self._machine.spinning
+        if goal == ENDLESS:
+            self._rank(goal, induction, lambda _: True, lambda cutpoint: cutpoint.block in machine.pauses)
+        elif goal.name == "runaway":
+            sites = {head: loop.runaway for head, loop in spinning.items() if loop.runaway is not None}
+            heads = {head for head, site in sites.items() if site_goal(machine, site, "fault") == goal}
+            self._rank(
+                goal,
+                induction,
+                lambda cutpoint: cutpoint.block in spinning,
+                lambda cutpoint: cutpoint.block in heads,
+            )
+        elif (truism := self._truism(goal)) and self._prove(goal, induction, [truism]):
+            return
+        elif (
+            not self._prove(goal, induction, self._obligations(induction).get(goal, []))
+            and induction.first_failure
+        ):
+            self._ledger.obstacles[goal] = explain_unknown(induction, induction.first_failure)
+
+    def _truism(self, goal: Goal) -> Obligation | None:
+        """Some claims follow from the types and the supply of cards alone, in any state at all."""
+        claims = [c for c in self._machine.claims if goal == Goal("broken", c.name) and c.kind != "possible"]
+        if len(claims) != 1:
+            return None
+        bad = ~Reader(self._anything.state).holds(claims[0].condition)
+        answer = self._solver.refute(bad, [], Tier.SUPPLY)
+        return Obligation(START, bad, uses=(), answer=answer) if answer.is_no else None
+
+    def _prove(self, goal: Goal, induction: Induction, obligations: list[Obligation]) -> bool:
+        if not (induction.prove(obligations) and audit(induction, obligations, self._checker)):
+            return False
+        self.proofs[goal] = induction, obligations
+        self._ledger.ruled_out(goal, METHOD)
+        return True
+
+    def _rank(
+        self,
+        goal: Goal,
+        induction: Induction,
+        allowed: Callable[[Cutpoint], bool],
+        matters: Callable[[Cutpoint], bool],
+    ) -> None:
+        self._ledger.obstacles[goal] = Obstacle(
+            "no number was found that falls each time that play comes round"
+        )
+        for _ in range(_RANKING_TRIES):
+            obligations = Ranking(induction, self._materials.measures).obligations(allowed, matters)
+            if obligations is None and induction.effort.lessons:
+                self.unranked.add(goal)
+            if obligations is None or self._prove(goal, induction, obligations):
+                return
+
+    def _conclude(self, induction: Induction) -> None:
+        ledger, obligations = self._ledger, self._obligations(induction)
+        if TRAP in ledger.open and ENDLESS in ledger.never:
+            ledger.ruled_out(TRAP, METHOD)
+        elif TRAP in ledger.open:
+            ledger.obstacles[TRAP] = Obstacle("play may go on for ever, and has too many positions to list")
+            is_stuck = all(goal in ledger.never for goal in ledger.goals if goal.kind in ("fault", "win"))
+            endings = obligations.get(TRAP, [])
+            if is_stuck and self._is_proved(induction, endings):
+                ledger.saw(TRAP, Sighting((), METHOD, shortest=True))
+        # What play has reached must not follow from the invariants. If it does, there is a bug.
+        for goal in [
+            goal for goal in ledger.seen if goal.kind in ("fault", "broken") and goal.name != "runaway"
+        ]:
+            if all(self._is_plainly_out(induction, obligation) for obligation in obligations.get(goal, [])):
+                ledger.ruled_out(goal, METHOD)
+
+    def _is_proved(self, induction: Induction, obligations: list[Obligation]) -> bool:
+        self._solver.charge_to(Budget(2_000, float("inf")).charge)
+        try:
+            return induction.prove(obligations) and audit(induction, obligations, self._checker)
+        except (Spent, TooLarge):
+            return False
+        finally:
+            self._solver.charge_to(lambda work: None)
+
+    def _is_plainly_out(self, induction: Induction, obligation: Obligation) -> bool:
+        known = [
+            candidate.term
+            for candidate in induction.candidates(obligation.cutpoint).proved(self._machine.tables)
+        ]
+        return self._solver.ask(obligation.bad, [obligation.when, *known], Tier.OUTLINE).is_no

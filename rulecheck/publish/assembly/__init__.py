@@ -1,0 +1,1 @@
+"""Puts the pages together as a site, builds it, and writes or serves it."""

@@ -1,0 +1,1 @@
+"""The pages that report on a game: Balance, Proofs and Rulings."""

@@ -1,0 +1,201 @@
+"""The Proofs page: each check and claim, its verdicts, and the plays behind them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from markupsafe import Markup
+
+from rulecheck.checking.results import Evidence, Finding, GameReport, Move, Result
+from rulecheck.diagnostics import listing
+from rulecheck.machine.program import Settings
+from rulecheck.meaning.game import FAULTS, Game
+from rulecheck.publish.english import tell_expression
+from rulecheck.publish.reports import verdicts
+from rulecheck.publish.reports.narration import ReportNarrator
+from rulecheck.publish.reports.verdicts import Verdict, verdict_of
+from rulecheck.publish.table import stepper
+from rulecheck.publish.text.markup import Files
+from rulecheck.publish.text.names import title_of
+from rulecheck.publish.text.prose import prose_html
+from rulecheck.report.summary import merged_findings
+from rulecheck.syntax import nodes as n
+
+_MOST_CELLS = 128
+_OF_PLAY = ("endless", "trap", "unwinnable")
+"""The checks whose findings are no one rule's fault."""
+_OPENINGS = {
+    "always": "At every point of every play",
+    "finally": "Whenever the game ends",
+    "possible": "At some point of some play",
+    "theorem": "Of the components and numbers alone",
+    "check": "At one point",
+}
+
+
+@dataclass
+class Play:
+    label: str
+    moves: tuple[Move, ...]
+    loop_from: int | None
+    stepper: Markup
+    """Empty if the game is beyond the engine that runs in the page."""
+
+
+@dataclass
+class Case:
+    """A finding or a witness."""
+
+    result: Result
+    finding: Finding
+    among: list[Settings]
+    rule: str
+    prose: Markup
+    plays: list[Play]
+
+
+@dataclass
+class Share:
+    """The configurations in which a check has one verdict."""
+
+    verdict: Verdict
+    among: list[Settings]
+    methods: str
+
+
+@dataclass
+class Entry:
+    """A check or a claim."""
+
+    name: str
+    sentence: str
+    results: list[Result]
+    prose: Markup = field(default_factory=Markup)
+    source: str = ""
+    findings: list[Case] = field(default_factory=list)
+    witness: Case | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return verdicts.worst(self.results)
+
+    @property
+    def shares(self) -> Iterator[Share]:
+        for verdict in verdicts.VERDICTS:
+            if found := [result for result in self.results if verdict_of(result) == verdict]:
+                methods = dict.fromkeys(verdicts.METHODS.get(r.method, r.method) for r in found if r.method)
+                yield Share(verdict, [r.config for r in found if r.config], listing(methods, "or"))
+
+    @property
+    def cells(self) -> list[Verdict]:
+        """A verdict for each configuration, where they differ and are few enough to show."""
+        cells = [verdict_of(result) for result in self.results]
+        return cells if len(set(cells)) > 1 and len(cells) <= _MOST_CELLS else []
+
+    @property
+    def doubts(self) -> list[tuple[Evidence, list[Settings]]]:
+        """Each reason for an unknown, with the configurations that have it. The evidence is the first's."""
+        found: dict[str, tuple[Evidence, list[Settings]]] = {}
+        for result in self.results:
+            if result.evidence:
+                among = found.setdefault(result.evidence.reason, (result.evidence, []))[1]
+                among += [result.config] if result.config else []
+        return list(found.values())
+
+
+def pages(game: Game, report: GameReport) -> Files:
+    page = _Page(game, report)
+    entries = [page.entry(check, results) for check, results in verdicts.by_check(report).items()]
+    flawed = [entry for verdict in verdicts.VERDICTS[:2] for entry in entries if entry.verdict == verdict]
+    proved = [entry for entry in entries if entry.verdict == verdicts.PROVED]
+    usual = {result.check for result in report.results if result.findings and _is_usual(game, result)}
+    exceptions: dict[str, list[Result]] = {repr(settings): [] for settings in report.configurations}
+    for result in report.results:
+        if result.config and result.status != "proved":
+            exceptions[repr(result.config)].append(result)
+    return page.files | ReportNarrator(game, report).page(
+        "proofs.md",
+        report=report,
+        sections={
+            "Flaws found": [entry for entry in flawed if entry.name in usual],
+            "Flaws found with other readings": [entry for entry in flawed if entry.name not in usual],
+            "Not settled": [entry for entry in entries if entry.verdict == verdicts.UNKNOWN],
+            "Proved of this game": [entry for entry in proved if entry.name not in verdicts.BUILT_IN],
+            "Proved: the standard checks": [entry for entry in proved if entry.name in verdicts.BUILT_IN],
+        },
+        has_faults=any(entry.name in FAULTS for entry in flawed),
+        configurations=list(zip(report.configurations, exceptions.values(), strict=True)),
+    )
+
+
+def _is_usual(game: Game, result: Result) -> bool:
+    """Whether it is for the default readings."""
+    return not result.config or all(
+        result.config[ruling.name.word] == ruling.readings[0].name.word for ruling in game.all(n.Ruling)
+    )
+
+
+class _Page:
+    def __init__(self, game: Game, report: GameReport) -> None:
+        self._game, self._findings = game, merged_findings(report)
+        self._rules = {rule.name.word: rule for rule in game.all(n.Rule)}
+        self.files: Files = {}
+
+    def entry(self, check: str, results: list[Result]) -> Entry:
+        game = self._game
+        if claim := game.claims.get(check):
+            entry = Entry(
+                check, self._claimed(claim), results, prose_html(game, claim.prose), claim.span.text
+            )
+        else:
+            entry = Entry(check, verdicts.BUILT_IN[check][1], results)
+        for group in (group for group in self._findings if group[0][0].check == check):
+            entry.findings.append(self._case(*group[0], [r.config for r, _ in group if r.config]))
+        entry.witness = next((self._case(r, r.witness, []) for r in results if r.witness), None)
+        return entry
+
+    def _claimed(self, claim: n.Claim | n.Check) -> str:
+        if isinstance(claim, n.Claim):
+            return f"{_OPENINGS[claim.kind]}: {tell_expression(self._game, claim.condition)}."
+        # Several `check` lines can share a name, and the verdict is on them all.
+        return " ".join(
+            dict.fromkeys(
+                f"{_OPENINGS['check']} in “{title_of(name)}”: {tell_expression(self._game, node.condition)}."
+                for name, rule in self._rules.items()
+                for node in rule.walk()
+                if isinstance(node, n.Check)
+                and node.name
+                and claim.name
+                and node.name.word == claim.name.word
+            )
+        )
+
+    def _case(self, result: Result, finding: Finding, among: list[Settings]) -> Case:
+        settings, plays = result.config, []
+        if settings and finding.trace is not None:
+            label = "the shortest play" if finding.shortest else "the play"
+            plays = [self._play(label, settings, finding.trace, finding.loop_from)]
+            if finding.twin is not None:
+                plays[0].label = "one play"
+                plays.append(self._play("the play that looks the same", settings, finding.twin, None))
+        is_placed = (
+            result.findings and finding.rules and not finding.is_claim and result.check not in _OF_PLAY
+        )
+        rule = self._rule_at(finding) if is_placed else None
+        prose = prose_html(self._game, self._prose_at(rule, finding), settings) if rule else Markup()
+        return Case(result, finding, among, rule.name.word if rule else "", prose, plays)
+
+    def _rule_at(self, finding: Finding) -> n.Rule | None:
+        """The rule in which the finding's line is written, or else the one that used its formula."""
+        holders = (r for r in self._rules.values() if any(node.span == finding.span for node in r.walk()))
+        return next(holders, self._rules.get(finding.rules[0]))
+
+    def _prose_at(self, rule: n.Rule, finding: Finding) -> n.Prose | None:
+        """The innermost prose above the finding's line."""
+        around = (node for node in rule.walk() if isinstance(node, n.Described) and node.prose)
+        proses = [node.prose for node in around if any(part.span == finding.span for part in node.walk())]
+        return proses[-1] if proses else rule.prose
+
+    def _play(self, label: str, settings: Settings, moves: tuple[Move, ...], loop_from: int | None) -> Play:
+        widget, files = stepper(self._game, settings, [move.pick for move in moves], loop_from)
+        self.files |= files
+        return Play(label, moves, loop_from, widget)

@@ -1,0 +1,95 @@
+"""Wordings that come naturally, from English or from other languages, and what to write in their place."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from lark import Token
+
+
+class _Mistake(NamedTuple):
+    """The patterns read a line's words and signs with a space between each two, and `""` for any text."""
+
+    before: str
+    """Fits all that comes before the word that could not be read."""
+    after: str
+    """Fits the start of the rest."""
+    help: str
+    """`{0}`, `{1}` and so on are the groups of the two patterns."""
+    wanted: str = ""
+    """A terminal that would have fitted, where the words alone do not show what kind of line this is."""
+
+
+_CLAIM = "(?:always|finally|possible|theorem|check)"
+_IF_THEN = "write 'if a, then b' as `not a or b`"
+_CHOICE = "write `p chooses card in hand[p]`, or `p chooses:` above a menu"
+_PARTS = "(?:ordered|holds|hidden|seen)"
+
+# The first that fits is used.
+_MISTAKES = [
+    _Mistake("", r"/ [/*]|- -", "start a comment with `#`"),
+    _Mistake("", "(elif|else)", "`{0}` must line up with an `if` just above it"),
+    _Mistake("else", "if", "write `elif`"),
+    # Declarations
+    _Mistake(
+        "", "def|function", "write `rule` for something that happens, or `define` for a formula", "GAME"
+    ),
+    _Mistake("", "never", "write `always name: not condition`", "GAME"),
+    _Mistake(
+        "", r"(?:var |const )?(\w+) =", "write `let {0} = ...`, or `state` if it changes in play", "GAME"
+    ),
+    _Mistake("", "hidden (?:zone|state)", "`hidden` goes after the type: `zone deck of Card hidden`", "GAME"),
+    _Mistake("zone .+", _PARTS, "the order is `zone name of Card ordered holds 9 hidden = all`"),
+    _Mistake("state .+ = .+", "hidden|seen", "who sees it goes before the `=`"),
+    _Mistake(r".*(?<!\w)(\d+) - (\d+)", "", "write the range as `{0}..{1}`", "DOTS"),
+    _Mistake("state .+", "$", "give it a value to start with, as in `state name: 0..9 = 0`", "HIDDEN"),
+    _Mistake(r"let \w+", ":", "`let` takes no type; for a value that changes, write `state`"),
+    _Mistake("define .+", ": $", "a `define` is one formula, after `=`; statements go in a `rule`"),
+    _Mistake(r".+ [(,] (\w+)", "[,)]", "give it a type, as in `{0}: Player` or `{0}: 0..9`", "COLON"),
+    _Mistake(r".* players", r"[][]", "`players` is how many there are; the players themselves are `Player`"),
+    # Rows of cards and values
+    _Mistake("", r"(\d+) \* (\w+)", "the copies go after the name: `{1} * {0}`", "STRING"),
+    _Mistake(r"(\w+)", r"x ?(\d+)", "write `{0} * {1}`", "STAR"),
+    # Statements
+    _Mistake(".+", r"([-+]) \1 $", "write `{0}= 1`", "PLUS_EQUAL"),
+    _Mistake(".+", "([*/]) =", "there is no `{0}=`; write it out, as in `x = x {0} 2`"),
+    _Mistake(".+ :", "=", "write `=` alone"),
+    _Mistake("var|const", r"\w+", "write `let` to name a value, or `state` for one that changes"),
+    _Mistake("(?:if|elif|while) .+", "(then|do)", "leave out `{0}`, and end the line with `:`"),
+    _Mistake("draw(?: .+)?", "cards?", "give only a number, or none for one: `draw 2 from deck to hand[p]`"),
+    _Mistake("for each", r"\w+", "leave out `each`"),
+    _Mistake("(?:repeat )?until", "", "write `while not condition:`"),
+    _Mistake(
+        "move .+", "to|under", "say where from: `move card from hand[p] to table`, or `move all from`", "FROM"
+    ),
+    _Mistake(r"(\w+)", "wins $", "write `win {0}`"),
+    _Mistake("choose", r'\w+|""', _CHOICE),
+    _Mistake(".+", "picks?|choose", _CHOICE, "CHOOSES"),
+    # Expressions
+    _Mistake(f"{_CLAIM} .+", "implies|= >", _IF_THEN),
+    _Mistake(f"{_CLAIM}(?: .+)?", "if (?:(?!else ).)*$", _IF_THEN, "NUMBER"),
+    _Mistake(".+", "if", "write a choice between values as `a if condition else b`", "NUMBER"),
+    _Mistake(".+", "= ([<>])", "write `{0}=`"),
+    _Mistake(".+ <", ">", "write `!=`"),
+    _Mistake(".+", "=", "write `==` to compare two values", "COMPARE"),
+    _Mistake(".+", "[=!<>]=|[<>]", "compare two values at a time: `a < b and b < c`", "AND"),
+    _Mistake(".+", "is (?:not )?empty", "write `size(deck) == 0`, or `size(deck) > 0`", "COMPARE"),
+    _Mistake(".+", "is|equals", "compare with `==` or `!=`", "COMPARE"),
+    _Mistake(".+", "contains|has|includes", "write `card in hand[p]`", "COMPARE"),
+    _Mistake(r".* \d+ \.", r"\d+", "numbers are whole, so count in smaller units; a range has two dots"),
+]
+
+
+def advice_on(tokens: Sequence[Token], failed: int, expected: set[str]) -> str | None:
+    """`tokens[failed]` could not be read; past the last token stands for the end of the line."""
+    words = ['"" ' if token.type == "STRING" else f"{token} " for token in tokens]
+    before, after = "".join(words[:failed]).rstrip(), "".join(words[failed:])
+    for habit in _MISTAKES:
+        if habit.wanted and habit.wanted not in expected:
+            continue
+        # A pattern must end where a word does.
+        if (rest := re.match(f"(?:{habit.after})(?:(?= )|(?<![^ ]))", after)) and (
+            start := re.fullmatch(habit.before, before)
+        ):
+            return habit.help.format(*start.groups(), *rest.groups())
+    return None
