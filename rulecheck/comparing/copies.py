@@ -20,6 +20,7 @@ from rulecheck.machine.program import (
     Pause,
     Reveal,
     Transfer,
+    Turn,
     Veil,
 )
 from rulecheck.machine.storage import Table, Use
@@ -69,6 +70,6 @@ def _changed(machine: Machine, part: Action | Exit) -> set[Table]:
         case Transfer():
             zones = [place.zone for place in (part.origin, part.target) if place]
             return {table for zone in zones for table in (zone.counts, zone.sizes)}
-        case Check() | Mark() | Reveal() | Veil() | Jump() | Fork() | Finish() | Fail():
+        case Check() | Mark() | Turn() | Reveal() | Veil() | Jump() | Fork() | Finish() | Fail():
             return set()
     return set(machine.tables)

@@ -28,6 +28,7 @@ from rulecheck.machine.program import (
     Reveal,
     Site,
     Transfer,
+    Turn,
 )
 from rulecheck.machine.storage import Table, Zone
 from rulecheck.value_types import PLAYER, Type
@@ -75,7 +76,7 @@ def changed_blocks(machine: Machine, other: Machine) -> list[int]:
 
 
 def _does_nothing(part: Action | Exit, copies: Mapping[Table, Expr]) -> bool:
-    return isinstance(part, Check | Mark) or (isinstance(part, Assign) and part.table in copies)
+    return isinstance(part, Check | Mark | Turn) or (isinstance(part, Assign) and part.table in copies)
 
 
 def _digest(value: object) -> str:

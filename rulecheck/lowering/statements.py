@@ -11,7 +11,7 @@ from rulecheck.lowering.pauses import Pauses
 from rulecheck.machine import build
 from rulecheck.machine.build import ZERO, const, load, make
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import LOST, TIED, WON, Assign, Check, Fail, Mark, Reveal, Veil
+from rulecheck.machine.program import LOST, TIED, WON, Assign, Check, Fail, Mark, Reveal, Turn, Veil
 from rulecheck.machine.shapes import scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.game import Role, Symbol
@@ -189,6 +189,8 @@ class Statements:
                 names[parameter] = self._graph.keep(
                     t.argument(argument, parameter), parameter.name, parameter.type
                 )
+        if (taker := self._game.turn_taker(rule)) and isinstance(seat := names[taker], Expr):
+            self._graph.do(Turn(seat))
         return self.run(rule.node, Context(names, rule.name, rule.node.prose or t.context.prose), exits)
 
     def _if(self, t: Translator, node: n.If, exits: Exits) -> None:

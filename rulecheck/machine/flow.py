@@ -21,6 +21,7 @@ from rulecheck.machine.program import (
     Pause,
     Reveal,
     Transfer,
+    Turn,
 )
 from rulecheck.machine.storage import Table
 
@@ -46,6 +47,8 @@ def expressions(part: Action | Exit) -> list[Expr]:
             found = [part.pieces, *(place.row for place in (part.origin, part.target) if place)]
         case Check() | Fork():
             found = [part.condition]
+        case Turn():
+            found = [part.seat]
         case Reveal():
             found = [part.index, part.value, part.audience]
         case Pause():

@@ -85,6 +85,13 @@ class Mark:
 
 
 @dataclass(eq=False)
+class Turn:
+    """Records that a player's turn begins. The seat never faults."""
+
+    seat: Expr
+
+
+@dataclass(eq=False)
 class Reveal:
     number: int
     """Its place in `Machine.reveals`."""
@@ -104,7 +111,7 @@ class Veil:
     drawn: bool
 
 
-Action = Assign | Copy | Transfer | Check | Mark | Reveal | Veil
+Action = Assign | Copy | Transfer | Check | Mark | Turn | Reveal | Veil
 
 
 @dataclass(eq=False)

@@ -26,10 +26,11 @@ class Fault(Exception):
 class Log:
     """What a step did, apart from changing the state."""
 
-    __slots__ = ("broken", "ran", "shown")
+    __slots__ = ("broken", "ran", "shown", "turns")
 
     def __init__(self) -> None:
         self.ran: set[int] = set()
+        self.turns: list[int] = []
         self.broken: list[tuple[int, Fault | None, Items]] = []
         self.shown: list[Items] | None = None
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from rulecheck.diagnostics import Source
 from rulecheck.syntax import nodes
-from rulecheck.value_types import UNKNOWN, Type
+from rulecheck.value_types import PLAYER, UNKNOWN, Type
 
 FAULTS = ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
 WARNINGS = ("endless", "unwinnable", "dead_rule", "leak", "vacuous")
@@ -120,6 +120,11 @@ class Game:
     def called_rule(self, value: nodes.Expr | None) -> Symbol | None:
         symbol = self.meanings.get(value.name) if isinstance(value, nodes.Apply) else None
         return symbol if symbol and symbol.role is Role.RULE else None
+
+    def turn_taker(self, rule: Symbol) -> Symbol | None:
+        """If the rule is a turn, the parameter that says whose."""
+        seats = (p for p in rule.parameters if p.type == PLAYER and p.role is Role.FIXED)
+        return next(seats, None) if rule.name == "turn" else None
 
     def is_built_in(self, value: nodes.Expr, name: str) -> bool:
         symbol = self.meanings.get(value.name if isinstance(value, nodes.Apply) else value)

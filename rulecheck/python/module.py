@@ -19,6 +19,7 @@ from rulecheck.machine.program import (
     Pause,
     Reveal,
     Transfer,
+    Turn,
 )
 from rulecheck.machine.shapes import Many, blank, collection
 from rulecheck.machine.storage import Use
@@ -213,6 +214,8 @@ class _ModuleWriter:
                 return ["try:", *indented(test), *handler] if action.condition.can_fault else test
             case Mark():
                 return [f"log.ran.add({action.number})"]
+            case Turn():
+                return [f"log.turns.append({x.value(action.seat)})"]
             case Reveal():
                 index_text = x.value(action.index) if action.index else "None"
                 shown = f"{x.value(action.value)}, {x.value(action.audience)}"

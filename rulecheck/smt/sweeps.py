@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Assign, Fork, Jump, Machine, Mark
+from rulecheck.machine.program import Assign, Fork, Jump, Machine, Mark, Turn
 from rulecheck.machine.shapes import Scalar
 from rulecheck.machine.storage import Table, Use
 
@@ -42,7 +42,7 @@ def find_sweep(machine: Machine, head: int) -> Sweep | None:
     marks = tuple(action.number for action in body.actions if isinstance(action, Mark))
     if (
         not counter
-        or len(changes) + len(marks) < len(body.actions)
+        or not all(isinstance(action, Assign | Mark | Turn) for action in body.actions)
         or not _starts_at_zero(machine, head, inside, counter)
     ):
         return None
