@@ -20,6 +20,7 @@ from rulecheck.machine.program import (
     Pause,
     Reveal,
     Transfer,
+    Turn,
     Veil,
 )
 from rulecheck.machine.shapes import Many, collection
@@ -39,7 +40,7 @@ class Records(Enum):
     """What a module keeps track of, beyond playing."""
 
     NOTHING = "nothing"
-    USES = "how often each block runs"
+    USES = "how often each block runs, and whose turns begin"
     FIRSTS = "the first time that each block runs and each claim fails"
     SIGHTS = "each reveal and each veil, which it tells its host of"
 
@@ -181,6 +182,8 @@ class Steps:
             case Mark() if self._records is Records.USES:
                 address = self._layout.at["marks"] + 8 * action.number
                 return w.store(8, address, None, w.op("add", w.load(8, address), 1))
+            case Turn() if self._records is Records.USES:
+                return f"(drop {w.call('begin_turn', f.value(action.seat))})"
             case Reveal() if self._records is Records.SIGHTS:
                 entry = f.value(action.index) if action.index else w.const(-1)
                 shown = f.value(action.value), f.value(action.audience)
