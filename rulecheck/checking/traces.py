@@ -1,15 +1,17 @@
 """Trace files: a play saved by the names of its moves."""
 
 import json
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from rulecheck.budget import Budget
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.findings import Narrator
-from rulecheck.checking.games import GAME_SUFFIXES, load_one
+from rulecheck.checking.games import load_one
 from rulecheck.checking.results import FORMAT, Finding, Json
 from rulecheck.diagnostics import Code, RulesError, Source, Span, error, listing
 from rulecheck.goals import TRAP, Ledger, goals_of
@@ -47,30 +49,23 @@ def write_text(path: Path, text: str | bytes) -> None:
         if path.exists() and not path.is_file():
             path.write_bytes(content)
             return
-        draft = path.with_name(f".{path.name}.draft")
-        draft.write_bytes(content)
-        draft.replace(path)
+        # A link stays a link. The draft has a folder of its own, so that it takes no other file's name.
+        real = Path(os.path.realpath(path))
+        with TemporaryDirectory(prefix=".rulecheck-draft-", dir=real.parent) as folder:
+            Path(folder, "draft").write_bytes(content)
+            Path(folder, "draft").replace(real)
     except (OSError, ValueError) as problem:
         message = f"cannot write this file: {str(getattr(problem, 'strerror', None) or problem).lower()}"
         raise error(Code.UNWRITABLE_FILE, Span(Source(str(path))), message, "name another place") from None
 
 
-def require_trace_name(path: Path) -> None:
-    if path.suffix.lower() in GAME_SUFFIXES or path.is_dir():
-        message = (
-            "this is a folder" if path.is_dir() else "this would save a trace over a game's own kind of file"
-        )
-        raise error(
-            Code.UNWRITABLE_FILE, Span(Source(str(path))), message, "give a name that ends with `.json`"
-        )
-
-
-def write_trace(path: Path, result: Json) -> None:
+def trace_text(result: Json) -> str:
     """One move to a line, so that a trace is easy to read, edit and compare."""
     head = {"format": FORMAT, **{key: value for key, value in result.items() if key not in ("trace", "also")}}
+    head |= {key: head[key].replace(os.sep, "/") for key in ("file", "source") if key in head}
     lines = [f" {json.dumps(key)}: {json.dumps(value, ensure_ascii=False)}," for key, value in head.items()]
     moves = ",\n".join(f"  {json.dumps(move, ensure_ascii=False)}" for move in result["trace"])
-    write_text(path, "\n".join(["{", *lines, ' "trace": [', *filter(None, [moves]), " ]", "}", ""]))
+    return "\n".join(["{", *lines, ' "trace": [', *filter(None, [moves]), " ]", "}", ""])
 
 
 def read_trace(path: Path) -> Trace:
@@ -111,7 +106,8 @@ def open_game(trace: Trace, rules: Path | None) -> tuple[Game, Engine]:
     """The rule file is looked for from here, then from the trace's folder and each folder above it."""
     if rules is None:
         places = [Path(), *Path(trace.source.path).resolve().parents]
-        rules = next((place / trace.file for place in places if _exists(place / trace.file)), None)
+        names = trace.file, trace.file.replace("\\", "/")
+        rules = next(filter(_exists, (place / name for place in places for name in names)), None)
     if rules is None:
         raise trace.refuse(f"cannot find its rule file `{trace.file}`", "say where it is with `--rules`")
     game = load_one(rules)

@@ -32,9 +32,10 @@ from rulecheck.cli.flags import (
 )
 from rulecheck.cli.result_files import ResultFiles
 from rulecheck.cli.terminal import console, progress_bar, saving_traces
-from rulecheck.report.certificates import save_certificates
+from rulecheck.report.certificates import require_room_for_certificates, save_certificates
 from rulecheck.report.printing import say
-from rulecheck.report.summary import save_traces, show_game
+from rulecheck.report.summary import show_game
+from rulecheck.report.trace_files import require_room_for_traces, save_traces
 
 TRACES = Path(".rulecheck", "traces")
 
@@ -87,6 +88,10 @@ def check(
         breadth = breadth_of(every, defaults)
         pins, games, executor = pinned(settings), load_games(paths), executor_for(jobs, cluster)
         options = Options(None if no_cache else cache_folder(), effort, strict, certificates is not None)
+        if (traces or not as_json) and not examples:
+            require_room_for_traces(games, traces or TRACES)
+        if certificates and not examples:
+            require_room_for_certificates(games, certificates)
         with progress_bar() as show:
             report = (
                 check_examples(games)

@@ -9,15 +9,14 @@ from typing import Annotated
 
 import typer
 
-from rulecheck.checking.games import GAME_SUFFIXES, load_one
-from rulecheck.checking.traces import write_text
+from rulecheck.checking.games import load_one
 from rulecheck.cli.exits import print_json
 from rulecheck.cli.flags import GameArgument, JsonFlag, SetFlag, pinned
-from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Machine
 from rulecheck.python.module import standalone_source
+from rulecheck.report.outputs import COMPILED
 from rulecheck.smt.export import script
 from rulecheck.wasm.engine import binary
 
@@ -43,19 +42,13 @@ def compile_game(
     as_json: JsonFlag = False,
 ) -> None:
     """Write out what the rules compile to."""
-    if out and out.suffix.lower() in GAME_SUFFIXES:
-        message = "this would write compiled code over a game's own kind of file"
-        raise error(
-            Code.UNWRITABLE_FILE,
-            Span(Source(str(out))),
-            message,
-            "end the name with `.py`, `.smt2` or `.wasm`",
-        )
+    if out:
+        COMPILED.require_free(out)
     game = load_one(path)
     machine = lower(game, configure(game, pinned(settings)))
     code: str | bytes = _WRITERS[to](machine)
     if out:
-        write_text(out, code)
+        COMPILED.write(out, code)
     if as_json:
         text = code if isinstance(code, str) else b64encode(code).decode()
         print_json({"file": game.source.path, "config": machine.settings, "to": to, "code": text})

@@ -18,8 +18,9 @@ from rulecheck.comparing.settings import Both, Shared, readings
 from rulecheck.comparing.shift import measure_shift
 from rulecheck.comparing.verdicts import compare_verdicts
 from rulecheck.comparing.versions import one_version, two_versions
-from rulecheck.report.comparison import ComparisonReport, save_plays
+from rulecheck.report.comparison import ComparisonReport
 from rulecheck.report.printing import say
+from rulecheck.report.trace_files import require_room_for_plays, save_plays
 from rulecheck.work.local import Local
 
 _EXITS = {"different": Exit.FAILED, "unknown": Exit.UNKNOWN, "equivalent": Exit.PASSED}
@@ -73,7 +74,11 @@ def diff(
         raise typer.BadParameter("`--ruling` compares one game with itself, so name only one")
     pairs = [two_versions(named)] if ruling is None else readings(one_version([*named, "."][0]), ruling, pins)
     reports: list[Json] = []
-    for shared in [Shared(old, new, pins) for old, new in pairs]:
+    prefixes = [f"{number + 1}-" * (len(pairs) > 1) for number in range(len(pairs))]
+    if traces:
+        for pair, prefix in zip(pairs, prefixes, strict=True):
+            require_room_for_plays(pair, traces, prefix)
+    for shared, prefix in zip([Shared(old, new, pins) for old, new in pairs], prefixes, strict=True):
         found = compare(shared, executor, seed, effort)
         if found.total and verdicts is not Depth.SKIP and not executor.was_interrupted:
             options = Options(None if no_cache else cache_folder(), effort)
@@ -86,7 +91,7 @@ def diff(
         saved: list[Path] = []
         if traces:
             with saving_traces(traces):
-                saved = save_plays(found, shared.versions, traces, f"{len(reports) + 1}-" * (len(pairs) > 1))
+                saved = save_plays(found, shared.versions, traces, prefix)
         old, new = ({"name": v.name, "file": v.game.source.path} for v in shared.versions)
         if not as_json:
             console().print(end="\n" * bool(reports))

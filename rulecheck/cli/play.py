@@ -12,7 +12,7 @@ from rich.text import Text
 
 from rulecheck.checking.games import load_one
 from rulecheck.checking.narration import tell_play
-from rulecheck.checking.traces import breaches, require_trace_name, write_trace
+from rulecheck.checking.traces import breaches, trace_text
 from rulecheck.checking.viewing import Onlooker, entries
 from rulecheck.cli.flags import BotFlag, GameArgument, SetFlag, pinned, seated
 from rulecheck.cli.replay import exit_code, show_ending
@@ -25,6 +25,7 @@ from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
 from rulecheck.playtest.bots import SearchBot, Thinker
 from rulecheck.python.engine import Engine
+from rulecheck.report.outputs import TRACE
 from rulecheck.report.printing import say
 from rulecheck.report.scope import setting_list
 from rulecheck.report.tabletop import show_tabletop
@@ -47,7 +48,7 @@ def play(
 ) -> None:
     """Play in the terminal, against people or bots."""
     if save:
-        require_trace_name(save)
+        TRACE.require_free(save)
     game, out = load_one(path), console()
     engine = Engine(lower(game, configure(game, pinned(settings))))
     in_progress = _PlayInProgress(out, engine, seated(bots, engine.machine.players), random.Random(seed))
@@ -62,7 +63,8 @@ def play(
         moves = [
             move.to_json() for move in tell_play(engine, in_progress.play.positions, in_progress.play.picks)
         ]
-        write_trace(save, {"file": game.source.path, "config": engine.machine.settings, "trace": moves})
+        trace = {"file": game.source.path, "config": engine.machine.settings, "trace": moves}
+        TRACE.write(save, trace_text(trace))
         say(out, f"Saved in {save}.")
     raise typer.Exit(exit_code(found))
 

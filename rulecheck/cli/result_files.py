@@ -8,12 +8,12 @@ import typer
 
 from rulecheck.checking.game_files import game_files
 from rulecheck.checking.results import Report
-from rulecheck.checking.traces import write_text
 from rulecheck.cli.exits import Exit
 from rulecheck.diagnostics import Code, Diagnostic, PastLimit, RulesError, Source, Span, error
 from rulecheck.meaning.game import Game
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.report.junit import junit_xml
+from rulecheck.report.outputs import JUNIT, SARIF, is_stream
 from rulecheck.report.run_record import RunRecord
 from rulecheck.report.sarif import sarif_json
 
@@ -21,11 +21,15 @@ from rulecheck.report.sarif import sarif_json
 class ResultFiles:
     def __init__(self, paths: list[Path], junit: Path | None, sarif: Path | None) -> None:
         self._subject = paths[0]
-        self._files = [(path, form) for path, form in ((junit, junit_xml), (sarif, sarif_json)) if path]
+        forms = (junit, JUNIT, junit_xml), (sarif, SARIF, sarif_json)
+        self._files = [(path, output, form) for path, output, form in forms if path]
         taken = [*game_files(paths)] if self._files else []
-        for path, _ in self._files:
-            _require_free(path, taken)
-        if junit and sarif and _is_same(junit, sarif):
+        for path, output, _ in self._files:
+            # A file that a game uses can have any name, and be empty or missing.
+            if any(_is_same(path, file) for file in taken):
+                raise _refusal(path, "this would save a report over a rule file or sheet")
+            output.require_free(path)
+        if junit and sarif and _is_same(junit, sarif) and not is_stream(junit):
             raise _refusal(sarif, "`--junit` and `--sarif` name the same file")
 
     def __enter__(self) -> Self:
@@ -54,20 +58,10 @@ class ResultFiles:
         self._write(RunRecord(self._subject, code, checked, is_strict, mishap=mishap))
 
     def _write(self, record: RunRecord, is_final: bool = True) -> None:
-        for path, form in self._files:
+        for path, output, form in self._files:
             # What goes down a pipe cannot be taken back.
-            if os.path.isfile(path) or not os.path.exists(path):
-                write_text(Path(os.path.realpath(path)) if os.path.islink(path) else path, form(record))
-            elif is_final:
-                write_text(path, form(record))
-
-
-def _require_free(path: Path, taken: list[Path]) -> None:
-    if os.path.isdir(path):
-        raise _refusal(path, "this is a folder")
-    endings = {Path(name).suffix.lower() for name in (path, os.path.realpath(path))}
-    if endings & {".rules", ".csv", ".tsv", ".xlsx", ".xlsm"} or any(_is_same(path, file) for file in taken):
-        raise _refusal(path, "this would save a report over a rule file or sheet")
+            if is_final or not is_stream(path):
+                output.write(path, form(record))
 
 
 def _is_same(first: Path, second: Path) -> bool:

@@ -7,7 +7,6 @@ from typing import Annotated
 import typer
 
 from rulecheck.checking.games import load_one
-from rulecheck.checking.traces import write_text
 from rulecheck.cli.exits import Exit, print_json
 from rulecheck.cli.flags import (
     BotFlag,
@@ -32,12 +31,12 @@ from rulecheck.playtest.balance import balance
 from rulecheck.playtest.bots import ROUNDS
 from rulecheck.playtest.simulation import Match, Tally
 from rulecheck.report.balance import balance_csv, show_balance
+from rulecheck.report.outputs import BALANCE
 from rulecheck.report.printing import say
 from rulecheck.report.scope import setting_list
 from rulecheck.syntax.typography import plain_text
 
 _MOST_COMPARED = 12
-_CSV_HEADING = "configuration,measure,"
 _SKILL_PLAYS = 60
 _QUICK_GAME = 100_000
 
@@ -68,7 +67,8 @@ def simulate(
 ) -> None:
     """Let bots play many times, and report on the game's balance."""
     game, compare = load_one(path), compare and plain_text(compare)
-    _require_free(csv)
+    if csv:
+        BALANCE.require_free(csv)
     compared, reports = _compared(game, pinned(settings), compare), []
     executor = executor_for(jobs, cluster)
     for chosen in compared:
@@ -88,7 +88,7 @@ def simulate(
             break
     titles = [f"{compare} = {spell(report['config'][compare])}" if compare else "" for report in reports]
     if csv:
-        write_text(csv, balance_csv(reports, titles))
+        BALANCE.write(csv, balance_csv(reports, titles))
     if as_json:
         head = {"file": game.source.path, "seed": seed, "interrupted": executor.was_interrupted}
         print_json(head | ({"compare": compare, "reports": reports} if compare else reports[0]))
@@ -101,20 +101,6 @@ def simulate(
         if executor.was_interrupted:
             say(out, "Interrupted: these figures are of the plays made so far.", "yellow")
     raise typer.Exit(Exit.INTERRUPTED if executor.was_interrupted else Exit.PASSED)
-
-
-def _require_free(path: Path | None) -> None:
-    """A card sheet is a CSV file too, and must not be lost to a slip of the hand."""
-    if path and path.is_dir():
-        raise error(Code.UNWRITABLE_FILE, Span(Source(str(path))), "this is a folder", "give a file's name")
-    if (
-        path
-        and path.is_file()
-        and path.stat().st_size
-        and not path.read_bytes().startswith(_CSV_HEADING.encode())
-    ):
-        message = "this file exists, and is not an earlier balance report"
-        raise error(Code.UNWRITABLE_FILE, Span(Source(str(path))), message, "give another name")
 
 
 def _compared(game: Game, pins: dict[str, str], name: str | None) -> list[Settings]:

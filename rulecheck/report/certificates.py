@@ -3,30 +3,57 @@
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from rulecheck.checking.results import GameReport
-from rulecheck.checking.traces import write_text
 from rulecheck.diagnostics import Code, Source, Span, error
+from rulecheck.machine.program import premise_name
+from rulecheck.meaning.game import BUILT_IN_CHECKS, Game
+from rulecheck.report.outputs import CERTIFICATE
+from rulecheck.syntax import nodes as n
 
 _SEAL = b"; While this seal fits, a later check of the game may remove the file: "
 
 
+def require_room_for_certificates(games: Sequence[Game], folder: Path) -> None:
+    """Which goals will be proved is not yet known, so every name that one might get must be free."""
+    for game, stem in zip(games, _stems(game.source.path for game in games), strict=True):
+        goals = ["win", "block", *BUILT_IN_CHECKS, *game.claims, *map(premise_name, game.claims)]
+        rules = ["", "-play", *(f"-{rule.name.word}" for rule in game.all(n.Rule))]
+        names = {_file_name(goal + rule).casefold() for goal in goals for rule in rules}
+        with suppress(OSError):
+            CERTIFICATE.require_all_free(
+                path
+                for path in (folder / stem).glob("*/*.smt2")
+                if path.parent.name.isdecimal() and re.sub(r"-\d+\.", ".", path.name).casefold() in names
+            )
+
+
 def save_certificates(games: list[GameReport], folder: Path) -> None:
     """One folder for each configuration, numbered in the order of the report."""
-    names, fresh = Counter[str](), set[Path]()
-    for game in games:
-        names[(stem := Path(game.file).stem).casefold()] += 1
-        stem += f"-{names[stem.casefold()]}" * (names[stem.casefold()] > 1)
+    fresh = set[Path]()
+    for game, stem in zip(games, _stems(game.file for game in games), strict=True):
         for number, proofs in enumerate(game.certificates, 1):
             for name, text in proofs.items():
-                path = folder / stem / str(number) / (re.sub(r"[^\w-]", "_", name)[:120] + ".smt2")
-                write_text(path, _sealed(text.encode("utf-8", "backslashreplace"), game, folder, path))
+                path = folder / stem / str(number) / _file_name(name)
+                CERTIFICATE.write(path, _sealed(text.encode("utf-8", "backslashreplace"), game, folder, path))
                 fresh.add(path)
     for path in set(folder.glob("*/*/*.smt2")) - fresh:
         if any(_was_made_for(game, folder, path) for game in games):
             _remove(path)
+
+
+def _stems(files: Iterable[str]) -> Iterator[str]:
+    names = Counter[str]()
+    for file in files:
+        names[(stem := Path(file).stem).casefold()] += 1
+        yield stem + f"-{names[stem.casefold()]}" * (names[stem.casefold()] > 1)
+
+
+def _file_name(goal: str) -> str:
+    return re.sub(r"[^\w-]", "_", goal)[:120] + ".smt2"
 
 
 def _sealed(proof: bytes, game: GameReport, folder: Path, path: Path) -> bytes:

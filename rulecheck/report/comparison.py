@@ -1,6 +1,5 @@
 """Prints what `diff` found."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -8,7 +7,6 @@ from rich.console import Console
 from rich.text import Text
 
 from rulecheck.checking.results import Json
-from rulecheck.checking.traces import write_text, write_trace
 from rulecheck.comparing.results import (
     Comparison,
     Difference,
@@ -34,24 +32,6 @@ _PROOFS = {
 _MOST_LINES = 30
 _MOST_VALUES = 8
 _LONGEST_VALUE = 60
-
-
-def save_plays(found: Comparison, versions: Sequence[Version], folder: Path, prefix: str) -> list[Path]:
-    """A trace for each version. One from a revision gets a copy of its rules, where `replay` will look."""
-    saved = []
-    for subject, difference in (("diff", found.difference), ("sight", found.sight)):
-        for version, standing in (
-            zip(versions, (difference.old, difference.new), strict=True) if difference else ()
-        ):
-            for name, content in version.files.items():
-                write_text(folder / name, content)
-            name = f"{Path(version.game.source.path).stem}-{subject}-{prefix}{version.label}"
-            saved.append(folder / (re.sub(r"[^\w.-]", "_", name)[:120] + ".json"))
-            moves = [move.to_json() for move in standing.trace]
-            write_trace(
-                saved[-1], {"file": version.game.source.path, "config": standing.config, "trace": moves}
-            )
-    return saved
 
 
 class ComparisonReport:

@@ -1,6 +1,5 @@
 """Prints a game's report: the findings first, and then one table of verdicts."""
 
-import re
 import shlex
 from collections import Counter
 from collections.abc import Iterator
@@ -10,7 +9,6 @@ from rich.console import Console
 from rich.text import Text
 
 from rulecheck.checking.results import Evidence, Finding, GameReport, Result
-from rulecheck.checking.traces import write_trace
 from rulecheck.diagnostics import counted, listing, printable
 from rulecheck.meaning.game import FAULTS
 from rulecheck.report.findings import method_name, show_finding, show_heading, show_place
@@ -32,21 +30,6 @@ def merged_findings(game: GameReport) -> list[list[Occurrence]]:
     for group in groups.values():
         group.sort(key=lambda found: len(found[1].trace or ()))
     return sorted(groups.values(), key=lambda g: (g[0][1].expected is not None, g[0][0].level != "error"))
-
-
-def save_traces(games: list[GameReport], folder: Path) -> dict[int, Path]:
-    """Saves a play for each merged finding and witness. Gives the files by the identity of the finding."""
-    saved, names = {}, Counter[str]()
-    for game in games:
-        for result, finding in [*(group[0] for group in merged_findings(game)), *_witnesses(game)]:
-            if finding.trace is not None:
-                subject = "win" if result.check == "unwinnable" else result.check
-                name = re.sub(r"[^\w.-]", "_", f"{Path(game.file).stem}-{subject}")[:120]
-                names[name.casefold()] += 1
-                number = names[name.casefold()]
-                saved[id(finding)] = folder / (f"{name}-{number}.json" if number > 1 else f"{name}.json")
-                write_trace(saved[id(finding)], result.to_json(finding))
-    return saved
 
 
 def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> None:
@@ -78,7 +61,7 @@ def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> No
     console.print()
     if game.results:
         show_table(console, ["Check", "Verdict", "Proved by"], list(_verdict_rows(game)))
-    for result, witness in _witnesses(game):
+    for result, witness in witnesses(game):
         if id(witness) in traces:
             _show_replay(
                 console,
@@ -93,7 +76,7 @@ def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> No
     say(console, examples + coverage or "There are no examples.")
 
 
-def _witnesses(game: GameReport) -> list[Occurrence]:
+def witnesses(game: GameReport) -> list[Occurrence]:
     first: dict[str, Occurrence] = {}
     for result in game.results:
         if result.witness:
