@@ -1,6 +1,18 @@
 """Limits on work."""
 
+import re
 from time import process_time
+
+_REFUSALS = re.compile(
+    r"memory allocation of \d+ bytes failed|bad_alloc|out[ _]of[ _]memory|cannot allocate memory"
+    r"|failed to map segment|can't start new thread|\(os error (8|12|1455)\)",
+    re.IGNORECASE,
+)
+
+
+def tells_of_no_memory(words: str) -> bool:
+    """Rust, C++, Z3, the loader and Python each say in words of their own that the system refused memory."""
+    return bool(_REFUSALS.search(words))
 
 
 class Spent(Exception):

@@ -105,6 +105,35 @@ def test_a_save_or_a_signal_ends_a_run_that_would_never_finish(watch):
     assert code == 143 and "Passed" not in said and "Traceback" not in said
 
 
+# Runs at the start of every Python. Workers are spawned, and while a file says so a job never ends.
+AS_ON_WINDOWS = """
+import os, time
+from rulecheck.checking import run
+from rulecheck.work import local
+
+def run_example(*arguments, original=run.run_example):
+    if os.path.exists("stall"):
+        print("stalled", flush=True)
+        time.sleep(300)
+    return original(*arguments)
+
+del os.killpg
+local.START_METHOD, run.run_example = "spawn", run_example
+"""
+
+
+def test_a_save_leaves_no_spawned_worker_behind(watch, monkeypatch, tmp_path):
+    Path("sitecustomize.py").write_text(AS_ON_WINDOWS)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))
+    Path("stall").touch()
+    watcher = watch("game", "--jobs", "1")
+    assert watcher.until("stalled").endswith("stalled\n")
+    Path("stall").unlink()
+    Path("game/parts/limit.rules").write_text("let limit = 6\n")
+    assert "Passed: " in watcher.until()
+    assert watcher.stop() == (130, "")
+
+
 def test_it_cannot_print_one_json_object(cli, write):
     assert cli("check", write("play:\n    tie"), "--watch", "--json").code == 2
 

@@ -23,6 +23,7 @@ from rulecheck.checking.results import (
     Result,
     StaleExpectation,
 )
+from rulecheck.checking.stops import blamed, verdicts_of, why_stopped
 from rulecheck.checking.theorems import Theorems
 from rulecheck.checking.vacuity import judge_premises
 from rulecheck.checking.verdicts import Verdicts
@@ -154,21 +155,23 @@ class _Plan:
     def _report(self, was_interrupted: bool) -> GameReport:
         game, outcomes, count = self.game, self.outcomes, len(self._settings)
         report = GameReport(game.title, game.source.path, self._settings, configure(game, {}), self._covered)
-        verdicts: list[Verdicts] = [outcome.latest or Verdicts() for outcome in outcomes[-count:]]
+        verdicts: list[Verdicts] = [verdicts_of(outcome) for outcome in outcomes[-count:]]
         report.examples = list(outcomes[0].latest or [])
         report.certificates = [found.certificates for found in verdicts]
         for example in [] if was_interrupted else game.all(n.Example)[len(report.examples) :]:
-            failure = Finding("the time ran out before this example finished", "example", example.span)
+            failure = Finding(
+                f"{why_stopped(outcomes[:1])} before this example finished", "example", example.span
+            )
             report.examples.append(ExampleResult(example.title, example.span, failure))
         dead_rule, unused = judge_blocks(game, report, verdicts)
         applying, standing = set[int](), set[int]()
         order = [name for name in (*BUILT_IN_CHECKS, *game.claims) if name not in ("dead_rule", "vacuous")]
-        for settings, found in zip(self._settings, verdicts, strict=True):
+        for settings, found, outcome in zip(self._settings, verdicts, outcomes[-count:], strict=True):
             expectations = Expectations(game, settings)
             theorems = self._theorems.results(settings, expectations, outcomes[1:-count])
             results = {result.check: result for result in [*found.results, *theorems]}
             for name in order:
-                late = Evidence("the check was interrupted" if was_interrupted else "the time ran out")
+                late = Evidence("the check was interrupted" if was_interrupted else why_stopped([outcome]))
                 report.results.append(
                     results.get(name)
                     or Result(
@@ -183,7 +186,7 @@ class _Plan:
                 )
             applying |= expectations.applying.keys()
             standing |= expectations.applying.keys() - found.disproved - expectations.disproved(theorems)
-        report.results.append(dead_rule)
+        report.results.append(blamed(dead_rule, outcomes[-count:]))
         if any(claim.kind in ("always", "finally") for claim in game.all(n.Claim)):
             report.results.append(judge_premises(game, report, verdicts))
         if not any(result.check == "vacuous" and result.status != "proved" for result in report.results):

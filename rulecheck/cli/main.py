@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from rulecheck.budget import tells_of_no_memory
 from rulecheck.cli import interrupts
 from rulecheck.cli.exits import Exit, print_json
 from rulecheck.diagnostics import Contradiction, PastLimit, RulesError
@@ -60,6 +61,11 @@ def _app(arguments: list[str]) -> typer.Typer:
     return app
 
 
+def _is_want_of_memory(problem: Exception) -> bool:
+    is_native = not isinstance(problem, Contradiction) and tells_of_no_memory(str(problem))
+    return is_native or isinstance(problem, MemoryError)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -81,6 +87,9 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(Exit.FAILED)
     except Exception as problem:
+        if _is_want_of_memory(problem):
+            print("error: the memory ran out", file=sys.stderr)
+            sys.exit(Exit.BAD_INPUT)
         cause = str(problem) if isinstance(problem, Contradiction) else traceback.format_exc(-20)
         print(f"rulecheck has a bug, so trust no verdict of this run: {cause}", file=sys.stderr)
         sys.exit(Exit.CONTRADICTION)

@@ -1,7 +1,7 @@
 """`check --watch`: runs the check again whenever a game's files are saved.
 
 Each run is a new program. This one has watchdog's threads, beside which it is unsafe to fork workers,
-and a program of its own can be ended at any moment, together with its workers.
+and a program of its own can be ended at any moment. Its workers see that, and end too.
 """
 
 import os
@@ -64,15 +64,14 @@ def _running(arguments: list[str]) -> Iterator[subprocess.Popen[bytes]]:
         [sys.executable, "-P", "-m", "rulecheck", *arguments],
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         stdin=subprocess.DEVNULL,
+        # Ctrl-C is for this program alone. Each system ignores the other's way of saying so.
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
     try:
         yield run
     finally:
         if run.poll() is None:
-            if hasattr(os, "killpg"):
-                with suppress(ProcessLookupError, PermissionError):
-                    os.killpg(run.pid, signal.SIGKILL)
             run.kill()
             run.wait()
             # Its progress bar had hidden the cursor.

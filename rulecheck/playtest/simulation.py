@@ -66,8 +66,8 @@ def simulate(game: Game, settings: Settings, match: Match, executor: Executor) -
     jobs = [partial(_play, game, settings, match, range(*pair)) for pair in pairwise(ends)]
     tally = Tally()
     for outcome in executor.run(jobs, most_seconds=None):
-        if not (outcome.finished or executor.was_interrupted):
-            raise Outgrown("a process ended before its plays were made, perhaps for want of memory")
+        if outcome.stop:
+            raise Outgrown(f"{outcome.stop.value} before the plays were made")
         tally.add(outcome.latest or Tally())
     return tally
 

@@ -4,15 +4,19 @@ import pickle
 import subprocess
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from subprocess import PIPE
 from typing import Any
 
 from rulecheck.diagnostics import Code, Source, Span, error
-from rulecheck.work.jobs import Executor, Job, Outcome
+from rulecheck.work.jobs import Executor, Job, Outcome, Stop
+from rulecheck.work.worker import why_ended
 
 _SCHEMES = ("tcp", "tls", "ws", "wss", "ucx", "inproc")
 _PARTS_PER_CORE = 4
 _CONNECTING_SECONDS = 10
+_NAP_SECONDS = 0.25
 
 
 class Cluster(Executor):
@@ -47,41 +51,48 @@ class Cluster(Executor):
         }
         try:
             for future in self._dask.as_completed(futures, loop=self._client.loop):
-                for message in self._fetched(future):
-                    futures[future].receive(pickle.loads(message))
+                vars(futures[future]).update(vars(self._fetched(future)))
                 on_done()
         finally:
             with suppress(OSError):
                 self._client.cancel(list(futures))
 
-    def _fetched(self, future: Any) -> list[bytes]:
+    def _fetched(self, future: Any) -> Outcome:
         try:
-            messages: list[bytes] = future.result()
+            answer: Outcome | Exception = pickle.loads(future.result())
         except Exception as problem:
             help = "check that its scheduler is up, and that each worker has this version of rulecheck"
             raise error(
                 Code.NO_CLUSTER, self._where, f"the cluster failed a job: {problem!r}", help
             ) from None
-        return messages
+        if isinstance(answer, Exception):
+            raise answer
+        if not (answer.finished or answer.stop):
+            help = "run the command again"
+            raise error(Code.NO_CLUSTER, self._where, "a job was interrupted on the cluster", help)
+        return answer
 
 
-def _in_own_process(task: bytes) -> list[bytes]:
+def _in_own_process(task: bytes) -> bytes:
     """A Dask worker has threads and lives long, whereas a job wants a fresh process that can be ended.
 
-    Gives the last result, and the message that closed the job if there was one.
+    Gives the job's outcome or its error, pickled.
     """
     from distributed import get_worker
 
-    messages: list[bytes] = []
     worker: Any = get_worker()
     state, key = worker.state, worker.get_current_task()
     command = [sys.executable, "-P", "-m", "rulecheck.work.remote"]
-    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        assert process.stdin and process.stdout
-        process.stdin.write(task)
-        process.stdin.close()
-        while state.tasks[key].state != "cancelled" and len(heading := process.stdout.read(8)) == 8:
-            message = process.stdout.read(size := int.from_bytes(heading))
-            messages = [*messages[-1:], message] if len(message) == size else messages
-        process.kill()
-    return messages
+    with (
+        ThreadPoolExecutor(1) as thread,
+        subprocess.Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE) as process,
+    ):
+        talk = thread.submit(process.communicate, task)
+        while not wait([talk], _NAP_SECONDS).done:
+            if state.tasks[key].state == "cancelled":
+                process.kill()
+    answer, said = talk.result()
+    if not process.returncode:
+        return answer
+    end = why_ended(process.returncode, said)
+    return pickle.dumps(Outcome(stop=end) if isinstance(end, Stop) else end)

@@ -1,36 +1,36 @@
 """What a job is, and what runs jobs."""
 
-import gc
-import signal
-import sys
-import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
+from enum import Enum
 from typing import Any
-
-from rulecheck.diagnostics import Contradiction, PastLimit, RulesError
-from rulecheck.meaning.load import RECURSION_LIMIT
-from rulecheck.python.stepping import StepTooLong
 
 Job = Callable[[], Iterator[Any]]
 """Yields ever better results. The last one to arrive counts. It must be picklable and repeatable."""
-_MOST_BYTES = 8 * 2**30
-_SIZES = Path("/proc/self/statm")
+
+
+class Stop(Enum):
+    """Why a job was stopped before its end. A crash is no such reason: it raises `Contradiction`."""
+
+    TIME = "the time ran out"
+    MEMORY = "the memory ran out"
 
 
 @dataclass
 class Outcome:
     latest: Any = None
     finished: bool = False
+    stop: Stop | None = None
+    """A job that neither finished nor was stopped met a Ctrl-C."""
 
     def receive(self, message: Any) -> None:
         if isinstance(message, Exception):
             raise message
         if message is None:
             self.finished = True
+        elif isinstance(message, Stop):
+            self.stop = message
         else:
             self.latest = message
 
@@ -58,33 +58,3 @@ class Executor(ABC):
     def _run(
         self, work: list[tuple[Job, Outcome]], most_seconds: int | None, on_done: Callable[[], None]
     ) -> None: ...
-
-
-def do_job(job: Job, most_seconds: int | None, send: Callable[[Any], None]) -> None:
-    """What the job's own process does. It sends each result, and then None or an exception."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), RECURSION_LIMIT))
-    # A job makes millions of objects that it keeps, and the collector would go through them again and again.
-    gc.freeze()
-    gc.set_threshold(50_000)
-    with suppress(ImportError, ValueError, OSError):
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        if most_seconds:
-            resource.setrlimit(resource.RLIMIT_CPU, (most_seconds, most_seconds + 1))
-        # A fork starts with all that its parent has mapped, which is not the job's doing.
-        inherited = int(_SIZES.read_text().split()[5]) * resource.getpagesize() if _SIZES.exists() else 0
-        resource.setrlimit(resource.RLIMIT_DATA, (inherited + _MOST_BYTES, inherited + _MOST_BYTES))
-    try:
-        for result in job():
-            send(result)
-        send(None)
-    except (MemoryError, OverflowError):
-        pass
-    except (RulesError, Contradiction, PastLimit, StepTooLong) as problem:
-        # Once Dask is imported, an error is pickled with what led to it, which may hold a native pointer.
-        problem.__context__ = problem.__cause__ = None
-        send(problem.with_traceback(None))
-    except Exception:
-        send(Contradiction(f"rulecheck itself failed:\n{traceback.format_exc(-20)}"))
