@@ -14,6 +14,7 @@ from rulecheck.publish import publishing
 from rulecheck.publish.assembly.frame import folders_for
 from rulecheck.publish.reports import balance, trials
 from rulecheck.publish.reports.readings import companions, compare
+from rulecheck.report.edges import percent
 from rulecheck.syntax import nodes as n
 
 LIGHTHOUSE = TESTS / "games" / "lighthouse.rules"
@@ -191,12 +192,26 @@ def test_balance_has_the_figures_of_simulate(cli):
         assert "700 plays" in told and f"{report['faults']['count']} plays broke down" in told
 
 
+def test_balance_goes_by_turn_order_first(cli, write):
+    turn = "rule turn(p: Player):\n    p chooses k in 1..2\n    if k == 1:\n        win p"
+    play = "play:\n    roll first in Player\n    for p in seats(first):\n        turn(p)\n    tie"
+    game = write(turn, play, players="1..3")
+    assert cli("publish", game, "--out", "out", "--plays", 2_000).code == 0
+    top, alone, _, three = map(words, read("test/balance.md").split("\n## "))
+    report = cli("simulate", game, "--plays", 2_000, "--set", "players=3", "--skill", 0, "--json").json
+    first, _, last = (f"{share['rate']:.1%}" for share in report["wins_by_order"])
+    assert f"3 2,000{first}{last}Yes" in top and "1st player" not in alone
+    assert f"the 1st player wins more often than the 3rd, {first} against {last}." in three
+    assert three.index(f"1st player wins{first}") < three.index("P1 wins") < three.index("Turns in a play")
+    assert "The seat matters" not in three and "first asked" not in three
+
+
 def test_balance_tells_how_far_the_search_bot_beats_the_random_one(cli):
     game = CASES / "classics" / "tic_tac_toe.rules"
     assert cli("publish", game, "--out", "out", "--plays", 40, "--jobs", 1).code == 0
     search = cli("simulate", game, "--plays", 40, "--skill", 40, "--jobs", 1, "--json").json["search"]
     told = words(read("tic-tac-toe/balance.md"))
-    assert "In 40 further plays" in told and "Thinking ahead pays" in told
+    assert "In 40 further plays" in told and "Thinking ahead pays" in told and "first asked" in told
     assert f"Thinking bot{search['rate']:.1%}" in told and f"Random bot{search['random_rate']:.1%}" in told
 
 
@@ -225,7 +240,7 @@ def test_bars_hold_every_value_once():
     assert all(bar.count == bar.high - bar.low + 1 for bar in bars) and len(bars) <= 20
     bars = balance.bars({"least": -7, "most": 9000, "counts": counts | {"9000": 1}})
     assert bars[-1] == balance.Bar(93, 9000, 2) and max(bar.count for bar in bars) == 10
-    assert [balance.percent(share) for share in (0, 0.0001, 0.9999)] == ["0.0%", "under 0.1%", "over 99.9%"]
+    assert [percent(share) for share in (0, 0.0001, 0.9999)] == ["0.0%", "under 0.1%", "over 99.9%"]
 
 
 def test_any_titles_get_distinct_safe_folders(tmp_path):

@@ -81,9 +81,8 @@ def simulate(
             0 if searchers else skill if skill is not None else _SKILL_PLAYS * _is_quick(game, chosen, tally)
         )
         duel = replace(match, plays=duels, searchers=(0,), rotates=True)
-        reports.append(
-            balance(game, chosen, tally, simulation.simulate(game, chosen, duel, executor) if duels else None)
-        )
+        duelled = simulation.simulate(game, chosen, duel, executor) if duels else None
+        reports.append(balance(game, chosen, tally, duelled, tables=len(compared)))
         if executor.was_interrupted:
             break
     titles = [f"{compare} = {spell(report['config'][compare])}" if compare else "" for report in reports]

@@ -12,6 +12,7 @@ from rulecheck.comparing.versions import Version
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.balance import Z_95, balance
+from rulecheck.playtest.significance import FALSE_ALARMS, fisher_test, mean, mean_test
 from rulecheck.playtest.simulation import Match, simulate
 from rulecheck.wasm.engine import NativeEngine, Outgrown
 from rulecheck.work.jobs import Executor
@@ -32,47 +33,61 @@ def measure_shift(
         if plays is None:
             pilots = executor.run([partial(_affordable, *side) for side in sides], most_seconds=None)
             plays = min(pilot.latest or _ROUND_NUMBERS[-1] for pilot in pilots)
-        tallies = [simulate(*side, Match(plays, seed, MOST_STEPS), executor) for side in sides]
+        # The tests need independent samples, so the versions must not share their luck.
+        tallies = [
+            simulate(*side, Match(plays, seed + place, MOST_STEPS), executor)
+            for place, side in enumerate(sides)
+        ]
     except Outgrown:
         return None
     if not all(tally.results for tally in tallies):
         return None
     old, new = (balance(*side, tally, None) for side, tally in zip(sides, tallies, strict=True))
+    # An order of turns and an order of asking are different measures.
+    is_alike = old["order_by"] == new["order_by"]
+    places = list(zip(old["wins_by_order"], new["wins_by_order"], strict=True)) if is_alike else []
+    has_turns = bool(old["turns"] and new["turns"])
+    level = FALSE_ALARMS / (len(places) + len(new["wins"]) + len(_ENDINGS) + has_turns + 1)
+    share_shift = partial(_share_shift, plays=(old["plays"], new["plays"]), level=level)
     return {
         "config": both[1],
         "seed": seed,
         "plays": {"old": old["plays"], "new": new["plays"]},
-        "wins": {seat: _share_shift(old["wins"][seat], new["wins"][seat]) for seat in new["wins"]},
-        **{ending: _share_shift(old[ending], new[ending]) for ending in _ENDINGS},
-        "length": _mean_shift(tallies[0].lengths, tallies[1].lengths),
+        "order_by": {"old": old["order_by"], "new": new["order_by"]},
+        "wins_by_order": [share_shift(*pair) for pair in places] if is_alike else None,
+        "wins": {seat: share_shift(old["wins"][seat], new["wins"][seat]) for seat in new["wins"]},
+        **{ending: share_shift(old[ending], new[ending]) for ending in _ENDINGS},
+        "turns": _mean_shift(tallies[0].turns, tallies[1].turns, level) if has_turns else None,
+        "length": _mean_shift(tallies[0].lengths, tallies[1].lengths, level),
     }
 
 
-def _share_shift(old: Json, new: Json) -> Json:
+def _share_shift(old: Json, new: Json, plays: tuple[int, int], level: float) -> Json:
     """Newcombe's interval, which is built from the two Wilson intervals."""
     change = new["rate"] - old["rate"]
     below = hypot(new["rate"] - new["low"], old["high"] - old["rate"])
     above = hypot(new["high"] - new["rate"], old["rate"] - old["low"])
-    return _shift(old["rate"], new["rate"], change - below, change + above)
+    is_noise = fisher_test(old["count"], plays[0], new["count"], plays[1]) > level
+    return _shift(old["rate"], new["rate"], change - below, change + above, is_noise)
 
 
-def _mean_shift(old: Counter[int], new: Counter[int]) -> Json:
-    (before, first), (after, second) = _mean_and_error(old), _mean_and_error(new)
-    margin = Z_95 * hypot(first, second)
-    return _shift(before, after, after - before - margin, after - before + margin)
+def _mean_shift(old: Counter[int], new: Counter[int], level: float) -> Json:
+    before, after, margin = mean(old), mean(new), Z_95 * hypot(_standard_error(old), _standard_error(new))
+    return _shift(
+        before, after, after - before - margin, after - before + margin, mean_test(old, new) > level
+    )
 
 
-def _mean_and_error(counts: Counter[int]) -> tuple[float, float]:
-    total = counts.total()
-    mean = sum(value * count for value, count in counts.items()) / total
-    squares = sum((value - mean) ** 2 * count for value, count in counts.items())
+def _standard_error(counts: Counter[int]) -> float:
+    total, middle = counts.total(), mean(counts)
+    squares = sum((value - middle) ** 2 * count for value, count in counts.items())
     # One play says nothing of the spread.
-    return mean, sqrt(squares / (total - 1) / total) if total > 1 else MOST_STEPS
+    return sqrt(squares / (total - 1) / total) if total > 1 else MOST_STEPS
 
 
-def _shift(old: float, new: float, low: float, high: float) -> Json:
+def _shift(old: float, new: float, low: float, high: float, is_noise: bool) -> Json:
     figures = {"old": old, "new": new, "change": new - old, "low": low, "high": high}
-    return {name: round(figure, 6) for name, figure in figures.items()} | {"noise": low <= 0 <= high}
+    return {name: round(figure, 6) for name, figure in figures.items()} | {"noise": is_noise}
 
 
 def _affordable(game: Game, settings: Settings) -> Iterator[int]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from fractions import Fraction
 from itertools import accumulate
 from math import sqrt
 from typing import Any
@@ -9,11 +10,16 @@ from typing import Any
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
-from rulecheck.playtest.simulation import Tally
+from rulecheck.playtest.edges import edge_among, search_edge, wins_of
+from rulecheck.playtest.significance import FALSE_ALARMS, mean
+from rulecheck.playtest.simulation import Tally, winners
+from rulecheck.playtest.turn_order import Group
+from rulecheck.wasm.layout import has_turns
 
 Json = dict[str, Any]
 Z_95 = 1.959964
 """How many standard errors a 95% interval reaches to each side."""
+_QUESTIONS = ("order", "seats", "search")
 
 
 def rate(count: int, total: int) -> Json:
@@ -32,7 +38,7 @@ def distribution(counts: Counter[int]) -> Json | None:
     values = sorted(counts)
     running = zip(values, accumulate(counts[value] for value in values), strict=True)
     return {
-        "mean": round(sum(value * count for value, count in counts.items()) / total, 4),
+        "mean": round(mean(counts), 4),
         "median": next(value for value, seen in running if 2 * seen >= total),
         "least": values[0],
         "most": values[-1],
@@ -40,21 +46,33 @@ def distribution(counts: Counter[int]) -> Json | None:
     }
 
 
-def wins(tally: Tally, seat: int) -> int:
-    """Shared wins count for each winner."""
-    return sum(count for result, count in tally.results.items() if f"P{seat + 1}" in result.split("+"))
+def balance(game: Game, settings: Settings, tally: Tally, duel: Tally | None, tables: int = 1) -> Json:
+    """`duel` is of plays in which one search bot sat among even-handed ones.
 
-
-def balance(game: Game, settings: Settings, tally: Tally, duel: Tally | None) -> Json:
-    """`duel` is of plays in which one search bot sat among even-handed ones."""
+    `tables` is how many of these the reader is shown together. Each is one more chance of a false alarm.
+    """
     plays, seats = tally.results.total(), range(int(settings["players"]))
+    by_place, by_seat = tally.orders.winning_places(len(seats)), Counter[Group]()
+    for result, count in tally.results.items():
+        by_seat[winners(result)] += count
+    wins, place_wins, labels = wins_of(by_seat), wins_of(by_place), [f"P{seat + 1}" for seat in seats]
+    level, edges, search = FALSE_ALARMS / tables / len(_QUESTIONS), dict.fromkeys(_QUESTIONS), None
+    # Among unlike bots, a gap could be the bots' doing.
+    are_alike = len({seat for seat, _ in tally.searchers}) in (0, len(seats))
+    if are_alike and any(0 < len(group) < len(seats) for group in by_seat):
+        edges |= {"order": edge_among(by_place, seats, level), "seats": edge_among(by_seat, labels, level)}
+    if duel and duel.searchers and plays:
+        search, edges["search"] = _advantage(wins, plays, duel, level)
     scores = [Counter({score: n for (s, score), n in tally.scores.items() if s == seat}) for seat in seats]
     return {
         "config": settings,
         "plays": plays,
         "results": dict(sorted(tally.results.items())),
         "seconds": round(tally.seconds, 6),
-        "wins": {f"P{seat + 1}": rate(wins(tally, seat), plays) for seat in seats},
+        "order_by": "turn" if has_turns(lower(game, settings)) else "asking",
+        "order_is_seating": tally.orders.is_seating,
+        "wins_by_order": [rate(place_wins[place], plays) for place in seats],
+        "wins": {labels[seat]: rate(wins[seat], plays) for seat in seats},
         "shared": rate(sum(count for result, count in tally.results.items() if "+" in result), plays),
         "ties": rate(tally.results["tie"], plays),
         "losses": rate(tally.results["lose"], plays),
@@ -62,12 +80,15 @@ def balance(game: Game, settings: Settings, tally: Tally, duel: Tally | None) ->
             sum(count for result, count in tally.results.items() if result.startswith("!")), plays
         ),
         "unfinished": rate(tally.results["unfinished"], plays),
+        "unbegun": rate(tally.orders.unbegun.total(), plays),
+        "turns": distribution(tally.turns),
         "length": distribution(tally.lengths),
         "options": distribution(tally.widths),
         "score_spread": distribution(tally.spreads),
-        "scores": {f"P{seat + 1}": distribution(scores[seat]) for seat in seats} if tally.scores else None,
+        "scores": {labels[seat]: distribution(scores[seat]) for seat in seats} if tally.scores else None,
         "uses": list(_uses(game, settings, tally)),
-        "search": _advantage(tally, duel) if duel and duel.searchers and plays else None,
+        "search": search,
+        "edges": edges,
     }
 
 
@@ -87,13 +108,10 @@ def _uses(game: Game, settings: Settings, tally: Tally) -> Iterator[Json]:
         }
 
 
-def _advantage(tally: Tally, duel: Tally) -> Json:
-    """The search bot's win rate, beside what the even-handed bot wins from the same seats."""
-    plays = duel.searchers.total()
-    expected = sum(count * wins(tally, seat) for (seat, _), count in duel.searchers.items())
+def _advantage(wins: Counter[int], plays: int, duel: Tally, level: float) -> tuple[Json, Json]:
+    """The search bot's win rate beside what the even-handed bot wins from the same seats, and the verdict."""
+    duels = duel.searchers.total()
+    expected = Fraction(sum(count * wins[seat] for (seat, _), count in duel.searchers.items()), duels * plays)
     won = sum(count for (_, has_won), count in duel.searchers.items() if has_won)
-    return {
-        "plays": plays,
-        **rate(won, plays),
-        "random_rate": round(expected / plays / tally.results.total(), 6),
-    }
+    figures = {"plays": duels, **rate(won, duels), "random_rate": round(float(expected), 6)}
+    return figures, search_edge(won, duels, expected, plays, level)

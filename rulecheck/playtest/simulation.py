@@ -13,6 +13,7 @@ from rulecheck.machine.program import Machine, Settings
 from rulecheck.machine.runtime import Fault, Log
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.bots import ROUNDS, SearchBot, Thinker
+from rulecheck.playtest.turn_order import Group, TurnOrders
 from rulecheck.python.engine import Engine
 from rulecheck.search.views import Step
 from rulecheck.wasm import layout
@@ -39,6 +40,10 @@ class Match:
 class Tally:
     results: Counter[str] = field(default_factory=Counter)
     lengths: Counter[int] = field(default_factory=Counter)
+    """In steps."""
+    turns: Counter[int] = field(default_factory=Counter)
+    """The lengths in turns, if the game has any."""
+    orders: TurnOrders = field(default_factory=TurnOrders)
     widths: Counter[int] = field(default_factory=Counter)
     """How many choices had each number of options."""
     spreads: Counter[int] = field(default_factory=Counter)
@@ -56,6 +61,10 @@ class Tally:
             if part.name != "seconds":
                 getattr(self, part.name).update(getattr(other, part.name))
         self.seconds += other.seconds
+
+
+def winners(result: str) -> Group:
+    return tuple(int(seat[1:]) - 1 for seat in result.split("+")) if result.startswith("P") else ()
 
 
 def simulate(game: Game, settings: Settings, match: Match, executor: Executor) -> Tally:
@@ -85,16 +94,26 @@ def evenly(machine: Machine, match: Match, numbers: range) -> Iterator[Tally]:
         number = engine.call("simulate", match.seed % 2**63, number, numbers.stop, match.most_steps, effort)
         tally.seconds += (seconds := perf_counter() - start)
         effort *= 4 if seconds < _REPORT_EVERY / 4 else 1
-        for count, kind, key in engine.take_tallies():
-            if kind == layout.OUTCOMES:
-                tally.results[engine.result(key)] += count
-            elif kind >= layout.SEAT_SCORES:
-                tally.scores[kind - layout.SEAT_SCORES, key] += count
-            else:
-                (tally.lengths if kind == layout.LENGTHS else tally.spreads)[key] += count
+        _take_tallies(engine, tally)
         tally.widths = +Counter(dict(enumerate(engine.numbers(engine.at["widths"], layout.WIDEST + 1))))
         tally.uses = +Counter(dict(enumerate(engine.numbers(engine.at["marks"], engine.layout.events))))
         yield tally
+
+
+def _take_tallies(engine: NativeEngine, tally: Tally) -> None:
+    players, orders = engine.machine.players, list[tuple[int, ...]]([()])
+    for link in engine.numbers(engine.at["order_links"] + 4, engine["orders"], "I"):
+        orders.append((*orders[link // players], link % players))
+    plain = {layout.LENGTHS: tally.lengths, layout.TURNS: tally.turns, layout.SPREADS: tally.spreads}
+    for count, kind, key in engine.take_tallies():
+        if kind in plain:
+            plain[kind][key] += count
+        elif kind == layout.OUTCOMES:
+            tally.results[engine.result(key)] += count
+        elif kind >= layout.ORDERS:
+            tally.orders.add(orders[kind - layout.ORDERS], winners(engine.result(key)), players, count)
+        else:
+            tally.scores[kind - layout.SEAT_SCORES, key] += count
 
 
 class _CountedMarks(set[int]):
@@ -107,21 +126,33 @@ class _CountedMarks(set[int]):
 
 def _with_search(machine: Machine, match: Match, numbers: range) -> Iterator[Tally]:
     thinker, tally = Thinker(Engine(machine), match.rounds), Tally()
+    has_turns = layout.has_turns(machine)
     for number in numbers:
         start, chance = perf_counter(), random.Random(f"{match.seed} {number}")
         seats = [(seat + number * match.rotates) % machine.players for seat in match.searchers]
         bots = {seat: SearchBot(thinker, seat, random.Random(chance.random())) for seat in seats}
-        result = _one_play(thinker.engine, bots, chance, match.most_steps, tally)
+        log, asked = Log(), list[int]()
+        result = _one_play(thinker.engine, bots, chance, match.most_steps, tally, log, asked)
         tally.results[result] += 1
-        tally.searchers.update((seat, f"P{seat + 1}" in result.split("+")) for seat in seats)
+        tally.turns.update([len(log.turns)] if has_turns else [])
+        order = list(dict.fromkeys(log.turns if has_turns else asked))
+        tally.orders.add(order, winners(result), machine.players)
+        tally.searchers.update((seat, seat in winners(result)) for seat in seats)
         tally.seconds += perf_counter() - start
         yield tally
 
 
 def _one_play(
-    engine: Engine, bots: dict[int, SearchBot], chance: random.Random, most_steps: int, tally: Tally
+    engine: Engine,
+    bots: dict[int, SearchBot],
+    chance: random.Random,
+    most_steps: int,
+    tally: Tally,
+    log: Log,
+    asked: list[int],
 ) -> str:
-    log, steps, before, pick = Log(), 0, None, None
+    """Leaves the turns in `log`, and in `asked` the seat that made each choice."""
+    steps, before, pick = 0, None, None
     log.ran = _CountedMarks(tally.uses)
     try:
         while True:
@@ -134,7 +165,9 @@ def _one_play(
             options, seat = engine.stepper.options(position), engine.seat(position)
             if steps == most_steps:
                 return "unfinished"
-            tally.widths.update([] if seat is None else [min(len(options), layout.WIDEST)])
+            if seat is not None:
+                tally.widths[min(len(options), layout.WIDEST)] += 1
+                asked.append(seat)
             pick = bots[seat].pick(position, options) if seat in bots else chance.choice(options)
             before, steps = position, steps + 1
     except Fault as fault:

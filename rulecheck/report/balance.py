@@ -9,6 +9,7 @@ from typing import Any
 from rich.console import Console
 
 from rulecheck.playtest.balance import Json
+from rulecheck.report import edges
 from rulecheck.report.printing import say, show_table
 
 ENDINGS = {
@@ -19,6 +20,7 @@ ENDINGS = {
     "unfinished": "Unfinished",
 }
 _SPREADS = {
+    "turns": "Turns in a play",
     "length": "Steps in a play",
     "options": "Options in a choice",
     "score_spread": "Top score less bottom score",
@@ -38,6 +40,9 @@ def _middle(found: Json | None) -> str:
 def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str]) -> None:
     seats = max((report["wins"] for report in reports), key=len)
     rows = [["Plays", *(f"{report['plays']:,}" for report in reports)]]
+    for place in range(len(seats)) if len(seats) > 1 else ():
+        shares = (_share(r["wins_by_order"][place]) if place < len(r["wins"]) else "-" for r in reports)
+        rows.append([f"{edges.ordinal(place)} player wins", *shares])
     rows += [
         [f"{seat} wins", *(_share(r["wins"][seat]) if seat in r["wins"] else "-" for r in reports)]
         for seat in seats
@@ -62,6 +67,7 @@ def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str
         "Shares come with 95% intervals; other figures are means, with the least and the most.",
         "dim",
     )
+    _show_findings(console, reports, titles)
     for report, title in zip(reports, titles, strict=True):
         faults = [
             f"{result[1:]} in {count:,}" for result, count in report["results"].items() if result[0] == "!"
@@ -80,6 +86,21 @@ def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str
     show_table(
         console, ["Rule or branch", "Line", *(title or "Times a play" for title in titles)], _uses(reports)
     )
+
+
+def _show_findings(console: Console, reports: Sequence[Json], titles: Sequence[str]) -> None:
+    played = [(report, title) for report, title in zip(reports, titles, strict=True) if report["plays"]]
+    asking = [title for report, title in played if report["order_by"] == "asking" and len(report["wins"]) > 1]
+    is_everywhere = len(asking) == len(played)
+    if asking:
+        where = "" if is_everywhere else f"{', '.join(asking)}: "
+        say(console, f"{where}{edges.BY_ASKING} To mark a rule, write `as turn` before its colon.", "dim")
+    console.print()
+    for report, title in played:
+        sentences = [*edges.standing(report, {seat: seat for seat in report["wins"]}), *edges.unbegun(report)]
+        sentences += [edges.skill(report["edges"]["search"])] if report["search"] else []
+        for line in [f"{title}: {' '.join(sentences)}"] if title else sentences:
+            say(console, line)
 
 
 def _bars(found: Json, is_plain: bool) -> Iterator[list[str]]:
@@ -127,6 +148,9 @@ def _figures(report: Json) -> Iterator[list[Any]]:
     yield ["plays", "", report["plays"]]
     yield from (["result", result, count] for result, count in report["results"].items())
     shares = [("wins", seat, share) for seat, share in report["wins"].items()]
+    shares += [
+        ("wins_by_order", edges.ordinal(at), share) for at, share in enumerate(report["wins_by_order"])
+    ]
     shares += [(key, "", report[key]) for key in (*ENDINGS, "search") if report[key]]
     yield from ([key, name, s["count"], s["rate"], s["low"], s["high"]] for key, name, s in shares)
     spreads = {key: report[key] for key in _SPREADS} | {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulecheck.machine import flow
-from rulecheck.machine.program import LOST, WON, Machine
+from rulecheck.machine.program import LOST, WON, Machine, Turn
 from rulecheck.machine.shapes import Many, Shape, Value
 from rulecheck.machine.storage import Table
 
@@ -24,6 +24,8 @@ FAULTED, TOO_LONG = -1, -2
 CHOICE, CHANCE, WEIGHTED = 1, 2, 3
 PAUSED, FULL, UNEVEN, OVERFLOWED = 1, 2, 3, 4
 OUTCOMES, LENGTHS, SPREADS, SEAT_SCORES = range(4)
+TURNS, ORDERS = 100, 101
+"""Kinds of tally, like those above. A seat is added to `SEAT_SCORES`, and a turn order's node to `ORDERS`."""
 WAY_OUT, NO_FAULT = 1 << 31, (1 << 31) - 1
 WIDEST, BATCH, LONGEST_TRAIL, MOST_CELLS = 4_096, 32, 1 << 16, 60_000
 
@@ -35,6 +37,11 @@ def depth_of(shape: Shape) -> int:
 
 def width_for(low: int, high: int) -> int:
     return next(width for width in FORMATS if -(1 << 8 * width - 1) <= low and high < 1 << 8 * width - 1)
+
+
+def has_turns(machine: Machine) -> bool:
+    """Without them, the turn order is that in which seats are first asked."""
+    return any(isinstance(action, Turn) for block in machine.blocks.values() for action in block.actions)
 
 
 def _aligned(size: int) -> int:
@@ -70,6 +77,7 @@ class Layout:
         self._reserve(
             buckets=4 << 16, tallies=24 << 16, tallied=8 << 16, memos=64 << 16, trail=4 * LONGEST_TRAIL
         )
+        self._reserve(order_links=4 << 16, order_children=4 * machine.players << 16)
         self._reserve(options=8 * OPTION_ROOM + 8, weights=4 * OPTION_ROOM, pile=16 * _MEGABYTE)
         self._reserve(arena=32 * _MEGABYTE, store=96 * _MEGABYTE)
         self.at |= {"faulted": FAULTED, "too_long": TOO_LONG, "choice": CHOICE, "weighted": WEIGHTED}
@@ -81,6 +89,8 @@ class Layout:
             "batch": BATCH,
         }
         self.at |= {"outcomes": OUTCOMES, "lengths": LENGTHS, "spreads": SPREADS, "seat_scores": SEAT_SCORES}
+        self.at |= {"turns": TURNS, "orders": ORDERS, "players": machine.players}
+        self.at |= {"has_turns": int(has_turns(machine))}
         self.at |= {"way_out": WAY_OUT, "no_fault": NO_FAULT, "won": WON, "lost": LOST, "widest": WIDEST}
         self.at |= {"longest_trail": LONGEST_TRAIL, "most_cells": MOST_CELLS, "scored": len(machine.scores)}
         self.at |= {

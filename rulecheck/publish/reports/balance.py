@@ -10,13 +10,16 @@ from rulecheck.checking.results import GameReport
 from rulecheck.lowering.lower import lower
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.balance import Json, balance
+from rulecheck.playtest.edges import Verdict
 from rulecheck.publish.reports.narration import ReportNarrator
 from rulecheck.publish.reports.trials import MOST_STEPS, Trial
 from rulecheck.publish.text.looks import Look, look_of
 from rulecheck.publish.text.markup import Files
+from rulecheck.report import edges
 
 _MOST_BARS = 20
 _USUAL = 0.98
+_IN_BRIEF = {Verdict.EDGE: "Yes", Verdict.NO_EDGE: "No sign of it", Verdict.TOO_FEW: "Too few plays"}
 _ENDINGS = {
     "shared": "Shared wins",
     "ties": "Ties",
@@ -50,7 +53,7 @@ class Bar:
 def pages(game: Game, report: GameReport, trials: list[Trial]) -> Files:
     tables = []
     for trial in trials:
-        figures = balance(game, trial.settings, trial.tally, trial.duel) if trial.tally else None
+        figures = balance(game, trial.settings, trial.tally, trial.duel, len(trials)) if trial.tally else None
         vocabulary = lower(game, trial.settings).words
         seats = {f"P{s + 1}": look_of(vocabulary, "Player", s) for s in range(int(trial.settings["players"]))}
         tables.append((trial, figures, seats))
@@ -60,19 +63,21 @@ def pages(game: Game, report: GameReport, trials: list[Trial]) -> Files:
         most_steps=MOST_STEPS,
         bars=bars,
         standing=standing,
-        skill=skill,
+        skill=edges.skill,
+        unbegun=edges.unbegun,
+        by_asking=edges.BY_ASKING,
+        order_in_brief=order_in_brief,
+        order_rows=order_rows,
         result_rows=result_rows,
         skill_rows=skill_rows,
-        percent=percent,
+        percent=edges.percent,
         scale_for=scale_for,
     )
 
 
-def percent(share: float) -> str:
-    """Something that happened is never shown as 0%, nor something that once failed to as 100%."""
-    if 0 < share < 0.0005 or 0.9995 <= share < 1:
-        return "under 0.1%" if share < 0.5 else "over 99.9%"
-    return f"{share:.1%}"
+def order_rows(figures: Json) -> list[Row]:
+    shares = enumerate(figures["wins_by_order"])
+    return [Row(f"{edges.ordinal(place)} player wins", share, "place") for place, share in shares]
 
 
 def result_rows(figures: Json, seats: Mapping[str, Look]) -> list[Row]:
@@ -114,26 +119,10 @@ def bars(spread: Json) -> list[Bar]:
 
 
 def standing(figures: Json, seats: Mapping[str, Look]) -> str:
-    """What the wins show of the seats, in a sentence."""
-    wins = figures["wins"]
-    ranked = sorted(wins, key=lambda seat: -wins[seat]["count"])
-    best, last = wins[ranked[0]], wins[ranked[-1]]
-    if not best["count"]:
-        return "The bots never won, so these plays say nothing of which seat is best."
-    if len(wins) == 1:
-        return f"The bot won {percent(best['rate'])} of its plays."
-    if last["count"] == best["count"] == figures["results"].get("+".join(wins)):
-        return f"Every win was shared by all the seats. They won {percent(best['rate'])} of the plays."
-    if best["low"] <= last["high"]:
-        return "No seat stands out: all the intervals overlap."
-    most, least = seats[ranked[0]].label, seats[ranked[-1]].label
-    return f"{most} won most often and {least} least, and their intervals do not overlap."
+    return " ".join(edges.standing(figures, {seat: look.label for seat, look in seats.items()}))
 
 
-def skill(search: Json) -> str:
-    """What the search bot's wins show, in a sentence."""
-    if search["low"] > search["random_rate"]:
-        return "Thinking ahead pays: it won more often than a random bot does in its place."
-    if search["high"] < search["random_rate"]:
-        return "It won less often than a random bot does in its place."
-    return "These plays show no clear gain from thinking ahead."
+def order_in_brief(figures: Json) -> str:
+    """Whether the turn order matters, for a cell of the table that sums the page up."""
+    edge = figures["edges"]["order"]
+    return _IN_BRIEF[edge["verdict"]] if edge else "-"

@@ -2,6 +2,7 @@
 
 from rulecheck.wasm.kernel.lists import block, forget_kept, mixed
 from rulecheck.wasm.kernel.memory import at, g, i64, rules, u8, u32
+from rulecheck.wasm.kernel.turn_order import forget_orders, give_place
 
 
 def seeded(seed: int, number: int) -> int:
@@ -58,8 +59,11 @@ def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> i
 
     Gives the next to make.
     """
-    while first < end and effort > 0 and g.tallied < 50_000:
+    if not g.tallied:
+        forget_orders()
+    while first < end and effort > 0 and g.tallied < 50_000 and g.orders < 50_000:
         forget_kept(0)
+        g.turns, g.order, g.unplaced = 0, 0, (1 << at.players) - 1
         luck, steps, status = seeded(seed, first), 0, rules.start()
         while status >= 0:
             count = rules.options()
@@ -68,11 +72,16 @@ def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> i
                 break
             if u8[at.kinds + status] == at.choice:
                 i64[at.widths + 8 * min(count, at.widest)] += 1
+                if not at.has_turns and g.unplaced and g.unplaced >> (seat := rules.mover()) & 1:
+                    give_place(seat)
             luck = luck * 6364136223846793005 + 1442695040888963407
             status, steps = rules.step(i64[at.options + 8 * ((luck >> 32) * count >> 32)]), steps + 1
         code = outcome(status)
         tally(at.outcomes, code)
         tally(at.lengths, steps)
+        tally(at.orders + g.order, code)
+        if at.has_turns:
+            tally(at.turns, g.turns)
         if at.scored and code & 7 < 4:
             tally_scores()
         first, effort = first + 1, effort - steps - 1

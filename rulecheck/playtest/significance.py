@@ -1,0 +1,60 @@
+"""Two-sided tests of whether a gap could be luck. Each gives a p-value."""
+
+from collections import Counter
+from collections.abc import Callable
+from math import exp, lgamma, log
+
+FALSE_ALARMS = 0.03
+"""The most that a whole report may risk of calling luck a finding. Its tests share this (Bonferroni)."""
+_NEGLIGIBLE = 1e-12
+
+
+def sign_test(one: int, other: int) -> float:
+    """The exact test that two outcomes, seen this often, are equally likely."""
+    total, most = one + other, max(one, other)
+    first = _log_choose(total, most) - total * log(2)
+    return _doubled_tail(first, range(most, total), lambda k: (total - k) / (k + 1))
+
+
+def fisher_test(count: int, total: int, other_count: int, other_total: int) -> float:
+    """Fisher's exact test that two independent samples have the same rate."""
+    if count * other_total < other_count * total:
+        count, total, other_count, other_total = other_count, other_total, count, total
+    both = count + other_count
+    first = _log_choose(total, count) + _log_choose(other_total, other_count)
+    return _doubled_tail(
+        first - _log_choose(total + other_total, both),
+        range(count, min(total, both)),
+        lambda k: (total - k) * (both - k) / ((k + 1) * (other_total - both + k + 1)),
+    )
+
+
+def mean_test(one: Counter[int], other: Counter[int]) -> float:
+    """A permutation test of the gap between the means of two independent samples of about the same size.
+
+    Its tail is taken as sub-Gaussian, since a normal tail is too thin when a few long plays make the gap.
+    """
+    pooled = one + other
+    middle = mean(pooled)
+    squares = sum((value - middle) ** 2 * count for value, count in pooled.items())
+    variance = squares / (pooled.total() - 1) * (1 / one.total() + 1 / other.total())
+    return min(1.0, 2 * exp(-((mean(one) - mean(other)) ** 2) / (2 * variance))) if variance else 1.0
+
+
+def mean(counts: Counter[int]) -> float:
+    return sum(value * count for value, count in counts.items()) / counts.total()
+
+
+def _log_choose(total: int, count: int) -> float:
+    return lgamma(total + 1) - lgamma(count + 1) - lgamma(total - count + 1)
+
+
+def _doubled_tail(log_first: float, onward: range, ratio: Callable[[int], float]) -> float:
+    """`ratio(k)` is the chance of `k + 1` over that of `k`."""
+    term = tail = 1.0
+    for k in onward:
+        term *= ratio(k)
+        tail += term
+        if term < _NEGLIGIBLE * tail:
+            break
+    return min(1.0, 2 * tail * exp(log_first))

@@ -1,0 +1,182 @@
+"""A report claims an edge only when a test bears it out."""
+
+import random
+from collections import Counter
+from fractions import Fraction
+from math import comb
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from rulecheck.checking.games import load_one
+from rulecheck.comparing import shift
+from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import configure
+from rulecheck.playtest import simulation
+from rulecheck.playtest.balance import balance
+from rulecheck.playtest.edges import edge_among, search_edge
+from rulecheck.playtest.significance import fisher_test, mean_test, sign_test
+from rulecheck.playtest.simulation import Match, Tally
+
+# No choice matters, and neither does the seat or the place in the order.
+FAIR = """
+    state points[Player]: 0..99 = 0
+    rule turn(p: Player):
+        p chooses k in 1..2
+        roll face in 1..{faces}
+        points[p] = face
+    play:
+        roll starter in Player
+        for p in seats(starter):
+            turn(p)
+        roll luck in 1..{rarity}
+        if luck > 1:
+            tie
+        win best(p for p in Player by points[p])
+"""
+REPORTS = 200
+
+
+@pytest.fixture
+def tally_of(monkeypatch):
+    """Random plays. Each game is compiled once, since thousands of runs are wanted."""
+    engines, real = {}, simulation.NativeEngine
+    monkeypatch.setattr(simulation, "NativeEngine", lambda machine, *_: engines[machine])
+    machines = {}
+
+    def play(game, settings, match, _executor=None):
+        if (key := (game.source.path, settings["players"])) not in machines:
+            machines[key] = machine = lower(game, settings)
+            engines[machine] = real(machine, simulation.Records.USES, ["simulate"])
+        return list(simulation.evenly(machines[key], match, range(match.plays)))[-1]
+
+    return play
+
+
+def claims(report):
+    return any(edge and edge["verdict"] == "edge" for edge in report["edges"].values())
+
+
+@pytest.mark.parametrize(
+    ("players", "faces", "rarity", "plays"),
+    [("2", 99, 1, 2_000), ("2", 6, 1, 20), ("6", 99, 1, 600), ("4", 2, 1, 500), ("2..5", 6, 50, 500)],
+    ids=["two seats", "few plays", "many seats", "shared wins", "several tables with rare wins"],
+)
+def test_fair_games_get_an_edge_in_at_most_one_report_in_twenty(
+    players, faces, rarity, plays, write, tally_of
+):
+    game, alarms = load_one(Path(write(FAIR.format(faces=faces, rarity=rarity), players=players))), 0
+    tables = [configure(game, {"players": count}) for count in game.player_counts]
+    for seed in range(REPORTS):
+        reports = []
+        for settings in tables:
+            tally = tally_of(game, settings, Match(plays, seed, 100))
+            # Here a search bot wins just as a random one does, and random plays are far quicker to make.
+            others = tally_of(game, settings, Match(60, REPORTS + seed, 100)).results.elements()
+            shuffled = random.Random(seed).sample(list(others), 60)
+            seats = [number % settings["players"] for number in range(60)]
+            wins = ((s, s in simulation.winners(r)) for s, r in zip(seats, shuffled, strict=True))
+            reports.append(balance(game, settings, tally, Tally(searchers=Counter(wins)), len(tables)))
+        alarms += any(map(claims, reports))
+    assert alarms <= REPORTS / 20
+
+
+@pytest.mark.parametrize("plays", [3, 400])
+def test_versions_that_play_alike_get_a_shift_in_at_most_one_report_in_twenty(
+    plays, write, tally_of, monkeypatch
+):
+    monkeypatch.setattr(shift, "simulate", tally_of)
+    # With the same luck, P1 would win each play of one version that it loses in the other.
+    text = (
+        "play:\n    roll x in 1..2\n    repeat:\n        roll y in 1..3\n        if y == 1:\n            win "
+    )
+    games = [load_one(Path(write(f"{text}P1 if x == {x} else P2", name=f"{x}.rules"))) for x in (1, 2)]
+    versions, both = [SimpleNamespace(game=game) for game in games], [configure(game, {}) for game in games]
+    alarms = 0
+    for seed in range(0, 2 * REPORTS, 2):
+        found = shift.measure_shift(versions, both, plays, seed, None)
+        rows = [*found["wins_by_order"], *found["wins"].values(), found["length"], found["ties"]]
+        alarms += not all(row["noise"] for row in rows)
+    assert alarms <= REPORTS / 20
+
+
+def test_diff_measures_a_shift_that_the_seats_hide(cli, write):
+    text = "rule turn(p: Player):\n    pass\nplay:\n    roll p in Player\n    turn(p)\n    "
+    old, new = write(f"{text}win p", name="old.rules"), write(f"{text}turn(p)\n    win next(p)")
+    found = cli("diff", old, new, "--plays", 300, "--json").json["shift"]
+    assert [(row["change"], row["noise"]) for row in found["wins_by_order"]] == [(-1, False), (1, False)]
+    assert (found["turns"]["change"], found["turns"]["noise"]) == (1, False)
+    assert found["wins"]["P1"]["noise"] and found["length"]["noise"]
+    write(f"{text}win next(p)".replace("turn", "go"))
+    found = cli("diff", old, new, "--plays", 300, "--json").json["shift"]
+    assert (found["wins_by_order"], found["turns"]) == (None, None)
+
+
+@pytest.mark.parametrize(("one", "other"), [(0, 0), (1, 0), (9, 1), (5, 5), (6, 5), (480, 560), (0, 70)])
+def test_the_sign_test_is_exact(one, other):
+    tail = Fraction(sum(comb(one + other, k) for k in range(min(one, other) + 1)), 2 ** (one + other))
+    assert sign_test(one, other) == pytest.approx(float(min(1, 2 * tail)), rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize(
+    ("a", "m", "b", "n"), [(1, 60, 0, 10_000), (4, 4, 0, 4), (0, 9, 0, 9), (9, 9, 5, 5), (31, 60, 333, 1_000)]
+)
+def test_fishers_test_is_exact(a, m, b, n):
+    tail = Fraction(sum(comb(m, k) * comb(n, a + b - k) for k in range(a, a + b + 1)), comb(m + n, a + b))
+    wanted = pytest.approx(float(min(1, 2 * tail)), rel=1e-9, abs=0)
+    assert fisher_test(a, m, b, n) == wanted and fisher_test(b, n, a, m) == wanted
+
+
+@pytest.mark.parametrize("long_plays", [1, 5, 9, 20])
+def test_a_few_long_plays_count_for_no_more_than_their_number(long_plays):
+    old, new = Counter({5: 1_000}), Counter({5: 1_000 - long_plays, 10_000: long_plays})
+    assert mean_test(old, new) >= fisher_test(long_plays, 1_000, 0, 1_000)
+    assert (mean_test(old, new) < 0.001) == (long_plays == 20)
+
+
+def test_shared_wins_neither_hide_an_edge_nor_make_one():
+    assert edge_among(Counter({(0, 1): 5_000, (1,): 12}), "AB", 0.01)["ahead"] == "B"
+    teams = Counter({(0, 1): 530, (2, 3): 470})
+    assert edge_among(teams, "ABCD", 0.01)["verdict"] == "no_edge"
+
+
+def test_each_further_table_raises_the_bar(write):
+    game = load_one(Path(write(FAIR.format(faces=6, rarity=1))))
+    tally = Tally(results=Counter(P1=545, P2=455))
+    found = [balance(game, configure(game, {}), tally, None, tables)["edges"]["seats"] for tables in (1, 3)]
+    assert [edge["verdict"] for edge in found] == ["edge", "no_edge"]
+
+
+@pytest.mark.parametrize(
+    ("won", "random_wins", "verdict", "ahead"),
+    [
+        (1, 0, "too_few", None),
+        (1, 2, "too_few", None),
+        (5, 2, "edge", "search"),
+        (31, 5_000, "no_edge", None),
+        (50, 5_000, "edge", "search"),
+        (10, 5_000, "edge", "random"),
+    ],
+)
+def test_the_search_bot_in_sixty_plays(won, random_wins, verdict, ahead):
+    edge = search_edge(won, 60, Fraction(random_wins, 10_000), 10_000, 0.01)
+    assert (edge["verdict"], edge["ahead"]) == (verdict, ahead)
+
+
+@pytest.mark.parametrize(
+    ("ending", "flags", "sentence"),
+    [
+        ("win P1", ["--plays", 5], "too few plays to tell whether the turn order matters"),
+        ("win P2", ["--plays", 50], "The seat matters: P2 wins more often than P1, 100.0% against 0.0%."),
+        ("roll q in Player\n    win q", [], "No place in the turn order stands out"),
+        ("win Player", [], "Every win was shared by all the seats."),
+        ("lose", [], "The bots never won"),
+        ("win p", ["--bot", "P1=search", "--plays", 30], "The seats had different bots"),
+        ("win p", ["--bot", "P1=search", "--bot", "P2=search", "--plays", 30], "Turn order matters"),
+        ("win p", ["--skill", 4], "too few plays to tell whether thinking ahead pays"),
+    ],
+)
+def test_what_simulate_says(ending, flags, sentence, cli, write):
+    game = write(f"play:\n    roll p in Player\n    p chooses k in 1..2\n    {ending}")
+    assert sentence in cli("simulate", game, "--skill", 0, "--rounds", 2, *flags).words
