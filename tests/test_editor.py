@@ -112,6 +112,15 @@ def test_a_rename_leaves_other_things_of_the_same_name(project):
     assert renamed(project, "score |p", "q") == {"game.rules": GAME.replace("score p", "score q")}
 
 
+@pytest.mark.parametrize("heading", ["(p: Player)", "(\n    p: Player  # whose: anybody's\n)"])
+def test_a_turn_stays_one_under_another_name(project, heading):
+    plain = GAME.replace("sow(p: Player)", f"sow{heading}")
+    marked = GAME.replace("sow(p: Player)", f"sow{heading} as turn")
+    for text in (plain, marked):
+        named = text.replace("sow(", "turn(").replace("in sow:", "in turn:")
+        assert renamed(project, "in |turn:", "sow", named) == {"game.rules": marked}
+
+
 def test_a_value_may_get_a_name_that_needs_quotes(project):
     assert renamed(project, "|blue", "sky blue") == {"game.rules": GAME.replace("blue", '"sky blue"')}
 
@@ -194,6 +203,8 @@ LINE = "bed[spot.Q] = plant"
         ("let limit = 2", "define f(s: Seed) = s.kind.|", ["height"]),
         ("{limit + 1}", "{Coin.|", ["heads", "tails"]),
         ("let limit = 2", "zone z of Seed ordered |", ["hidden", "holds", "seen"]),
+        ("rule sow(p: Player):", "rule sow(p: Player) |", ["as"]),
+        ("rule sow(p: Player):", "rule sow(p: Player) as |", ["turn"]),
         ("let limit = 2", "zone z of Seed seen |", ["by"]),
         ('expect sown in sow: "Why not."', "expect sown in |", ["sow", "play"]),
         ("let limit = 2", "let |", []),

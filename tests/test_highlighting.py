@@ -33,6 +33,8 @@ def keywords(text):
         ("add chooses add in pool where add", "chooses in where"),
         ("assumed pattern on on Cell turned mirrored:", "assumed pattern on turned mirrored"),
         ("win best(p for p in Player\n    by owner)", "win for in by"),
+        ("rule turn(turn: Player) -> bool as turn:", "rule as turn"),
+        ("draw from deck to pile as turn", "draw from to as"),
         ("P1 cannot pick pick", "cannot pick"),
     ],
 )

@@ -21,16 +21,18 @@ def scoped(scope, pattern):
 
 def phrase(word):
     """The keyword, with those that carry it on, as in `seen by owner`."""
+    if word in h.MARKS:
+        return rf"{word}(?=\s*:)"
     goes_on = "|".join(map(phrase, sorted(h.FOLLOWERS.get(word, ()))))
     return rf"{word}\b(?:\s+(?:{goes_on}))?" if goes_on else rf"{word}\b"
 
 
 def grammar():
     # A word after a keyword is a name, even if it could be a keyword elsewhere: `move from from a to b`.
-    then_name = rf"(?:\s+{any_of(h.UNRESERVED)})?"
+    then_name = rf"(?:\s+{any_of(h.UNRESERVED - h.MARKS)})?"
     # Only `seen by` goes on to `owner`.
     infix = "|".join(
-        word + r"\b" if word == "by" else phrase(word) for word in sorted(h.UNRESERVED - h.OPENERS)
+        word + r"\b" if word == "by" else phrase(word) for word in sorted(h.UNRESERVED - h.OPENERS - h.MARKS)
     )
     openers = "|".join(map(phrase, sorted(h.OPENERS - {"assumed"})))
     operand = r'(?=\s+(?!(?:secretly\s+)?chooses\b)[\w"(\[])'

@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from rulecheck.diagnostics import Span
@@ -10,6 +11,7 @@ from rulecheck.editor.project import Analysis, Project, real
 from rulecheck.meaning.game import BUILT_IN_CHECKS, DIRECTIONS
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
+from rulecheck.syntax.parser import lex
 from rulecheck.syntax.words import RESERVED
 
 _BUILT_IN = {*USAGE, *ENDING_VALUES, *DIRECTIONS, "Player", "Direction", "bool"}
@@ -68,6 +70,7 @@ def rename(project: Project, start: Mention, new_name: str) -> list[tuple[Span, 
     name = unicodedata.normalize("NFC", new_name.strip())
     _require_usable(name, start.thing)
     edits = {_place(m.span): (m.span, _spelling(m.span, name)) for ms in found.values() for m in ms}
+    edits |= {_place(colon): (colon, " as turn:") for colon in _unmarked_turns(found, name)}
     by_file: dict[Path, list[tuple[Span, str]]] = defaultdict(list)
     for (path, _), edit in sorted(edits.items(), key=lambda item: item[0], reverse=True):
         by_file[path].append(edit)
@@ -84,6 +87,26 @@ def rename(project: Project, start: Mention, new_name: str) -> list[tuple[Span, 
         if _bindings(after) != _bindings(before):
             raise Refusal(f"`{name}` already means something else in this game.")
     return list(edits.values())
+
+
+def _unmarked_turns(found: dict[Analysis, list[Mention]], name: str) -> Iterator[Span]:
+    """A rule that is a turn only by its name needs the mark to stay one. Gives the colon of its heading."""
+    for analysis, mentions in found.items():
+        for mention in mentions:
+            rule, symbol = mention.declared_by, mention.thing.symbol
+            is_unmarked = isinstance(rule, n.Rule) and not rule.is_marked_as_turn and name != "turn"
+            if is_unmarked and rule and symbol and analysis.game and analysis.game.turn_taker(symbol):
+                yield _heading_colon(rule.span)
+
+
+def _heading_colon(heading: Span) -> Span:
+    depth = 0
+    for token in lex(heading.source.text[heading.start :]):
+        depth += (token in ("(", "[")) - (token in (")", "]"))
+        if token == ":" and not depth:
+            break
+    start = heading.start + (token.start_pos or 0)
+    return heading.source.span(start, start + 1)
 
 
 def _require_usable(name: str, thing: Thing) -> None:

@@ -92,10 +92,19 @@ class Checker:
             case n.Rule():
                 symbol.parameters = declare_parameters(scope, node.parameters)
                 symbol.type = resolve(scope, node.result, may_be_many=False) if node.result else UNKNOWN
+                with self._world.attempt():
+                    self._turn_mark(node, symbol)
                 check_block(scope, node.body, Nesting(node))
                 if node.result and not always_leaves(node.body, by_break=False):
                     message = f"`{symbol.name}` can reach its end without a result"
                     raise error(Code.BAD_DECLARATION, node.name.span, message, "end every path with `return`")
+
+    def _turn_mark(self, node: n.Rule, symbol: Symbol) -> None:
+        is_unsure = any(parameter.type == UNKNOWN for parameter in symbol.parameters)
+        if node.is_marked_as_turn and not self._game.turn_taker(symbol) and not is_unsure:
+            message = f"`{symbol.name}` is marked `as turn`, but has no `Player` parameter"
+            help = f"say whose turn it is, as in `rule {symbol.name}(p: Player) as turn:`"
+            raise error(Code.BAD_DECLARATION, node.name.span, message, help)
 
     def _option(self, node: n.Option, symbol: Symbol) -> None:
         scope = Scope(self._world, Symbol(symbol.name, Role.CONSTANT))

@@ -123,8 +123,9 @@ class Game:
 
     def turn_taker(self, rule: Symbol) -> Symbol | None:
         """If the rule is a turn, the parameter that says whose."""
+        is_marked = isinstance(rule.node, nodes.Rule) and rule.node.is_marked_as_turn
         seats = (p for p in rule.parameters if p.type == PLAYER and p.role is Role.FIXED)
-        return next(seats, None) if rule.name == "turn" else None
+        return next(seats, None) if is_marked or rule.name == "turn" else None
 
     def is_built_in(self, value: nodes.Expr, name: str) -> bool:
         symbol = self.meanings.get(value.name if isinstance(value, nodes.Apply) else value)

@@ -72,7 +72,9 @@ _BUILD: dict[str, Callable[..., object]] = {
     "collection_type": n.CollectionType,
     "define": lambda s, name, parameters, value: n.Define(s, name, _listed(parameters), value),
     "score": _score,
-    "rule": lambda s, name, parameters, result, body: n.Rule(s, name, _listed(parameters), result, body),
+    "rule": lambda s, name, parameters, result, turn, body: n.Rule(
+        s, name, _listed(parameters), result, body, bool(turn)
+    ),
     "play": lambda s, body: n.Rule(s, n.Name(s, "play"), [], None, body),
     "parameter": n.Parameter,
     "zone_parameter": lambda s, name, kind: n.Parameter(s, name, kind, is_zone=True),

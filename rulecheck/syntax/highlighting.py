@@ -31,7 +31,7 @@ OPENERS = frozenset(
 )
 """Those of them that begin a line. The others follow a value, or one of the words below."""
 FOLLOWERS = {
-    "as": {"written"},
+    "as": {"turn", "written"},
     "by": {"owner"},
     "cannot": {"pick"},
     "draw": {"from"},
@@ -42,6 +42,8 @@ FOLLOWERS = {
     "turned": {"mirrored"},
     "zone": {"of"},
 }
+MARKS = frozenset(FOLLOWERS["as"])
+"""These are keywords only just before a colon. After the `as` of a `draw` they are names."""
 CONSTANTS = frozenset({"true", "false", "none"})
 OPERATOR_WORDS = EXPRESSION_WORDS - CONSTANTS - {"if", "else", "for", "players"}
 NAMING_TYPES = frozenset({"type", "enum", "die", "grid", "cards", "pattern"})
@@ -93,7 +95,7 @@ class RulesLexer(Lexer):
                 continue
             if kind is Name:
                 opens = starts_line and word in OPENERS and bool(_OPERAND.match(text, match.end()))
-                follows = after_value and word in UNRESERVED
+                follows = after_value and word in UNRESERVED - MARKS
                 is_keyword = word in RESERVED or opens or follows or _goes_on(keywords, word, match)
                 kind = _keyword(word, starts_line) if is_keyword else _name(keywords, match)
             yield match.start(), kind, word
@@ -112,7 +114,7 @@ def _goes_on(keywords: list[str], word: str, match: re.Match[str]) -> bool:
     rest = match.string[match.end() : match.end() + 40].lstrip(" ")
     if word == "owner":
         return keywords[-2:] == ["seen", "by"]
-    return rest.startswith(":") if word == "written" else word != "of" or not re.match(r"of\b|\[", rest)
+    return rest.startswith(":") if word in MARKS else word != "of" or not re.match(r"of\b|\[", rest)
 
 
 def _keyword(word: str, starts_line: bool) -> Kind:

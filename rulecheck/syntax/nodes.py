@@ -442,6 +442,7 @@ class Rule(NamedDeclaration):
     parameters: list[Parameter]
     result: TypeExpr | None
     body: Block
+    is_marked_as_turn: bool = False
 
 
 @dataclass(eq=False)
