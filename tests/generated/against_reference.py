@@ -1,0 +1,77 @@
+"""Holds the product, through its public interface, to the reference interpreter."""
+
+from fractions import Fraction
+
+from reference.observers import Event, by_name
+from reference.values import spelled
+
+from rulecheck.syntax import nodes
+
+
+def product_positions(game, tree):
+    """The product's position for each of the tree's, which is compared before any that follows it."""
+    found = {}
+    for picks, expected in tree.positions.items():
+        if picks:
+            found[picks] = found[picks[:-1]].apply(tree.positions[picks[:-1]].options[picks[-1]])
+        else:
+            found[picks] = game.start()
+        yield expected, found[picks]
+
+
+def compare_positions(game, tree, views=True):
+    claims = {claim.name.word for claim in tree.components.game.all(nodes.Claim)}
+    stories = _Partition()
+    for expected, position in product_positions(game, tree):
+        _same("result", expected, position.result, expected.result)
+        _same("mover", expected, position.mover, expected.mover)
+        options, weights = position.options, position.weights
+        total = sum(weights)
+        odds = sorted((spelled(name), Fraction(n, total)) for name, n in zip(options, weights, strict=True))
+        _same("odds", expected, odds, sorted(expected.odds.items()))
+        # The manual does not say whether a pause with nothing to pick is a position, where claims are read.
+        open = claims if expected.result in ("!stuck", "!shortage") else set()
+        _same("violated", expected, set(position.violated) - open, expected.violated - open)
+        if expected.is_fault:
+            continue
+        _same_table("state", expected, position.state, expected.state)
+        for seat, known in expected.knowledge.items() if views else ():
+            view = position.view(seat)
+            _same_table(f"{seat}'s state", expected, view.state, by_name(known.table.state))
+            if hasattr(view, "piles"):
+                _same_table(f"{seat}'s piles", expected, view.piles, by_name(known.table.piles))
+            _same(f"{seat}'s options", expected, view.options, options * (expected.mover == seat))
+            stories.add(seat, expected, view)
+
+
+def _same(what, expected, found, wanted):
+    assert found == wanted, f"{what} after {_told(expected)}: {found}, but the reference has {wanted}"
+
+
+def _same_table(what, expected, found, wanted):
+    if repr(sorted(found.items())) != repr(sorted(wanted.items())):
+        names = [n for n in {**found, **wanted} if repr(found.get(n, ...)) != repr(wanted.get(n, ...))]
+        _same(
+            what, expected, *(repr({n: table[n] for n in names if n in table}) for table in (found, wanted))
+        )
+
+
+def _told(position):
+    return f"[{', '.join(position.picks)}]"
+
+
+class _Partition:
+    """A story's wording is free, but it must tell all that was noticed, and nothing that was not."""
+
+    def __init__(self):
+        self._by_knowledge, self._by_view = {}, {}
+
+    def add(self, seat, position, view):
+        known = position.knowledge[seat]
+        twin, its_view = self._by_knowledge.setdefault((seat, known), (position, view))
+        assert view == its_view, (
+            f"{seat} can tell {_told(position)} from {_told(twin)}: {view.story} and {its_view.story}"
+        )
+        events = [seen.gist for seen in known.history if isinstance(seen, Event)]
+        twin, its_events = self._by_view.setdefault((seat, repr(view)), (position, events))
+        assert events == its_events, f"{seat} cannot tell {_told(position)} from {_told(twin)}: {view.story}"

@@ -1,0 +1,178 @@
+"""The value of an expression.
+
+`names` maps each symbol in scope to a `Local`, or for state and zones to their entries by index.
+"""
+
+import operator
+
+from rulecheck.meaning.game import Role
+from rulecheck.syntax import nodes
+
+from . import zones
+from .boards import cell_at, where
+from .built_ins import AGGREGATES, FUNCTIONS
+from .storage import Local
+from .values import Fault, TooSlow, in_order, rank, real, without
+
+_ARITHMETIC = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": operator.floordiv,
+    "mod": operator.mod,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_LONGEST_RANGE = 100_000
+
+
+class Reader:
+    def __init__(self, components, world=None, patience=10**7):
+        self.components, self.game, self.world = components, components.game, world
+        self.earlier, self.patience = None, patience
+
+    def value(self, expr, names):
+        self.patience -= 1
+        if self.patience < 0:
+            raise TooSlow
+        return getattr(self, f"_{type(expr).__name__.lower()}")(expr, names)
+
+    def real(self, expr, names):
+        return real(self.value(expr, names))
+
+    def entries(self, expr, names):
+        """The entries that the expression names: one, or without an index all of its table. Else None."""
+        table = names.get(self.game.meanings.get(expr.name if isinstance(expr, nodes.Index) else expr))
+        if not isinstance(table, dict):
+            return None
+        if not isinstance(expr, nodes.Index):
+            return list(table.values())
+        if (index := tuple(self.value(part, names) for part in expr.indices)) not in table:
+            raise Fault("range")
+        return [table[index]]
+
+    def pictured(self, picture, board, names):
+        """A value for each cell of the board. A small picture lies at `a1`, and the rest is dots."""
+        symbol, rows = self.game.meanings[board], self.game.pictures[picture][::-1]
+        words = {(x, y): word for y, row in enumerate(rows, 1) for x, word in enumerate(row, 1)}
+        dot = {"number": 0, "bool": False}.get(symbol.type.form)
+        places = (where(cell) for (cell,) in names[symbol])
+        return [self.value(words[place], names) if place in words else dot for place in places]
+
+    def matches(self, clause, names):
+        """Each item that passes the `where`, with the names that then hold."""
+        for item in self.value(clause.items, names):
+            inner = names | {self.game.meanings[clause.name]: Local(item)}
+            if clause.condition is None or self.real(clause.condition, inner):
+                yield item, inner
+
+    def defined(self, define, arguments, names):
+        given = zip(define.parameters, arguments, strict=True)
+        fitted = {self.game.meanings[p.name]: self._passed(p, value) for p, value in given}
+        return self.value(define.value, names | fitted)
+
+    def _passed(self, parameter, argument):
+        return argument if parameter.is_zone else Local(self.components.fit(argument, parameter.type))
+
+    def _literal(self, expr, names):
+        return expr.value
+
+    def _name(self, expr, names):
+        symbol = self.game.meanings[expr]
+        if isinstance(names.get(symbol), Local):
+            return names[symbol].value
+        match symbol.role:
+            case Role.STATE | Role.ZONE:
+                return self._index(expr, names)
+            case Role.MEMBER | Role.CELL:
+                return self.components.member(symbol.type.name, symbol.name)
+            case Role.DEFINE:
+                return self.defined(symbol.node, [], names)
+            case Role.BUILT_IN if symbol.name != "bool":
+                ending, winners = self.world.ending, self.world.winners
+                return {"winners": winners, "ended": bool(ending), "lost": ending == "lose"}[symbol.name]
+        return self.components.constant(symbol)
+
+    _text = _name
+
+    def _index(self, expr, names):
+        held = [self.world.contents[entry] for entry in self.entries(expr, names)]
+        symbol = self.game.meanings[expr.name if isinstance(expr, nodes.Index) else expr]
+        if symbol.role is Role.ZONE:
+            return in_order(piece for layers in held for piece in zones.pieces(layers))
+        return tuple(held) if symbol.axes and not isinstance(expr, nodes.Index) else held[0]
+
+    def _attribute(self, expr, names):
+        if expr in self.game.meanings:
+            return self._name(expr, names)
+        kind = self.game.types[expr.owner].plain.name
+        return self.components.attribute(kind, self.real(expr.owner, names), expr.name.word)
+
+    def _listed(self, expr, names):
+        return tuple(self.value(item, names) for item in expr.items)
+
+    def _conditional(self, expr, names):
+        return self.value(expr.then if self.real(expr.condition, names) else expr.otherwise, names)
+
+    def _unary(self, expr, names):
+        operand = self.real(expr.operand, names)
+        return not operand if expr.operator == "not" else -operand
+
+    def _binary(self, expr, names):
+        sign = expr.operator
+        if sign == "and":
+            return self.real(expr.left, names) and self.real(expr.right, names)
+        if sign == "or":
+            return self.real(expr.left, names) or self.real(expr.right, names)
+        for board, picture in ((expr.left, expr.right), (expr.right, expr.left)):
+            if picture in self.game.pictures:
+                return (list(self.value(board, names)) == self.pictured(picture, board, names)) == (
+                    sign == "=="
+                )
+        left, right = self.value(expr.left, names), self.value(expr.right, names)
+        if sign in ("==", "!="):
+            return (rank(left) == rank(right)) == (sign == "==")
+        if sign == "in":
+            return rank(left) in map(rank, right)
+        if isinstance(left, tuple):
+            return left + right if sign == "+" else without(left, right)
+        left, right = real(left), real(right)
+        if sign == "..":
+            if right - left > _LONGEST_RANGE:
+                raise TooSlow
+            return tuple(range(left, right + 1))
+        if sign in ("/", "mod") and right < 1:
+            raise Fault("range")
+        return _ARITHMETIC[sign](left, right)
+
+    def _apply(self, expr, names):
+        symbol = self.game.meanings[expr.name]
+        if self.game.is_built_in(expr, "before"):
+            return Reader(self.components, self.earlier, self.patience).value(expr.arguments[0], names)
+        if symbol.role is Role.DEFINE:
+            given = zip(symbol.node.parameters, expr.arguments, strict=True)
+            return self.defined(symbol.node, [self.argument(p, e, names) for p, e in given], names)
+        arguments = [self.real(argument, names) for argument in expr.arguments]
+        if symbol.role is Role.TYPE:
+            return real(cell_at(self.components.members(symbol.type.name), *arguments))
+        return FUNCTIONS[symbol.name](*arguments)
+
+    def argument(self, parameter, expr, names):
+        return dict(enumerate(self.entries(expr, names))) if parameter.is_zone else self.value(expr, names)
+
+    def _comprehension(self, expr, names):
+        scopes = self._scopes(expr.clauses, names)
+        if expr.keys:
+            items = ((self.value(expr.body, s), [self.real(key, s) for key in expr.keys]) for s in scopes)
+        else:
+            items = (self.value(expr.body, scope) for scope in scopes)
+        return AGGREGATES[expr.function.word](items) if expr.function else tuple(items)
+
+    def _scopes(self, clauses, names):
+        if not clauses:
+            yield names
+            return
+        for _, inner in self.matches(clauses[0], names):
+            yield from self._scopes(clauses[1:], inner)

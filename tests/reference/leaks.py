@@ -1,0 +1,35 @@
+"""The `leak` check by brute force: plays that look the same to a player, and then ask different things.
+
+The manual leaves a little open about what looks the same, so there are two tests. A pair that is surely a
+leak refutes a proof, and the pair shown for a violation must at least possibly be one.
+"""
+
+from collections import defaultdict
+from itertools import combinations
+
+from .observers import Event, Turn
+
+
+def sure_leak(tree):
+    """A seat and two positions, or None."""
+    turns = defaultdict(dict)
+    for position in tree.positions.values():
+        for seat, known in position.knowledge.items():
+            if known.can_tell and position.mover:
+                turns[seat, known.history[:-1]].setdefault(_gist(known.history[-1]), position)
+    pairs = ((seat, *pair) for (seat, _), found in turns.items() for pair in combinations(found.values(), 2))
+    return next(pairs, None)
+
+
+def may_be_a_leak(one, other):
+    def parts(known):
+        *earlier, turn = map(_gist, known.history)
+        return earlier, turn
+
+    both = [(known, other.knowledge[seat]) for seat, known in one.knowledge.items() if other.knowledge]
+    told = [(parts(mine), parts(theirs)) for mine, theirs in both if mine.can_tell and theirs.can_tell]
+    return any(mine[0] == theirs[0] and mine[1] != theirs[1] for mine, theirs in told)
+
+
+def _gist(seen):
+    return seen._replace(detail=None) if isinstance(seen, Event | Turn) else seen

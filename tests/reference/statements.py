@@ -1,0 +1,266 @@
+"""Runs the rules. A statement that can pause is a generator, which yields a `Pause` and is sent the pick."""
+
+from itertools import repeat
+
+from rulecheck.syntax import nodes
+
+from .audiences import Audiences
+from .expressions import Reader
+from .observers import Event, Observer, shown
+from .pauses import Pause
+from .pieces import Pieces
+from .storage import Local, World
+from .values import Fault, in_order, named, real, spelled
+
+
+class _Break(Exception):
+    pass
+
+
+class _Return(Exception):
+    pass
+
+
+class _GameOver(Exception):
+    pass
+
+
+class Runner(Pieces):
+    def __init__(self, components, patience):
+        self.components, self.game, self.world = components, components.game, World()
+        self.held, self.reader = self.world.contents, Reader(components, self.world, patience)
+        self.audiences = Audiences(self.reader)
+        self.names, self.entries = {}, []
+        self.observers = [Observer(p, self.entries, self.world, components) for p in components.players]
+        self.broken, self.steps, self._parts = set(), 0, []
+
+    def play(self):
+        yield from self._set_out()
+        try:
+            yield from self._rule(self.game.play, self.names)
+        except _GameOver:
+            for score in (define for define in self.game.all(nodes.Define) if define.is_score):
+                for player in self.components.players:
+                    real(self.reader.defined(score, [player], self.names))
+        else:
+            raise Fault("no_result")
+
+    def claim(self, claim, names):
+        """Notes it as broken if it is false, or if reading it is a fault."""
+        try:
+            if self.reader.real(claim.condition, names):
+                return
+        except Fault:
+            pass
+        self.broken.add(claim.name.word)
+
+    def count(self, expr, names):
+        if (count := self.reader.real(expr, names)) < 0:
+            raise Fault("range")
+        return count
+
+    def _set_out(self):
+        for declaration in self.game.declarations:
+            if isinstance(declaration, nodes.State | nodes.Zone):
+                table = self.names[self.game.meanings[declaration.name]] = self.components.entries(
+                    declaration
+                )
+                self.entries += table.values()
+        for entry in (entry for entry in self.entries if entry.is_zone):
+            self.start_zone(entry.declaration, entry)
+        for state in self.game.all(nodes.State):
+            yield from self._state(state, self.names)
+
+    def _block(self, block, names):
+        names = dict(names)
+        for statement in block.statements:
+            yield from getattr(self, f"_{type(statement).__name__.lower()}")(statement, names) or ()
+
+    def _rule(self, rule, names):
+        try:
+            yield from self._block(rule.body, names)
+        except _Return as returned:
+            return returned.args[0]
+        return None
+
+    def _local(self, expr, names):
+        """The value and audience of an expression, or of a call of a rule."""
+        if not (symbol := self.game.called_rule(expr)):
+            return Local(self.reader.value(expr, names), self.audiences.of(expr, names))
+        rule, passed = symbol.node, {}
+        for parameter, argument in zip(rule.parameters, expr.arguments, strict=True):
+            given = self.reader.argument(parameter, argument, names)
+            if not parameter.is_zone:
+                given = Local(self.components.fit(given, parameter.type), self.audiences.of(argument, names))
+            passed[self.game.meanings[parameter.name]] = given
+        result = yield from self._rule(rule, self.names | passed)
+        if rule.result:
+            self.components.fit(result.value, rule.result)
+        return result
+
+    def _call(self, call, names):
+        yield from self._local(call.call, names)
+
+    def _return(self, statement, names):
+        raise _Return((yield from self._local(statement.value, names)) if statement.value else None)
+
+    def _let(self, let, names):
+        names[self.game.meanings[let.name]] = yield from self._local(let.value, names)
+
+    def _state(self, state, names):
+        names[self.game.meanings[state.name]] = self.components.entries(state)
+        yield from self._set(state.name, state.initial, names)
+
+    def _set(self, target, expr, names):
+        if expr in self.game.pictures:
+            audience, values = self.audiences.everybody, self.reader.pictured(expr, target, names)
+        else:
+            given = yield from self._local(expr, names)
+            audience, values = given.audience, repeat(given.value)
+        for entry, value in zip(self.reader.entries(target, names), values, strict=False):
+            self.held[entry] = self.components.fit(value, entry.declaration.type)
+            if entry.declaration not in self.game.declarations:
+                self.audiences.of_local_state[entry] = audience
+            for observer in self.observers:
+                observer.assigned(entry, value)
+
+    def _assign(self, assign, names):
+        if assign.operator == "=":
+            yield from self._set(assign.target, assign.value, names)
+            return
+        given = yield from self._local(assign.value, names)
+        amount = real(given.value) * (1 if assign.operator == "+=" else -1)
+        (entry,) = self.reader.entries(assign.target, names)
+        self.held[entry] = self.components.fit(real(self.held[entry]) + amount, entry.declaration.type)
+        for observer in self.observers:
+            observer.added(entry, amount)
+
+    def _if(self, statement, names):
+        if self.reader.real(statement.condition, names):
+            yield from self._block(statement.then, names)
+        elif isinstance(statement.otherwise, nodes.If):
+            yield from self._if(statement.otherwise, names)
+        elif statement.otherwise:
+            yield from self._block(statement.otherwise, names)
+
+    def _while(self, loop, names):
+        yield from self._loop(loop.body, self._laps(loop, names))
+
+    def _laps(self, loop, names):
+        tables, seen = [table for table in names.values() if isinstance(table, dict)], set()
+        while loop.condition is None or self.reader.real(loop.condition, names):
+            now = (self.steps, *(self.held[entry] for table in tables for entry in table.values()))
+            if now in seen:
+                raise Fault("runaway")
+            seen.add(now)
+            yield names
+
+    def _repeat(self, loop, names):
+        yield from self._loop(loop.body, (names for _ in range(self.count(loop.times, names))))
+
+    def _for(self, loop, names):
+        if not loop.together:
+            yield from self._loop(loop.body, (inner for _, inner in self._items(loop.clause, names)))
+            return
+        if not self._parts:
+            for observer in self.observers:
+                observer.begin_together()
+        self._parts.append(None)
+        try:
+            yield from self._loop(loop.body, self._turns(loop.clause, names))
+        finally:
+            self._parts.pop()
+            for observer in self.observers:
+                if self._parts:
+                    observer.is_waiting = observer.player is not self._parts[-1]
+                else:
+                    observer.end_together()
+
+    def _items(self, clause, names):
+        audience = self.audiences.of_variable(clause, names)
+        for item, inner in self.reader.matches(clause, names):
+            yield item, inner | {self.game.meanings[clause.name]: Local(item, audience)}
+
+    def _turns(self, clause, names):
+        for player, inner in self._items(clause, names):
+            self._parts[-1] = real(player)
+            for observer in self.observers:
+                observer.is_waiting = observer.player is not player
+            yield inner
+
+    def _loop(self, body, scopes):
+        try:
+            for scope in scopes:
+                yield from self._block(body, scope)
+        except _Break:
+            pass
+
+    def _break(self, statement, names):
+        raise _Break
+
+    def _pass(self, statement, names):
+        pass
+
+    def _check(self, check, names):
+        self.claim(check, names)
+
+    def _end(self, end, names):
+        if end.winners:
+            self.world.winners = in_order(set(self.several(end.winners, names)))
+            if not self.world.winners:
+                raise Fault("no_result")
+        self.world.ending = "+".join(player.name for player in self.world.winners) or end.word
+        raise _GameOver
+
+    def _roll(self, roll, names):
+        if not (faces := tuple(item for item, _ in self.reader.matches(roll.clause, names))):
+            raise Fault("shortage")
+        audience = self.audiences.of_variable(roll.clause, names)
+        face = yield Pause(None, None, faces)
+        self._picked(None, face, audience)
+        names[self.game.meanings[roll.clause.name]] = Local(face, audience)
+
+    def _choose(self, choose, names):
+        who, clause, decline = self.reader.real(choose.who, names), choose.clause, choose.decline
+        options = tuple(item for item, _ in self.reader.matches(clause, names))
+        audience = self.audiences.of_variable(clause, names)
+        pick = yield from self._ask(who, clause.name.word, options, [decline] if decline else [], names)
+        if is_declined := isinstance(pick, str):
+            audience = self.audiences.everybody
+        audience = frozenset([who, *([] if choose.secretly else audience)])
+        self._picked(who, pick, audience)
+        if is_declined:
+            pick = () if self.game.types[clause.items].inner.form == "many" else None
+        names[self.game.meanings[clause.name]] = Local(pick, audience)
+        if is_declined and decline.body:
+            yield from self._block(decline.body, names)
+
+    def _menu(self, menu, names):
+        who = self.reader.real(menu.who, names)
+        label = yield from self._ask(who, None, (), menu.branches, names)
+        self._picked(who, label, [] if menu.secretly else self.audiences.everybody)
+        yield from self._block(next(b for b in menu.branches if b.label == label).body, names)
+
+    def _ask(self, who, question, options, branches, names):
+        options += tuple(b.label for b in branches if not b.condition or self.reader.real(b.condition, names))
+        if not options:
+            raise Fault("stuck")
+        return (yield Pause(who, question, options))
+
+    def _picked(self, who, pick, audience):
+        event = Event(("pick", named(who), spelled(named(pick))), repr(named(pick)))
+        for observer in self.observers:
+            observer.notice_pick(who, event, audience)
+
+    def _reveal(self, reveal, names):
+        stored = [e for e in self.reader.entries(reveal.value, names) or [] if e in self.entries]
+        value = named(self.reader.value(reveal.value, names))
+        audience = self.several(reveal.audience, names) if reveal.audience else self.components.players
+        if stored:
+            event = Event(("reveal", *((entry, shown(entry, self.held[entry])) for entry in stored)))
+        else:
+            event = Event(("reveal", spelled(value)), repr(value))
+        for observer in (observer for observer in self.observers if observer.player in audience):
+            observer.notice(event)
+            for entry in stored:
+                observer.reveal(entry)
