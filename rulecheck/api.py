@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -12,15 +12,15 @@ from rulecheck.checking.games import load_games, load_one
 from rulecheck.checking.narration import tell_move
 from rulecheck.checking.results import FORMAT
 from rulecheck.checking.run import check_games
-from rulecheck.checking.viewing import Onlooker, entries, everything
+from rulecheck.checking.viewing import Onlooker, entries, piles
 from rulecheck.goals import Goal
+from rulecheck.knowledge.observations import ObservationModel, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
 from rulecheck.python.engine import Engine
 from rulecheck.search.referee import START, Referee
-from rulecheck.search.views import Sights, watched_step
 
 Option = int | bool | str | list["Option"] | None
 """A pick by name, as in a trace: `3`, `"Hold"`, `"b2"`, `["H", "Li"]`."""
@@ -31,7 +31,7 @@ class Game:
     """One game in one configuration. Make it with `load`."""
 
     def __init__(self, file: str, engine: Engine) -> None:
-        self._file, self._engine, self._sights = file, engine, Sights(engine)
+        self._file, self._engine, self._model = file, engine, ObservationModel(engine)
 
     @property
     def title(self) -> str:
@@ -56,9 +56,11 @@ class View:
     state: dict[str, Option]
     """As `Position.state`, with `"?"` for each hidden value or piece."""
     story: list[str]
-    """A sentence for each move and reveal that they have seen."""
+    """A sentence for each pick, move and reveal that they have noticed."""
     options: list[Option]
     """Empty unless it is their choice."""
+    piles: dict[str, list[Option]] = field(default_factory=dict)
+    """Each ordered zone that they see, from the top down, with `"?"` for each shuffled piece."""
 
 
 class Position:
@@ -106,7 +108,7 @@ class Position:
     def state(self) -> dict[str, Option]:
         """Every state and zone, hidden or not, by names such as `"hand[P1]"`. A bot should use `view`."""
         slots = self._slots or self._before or tuple(self._engine.machine.initial)
-        return self._named(everything(self._game._sights.things, slots))
+        return self._named(self._game._model.everything(slots))
 
     @property
     def trace(self) -> dict[str, Any]:
@@ -119,12 +121,15 @@ class Position:
             raise ValueError(
                 f"there is no player {player!r}; the players are {', '.join(self._game.players)}"
             )
-        onlooker = Onlooker(self._engine, self._game._sights, self._game.players.index(player))
+        model = self._game._model
+        onlooker = Onlooker(model, self._game.players.index(player))
         steps = [position for position in self._history if position._slots]
         for position in steps:
             onlooker.follow(watched_step(self._engine, position._before, position._pick))
-        state = self._named(onlooker.outlook.values) if steps else {}
-        return View(state, onlooker.story, self.options if self.mover == player else [])
+        picture, slots = onlooker.view.picture, self._slots
+        offered = model.offered(slots, self._picks) if slots and self.mover == player else []
+        options = [self._engine.name(slots, pick) for pick in offered] if slots else []
+        return View(self._named(picture) if steps else {}, onlooker.story, options, piles(model, picture))
 
     def apply(self, option: Option) -> "Position":
         """Raises `ValueError` if it is not one of the options. A list may be in any order."""
@@ -144,7 +149,7 @@ class Position:
         return found[::-1]
 
     def _named(self, values: tuple[Any, ...]) -> dict[str, Option]:
-        return {entry.name: entry.value for entry in entries(self._engine, self._game._sights, values)}
+        return {entry.name: entry.value for entry in entries(self._game._model, values)}
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ import pytest
 from support import CASES
 
 from rulecheck.checking.games import load_one
+from rulecheck.knowledge.observations import watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.playtest.bots import SearchBot, Thinker
 from rulecheck.python.engine import Engine
-from rulecheck.search.views import watched_step
 
 TIC_TAC_TOE = CASES / "classics/tic_tac_toe.rules"
 CARDS = """

@@ -73,8 +73,8 @@ def test_the_generator_uses_every_construct(monkeypatch):
         game = load(files | {MAIN: f"{files[MAIN]}let {GAUGE} = 1\n"})
         used |= {f"word {word}" for word in _words(game)}
         if machine := machine_of(game):
-            parts = [part for block in machine.blocks.values() for part in block.parts]
-            roots = [expr for part in parts for expr in flow.expressions(part)]
+            parts = machine.parts
+            roots = [expr for part in parts for expr in part.expressions]
             used |= {type(part) for part in parts} | {f"op {e.op}" for root in roots for e in root.walk()}
             used |= {f"fault {machine.sites[site].check}" for site in flow.fault_sites(machine)}
     # Lark leaves out of the tree the rules whose names begin with `_`, and those that only pass a child on.

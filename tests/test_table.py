@@ -15,12 +15,12 @@ from support import CASES, SPEC, TESTS, after, served
 import rulecheck
 from rulecheck.checking.games import load_one
 from rulecheck.checking.viewing import Onlooker, entries
+from rulecheck.knowledge.observations import Sights, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.runtime import Fault
 from rulecheck.publish import table
 from rulecheck.python.engine import Engine
-from rulecheck.search.views import Sights, watched_step
 
 GAMES = sorted(folder.name for folder in SPEC.iterdir())
 SMALL = [

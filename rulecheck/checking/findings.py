@@ -8,14 +8,13 @@ from rulecheck.checking.narration import Values, culprits, table_values, tell_pl
 from rulecheck.checking.results import Finding
 from rulecheck.diagnostics import Contradiction, Span, counted
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Sighting
+from rulecheck.knowledge.leaks import LeakSearch
 from rulecheck.lowering.lower import components, render
-from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Check, Pause, Site, Transfer
 from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Game
 from rulecheck.python.engine import Engine
-from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.replay import Event, Playback, confirm, replayed
 from rulecheck.syntax.nodes import Prose
 
@@ -51,17 +50,20 @@ class Narrator:
         if found is None:
             return None
         ends = [each.positions[-1] for each in (play, twin)]
-        if found[1] == "options":
+        one, other_end = found.asked
+        if one.seat != other_end.seat:
+            asked = ("nobody" if each.seat is None else f"P{each.seat + 1}" for each in found.asked)
+            told = "sees that {} is asked after one and {} after the other".format(*asked)
+        elif one.options != other_end.options:
             offered = ([engine.show(p.positions[-1], pick) for pick in p.options] for p in (play, twin))
             lists = (f"[{', '.join(names[:8])}{', ...' * (len(names) > 8)}]" for names in offered)
             told = "has the options {} after one and {} after the other".format(*lists)
         else:
-            asked = ("nobody" if (seat := engine.seat(end)) is None else f"P{seat + 1}" for end in ends)
-            told = "sees that {} is asked after one and {} after the other".format(*asked)
+            told = f"is asked for `{one.subject}` after one and `{other_end.subject}` after the other"
         pause = engine.pauses.get(ends[0][0]) or engine.pauses[ends[1][0]]
         site, message = (
             self._machine.sites[pause.site],
-            f"P{found[0] + 1} cannot tell two plays apart, yet {told}",
+            f"P{found.seat + 1} cannot tell two plays apart, yet {told}",
         )
         trace, other = (tell_play(engine, each.positions, each.picks) for each in (play, twin))
         return Finding(
@@ -130,8 +132,8 @@ class Narrator:
         machine, tables = self._machine, set[Table]()
         for block in machine.blocks.values():
             for part in block.parts:
-                if number in flow.sites(part):
-                    tables |= flow.reads(part)
+                if number in part.sites:
+                    tables |= part.reads
                     if isinstance(part, Transfer) and part.origin:
                         tables.add(part.origin.zone.counts)
                     if isinstance(part, Pause):
@@ -139,7 +141,7 @@ class Narrator:
         for head, loop in machine.spinning.items():
             if loop.runaway == number:
                 inside = (block for block in machine.blocks.values() if loop in block.loops)
-                read = {table for block in inside for part in block.parts for table in flow.reads(part)}
+                read = {table for block in inside for part in block.parts for table in part.reads}
                 tables |= {table for table in read if table.lasting or table in machine.blocks[head].live}
         return self._values(machine.sites[number], tables, event)
 

@@ -9,18 +9,18 @@ from rulecheck.cache import Cache
 from rulecheck.checking.result_cache import Options, remembered, text_key
 from rulecheck.checking.verdicts import Judge, Verdicts
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting, goals_of
+from rulecheck.knowledge.dependence import Dependence
+from rulecheck.knowledge.leaks import LeakSearch
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.induction.certificates import certificate
 from rulecheck.proofs.induction.prover import ROUNDS, Prover
-from rulecheck.proofs.taint import cannot_leak
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.exhaustive import Exhaustive, probe
 from rulecheck.search.guided_search import GuidedSearch
-from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.plays import Explorer
 from rulecheck.search.shrink import shrink
 from rulecheck.wasm.engine import Outgrown
@@ -157,7 +157,7 @@ class Investigation:
 
     def _settle_leak(self) -> None:
         engine, ledger = self._engine, self._ledger
-        if cannot_leak(engine.machine):
+        if Dependence(engine.machine).cannot_leak:
             ledger.ruled_out(LEAK, "static")
             return
         found = LeakSearch(engine, Budget(20_000, 10)).exhaust()

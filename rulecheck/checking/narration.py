@@ -6,10 +6,10 @@ from contextlib import suppress
 from rulecheck.checking.results import Move
 from rulecheck.machine.evaluate import Evaluator, TooLong, contents
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import BagRef, Machine
+from rulecheck.machine.program import Machine
 from rulecheck.machine.runtime import Fault, minus
 from rulecheck.machine.shapes import Value
-from rulecheck.machine.storage import Table, Use
+from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.python.engine import Engine, Position
 from rulecheck.value_types import UNKNOWN, many
 
@@ -17,34 +17,34 @@ Values = list[tuple[str, str]]
 _MOST_ENTRIES = 12
 
 
-def telling_of(engine: Engine, position: Position, names_subject: bool) -> str:
-    """A sentence for a move from here, with `{}` where the pick goes."""
-    pause = engine.pauses[position[0]]
-    if pause.kind == "draw":
-        origin, target = (place_name(engine.machine, place, position) for place in pause.seen_in)
-        return f"drawn from {origin} to {target}: {{}}"
-    if pause.kind == "roll":
-        return f"rolled for {pause.subject}: {{}}"
-    subject = f" as {pause.subject}" if pause.subject and names_subject else ""
-    return f"{engine.mover(position)} chooses {{}}{subject}"
-
-
 def tell_move(engine: Engine, position: Position, pick: Value) -> Move:
-    line = engine.machine.sites[engine.pauses[position[0]].site].span.line
-    telling = telling_of(engine, position, pick is not None)
+    pause = engine.pauses[position[0]]
+    ends = [
+        bag_name(engine.machine, end.zone, end.row and Evaluator(position).value(end.row))
+        for end in pause.route or ()
+    ]
+    telling = sentence_for(engine.seat(position), ends, "" if pick is None else pause.subject)
+    line = engine.machine.sites[pause.site].span.line
     return Move(
         engine.mover(position), engine.name(position, pick), line, engine.show(position, pick), telling
     )
+
+
+def sentence_for(seat: int | None, ends: Sequence[str], subject: str) -> str:
+    """With `{}` where the pick goes. Only a draw has ends."""
+    if ends:
+        return f"drawn from {ends[0]} to {ends[1]}: {{}}"
+    if seat is None:
+        return f"rolled for {subject}: {{}}" if subject else "rolled: {}"
+    return f"P{seat + 1} chooses {{}}" + (f" as {subject}" if subject else "")
 
 
 def tell_play(engine: Engine, positions: Sequence[Position], picks: Sequence[Value]) -> tuple[Move, ...]:
     return tuple(tell_move(engine, position, pick) for position, pick in zip(positions, picks, strict=False))
 
 
-def place_name(machine: Machine, place: BagRef, slots: Position) -> str:
-    if place.row is None:
-        return place.zone.name
-    return machine.words.entry(place.zone.sizes, Evaluator(slots).value(place.row))
+def bag_name(machine: Machine, zone: Zone, row: int | None) -> str:
+    return zone.name if row is None else machine.words.entry(zone.sizes, row)
 
 
 def table_values(machine: Machine, tables: Iterable[Table], slots: Position, whole: bool = False) -> Values:
@@ -87,7 +87,7 @@ def culprits(machine: Machine, condition: Expr, slots: Position) -> Values:
                 expr = expr.args[0] if is_settled_early else expr.args[1]
             elif expr.op == "any" and truth:
                 evaluator.value(expr)
-                (name, type), item = expr.args[0].data, evaluator.bound[expr.args[0]]
+                name, type, item = expr.variable.name, expr.variable.type, evaluator.bound[expr.variable]
                 found += [(name, machine.words.show(item, type))] if name and type != UNKNOWN else []
                 expr = expr.args[2]
             else:
@@ -99,7 +99,7 @@ def culprits(machine: Machine, condition: Expr, slots: Position) -> Values:
 
 def _difference(machine: Machine, comparison: Expr, left: Value, right: Value) -> Values:
     """What each side of a failed `==` between zones has that the other lacks."""
-    zones = {expr.data.piece.type for expr in comparison.walk() if expr.op == "bag"}
+    zones = {expr.zone.piece.type for expr in comparison.walk() if expr.op == "bag"}
     is_of_pieces = not any(expr.op in ("gather", "subsets") for expr in comparison.walk())
     if len(zones) != 1 or not is_of_pieces or any(isinstance(item, tuple) for item in (*left, *right)):
         return []

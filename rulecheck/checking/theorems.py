@@ -10,7 +10,7 @@ from rulecheck.checking.narration import culprits
 from rulecheck.checking.result_cache import Options, remembered
 from rulecheck.checking.results import Evidence, Finding, Result
 from rulecheck.lowering.lower import components, lower_theorem, render
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import Expr, Select, Within
 from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
 from rulecheck.proofs.theorems import decide
@@ -74,16 +74,18 @@ class Theorems:
 def _form(claim: n.Claim, root: Expr, machine: Machine) -> str:
     """All that a theorem's outcome depends on, down to the words in which it is told."""
     numbers = {expr: number for number, expr in enumerate(root.walk())}
-    sites = {e: machine.sites[e.site] for e in numbers if e.site is not None}
-    data = {
-        e: (site.span.line, site.before, site.after, e.data[0] if e.op == "within" else "")
-        for e, site in sites.items()
-    }
-    nodes = [(e.op, data.get(e, e.data), e.shape, *map(numbers.__getitem__, e.args)) for e in numbers]
+    nodes = [(e.op, _details(e, machine), e.shape, *map(numbers.__getitem__, e.args)) for e in numbers]
     names = {
-        kind: machine.words.members.get(kind) for e in numbers if e.op == "var" for kind in _kinds(e.data[1])
+        kind: machine.words.members.get(kind) for e in numbers if e.op == "var" for kind in _kinds(e.type)
     }
     return repr((claim.name.word, nodes, names, machine.words.labels))
+
+
+def _details(expr: Expr, machine: Machine) -> object:
+    if not isinstance(expr, Within | Select):
+        return expr.payload
+    site = machine.sites[expr.site]
+    return site.span.line, site.before, site.after, expr.allowed if expr.op == "within" else ""
 
 
 def _kinds(type: Type) -> list[str]:
@@ -100,7 +102,7 @@ def _decide(game: Game, settings: Settings, claim: n.Claim, effort: float, store
     decision = decide(theorem, Budget(150_000 * effort, 200 * effort))
     if decision.truth is None:
         return
-    named = ((*variable.data, value) for variable, value in decision.example)
+    named = ((variable.name, variable.type, value) for variable, value in decision.example)
     values = [(word, parts.show(value, type)) for word, type, value in named if word and type != UNKNOWN]
     for kind in game.kinds if decision.method == "exhaustive" else ():
         parts.members(kind)

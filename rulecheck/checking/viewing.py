@@ -1,13 +1,14 @@
 """Puts what a player sees into the game's words."""
 
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, assert_never
 
-from rulecheck.checking.narration import tell_move, telling_of
+from rulecheck.checking.narration import bag_name, sentence_for
+from rulecheck.knowledge import notices
+from rulecheck.knowledge.observations import UNSEEN, ObservationModel, Picture, Thing, WatchedStep
 from rulecheck.machine.runtime import copies
 from rulecheck.machine.storage import Table, Use
-from rulecheck.python.engine import Engine, Position
-from rulecheck.search.views import UNSEEN, Outlook, Pick, Sights, Step, Thing
+from rulecheck.machine.words import Vocabulary
 from rulecheck.value_types import many
 
 
@@ -23,69 +24,93 @@ class Entry:
     shown: str
 
 
-def entries(engine: Engine, sights: Sights, values: tuple[Any, ...]) -> list[Entry]:
-    words, found = engine.machine.words, []
-    seen = {(thing.table, thing.index): value for thing, value in zip(sights.things, values, strict=True)}
-    zones = {zone.counts: zone for zone in engine.machine.zones}
-    for (table, index), slots in seen.items():
-        if zone := zones.get(table):
-            name, type, size = (
-                words.entry(zone.sizes, index),
-                many(zone.piece.type),
-                seen[zone.sizes, index][0],
-            )
-            pieces = None if slots is None else copies(zone.kinds, slots)
-            value = [UNSEEN] * size if pieces is None else words.name(pieces, type)
-            shown = f"{size} face down" if pieces is None and size else words.show(pieces or (), type)
-            found.append(Entry(table, index, name, value, shown))
-        elif table.use is Use.STATE:
-            value = UNSEEN if slots is None else words.name(slots[0], table.type)
-            shown = "hidden" if slots is None else words.show(slots[0], table.type)
-            found.append(Entry(table, index, words.entry(table, index), value, shown))
+def entries(model: ObservationModel, picture: Picture) -> list[Entry]:
+    found = []
+    for thing, slots in zip(model.things, picture, strict=True):
+        if thing.table.use in (Use.STATE, Use.COUNTS):
+            size = picture[model.place(thing.zone.sizes, thing.index)][0] if thing.zone else 0
+            found.append(_entry(model.engine.machine.words, thing, slots, size))
     return found
 
 
-def everything(things: list[Thing], position: Position) -> tuple[Any, ...]:
-    return tuple(position[thing.slots] for thing in things)
+def piles(model: ObservationModel, picture: Picture) -> dict[str, list[Any]]:
+    """Each pile whose order is in view, from the top down."""
+    words = model.engine.machine.words
+    return {
+        words.entry(thing.table, thing.index): [
+            UNSEEN if piece is None else words.name(piece, thing.zone.piece.type) for piece in order
+        ]
+        for thing, order in zip(model.things, picture, strict=True)
+        if thing.zone and thing.table is thing.zone.order and order is not None
+    }
+
+
+def _entry(words: Vocabulary, thing: Thing, slots: Any, size: int) -> Entry:
+    name = words.entry(thing.zone.sizes if thing.zone else thing.table, thing.index)
+    if slots is None and thing.zone:
+        return Entry(thing.table, thing.index, name, [UNSEEN] * size, f"{size} face down" if size else "[]")
+    if slots is None:
+        return Entry(thing.table, thing.index, name, UNSEEN, "hidden")
+    value, type = (
+        (copies(thing.zone.kinds, slots), many(thing.zone.piece.type))
+        if thing.zone
+        else (slots[0], thing.table.type)
+    )
+    return Entry(thing.table, thing.index, name, words.name(value, type), words.show(value, type))
 
 
 class Onlooker:
     """Follows a play from one seat."""
 
-    def __init__(self, engine: Engine, sights: Sights, seat: int) -> None:
-        self._engine, self._sights = engine, sights
-        self.outlook: Outlook = sights.before_play(seat)
+    def __init__(self, model: ObservationModel, seat: int) -> None:
+        self._model, self._machine, self._words = model, model.engine.machine, model.engine.machine.words
+        self.view = model.before_play(seat)
         self.story: list[str] = []
         """A sentence for each thing that this player has noticed."""
 
-    def follow(self, step: Step) -> None:
-        self.outlook, noticed = self._sights.follow(self.outlook, step)
-        self.story += filter(None, (self._tell(sight, step) for sight in noticed))
+    def follow(self, step: WatchedStep) -> None:
+        self.view, noticed = self._model.follow(self.view, step)
+        self.story += map(self._tell, noticed)
 
-    def _tell(self, sight: Any, step: Step) -> str:
-        engine, words = self._engine, self._engine.machine.words
-        if isinstance(sight, Pick):
-            assert sight.step.before
-            move = tell_move(engine, sight.step.before, sight.step.pick)
-            if sight.value == UNSEEN:
-                # The sentence for a real pick would show whether it was a refusal.
-                move = replace(move, shown="(hidden)", telling=telling_of(engine, sight.step.before, True))
-            told = str(move)
-            return told if sight.step is step else f"now shown: {told}"
-        if sight[0] != "reveal":
-            return ""
-        reveal, value, shown = engine.machine.reveals[sight[1]], sight[2], dict(sight[3])
-        if not shown:
-            is_table = isinstance(value, tuple) and reveal.type.form != "many"
-            type = reveal.table.type if reveal.table else reveal.type
-            type = many(type) if is_table else type
-            return f"revealed: {reveal.label} = {words.show(value, type)}"
-        things = self._sights.things
-        values = tuple(shown.get(place, step.after[thing.slots]) for place, thing in enumerate(things))
-        wanted = {(things[place].table, things[place].index) for place in shown}
-        parts = (
-            f"{e.name} = {e.shown}"
-            for e in entries(engine, self._sights, values)
-            if (e.table, e.index) in wanted
+    def _tell(self, notice: notices.Notice) -> str:
+        match notice:
+            case notices.Late():
+                return f"now shown: {self._tell(notice.notice)}"
+            case notices.Pick():
+                return self._pick(notice)
+            case notices.Move():
+                return self._move(notice)
+            case notices.Announcement():
+                return f"revealed: {notice.label} = {self._words.show(notice.value, notice.type)}"
+            case notices.Exposure():
+                shown = (
+                    _entry(self._words, self._model.things[place], slots, 0) for place, slots in notice.shown
+                )
+                return f"revealed: {', '.join(f'{entry.name} = {entry.shown}' for entry in shown)}"
+        assert_never(notice)
+
+    def _pick(self, pick: notices.Pick) -> str:
+        subject = (
+            ""
+            if pick.pause is None or pick.label is not None
+            else self._model.engine.pauses[pick.pause].subject
         )
-        return f"revealed: {', '.join(parts)}"
+        if pick.label is not None:
+            shown = f'"{pick.label}"'
+        else:
+            shown = (
+                "(hidden)"
+                if not pick.is_seen
+                else "none"
+                if pick.value is None
+                else self._words.show(pick.value, pick.type)
+            )
+        ends = [bag_name(self._machine, *end) for end in pick.route]
+        return sentence_for(pick.seat, ends, subject).replace("{}", shown, 1)
+
+    def _move(self, move: notices.Move) -> str:
+        ends = {word: end for word, end in (("from", move.origin), ("to", move.target)) if end}
+        verb = "moved" if len(ends) == 2 else "added" if move.target else "removed"
+        way = " ".join(f"{word} {bag_name(self._machine, *end)}" for word, end in ends.items())
+        type = next(iter(ends.values()))[0].piece.type
+        return f"{verb} {way}: {', '.join(self._words.show(piece, type) for piece in move.pieces)}"

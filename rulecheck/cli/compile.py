@@ -14,6 +14,7 @@ from rulecheck.cli.exits import print_json
 from rulecheck.cli.flags import GameArgument, JsonFlag, SetFlag, pinned
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
+from rulecheck.machine.printing import machine_text
 from rulecheck.machine.program import Machine
 from rulecheck.python.module import standalone_source
 from rulecheck.report.outputs import COMPILED
@@ -25,12 +26,14 @@ class Target(StrEnum):
     python = "python"
     smt2 = "smt2"
     wasm = "wasm"
+    machine = "machine"
 
 
 _WRITERS: dict[Target, Callable[[Machine], str | bytes]] = {
     Target.python: standalone_source,
     Target.smt2: script,
     Target.wasm: binary,
+    Target.machine: machine_text,
 }
 
 

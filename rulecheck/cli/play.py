@@ -18,6 +18,8 @@ from rulecheck.cli.flags import BotFlag, GameArgument, SetFlag, pinned, seated
 from rulecheck.cli.replay import exit_code, show_ending
 from rulecheck.cli.terminal import console
 from rulecheck.diagnostics import printable
+from rulecheck.knowledge.dependence import has_secrets
+from rulecheck.knowledge.observations import ObservationModel, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.runtime import Fault
@@ -30,7 +32,6 @@ from rulecheck.report.printing import say
 from rulecheck.report.scope import setting_list
 from rulecheck.report.tabletop import show_tabletop
 from rulecheck.search.replay import Playback
-from rulecheck.search.views import Sights, has_secrets, watched_step
 
 _MOST_LISTED = 60
 _ROUNDS = 1_000
@@ -77,10 +78,10 @@ class _PlayInProgress:
         self._bots = {
             seat: SearchBot(thinker, seat, random.Random(chance.random())) for seat in searchers if thinker
         }
-        self.play, self._sights = Playback(engine), Sights(engine)
+        self.play, self._model = Playback(engine), ObservationModel(engine)
         seats = range(engine.machine.players)
         self._people = [seat for seat in seats if seat not in bots]
-        self._onlookers = [Onlooker(engine, self._sights, seat) for seat in seats]
+        self._onlookers = [Onlooker(self._model, seat) for seat in seats]
         self._takes_turns = len(self._people) > 1 and has_secrets(engine.machine)
         """Whether the screen must be handed over, so that nobody sees another's secrets."""
         self._at_screen = self._people[0] if self._people and not self._takes_turns else None
@@ -120,9 +121,7 @@ class _PlayInProgress:
         for other in [seat] if self._takes_turns else range(len(self._told)):
             self._told[other] = len(self._onlookers[other].story)
         if self.play.positions:
-            show_tabletop(
-                self._out, self._engine.machine, entries(self._engine, self._sights, onlooker.outlook.values)
-            )
+            show_tabletop(self._out, self._engine.machine, entries(self._model, onlooker.view.picture))
 
     def _ask(self, seat: int) -> Value:
         engine, out, position = self._engine, self._out, self.play.positions[-1]
@@ -131,7 +130,7 @@ class _PlayInProgress:
             out.input(f"Hand the screen to P{seat + 1}, then press Enter. ")
         self._at_screen = seat
         self._show(seat)
-        options, pause = self.play.options, engine.pauses[position[0]]
+        options, pause = self._model.offered(position, self.play.options), engine.pauses[position[0]]
         say(out, f"P{seat + 1}, choose{' ' + pause.subject if pause.subject else ''}:", "bold")
         names = [_plain(spell(engine.name(position, pick))) for pick in options]
         is_numbered = not any(name.lstrip("-").isdecimal() for name in names)

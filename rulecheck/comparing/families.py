@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rulecheck.budget import Budget
-from rulecheck.comparing.machines import ValueNeeded, with_open_settings
+from rulecheck.comparing.machines import with_open_settings
 from rulecheck.comparing.sameness import fingerprint
 from rulecheck.comparing.settings import Shared
 from rulecheck.diagnostics import RulesError
+from rulecheck.lowering.components import ValueNeeded
 from rulecheck.lowering.settings import Setting
 from rulecheck.machine.program import Settings
 

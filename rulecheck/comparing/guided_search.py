@@ -102,10 +102,8 @@ def _follow(hunt: Hunt, pick: Callable[[Pair], Key | None]) -> Pair:
 
 
 def _with_probes(machine: Machine, changed: list[int]) -> Machine:
-    """A copy with a failing `check` at each changed block, and on each way out of one, for guided to seek."""
-    around = (
-        place for number in changed for place in (number, *flow.successors(machine.blocks[number].exit))
-    )
+    """A copy with a failing `check` at each changed block, and on each way out of one, to seek."""
+    around = (place for number in changed for place in (number, *machine.blocks[number].exit.targets))
     probed = [number for number in dict.fromkeys(around) if not flow.is_position(machine.blocks[number])]
     copied = copy(machine)
     copied.sites, copied.blocks = list(machine.sites), {}

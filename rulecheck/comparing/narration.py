@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulecheck.checking.narration import table_values, tell_play
+from rulecheck.comparing.knowledge import Twins, Watched
 from rulecheck.comparing.lockstep import Key, Lockstep, Pair, Scene, Side, Spot
 from rulecheck.comparing.results import Difference, Kind, Standing
-from rulecheck.comparing.secrets import Twins, Watched
 from rulecheck.comparing.versions import Version
 from rulecheck.diagnostics import Contradiction, counted, listing
 from rulecheck.lowering.lower import lower

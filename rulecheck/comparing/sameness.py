@@ -11,7 +11,8 @@ from hashlib import sha256
 from typing import Any
 
 from rulecheck.comparing.copies import shorthands
-from rulecheck.machine.expr import BINDERS, Expr
+from rulecheck.machine.events import Announced, Picked
+from rulecheck.machine.expr import Const, Expr, Let, Loop, Select, Var, Within
 from rulecheck.machine.program import (
     Action,
     Assign,
@@ -25,7 +26,6 @@ from rulecheck.machine.program import (
     Machine,
     Mark,
     Pause,
-    Reveal,
     Site,
     Transfer,
     Turn,
@@ -39,13 +39,13 @@ SET_ASIDE: dict[type, set[str]] = {
     Table: {"name", "base"},
     Zone: {"name"},
     Pause: {"subject"},
-    Reveal: {"number", "label"},
+    Announced: {"label"},
     # Worked out from the rest, or written where they are used.
-    Expr: {"op", "args", "data", "shape", "free", "reads", "weight"},
+    Picked: {"pause"},
     Block: {"actions", "exit", "loops", "live", "stale"},
     Machine: {
         *("title", "claims", "settings", "consulted", "supplies", "spinning"),
-        *("words", "initial", "tables", "zones", "sites", "blocks", "reveals"),
+        *("words", "initial", "tables", "zones", "sites", "blocks", "spans"),
     },
 }
 _SITES = {(Pause, "site"), (Fail, "site"), (Transfer, "missing"), (Transfer, "unclear"), (Transfer, "full")}
@@ -95,7 +95,7 @@ class _Writer:
         self._initial = initial or list(machine.initial)
         self._things: dict[Table | Zone, str] = {}
         self._exprs: dict[Hashable, str] = {}
-        self._bound: dict[Expr, int] = {}
+        self._bound: dict[Var, int] = {}
         self._points: dict[Point, int] = {}
         self._pending: list[Point] = []
 
@@ -130,11 +130,11 @@ class _Writer:
         first = self._machine.blocks[0]
         for place, action in enumerate(first.actions):
             match action:
-                case Assign(table=table, index=index, value=value) if (
-                    table.lasting and value.is_const and (index is None or index.is_const)
+                case Assign(table=table, index=None | Const() as index, value=Const() as value) if (
+                    table.lasting
                 ):
-                    for slot in [table.base + index.data] if index else table.slots:
-                        self._initial[slot] = value.data
+                    for slot in [table.base + index.value] if index else table.slots:
+                        self._initial[slot] = value.value
                 case _ if not _does_nothing(action, self._copies):
                     return 0, place
         return 0, len(first.actions)
@@ -185,7 +185,7 @@ class _Writer:
                 return str(value)
             case tuple() | list():
                 return tuple(map(self._value, value))
-            case Expr():
+            case _ if isinstance(value, Expr):
                 return self._expr(value, self._bound)
             case Type(form="named"):
                 return "named", value == PLAYER, *self._machine.words.members[value.name]
@@ -209,19 +209,18 @@ class _Writer:
             self._things[thing] = _digest((len(self._things), described))
         return self._things[thing]
 
-    def _expr(self, expr: Expr, bound: dict[Expr, int]) -> str:
-        if expr.op == "load" and expr.data in self._copies:
-            return self._expr(self._copies[expr.data], {})
+    def _expr(self, expr: Expr, bound: dict[Var, int]) -> str:
+        if expr.op == "load" and expr.table in self._copies:
+            return self._expr(self._copies[expr.table], {})
         bound = {variable: bound[variable] for variable in expr.free}
         if (key := (expr, frozenset(bound.items()))) not in self._exprs:
-            data = expr.data
-            if expr.op == "var":
-                data = bound[expr]
-            elif expr.site is not None:
-                data = data[0] if expr.op == "within" else None, self._site(expr.site)
-            inner = (
-                bound | {expr.args[0]: max(bound.values(), default=0) + 1} if expr.op in BINDERS else bound
-            )
-            args = [self._expr(arg, inner) for arg in expr.args]
-            self._exprs[key] = _digest((expr.op, args, self._value(data), self._fields(expr)))
+            details: object = expr.payload
+            if isinstance(expr, Var):
+                details = bound[expr]
+            elif isinstance(expr, Within | Select):
+                details = expr.allowed if expr.op == "within" else None, self._site(expr.site)
+            if isinstance(expr, Let | Loop):
+                bound = bound | {expr.variable: max(bound.values(), default=0) + 1}
+            args = [self._expr(arg, bound) for arg in expr.args]
+            self._exprs[key] = _digest((expr.op, args, self._value(details), expr.can_fault))
         return self._exprs[key]

@@ -5,18 +5,18 @@ from dataclasses import replace
 
 from rulecheck.budget import Budget
 from rulecheck.comparing.guided_search import same_luck, toward_changes
+from rulecheck.comparing.knowledge import Twins, Watched, compare_knowledge, may_show_other_things
 from rulecheck.comparing.lockstep import Lockstep, Side
 from rulecheck.comparing.machines import playable
 from rulecheck.comparing.narration import DifferenceNarrator
 from rulecheck.comparing.results import Trial
 from rulecheck.comparing.sameness import fingerprint
 from rulecheck.comparing.searches import Hunt
-from rulecheck.comparing.secrets import Twins, Watched, compare_knowledge, may_show_other_things
 from rulecheck.comparing.settings import Both
 from rulecheck.comparing.versions import Version
+from rulecheck.knowledge.dependence import has_secrets
 from rulecheck.machine.program import Machine
 from rulecheck.python.engine import Engine
-from rulecheck.search.views import has_secrets
 
 _MOST_BLOCKS, _MOST_SLOTS = 60, 200
 _GLANCE = 0.05

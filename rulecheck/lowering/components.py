@@ -1,24 +1,26 @@
 """A game's types, constants and storage in one configuration. Each is worked out when first needed."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import chain
 
 from rulecheck.diagnostics import Code, Span, error
-from rulecheck.lowering.boards import Board, Placement
 from rulecheck.lowering.context import Context
 from rulecheck.lowering.limits import Allowance, require_few_cells
+from rulecheck.lowering.piles import Pile, entry_shape, layered_piles
 from rulecheck.machine import build
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.boards import Board, Placement
+from rulecheck.machine.expr import Const, Expr, fixed_items
 from rulecheck.machine.program import LOST, Machine, Settings, Site
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import TRUTH, Many, Scalar, Shape, Value, blank, none_of, scalar
-from rulecheck.machine.storage import Axis, Supply, Table, Use, Zone
+from rulecheck.machine.storage import Axis, Seats, Supply, Table, Use, Zone, owners
 from rulecheck.machine.words import Vocabulary
 from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import Game, Role, Symbol
+from rulecheck.passes import Pass
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, optional
 
@@ -27,6 +29,14 @@ MOST_CELLS = 2_500
 MOST_PIECES = 10_000
 
 Translator = Callable[["Components", n.Expr, Context], Expr]
+Faces = tuple[int, ...]
+
+
+class ValueNeeded(Exception):
+    """A setting decides a size, a table of cards or some other constant, so it cannot be left open."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
 
 
 def _name_looks(game: Game, words: Vocabulary) -> None:
@@ -43,8 +53,19 @@ def _name_looks(game: Game, words: Vocabulary) -> None:
 
 
 class Components:
-    def __init__(self, game: Game, settings: Settings, translate: Translator) -> None:
-        self.game = game
+    def __init__(
+        self,
+        game: Game,
+        settings: Settings,
+        translate: Translator,
+        passes: Collection[Pass],
+        left_open: Collection[str],
+    ) -> None:
+        """A setting that is left open is read from a slot, so that one machine stands for any value."""
+        self.game, self.passes, self._left_open = game, passes, left_open
+        self.open: dict[Table, str] = {}
+        self.faces_in: dict[Table, Faces] = {}
+        """For a table of a die's faces, or a zone's counts, if not all within its shape is a face."""
         self.machine = Machine(game.title, settings, Vocabulary())
         self._translate = translate
         self.allowance = Allowance(game)
@@ -88,6 +109,8 @@ class Components:
         return found
 
     def evaluate(self, expr: Expr, span: Span) -> Value:
+        if expr.reads:
+            raise ValueNeeded(min(self.open[table] for table in expr.reads))
         try:
             return self.allowance.evaluate(expr, span)
         except Fault as fault:
@@ -98,6 +121,11 @@ class Components:
     def constant(self, symbol: Symbol) -> Expr:
         """A top-level `let`, a setting, or a type or die read as a collection."""
         node = symbol.node
+        if isinstance(node, n.Option | n.Ruling) and symbol.name in self._left_open:
+            shape = self.bounds(node.type) if isinstance(node, n.Option) else self.whole(symbol.type)
+            table = self.table(symbol.name, Use.FIXED, symbol.type, shape)
+            table.lasting, self.open[table] = True, symbol.name
+            return build.load(table)
         if symbol.role is Role.SETTING:
             given = self.machine.settings[symbol.name]
             self.machine.consulted.add(symbol.name)
@@ -107,8 +135,12 @@ class Components:
         if isinstance(node, n.Let | n.Die):
             written = node.value if isinstance(node, n.Let) else n.Listed(node.span, node.faces)
             expr = self._translate(self, written, Context())
-            is_long_range = expr.op == "range" and all(arg.is_const for arg in expr.args)
-            return expr if is_long_range else build.const(self.evaluate(expr, node.span), expr.shape)
+            is_open = isinstance(expr.shape, Scalar) and expr.reads and not expr.can_fault
+            if is_open or (expr.op == "range" and fixed_items(expr) is not None):
+                return expr
+            return build.const(self.evaluate(expr, node.span), expr.shape)
+        if isinstance(node, n.TypeAlias) and (faces := self.faces(node.type)):
+            return build.const(faces)
         bounds = self.bounds(node.type) if isinstance(node, n.TypeAlias) else self.whole(symbol.type)
         return build.make("range", build.const(bounds.low), build.const(bounds.high))
 
@@ -189,8 +221,23 @@ class Components:
         assert isinstance(faces, Many)
         return scalar(faces.item)
 
+    def faces(self, written: n.TypeExpr) -> Faces | None:
+        """The values of a die's type, if they do not fill its bounds."""
+        if isinstance(written, n.OptionalType):
+            return self.faces(written.inner)
+        symbol = self.game.meanings.get(written.name) if isinstance(written, n.NamedType) else None
+        if symbol and isinstance(symbol.node, n.TypeAlias):
+            return self.faces(symbol.node.type)
+        if not (symbol and symbol.role is Role.DIE):
+            return None
+        faces = tuple(sorted(set(fixed_items(self.constant(symbol)) or ())))
+        return faces if len(faces) < self.bounds(written).count else None
+
     def axis(self, written: n.TypeExpr) -> Axis:
-        return Axis(self.game.types[written], self.bounds(written))
+        faces = self.faces(written)
+        return Axis(
+            self.game.types[written], Scalar(0, len(faces) - 1) if faces else self.bounds(written), faces
+        )
 
     def table(
         self,
@@ -216,7 +263,9 @@ class Components:
         table = self.table(
             node.name.word, use, self.game.types[node.type], self.bounds(node.type), axes, node
         )
-        table.visibility, table.lasting = node.visibility, use is Use.STATE
+        table.audiences, table.lasting = self._audiences(node, axes), use is Use.STATE
+        if faces := self.faces(node.type):
+            self.faces_in[table] = faces
         return table
 
     def state(self, symbol: Symbol) -> Table:
@@ -227,7 +276,7 @@ class Components:
         node = symbol.node
         assert isinstance(node, n.Zone)
         piece, axes, supply = (
-            self.axis(node.type),
+            Axis(self.game.types[node.type], self.bounds(node.type)),
             tuple(map(self.axis, node.axes)),
             self._supply(symbol.type),
         )
@@ -237,16 +286,22 @@ class Components:
         room = self.number(node.capacity, 0, MOST_PIECES, "a capacity") if node.capacity else MOST_PIECES
         room = min(room, sum(supply.copies)) if supply else room
         copies = supply.copies if supply else (room,) * piece.shape.count
-        counts = self.table(symbol.name, Use.COUNTS, NUMBER, Scalar(0, max(copies)), (*axes, piece))
+        counts = self.table(
+            symbol.name, Use.COUNTS, NUMBER, Scalar(0, max(copies, default=0)), (*axes, piece)
+        )
         sizes = self.table(symbol.name, Use.SIZES, NUMBER, Scalar(0, room), axes)
-        pile = Many(replace(piece.shape, none=none_of(piece.type)), 0, room, room)
+        pile = Many(entry_shape(piece, room, is_layered := symbol in self._layered), 0, room, room)
         order = (
-            self.table(symbol.name, Use.ORDER, many(optional(piece.type)), pile, axes)
+            self.table(
+                symbol.name, Use.ORDER, many(NUMBER if is_layered else optional(piece.type)), pile, axes
+            )
             if node.ordered
             else None
         )
         for table in filter(None, (counts, sizes, order)):
-            table.lasting, table.visibility = True, node.visibility
+            table.lasting, table.audiences = True, None if table is sizes else self._audiences(node, axes)
+        if faces := self.faces(node.type):
+            self.faces_in[counts] = faces
         zone = Zone(symbol.name, piece, counts, sizes, order, copies, supply is not None)
         self._stock(zone, node)
         self.machine.zones.append(zone)
@@ -268,9 +323,9 @@ class Components:
         self, check: str, span: Span, context: Context, before: str, after: str = "", type: Type = UNKNOWN
     ) -> int:
         constants = tuple(
-            (symbol.name, self.show(value.data, symbol.type))
+            (symbol.name, self.show(value.value, symbol.type))
             for symbol, value in context.names.items()
-            if isinstance(value, Expr) and value.is_const and not isinstance(value.data, tuple)
+            if isinstance(value, Const) and not isinstance(value.value, tuple)
         )
         self._name_values(type)
         self.machine.sites.append(
@@ -287,6 +342,16 @@ class Components:
             type = type.inner
         if type.form == "named":
             self.members(type.name)
+
+    def _audiences(self, node: n.State | n.Zone, axes: tuple[Axis, ...]) -> tuple[Seats, ...] | None:
+        if node.visibility is n.Visibility.PUBLIC:
+            return None
+        return tuple(seats if node.visibility is n.Visibility.OWNER else () for seats in owners(axes))
+
+    @cached_property
+    def _layered(self) -> set[Symbol]:
+        zones = {symbol for symbol in self.game.symbols.values() if symbol.role is Role.ZONE}
+        return layered_piles(self.game) if Pass.BLANK_SHUFFLES in self.passes else zones
 
     def _earlier_zone(self, zone: Zone) -> Zone:
         return replace(
@@ -313,7 +378,14 @@ class Components:
             return ()
         if not self.game.is_built_in(node.initial, "all"):
             pieces: tuple[int, ...] = self.value(node.initial, n.CollectionType(node.type.span, node.type))
+            faces = self.faces(node.type)
+            for piece in (piece for piece in pieces if faces and piece not in faces):
+                shown, die = self.show(piece, self.game.types[node.type]), node.type.span.text
+                message, help = f"{shown} is not a face of `{die}`", "leave it out, or widen the type"
+                raise error(Code.BAD_CONSTANT, node.initial.span, message, help)
             return pieces
+        if faces := self.faces(node.type):
+            return faces
         kind = self.game.kinds.get(self.game.types[node.type].name)
         if kind is None or not isinstance(kind.node, n.Members):
             return tuple(self.bounds(node.type).values)
@@ -350,7 +422,12 @@ class Components:
             message = f"`{zone.name}` starts with {len(pieces)} pieces, but holds only {zone.capacity}"
             raise error(Code.BAD_CONSTANT, node.span, message, "raise its capacity")
         is_shuffled = node.initial is not None and self.game.is_built_in(node.initial, "all")
-        counts, order = Counter(pieces), (none_of(zone.piece.type),) * len(pieces) if is_shuffled else pieces
+        counts = Counter(pieces)
+        order = (
+            self.evaluate(Pile(zone).shuffled(build.const(pieces)), node.span)
+            if is_shuffled and zone.order
+            else pieces
+        )
         for row in range(zone.rows):
             slots[zone.sizes.base + row] = len(pieces)
             for piece, count in counts.items():

@@ -19,9 +19,14 @@ class Context:
     looking_back: bool = False
     folding: bool = True
     """Off for theorems, which go to the solver as they were written."""
+    audiences: dict[Symbol, Expr] = field(default_factory=dict)
+    """Who knows of the values in a local, where that matters and is not everybody."""
 
     def binding(self, symbol: Symbol, value: Binding) -> "Context":
         return replace(self, names={**self.names, symbol: value})
+
+    def known_to(self, symbol: Symbol, audience: Expr | None) -> "Context":
+        return replace(self, audiences={**self.audiences, symbol: audience}) if audience else self
 
     def citing(self, prose: Prose | None) -> "Context":
         return replace(self, prose=prose) if prose else self

@@ -1,47 +1,44 @@
 """Lowers expressions. Every way that one can fault becomes an explicit guard."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from typing import NoReturn, Self
 
-from rulecheck.diagnostics import Code, error
+from rulecheck.built_ins import FUNCTIONS
+from rulecheck.diagnostics import Code, error, listing
 from rulecheck.lowering import limits
-from rulecheck.lowering.components import Components
+from rulecheck.lowering.components import Components, Faces
+from rulecheck.lowering.comprehensions import comprehension
 from rulecheck.lowering.context import Context
 from rulecheck.machine import build
-from rulecheck.machine.build import FALSE, NO_ITEMS, ONE, TRUE, ZERO, const, load, lookup, make, negate
-from rulecheck.machine.expr import Expr, Op
+from rulecheck.machine.boards import Board
+from rulecheck.machine.build import NO_ITEMS, TRUE, ZERO, const, load, lookup, make, negate
+from rulecheck.machine.expr import Expr, fixed_items
+from rulecheck.machine.limits import is_metered
+from rulecheck.machine.operations import Operator
 from rulecheck.machine.program import LOST, PLAYING, BagRef
-from rulecheck.machine.shapes import LARGEST, Scalar, collection, loosest, none_of, scalar
+from rulecheck.machine.shapes import LARGEST, Many, Scalar, Value, loosest, none_of, scalar
 from rulecheck.machine.storage import Axis, Table
 from rulecheck.meaning.game import Role, Symbol
+from rulecheck.passes import Pass
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import NUMBER, Type, many, optional
+from rulecheck.value_types import NUMBER, Type, optional
 
 ANY_NUMBER = Scalar(-LARGEST, LARGEST)
 COUNTING = Scalar(0, LARGEST)
 
-_ARITHMETIC: dict[str, Op] = {"+": "add", "-": "sub", "*": "mul", "/": "div", "mod": "mod"}
-_TURNS = {"right": 1, "opposite": 2, "left": 3}
+_ARITHMETIC: dict[str, Operator] = {"+": "add", "-": "sub", "*": "mul", "/": "div", "mod": "mod"}
 
 
 def translate(parts: Components, node: n.Expr, context: Context) -> Expr:
     return Translator(parts, context).value(node)
 
 
-def is_cheap(value: Expr) -> bool:
-    """Whether to write the value out at each use, where the simplifier can see it, instead of naming it."""
-    is_read = value.op in ("load", "range") or (value.op == "bag" and bool(value.args))
-    return not value.can_fault and (
-        value.op in ("const", "var") or (is_read and all(map(is_cheap, value.args)))
-    )
-
-
 class Translator:
     def __init__(self, parts: Components, context: Context) -> None:
         self.parts, self.game, self.context = parts, parts.game, context
 
-    def binding(self, symbol: Symbol, value: Expr) -> "Translator":
-        return Translator(self.parts, self.context.binding(symbol, value))
+    def binding(self, symbol: Symbol, value: Expr) -> Self:
+        return type(self)(self.parts, self.context.binding(symbol, value))
 
     def value(self, node: n.Expr) -> Expr:
         self.parts.allowance.write(node)
@@ -53,7 +50,10 @@ class Translator:
         if max(-scalar(expr.shape).low, scalar(expr.shape).high) > LARGEST:
             message = f"`{node.span.text}` could pass {LARGEST:,}"
             raise error(Code.TOO_LARGE, node.span, message, "narrow the ranges of the numbers in it")
-        return limits.folded(expr, node.span) if self.context.folding else expr
+        if is_metered(expr):
+            self.parts.machine.spans.setdefault(expr, node.span)
+        is_folded = self.context.folding and Pass.FOLD_CONSTANTS in self.parts.passes
+        return limits.folded(expr, node.span) if is_folded else expr
 
     def plain(self, node: n.Expr) -> Expr:
         """A value that may not be `none`."""
@@ -67,12 +67,21 @@ class Translator:
             return make("list", self.plain(node))
         subject, items = f"an item of `{node.span.text}`", self.value(node)
         limits.require_short(items, node.span)
-        return self._each(items, lambda item: self.present(item, type.inner, node, subject))
+        return build.mapped(items, lambda item: self.present(item, type.inner, node, subject))
 
     def guard(
-        self, value: Expr, type: Type, shape: Scalar, node: n.Node, subject: str, limit: str = ""
+        self,
+        value: Expr,
+        type: Type,
+        shape: Scalar,
+        node: n.Node,
+        subject: str,
+        limit: str = "",
+        faces: Faces | None = None,
     ) -> Expr:
-        """`value`, with a `range` fault unless it has the shape."""
+        """`value`, with a `range` fault unless it has the shape, and is one of the faces if there are any."""
+        if faces:
+            return self._face(value, type, shape, node, subject, faces)
         if scalar(value.shape).fits(shape):
             return value
         if not limit:
@@ -81,15 +90,22 @@ class Translator:
         site = self.parts.site(
             "range", node.span, self.context, f"{subject} would be ", f", but {limit}", type
         )
-        return make("within", value, data=(shape, site))
+        return build.within(value, shape, site)
+
+    def stored(self, value: Expr, type: Type, table: Table, node: n.Node, subject: str) -> Expr:
+        return self.guard(
+            value, type, scalar(table.shape), node, subject, faces=self.parts.faces_in.get(table)
+        )
 
     def fitted(self, value: Expr, type: Type, wanted: n.TypeExpr, node: n.Node, subject: str) -> Expr:
         if isinstance(wanted, n.CollectionType):
             inner = wanted.item
-            return self._each(
+            return build.mapped(
                 value, lambda item: self.fitted(item, type.inner, inner, node, f"an item of {subject}")
             )
-        return self.guard(value, type, self.parts.bounds(wanted), node, subject)
+        return self.guard(
+            value, type, self.parts.bounds(wanted), node, subject, faces=self.parts.faces(wanted)
+        )
 
     def count(self, node: n.Expr, subject: str) -> Expr:
         return self.guard(
@@ -100,10 +116,17 @@ class Translator:
         total = ZERO
         for axis, index in zip(axes, node.indices, strict=True):
             subject = f"the index `{index.span.text}` of `{node.name.word}`"
-            place = self.guard(self.value(index), self.game.types[index], axis.shape, index, subject)
-            total = make(
-                "add", make("mul", total, const(axis.shape.count)), make("sub", place, const(axis.shape.low))
-            )
+            value, type = self.value(index), self.game.types[index]
+            if axis.members:
+                span = Scalar(axis.members[0], axis.members[-1])
+                place = _place_among(
+                    axis.members, self.guard(value, type, span, index, subject, faces=axis.members)
+                )
+            else:
+                place = make(
+                    "sub", self.guard(value, type, axis.shape, index, subject), const(axis.shape.low)
+                )
+            total = make("add", make("mul", total, const(axis.shape.count)), place)
         return total
 
     def table(self, name: n.Name) -> Table:
@@ -138,7 +161,7 @@ class Translator:
         empty = const(shape.none or 0, shape)
         entries = [rows[-1 - y][x] if y < len(rows) and x < len(rows[0]) else None for x, y in board.points]
         return [
-            self.guard(self.value(entry), self.game.types[entry], shape, entry, "this cell")
+            self.stored(self.value(entry), self.game.types[entry], table, entry, "this cell")
             if entry
             else empty
             for entry in entries
@@ -157,17 +180,6 @@ class Translator:
         shape = self.parts.whole(type.plain) if not is_number else ANY_NUMBER if type.is_settled else COUNTING
         return self.guard(value, type, shape, node, subject)
 
-    def _each(self, items: Expr, change: Callable[[Expr], Expr]) -> Expr:
-        item = build.item_var(items)
-        changed = change(item)
-        return items if changed is item else make("gather", item, items, make("list", changed))
-
-    def _named(self, value: Expr, use: Callable[[Expr], Expr], name: str = "", type: Type = NUMBER) -> Expr:
-        if is_cheap(value):
-            return use(value)
-        variable = build.var(value.shape, name, type)
-        return make("let", variable, value, use(variable))
-
     def _value(self, node: n.Expr) -> Expr:
         if node in self.game.meanings:
             return self._name(node, self.game.meanings[node])
@@ -184,26 +196,30 @@ class Translator:
                 return self._binary(node)
             case n.Conditional():
                 test = self.plain(node.condition)
-                if test.is_const:
-                    return self.value(node.then if test.data else node.otherwise)
+                if test.op == "const":
+                    return self.value(node.then if test.value else node.otherwise)
                 return make("if", test, self.value(node.then), self.value(node.otherwise))
             case n.Listed():
                 limits.require_shallow(self.game.types.get(node, NUMBER), node.span)
                 items = list(map(self.value, node.items))
-                limits.require_few_items(tuple(item.data for item in items if item.is_const), node.span)
+                limits.require_few_items(tuple(item.value for item in items if item.op == "const"), node.span)
                 return make("list", *items)
             case n.Attribute():
                 values = self.parts.attribute(self.game.types[node.owner].plain.name, node.name.word)
                 return lookup(values, self.plain(node.owner), loosest(self.game.types[node]))
             case n.Index():
                 if self.game.meanings[node.name].role is Role.ZONE:
-                    return bag(self.place(node))
+                    return self._bag(node)
                 table = self.table(node.name)
                 return load(table, self.offset(table.axes, node))
             case n.Apply():
                 return self._apply(node)
         assert isinstance(node, n.Comprehension)
-        return self._comprehension(node)
+        return comprehension(self, node)
+
+    def _bag(self, node: n.Expr) -> Expr:
+        place = self.place(node)
+        return build.bag(place.zone, place.row)
 
     def _name(self, node: n.Expr, symbol: Symbol) -> Expr:
         machine = self.parts.machine
@@ -216,7 +232,7 @@ class Translator:
                 assert isinstance(node, n.Name)
                 return load(self.table(node))
             case Role.ZONE:
-                return bag(self.place(node))
+                return self._bag(node)
             case Role.MEMBER:
                 limit = f"there are only {machine.players} players"
                 return self.guard(
@@ -249,7 +265,7 @@ class Translator:
             if done == len(values):
                 return inner.value(node.value)
             symbol = define.parameters[done]
-            return self._named(
+            return build.named(
                 values[done], lambda v: bind(inner.binding(symbol, v), done + 1), symbol.name, symbol.type
             )
 
@@ -280,10 +296,10 @@ class Translator:
             )
             return alike if operator == "==" else negate(alike)
         if operator == "in":
-            return self._named(self.value(node.left), lambda item: self._has(self.value(node.right), item))
+            return build.named(self.value(node.left), lambda item: self._has(self.value(node.right), item))
         left = self.plain(node.left)
         if operator in ("and", "or"):
-            is_settled = left.is_const and left.data == (operator == "or")
+            is_settled = left.op == "const" and left.value == (operator == "or")
             return (
                 left
                 if is_settled
@@ -297,8 +313,8 @@ class Translator:
         if operator in (">", ">="):
             return negate(make("le" if operator == ">" else "lt", left, right))
         if types[node].form == "many":
-            if operator == "+" and left.is_const and right.is_const:
-                limits.require_few_items(left.data + right.data, node.span)
+            if operator == "+" and left.op == "const" and right.op == "const":
+                limits.require_few_items(left.value + right.value, node.span)
             return make("concat" if operator == "+" else "minus", left, right)
         if operator in ("/", "mod"):
             subject = f"the divisor `{node.right.span.text}`"
@@ -306,17 +322,31 @@ class Translator:
         return make(_ARITHMETIC[operator], left, right)
 
     def _has(self, items: Expr, item: Expr) -> Expr:
-        if items.op == "range" and not items.can_fault:
+        if items.op == "range" and items.can_fault:
+            low, high = items.args
+            return build.named(
+                low, lambda a: build.named(high, lambda b: self._has(make("range", a, b), item))
+            )
+        if items.op == "range":
             is_between = make("and", make("le", items.args[0], item), make("le", item, items.args[1]))
             if (none := scalar(item.shape).none) is None:
                 return is_between
             # The bounds that settle `le` leave `none` out of account.
             return make("and", negate(make("eq", item, const(none, item.shape))), is_between)
-        if items.op == "bag" and items.can_fault and scalar(item.shape).fits(items.data.piece.shape):
-            return self._named(
-                items.args[0], lambda row: make("has", make("bag", row, data=items.data), item)
-            )
+        if items.op == "bag" and items.can_fault and scalar(item.shape).fits(items.zone.piece.shape):
+            return build.named(items.args[0], lambda row: make("has", build.bag(items.zone, row), item))
         return make("has", items, item)
+
+    def _face(self, value: Expr, type: Type, shape: Scalar, node: n.Node, subject: str, faces: Faces) -> Expr:
+        limit = f"it must be {listing((self.parts.show(face, type.plain) for face in faces), 'or')}"
+        allowed = const(faces if shape.none is None else (shape.none, *faces), Many(shape, 0, 0, 0))
+
+        def tested(held: Expr) -> Expr:
+            # What is not a face is not the first face either, so this guard always faults.
+            fault = self.guard(held, type, Scalar(faces[0], faces[0]), node, subject, limit)
+            return make("if", make("has", allowed, held), held, fault)
+
+        return build.named(self.guard(value, type, shape, node, subject, limit), tested)
 
     def _apply(self, node: n.Apply) -> Expr:
         symbol, given = self.game.meanings[node.name], node.arguments
@@ -331,161 +361,49 @@ class Translator:
             return lookup(by_column, self.offset(axes, n.Index(node.span, node.name, given)))
         if symbol.name == "before":
             return Translator(self.parts, replace(self.context, looking_back=True)).value(given[0])
-        return self._built_in(symbol.name, node)
+        return FUNCTIONS[symbol.name].expand(_Expansion(self, node))
 
-    def _built_in(self, name: str, node: n.Apply) -> Expr:
-        given, seats = node.arguments, range(self.parts.machine.players)
-        if name == "lines":
-            return self._lines(node)
-        first = self.plain(given[0])
-        match name:
-            case "next" | "previous":
-                return lookup([(p + (1 if name == "next" else -1)) % len(seats) for p in seats], first)
-            case "seats" | "others":
-                return lookup([(*seats[p:], *seats[:p])[name == "others" :] for p in seats], first)
-            case "left" | "right" | "opposite":
-                return lookup([(way + _TURNS[name]) % 4 for way in range(4)], first)
-            case "abs":
-                return self._named(first, lambda x: make("max", make("max", x, make("sub", ZERO, x)), ZERO))
-            case "min" | "max":
-                return build.balanced(
-                    "min" if name == "min" else "max", [first, *map(self.plain, given[1:])], ZERO
-                )
-            case "size":
-                return make("size", first)
-            case "subsets":
-                if collection(first.shape).most > limits.MOST_ITEMS:
-                    message = f"`subsets` takes at most {limits.MOST_ITEMS:,} items, and this could have more"
-                    raise error(Code.TOO_LARGE, given[0].span, message, "select from a smaller collection")
-                # A range that is surely empty simplifies to a constant, so its ends are read one by one.
-                sizes = given[1]
-                fewest, most = (
-                    (self.plain(sizes.left), self.plain(sizes.right))
-                    if isinstance(sizes, n.Binary)
-                    else self.value(sizes).args
-                )
-                fewest = self.guard(
-                    fewest, NUMBER, COUNTING, given[1], "the smallest size", "it cannot be below 0"
-                )
-                return make("subsets", first, fewest, most)
-            case "most_groups":
-                groups = self.parts.evaluate(self.value(given[1]), given[1].span)
-                if () in groups:
-                    raise error(
-                        Code.BAD_CONSTANT, given[1].span, "one of these groups is empty", "leave it out"
-                    )
-                return make("most_groups", first, data=groups)
-        board = self.parts.board(self.game.types[given[0]].plain.name)
-        way = make("add", make("mul", first, const(4)), self.plain(given[1]))
-        if name == "ray":
-            limits.require_few_cells(board.cells_in_rays(), node.span, "the rays of this grid")
-            return lookup(board.rays(), way)
-        type = self.game.types[node]
-        return lookup(
-            [none_of(type) if cell is None else cell for cell in board.neighbours], way, loosest(type)
+
+class _Expansion:
+    def __init__(self, t: Translator, call: n.Apply) -> None:
+        self._t, self._call, self._given = t, call, call.arguments
+        self.count, self.players, self.result = (
+            len(call.arguments),
+            t.parts.machine.players,
+            t.game.types[call],
         )
 
-    def _lines(self, node: n.Apply) -> Expr:
-        grid, length = node.arguments
-        board = self.parts.board(self.game.types[grid].inner.name)
-        size = self.guard(
-            self.plain(length), NUMBER, Scalar(1, LARGEST), length, "the length", "it must be above 0"
-        )
-        too_long, sizes = max(board.columns, board.rows) + 1, scalar(size.shape)
-        cells = sum(board.cells_in_lines(k) for k in range(too_long) if sizes.holds(k))
-        limits.require_few_cells(cells, node.span, "the lines that this could give")
-        lines = [board.lines(k) if sizes.holds(k) else () for k in range(too_long + 1)]
-        return lookup(lines, make("min", size, const(too_long)))
+    def value(self, place: int) -> Expr:
+        return self._t.plain(self._given[place])
 
-    def _comprehension(self, node: n.Comprehension) -> Expr:
-        name, types = node.function.word if node.function else "list", self.game.types
-        match name:
-            case "any":
-                return self.loops("any", node.clauses, lambda inner: inner.plain(node.body))
-            case "all":
-                return negate(self.loops("any", node.clauses, lambda inner: negate(inner.plain(node.body))))
-            case "sum":
-                return self.loops("sum", node.clauses, lambda inner: inner.plain(node.body))
-            case "count":
-                return self.loops(
-                    "sum", node.clauses, lambda inner: build.after([inner.value(node.body)], ONE)
-                )
-            case "min" | "max":
-                return self._extreme(name, node, node.body, lambda inner: TRUE)
-            case "best":
-                return self._best(node, 0, lambda inner: TRUE)
-        items = self.loops("gather", node.clauses, lambda inner: make("list", inner.value(node.body)))
-        if name == "list":
-            return items
-        if name == "first":
-            site = self.parts.site("range", node.span, self.context, "`first` finds nothing")
-            some = (Scalar(1, LARGEST), site)
-            return self._named(
-                items,
-                lambda xs: build.after([make("within", make("size", xs), data=some)], make("first", xs)),
-            )
-        site = self.parts.site(
-            "ambiguous",
-            node.span,
-            self.context,
-            "`the` needs just one match, but finds ",
-            "",
-            many(types[node]),
-        )
-        return make("only", items, data=site)
+    def ends(self, place: int) -> tuple[Expr, Expr]:
+        # A range that is surely empty becomes a constant, so its ends are read one by one.
+        if isinstance(written := self._given[place], n.Binary):
+            return self._t.plain(written.left), self._t.plain(written.right)
+        values = fixed_items(self._t.value(written))
+        assert values
+        return const(values[0]), const(values[-1])
 
-    def _extreme(
-        self, name: str, node: n.Comprehension, key: n.Expr, wanted: Callable[["Translator"], Expr]
-    ) -> Expr:
-        numbers = self.loops(
-            "gather", node.clauses, lambda t: make("if", wanted(t), make("list", t.plain(key)), NO_ITEMS)
-        )
-        assert node.function
-        site = self.parts.site(
-            "range", node.span, self.context, f"`{node.function.word}` has nothing to compare"
-        )
-        return make("least" if name == "min" else "greatest", numbers, data=site)
+    def at_least(self, place: int, value: Expr, lowest: int, subject: str) -> Expr:
+        limit = f"it must be above {lowest - 1}" if lowest else "it cannot be below 0"
+        return self._t.guard(value, NUMBER, Scalar(lowest, LARGEST), self._given[place], subject, limit)
 
-    def _best(self, node: n.Comprehension, done: int, leading: Callable[["Translator"], Expr]) -> Expr:
-        """`leading` tests whether an item is top on the first `done` keys."""
-        if done == len(node.keys):
-            return self.loops(
-                "gather",
-                node.clauses,
-                lambda t: make("if", leading(t), make("list", t.value(node.body)), NO_ITEMS),
-            )
-        key = node.keys[done]
-        return self._named(
-            self._extreme("max", node, key, leading),
-            lambda top: self._best(
-                node, done + 1, lambda t: make("and", leading(t), make("eq", t.plain(key), top))
-            ),
-        )
+    def constant(self, place: int) -> Value:
+        return self._t.parts.evaluate(self._t.value(self._given[place]), self._given[place].span)
 
-    def loops(
-        self, op: Op, clauses: list[n.Clause], body: Callable[["Translator"], Expr], laps: int = 1
-    ) -> Expr:
-        """`laps` is how often the earlier clauses are sure to come to these."""
-        if not clauses:
-            return body(self)
-        clause, nothing = clauses[0], NO_ITEMS if op == "gather" else FALSE
-        items, symbol = self.value(clause.items), self.game.meanings[clause.name]
-        if collection(items.shape).most == 0:
-            return build.after([items], nothing)
-        # `any` may stop early, and a theorem is not worked out by looping.
-        laps *= collection(items.shape).fewest if op != "any" and self.context.folding else 1
-        limits.require_few_laps(laps, clause.span)
-        variable = build.item_var(items, symbol.name, symbol.type)
-        inner = self.binding(symbol, variable)
-        wanted = inner.condition(clause.condition)
-        result = inner.loops(op, clauses[1:], body, 1 if clause.condition else laps)
-        return make(
-            op,
-            variable,
-            items,
-            make("and", wanted, result) if op == "any" else make("if", wanted, result, nothing),
-        )
+    def board(self, place: int) -> Board:
+        type = self._t.game.types[self._given[place]]
+        return self._t.parts.board((type.inner if type.parts else type).name)
+
+    def require_few_cells(self, count: int, what: str) -> None:
+        limits.require_few_cells(count, self._call.span, what)
+
+    def refuse(self, place: int, code: Code, message: str, help: str) -> NoReturn:
+        raise error(code, self._given[place].span, message, help)
 
 
-def bag(place: BagRef) -> Expr:
-    return make("bag", *([] if place.row is None else [place.row]), data=place.zone)
+def _place_among(faces: Faces, face: Expr) -> Expr:
+    """Not a table by value, since faces such as 1 and 1,000,000 would make it a long one."""
+    return build.named(
+        face, lambda held: build.balanced("add", [make("le", const(f), held) for f in faces[1:]], ZERO)
+    )

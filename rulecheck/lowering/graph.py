@@ -7,8 +7,8 @@ from dataclasses import replace
 from rulecheck.lowering.components import Components
 from rulecheck.machine import build
 from rulecheck.machine.build import ONE, ZERO, const, load, lookup, make
-from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Action, Assign, Block, Exit, Fail, Fork, Jump, Loop
+from rulecheck.machine.expr import Expr, fixed_items
+from rulecheck.machine.program import Action, Assign, Block, Cycle, Exit, Fail, Fork, Jump
 from rulecheck.machine.shapes import Many, Scalar, collection, column, scalar
 from rulecheck.machine.storage import Use
 from rulecheck.value_types import NUMBER, UNKNOWN, Type, many
@@ -21,7 +21,7 @@ class Graph:
     def __init__(self, parts: Components) -> None:
         self._parts = parts
         self._blocks = parts.machine.blocks
-        self._loops: tuple[Loop, ...] = ()
+        self._loops: tuple[Cycle, ...] = ()
         self._entered: set[int] = set()
         self._current: Block | None = self._blocks[self.label()]
 
@@ -57,7 +57,7 @@ class Graph:
             onward = self.label()
             self.leave(Fork(condition, onward, label), onward, label)
             self.resume(onward)
-        elif not condition.data:
+        elif condition is build.FALSE:
             self.jump(label)
 
     def require(self, condition: Expr, site: int) -> None:
@@ -67,7 +67,7 @@ class Graph:
 
     def keep(self, value: Expr, name: str = "", type: Type = UNKNOWN) -> Expr:
         """Read a value now, for use later."""
-        if _is_steady(value):
+        if is_steady(value):
             return value
         shape = replace(value.shape, fewest=0) if isinstance(value.shape, Many) else value.shape
         table = self._parts.table(name, Use.FIXED, type, shape)
@@ -78,14 +78,14 @@ class Graph:
     def loop(self, runaway: int | None = None) -> Iterator[int]:
         """A loop whose head is the current place. Jump to the label to go round again."""
         head = self.label()
-        self._loops += (Loop(head, runaway),)
+        self._loops += (Cycle(head, runaway),)
         self.resume(head)
         yield head
         self._loops = self._loops[:-1]
 
     def count_down(self, times: Expr, body: Callable[[], None]) -> None:
-        if times.is_const and times.data <= 1:
-            if times.data:
+        if times.op == "const" and times.value <= 1:
+            if times.value:
                 body()
             return
         left, done = (
@@ -106,28 +106,28 @@ class Graph:
         shape = collection(items.shape)
         if shape.most == 0:
             self.keep(items)
-        elif shape.most <= most_unrolled and (fixed := _listed(items)) is not None:
+        elif shape.most <= most_unrolled and (fixed := fixed_items(items)) is not None:
             for item in fixed:
                 if self.reachable:
                     body(const(item, shape.item))
         elif items.op == "range":
             low, high = (self.keep(end) for end in items.args)
             self._count_up(low, high, name, type, body)
-        elif items.is_const:
+        elif items.op == "const":
             self._count_up(
                 ZERO,
                 const(shape.most - 1),
                 "",
                 NUMBER,
-                lambda i: self._visit(items.data, i, items, name, type, body),
+                lambda i: self._visit(items.value, i, items, name, type, body),
             )
         elif items.op == "lookup" and shape.fewest == shape.most <= min(most_unrolled, _FEW_ITEMS):
             row = self.keep(items.args[0])
             for place in range(shape.most):
                 if self.reachable:
-                    self._visit(column(items.data, place), row, items, name, type, body)
+                    self._visit(column(items.values, place), row, items, name, type, body)
         elif items.op == "lookup":
-            row, rows = self.keep(items.args[0]), [entry[: shape.most] for entry in items.data]
+            row, rows = self.keep(items.args[0]), [entry[: shape.most] for entry in items.values]
             filler = next(entry[0] for entry in rows[scalar(row.shape).low :] if entry)
             flat = tuple(item for entry in rows for item in (*entry, *[filler] * (shape.most - len(entry))))
             start, last = make("mul", row, const(shape.most)), lookup([len(entry) - 1 for entry in rows], row)
@@ -183,16 +183,10 @@ class Graph:
         self.resume(done)
 
 
-def _is_steady(value: Expr) -> bool:
+def is_steady(value: Expr) -> bool:
     """Whether the value stays the same for as long as a name for it is in view."""
     if value.op == "load":
-        return value.data.use is Use.FIXED or (
-            value.data.use is Use.COUNTER and isinstance(value.shape, Scalar)
+        return value.table.use is Use.FIXED or (
+            value.table.use is Use.COUNTER and isinstance(value.shape, Scalar)
         )
-    return value.is_const or (value.op == "range" and all(map(_is_steady, value.args)))
-
-
-def _listed(items: Expr) -> tuple[object, ...] | None:
-    if items.op == "range" and all(end.is_const for end in items.args):
-        return tuple(range(items.args[0].data, items.args[1].data + 1))
-    return items.data if items.is_const else None
+    return value.is_const or (value.op == "range" and all(map(is_steady, value.args)))

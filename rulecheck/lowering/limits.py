@@ -7,6 +7,7 @@ from rulecheck.diagnostics import Code, RulesError, Span, error
 from rulecheck.machine import build
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.limits import MOST_ITEMS, MOST_LAPS, MOST_OPTIONS
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value, collection, scalar
 from rulecheck.meaning.game import Game, Role
@@ -16,10 +17,7 @@ from rulecheck.value_types import Type
 MOST_STATEMENTS = 50_000
 MOST_PARTS = 500_000
 HEAVIEST = 50_000
-MOST_ITEMS = 100_000
 DEEPEST_COLLECTION = 10
-MOST_OPTIONS = 1_000_000
-MOST_LAPS = 20_000_000
 MOST_CONSTANT_STEPS = 1_000_000
 MOST_LAID_CELLS = 1_000_000
 
@@ -178,7 +176,7 @@ def require_shallow(type: Type, span: Span) -> None:
 
 def fewest_items(items: Expr) -> int:
     """How many items a collection is sure to have. Beyond `MOST_LAPS`, it may be far more."""
-    if items.op != "subsets" or items.data:
+    if items.op != "subsets" or items.limit:
         return collection(items.shape).fewest
     source, low, high = items.args
     kinds = collection(source.shape).fewest // max(1, collection(source.shape).copies)

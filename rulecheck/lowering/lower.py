@@ -1,13 +1,15 @@
 """Builds the machine for a whole game, or for one of its examples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, error
+from rulecheck.lowering.audiences import Audiences
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.context import Context
 from rulecheck.lowering.expressions import Translator, translate
 from rulecheck.lowering.graph import Graph
+from rulecheck.lowering.observing import Observer
 from rulecheck.lowering.pauses import Pauses
 from rulecheck.lowering.premises import premise
 from rulecheck.lowering.statements import Exits, Statements
@@ -28,36 +30,45 @@ from rulecheck.machine.program import (
 from rulecheck.machine.shapes import TRUTH
 from rulecheck.machine.storage import Use
 from rulecheck.meaning.game import Game, Role
+from rulecheck.passes import ALL_PASSES, ON_MACHINES, Pass
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL
 
-
-def components(game: Game, settings: Settings) -> Components:
-    return Components(game, settings, translate)
-
-
-def lower(game: Game, settings: Settings) -> Machine:
-    return assemble(components(game, settings))
+Watch = Callable[[Machine], None]
+"""Shown the machine before each pass."""
 
 
-def assemble(parts: Components, writer: type[Statements] = Statements) -> Machine:
-    graph = Graph(parts)
-    pauses = Pauses(graph, [], [])
-    statements, exits = writer(parts, graph, pauses), Exits(graph.label())
+def components(
+    game: Game, settings: Settings, passes: Collection[Pass] = ALL_PASSES, left_open: Collection[str] = ()
+) -> Components:
+    return Components(game, settings, translate, passes, left_open)
+
+
+def lower(game: Game, settings: Settings, passes: Collection[Pass] = ALL_PASSES) -> Machine:
+    return assemble(components(game, settings, passes))
+
+
+def assemble(parts: Components, for_comparing: bool = False, watch: Watch | None = None) -> Machine:
+    """A machine for comparing has no claims."""
+    pauses = _pauses(parts)
+    graph, statements = pauses.graph, Statements(parts, pauses, for_comparing)
+    exits = Exits(graph.label())
     _set_up(parts, statements, exits)
-    _claims(parts, graph, pauses)
+    if not for_comparing:
+        _claims(parts, graph, pauses)
     statements.play(exits)
     graph.resume(exits.ending)
+    _scores(parts, graph)
     for action in pauses.arriving:
         graph.do(action)
-    return _finished(parts, graph)
+    return _finished(parts, graph, watch)
 
 
 def lower_example(game: Game, settings: Settings, example: n.Example) -> Machine:
     """An ending only ends the example's current statement, so that the checks after it still run."""
     parts = components(game, settings)
-    graph = Graph(parts)
-    statements = Statements(parts, graph, Pauses(graph, [], []))
+    pauses = _pauses(parts)
+    graph, statements = pauses.graph, Statements(parts, pauses)
     _set_up(parts, statements, Exits(-1))
     context = Context()
     for statement in example.body.statements:
@@ -156,16 +167,34 @@ def _claims(parts: Components, graph: Graph, pauses: Pauses) -> None:
         pauses.arriving += [
             Check(make("or", negate(load(stepped)), c.condition), c.site) for c in looking_back
         ]
-    for node_score in game.all(n.Define):
-        if node_score.is_score:
-            t = Translator(parts, Context(prose=node_score.prose))
-            machine.scores = [
-                t.call(game.meanings[node_score.name], [const(p)]) for p in range(machine.players)
-            ]
 
 
-def _finished(parts: Components, graph: Graph) -> Machine:
+def _scores(parts: Components, graph: Graph) -> None:
+    for node in (node for node in parts.game.all(n.Define) if node.is_score):
+        t, score = Translator(parts, Context(rule="score", prose=node.prose)), parts.game.meanings[node.name]
+        for seat in range(parts.machine.players):
+            value = t.present(
+                t.call(score, [const(seat)]), score.type, node.value, f"the score of P{seat + 1}"
+            )
+            parts.machine.scores.append(value)
+            if value.can_fault:
+                graph.keep(value)
+
+
+def _pauses(parts: Components) -> Pauses:
+    graph = Graph(parts)
+    return Pauses(graph, Observer(graph, Audiences(parts, graph)))
+
+
+def _finished(parts: Components, graph: Graph, watch: Watch | None = None) -> Machine:
     graph.resume(graph.label())
     graph.leave(Finish())
-    flow.finish(parts.machine)
-    return parts.machine
+    flow.drop_unreachable(machine := parts.machine)
+    flow.find_spinning(machine)
+    for name, optimise in ON_MACHINES.items():
+        if name in parts.passes:
+            if watch:
+                watch(machine)
+            optimise(machine)
+    flow.find_needs(machine)
+    return machine

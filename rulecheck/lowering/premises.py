@@ -1,5 +1,6 @@
 """Finds the condition under which a claim says anything at all."""
 
+from rulecheck.lowering.comprehensions import loops
 from rulecheck.lowering.expressions import Translator
 from rulecheck.machine.build import TRUE, make, negate
 from rulecheck.machine.expr import Expr
@@ -15,7 +16,7 @@ def premise(t: Translator, claim: n.Expr) -> Expr | None:
     if isinstance(claim, n.Binary) and claim.operator == "or":
         return _premise_of_any(t, _alternatives(claim))
     if isinstance(claim, n.Comprehension) and claim.function and claim.function.word == "all":
-        return t.loops("any", claim.clauses, lambda inner: TRUE)
+        return loops(t, "any", claim.clauses, lambda inner: TRUE)
     return TRUE
 
 
@@ -30,8 +31,8 @@ def _premise_of_any(t: Translator, alternatives: list[n.Expr]) -> Expr | None:
     if not rest:
         return premise(t, first)
     excuse = t.plain(first)
-    if excuse.is_const:
-        return None if excuse.data else _premise_of_any(t, rest)
+    if excuse.op == "const":
+        return None if excuse.value else _premise_of_any(t, rest)
     if not (isinstance(first, n.Unary) and first.operator == "not"):
         return TRUE
     further = _premise_of_any(t, rest)

@@ -33,7 +33,7 @@ def settings_of(game: Game, players: int) -> list[Setting]:
             found.append(Setting(node.name.word, readings, readings[0], is_ruling=True))
         elif isinstance(node, n.Option):
             bounds, type, words = parts.bounds(node.type), game.types[node.type], parts.machine.words
-            numbers = range(bounds.low, bounds.high + 1)
+            numbers = parts.faces(node.type) or range(bounds.low, bounds.high + 1)
             values = numbers if type == NUMBER else [words.name(value, type) for value in numbers]
             default = words.name(parts.value(node.default, node.type), type)
             found.append(Setting(node.name.word, values, default, is_ruling=False))

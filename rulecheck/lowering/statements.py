@@ -1,47 +1,52 @@
 """Lowers statements. Rules are written out at each call."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
 from rulecheck.lowering import limits
 from rulecheck.lowering.components import Components
-from rulecheck.lowering.context import Binding, Context
+from rulecheck.lowering.context import Context
 from rulecheck.lowering.expressions import Translator
-from rulecheck.lowering.graph import Graph
+from rulecheck.lowering.loop_sizes import LoopSizes
 from rulecheck.lowering.pauses import Pauses
+from rulecheck.lowering.pieces import Pieces
 from rulecheck.machine import build
 from rulecheck.machine.build import ZERO, const, load, make
-from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import LOST, TIED, WON, Assign, Check, Fail, Mark, Reveal, Turn, Veil
+from rulecheck.machine.expr import Expr, only_item
+from rulecheck.machine.limits import FEW_LAPS, is_metered
+from rulecheck.machine.operations import Operator
+from rulecheck.machine.program import LOST, TIED, WON, Assign, Check, Fail, Forecast, Mark, Turn
 from rulecheck.machine.shapes import scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.meaning.game import Role, Symbol
+from rulecheck.meaning.game import Role
+from rulecheck.passes import Pass
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import NUMBER, UNKNOWN
-
-# A short loop with no pause is written out, so that its variable is a constant in every back end.
-_MOST_UNROLLED = 12
-_UNROLLED_SIZE = 1_200
+from rulecheck.value_types import NUMBER, many
 
 
 @dataclass(frozen=True)
 class Exits:
-    """Where `win`, `return` and `break` lead, and how many `together` blocks each of the last two leaves."""
+    """Where `win`, `return` and `break` lead. The last two come with the number of `together` loops there."""
 
     ending: int
     rule: tuple[int, int] = (-1, 0)
     loop: tuple[int, int] = (-1, 0)
     result: Table | None = None
-    veils: int = 0
     laps: int = 1
     """How often the loops around are sure to come here within one step."""
 
 
 class Statements:
-    def __init__(self, parts: Components, graph: Graph, pauses: Pauses) -> None:
-        self._parts, self._game, self._graph, self._pauses = parts, parts.game, graph, pauses
+    def __init__(self, parts: Components, pauses: Pauses, for_comparing: bool = False) -> None:
+        """For comparing, the only checks are a failing one at each ending, so that a log shows its line."""
+        self._parts, self._game, self._graph, self._pauses = parts, parts.game, pauses.graph, pauses
+        self._pieces, self._observer, self._audiences = (
+            Pieces(pauses),
+            pauses.observer,
+            pauses.observer.audiences,
+        )
+        self._for_comparing, self._sizes = for_comparing, LoopSizes(parts.game)
         self._numbers = {block: number for number, block in enumerate(self._game.blocks)}
-        self._sizes: dict[n.Node, tuple[int, bool]] = {}
-        self._leaving: dict[n.Node, bool] = {}
         self._written = 0
 
     def play(self, exits: Exits) -> None:
@@ -57,8 +62,11 @@ class Statements:
             result = self._parts.table(
                 "", Use.LOCAL, self._game.types[rule.result], self._parts.bounds(rule.result)
             )
+            self._audiences.follow(self._game.meanings[rule.name], result)
+            if faces := self._parts.faces(rule.result):
+                self._parts.faces_in[result] = faces
         done = self._graph.label()
-        self.block(rule.body, context, replace(exits, rule=(done, exits.veils), result=result))
+        self.block(rule.body, context, replace(exits, rule=(done, self._observer.veils), result=result))
         self._graph.resume(done)
         return result
 
@@ -73,8 +81,11 @@ class Statements:
     def initialise(self, t: Translator, node: n.State, table: Table, exits: Exits) -> None:
         if node.initial in self._game.pictures:
             self._paint(t, table, node.initial)
+            self._audiences.note(t, table, None, node.initial)
         else:
-            self._graph.do(Assign(table, None, self._stored(t, table, node.initial, node.name, exits)))
+            value = self._stored(t, table, node.initial, node.name, exits)
+            self._audiences.note(t, table, None, node.initial)
+            self._graph.do(Assign(table, None, value))
 
     def statement(self, node: n.Statement, context: Context, exits: Exits) -> Context:
         """Returns the context for the statements that follow."""
@@ -86,19 +97,25 @@ class Statements:
         match node:
             case n.Let():
                 symbol = meanings[node.name]
-                return context.binding(
-                    symbol, graph.keep(self._value(t, node.value, exits), symbol.name, symbol.type)
+                value = graph.keep(self._value(t, node.value, exits), symbol.name, symbol.type)
+                return context.binding(symbol, value).known_to(
+                    symbol, self._audiences.kept(symbol, t, node.value)
                 )
             case n.State():
                 table = self._parts.declare(node, Use.LOCAL)
+                self._audiences.follow(meanings[node.name], table)
                 self.initialise(t, node, table, exits)
                 return context.binding(meanings[node.name], table)
             case n.Choose() | n.Roll():
-                pick = self._pauses.choose(t, node, lambda branch: self._branch(branch, context, exits))
-                return context.binding(meanings[node.clause.name], pick)
+                symbol = meanings[node.clause.name]
+                pick, audience = self._pauses.choose(
+                    t, node, lambda branch: self._branch(branch, context, exits)
+                )
+                return context.binding(symbol, pick).known_to(symbol, audience)
             case n.Draw():
-                card = self._pauses.draw(t, node)
-                return context.binding(meanings[node.name], card) if node.name else context
+                card, audience = self._pieces.draw(t, node)
+                if node.name:
+                    return context.binding(meanings[node.name], card).known_to(meanings[node.name], audience)
             case n.Assign():
                 self._assign(t, node, exits)
             case n.If():
@@ -108,22 +125,22 @@ class Statements:
             case n.While() | n.Repeat() | n.For():
                 self._loop(t, node, exits)
             case n.Break():
-                self._leave(exits.loop, exits)
+                self._leave(*exits.loop)
             case n.Return():
                 if node.value and exits.result:
-                    graph.do(
-                        Assign(exits.result, ZERO, self._stored(t, exits.result, node.value, None, exits))
-                    )
-                self._leave(exits.rule, exits)
+                    value = self._stored(t, exits.result, node.value, None, exits)
+                    self._audiences.note(t, exits.result, ZERO, node.value)
+                    graph.do(Assign(exits.result, ZERO, value))
+                self._leave(*exits.rule)
             case n.Call(call=None):
                 self.play(exits)
             case n.Call(call=n.Apply() as call):
                 self._call(t, call, exits)
             case n.Move():
-                self._pauses.move(t, node)
+                self._pieces.move(t, node)
             case n.Shuffle():
-                self._pauses.shuffle(t, node)
-            case n.Check():
+                self._pieces.shuffle(t, node)
+            case n.Check() if not self._for_comparing:
                 name = node.name.word if node.name else ""
                 graph.do(Check(t.plain(node.condition), self._parts.site(name, node.span, context, "")))
             case n.Reveal():
@@ -132,29 +149,28 @@ class Statements:
                 self._end(t, node, exits)
         return context
 
-    def _leave(self, way: tuple[int, int], exits: Exits) -> None:
-        for _ in range(exits.veils - way[1]):
-            self._graph.do(Veil(drawn=False))
-        self._graph.jump(way[0])
+    def _leave(self, label: int, veils: int) -> None:
+        self._observer.lift_to(veils)
+        self._graph.jump(label)
 
     def _value(self, t: Translator, node: n.Expr, exits: Exits) -> Expr:
         if isinstance(node, n.Apply) and self._game.called_rule(node):
             result = self._call(t, node, exits)
             assert result
+            self._audiences.results[node] = result
             return load(result)
         return t.value(node)
 
     def _stored(self, t: Translator, table: Table, node: n.Expr, target: n.Expr | None, exits: Exits) -> Expr:
         subject = f"`{target.span.text}`" if target else "the result"
-        return t.guard(
-            self._value(t, node, exits), self._game.types[node], scalar(table.shape), target or node, subject
-        )
+        return t.stored(self._value(t, node, exits), self._game.types[node], table, target or node, subject)
 
     def _paint(self, t: Translator, table: Table, picture: n.Expr) -> None:
-        first, *others = cells = [self._graph.keep(cell) for cell in t.picture(picture, table)]
+        first, *others = [self._graph.keep(cell) for cell in t.picture(picture, table)]
+        self._observer.assigned(table, None, first)
         self._graph.do(Assign(table, None, first))
         for index, cell in enumerate(others, 1):
-            if not (cell.is_const and cells[0].is_const and cell.data == first.data):
+            if cell is not first:
                 self._graph.do(Assign(table, const(index), cell))
 
     def _assign(self, t: Translator, node: n.Assign, exits: Exits) -> None:
@@ -163,35 +179,41 @@ class Statements:
         table = t.table(target.name if isinstance(target, n.Index) else target)
         if node.value in self._game.pictures:
             self._paint(t, table, node.value)
+            self._audiences.note(t, table, None, node.value)
             return
         index = t.offset(table.axes, target) if isinstance(target, n.Index) else ZERO
         if node.operator != "=" or self._game.called_rule(node.value):
             index = self._graph.keep(index)
         if node.operator == "=":
-            self._graph.do(Assign(table, index, self._stored(t, table, node.value, target, exits)))
+            value = self._stored(t, table, node.value, target, exits)
+            self._audiences.note(t, table, index, node.value)
+            self._observer.assigned(table, index, value)
+            self._graph.do(Assign(table, index, value))
             return
         subject = f"`{target.span.text}`"
         change = t.present(
             self._value(t, node.value, exits), self._game.types[node.value], node.value, "the change"
         )
         old = t.present(load(table, index), table.type, target, subject)
-        total = make("add" if node.operator == "+=" else "sub", old, change)
-        self._graph.do(Assign(table, index, t.guard(total, NUMBER, scalar(table.shape), node, subject)))
+        op: Operator = "add" if node.operator == "+=" else "sub"
+        self._observer.adjusted(table, index, make(op, ZERO, change))
+        self._graph.do(Assign(table, index, t.stored(make(op, old, change), NUMBER, table, node, subject)))
 
     def _call(self, t: Translator, call: n.Apply, exits: Exits) -> Table | None:
         rule = self._game.meanings[call.name]
         assert isinstance(rule.node, n.Rule)
-        names: dict[Symbol, Binding] = {}
+        inner = Context(rule=rule.name, prose=rule.node.prose or t.context.prose)
         for argument, parameter in zip(call.arguments, rule.parameters, strict=True):
             if parameter.role is Role.ZONE:
-                names[parameter] = self._pauses.fixed_place(t, argument)
-            else:
-                names[parameter] = self._graph.keep(
-                    t.argument(argument, parameter), parameter.name, parameter.type
-                )
-        if (taker := self._game.turn_taker(rule)) and isinstance(seat := names[taker], Expr):
+                inner = inner.binding(parameter, self._pieces.fixed_place(t, argument))
+                continue
+            value = self._graph.keep(t.argument(argument, parameter), parameter.name, parameter.type)
+            inner = inner.binding(parameter, value).known_to(
+                parameter, self._audiences.kept(parameter, t, argument)
+            )
+        if (taker := self._game.turn_taker(rule)) and isinstance(seat := inner.names[taker], Expr):
             self._graph.do(Turn(seat))
-        return self.run(rule.node, Context(names, rule.name, rule.node.prose or t.context.prose), exits)
+        return self.run(rule.node, inner, exits)
 
     def _if(self, t: Translator, node: n.If, exits: Exits) -> None:
         graph, exits = self._graph, replace(exits, laps=1)
@@ -226,8 +248,7 @@ class Statements:
 
     def _loop(self, t: Translator, node: n.While | n.Repeat | n.For, exits: Exits) -> None:
         graph, done = self._graph, self._graph.label()
-        together = isinstance(node, n.For) and node.together
-        inside = replace(exits, loop=(done, exits.veils), veils=exits.veils + together, laps=1)
+        inside = replace(exits, loop=(done, self._observer.veils), laps=1)
         if isinstance(node, n.While):
             message = "this loop comes round to exactly the same state, with no pause, so it never ends"
             with graph.loop(self._parts.site("runaway", node.span, t.context, message)) as head:
@@ -237,97 +258,83 @@ class Statements:
         elif isinstance(node, n.Repeat):
             times = t.count(node.times, "the number of repeats")
             inside = replace(inside, laps=self._laps(node, scalar(times.shape).low, exits))
-            if times.is_const and times.data <= self._most_unrolled(node):
-                for _ in range(times.data):
+            if times.op == "const" and times.value <= self._most_unrolled(node):
+                for _ in range(times.value):
                     self.block(node.body, t.context, inside)
             else:
+                self._forecast(node, times)
                 graph.count_down(times, lambda: self.block(node.body, t.context, inside))
         else:
             items = t.value(node.clause.items)
             laps = self._laps(node, limits.fewest_items(items), exits)
+            if is_metered(items) and items.op == "range":
+                self._forecast(node, make("size", items))
             self._for(t, node, items, replace(inside, laps=1 if node.clause.condition else laps))
         graph.resume(done)
 
     def _for(self, t: Translator, node: n.For, items: Expr, exits: Exits) -> None:
         graph, symbol = self._graph, self._game.meanings[node.clause.name]
+        known = t.context.known_to(symbol, self._audiences.kept(symbol, t, node.clause))
 
         def visit(item: Expr) -> None:
-            inner, skipped = t.binding(symbol, item), graph.label()
+            inner, skipped = Translator(self._parts, known.binding(symbol, item)), graph.label()
             graph.unless(inner.condition(node.clause.condition), skipped)
+            if node.together:
+                self._observer.part(item)
             self.block(node.body, inner.context, exits)
             graph.resume(skipped)
 
-        if node.together:
-            graph.do(Veil(drawn=True))
-        graph.for_each(items, symbol.name, symbol.type, self._most_unrolled(node), visit)
-        if node.together:
-            graph.do(Veil(drawn=False))
+        with self._observer.together() if node.together else nullcontext():
+            graph.for_each(items, symbol.name, symbol.type, self._most_unrolled(node), visit)
 
     def _laps(self, loop: n.For | n.Repeat, times: int, exits: Exits) -> int:
-        if self._measure(loop)[1] or self._may_leave(loop):
+        if not self._sizes.runs_through(loop):
             return 1
         limits.require_few_laps(exits.laps * times, loop.span)
         return exits.laps * times
 
-    def _may_leave(self, root: n.Node) -> bool:
-        if root not in self._leaving:
-            self._leaving[root] = any(
-                isinstance(node, n.Break | n.Return | n.End)
-                or bool(
-                    isinstance(node, n.Apply)
-                    and (rule := self._game.called_rule(node))
-                    and rule.node
-                    and self._may_leave(rule.node)
-                )
-                for node in root.walk()
-            )
-        return self._leaving[root]
+    def _forecast(self, loop: n.For | n.Repeat, times: Expr) -> None:
+        if self._sizes.runs_through(loop) and not times.is_const and scalar(times.shape).high > FEW_LAPS:
+            self._parts.machine.spans.setdefault(times, loop.span)
+            self._graph.do(Forecast(times))
 
     def _most_unrolled(self, loop: n.Statement) -> int:
-        size, pauses = self._measure(loop)
-        return 0 if pauses else min(_MOST_UNROLLED, _UNROLLED_SIZE // size)
-
-    def _measure(self, root: n.Node) -> tuple[int, bool]:
-        """Roughly how large the statement is with its rules written out, and whether it can pause."""
-        if root not in self._sizes:
-            size, pauses = 0, False
-            for node in root.walk():
-                size += 1
-                pauses |= isinstance(node, n.Choose | n.Menu | n.Roll | n.Draw)
-                if node is not root and isinstance(node, n.For | n.Repeat):
-                    size += self._measure(node)[0] * self._most_unrolled(node)
-                elif isinstance(node, n.Apply) and (rule := self._game.called_rule(node)) and rule.node:
-                    inner = self._measure(rule.node)
-                    size, pauses = size + inner[0], pauses or inner[1]
-            self._sizes[root] = size, pauses
-        return self._sizes[root]
+        return self._sizes.most_unrolled(loop) if Pass.UNROLL_LOOPS in self._parts.passes else 0
 
     def _reveal(self, t: Translator, node: n.Reveal) -> None:
-        shown, meanings = node.value, self._game.meanings
-        name = shown.name if isinstance(shown, n.Index) else shown
-        role = meanings[name].role if name in meanings else None
-        table = index = None
-        if role is Role.ZONE:
-            place = self._pauses.fixed_place(t, shown)
-            table, index = place.zone.sizes, place.row
-        elif (
-            role is Role.STATE and isinstance(name, n.Name) and (t.table(name).lasting or t.table(name).axes)
-        ):
+        shown, graph = node.value, self._graph
+        name, symbol = shown.name if isinstance(shown, n.Index) else shown, self._game.named_by(shown)
+        table, row = None, None
+        if symbol and symbol.role is Role.ZONE:
+            place = self._pieces.fixed_place(t, shown)
+            table, row = place.zone.counts, place.row
+        elif symbol and symbol.role is Role.STATE and isinstance(name, n.Name):
             table = t.table(name)
-            index = self._graph.keep(t.offset(table.axes, shown)) if isinstance(shown, n.Index) else None
-        value = t.value(shown) if table is None else ZERO
-        everyone = const(tuple(range(self._parts.machine.players)))
-        audience = t.plain_items(node.audience) if node.audience else everyone
-        reveals, type = self._parts.machine.reveals, self._game.types.get(shown, UNKNOWN)
-        reveals.append(Reveal(len(reveals), value, type, shown.span.text, table, index, audience))
-        self._graph.do(reveals[-1])
+            row = graph.keep(t.offset(table.axes, shown)) if isinstance(shown, n.Index) else None
+        value = self._read(t.value(shown)) if table is None else None
+        audience = self._read(t.plain_items(node.audience)) if node.audience else None
+        if table and table.lasting:
+            self._observer.exposed(table, row, audience)
+        elif table and table.axes and not row:
+            entries = build.mapped(make("range", ZERO, const(table.size - 1)), lambda slot: load(table, slot))
+            self._observer.announced(shown.span.text, entries, many(table.type), audience)
+        elif table:
+            self._observer.announced(shown.span.text, load(table, row or ZERO), table.type, audience)
+        elif value:
+            self._observer.announced(shown.span.text, value, self._game.types[shown], audience)
+
+    def _read(self, value: Expr) -> Expr:
+        """For an observation, which is not read unless somebody is watching."""
+        return self._graph.keep(value) if value.can_fault else value
 
     def _end(self, t: Translator, node: n.End, exits: Exits) -> None:
         graph, machine = self._graph, self._parts.machine
         winners = build.NO_ITEMS
+        if self._for_comparing:
+            graph.do(Check(build.FALSE, self._parts.site("ending", node.span, t.context, "")))
         if node.winners:
             named = t.plain_items(node.winners)
-            if named.op != "list" or len(named.args) != 1:
+            if only_item(named) is None:
                 named = graph.keep(named)
                 site = self._parts.site("no_result", node.span, t.context, "`win` names nobody")
                 graph.require(build.is_filled(named), site)
@@ -337,4 +344,4 @@ class Statements:
             winners = named
         graph.do(Assign(machine.winners, ZERO, winners))
         graph.do(Assign(machine.ending, ZERO, const({"win": WON, "tie": TIED, "lose": LOST}[node.word])))
-        graph.jump(exits.ending)
+        self._leave(exits.ending, 0)

@@ -1,35 +1,28 @@
 """Evaluates an expression directly. Used for constants and for explaining a finding, never for speed."""
 
-import operator
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from typing import assert_never
 
 from rulecheck.machine import runtime
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import (
+    Bag,
+    Call,
+    Const,
+    Expr,
+    Let,
+    Load,
+    Logic,
+    Lookup,
+    Loop,
+    Range,
+    Select,
+    Subsets,
+    Var,
+    Within,
+)
+from rulecheck.machine.operations import OPERATIONS
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Zone
-
-STRICT: dict[str, Callable[..., Value]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": operator.floordiv,
-    "mod": operator.mod,
-    "min": min,
-    "max": max,
-    "eq": operator.eq,
-    "lt": operator.lt,
-    "le": operator.le,
-    "not": operator.not_,
-    "list": lambda *items: items,
-    "concat": operator.add,
-    "minus": runtime.minus,
-    "reverse": lambda items: items[::-1],
-    "size": len,
-    "has": lambda items, item: runtime.unordered(item) in runtime.unordered(items),
-    "same": lambda first, second: runtime.unordered(first) == runtime.unordered(second),
-    "first": lambda items: items[0],
-    "rest": lambda items: items[1:],
-}
 
 
 class TooLong(Exception):
@@ -49,53 +42,45 @@ class Evaluator:
 
     def value(self, expr: Expr) -> Value:
         self._spend()
-        op, args, data = expr.op, expr.args, expr.data
-        match op:
-            case "const":
-                return data
-            case "var":
+        args = expr.args
+        match expr:
+            case Const():
+                return expr.value
+            case Var():
                 return self.bound[expr]
-            case "load":
-                return self._slots[data.base + self.value(args[0])]
-            case "lookup":
-                return data[self.value(args[0])]
-            case "within":
+            case Call():
+                return OPERATIONS[expr.op].evaluate(*[self.value(arg) for arg in args])
+            case Load():
+                return self._slots[expr.table.base + self.value(args[0])]
+            case Lookup():
+                return expr.values[self.value(args[0])]
+            case Bag():
+                rows = [self.value(args[0])] if args else range(expr.zone.rows)
+                return contents(expr.zone, rows, self._slots)
+            case Within():
                 found = self.value(args[0])
-                return found if data[0].holds(found) else runtime.fail(data[1], found)
-            case "and":
-                return self.value(args[0]) and self.value(args[1])
-            case "or":
-                return self.value(args[0]) or self.value(args[1])
-            case "if":
-                return self.value(args[1] if self.value(args[0]) else args[2])
-            case "let":
+                return found if expr.allowed.holds(found) else runtime.fail(expr.site, found)
+            case Select():
+                return self._selected(expr, self.value(args[0]))
+            case Logic():
+                return self._logic(expr, self.value(args[0]))
+            case Let():
                 self.bound[args[0]] = self.value(args[1])
                 return self.value(args[2])
-            case "any":
-                return any(self._bodies(expr))
-            case "sum":
-                return sum(self._bodies(expr))
-            case "gather":
-                return tuple(item for items in self._bodies(expr) for item in items)
-            case "range" | "subsets":
+            case Loop():
+                return self._folded(expr)
+            case Range() | Subsets():
                 return tuple(self.items(expr))
-            case "bag":
-                return contents(data, [self.value(args[0])] if args else range(data.rows), self._slots)
-            case "least" | "greatest":
-                return (min if op == "least" else max)(self.value(args[0]) or runtime.fail(data))
-            case "only":
-                return runtime.only(self.value(args[0]), data)
-            case "most_groups":
-                return runtime.most_groups(self.value(args[0]), data)
-        return STRICT[op](*[self.value(arg) for arg in args])
+        assert_never(expr)
 
     def items(self, expr: Expr) -> Iterator[Value]:
         """A collection's items, without listing a long range or set of subsets beforehand."""
         if expr.op == "range":
             items: Value = range(self.value(expr.args[0]), self.value(expr.args[1]) + 1)
         elif expr.op == "subsets":
-            given = [self.value(arg) for arg in expr.args]
-            items = runtime.light_subsets(*given, *expr.data) if expr.data else runtime.subsets(*given)
+            source, fewest, most = map(self.value, expr.args)
+            given = source, fewest, most
+            items = runtime.light_subsets(*given, *expr.limit) if expr.limit else runtime.subsets(*given)
         else:
             items = self.value(expr)
         for item in items:
@@ -112,7 +97,35 @@ class Evaluator:
             return is_sorted and fewest <= len(item) <= most and not runtime.minus(item, source)
         return item in self.value(items)
 
-    def _bodies(self, loop: Expr) -> Iterator[Value]:
+    def _selected(self, expr: Select, items: tuple[Value, ...]) -> Value:
+        match expr.op:
+            case "least" | "greatest":
+                return (min if expr.op == "least" else max)(items or runtime.fail(expr.site))
+            case "only":
+                return runtime.only(items, expr.site)
+        assert_never(expr.op)
+
+    def _logic(self, expr: Logic, first: Value) -> Value:
+        match expr.op:
+            case "and":
+                return first and self.value(expr.args[1])
+            case "or":
+                return first or self.value(expr.args[1])
+            case "if":
+                return self.value(expr.args[1 if first else 2])
+        assert_never(expr.op)
+
+    def _folded(self, loop: Loop) -> Value:
+        match loop.op:
+            case "any":
+                return any(self._bodies(loop))
+            case "sum":
+                return sum(self._bodies(loop))
+            case "gather":
+                return tuple(item for items in self._bodies(loop) for item in items)
+        assert_never(loop.op)
+
+    def _bodies(self, loop: Loop) -> Iterator[Value]:
         variable, items, body = loop.args
         for item in self.items(items):
             self.bound[variable] = item

@@ -1,10 +1,13 @@
 """The machine itself: blocks of actions, joined by jumps and pauses."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from rulecheck.diagnostics import Span
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.events import Event
+from rulecheck.machine.expr import Expr, Select, Var, Within
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Supply, Table, Zone
 from rulecheck.machine.words import Vocabulary
@@ -45,22 +48,80 @@ class BagRef:
     row: Expr | None
 
 
+class _Part(ABC):
+    """An action or an exit. Each says what it reads, what it writes and how it can fault."""
+
+    @property
+    @abstractmethod
+    def expressions(self) -> list[Expr]: ...
+
+    @property
+    @abstractmethod
+    def writes(self) -> set[Table]: ...
+
+    @property
+    def reads(self) -> set[Table]:
+        return {table for expr in self.expressions for table in expr.reads}
+
+    @property
+    def sites(self) -> list[int]:
+        """Those of the faults that can stop play here."""
+        nodes = (node for root in self.expressions if root.can_fault for node in root.walk())
+        return [node.site for node in nodes if isinstance(node, Within | Select)]
+
+
+class _ReadOnly(_Part):
+    @property
+    def writes(self) -> set[Table]:
+        return set()
+
+
+class _Bare(_ReadOnly):
+    @property
+    def expressions(self) -> list[Expr]:
+        return []
+
+
+def _given(*exprs: Expr | None) -> list[Expr]:
+    return [expr for expr in exprs if expr]
+
+
 @dataclass(eq=False)
-class Assign:
+class Assign(_Part):
     table: Table
     index: Expr | None
     """With no index, every slot gets the value."""
     value: Expr
 
+    @property
+    def expressions(self) -> list[Expr]:
+        return _given(self.index, self.value)
+
+    @property
+    def writes(self) -> set[Table]:
+        return {self.table}
+
 
 @dataclass(eq=False)
-class Copy:
+class Copy(_Part):
     table: Table
     original: Table
 
+    @property
+    def expressions(self) -> list[Expr]:
+        return []
+
+    @property
+    def reads(self) -> set[Table]:
+        return {self.original}
+
+    @property
+    def writes(self) -> set[Table]:
+        return {self.table}
+
 
 @dataclass(eq=False)
-class Transfer:
+class Transfer(_Part):
     """Moves pieces. It faults for any that is missing, then unclear, then for lack of room."""
 
     pieces: Expr
@@ -69,61 +130,116 @@ class Transfer:
     missing: int | None
     unclear: int | None
     full: int | None
+    is_open: bool = False
+    """Whether everybody is told at once which pieces they are."""
+
+    @property
+    def ends(self) -> list[BagRef]:
+        return [end for end in (self.origin, self.target) if end]
+
+    @property
+    def expressions(self) -> list[Expr]:
+        return _given(self.pieces, *(end.row for end in self.ends))
+
+    @property
+    def writes(self) -> set[Table]:
+        return {table for end in self.ends for table in (end.zone.counts, end.zone.sizes)}
+
+    @property
+    def sites(self) -> list[int]:
+        return [site for site in (self.missing, self.unclear, self.full) if site is not None] + super().sites
 
 
 @dataclass(eq=False)
-class Check:
+class Check(_ReadOnly):
+    """A fault in its condition breaks the claim, and play goes on."""
+
     condition: Expr
     site: int
 
+    @property
+    def expressions(self) -> list[Expr]:
+        return [self.condition]
+
+    @property
+    def sites(self) -> list[int]:
+        return []
+
 
 @dataclass(eq=False)
-class Mark:
+class Mark(_Bare):
     """Records that an indented block ran. The number is its place in `Game.blocks`."""
 
     number: int
 
 
 @dataclass(eq=False)
-class Turn:
+class Turn(_ReadOnly):
     """Records that a player's turn begins. The seat never faults."""
 
     seat: Expr
 
+    @property
+    def expressions(self) -> list[Expr]:
+        return [self.seat]
+
 
 @dataclass(eq=False)
-class Reveal:
-    number: int
-    """Its place in `Machine.reveals`."""
-    value: Expr
-    type: Type
-    label: str
-    table: Table | None
-    """If the value is stored, where: a state's table or a zone's sizes."""
-    index: Expr | None
+class Forecast(_ReadOnly):
+    """Says how often the loop that follows will go round, so that play need not start on too long a one."""
+
+    laps: Expr
+
+    @property
+    def expressions(self) -> list[Expr]:
+        return [self.laps]
+
+
+@dataclass(eq=False)
+class Observe(_ReadOnly):
+    """Tells some seats of an event. Play is the same without it, so it is read only if somebody is watching.
+
+    If one of its expressions faults, so does the action that follows.
+    """
+
+    event: Event
     audience: Expr
+    values: tuple[Expr, ...]
+
+    @property
+    def expressions(self) -> list[Expr]:
+        return [self.audience, *self.values]
+
+    @property
+    def sites(self) -> list[int]:
+        return []
+
+
+Action = Assign | Copy | Transfer | Check | Mark | Turn | Forecast | Observe
 
 
 @dataclass(eq=False)
-class Veil:
-    """Opens or closes a stretch of play in which players do not see what the others do."""
-
-    drawn: bool
-
-
-Action = Assign | Copy | Transfer | Check | Mark | Turn | Reveal | Veil
-
-
-@dataclass(eq=False)
-class Jump:
+class Jump(_Bare):
     target: int
 
+    @property
+    def targets(self) -> list[int]:
+        return [self.target]
+
 
 @dataclass(eq=False)
-class Fork:
+class Fork(_ReadOnly):
     condition: Expr
     then: int
     otherwise: int
+
+    @property
+    def expressions(self) -> list[Expr]:
+        return [self.condition]
+
+    @property
+    def targets(self) -> list[int]:
+        return [self.then, self.otherwise]
 
 
 @dataclass(eq=False)
@@ -134,12 +250,12 @@ class Decline:
 
 
 @dataclass(eq=False)
-class Pause:
+class Pause(_Part):
     """A position. `variable` runs over `items`; those that meet `condition` are the options."""
 
     kind: Literal["choice", "roll", "draw"]
     who: Expr | None
-    variable: Expr
+    variable: Var
     items: Expr
     condition: Expr
     type: Type
@@ -151,28 +267,59 @@ class Pause:
     labels: tuple[str, ...] = ()
     """For a menu, the label of each value."""
     decline: Decline | None = None
-    secret: bool = False
-    seen_in: tuple[BagRef, ...] = ()
-    """Who sees the pick: for a draw, those who see any of these; for others, those who see them all."""
+    route: tuple[BagRef, BagRef] | None = None
+    """For a draw, the bag that the piece leaves and the one that it enters."""
     any_order: Expr | None = None
     """For a draw from an ordered pile, the whole pile: a safe stand-in for `items` that ignores the order."""
+    is_open: bool = False
+    """Whether everybody is told at once what is picked."""
+    is_veiled: bool = False
+    """Whether it lies inside `together`."""
+
+    @property
+    def expressions(self) -> list[Expr]:
+        return _given(self.who, self.items, self.condition, self.decline.condition if self.decline else None)
+
+    @property
+    def writes(self) -> set[Table]:
+        return {self.store}
+
+    @property
+    def sites(self) -> list[int]:
+        return [self.site, *super().sites]
+
+    @property
+    def targets(self) -> list[int]:
+        return [self.target, self.decline.target] if self.decline else [self.target]
 
 
 @dataclass(eq=False)
-class Finish:
-    pass
+class Finish(_Bare):
+    @property
+    def targets(self) -> list[int]:
+        return []
 
 
 @dataclass(eq=False)
-class Fail:
+class Fail(_Bare):
     site: int
+
+    @property
+    def sites(self) -> list[int]:
+        return [self.site]
+
+    @property
+    def targets(self) -> list[int]:
+        return []
 
 
 Exit = Jump | Fork | Pause | Finish | Fail
 
 
 @dataclass(eq=False)
-class Loop:
+class Cycle:
+    """A loop among the blocks."""
+
     head: int
     runaway: int | None
     """The site of its `runaway` fault, unless it is bounded by its form."""
@@ -182,7 +329,7 @@ class Loop:
 class Block:
     """A block that pauses or finishes has no actions, so a block's number names a place in the play."""
 
-    loops: tuple[Loop, ...]
+    loops: tuple[Cycle, ...]
     actions: list[Action] = field(default_factory=list)
     exit: Exit = field(default_factory=Finish)
     live: frozenset[Table] = frozenset()
@@ -222,10 +369,11 @@ class Machine:
     sites: list[Site] = field(default_factory=list)
     blocks: dict[int, Block] = field(default_factory=dict)
     """Play starts at block 0."""
-    spinning: dict[int, Loop] = field(default_factory=dict)
+    spinning: dict[int, Cycle] = field(default_factory=dict)
     """The loops that might come round without a pause, by head. Every other path pauses or ends."""
     claims: list[Claim] = field(default_factory=list)
-    reveals: list[Reveal] = field(default_factory=list)
+    spans: dict[Expr, Span] = field(default_factory=dict)
+    """Where the loops that play has to count were written."""
     consulted: set[str] = field(default_factory=set)
     """The options and rulings that made a difference to this machine."""
     scores: list[Expr] = field(default_factory=list)
@@ -241,5 +389,19 @@ class Machine:
         return {number: b.exit for number, b in self.blocks.items() if isinstance(b.exit, Pause)}
 
     @property
+    def actions(self) -> list[Action]:
+        return [action for block in self.blocks.values() for action in block.actions]
+
+    @property
+    def parts(self) -> list[Action | Exit]:
+        return [part for block in self.blocks.values() for part in block.parts]
+
+    @property
     def marks(self) -> set[int]:
-        return {a.number for block in self.blocks.values() for a in block.actions if isinstance(a, Mark)}
+        return {action.number for action in self.actions if isinstance(action, Mark)}
+
+    @cached_property
+    def events(self) -> dict[Event, int]:
+        """All that can be observed, each with the number by which a back end reports it."""
+        found = dict.fromkeys(action.event for action in self.actions if isinstance(action, Observe))
+        return {event: number for number, event in enumerate(found)}

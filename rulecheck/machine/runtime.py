@@ -4,7 +4,7 @@ A collection is a tuple. Generated Python carries a copy of this file, so it imp
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, combinations, repeat
 from math import comb
@@ -33,6 +33,7 @@ class Log:
         self.turns: list[int] = []
         self.broken: list[tuple[int, Fault | None, Items]] = []
         self.shown: list[Items] | None = None
+        """If somebody is watching: each event's number, audience and values, and the slots or None."""
 
 
 def fail(site: int, value: Any = None) -> NoReturn:
@@ -41,6 +42,38 @@ def fail(site: int, value: Any = None) -> NoReturn:
 
 def too_many(site: int, most: int) -> NoReturn:
     raise OverflowError(f"the choice at site {site} has over {most:,} options")
+
+
+class Meter:
+    """Counts the laps of the loops whose length only the state decides. `place` numbers the loop."""
+
+    def __init__(self, most: int, refuse: Callable[[int], NoReturn]) -> None:
+        self._most = self._left = most
+        self._refuse = refuse
+
+    def reset(self) -> None:
+        self._left = self._most
+
+    def spend(self, laps: int, place: int) -> None:
+        self._left -= max(0, laps)
+        if self._left < 0:
+            self._refuse(place)
+
+    def whole(self, items: range, cost: int, place: int) -> range:
+        """For a loop that is sure to take every item."""
+        self.spend(len(items) * cost, place)
+        return items
+
+    def paced(self, items: Iterable[Any], cost: int, place: int) -> Iterator[Any]:
+        for item in items:
+            self._left -= cost
+            if self._left < 0:
+                self._refuse(place)
+            yield item
+
+
+def too_long(place: int) -> NoReturn:
+    raise OverflowError("one step goes round its loops too often")
 
 
 def count_subsets(items: Iterable[Any], fewest: int, most: int) -> int:

@@ -1,20 +1,20 @@
 """Where the machine keeps things: tables of slots, and zones made of tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
 from itertools import product
 from math import prod
 
 from rulecheck.machine.shapes import Scalar, Shape
-from rulecheck.syntax.nodes import Visibility
-from rulecheck.value_types import Type
+from rulecheck.value_types import PLAYER, Type
 
 
 class Use(Enum):
     STATE = "the designer's state"
     COUNTS = "how many of each kind a zone holds"
     SIZES = "how many pieces a zone holds"
-    ORDER = "a pile from the top down, with `none` for each shuffled card"
+    ORDER = "a pile from the top down; an entry that is no kind of piece stands for a shuffled one"
     LOCAL = "a changeable local"
     FIXED = "a local that is set once"
     COUNTER = "how far a loop has got"
@@ -24,6 +24,21 @@ class Use(Enum):
 class Axis:
     type: Type
     shape: Scalar
+    members: tuple[int, ...] | None = None
+    """If the values have gaps between them, as a die's faces may, the one at each place in `shape`."""
+
+    @property
+    def values(self) -> Sequence[int]:
+        return self.members or range(self.shape.low, self.shape.high + 1)
+
+
+Seats = tuple[int, ...]
+
+
+def owners(axes: Sequence[Axis]) -> list[Seats]:
+    """For each entry, the player in its first `Player` index, or nobody."""
+    place = next((place for place, axis in enumerate(axes) if axis.type == PLAYER), None)
+    return [() if place is None else (index[place],) for index in product(*(axis.values for axis in axes))]
 
 
 @dataclass(eq=False)
@@ -36,7 +51,8 @@ class Table:
     shape: Shape
     base: int
     axes: tuple[Axis, ...] = ()
-    visibility: Visibility = Visibility.PUBLIC
+    audiences: tuple[Seats, ...] | None = None
+    """Who sees each entry, or each bag of a zone. None if it lies face up."""
     lasting: bool = False
     """Whether it is part of every position, or only of those where it is still needed."""
 
@@ -51,7 +67,7 @@ class Table:
     @property
     def indices(self) -> list[tuple[int, ...]]:
         """The index of each slot, in order."""
-        return list(product(*(axis.shape.values for axis in self.axes)))
+        return list(product(*(axis.values for axis in self.axes)))
 
 
 @dataclass(eq=False)

@@ -40,7 +40,7 @@ class Vocabulary:
         parts = []
         for axis in reversed(table.axes):
             offset, place = divmod(offset, axis.shape.count)
-            parts.append(self.show(axis.shape.low + place, axis.type))
+            parts.append(self.show(axis.values[place], axis.type))
         return f"{table.name}[{', '.join(reversed(parts))}]" if parts else table.name
 
 

@@ -1,12 +1,13 @@
 """Gives each expression a type and each name in it a meaning."""
 
+from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import Code, RulesError, counted, error, listing, suggest
 from rulecheck.meaning import advice
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.scope import CELL_NAME, Scope
-from rulecheck.meaning.signatures import AGGREGATES, ENDING_VALUES, FIXED, USAGE
+from rulecheck.meaning.signatures import AGGREGATES, ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, DIRECTION, NUMBER, UNKNOWN, Type, common, many, optional
+from rulecheck.value_types import BOOL, NUMBER, UNKNOWN, Type, common, many, optional
 
 
 def infer(scope: Scope, expr: n.Expr, hint: Type = UNKNOWN) -> Type:
@@ -309,56 +310,61 @@ def _apply(scope: Scope, call: n.Apply, hint: Type) -> Type:
 
 
 def _built_in(scope: Scope, call: n.Apply, hint: Type) -> Type:
-    name, given, usage = call.name.word, call.arguments, USAGE[call.name.word]
-    if name in FIXED:
-        wanted, result = FIXED[name]
-        _expect_count(call, len(wanted), usage)
-        expect(scope, given[0], wanted[0])
-        return result
-    if name in ("min", "max") and len(given) >= 2:
-        for argument in given:
-            expect(scope, argument, NUMBER)
-        return NUMBER
-    if name in AGGREGATES or name == "picture":
+    name, count, usage = call.name.word, len(call.arguments), USAGE[call.name.word]
+    function = FUNCTIONS.get(name)
+    has_enough = function is not None and function.takes_more and count >= function.arity
+    if name == "picture" or (name in AGGREGATES and not has_enough):
         help = f"write `{usage}`" if name == "picture" else advice.on_missing_for(scope.world.game, call)
         raise error(Code.MISPLACED, call.span, f"`{name}` is not used this way", help)
-    _expect_count(call, 1 if name in ("size", "before") else 2, usage)
-    if name == "before":
-        if not scope.may_look_back:
-            help = "`before` belongs in an `always` claim, and not inside another `before`"
-            raise error(Code.MISPLACED, call.span, "there is no earlier position to read here", help)
-        earlier = scope.inner()
-        earlier.may_look_back = False
-        return infer(earlier, given[0], hint)
-    if name in ("step", "ray", "lines"):
-        return _on_grid(scope, call)
-    item = items_of(scope, given[0], hint.inner.inner if name == "subsets" else UNKNOWN)
-    if name == "most_groups":
-        expect(scope.constant("the list of groups"), given[1], many(many(item)))
-    if name != "subsets":
-        return NUMBER
-    expect(scope, given[1], many(NUMBER))
-    if not (isinstance(given[1], n.Binary) and given[1].operator == ".."):
-        symbol = scope.world.game.meanings.get(given[1])
-        if symbol is None or not isinstance(symbol.node, n.TypeAlias):
-            help = "write `2..2` for exactly two"
-            raise error(Code.WRONG_TYPE, given[1].span, "the sizes of the subsets must be a range", help)
-    return many(many(item))
+    if not has_enough:
+        _expect_count(call, function.arity if function else 1, usage)
+    if function:
+        return function.signature(_Typing(scope, call.arguments, hint))
+    if not scope.may_look_back:
+        help = "`before` belongs in an `always` claim, and not inside another `before`"
+        raise error(Code.MISPLACED, call.span, "there is no earlier position to read here", help)
+    earlier = scope.inner()
+    earlier.may_look_back = False
+    return infer(earlier, call.arguments[0], hint)
 
 
-def _on_grid(scope: Scope, call: n.Apply) -> Type:
-    name, (first, second), game = call.name.word, call.arguments, scope.world.game
-    cell = infer(scope, first).plain
-    if name == "lines":
-        expect(scope, second, NUMBER)
-        symbol = game.meanings.get(first)
-        if cell != UNKNOWN and (symbol is None or not isinstance(symbol.node, n.Grid)):
-            raise mismatch(scope, first, cell, UNKNOWN, "the name of a grid")
-        return many(cell)
-    expect(scope, second, DIRECTION)
-    if cell != UNKNOWN and not (cell.form == "named" and isinstance(game.kinds[cell.name].node, n.Grid)):
-        raise mismatch(scope, first, cell, UNKNOWN, "a cell of a grid")
-    return optional(cell) if name == "step" else many(cell)
+class _Typing:
+    def __init__(self, scope: Scope, given: list[n.Expr], hint: Type) -> None:
+        self._scope, self._game, self._given = scope, scope.world.game, given
+        self.count, self.hint = len(given), hint
+
+    def expect(self, place: int, wanted: Type) -> None:
+        expect(self._scope, self._given[place], wanted)
+
+    def expect_constant(self, place: int, wanted: Type, what: str) -> None:
+        expect(self._scope.constant(what), self._given[place], wanted)
+
+    def expect_range(self, place: int, what: str) -> None:
+        self.expect(place, many(NUMBER))
+        given = self._given[place]
+        symbol = self._game.meanings.get(given)
+        is_named = symbol is not None and isinstance(symbol.node, n.TypeAlias)
+        if not (is_named or (isinstance(given, n.Binary) and given.operator == "..")):
+            raise error(
+                Code.WRONG_TYPE, given.span, f"{what} must be a range", "write `2..2` for exactly two"
+            )
+
+    def item(self, place: int, hint: Type = UNKNOWN) -> Type:
+        return items_of(self._scope, self._given[place], hint)
+
+    def cell(self, place: int) -> Type:
+        found = infer(self._scope, self._given[place]).plain
+        is_cell = found.form == "named" and isinstance(self._game.kinds[found.name].node, n.Grid)
+        if found != UNKNOWN and not is_cell:
+            raise mismatch(self._scope, self._given[place], found, UNKNOWN, "a cell of a grid")
+        return found
+
+    def grid(self, place: int) -> Type:
+        found = infer(self._scope, self._given[place]).plain
+        symbol = self._game.meanings.get(self._given[place])
+        if found != UNKNOWN and (symbol is None or not isinstance(symbol.node, n.Grid)):
+            raise mismatch(self._scope, self._given[place], found, UNKNOWN, "the name of a grid")
+        return found.inner
 
 
 def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:

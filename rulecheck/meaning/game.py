@@ -5,6 +5,8 @@ from enum import Enum
 from functools import cached_property
 from typing import TypeVar
 
+from rulecheck.built_ins import FUNCTIONS
+from rulecheck.built_ins.record import BuiltIn
 from rulecheck.diagnostics import Source
 from rulecheck.syntax import nodes
 from rulecheck.value_types import PLAYER, UNKNOWN, Type
@@ -127,6 +129,14 @@ class Game:
         seats = (p for p in rule.parameters if p.type == PLAYER and p.role is Role.FIXED)
         return next(seats, None) if is_marked or rule.name == "turn" else None
 
+    def named_by(self, value: nodes.Expr) -> Symbol | None:
+        """What a name, an entry or a call refers to."""
+        return self.meanings.get(value.name if isinstance(value, nodes.Index | nodes.Apply) else value)
+
+    def function(self, value: nodes.Expr) -> BuiltIn | None:
+        symbol = self.named_by(value) if isinstance(value, nodes.Apply) else None
+        return FUNCTIONS.get(symbol.name) if symbol and symbol.role is Role.BUILT_IN else None
+
     def is_built_in(self, value: nodes.Expr, name: str) -> bool:
-        symbol = self.meanings.get(value.name if isinstance(value, nodes.Apply) else value)
+        symbol = self.named_by(value)
         return symbol is not None and symbol.role is Role.BUILT_IN and symbol.name == name

@@ -9,7 +9,7 @@ from rulecheck.meaning.sheets import read_sheet
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.files import read_beside
-from rulecheck.value_types import NUMBER, named
+from rulecheck.value_types import BOOL, NUMBER, named
 
 MOST_PLAYERS = 64
 
@@ -79,6 +79,7 @@ def _built_ins(world: Globals) -> None:
     game.kinds["Player"].attributes["seat"] = NUMBER
     game.symbols["players"] = Symbol("players", Role.SETTING, type=NUMBER)
     world.built_ins.update({name: Symbol(name, Role.BUILT_IN) for name in USAGE})
+    world.built_ins["bool"] = Symbol("bool", Role.TYPE, type=BOOL)
     for name, type in ENDING_VALUES.items():
         world.built_ins[name] = Symbol(name, Role.BUILT_IN, type=type, reads_state=True)
 

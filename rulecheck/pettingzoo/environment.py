@@ -17,8 +17,9 @@ from rich.console import Console
 from rulecheck.checking.games import load_one
 from rulecheck.checking.narration import tell_move
 from rulecheck.checking.results import FORMAT
-from rulecheck.checking.viewing import entries, everything
+from rulecheck.checking.viewing import entries
 from rulecheck.diagnostics import printable
+from rulecheck.knowledge.observations import ObservationModel, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Settings
@@ -30,7 +31,6 @@ from rulecheck.pettingzoo.observations import Observations
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.report.tabletop import show_tabletop
-from rulecheck.search.views import Sights, watched_step
 
 
 class Rules:
@@ -41,9 +41,9 @@ class Rules:
         self.file, self.rows = game.source.path, rows
         self._recipe = Path(self.file).absolute(), settings, rows
         self.engine = engine = Engine(lower(game, configure(game, settings)))
-        self.sights, self.actions = Sights(engine), Actions(engine.machine)
-        self.history = History(engine, self.sights)
-        self.observations = Observations(engine, self.sights, self.actions, self.history, rows)
+        self.model, self.actions = ObservationModel(engine), Actions(engine.machine)
+        self.history = History(self.model)
+        self.observations = Observations(self.model, self.actions, self.history, rows)
 
     def __deepcopy__(self, _: object) -> "Rules":
         return self
@@ -92,7 +92,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         self.rewards, self._cumulative_rewards = (dict.fromkeys(self.agents, 0.0) for _ in range(2))
         self.terminations, self.truncations = (dict.fromkeys(self.agents, False) for _ in range(2))
         self.infos: dict[str, dict[str, Any]] = {agent: {} for agent in self.agents}
-        self._outlooks = [self._rules.sights.before_play(seat) for seat in range(len(self.agents))]
+        self._views = [self._rules.model.before_play(seat) for seat in range(len(self.agents))]
         self._noticed = [deque[Row](maxlen=self._rules.rows) for _ in self.agents]
         self._picks: list[Value] = []
         self._position: Position | None = None
@@ -127,7 +127,7 @@ class Environment(AECEnv):  # type: ignore[misc]
         if agent == self.agent_selection:
             mask[list(self._legal())] = 1
         position = None if self._ending else self._position
-        seen = self._rules.observations.of(self._outlooks[seat], self._noticed[seat], position, self._taken)
+        seen = self._rules.observations.of(self._views[seat], self._noticed[seat], position, self._taken)
         return {"observation": seen, "action_mask": mask}
 
     def render(self) -> str | None:
@@ -135,10 +135,10 @@ class Environment(AECEnv):  # type: ignore[misc]
         if self.render_mode is None:
             warnings.warn("to render, give `render_mode` to `env`", stacklevel=2)
             return None
-        engine, sights, page = self._rules.engine, self._rules.sights, io.StringIO()
-        values = everything(sights.things, self._position or tuple(engine.machine.initial))
+        engine, model, page = self._rules.engine, self._rules.model, io.StringIO()
+        values = model.everything(self._position or tuple(engine.machine.initial))
         console = Console(file=page, width=110, color_system=None, force_terminal=False, force_jupyter=False)
-        show_tabletop(console, engine.machine, entries(engine, sights, values))
+        show_tabletop(console, engine.machine, entries(model, values))
         last = (
             f"Result: {self._ending['result']}" if self._ending else f"{self.agent_selection} is to choose."
         )
@@ -202,9 +202,9 @@ class Environment(AECEnv):  # type: ignore[misc]
         rules = self._rules
         self._picks += [pick] if self._position else []
         step = watched_step(rules.engine, self._position, pick)
-        for seat, outlook in enumerate(self._outlooks):
-            self._outlooks[seat], noticed = rules.sights.follow(outlook, step)
-            self._noticed[seat].extendleft(row for sight in noticed for row in rules.history.rows(sight))
+        for seat, view in enumerate(self._views):
+            self._views[seat], noticed = rules.model.follow(view, step)
+            self._noticed[seat].extendleft(row for notice in noticed for row in rules.history.rows(notice))
         self._position = step.after
         return step.after
 

@@ -7,15 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rulecheck.knowledge.observations import ObservationModel, Thing, Viewpoint
 from rulecheck.machine.program import Machine, Pause
 from rulecheck.machine.shapes import LARGEST, Shape, Value, collection, join_all, none_of, scalar
 from rulecheck.machine.storage import Use
 from rulecheck.pettingzoo.actions import Actions, members
 from rulecheck.pettingzoo.history import COLUMNS, Form, History, Row, question
-from rulecheck.proofs.taint import cannot_leak, depending_on
-from rulecheck.python.engine import Engine, Position
-from rulecheck.search.views import Outlook, Sights, Thing, is_open
-from rulecheck.syntax.nodes import Visibility
+from rulecheck.python.engine import Position
 from rulecheck.value_types import NUMBER, Type
 
 Array = NDArray[np.float32]
@@ -24,21 +22,21 @@ _MOST_FLAGS = 200
 
 
 class Observations:
-    def __init__(self, engine: Engine, sights: Sights, actions: Actions, history: History, rows: int) -> None:
-        self._engine, self._machine = engine, engine.machine
+    def __init__(self, model: ObservationModel, actions: Actions, history: History, rows: int) -> None:
+        engine = self._engine = model.engine
+        self._model, self._machine = model, engine.machine
         self.names: list[str] = []
         self.bounds: list[tuple[int, int]] = []
         machine, seats = engine.machine, [f"P{seat + 1}" for seat in range(engine.machine.players)]
         self._me = self._add(f"I am {seat}" for seat in seats)
         self._asked = self._add(f"{seat} is asked" for seat in seats)
-        self._things = [self._thing(thing) for thing in sights.things]
+        self._things = [self._thing(thing) for thing in model.things]
         choices = {number: pause for number, pause in machine.pauses.items() if pause.kind == "choice"}
-        # If no secret can steer play, then everybody can tell exactly where in the rules it stands.
-        is_plain = cannot_leak(machine)
-        asked = {number: _question(machine, pause, is_plain) for number, pause in choices.items()}
+        plain = model.dependence.plain
+        asked = {number: _question(machine, pause, number in plain) for number, pause in choices.items()}
         places = {name: self._add([f"asked in {name}"]) for name in sorted(set(asked.values()))}
         self._questions = {number: places[name] for number, name in asked.items()}
-        self._locals = self._open_locals(choices) if is_plain else {}
+        self._locals = self._open_locals([number for number in choices if number in plain])
         spelt = actions.names if actions.has_runs else []
         self._spelt = self._add((f"taken: {name}" for name in spelt), 0, LARGEST)
         self._number = self._add(["taken: number"] if "minus" in spelt else [], 0, LARGEST)
@@ -50,22 +48,24 @@ class Observations:
                 self._add([f"history[{row}].{column}"], low, high)
 
     def of(
-        self, outlook: Outlook, noticed: Iterable[Row], position: Position | None, taken: Sequence[int]
+        self, view: Viewpoint, noticed: Iterable[Row], position: Position | None, taken: Sequence[int]
     ) -> Array:
         """`position` is that of the choice in hand, if any, and `taken` the actions made towards it."""
         found = np.zeros(len(self.names), np.float32)
-        found[self._me + outlook.seat] = 1
-        for write, slots in zip(self._things, outlook.values, strict=True):
+        found[self._me + view.seat] = 1
+        for write, slots in zip(self._things, view.picture, strict=True):
             if slots is not None:
                 write(found, slots)
         numbers = [number for row in noticed for number in row]
         found[self._history : self._history + len(numbers)] = numbers
         if position is None or (asked := self._engine.seat(position)) is None:
             return found
+        if view.is_waiting and asked != view.seat:
+            return found
         found[self._asked + asked] = 1
         for slot, write in self._locals.get(position[0], ()):
             write(found, position[slot])
-        if asked == outlook.seat:
+        if asked == view.seat:
             found[self._questions[position[0]]] = 1
             number = 0
             for action in taken:
@@ -83,10 +83,11 @@ class Observations:
         return first
 
     def _thing(self, thing: Thing) -> Writer:
-        table, words = thing.table, self._machine.words
-        zone = next((zone for zone in self._machine.zones if table in (zone.counts, zone.sizes)), None)
+        table, zone, words = thing.table, thing.zone, self._machine.words
+        if table.use is Use.ORDER:
+            return lambda found, order: None
         name = words.entry(zone.sizes if zone else table, thing.index)
-        is_private = table.visibility is not Visibility.PUBLIC and table.use is not Use.SIZES
+        is_private = table.audiences is not None
         seen = self._add([f"{name} is seen"]) if is_private else None
         if zone and table is zone.counts:
             kinds = (f"{name} has {words.name(kind, zone.piece.type)}" for kind in zone.kinds)
@@ -144,14 +145,11 @@ class Observations:
 
         return write
 
-    def _open_locals(self, choices: dict[int, Pause]) -> dict[int, list[tuple[int, Writer]]]:
+    def _open_locals(self, choices: list[int]) -> dict[int, list[tuple[int, Writer]]]:
         """At each choice, the locals that depend on no secret. Those of one name share a place."""
         machine = self._machine
-        secret = {pause.store for pause in machine.pauses.values() if not is_open(pause)}
-        secret |= {
-            t for t in machine.tables if t.use is not Use.SIZES and t.visibility is not Visibility.PUBLIC
-        }
-        secret = depending_on(machine, secret)
+        marked = {table for table in machine.tables if table.audiences}
+        secret = self._model.dependence.secret | marked
         uses: dict[tuple[str, Type], list[tuple[int, int, Shape]]] = {}
         for number in choices:
             met = Counter[str]()
@@ -170,6 +168,8 @@ class Observations:
 
 
 def _question(machine: Machine, pause: Pause, is_plain: bool) -> str:
+    if not is_plain:
+        return f"any rule: choose {pause.subject}".rstrip()
     site = machine.sites[pause.site]
     details = [f"line {site.span.line}", *(f"{name} = {value}" for name, value in site.constants)]
-    return ", ".join([question(machine, pause), *(details if is_plain else [])])
+    return ", ".join([question(machine, pause), *details])

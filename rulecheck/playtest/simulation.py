@@ -8,6 +8,7 @@ from functools import partial
 from itertools import pairwise
 from time import perf_counter
 
+from rulecheck.knowledge.observations import WatchedStep
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Machine, Settings
 from rulecheck.machine.runtime import Fault, Log
@@ -15,7 +16,6 @@ from rulecheck.meaning.game import Game
 from rulecheck.playtest.bots import ROUNDS, SearchBot, Thinker
 from rulecheck.playtest.turn_order import Group, TurnOrders
 from rulecheck.python.engine import Engine
-from rulecheck.search.views import Step
 from rulecheck.wasm import layout
 from rulecheck.wasm.engine import NativeEngine, Outgrown
 from rulecheck.wasm.steps import Records
@@ -159,7 +159,7 @@ def _one_play(
             log.shown, log.broken = [], []
             position = engine.stepper.step(before, pick, log) if before else engine.stepper.start(log)
             for bot in bots.values():
-                bot.follow(Step(before, pick, log.shown, position))
+                bot.follow(WatchedStep(log.shown, position))
             if engine.stepper.is_over(position):
                 break
             options, seat = engine.stepper.options(position), engine.seat(position)

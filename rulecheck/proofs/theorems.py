@@ -6,7 +6,7 @@ from typing import Any
 from rulecheck.budget import Budget, Spent
 from rulecheck.machine import build
 from rulecheck.machine.evaluate import Evaluator, TooLong
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import Expr, Loop, Var, fixed_items
 from rulecheck.machine.runtime import Fault
 from rulecheck.proofs.bounded import terms_in, value_in
 from rulecheck.smt import terms as t
@@ -20,7 +20,7 @@ class Decision:
     truth: bool | None
     """None if it is not known."""
     method: str = "solver"
-    example: list[tuple[Expr, Any]] = field(default_factory=list)
+    example: list[tuple[Var, Any]] = field(default_factory=list)
     """The loop variables' values that settle it."""
     fault: Fault | None = None
 
@@ -64,14 +64,14 @@ class _Decider:
         # Each fixed item makes a far easier question than any item does.
         return (
             self._by_cases(expr, bound)
-            if decision.truth is None and op == "any" and args[1].is_const
+            if decision.truth is None and expr.op == "any" and args[1].is_const
             else decision
         )
 
-    def _by_cases(self, loop: Expr, bound: Bound) -> Decision:
-        variable, items, body = loop.args
+    def _by_cases(self, loop: Loop, bound: Bound) -> Decision:
+        variable, (_, items, body) = loop.variable, loop.args
         truth: bool | None = False
-        for item in dict.fromkeys(items.data):
+        for item in dict.fromkeys(fixed_items(items) or ()):
             case = self.decide(build.rewrite(body, {variable: build.const(item, variable.shape)}), bound)
             if case.truth:
                 return Decision(True, example=[(variable, item), *case.example])
@@ -93,7 +93,7 @@ class _Decider:
                 is_item, bound[expr.args[0]] = reader.items(expr.args[1], bound).sample(expr, 0)
                 tests.append(is_item)
             expr = expr.args[-1]
-        variables = [loop.args[0] for loop in nest if loop.op == "any"]
+        variables = [loop.variable for loop in nest if loop.op == "any"]
         watched = [term for variable in variables for term in terms_in(bound[variable])]
         answer = self._solver.refute(t.every([*tests, reader.number(expr, bound)]), [], watched=watched)
         if answer.verdict in ("no", "unsure"):
@@ -103,7 +103,7 @@ class _Decider:
             True if self._confirms([*self._lets, *nest], expr, dict(example)) else None, example=example
         )
 
-    def _confirms(self, nest: list[Expr], body: Expr, example: dict[Expr, Any]) -> bool:
+    def _confirms(self, nest: list[Expr], body: Expr, example: dict[Var, Any]) -> bool:
         evaluator = Evaluator()
         try:
             for expr in nest:
@@ -112,8 +112,8 @@ class _Decider:
                         return False
                 elif expr.op == "let":
                     evaluator.bound[expr.args[0]] = evaluator.value(expr.args[1])
-                elif evaluator.holds(expr.args[1], example[expr.args[0]]):
-                    evaluator.bound[expr.args[0]] = example[expr.args[0]]
+                elif expr.op == "any" and evaluator.holds(expr.args[1], example[expr.variable]):
+                    evaluator.bound[expr.variable] = example[expr.variable]
                 else:
                     return False
             return bool(evaluator.value(body))

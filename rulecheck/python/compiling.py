@@ -5,6 +5,7 @@ from typing import Any
 
 from rulecheck.machine import runtime
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.limits import MOST_LAPS
 from rulecheck.python.expressions import IMPORTS, ExpressionWriter
 
 Reading = Callable[[Sequence[Any]], Any]
@@ -19,15 +20,19 @@ def define(definitions: Iterable[str], module: dict[str, Any]) -> None:
 class Readings:
     def __init__(self) -> None:
         self._writer = ExpressionWriter()
-        self._module: dict[str, Any] = dict(vars(runtime))
+        self._module: dict[str, Any] = {**vars(runtime), "METER": runtime.Meter(MOST_LAPS, runtime.fail)}
         self._compiled: dict[Expr, Reading] = {}
         define([IMPORTS], self._module)
 
     def __getitem__(self, expr: Expr) -> Reading:
-        """A function of the slots. It raises `Fault` as play would."""
+        """A function of the slots. It raises `Fault` as play would, and where play would give up."""
         if expr not in self._compiled:
             known = len(self._writer.definitions)
             text = self._writer.value(expr)
-            define([*self._writer.definitions[known:], f"def reading(s):\n    return {text}"], self._module)
+            reset = "    METER.reset()\n" * bool(self._writer.metered)
+            define(
+                [*self._writer.definitions[known:], f"def reading(s):\n{reset}    return {text}"],
+                self._module,
+            )
             self._compiled[expr] = self._module["reading"]
         return self._compiled[expr]

@@ -1,11 +1,12 @@
 """A machine compiled to Python, with its picks and results in the game's words."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NoReturn
 
 from rulecheck.diagnostics import Code, error
 from rulecheck.machine import runtime
 from rulecheck.machine.evaluate import Evaluator, TooLong
+from rulecheck.machine.limits import too_many_laps
 from rulecheck.machine.program import LOST, TIED, Claim, Machine
 from rulecheck.machine.runtime import Items
 from rulecheck.machine.shapes import Value
@@ -22,7 +23,8 @@ class Engine:
         self.machine = machine
         self.pauses = machine.pauses
         module: dict[str, Any] = {**vars(runtime), "Stepper": Stepper, "too_many": self._too_many}
-        define(definitions(machine), module)
+        code, self._metered = definitions(machine)
+        define(code, module := module | {"too_long": self._too_long})
         self.stepper: Stepper = module["STEPPER"]
         self._who: dict[int, Callable[[Position], int]] = module["WHO"]
         self.claims: list[tuple[Claim, Callable[[Position], int]]] = [
@@ -35,6 +37,9 @@ class Engine:
             "offer fewer, or split it into several smaller steps",
         )
         raise error(Code.TOO_LARGE, self.machine.sites[site].span, message, help)
+
+    def _too_long(self, place: int) -> NoReturn:
+        raise too_many_laps(self.machine, self._metered[place])
 
     def seat(self, position: Position) -> int | None:
         """Who must choose at a pause, or None if chance does."""

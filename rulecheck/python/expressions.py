@@ -1,33 +1,47 @@
 """Writes the machine's expressions as Python. Only numbers reach the code; a designer's text never does."""
 
-from rulecheck.machine.expr import Expr
+from typing import assert_never
+
+from rulecheck.machine import build
+from rulecheck.machine.expr import (
+    Bag,
+    Call,
+    Const,
+    Expr,
+    Let,
+    Load,
+    Logic,
+    Lookup,
+    Loop,
+    Range,
+    Select,
+    Subsets,
+    Var,
+    Within,
+)
+from rulecheck.machine.limits import is_metered
 from rulecheck.machine.shapes import Many, Scalar, Value, collection
 from rulecheck.machine.storage import Zone
 
 IMPORTS = "from itertools import compress"
 """What the code needs besides `machine.runtime`."""
-_FORMS = {
-    "add": "({} + {})",
-    "sub": "({} - {})",
-    "mul": "({} * {})",
-    "div": "({} // {})",
-    "mod": "({} % {})",
-    "min": "min({}, {})",
-    "max": "max({}, {})",
-    "eq": "({} == {})",
-    "lt": "({} < {})",
-    "le": "({} <= {})",
-    "not": "(not {})",
-    "and": "({} and {})",
-    "or": "({} or {})",
-    "if": "({1} if {0} else {2})",
-    "concat": "({} + {})",
-    "minus": "minus({}, {})",
-    "reverse": "{}[::-1]",
-    "first": "{}[0]",
-    "rest": "{}[1:]",
-    "same": "(unordered({}) == unordered({}))",
+_LISTING_COST = 4
+_SUBSET_COST = 8
+"""In laps. A listed item takes memory, and a subset takes time to make."""
+_SIGNS = {
+    "add": "+",
+    "sub": "-",
+    "mul": "*",
+    "div": "//",
+    "mod": "%",
+    "eq": "==",
+    "lt": "<",
+    "le": "<=",
+    "concat": "+",
 }
+_SLICES = {"reverse": "[::-1]", "first": "[0]", "rest": "[1:]"}
+_EXTREMES = {"least": "min", "greatest": "max"}
+_CONNECTIVES = {"and": "({} and {})", "or": "({} or {})", "if": "({1} if {0} else {2})"}
 # Python's own parser refuses deep brackets and more than 20 nested loops.
 _DEEPEST_BRACKETS = 30
 _DEEPEST_BLOCKS = 12
@@ -42,6 +56,8 @@ class ExpressionWriter:
 
     def __init__(self) -> None:
         self.definitions: list[str] = []
+        self.metered: list[Expr] = []
+        """The loops that the code counts with `METER`, by place."""
         self._constants: dict[Value, str] = {}
         self._names: dict[Expr, str] = {}
         self._calls: dict[Expr, str] = {}
@@ -66,55 +82,89 @@ class ExpressionWriter:
         return self._constants.get(value) or repr(value)
 
     def slot(self, base: int, index: Expr, stride: int = 1) -> str:
-        if index.is_const:
-            return str(base + index.data * stride)
+        if index.op == "const":
+            return str(base + index.value * stride)
         return f"{base} + {self.value(index)}" + (f" * {stride}" if stride != 1 else "")
 
     def value(self, expr: Expr) -> str:
-        if expr.op in ("any", "sum", "gather") or (self._depth > _DEEPEST_BRACKETS and expr.args):
+        if self._depth > _DEEPEST_BRACKETS and expr.args:
             return self._call(expr)
         self._depth += 1
         text = self._inline(expr)
         self._depth -= 1
         return text
 
-    def items(self, expr: Expr) -> str:
+    def place(self, loop: Expr) -> int:
+        if loop not in self.metered:
+            self.metered.append(loop)
+        return self.metered.index(loop)
+
+    def items(self, expr: Expr, cost: int = 1, may_stop: bool = False) -> str:
         """Something to loop over once, which need not be a tuple."""
         if expr.op == "range":
-            low, high = expr.args
-            return (
-                f"range({self.value(low)}, {high.data + 1 if high.is_const else self.value(high) + ' + 1'})"
-            )
-        if expr.op == "subsets":
-            given = f"{self.items(expr.args[0])}, {self.value(expr.args[1])}, {self.value(expr.args[2])}"
-            if expr.data:
-                return f"light_subsets({given}, {self.constant(expr.data[0])}, {expr.data[1]})"
-            return f"subsets({given})"
-        return self._bag(expr.data, expr.args) if expr.op == "bag" else self.value(expr)
+            text = self.span(expr)
+        elif expr.op == "subsets":
+            text, cost, may_stop = self._subsets(expr), _SUBSET_COST, True
+        else:
+            return self._bag(expr.zone, expr.args) if expr.op == "bag" else self.value(expr)
+        if not is_metered(expr):
+            return text
+        return f"METER.{'paced' if may_stop else 'whole'}({text}, {cost}, {self.place(expr)})"
+
+    def span(self, expr: Range) -> str:
+        low, high = expr.args
+        return (
+            f"range({self.value(low)}, {high.value + 1 if high.op == 'const' else self.value(high) + ' + 1'})"
+        )
 
     def collect(self, expr: Expr, depth: int = 0) -> list[str]:
         """Statements that add a collection's items to the list `found`."""
         return self._into("gather", expr, depth)
 
     def _inline(self, expr: Expr) -> str:
-        op, args, data = expr.op, expr.args, expr.data
-        match op:
-            case "const":
-                return self.constant(data)
-            case "var":
+        args = expr.args
+        match expr:
+            case Const():
+                return self.constant(expr.value)
+            case Var():
                 return self.name(expr)
-            case "load":
-                return f"s[{self.slot(data.base, args[0])}]"
-            case "lookup":
-                return f"{self.constant(data)}[{self.value(args[0])}]"
-            case "within":
-                return self._within(args[0], *data)
-            case "let":
+            case Load():
+                return f"s[{self.slot(expr.table.base, args[0])}]"
+            case Lookup():
+                return f"{self.constant(expr.values)}[{self.value(args[0])}]"
+            case Within():
+                return self._within(args[0], expr.allowed, expr.site)
+            case Select(op="only"):
+                return f"only({self.value(args[0])}, {expr.site})"
+            case Select():
+                return f"{_EXTREMES[expr.op]}({self.value(args[0])} or fail({expr.site}))"
+            case Logic():
+                return _CONNECTIVES[expr.op].format(*map(self.value, args))
+            case Let():
                 return f"(({self.name(args[0])} := {self.value(args[1])}), {self.value(args[2])})[1]"
+            case Loop():
+                return self._call(expr)
+            case Range() | Subsets() | Bag():
+                return f"tuple({self.items(expr, _LISTING_COST)})"
+            case Call():
+                return self._operation(expr)
+        assert_never(expr)
+
+    def _operation(self, expr: Call) -> str:
+        args = expr.args
+        match expr.op:
+            case "add" | "sub" | "mul" | "div" | "mod" | "eq" | "lt" | "le" | "concat":
+                return f"({self.value(args[0])} {_SIGNS[expr.op]} {self.value(args[1])})"
+            case "min" | "max" | "minus":
+                return f"{expr.op}({self.value(args[0])}, {self.value(args[1])})"
+            case "not":
+                return f"(not {self.value(args[0])})"
+            case "reverse" | "first" | "rest":
+                return self.value(args[0]) + _SLICES[expr.op]
+            case "same":
+                return f"(unordered({self.value(args[0])}) == unordered({self.value(args[1])}))"
             case "list":
                 return f"({''.join(self.value(arg) + ', ' for arg in args)})"
-            case "range" | "subsets" | "bag":
-                return f"tuple({self.items(expr)})"
             case "size":
                 is_lazy = args[0].op == "subsets"
                 return (
@@ -122,19 +172,24 @@ class ExpressionWriter:
                     if is_lazy
                     else f"len({self.value(args[0])})"
                 )
-            case "has" if isinstance(args[1].shape, Many):
-                return f"(unordered({self.value(args[0])}).__contains__(unordered({self.value(args[1])})))"
-            case "has" if args[0].can_fault and args[1].can_fault:
-                return f"{self.value(args[0])}.__contains__({self.value(args[1])})"
             case "has":
-                return f"({self.value(args[1])} in {self.items(args[0])})"
-            case "least" | "greatest":
-                return f"{'min' if op == 'least' else 'max'}({self.value(args[0])} or fail({data}))"
-            case "only":
-                return f"only({self.value(args[0])}, {data})"
+                return self._has(*args)
             case "most_groups":
-                return f"most_groups({self.items(args[0])}, {self.constant(data)})"
-        return _FORMS[op].format(*map(self.value, args))
+                return f"most_groups({self.items(args[0])}, {self.value(args[1])})"
+        assert_never(expr.op)
+
+    def _has(self, items: Expr, item: Expr) -> str:
+        if isinstance(item.shape, Many):
+            return f"(unordered({self.value(items)}).__contains__(unordered({self.value(item)})))"
+        if items.can_fault and item.can_fault:
+            return f"{self.value(items)}.__contains__({self.value(item)})"
+        return f"({self.value(item)} in {self.items(items)})"
+
+    def _subsets(self, expr: Subsets) -> str:
+        given = f"{self.items(expr.args[0])}, {self.value(expr.args[1])}, {self.value(expr.args[2])}"
+        if expr.limit:
+            return f"light_subsets({given}, {self.constant(expr.limit.weights)}, {expr.limit.most})"
+        return f"subsets({given})"
 
     def _within(self, value: Expr, shape: Scalar, site: int) -> str:
         name = self.fresh("t")
@@ -144,15 +199,15 @@ class ExpressionWriter:
 
     def _bag(self, zone: Zone, row: tuple[Expr, ...]) -> str:
         width, kinds = len(zone.kinds), self.constant(tuple(zone.kinds))
-        if row and row[0].is_const:
-            counts = "s[{0.start}:{0.stop}]".format(zone.count_slots(row[0].data))
+        if row and row[0].op == "const":
+            counts = "s[{0.start}:{0.stop}]".format(zone.count_slots(row[0].value))
         elif row:
             start = self.fresh("t")
             counts = f"s[({start} := {self.slot(zone.counts.base, row[0], width)}):{start} + {width}]"
         else:
             rows = ", ".join("s[{0.start}:{0.stop}]".format(zone.count_slots(r)) for r in range(zone.rows))
             counts = f"map(sum, zip({rows}))"
-        all_differ = zone.shares_cards and max(zone.copies) <= 1
+        all_differ = zone.shares_cards and max(zone.copies, default=0) <= 1
         return f"{'compress' if all_differ else 'copies'}({kinds}, {counts})"
 
     def _call(self, expr: Expr) -> str:
@@ -174,12 +229,13 @@ class ExpressionWriter:
     def _into(self, op: str, expr: Expr, depth: int) -> list[str]:
         """Statements that add `expr` to the result of an `any`, `sum` or `gather`."""
         args = expr.args
-        if expr.is_const and not expr.data:
+        if expr in (build.ZERO, build.NO_ITEMS):
             return ["pass"]
         if depth < _DEEPEST_BLOCKS:
             if expr.op == op:
+                items = self.items(args[1], _LISTING_COST if op == "gather" else 1, may_stop=op == "any")
                 return [
-                    f"for {self.name(args[0])} in {self.items(args[1])}:",
+                    f"for {self.name(args[0])} in {items}:",
                     *indented(self._into(op, args[2], depth + 1)),
                 ]
             if expr.op == "let":
@@ -196,4 +252,4 @@ class ExpressionWriter:
             return [f"total += {self.value(expr)}"]
         if expr.op == "list" and collection(expr.shape).most == 1:
             return [f"found.append({self.value(args[0])})"]
-        return [f"found += {self.items(expr)}"]
+        return [f"found += {self.items(expr, _LISTING_COST)}"]

@@ -2,9 +2,12 @@
 
 import inspect
 from collections import Counter
+from typing import assert_never
 
-from rulecheck.lowering.limits import MOST_LAPS, MOST_OPTIONS
-from rulecheck.machine import build, flow, runtime
+from rulecheck.machine import build, runtime
+from rulecheck.machine.events import Exposed, VeilDrawn
+from rulecheck.machine.expr import Expr, only_item
+from rulecheck.machine.limits import MOST_LAPS, MOST_OPTIONS
 from rulecheck.machine.program import (
     Action,
     Assign,
@@ -12,12 +15,14 @@ from rulecheck.machine.program import (
     Check,
     Copy,
     Fail,
+    Finish,
+    Forecast,
     Fork,
     Jump,
     Machine,
     Mark,
+    Observe,
     Pause,
-    Reveal,
     Transfer,
     Turn,
 )
@@ -25,7 +30,6 @@ from rulecheck.machine.shapes import Many, blank, collection
 from rulecheck.machine.storage import Use
 from rulecheck.python import stepping
 from rulecheck.python.expressions import IMPORTS, ExpressionWriter, indented
-from rulecheck.syntax.nodes import Visibility
 
 _DEEPEST_BRANCHES = 20
 _HEADER = '''"""A game's transition functions, written by rulecheck.
@@ -65,20 +69,20 @@ def standalone_source(machine: Machine) -> str:
         "SITES": sites,
     }
     tables = "\n".join(f"{name} = {value!a}" for name, value in facts.items())
-    rules = "\n\n\n".join(definitions(machine)) + "\n"
+    rules = "\n\n\n".join(definitions(machine)[0]) + "\n"
     return "\n\n".join([_HEADER + "\n" + "\n".join(imports), body.strip(), tables, rules])
 
 
-def definitions(machine: Machine) -> list[str]:
-    """The module's functions and tables, each of which compiles by itself, in the order to run them."""
-    return _ModuleWriter(machine).write()
+def definitions(machine: Machine) -> tuple[list[str], list[Expr]]:
+    """The module's functions and tables, each of which compiles by itself, and the loops that they meter."""
+    expressions = ExpressionWriter()
+    return _ModuleWriter(machine, expressions).write(), expressions.metered
 
 
 class _ModuleWriter:
-    def __init__(self, machine: Machine) -> None:
-        self._machine = machine
-        self._x = ExpressionWriter()
-        self._entries = Counter(t for block in machine.blocks.values() for t in flow.successors(block.exit))
+    def __init__(self, machine: Machine, expressions: ExpressionWriter) -> None:
+        self._machine, self._x = machine, expressions
+        self._entries = Counter(t for block in machine.blocks.values() for t in block.exit.targets)
         self._functions: dict[int, None] = {}
         self._waiting: list[int] = []
 
@@ -112,7 +116,8 @@ class _ModuleWriter:
         footer = [
             f"RUNAWAYS = {runaways}",
             f"INITIAL = {tuple(machine.initial)}",
-            "STEPPER = Stepper(INITIAL, block_0, OPTIONS, RESUME, LOOPS, RUNAWAYS)",
+            f"METER = Meter({MOST_LAPS}, too_long)",
+            "STEPPER = Stepper(INITIAL, block_0, OPTIONS, RESUME, LOOPS, RUNAWAYS, METER)",
             "start, options, step, is_over = STEPPER.start, STEPPER.options, STEPPER.step, STEPPER.is_over",
         ]
         return [IMPORTS, *x.definitions, *parts, "\n".join(tables + footer)]
@@ -126,7 +131,7 @@ class _ModuleWriter:
     def _options(self, number: int, pause: Pause) -> str:
         x = self._x
         lines = [f"who = {x.value(pause.who)}"] if pause.who else ["who = None"]
-        offered = pause.items if pause.condition.is_const and pause.condition.data else None
+        offered = pause.items if pause.condition is build.TRUE else None
         lines += self._refusal(pause, MOST_OPTIONS if offered else MOST_LAPS)
         lines += [
             "found = []",
@@ -144,11 +149,11 @@ class _ModuleWriter:
     def _refusal(self, pause: Pause, most: int) -> list[str]:
         """Stops before a choice fills the memory. What can fault is left to be read in its turn."""
         items, x = pause.items, self._x
-        is_countable = items.op in ("range", "subsets") and not items.data and not items.can_fault
-        if not is_countable or collection(items.shape).most <= most:
+        is_countable = items.op == "range" or (items.op == "subsets" and not items.limit)
+        if not is_countable or items.can_fault or collection(items.shape).most <= most:
             return []
         ends = ", ".join(map(x.value, items.args))
-        count = f"len({x.items(items)})" if items.op == "range" else f"count_subsets({ends})"
+        count = f"len({x.span(items)})" if items.op == "range" else f"count_subsets({ends})"
         return [f"if {count} > {most}:", f"    too_many({pause.site}, {most})"]
 
     def _resume(self, number: int, pause: Pause) -> str:
@@ -179,8 +184,10 @@ class _ModuleWriter:
                 ]
             case Fail():
                 return [*lines, f"fail({exit.site})"]
-        blanks = [self._fill(table.slots, repr(blank(table.shape))) for table in block.stale]
-        return [*blanks, f"return {number}"]
+            case Pause() | Finish():
+                blanks = [self._fill(table.slots, repr(blank(table.shape))) for table in block.stale]
+                return [*blanks, f"return {number}"]
+        assert_never(exit)
 
     def _fill(self, slots: range, value: str) -> str:
         if len(slots) == 1:
@@ -190,12 +197,14 @@ class _ModuleWriter:
     def _action(self, action: Action) -> list[str]:
         x = self._x
         match action:
-            case Assign(index=None):
-                return [self._fill(action.table.slots, x.value(action.value))]
-            case Assign(index=index) if index:
-                slot, value = x.slot(action.table.base, index), x.value(action.value)
+            case Assign():
+                if action.index is None:
+                    return [self._fill(action.table.slots, x.value(action.value))]
+                slot, value = x.slot(action.table.base, action.index), x.value(action.value)
                 return (
-                    [f"slot = {slot}", f"s[slot] = {value}"] if index.can_fault else [f"s[{slot}] = {value}"]
+                    [f"slot = {slot}", f"s[slot] = {value}"]
+                    if action.index.can_fault
+                    else [f"s[{slot}] = {value}"]
                 )
             case Copy():
                 copy, original = action.table.slots, action.original.slots
@@ -216,17 +225,18 @@ class _ModuleWriter:
                 return [f"log.ran.add({action.number})"]
             case Turn():
                 return [f"log.turns.append({x.value(action.seat)})"]
-            case Reveal():
-                index_text = x.value(action.index) if action.index else "None"
-                shown = f"{x.value(action.value)}, {x.value(action.audience)}"
-                event = f"('reveal', {action.number}, {index_text}, {shown})"
-                return [
-                    f"event = {event}",
-                    "if log.shown is not None:",
-                    "    log.shown.append((*event, tuple(s)))",
-                ]
-        assert not isinstance(action, Assign)
-        return ["if log.shown is not None:", f"    log.shown.append(('veil', {action.drawn}, tuple(s)))"]
+            case Forecast():
+                return [f"METER.spend({x.value(action.laps)}, {x.place(action.laps)})"]
+            case Observe():
+                return ["if log.shown is not None:", f"    log.shown.append({self._observation(action)})"]
+        assert_never(action)
+
+    def _observation(self, action: Observe) -> str:
+        values = "".join(f"{self._x.value(value)}, " for value in action.values)
+        slots = "tuple(s)" if isinstance(action.event, Exposed | VeilDrawn) else "None"
+        return (
+            f"({self._machine.events[action.event]}, {self._x.value(action.audience)}, ({values}), {slots})"
+        )
 
     def _row(self, place: BagRef) -> tuple[str, str]:
         """Code for the slot that counts the piece numbered 0, and for the slot of the size."""
@@ -236,22 +246,12 @@ class _ModuleWriter:
         return first, self._x.slot(zone.sizes.base, place.row)
 
     def _transfer(self, move: Transfer) -> list[str]:
-        is_single = move.pieces.op == "list" and len(move.pieces.args) == 1
+        is_single = only_item(move.pieces) is not None
         lines = [
             f"piece = {self._x.value(move.pieces.args[0])}"
             if is_single
             else f"pieces = {self._x.value(move.pieces)}"
         ]
-        places = (move.origin, move.target)
-        if any(place and place.zone.sizes.visibility is not Visibility.PUBLIC for place in places):
-            ends = [
-                f"{self._machine.zones.index(place.zone)}, {self._x.value(place.row) if place.row else None}"
-                if place
-                else "None, None"
-                for place in places
-            ]
-            event = f"('moved', {'(piece,)' if is_single else 'pieces'}, {', '.join(ends)})"
-            lines += ["if log.shown is not None:", f"    log.shown.append({event})"]
         if move.origin and move.origin.row and is_single:
             counts, size = self._row(move.origin)
             if move.missing is not None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from rulecheck.machine.runtime import Fault, Items, Log
+from rulecheck.machine.runtime import Fault, Items, Log, Meter
 
 LONGEST_STEP = 20_000_000
 
@@ -22,6 +22,7 @@ class Stepper:
     loops: dict[int, Callable[[list[Any], Log], int]]
     runaways: dict[int, tuple[int, int | None]]
     """For each loop, how deeply it is nested and the site of its fault."""
+    meter: Meter
     watcher: Callable[[int, list[Any]], None] | None = None
     """Called at the head of each loop."""
     laps: int = 0
@@ -31,6 +32,7 @@ class Stepper:
         return position[0] not in self.offers
 
     def options(self, position: Items) -> list[Any]:
+        self.meter.reset()
         return self.offers[position[0]](position)
 
     def start(self, log: Log | None = None) -> Items:
@@ -41,6 +43,7 @@ class Stepper:
 
     def run(self, slots: list[Any], pause: int | None, pick: Any, log: Log) -> Items:
         """Changes `slots` in place, so that after a fault they show how things stood."""
+        self.meter.reset()
         at = self.entry(slots, log) if pause is None else self.resumes[pause](slots, pick, log)
         slots[0] = self._loop(slots, at, log) if at in self.loops else at
         return tuple(slots)

@@ -111,7 +111,8 @@ def _is_compiled(content: bytes) -> bool:
         # A module has no heading, so it is known by its exports. Each name has its length before it.
         return all(name in content for name in (b"\x05mover\0", b"\x07outcome\0", b"\x0bforget_kept\0"))
     python = b'"""A game\'s transition functions, written by rulecheck.'
-    return _opening(python, b"; A game's steps as constraints, written by rulecheck.")(content)
+    smt2 = b"; A game's steps as constraints, written by rulecheck."
+    return _opening(python, smt2, b"; A game's machine, written by rulecheck.")(content)
 
 
 TRACE = Output("save a trace", "an earlier trace", lambda content: traced_file(content) is not None)

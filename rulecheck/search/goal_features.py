@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from rulecheck.goals import Goal, site_goal
-from rulecheck.machine import build, flow
+from rulecheck.machine import build
 from rulecheck.machine.build import ZERO, const, load, make
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Action, Assign, Check, Exit, Fork, Machine, Mark, Transfer
@@ -23,7 +23,7 @@ class GoalFeatures:
         self._numbers: dict[tuple[Table, object], Expr] = {}
         self._sources: dict[int, list[int]] = {number: [] for number in machine.blocks}
         for number, block in machine.blocks.items():
-            for target in flow.successors(block.exit):
+            for target in block.exit.targets:
                 self._sources[target].append(number)
 
     def headings(self, goal: Goal) -> list[Heading]:
@@ -40,7 +40,7 @@ class GoalFeatures:
                         if isinstance(part, Transfer) and part.origin
                         else []
                     )
-                    own += flow.expressions(part)
+                    own += part.expressions
                     tests += ([*own, *self._tests_before(number, reach)] for reach in _REACHES)
         for group in tests:
             numbers = list(dict.fromkeys(number for test in group for number in self._numbers_in(test)))
@@ -52,7 +52,7 @@ class GoalFeatures:
             return goal == Goal("block", number=part.number)
         if isinstance(part, Check):
             return goal == site_goal(self._machine, part.site, "broken")
-        return any(goal == site_goal(self._machine, site, "fault") for site in flow.sites(part))
+        return any(goal == site_goal(self._machine, site, "fault") for site in part.sites)
 
     def _tests_before(self, number: int, count: int) -> list[Expr]:
         tests: list[Expr] = []
@@ -66,12 +66,12 @@ class GoalFeatures:
 
     def _numbers_in(self, test: Expr) -> Iterator[Expr]:
         for expr in test.walk():
-            if expr.op == "eq" and expr.args[0].op == "load" and expr.args[1].is_const:
-                table = expr.args[0].data
+            if expr.op == "eq" and expr.args[0].op == "load" and expr.args[1].op == "const":
+                table = expr.args[0].table
                 if table.lasting and table.use is Use.STATE:
-                    yield self._number(table, expr.args[1].data)
-            elif expr.op in ("load", "bag"):
-                table = expr.data.sizes if expr.op == "bag" else expr.data
+                    yield self._number(table, expr.args[1].value)
+            elif expr.op == "load" or expr.op == "bag":
+                table = expr.zone.sizes if expr.op == "bag" else expr.table
                 if table.lasting and table.use in (Use.STATE, Use.SIZES) and table.type in (NUMBER, BOOL):
                     yield from (self._number(table, how) for how in ("sum", "greatest")[: table.size])
 
@@ -88,7 +88,7 @@ class GoalFeatures:
             )
             listed = make("gather", slot, slots, make("list", each))
             self._numbers[table, how] = (
-                make("greatest", listed, data=0) if how == "greatest" else make("sum", slot, slots, each)
+                build.select("greatest", listed, 0) if how == "greatest" else make("sum", slot, slots, each)
             )
         return self._numbers[table, how]
 

@@ -5,8 +5,27 @@ After a fault the value means nothing, but it is still well defined, so no lemma
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import assert_never
 
-from rulecheck.machine.expr import Expr
+from rulecheck.machine import build
+from rulecheck.machine.expr import (
+    Bag,
+    Call,
+    Const,
+    Expr,
+    Let,
+    Load,
+    Logic,
+    Lookup,
+    Loop,
+    Range,
+    Select,
+    Subsets,
+    Var,
+    Within,
+    fixed_items,
+)
+from rulecheck.machine.operations import Arithmetic, Comparison
 from rulecheck.machine.shapes import Scalar, blank, collection, scalar
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.smt import combining
@@ -21,7 +40,7 @@ Bound = dict[Expr, Value]
 Faults = dict[int, Term]
 """For each site, when it is the first to fault."""
 
-_ARITHMETIC: dict[str, Callable[[Term, Term], Term]] = {
+_ARITHMETIC: dict[Arithmetic | Comparison, Callable[[Term, Term], Term]] = {
     "add": Term.__add__,
     "sub": Term.__sub__,
     "mul": t.times,
@@ -52,22 +71,21 @@ def has_shape(value: Term, shape: Scalar) -> Term:
     return is_number if shape.none is None else is_number | value.equals(shape.none)
 
 
-def _slots_counted(loop: Expr) -> tuple[Table, Expr] | None:
+def _slots_counted(loop: Loop) -> tuple[Table, Expr] | None:
     """If a sum counts the slots of a long table that hold some value, the table and that value."""
     variable, items, test = loop.args
-    if test.op == "if" and [(side.op, side.data) for side in test.args[1:]] == [("const", 1), ("const", 0)]:
+    if test.op == "if" and test.args[1:] == (build.ONE, build.ZERO):
         test = test.args[0]
     slot, value = test.args if test.op == "eq" else (test, test)
     if (
         slot.op != "load"
         or slot.args[0] is not variable
         or variable in value.free
-        or slot.data.use is Use.COUNTS
+        or slot.table.use is Use.COUNTS
     ):
         return None
-    ends = [end.data for end in items.args if end.is_const]
-    is_whole = items.op == "range" and ends == [0, slot.data.size - 1]
-    return (slot.data, value) if is_whole and slot.data.size > SHORT else None
+    is_whole = items.op == "range" and fixed_items(items) == range(slot.table.size)
+    return (slot.table, value) if is_whole and slot.table.size > SHORT else None
 
 
 def _picked(expr: Expr, items: Seq, item: Value) -> Value:
@@ -117,8 +135,8 @@ class Reader:
         )
 
     def value(self, expr: Expr, bound: Bound) -> Value:
-        if expr.op in ("const", "var"):
-            return constant(expr.data) if expr.is_const else bound[expr]
+        if not expr.args and expr.op != "bag":
+            return self._value(expr, bound)
         found = _VALUES.get(key := self._key(expr, bound))
         if found is None:
             found = _VALUES[key] = self._value(expr, bound)
@@ -142,75 +160,106 @@ class Reader:
         return Body(lambda item: self.value(body, {**bound, variable: item}), marks)
 
     def _value(self, expr: Expr, bound: Bound) -> Value:
-        op, args, data = expr.op, expr.args, expr.data
-        if op in _ARITHMETIC:
-            return _ARITHMETIC[op](self.number(args[0], bound), self.number(args[1], bound))
-        match op:
-            case "load":
-                return self._load(data, self.number(args[0], bound))
-            case "lookup":
-                return looked_up(data, self.number(args[0], bound))
-            case "within":
+        args = expr.args
+        match expr:
+            case Const():
+                return constant(expr.value)
+            case Var():
+                return bound[expr]
+            case Load():
+                return self._load(expr.table, self.number(args[0], bound))
+            case Lookup():
+                return looked_up(expr.values, self.number(args[0], bound))
+            case Within():
                 found = self.number(args[0], bound)
-                drops_none = scalar(args[0].shape).none is not None and data[0].none is None
+                drops_none = scalar(args[0].shape).none is not None and expr.allowed.none is None
                 return t.greatest(found, t.const(scalar(expr.shape).low)) if drops_none else found
-            case "not":
-                return ~self.number(args[0], bound)
-            case "and" | "or":
-                first = t.truth(self.number(args[0], bound))
-                if first is (FALSE if op == "and" else TRUE):
-                    return first
-                return (t.every if op == "and" else t.some)([first, self.number(args[1], bound)])
-            case "if":
-                test = t.truth(self.number(args[0], bound))
-                if test.is_const:
-                    return self.value(args[1 if test is TRUE else 2], bound)
-                return either(test, self.value(args[1], bound), self.value(args[2], bound))
-            case "let":
+            case Select():
+                return self._selected(expr, self.items(args[0], bound))
+            case Logic():
+                return self._logic(expr, bound)
+            case Let():
                 return self.value(args[2], {**bound, args[0]: self.value(args[1], bound)})
-            case "any" if is_loop_of_loops(expr):
-                items, body = self.items(args[1], bound), self._body(expr, bound)
-                return items.named_exists(body, lambda: items.exists(body))
-            case "any":
-                return self.items(args[1], bound).exists(self._body(expr, bound))
-            case "sum" if counted := _slots_counted(expr):
-                return self.state[counted[0]].cells(self.number(counted[1], bound))
-            case "sum":
-                return self.items(args[1], bound).total(self._body(expr, bound))
-            case "gather":
-                return combining.gathered(self.items(args[1], bound), self._body(expr, bound))
-            case "list":
-                return listed((ONE, self.value(arg, bound)) for arg in args)
-            case "range":
+            case Loop():
+                return self._folded(expr, bound)
+            case Range():
                 return combining.span(self.number(args[0], bound), self.number(args[1], bound))
-            case "bag":
-                return self.bag(data, self.number(args[0], bound) if args else None)
-        return self._of_items(expr, self.items(args[0], bound), [self.value(a, bound) for a in args[1:]])
+            case Subsets():
+                return subsets(
+                    self.items(args[0], bound), self.number(args[1], bound), self.number(args[2], bound)
+                )
+            case Bag():
+                return self.bag(expr.zone, self.number(args[0], bound) if args else None)
+            case Call():
+                return self._operation(expr, bound)
+        assert_never(expr)
 
-    def _of_items(self, expr: Expr, items: Seq, others: list[Value]) -> Value:
+    def _selected(self, expr: Select, items: Seq) -> Value:
         match expr.op:
-            case "concat":
-                return combining.joined([items, sequence(others[0])])
-            case "minus":
-                return combining.remainder(items, sequence(others[0]))
-            case "reverse":
-                return combining.backwards(items)
-            case "subsets":
-                return subsets(items, number(others[0]), number(others[1]))
-            case "size":
-                return items.size
-            case "has":
-                return items.count(others[0]) > 0
-            case "same":
-                return alike(items, others[0])
-            case "first" | "only":
+            case "only":
                 return _picked(expr, items, items.first)
-            case "rest":
-                return combining.rest(items)
             case "least" | "greatest":
                 return _picked(expr, items, combining.extreme(items, 1 if expr.op == "greatest" else -1))
-        assert expr.op == "most_groups", expr.op
-        return most_groups(items, expr.data)
+        assert_never(expr.op)
+
+    def _logic(self, expr: Logic, bound: Bound) -> Value:
+        args, first = expr.args, t.truth(self.number(expr.args[0], bound))
+        match expr.op:
+            case "and" | "or":
+                if first is (FALSE if expr.op == "and" else TRUE):
+                    return first
+                return (t.every if expr.op == "and" else t.some)([first, self.number(args[1], bound)])
+            case "if":
+                if first.is_const:
+                    return self.value(args[1 if first is TRUE else 2], bound)
+                return either(first, self.value(args[1], bound), self.value(args[2], bound))
+        assert_never(expr.op)
+
+    def _folded(self, loop: Loop, bound: Bound) -> Value:
+        if loop.op == "sum" and (counted := _slots_counted(loop)):
+            return self.state[counted[0]].cells(self.number(counted[1], bound))
+        items, body = self.items(loop.args[1], bound), self._body(loop, bound)
+        match loop.op:
+            case "any":
+                return (
+                    items.named_exists(body, lambda: items.exists(body))
+                    if is_loop_of_loops(loop)
+                    else items.exists(body)
+                )
+            case "sum":
+                return items.total(body)
+            case "gather":
+                return combining.gathered(items, body)
+        assert_never(loop.op)
+
+    def _operation(self, expr: Call, bound: Bound) -> Value:
+        if expr.op == "most_groups":
+            return most_groups(self.items(expr.args[0], bound), tuple(fixed_items(expr.args[1]) or ()))
+        given = [self.value(arg, bound) for arg in expr.args]
+        match expr.op:
+            case "add" | "sub" | "mul" | "div" | "mod" | "min" | "max" | "eq" | "lt" | "le":
+                return _ARITHMETIC[expr.op](number(given[0]), number(given[1]))
+            case "not":
+                return ~number(given[0])
+            case "list":
+                return listed((ONE, item) for item in given)
+            case "concat":
+                return combining.joined(list(map(sequence, given)))
+            case "minus":
+                return combining.remainder(sequence(given[0]), sequence(given[1]))
+            case "reverse":
+                return combining.backwards(sequence(given[0]))
+            case "size":
+                return sequence(given[0]).size
+            case "has":
+                return sequence(given[0]).count(given[1]) > 0
+            case "same":
+                return alike(sequence(given[0]), given[1])
+            case "first":
+                return _picked(expr, sequence(given[0]), sequence(given[0]).first)
+            case "rest":
+                return combining.rest(sequence(given[0]))
+        assert_never(expr.op)
 
     def _load(self, table: Table, index: Term) -> Value:
         if table.use is not Use.COUNTS:
@@ -222,26 +271,30 @@ class Reader:
         return sequence(self.state[table].read(row)).count(index - row * width + kinds.start)
 
     def _faults(self, expr: Expr, bound: Bound) -> Faults:
-        op, args = expr.op, expr.args
-        if op in ("and", "or", "if"):
-            found, test = self.faults(args[0], bound), t.truth(self.number(args[0], bound))
-            for arg, when in zip(args[1:], (~test,) if op == "or" else (test, ~test), strict=False):
-                found = found if when is FALSE else in_turn(found, self.faults(arg, bound), when)
-            return found
-        if op == "let":
-            inner = {**bound, args[0]: self.value(args[1], bound)}
-            return in_turn(self.faults(args[1], bound), self.faults(args[2], inner))
-        if op in ("any", "sum", "gather"):
-            return in_turn(self.faults(args[1], bound), self._loop_faults(expr, bound))
-        found = {}
-        for arg in args:
-            found = in_turn(found, self.faults(arg, bound))
-        if expr.site is None:
-            return found
-        if op == "within":
-            return in_turn(found, {expr.site: ~has_shape(self.number(args[0], bound), expr.data[0])})
-        size = self.items(args[0], bound).size
-        return in_turn(found, {expr.site: ~size.equals(1) if op == "only" else size <= 0})
+        args = expr.args
+        match expr:
+            case Logic():
+                found, test = self.faults(args[0], bound), t.truth(self.number(args[0], bound))
+                for arg, when in zip(args[1:], (~test,) if expr.op == "or" else (test, ~test), strict=False):
+                    found = found if when is FALSE else in_turn(found, self.faults(arg, bound), when)
+                return found
+            case Let():
+                inner = {**bound, args[0]: self.value(args[1], bound)}
+                return in_turn(self.faults(args[1], bound), self.faults(args[2], inner))
+            case Loop():
+                return in_turn(self.faults(args[1], bound), self._loop_faults(expr, bound))
+            case Within():
+                found = self.faults(args[0], bound)
+                return in_turn(found, {expr.site: ~has_shape(self.number(args[0], bound), expr.allowed)})
+            case Select():
+                found, size = self.faults(args[0], bound), self.items(args[0], bound).size
+                return in_turn(found, {expr.site: ~size.equals(1) if expr.op == "only" else size <= 0})
+            case Const() | Var() | Load() | Lookup() | Bag() | Range() | Subsets() | Call():
+                found = {}
+                for arg in args:
+                    found = in_turn(found, self.faults(arg, bound))
+                return found
+        assert_never(expr)
 
     def _loop_faults(self, loop: Expr, bound: Bound) -> Faults:
         variable, source, inner = loop.args

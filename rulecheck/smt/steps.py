@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cache
 from heapq import heappop, heappush
-from typing import Literal
+from typing import Literal, assert_never
 
 from rulecheck.machine import build, flow
 from rulecheck.machine.expr import Expr
@@ -15,13 +15,15 @@ from rulecheck.machine.program import (
     Copy,
     Fail,
     Finish,
+    Forecast,
     Fork,
     Jump,
     Machine,
     Mark,
+    Observe,
     Pause,
-    Reveal,
     Transfer,
+    Turn,
 )
 from rulecheck.machine.storage import Zone
 from rulecheck.smt import sequences
@@ -134,9 +136,7 @@ class TransitionSystem:
     def _ranked(self) -> dict[int, int]:
         """An order in which each block comes after all those that lead to it within one step."""
         blocks = {n: b for n, b in self.machine.blocks.items() if n not in self.stops}
-        onward = {
-            n: [target for target in flow.successors(b.exit) if target in blocks] for n, b in blocks.items()
-        }
+        onward = {n: [target for target in b.exit.targets if target in blocks] for n, b in blocks.items()}
         onward |= {head: [sweep.onward] * (sweep.onward in blocks) for head, sweep in self._sweeps.items()}
         waiting = dict.fromkeys(blocks, 0)
         for target in (target for targets in onward.values() for target in targets):
@@ -208,6 +208,10 @@ class _Run:
                 self.send(exit.otherwise, ~test)
             case Fail():
                 self._note(("fault", exit.site), TRUE)
+            case Pause() | Finish():
+                raise AssertionError("a step ends where it comes to a position")
+            case _:
+                assert_never(exit)
 
     def sweep(self, sweep: Sweep) -> None:
         before = self.state
@@ -260,8 +264,12 @@ class _Run:
                 self.step.checks.setdefault(action.site, []).append((self.when, fails))
             case Mark():
                 self._note(("block", action.number), TRUE)
-            case Reveal():
-                self._read(action.index, action.value, action.audience)
+            case Forecast():
+                self._read(action.laps)
+            case Turn() | Observe():
+                pass
+            case _:
+                assert_never(action)
 
     def _transfer(self, move: Transfer) -> None:
         self._read(move.pieces)

@@ -5,9 +5,9 @@
 
 from dataclasses import dataclass
 
-from rulecheck.machine import flow
-from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Assign, Fork, Jump, Machine, Mark, Turn
+from rulecheck.machine import build
+from rulecheck.machine.expr import Call, Const, Expr, Load
+from rulecheck.machine.program import Assign, Fork, Jump, Machine, Mark, Observe, Turn
 from rulecheck.machine.shapes import Scalar
 from rulecheck.machine.storage import Table, Use
 
@@ -42,7 +42,7 @@ def find_sweep(machine: Machine, head: int) -> Sweep | None:
     marks = tuple(action.number for action in body.actions if isinstance(action, Mark))
     if (
         not counter
-        or not all(isinstance(action, Assign | Mark | Turn) for action in body.actions)
+        or not all(isinstance(action, Assign | Mark | Turn | Observe) for action in body.actions)
         or not _starts_at_zero(machine, head, inside, counter)
     ):
         return None
@@ -51,7 +51,7 @@ def find_sweep(machine: Machine, head: int) -> Sweep | None:
     is_own_slot = all(c.index and _is_counter(c.index, counter) and _fits(c.table, counter) for c in changes)
     if not is_own_slot or any(expr.can_fault for expr in read):
         return None
-    loads = (e for expr in read for e in expr.walk() if e.op == "load" and e.data in changed)
+    loads = (e for expr in read for e in expr.walk() if e.op == "load" and e.table in changed)
     assert isinstance(latch.exit, Fork)
     return (
         Sweep(counter, test, changes, marks, latch.exit.otherwise)
@@ -61,7 +61,7 @@ def find_sweep(machine: Machine, head: int) -> Sweep | None:
 
 
 def _is_counter(expr: Expr, counter: Table) -> bool:
-    return expr.op == "load" and expr.data is counter
+    return expr.op == "load" and expr.table is counter
 
 
 def _fits(table: Table, counter: Table) -> bool:
@@ -71,22 +71,21 @@ def _fits(table: Table, counter: Table) -> bool:
 
 def _counted_up(machine: Machine, head: int, exit: object) -> Table | None:
     """The counter, if this is `if counter < its highest: counter += 1, and go round`."""
-    if not (isinstance(exit, Fork) and exit.condition.op == "lt" and exit.condition.args[0].op == "load"):
-        return None
-    (now, last), again = exit.condition.args, machine.blocks[exit.then]
-    counter: Table = now.data
-    if counter.use is not Use.COUNTER or not last.is_const or counter.shape != Scalar(0, last.data):
+    match exit:
+        case Fork(condition=Call(op="lt", args=(Load(table=counter), Const(value=last)))):
+            again = machine.blocks[exit.then]
+        case _:
+            return None
+    if counter.use is not Use.COUNTER or counter.shape != Scalar(0, last):
         return None
     match again.actions, again.exit:
-        case [Assign(table=table, value=Expr(op="add", args=(old, one)))], Jump(target=target):
-            is_increment = table is counter and _is_counter(old, counter) and one.is_const and one.data == 1
+        case [Assign(table=table, value=value)], Jump(target=target):
+            is_increment = table is counter and value is build.make("add", build.load(counter), build.ONE)
             return counter if is_increment and target == head else None
     return None
 
 
 def _starts_at_zero(machine: Machine, head: int, inside: set[int], counter: Table) -> bool:
-    entries = [b for n, b in machine.blocks.items() if n not in inside and head in flow.successors(b.exit)]
+    entries = [b for n, b in machine.blocks.items() if n not in inside and head in b.exit.targets]
     lasts = [block.actions[-1] if block.actions else None for block in entries]
-    return all(
-        isinstance(a, Assign) and a.table is counter and a.value.is_const and a.value.data == 0 for a in lasts
-    )
+    return all(isinstance(a, Assign) and a.table is counter and a.value is build.ZERO for a in lasts)

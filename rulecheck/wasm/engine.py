@@ -9,8 +9,8 @@ from functools import cache
 from typing import Any
 
 from rulecheck.diagnostics import PastLimit
-from rulecheck.lowering.limits import MOST_OPTIONS
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.limits import MOST_OPTIONS
 from rulecheck.machine.program import LOST, TIED, Machine
 from rulecheck.machine.runtime import Fault, Items
 from rulecheck.machine.shapes import Many, Value, collection

@@ -1,9 +1,26 @@
 """Writes the machine's expressions as WebAssembly. A loop is fused with the collection that it runs over."""
 
 from collections.abc import Callable
+from typing import assert_never
 
 from rulecheck.machine import build, runtime
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import (
+    Bag,
+    Call,
+    Const,
+    Expr,
+    Let,
+    Load,
+    Logic,
+    Lookup,
+    Loop,
+    Range,
+    Select,
+    Subsets,
+    Var,
+    Within,
+    fixed_items,
+)
 from rulecheck.machine.shapes import Many, Scalar, collection, join, scalar
 from rulecheck.machine.storage import Table
 from rulecheck.wasm import text as w
@@ -54,8 +71,8 @@ class Function:
 
     def slot(self, table: Table, index: Expr) -> tuple[int, int, str | None]:
         field = self.layout.fields[table]
-        if index.is_const:
-            return field.width, field.address + field.width * index.data, None
+        if index.op == "const":
+            return field.width, field.address + field.width * index.value, None
         return field.width, field.address, w.scaled(self.value(index), field.width)
 
     def test(self, expr: Expr) -> str:
@@ -89,58 +106,76 @@ class Function:
         return f"(block (result i64) {self.tidily(lambda: self._value(expr))})"
 
     def _value(self, expr: Expr) -> str:
-        op, args, data = expr.op, expr.args, expr.data
-        match op:
-            case "const":
-                return w.const(self.layout.constant(data))
-            case "var":
+        args = expr.args
+        match expr:
+            case Const():
+                return w.const(self.layout.constant(expr.value))
+            case Var():
                 return w.get(self._names[expr])
-            case "load":
-                return w.load(*self.slot(data, args[0]))
-            case "lookup":
-                numbers = [self.layout.constant(entry) for entry in data]
+            case Load():
+                return w.load(*self.slot(expr.table, args[0]))
+            case Lookup():
+                numbers = [self.layout.constant(entry) for entry in expr.values]
                 width = width_for(min(numbers, default=0), max(numbers, default=0))
                 return w.load(width, self.layout.array(numbers, width), w.scaled(self.value(args[0]), width))
-            case "within":
-                return self._within(args[0], *data)
-            case "add" | "sub" | "mul":
-                return w.op(op, *map(self.value, args))
-            case "div" | "mod" | "min" | "max":
-                return self._arithmetic(op, *args)
-            case "if":
+            case Within():
+                return self._within(args[0], expr.allowed, expr.site)
+            case Logic(op="if"):
                 test, then, otherwise = self.test(args[0]), self.value(args[1]), self.value(args[2])
                 if is_cheap(args[1]) and is_cheap(args[2]):
                     return f"(select {then} {otherwise} {test})"
                 return f"(if (result i64) {test} (then {then}) (else {otherwise}))"
-            case "let":
+            case Logic():
+                return w.number(self.test(expr))
+            case Let():
                 return w.then_value(self.bind(args[0], self.value(args[1])), self.value(args[2]))
-            case "any" | "sum" | "size" | "has" | "least" | "greatest" | "only":
-                return self.loops.folded(expr)
-            case "bag" if not args:
-                return self.loops.all_bags(data)
-            case "gather" | "list" | "range" | "bag" | "concat" | "subsets":
+            case Bag(args=()):
+                return self.loops.all_bags(expr.zone)
+            case Loop(op="gather") | Range() | Bag() | Subsets():
                 return self.loops.listed(expr)
-        return self._of_lists(expr)
+            case Loop() | Select():
+                return self.loops.folded(expr)
+            case Call():
+                return self._operation(expr)
+        assert_never(expr)
 
-    def _of_lists(self, expr: Expr) -> str:
-        op, args, items = expr.op, expr.args, self.value(expr.args[0])
-        match op:
+    def _operation(self, expr: Call) -> str:
+        args = expr.args
+        match expr.op:
+            case "eq" | "lt" | "le" | "not":
+                return w.number(self.test(expr))
+            case "add" | "sub" | "mul":
+                return w.op(expr.op, *map(self.value, args))
+            case "div" | "mod" | "min" | "max":
+                return self._arithmetic(expr.op, *args)
+            case "size" | "has":
+                return self.loops.folded(expr)
+            case "list" | "concat":
+                return self.loops.listed(expr)
             case "first":
-                return w.load(8, 8, items)
+                return w.load(8, 8, self.value(args[0]))
             case "rest":
-                held = self.local()
+                items, held = self.value(args[0]), self.local()
                 end = w.op("add", w.op("add", w.get(held), 8), w.scaled(w.load(8, 0, w.get(held)), 8))
                 return w.then_value(
                     w.put(held, items), self.allocating("sealed", w.op("add", w.get(held), 16), end)
                 )
             case "reverse":
-                return self.allocating("backwards", items)
+                return self.allocating("backwards", self.value(args[0]))
             case "most_groups":
-                described = map(self.layout.constant, runtime.describe_groups(expr.data))
-                return self.allocating(
-                    "most_groups", items, *described, depth_of(collection(args[0].shape).item)
-                )
-        item, other = collection(join(args[0].shape, args[1].shape)).item, self.value(args[1])
+                described = map(self.layout.constant, runtime.describe_groups(fixed_items(args[1])))
+                depth = depth_of(collection(args[0].shape).item)
+                return self.allocating("most_groups", self.value(args[0]), *described, depth)
+            case "minus" | "same":
+                return self._compared(expr.op, *args)
+        assert_never(expr.op)
+
+    def _compared(self, op: str, left: Expr, right: Expr) -> str:
+        items, other, item = (
+            self.value(left),
+            self.value(right),
+            collection(join(left.shape, right.shape)).item,
+        )
         if not (isinstance(item, Scalar) and item.high - item.least < SMALL_SPREAD):
             if op == "same":
                 return w.call("alike", items, other, depth_of(item) + 1)
@@ -148,9 +183,9 @@ class Function:
         if op == "minus":
             return self.allocating("minus_small", items, other, item.least)
         a, b = self.local(), self.local()
-        left = w.load(8, 0, self.allocating("minus_small", w.get(a), w.get(b), item.least))
+        rest = w.load(8, 0, self.allocating("minus_small", w.get(a), w.get(b), item.least))
         sizes = w.op("xor", w.load(8, 0, w.get(a)), w.load(8, 0, w.get(b)))
-        return w.then_value(w.put(a, items) + w.put(b, other), w.number(w.op("eqz", w.op("or", sizes, left))))
+        return w.then_value(w.put(a, items) + w.put(b, other), w.number(w.op("eqz", w.op("or", sizes, rest))))
 
     def _within(self, value: Expr, shape: Scalar, site: int) -> str:
         held = self.local()

@@ -3,18 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from rulecheck.machine import build
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import Expr, Loop, Select, Subsets, fixed_items, only_item
+from rulecheck.machine.limits import MOST_LAPS, is_metered
 from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Zone
 from rulecheck.wasm import text as w
-from rulecheck.wasm.layout import FAULTED, depth_of
+from rulecheck.wasm.layout import FAULTED, Layout, depth_of
 
-if TYPE_CHECKING:
-    from rulecheck.wasm.expressions import Function
-
+MOST_METERED = 4 * MOST_LAPS
+"""Whatever the Python engine follows must end here, where a step and the claims after it share one count."""
 _MOST_CASES = 16
 _HEAVIEST_UNROLLED = 400
 _SHORT_BODY = 12
@@ -28,6 +28,12 @@ def fail(site: int) -> str:
     return f"{w.set_register('fault', site)} (return {w.const(FAULTED)})"
 
 
+def spend(laps: str) -> str:
+    """Gives up a step whose metered loops have gone round too often."""
+    total = w.set_register("metered", w.op("add", w.register("metered"), laps))
+    return total + w.when(w.op("gt_s", w.register("metered"), MOST_METERED), "(unreachable)")
+
+
 def is_cheap(expr: Expr) -> bool:
     """Whether it may be read even where the rules would not, because that is quick and harmless."""
     if expr.can_fault or expr.weight > _CHEAP:
@@ -38,12 +44,11 @@ def is_cheap(expr: Expr) -> bool:
 @lru_cache(maxsize=4_096)
 def written_out(loop: Expr) -> list[Expr] | None:
     """The body for each item, if the items are known and few, so that addresses become constants."""
-    variable, items, body = loop.args
-    count = collection(items.shape).most
-    is_fixed = items.is_const or (items.op == "range" and all(end.is_const for end in items.args))
-    if not is_fixed or count > _MOST_CASES or count * body.weight > _HEAVIEST_UNROLLED:
+    if not isinstance(loop, Loop) or (values := fixed_items(loop.args[1])) is None:
         return None
-    values = items.data if items.is_const else range(items.args[0].data, items.args[1].data + 1)
+    variable, body = loop.variable, loop.args[2]
+    if len(values) > _MOST_CASES or len(values) * body.weight > _HEAVIEST_UNROLLED:
+        return None
     return [build.rewrite(body, {variable: build.const(value, variable.shape)}) for value in values]
 
 
@@ -60,8 +65,26 @@ class Visit:
     """A way to do it for an item and a test, without a branch."""
 
 
+class Writer(Protocol):
+    """What loops need of the function that they are in."""
+
+    layout: Layout
+
+    def local(self) -> str: ...
+
+    def label(self) -> str: ...
+
+    def bind(self, variable: Expr, value: str) -> str: ...
+
+    def allocating(self, name: str, *operands: str | int) -> str: ...
+
+    def test(self, expr: Expr) -> str: ...
+
+    def value(self, expr: Expr) -> str: ...
+
+
 class Loops:
-    def __init__(self, function: "Function") -> None:
+    def __init__(self, function: Writer) -> None:
         self._f, self._at = function, function.layout.at
         self._building: list[tuple[str, int]] = []
         """The lists under way on the pile: where each has got to, and the most that it may hold."""
@@ -91,7 +114,7 @@ class Loops:
         )
 
     def all_bags(self, zone: Zone) -> str:
-        counts, size = self._f.layout.fields[zone.counts], build.make("size", build.make("bag", data=zone))
+        counts, size = self._f.layout.fields[zone.counts], build.make("size", build.bag(zone))
         shape = (counts.address, counts.width, zone.rows, len(zone.kinds), zone.kinds.start)
         return self._f.allocating("all_bags", *shape, self._f.value(size))
 
@@ -138,7 +161,7 @@ class Loops:
             )
             loop = reading + self.each(items, self._picking(op, result, count))
             is_wrong = w.op("ne", w.get(count), 1) if op == "only" else w.op("eqz", w.get(count))
-            if expr.site is not None:
+            if isinstance(expr, Select):
                 end = w.when(is_wrong, fail(expr.site))
         return w.then_value(f"{start} (block {done} {loop}) {end}", w.get(count if op == "size" else result))
 
@@ -171,15 +194,18 @@ class Loops:
             return self.each(args[0], visit) + self.each(args[1], visit)
         if may_fuse and op == "list" and (may_repeat or len(args) == 1):
             return " ".join(visit.write(f.value(arg)) for arg in args)
+        if is_metered(items):
+            write = visit.write
+            visit = replace(visit, write=lambda item: spend(w.const(1)) + write(item))
         if op == "range":
             return self._count(f.value(args[0]), f.value(args[1]), visit.write)
-        if op == "subsets":
+        if items.op == "subsets":
             return self._subsets(items, visit)
-        if op == "bag" and (args or not visit.needs_order):
+        if items.op == "bag" and (args or not visit.needs_order):
             if args:
-                return self._bag(items.data, f.value(args[0]), visit)
+                return self._bag(items.zone, f.value(args[0]), visit)
             return self._count(
-                w.const(0), w.const(items.data.rows - 1), lambda r: self._bag(items.data, r, visit)
+                w.const(0), w.const(items.zone.rows - 1), lambda r: self._bag(items.zone, r, visit)
             )
         return self._stored(f.value(items), collection(items.shape), visit)
 
@@ -228,9 +254,9 @@ class Loops:
         body = w.bump(place, 8) + visit.write(w.load(8, 0, w.get(place)))
         return start + w.repeat(self._f.label(), w.op("lt_u", w.get(place), w.get(end)), body)
 
-    def _subsets(self, items: Expr, visit: Visit) -> str:
+    def _subsets(self, items: Subsets, visit: Visit) -> str:
         f, (source, fewest, most) = self._f, items.args
-        weights, limit = (f.layout.constant(items.data[0]), items.data[1]) if items.data else (0, 0)
+        weights, limit = (f.layout.constant(items.limit.weights), items.limit.most) if items.limit else (0, 0)
         depth, walk = depth_of(collection(source.shape).item), f.local()
         start = f.allocating(
             "subsets", f.value(source), depth, f.value(fewest), f.value(most), weights, limit
@@ -267,9 +293,7 @@ class Loops:
 
 
 def _single(items: Expr) -> Expr | None:
-    if items.is_const and len(items.data) == 1:
-        return build.const(items.data[0])
-    return items.args[0] if items.op == "list" and len(items.args) == 1 else None
+    return build.const(items.value[0]) if items.op == "const" and len(items.value) == 1 else only_item(items)
 
 
 def _may_be_reused(items: Expr) -> bool:

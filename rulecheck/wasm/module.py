@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 from rulecheck.diagnostics import Span
 from rulecheck.machine import build
+from rulecheck.machine.events import MOST_VALUES
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Claim, Pause
 from rulecheck.machine.shapes import Many, collection
@@ -19,9 +20,8 @@ from rulecheck.wasm.steps import Records, Steps
 PAGE = 1 << 16
 RULES = ("start", "options", "step", "mover", "score")
 _INLINED_PAUSES = 4
-_HOST = """(import "host" "reveal" (func $host_reveal (param i64 i64 i64 i64)))
-(import "host" "veil" (func $host_veil (param i64)))
-"""
+_HOST = f'(import "host" "observe" (func $host_observe (param{" i64" * (2 + MOST_VALUES)})))\n'
+"""It is given the event's number, its audience and its values."""
 
 
 def module_text(
@@ -38,7 +38,7 @@ def module_text(
     pool = "\\" + layout.pool.hex("\\") if layout.pool else ""
     pages = (layout.pool_start + len(layout.pool)) // PAGE + 2
     memory = f'(memory (export "memory") {pages})\n(data (i32.const {layout.pool_start}) "{pool}")\n'
-    imports = _HOST if records is Records.SIGHTS else ""
+    imports = _HOST if records is Records.OBSERVATIONS else ""
     return f"(module\n{imports}{memory}{exports}" + "\n".join(functions) + ")\n"
 
 
@@ -53,7 +53,9 @@ class _ModuleWriter:
         self._describe_blocks()
         layout.at["heading_count"] = len(headings)
         new_step = w.set_register("laps", 0) + w.set_register("watched", 0) if machine.spinning else ""
-        self._by_pause("options", "", w.set_register("top", layout.at["arena"]), steps.options)
+        unmetered = w.set_register("metered", 0) if machine.spans else ""
+        new_step += unmetered
+        self._by_pause("options", "", unmetered + w.set_register("top", layout.at["arena"]), steps.options)
         self._by_pause("step", "pick", new_step, steps.resume)
         self._function("start", "", lambda f: f"{self._reset(f)} {new_step} (return_call $block_0)")
         self._function("mover", "", self._mover)

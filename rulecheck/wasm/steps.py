@@ -3,10 +3,12 @@
 from collections import Counter
 from enum import Enum
 from functools import partial
+from typing import assert_never
 
-from rulecheck.lowering.limits import MOST_LAPS
 from rulecheck.machine import build, flow
+from rulecheck.machine.events import MOST_VALUES
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.limits import MOST_LAPS
 from rulecheck.machine.program import (
     Action,
     Assign,
@@ -14,21 +16,22 @@ from rulecheck.machine.program import (
     Check,
     Copy,
     Fail,
+    Finish,
+    Forecast,
     Fork,
     Jump,
     Mark,
+    Observe,
     Pause,
-    Reveal,
     Transfer,
     Turn,
-    Veil,
 )
 from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Table
 from rulecheck.wasm import text as w
 from rulecheck.wasm.expressions import Function
 from rulecheck.wasm.layout import DECLINE, FAULTED, OPTION_ROOM, STATE, TOO_LONG, Layout, depth_of
-from rulecheck.wasm.loops import Visit, fail
+from rulecheck.wasm.loops import Visit, fail, spend
 
 _LONGEST_STEP = 2 * MOST_LAPS
 """The Python engine tests its count only when it doubles, and any step that it follows must end here."""
@@ -42,15 +45,13 @@ class Records(Enum):
     NOTHING = "nothing"
     USES = "how often each block runs, and whose turns begin"
     FIRSTS = "the first time that each block runs and each claim fails"
-    SIGHTS = "each reveal and each veil, which it tells its host of"
+    OBSERVATIONS = "each event that some seat notices, which it tells its host of"
 
 
 class Steps:
     def __init__(self, layout: Layout, records: Records) -> None:
         self._layout, self._machine, self._records = layout, layout.machine, records
-        self._entries = Counter(
-            t for block in self._machine.blocks.values() for t in flow.successors(block.exit)
-        )
+        self._entries = Counter(t for block in self._machine.blocks.values() for t in block.exit.targets)
         self._positioned = set(layout.in_positions)
         self._blocks = [0]
         self.functions: list[str] = []
@@ -75,7 +76,7 @@ class Steps:
 
     def options(self, f: Function, pause: Pause) -> str:
         at, end, count = self._layout.at, f.local(), f.local()
-        is_filtered = not (pause.condition.is_const and pause.condition.data)
+        is_filtered = pause.condition is not build.TRUE
         items = build.kept(pause.variable, pause.items, pause.condition) if is_filtered else pause.items
         code = f"(drop {f.value(pause.who)})" if pause.who and pause.who.can_fault else ""
         limit = at["options_end"] if collection(items.shape).most >= OPTION_ROOM else None
@@ -133,10 +134,12 @@ class Steps:
                 return code + then + self._go(f, exit.otherwise, depth)
             case Fail():
                 return code + fail(exit.site)
-        for table in block.stale:
-            blank = 0 if isinstance(table.shape, Many) else table.shape.least
-            code += self._fill(f, table, w.const(blank)) if table in self._positioned else ""
-        return f"{code} {w.store(4, STATE, None, number)} (return {w.const(number)})"
+            case Pause() | Finish():
+                for table in block.stale:
+                    blank = 0 if isinstance(table.shape, Many) else table.shape.least
+                    code += self._fill(f, table, w.const(blank)) if table in self._positioned else ""
+                return f"{code} {w.store(4, STATE, None, number)} (return {w.const(number)})"
+        assert_never(exit)
 
     def _lasting(self, f: Function, table: Table, value: str) -> str:
         depth = depth_of(table.shape) - 1
@@ -156,12 +159,11 @@ class Steps:
     def _action(self, f: Function, action: Action) -> str:
         fields = self._layout.fields
         match action:
-            case Assign(index=None):
-                return self._fill(f, action.table, self._lasting(f, action.table, f.value(action.value)))
-            case Assign(index=index) if index:
-                return w.store(
-                    *f.slot(action.table, index), self._lasting(f, action.table, f.value(action.value))
-                )
+            case Assign():
+                if action.index is None:
+                    return self._fill(f, action.table, self._lasting(f, action.table, f.value(action.value)))
+                slot = f.slot(action.table, action.index)
+                return w.store(*slot, self._lasting(f, action.table, f.value(action.value)))
             case Copy() if self._records is Records.FIRSTS:
                 ends = (fields[action.table].address, fields[action.original].address)
                 size = fields[action.table].width * action.table.size
@@ -184,17 +186,15 @@ class Steps:
                 return w.store(8, address, None, w.op("add", w.load(8, address), 1))
             case Turn() if self._records is Records.USES:
                 return f"(drop {w.call('begin_turn', f.value(action.seat))})"
-            case Reveal() if self._records is Records.SIGHTS:
-                entry = f.value(action.index) if action.index else w.const(-1)
-                shown = f.value(action.value), f.value(action.audience)
-                return w.call("host_reveal", action.number, entry, *shown)
-            case Veil() if self._records is Records.SIGHTS:
-                return w.call("host_veil", int(action.drawn))
-            case Reveal():
-                return "".join(
-                    f"(drop {f.value(expr)})" for expr in flow.expressions(action) if expr.can_fault
-                )
-        return ""
+            case Forecast():
+                return spend(f.value(build.make("max", action.laps, build.ZERO)))
+            case Observe() if self._records is Records.OBSERVATIONS:
+                values = [*map(f.value, action.values), *[w.const(0)] * (MOST_VALUES - len(action.values))]
+                number = self._machine.events[action.event]
+                return w.call("host_observe", number, f.value(action.audience), *values)
+            case Copy() | Check() | Mark() | Turn() | Observe():
+                return ""
+        assert_never(action)
 
     def _transfer(self, f: Function, move: Transfer) -> str:
         is_single = (

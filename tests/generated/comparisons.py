@@ -12,17 +12,17 @@ import test_wasm_agrees
 
 from rulecheck.budget import Budget, Spent
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting, goals_of
+from rulecheck.knowledge.dependence import Dependence
+from rulecheck.knowledge.leaks import LeakSearch
 from rulecheck.lowering.lower import components, lower_theorem
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.runtime import Fault
 from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.induction.prover import ROUNDS, Prover
-from rulecheck.proofs.taint import cannot_leak
 from rulecheck.proofs.theorems import decide
 from rulecheck.python.engine import Engine
 from rulecheck.search.exhaustive import Exhaustive
 from rulecheck.search.guided_search import GuidedSearch
-from rulecheck.search.leaks import LeakSearch
 from rulecheck.search.plays import Explorer
 from rulecheck.smt.terms import TooLarge
 from rulecheck.syntax import nodes
@@ -171,7 +171,7 @@ class Trial:
         return count
 
     def leak(self):
-        if cannot_leak(self.machine):
+        if Dependence(self.machine).cannot_leak:
             found = LeakSearch(self.engine, Budget(1_000, _SECONDS)).exhaust()
             assert not isinstance(found, Sighting), f"proved free of leaks, but: {found}"
             self.counts["leak proofs"] += found

@@ -102,7 +102,7 @@ def _survey(files, values):
 def _number_in(condition):
     for expr in condition.walk():
         for gauge, number in (expr.args, expr.args[::-1]) if expr.op == "eq" else ():
-            if gauge.op == "load" and gauge.data.name == GAUGE and not number.free:
+            if gauge.op == "load" and gauge.table.name == GAUGE and not number.free:
                 return number
     return None
 

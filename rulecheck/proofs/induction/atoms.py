@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from rulecheck.machine import build, flow
+from rulecheck.machine import build
 from rulecheck.machine.build import const, load, make, negate
-from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Assign, Copy, Machine
+from rulecheck.machine.expr import Expr, Loop, Var, form_of
+from rulecheck.machine.program import Assign, Copy, Machine, Observe
 from rulecheck.machine.shapes import Many, Scalar, collection
 from rulecheck.machine.storage import Axis, Table, Use
-from rulecheck.proofs.induction.facts import form_of, is_usable
+from rulecheck.proofs.induction.facts import is_usable
 from rulecheck.proofs.induction.measures import Measures
 from rulecheck.value_types import BOOL, NUMBER, UNKNOWN, Type, many
 
@@ -24,7 +24,7 @@ class Domain:
     type: Type
     low: int
     size: int
-    item: Expr
+    item: Var
     items: Expr
 
 
@@ -36,7 +36,7 @@ def _domain(axis: Axis) -> Domain:
 class Atoms:
     def __init__(self, machine: Machine, measures: Measures) -> None:
         self._machine, self._measures = machine, measures
-        parts = [part for block in machine.blocks.values() for part in block.parts]
+        parts = [part for part in machine.parts if not isinstance(part, Observe)]
         # A claim that looks back carries its own copies along. A clause does better to speak of the present.
         copies = {part.table for part in parts if isinstance(part, Copy)}
         self._tables = [x for x in machine.tables if x.use not in (Use.COUNTS, Use.ORDER) and x not in copies]
@@ -45,7 +45,7 @@ class Atoms:
         """The first has one item, and is for clauses that speak of none."""
         self.domains += (_domain(axis) for axis in axes if 1 < axis.shape.count <= _LARGEST_DOMAIN)
         roots = [
-            *(e for part in parts for e in flow.expressions(part)),
+            *(e for part in parts for e in part.expressions),
             *(c.condition for c in machine.claims),
         ]
         self._tests = [
@@ -73,11 +73,11 @@ class Atoms:
             found += [weaker] * is_usable(weaker, live)
         return found
 
-    def _restrict(self, loop: Expr) -> list[Expr]:
-        item, items, body = loop.args
-        if not isinstance(item.shape, Scalar) or item.data[1] == UNKNOWN:
+    def _restrict(self, loop: Loop) -> list[Expr]:
+        item, (_, items, body) = loop.variable, loop.args
+        if not isinstance(item.shape, Scalar) or item.type == UNKNOWN:
             return []
-        domain, tests = Domain(item.data[1], item.shape.low, item.shape.count, item, items), list[Expr]()
+        domain, tests = Domain(item.type, item.shape.low, item.shape.count, item, items), list[Expr]()
         for table in (x for x in self._tables if x.use is Use.COUNTER and x.size == 1):
             if table.type == domain.type and isinstance(table.shape, Scalar):
                 tests += [make("lt", item, load(table)), make("le", item, load(table))]
@@ -134,7 +134,7 @@ class Atoms:
                 )
         for test in self._tests:
             for variable in test.free if len(test.free) == 1 else ():
-                if variable.data[1] == domain.type and variable.shape == item.shape:
+                if variable.type == domain.type and variable.shape == item.shape:
                     found += self._varied(build.rewrite(test, {variable: item}))
         found += (atom for assign in self._assigns for atom in self._passed(assign, domain))
         return _distinct([atom for atom in found if atom.free])
@@ -144,8 +144,8 @@ class Atoms:
         yield test
         if test.op in ("lt", "le") and all(side.reads for side in test.args):
             yield from (make("le", make("sub", *test.args), const(slack)) for slack in (-1, 0, 1))
-        elif test.op != "has" and test.args[0].op in ("add", "sub") and test.args[1].is_const:
-            yield from (make("le", test.args[0], const(test.args[1].data + slack)) for slack in (-2, -1, 0))
+        elif test.op != "has" and test.args[0].op in ("add", "sub") and test.args[1].op == "const":
+            yield from (make("le", test.args[0], const(test.args[1].value + slack)) for slack in (-2, -1, 0))
 
     def _passed(self, assign: Assign, domain: Domain) -> Iterator[Expr]:
         """That a loop over a fixed list, such as the seats from some player on, has already had the item."""
@@ -160,7 +160,7 @@ class Atoms:
             earlier = make("range", build.ZERO, make("sub", load(counters[0]), build.ONE))
             if collection(earlier.shape).most:
                 place = build.item_var(earlier)
-                visited = build.lookup(value.data, build.rewrite(value.args[0], {counters[0]: place}))
+                visited = build.lookup(value.values, build.rewrite(value.args[0], {counters[0]: place}))
                 yield make("any", place, earlier, make("eq", visited, domain.item))
 
 

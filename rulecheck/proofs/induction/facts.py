@@ -1,14 +1,14 @@
 """What a condition, an assignment or a pick makes true, and which such facts every way to a block gives."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cache, reduce
 from operator import or_
 
 from rulecheck.machine import build
-from rulecheck.machine.build import NO_ITEMS, ZERO, const, load, make, negate
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.build import NO_ITEMS, const, load, make, negate
+from rulecheck.machine.expr import Expr, Loop, fixed_items, form_of, only_item
 from rulecheck.machine.program import Action, Assign, Copy, Exit, Fork, Jump, Machine, Pause, Transfer
-from rulecheck.machine.shapes import Many, Scalar, Value, collection
+from rulecheck.machine.shapes import Many, Scalar, collection, scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.smt.expressions import is_loop_of_loops
 from rulecheck.value_types import BOOL
@@ -40,14 +40,10 @@ def parts_of(condition: Expr, truth: bool = True, by_cases: bool = True) -> Iter
 
 
 def _cases(loop: Expr) -> list[Expr]:
-    variable, items, body = loop.args
-    if items.op == "range" and all(end.is_const for end in items.args):
-        values: Sequence[Value] = range(items.args[0].data, items.args[1].data + 1)
-    else:
-        values = items.data if items.is_const else ()
-    if len(values) > _MOST_CASES:
+    if not isinstance(loop, Loop) or len(values := fixed_items(loop.args[1]) or ()) > _MOST_CASES:
         return []
-    return [build.rewrite(body, {variable: const(value, variable.shape)}) for value in values]
+    variable = loop.variable
+    return [build.rewrite(loop.args[2], {variable: const(value, variable.shape)}) for value in values]
 
 
 def is_within(part: Expr, whole: Expr) -> Expr:
@@ -77,7 +73,7 @@ def about_local(table: Table, value: Expr) -> Iterator[Expr]:
     if value.op == "gather" and value.args[2].op == "if":
         yield is_within(local, value.args[1])
     for source in (e for e in value.walk() if e.op == "bag" and not e.free and e is not value):
-        if source.data.piece.type == table.type.inner:
+        if source.zone.piece.type == table.type.inner:
             yield is_within(local, source)
 
 
@@ -88,10 +84,9 @@ def about_pick(pause: Pause) -> Iterator[Expr]:
         return
     pick, items = load(pause.store), pause.any_order or pause.items
     if pause.store.shape != pause.variable.shape and isinstance(pause.store.shape, Scalar):
-        pick = make("within", pick, data=(pause.variable.shape, pause.site))
-    if pause.kind == "draw":
-        place = pause.seen_in[1]
-        yield make("has", make("bag", place.row or ZERO, data=place.zone), pick)
+        pick = build.within(pick, scalar(pause.variable.shape), pause.site)
+    if pause.route:
+        yield make("has", build.bag(pause.route[1].zone, pause.route[1].row), pick)
     elif items.op == "subsets":
         yield is_within(pick, items.args[0])
     elif not isinstance(collection(items.shape).item, Many):
@@ -104,11 +99,11 @@ def _of_each_item(table: Table, value: Expr) -> Iterator[Expr]:
     """What the filter of `[x for x in ... where ...]` says of each item of the result."""
     tests: list[Expr] = []
     while value.op in ("gather", "let", "if"):
-        if value.op == "if" and not (value.args[2].is_const and value.args[2].data == ()):
+        if value.op == "if" and value.args[2] is not NO_ITEMS:
             return
         tests += parts_of(value.args[0], by_cases=False) if value.op == "if" else ()
         value = value.args[1 if value.op == "if" else 2]
-    if value.op == "list" and len(value.args) == 1 and (made := value.args[0]).op == "var":
+    if (made := only_item(value)) and made.op == "var":
         item = build.item_var(load(table))
         for test in (test for test in tests if test.free == {made}):
             yield negate(make("any", item, load(table), negate(build.rewrite(test, {made: item}))))
@@ -118,12 +113,12 @@ def _handed_on(fact: Expr, assign: Assign) -> Iterator[Expr]:
     """What holds of each item of a list holds of each item of a copy, and of the first."""
     loop = fact.args[0] if fact.op == "not" else fact
     source = assign.value.args[0] if assign.value.op == "first" else assign.value
-    if loop is fact or loop.op != "any" or not (source.op == loop.args[1].op == "load"):
+    if loop is fact or loop.op != "any" or source.op != "load":
         return
-    if source.data is loop.args[1].data and source.data.size == 1:
+    if source is loop.args[1] and source.table.size == 1:
         local = load(assign.table)
         item = build.item_var(local) if source is assign.value else local
-        body = build.rewrite(loop.args[2], {loop.args[0]: item})
+        body = build.rewrite(loop.args[2], {loop.variable: item})
         yield from (
             [negate(make("any", item, local, body))] if source is assign.value else parts_of(body, False)
         )
@@ -138,11 +133,6 @@ def _survives_rest(fact: Expr, table: Table) -> bool:
     else:
         return False
     return items.op == "load" and table not in other.reads
-
-
-def form_of(expr: Expr) -> object:
-    """Equal for expressions that are written alike."""
-    return expr.op, expr.data, *map(form_of, expr.args)
 
 
 class Guards:
@@ -181,7 +171,7 @@ class Guards:
 
     def _implied(self, facts: Facts, test: Expr) -> Facts:
         """What was true when a name such as `let is_ready = ...` was set, and has not been touched since."""
-        names = {part.data for part in parts_of(test, by_cases=False) if part.op == "load"}
+        names = {part.table for part in parts_of(test, by_cases=False) if part.op == "load"}
         return self._facts(
             fact.args[1]
             for fact in facts
@@ -190,8 +180,7 @@ class Guards:
 
     def _after(self, facts: Facts, action: Action) -> Facts:
         if isinstance(action, Transfer):
-            zones = [place.zone for place in (action.origin, action.target) if place]
-            return _without(facts, {table for zone in zones for table in (zone.counts, zone.sizes)})
+            return _without(facts, action.writes)
         if not isinstance(action, Assign | Copy):
             return facts
         kept = _without(facts, {action.table})
@@ -204,7 +193,7 @@ class Guards:
 
 
 def _is_load_of(expr: Expr, tables: set[Table]) -> bool:
-    return expr.op == "load" and expr.data in tables and expr.data.size == 1
+    return expr.op == "load" and expr.table in tables and expr.table.size == 1
 
 
 def _without(facts: Facts, changed: set[Table]) -> Facts:

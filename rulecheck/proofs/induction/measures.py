@@ -1,15 +1,15 @@
 """Numbers worth watching: invariants bound them and relate them, and rankings show that they fall."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from rulecheck.machine import build, flow
+from rulecheck.machine import build
 from rulecheck.machine.build import ZERO, const, load, make
-from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Action, Assign, Check, Exit, Fork, Machine, Pause
+from rulecheck.machine.expr import Expr, form_of
+from rulecheck.machine.program import Action, Assign, Check, Exit, Fork, Machine, Observe, Pause
 from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.proofs.induction.facts import form_of, is_usable, parts_of
+from rulecheck.proofs.induction.facts import is_usable, parts_of
 from rulecheck.smt.sequences import SHORT
 from rulecheck.value_types import BOOL, NUMBER, PLAYER
 
@@ -31,11 +31,11 @@ class Measures:
         """Those that equations may use. The others are sums of these."""
         self._limits: dict[Table, set[int]] = {table: {0, 1} for table in machine.tables}
         self.everywhere = [measure for table in machine.tables for measure in self._of_table(table)]
-        parts = [part for block in machine.blocks.values() for part in block.parts]
+        parts = [part for part in machine.parts if not isinstance(part, Observe)]
         tests = [part.condition for part in parts if isinstance(part, Check | Fork | Pause)]
         tests += [claim.condition for claim in machine.claims]
         self._gaps: list[Expr] = []
-        roots = [*tests, *(expr for part in parts for expr in flow.expressions(part))]
+        roots = [*tests, *(expr for part in parts for expr in part.expressions)]
         roots += [piece for test in tests for piece in parts_of(test)]
         seen: set[object] = set()
         for expr in dict.fromkeys(e for root in roots for e in root.walk()):
@@ -73,7 +73,7 @@ class Measures:
         self.basic.add(measure)
         return measure
 
-    def _tallies(self, parts: list[Action | Exit]) -> Iterator[Expr]:
+    def _tallies(self, parts: Sequence[Action | Exit]) -> Iterator[Expr]:
         """A count that might overflow is often held down by a zone that grows along with it."""
         guarded = (part.table for part in parts if isinstance(part, Assign) and part.value.op == "within")
         for table in dict.fromkeys(guarded):
@@ -89,14 +89,18 @@ class Measures:
 
     def _holdings(self) -> Iterator[Expr]:
         for supply in self._machine.supplies:
-            own = [zone.sizes for zone in supply.zones if [axis.type for axis in zone.sizes.axes] == [PLAYER]]
+            own = [
+                zone.sizes
+                for zone in supply.zones
+                if [axis.type for axis in zone.sizes.axes] == [PLAYER] and zone.rows == self._machine.players
+            ]
             for seat in range(self._machine.players) if 1 < len(own) <= _MOST_ZONES else ():
                 yield build.balanced("add", [load(sizes, const(seat)) for sizes in own], ZERO)
 
     def _zone_totals(self) -> Iterator[Expr]:
         """Cards pass from zone to zone, so what falls is often the number in two or three of them."""
         for supply in self._machine.supplies:
-            sizes = [make("size", make("bag", data=zone)) for zone in supply.zones]
+            sizes = [make("size", build.bag(zone)) for zone in supply.zones]
             for count in (2, 3) if len(sizes) <= 8 else (2,):
                 for group in combinations(sizes, count) if count < len(sizes) else ():
                     yield build.balanced("add", group, ZERO)
@@ -122,7 +126,10 @@ class Measures:
     def _note(self, expr: Expr, seen: set[object]) -> None:
         if expr.op in ("eq", "lt", "le"):
             numbers = [
-                e.data for side in expr.args for e in side.walk() if e.is_const and isinstance(e.data, int)
+                e.value
+                for side in expr.args
+                for e in side.walk()
+                if e.op == "const" and isinstance(e.value, int)
             ]
             for table in expr.reads if expr.weight <= _HEAVIEST else ():
                 self._limits[table].update(number + step for number in numbers for step in (-1, 0, 1))
@@ -130,9 +137,9 @@ class Measures:
             return
         if (
             expr.op == "load"
-            and _is_number(expr.data)
-            and expr.data.use is not Use.COUNTS
-            and expr.data.size <= _MOST_SLOTS
+            and _is_number(expr.table)
+            and expr.table.use is not Use.COUNTS
+            and expr.table.size <= _MOST_SLOTS
         ):
             if not expr.args[0].is_const and _is_new(expr, seen):
                 self.everywhere.append(self._basic(expr))

@@ -8,7 +8,6 @@ from typing import Any
 from rulecheck.budget import Budget, Spent
 from rulecheck.cache import Cache
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting, site_goal
-from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Check, Claim, Copy, Finish, Machine, Transfer
 from rulecheck.machine.storage import Table
@@ -72,8 +71,8 @@ def _tables_by_site(machine: Machine) -> dict[int, frozenset[Table]]:
     found = {claim.site: claim.condition.reads for claim in machine.claims}
     for part in (part for block in machine.blocks.values() for part in block.parts):
         ends = filter(None, (part.origin, part.target)) if isinstance(part, Transfer) else ()
-        tables = frozenset([*flow.reads(part), *(end.zone.counts for end in ends)])
-        found |= dict.fromkeys([part.site] if isinstance(part, Check) else flow.sites(part), tables)
+        tables = frozenset([*part.reads, *(end.zone.counts for end in ends)])
+        found |= dict.fromkeys([part.site] if isinstance(part, Check) else part.sites, tables)
     return found
 
 

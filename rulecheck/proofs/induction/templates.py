@@ -5,11 +5,22 @@ from dataclasses import dataclass
 from functools import cache
 
 from rulecheck.goals import Goal
-from rulecheck.lowering.boards import Board
 from rulecheck.machine import build, flow
+from rulecheck.machine.boards import Board
 from rulecheck.machine.build import TRUE, ZERO, const, load, make, negate
-from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Action, Assign, Check, Exit, Finish, Fork, Machine, Pause, Transfer
+from rulecheck.machine.expr import Expr, only_item
+from rulecheck.machine.program import (
+    Action,
+    Assign,
+    Check,
+    Exit,
+    Finish,
+    Fork,
+    Machine,
+    Observe,
+    Pause,
+    Transfer,
+)
 from rulecheck.machine.shapes import Scalar, Value, scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction.facts import (
@@ -59,7 +70,13 @@ class Templates:
         """That what a block reads cannot fault, which matters only on the way to it."""
         for number, block in machine.blocks.items():
             self._anywhere += (template for part in block.parts for template in self._suggested(part))
-            risky = (e for part in block.parts for e in flow.expressions(part) if e.can_fault and is_fit(e))
+            risky = (
+                e
+                for part in block.parts
+                if not isinstance(part, Observe)
+                for e in part.expressions
+                if e.can_fault and is_fit(e)
+            )
             self._ahead[number] = [Template(build.after([expr], TRUE)) for expr in risky]
         self._anywhere += (Template(way) for way in self._ways_on.values() if way.weight <= HEAVIEST)
         self._anywhere += (Template(e) for table in machine.tables for e in _about_board(table, machine))
@@ -71,7 +88,7 @@ class Templates:
         block = self._machine.blocks[number]
         found = [Template(fact, is_guard=True) for fact in self._guards.at[number]]
         found += [*(self._at_the_end if isinstance(block.exit, Finish) else []), *self._anywhere]
-        later = flow.reachable([number], lambda n: flow.successors(self._machine.blocks[n].exit))
+        later = flow.reachable([number], lambda n: self._machine.blocks[n].exit.targets)
         found += (template for onward in sorted(later) for template in self._ahead[onward])
         if isinstance(block.exit, Pause):
             found.insert(0, Template(self._ways_on[number], True))
@@ -101,9 +118,9 @@ class Templates:
 def _about_move(move: Transfer) -> Iterator[Expr]:
     """That the pieces are there to be moved, and that a card which was named lies where it was put."""
     if move.origin and move.missing is not None:
-        yield is_within(move.pieces, make("bag", *filter(None, [move.origin.row]), data=move.origin.zone))
-    if move.target and move.pieces.op == "list" and len(move.pieces.args) == 1:
-        yield make("has", make("bag", data=move.target.zone), move.pieces.args[0])
+        yield is_within(move.pieces, build.bag(move.origin.zone, move.origin.row))
+    if move.target and (piece := only_item(move.pieces)):
+        yield make("has", build.bag(move.target.zone), piece)
 
 
 def _for_each_seat(statement: Expr, machine: Machine) -> Iterator[Expr]:

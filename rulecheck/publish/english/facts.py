@@ -50,6 +50,9 @@ class Facts(Loops):
                 return Phrase(f"one step earlier, {self.fact(expr.arguments[0], truth)}", is_closed=False)
         symbol = self.symbol(expr)
         assert symbol
+        if isinstance(expr, n.Apply) and self.game.function(expr):
+            told = self.applied(symbol, expr)
+            return told if truth else Phrase(f"it is not so that {told}", is_closed=False)
         if symbol.role is Role.BUILT_IN:
             return Phrase(_ENDINGS[symbol.name][not truth])
         if symbol.role is Role.SETTING:

@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from dataclasses import replace
 
+from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.publish.english.grammar import YOU, Phrase, is_plural, plural, several
@@ -13,18 +14,6 @@ from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER
 
 _OPERATORS = {"+": ("plus", 1), "-": ("minus", 1), "*": ("times", 2)}
-_BUILT_INS = {
-    "next": "the player after {}",
-    "previous": "the player before {}",
-    "seats": "the players in turn from {}",
-    "others": "the players other than {}",
-    "left": "the direction to the left of {}",
-    "right": "the direction to the right of {}",
-    "opposite": "the opposite of {}",
-    "abs": "{} without any minus sign",
-    "before": "{} one step earlier",
-    "most_groups": "the most groups that can be made at once from {}, each being one of {}",
-}
 
 
 class Things(Speaker):
@@ -75,6 +64,8 @@ class Things(Speaker):
             return Phrase(self.label(symbol))
         if symbol.role is Role.DIE:
             return Phrase(f"the faces of the {self.own_words(symbol)}", is_plural=True)
+        if symbol.role is Role.TYPE and symbol.type == BOOL:
+            return Phrase("yes and no", is_plural=True)
         if symbol.role is Role.TYPE:
             noun = words_of(symbol.name) if symbol.type.form == "number" else noun_of(self.game, symbol.type)
             return Phrase(f"all the {self.mark(symbol, plural(noun))}", is_plural=True)
@@ -215,10 +206,20 @@ class Things(Speaker):
                 return Phrase("the other players", is_plural=True)
             case "abs" if isinstance(first, n.Binary) and first.operator == "-":
                 return Phrase(f"the difference between {self.given([first.left, first.right])}")
-            case "abs" | "before":
-                closed = [self._operand(first, 3)]
-        words = _BUILT_INS[name].format(*closed)
-        return Phrase(words, told[0].is_plural if name == "before" else is_many, "," not in _BUILT_INS[name])
+            case "before":
+                return Phrase(f"{self._operand(first, 3)} one step earlier", told[0].is_plural)
+        english = FUNCTIONS[name].english
+        assert english
+        return Phrase(
+            english.format(
+                *(
+                    self._operand(given, 3 if self.type(given).form == "number" else 0)
+                    for given in call.arguments
+                )
+            ),
+            is_many,
+            "," not in english,
+        )
 
     def contents(self, collection: n.Expr) -> str:
         """Such as `cards in the deck` or `winners`."""

@@ -169,7 +169,7 @@ class _Storyteller:
             elif who:
                 yield who + " chooses", self._picked(pick, pause)
             elif pause.kind == "draw":
-                origin, target = (self._place(place, position) for place in pause.seen_in)
+                origin, target = (self._place(place, position) for place in pause.route or ())
                 yield text(f"From {origin} to {target}:"), chips(self._parts, pick, pause.type)
             else:
                 yield text("Chance gives"), chips(self._parts, pick, pause.type)

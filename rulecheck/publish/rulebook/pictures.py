@@ -8,6 +8,7 @@ from itertools import groupby
 from markupsafe import Markup
 
 from rulecheck.lowering.components import Components
+from rulecheck.machine.expr import fixed_items
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.words import cell_name
 from rulecheck.meaning.expressions import picture_words
@@ -70,7 +71,7 @@ def chip(found: Look) -> Markup:
 
 
 def die_faces(parts: Components, die: Symbol) -> Markup:
-    values, faces = parts.constant(die).data, []
+    values, faces = fixed_items(parts.constant(die)) or (), []
     has_pips = die.type.form == "number" and all(value in _PIPS for value in values)
     for value in values:
         found = look(parts, value, die.type) or Look("none", _BLANK)

@@ -7,9 +7,10 @@ from base64 import b64encode
 from markupsafe import Markup
 
 from rulecheck.checking.results import Json
+from rulecheck.knowledge.dependence import has_secrets
 from rulecheck.lowering.lower import assemble, components
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import BagRef, Pause, Reveal, Settings, Site
+from rulecheck.machine.program import BagRef, Pause, Settings, Site
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.meaning.game import FAULTS, Game
 from rulecheck.publish.english import tell_expression, tell_statement
@@ -19,7 +20,6 @@ from rulecheck.publish.table.kinds import Kinds
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import anchor, words_of
 from rulecheck.publish.text.prose import prose_html
-from rulecheck.search.views import has_secrets
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER
 from rulecheck.wasm.assembler import registers
@@ -58,7 +58,7 @@ class Bundle:
     def script(self) -> str:
         machine = self.machine
         self._kinds.type(PLAYER)
-        is_private = any(table.visibility is n.Visibility.OWNER for table in self._tables)
+        is_private = any(any(table.audiences or ()) for table in machine.tables if table.lasting)
         kit = {
             "players": machine.players,
             "hasSecrets": has_secrets(machine) or is_private,
@@ -69,9 +69,10 @@ class Bundle:
             "tables": [self._table(table) for table in self._tables],
             "pauses": {number: self._pause(pause) for number, pause in machine.pauses.items()},
             "faults": {place: self._fault(s) for place, s in enumerate(machine.sites) if s.check in FAULTS},
-            "reveals": [self._reveal(reveal) for reveal in machine.reveals],
         }
-        module = assembled(module_text(self._layout, Records.SIGHTS, _KERNEL, [[row] for row in self._rows]))
+        module = assembled(
+            module_text(self._layout, Records.OBSERVATIONS, _KERNEL, [[row] for row in self._rows])
+        )
         kit |= {"rules": list(self._rules.values()), "kinds": self._kinds.described}
         kit["module"] = b64encode(gzip.compress(module, 6, mtime=0)).decode()
         # As an object literal, a type called `__proto__` would be lost.
@@ -92,7 +93,11 @@ class Bundle:
             {"type": self._kinds.type(axis.type), "low": axis.shape.low, "count": axis.shape.count}
             for axis in table.axes
         ]
-        found = {"name": table.name, "label": words_of(table.name), "seenBy": table.visibility.value}
+        found = {
+            "name": table.name,
+            "label": words_of(table.name),
+            "seenBy": (self._zones[table].counts if table in self._zones else table).audiences,
+        }
         zone = self._zones.get(table)
         return found | {"axes": axes} | (self._zone(zone) if zone else self._field(table))
 
@@ -108,7 +113,7 @@ class Bundle:
     def _pause(self, pause: Pause) -> Json:
         site = self.machine.sites[pause.site]
         node = self._statements.get(site.span)
-        is_die = any(self._holds_dice(place.zone.sizes) for place in pause.seen_in) or (
+        is_die = any(self._holds_dice(place.zone.sizes) for place in pause.route or ()) or (
             isinstance(node, n.Roll | n.Choose) and self._kinds.names_a_die(node.clause.items)
         )
         return {
@@ -119,8 +124,7 @@ class Bundle:
             "die": words_of(node.clause.items.span.text) if is_die and isinstance(node, n.Roll) else None,
             "labels": pause.labels,
             "decline": pause.decline and pause.decline.label,
-            "secret": pause.secret,
-            "bags": [self._bag(place) for place in pause.seen_in],
+            "bags": [self._bag(place) for place in pause.route or ()],
             "rule": self._rule(site),
         }
 
@@ -145,15 +149,6 @@ class Bundle:
         subject = {"stuck": "a player", "shortage": "a piece", "ambiguous": "the piece"}.get(site.check, "…")
         message = site.before + (subject if site.type.is_settled else "") + site.after
         return {"check": site.check, "message": message.replace("`", ""), "rule": self._rule(site)}
-
-    def _reveal(self, reveal: Reveal) -> Json:
-        table = reveal.table
-        return {
-            "label": self._revealed.get(reveal.label, words_of(reveal.label)),
-            "type": self._kinds.type(table.type if table else reveal.type),
-            "table": self._tables.index(table) if table and table.lasting else None,
-            "local": self._field(table) if table and not table.lasting else None,
-        }
 
     def _rule(self, site: Site) -> int:
         """The rule's prose, then the prose nearest to the site or else its statement in plain English."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice, product
 
+from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import RulesError, listing
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.lower import components
@@ -100,7 +101,9 @@ class Variants:
                     continue
                 if symbol.role is Role.SETTING:
                     found.add(symbol.name)
-                elif symbol.type.name == "Player" or symbol.name in ("next", "previous", "seats", "others"):
+                elif symbol.type.name == "Player" or (
+                    symbol.name in FUNCTIONS and FUNCTIONS[symbol.name].reads_players
+                ):
                     found.add("players")
                 owner = self.game.symbols.get(symbol.type.name if symbol.role is Role.MEMBER else symbol.name)
                 if owner and owner.node and owner.node not in seen:

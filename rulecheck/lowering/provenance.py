@@ -1,0 +1,95 @@
+"""Traces, in the text, where the values that are offered in a choice come from."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from rulecheck.meaning.game import Game, Role, Symbol
+from rulecheck.syntax import nodes as n
+
+_NEW_VALUES = ("any", "all", "count", "sum")
+
+
+def handed_on(game: Game, node: n.Expr) -> list[n.Expr]:
+    """The operands whose values become those of the expression, unchanged."""
+    match node:
+        case n.Listed():
+            return node.items
+        case n.Conditional():
+            return [node.then, node.otherwise]
+        case n.Binary(operator="+" | "-") if game.types[node].form == "many":
+            return [node.left, node.right] if node.operator == "+" else [node.left]
+        case n.Comprehension() if not (node.function and node.function.word in _NEW_VALUES):
+            return [node.body]
+        case n.Apply() if function := game.function(node):
+            return [node.arguments[place] for place in function.hands_on]
+    return []
+
+
+def sources(game: Game, clause: n.Clause) -> list[n.Expr]:
+    """The collections that a clause's variable is known to come from."""
+    variable, found = game.meanings[clause.name], [clause.items]
+    tests = [clause.condition]
+    while tests:
+        match tests.pop():
+            case n.Binary(operator="and") as both:
+                tests += [both.right, both.left]
+            case n.Binary(operator="in", left=n.Name() as item) as test if (
+                game.meanings.get(item) is variable
+            ):
+                found.append(test.right)
+    return found
+
+
+def followed(game: Game) -> set[Symbol]:
+    """The names whose values may be both hidden and offered. Only these need carry an audience."""
+    takes: dict[Symbol, set[Symbol]] = defaultdict(set)
+    offered: set[Symbol] = set()
+    hidden: set[Symbol] = set()
+    for declaration in game.declarations:
+        for node in declaration.walk():
+            for symbol, values in _definitions(game, declaration, node):
+                takes[symbol].update(origin for value in values for origin in _origins(game, value))
+            if isinstance(node, n.Choose | n.Roll):
+                offered.add(game.meanings[node.clause.name])
+            if isinstance(node, n.Choose) and node.secretly:
+                hidden.add(game.meanings[node.clause.name])
+            if isinstance(node, n.State | n.Zone) and node.visibility is not n.Visibility.PUBLIC:
+                hidden.add(game.meanings[node.name])
+    wanted = set[Symbol]()
+    while fresh := {origin for symbol in offered | wanted for origin in takes[symbol]} - wanted:
+        wanted |= fresh
+    while fresh := {symbol for symbol, origins in takes.items() if origins & hidden} - hidden:
+        hidden |= fresh
+    return wanted & hidden
+
+
+def _origins(game: Game, node: n.Expr) -> Iterator[Symbol]:
+    if symbol := game.named_by(node):
+        yield symbol
+    for part in handed_on(game, node):
+        yield from _origins(game, part)
+
+
+def _definitions(game: Game, owner: n.Declaration, node: n.Node) -> Iterable[tuple[Symbol, list[n.Expr]]]:
+    """The names that this node gives a value to, each with the expressions that it takes it from."""
+    match node:
+        case n.Clause():
+            return [(game.meanings[node.name], sources(game, node))]
+        case n.Let() | n.Define():
+            return [(game.meanings[node.name], [node.value])]
+        case n.State() if node is not owner:
+            return [(game.meanings[node.name], [node.initial])]
+        case n.Assign() if (target := game.named_by(node.target)) and game.symbols.get(
+            target.name
+        ) is not target:
+            return [(target, [node.value])]
+        case n.Draw() if node.name:
+            return [(game.meanings[node.name], [node.origin, node.target])]
+        case n.Return() if node.value and isinstance(owner, n.Rule):
+            return [(game.meanings[owner.name], [node.value])]
+        case n.Apply() if (callee := game.named_by(node)) and callee.role in (Role.RULE, Role.DEFINE):
+            return [
+                (parameter, [given])
+                for parameter, given in zip(callee.parameters, node.arguments, strict=True)
+            ]
+    return []
