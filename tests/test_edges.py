@@ -108,6 +108,8 @@ def test_diff_measures_a_shift_that_the_seats_hide(cli, write):
     assert [(row["change"], row["noise"]) for row in found["wins_by_order"]] == [(-1, False), (1, False)]
     assert (found["turns"]["change"], found["turns"]["noise"]) == (1, False)
     assert found["wins"]["P1"]["noise"] and found["length"]["noise"]
+    words = cli("diff", old, new, "--plays", 300, "--verdicts", "skip").words
+    assert "1st player wins 100.0% 0.0% -100.0 points" in words and "Turns in a play 1.0 2.0 +1.0" in words
     write(f"{text}win next(p)".replace("turn", "go"))
     found = cli("diff", old, new, "--plays", 300, "--json").json["shift"]
     assert (found["wins_by_order"], found["turns"]) == (None, None)

@@ -6,6 +6,7 @@ from support import rules
 from rulecheck.diagnostics import Source
 from rulecheck.editor.formatting import formatted
 from rulecheck.meaning.load import FileLoader, read_game
+from rulecheck.publish.rulebook.outline import Outline
 
 PLAY = "play:\n    roll first in Player\n    {call}\n    win first"
 
@@ -63,3 +64,18 @@ def test_the_formatter_spaces_the_mark():
     messy = rules("rule go(p:Player)->bool as turn :\n  turn (p)\nrule turn (p: Player)as turn:\n  pass")
     neat = rules("rule go(p: Player) -> bool as turn:\n    turn(p)\nrule turn(p: Player) as turn:\n    pass")
     assert formatted(Source("game.rules", messy)) == neat
+
+
+def test_the_rulebook_tells_the_marked_rule_as_the_turn():
+    text = """
+        rule turn_a_card(p: Player):
+            p chooses k in 1..2
+        rule go(p: Player) as turn:
+            p chooses k in 1..2
+        play:
+            repeat:
+                turn_a_card(P1)
+                go(P2)
+    """
+    game = read_game(Source("game.rules", rules(text)), FileLoader(), [])
+    assert Outline(game).turn.name.word == "go"

@@ -20,6 +20,7 @@ from rulecheck.diagnostics import counted, listing, printable
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Settings
 from rulecheck.report.balance import ENDINGS
+from rulecheck.report.edges import BY_ASKING, ordinal
 from rulecheck.report.findings import show_moves
 from rulecheck.report.printing import say, show_table
 from rulecheck.report.scope import scope, setting_list
@@ -161,13 +162,22 @@ class ComparisonReport:
         self._heading(
             f"Win rates and length ({self._settings(shift['config'])}; {plays} random plays of each)"
         )
-        shares = {f"{seat} wins": share for seat, share in shift["wins"].items()}
+        places = shift["wins_by_order"] if len(shift["wins"]) > 1 else []
+        shares = {f"{ordinal(place)} player wins": share for place, share in enumerate(places or [])}
+        shares |= {f"{seat} wins": share for seat, share in shift["wins"].items()}
         shares |= {
             words: shift[key] for key, words in ENDINGS.items() if shift[key]["old"] or shift[key]["new"]
         }
         rows = [_row(words, share, 100, "%", " points") for words, share in shares.items()]
+        rows += [_row("Turns in a play", shift["turns"], 1, "", "")] if shift["turns"] else []
         rows.append(_row("Steps in a play", shift["length"], 1, "", ""))
         show_table(self._out, ["", *self._labels, "Shift", "95% interval", ""], rows)
+        if places is None:
+            say(self._out, "Only one version has turns, so the turn orders are not compared.", "dim")
+        elif places and not shift["turns"]:
+            say(self._out, BY_ASKING, "dim")
+        if any(row["noise"] for row in [*shares.values(), shift["length"], shift["turns"]] if row):
+            say(self._out, "`within noise`: too small to tell from luck in this many plays and rows.", "dim")
 
     def _is_by_defaults(self, old: Settings, new: Settings) -> bool:
         return any(old[c.name] != new[c.name] for c in self._found.settings if c.change == "default")
@@ -226,5 +236,5 @@ def _row(words: str, shift: Json, scale: int, sign: str, unit: str) -> list[str 
         f"{new:,.1f}{sign}",
         Text(f"{change:+z,.1f}{unit}", "" if shift["noise"] else "bold"),
         f"{low:+z,.1f} to {high:+z,.1f}",
-        "" if not shift["noise"] else "within noise" if low < high else "no change",
+        "" if not shift["noise"] else "within noise" if low < high or change else "no change",
     ]

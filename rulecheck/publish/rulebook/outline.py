@@ -128,7 +128,8 @@ class Outline:
         rules = [rule for rule in self.reached[Phase.PLAY] if isinstance(rule, n.Rule)]
         acting = [rule for rule in rules if self.contains(rule, n.Choose, n.Menu, n.Roll, n.Draw)]
         named = [rule for rule in acting if "turn" in rule.name.word.lower().split("_")]
-        return next(iter(named or acting), None)
+        turns = [rule for rule in rules if self.game.turn_taker(self.game.meanings[rule.name])]
+        return next(iter(turns or named or acting), None)
 
     def _phase(self, declaration: n.Declaration) -> Phase:
         for phase, words in _PHASE_WORDS.items():
