@@ -4,7 +4,7 @@ import pytest
 from support import rules
 
 from rulecheck.diagnostics import Source
-from rulecheck.meaning.load import Reader, read_game
+from rulecheck.meaning.load import FileLoader, read_game
 
 TABLE = """\
 cards Card(value: 1..9):
@@ -127,7 +127,7 @@ CASES = [
 @pytest.mark.parametrize(("text", "culprit", "help"), CASES)
 def test_the_help_says_what_to_write(text, culprit, help):
     problems = []
-    read_game(Source("game.rules", rules(TABLE, text)), Reader(), problems)
+    read_game(Source("game.rules", rules(TABLE, text)), FileLoader(), problems)
     assert [problem.span.text for problem in problems] == [culprit]
     assert help in problems[0].help
 
