@@ -158,6 +158,8 @@ class Report:
     """Whether `rulecheck check` would exit with 0."""
     results: list[dict[str, Any]]
     """The `results` of `rulecheck check --json`."""
+    left_out: int = 0
+    """How many configurations were not checked. Neither `passed` nor `results` says anything of them."""
 
 
 def load(path: str | PathLike[str], settings: Mapping[str, Setting] | None = None) -> Game:
@@ -169,4 +171,5 @@ def load(path: str | PathLike[str], settings: Mapping[str, Setting] | None = Non
 def check(path: str | PathLike[str], settings: Mapping[str, Setting] | None = None) -> Report:
     """Does what `rulecheck check` does, with these settings pinned. Raises `RulesError` for bad input."""
     report = check_games(load_games([Path(path)]), settings or {})
-    return Report(report.passed, [result.to_json() for result in report.results])
+    results = [result.to_json() for result in report.results]
+    return Report(report.passed, results, sum(game.left_out for game in report.games))

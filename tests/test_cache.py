@@ -306,6 +306,6 @@ def test_a_result_that_the_clock_cut_short_is_not_stored(write, status, monkeypa
 def test_a_job_that_did_not_finish_is_not_stored(write, status, monkeypatch):
     game = write(SMALL)
     with monkeypatch.context() as patch:
-        patch.setattr("rulecheck.checking.run.investigate", lambda *_: iter(()))
+        patch.setattr("rulecheck.checking.scheduling.investigate", lambda *_: iter(()))
         assert status("modest", game) == "unknown"
     assert status("modest", game) == "violated"

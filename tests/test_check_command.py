@@ -4,9 +4,13 @@ import re
 import subprocess
 import sys
 from itertools import combinations, product
+from pathlib import Path
 
 import pytest
 from support import CASES, by_check
+
+from rulecheck.checking.configurations import choose
+from rulecheck.meaning.load import load_game
 
 SHORT_DEAL = CASES / "faults" / "short_deal.rules"
 FAULTS = ["stuck", "shortage", "range", "ambiguous", "no_result", "runaway"]
@@ -134,12 +138,11 @@ def test_which_configurations_are_checked(flags, covered, cli, write):
     assert sorted(tuple(r["config"].values()) for r in results if r["check"] == "stuck") == covered
 
 
-def test_past_64_configurations_every_pair_of_options_is_checked(cli, write):
-    options = "".join(f"option {name}: bool = false\n" for name in "abcdefg")
-    results = cli("check", write(options, "play:\n    win Player"), "--json").json["results"]
-    checked = [result["config"] for result in results if result["check"] == "stuck"]
+def test_a_sample_has_every_pair_of_options(cli, write):
+    options = "".join(f"option {name}: bool = false\n" for name in "abcdefghijklmnop")
+    checked = choose(load_game(Path(write(options, "play:\n    win Player"))), {}, "covering")[0]
     assert len(checked) < 64
-    for one, other in combinations("abcdefg", 2):
+    for one, other in combinations("abcdefghijklmnop", 2):
         assert {(c[one], c[other]) for c in checked} == set(product([False, True], repeat=2))
 
 
@@ -158,7 +161,7 @@ def test_a_folder_of_games_is_checked_game_by_game(cli, write):
 
 def test_strict_exits_with_3_while_something_is_unknown(cli, write, monkeypatch):
     # Any game that is unknown today may be settled by a better prover, so this one's worker gives up.
-    monkeypatch.setattr("rulecheck.checking.run.investigate", lambda *_, **__: iter(()))
+    monkeypatch.setattr("rulecheck.checking.scheduling.investigate", lambda *_, **__: iter(()))
     game = write("play:\n    win Player")
     lenient, strict = cli("check", game), cli("check", game, "--strict", "--json")
     assert (lenient.code, strict.code) == (0, 3)

@@ -11,6 +11,7 @@ GAME = """
         coins += k + (4 if bonus else 0)
         win Player
 """
+POOR = GAME.replace("4 if", "1 if")
 RICH = "always rich: not coins > 5 or coins < 8"
 EXPECT = 'expect vacuous: "Kept for the bonus."'
 VACUOUS = {
@@ -46,7 +47,7 @@ def check(cli, write):
 
 @pytest.mark.parametrize("claim", VACUOUS.values(), ids=VACUOUS)
 def test_a_claim_that_never_applies_is_proved_with_a_warning(claim, check):
-    run, found = check(GAME, claim)
+    run, found = check(POOR, claim)
     assert (run.code, by_check(run.json["results"])["rich"]["status"]) == (0, "proved")
     told = [found[key] for key in ("status", "level", "method", "config", "line", "trace")]
     assert told == ["violated", "warning", "exhaustive", None, 9, []]
@@ -59,8 +60,13 @@ def test_no_warning(claim, check):
     assert (run.code, found["status"]) == (0, "proved")
 
 
-def test_one_configuration_that_meets_the_condition_is_enough(check):
-    assert check(GAME, RICH, flags=())[1]["status"] == "proved"
+@pytest.mark.parametrize("flags", [(), ("--defaults",)])
+def test_one_configuration_that_meets_the_condition_is_enough(check, flags):
+    assert check(GAME, RICH, flags=flags)[1]["status"] == "proved"
+
+
+def test_the_expectation_is_not_stale_for_settings_that_were_not_checked(check):
+    assert check(GAME, RICH, EXPECT)[0].code == 0
 
 
 def test_a_finally_in_a_game_with_no_ending(check):
@@ -69,27 +75,27 @@ def test_a_finally_in_a_game_with_no_ending(check):
 
 
 def test_in_a_game_too_large_to_list_it_is_shown_by_induction(check):
-    game = GAME.replace("0..9", "0..99999").replace("P1 chooses k in 1..3", "P1 chooses k in 1..9999")
+    game = POOR.replace("0..9", "0..99999").replace("P1 chooses k in 1..3", "P1 chooses k in 1..9999")
     game = game.replace("        coins += k", "        P1 chooses m in 0..9999\n        coins += m + k")
     found = check(game, "always rich: not coins > 20000 or false")[1]
     assert (found["status"], found["method"]) == ("violated", "induction")
 
 
 def test_the_report_names_each_claim_and_its_line(cli, write):
-    run = cli("check", write(GAME, RICH, RICH.replace("rich", "richer")), "--defaults")
+    run = cli("check", write(POOR, RICH, RICH.replace("rich", "richer")), "--defaults")
     for name, line in ("rich", 9), ("richer", 10):
         assert f"warning: vacuous `{name}` says nothing: its condition is never met." in run.words
         assert f"game.rules:{line}" in run.words
 
 
 def test_a_check_line_that_never_runs_is_a_dead_rule(cli, write):
-    game = GAME.replace("win Player", "if coins > 5:\n            check rich: false\n        win Player")
+    game = POOR.replace("win Player", "if coins > 5:\n            check rich: false\n        win Player")
     results = by_check(cli("check", write(game), "--defaults", "--json").json["results"])
     assert (results["dead_rule"]["status"], "vacuous" in results) == ("violated", False)
 
 
 def test_it_can_be_expected(check):
-    run, found = check(GAME, RICH, EXPECT)
+    run, found = check(POOR, RICH, EXPECT)
     assert (run.code, found["status"], found["expected"], run.json["stale"]) == (0, "violated", True, [])
 
 

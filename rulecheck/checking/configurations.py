@@ -21,32 +21,79 @@ _MOST_PAIRS = 5_000
 _MOST_OFFERED = 128
 _MOST_VALUES = 12
 Pair = frozenset[tuple[str, Choice]]
+Key = frozenset[tuple[str, Choice]]
+
+
+class Space:
+    """The configurations that the pinned settings leave open."""
+
+    def __init__(self, game: Game, pinned: Mapping[str, object]) -> None:
+        self.menus = _menus(game, pinned)
+        self.total = _total(self.menus)
+        self.given = f", with {', '.join(f'{name} set' for name in pinned)}" if pinned else ""
+
+    def defaults(self, players: int) -> Settings:
+        return _defaults(players, self.menus[players])
+
+    def every(self) -> Iterator[Settings]:
+        return (settings for players, menu in self.menus.items() for settings in _product(players, menu))
+
+    def place(self, settings: Settings) -> list[int]:
+        """Sorts by the number of players, and then by each setting in the order of its values."""
+        players = int(settings["players"])
+        return [players, *(setting.values.index(settings[setting.name]) for setting in self.menus[players])]
+
+    def changes(self, settings: Settings) -> int:
+        """How many options and rulings are not at their defaults."""
+        return sum(settings[s.name] != s.default for s in self.menus[int(settings["players"])])
+
+    def neighbours(self, settings: Settings) -> Iterator[Settings]:
+        """Those that differ in one setting, and if that is a number then by one."""
+        players = int(settings["players"])
+        for setting in self.menus[players]:
+            values, own = setting.values, settings[setting.name]
+            others = (int(own) - 1, int(own) + 1) if isinstance(values, range) else values
+            yield from (settings | {setting.name: v} for v in others if v != own and v in values)
+        for count in (players - 1, players + 1):
+            if count in self.menus:
+                kept = {s.name: settings[s.name] for s in self.menus[count] if settings[s.name] in s.values}
+                yield self.defaults(count) | kept
+
+    def in_words(self, sampled: int | None = None, more: int = 0) -> str:
+        """All of them, or a sample and some more."""
+        if sampled is None:
+            return (
+                f"all {self.total:,} configurations" if self.total > 1 else "1 configuration"
+            ) + self.given
+        words = "each player count, each pair of option values and each reading"
+        if any(len(setting.values) > _MOST_VALUES for menu in self.menus.values() for setting in menu):
+            words += "; of a long range, only its ends and its default"
+        words += f"; and {more:,} more" if more else ""
+        return f"{sampled + more:,} of {counted(self.total, 'configuration')}{self.given}: {words}"
+
+
+def key_of_settings(settings: Settings) -> Key:
+    return frozenset(settings.items())
 
 
 def choose(game: Game, pinned: Mapping[str, object], breadth: Breadth) -> tuple[list[Settings], str]:
-    """The configurations, the one nearest to the defaults first, and what they cover in words."""
-    menus = _menus(game, pinned)
-    first = _defaults(*next(iter(menus.items())))
-    total = _total(menus)
-    given = f", with {', '.join(f'{name} set' for name in pinned)}" if pinned else ""
-    if breadth == "defaults" and total > 1:
-        return [first], f"1 of {total:,} configurations: the defaults{given}"
-    if total <= FULL_PRODUCT or breadth == "all":
-        if total > _MOST_CONFIGURATIONS:
-            message = f"this game has {total:,} configurations, too many to check them all"
+    """Those that are checked whatever they cost, the nearest to the defaults first, and words for them."""
+    space = Space(game, pinned)
+    if breadth == "defaults" and space.total > 1:
+        first = space.defaults(next(iter(space.menus)))
+        return [first], f"1 of {space.total:,} configurations: the defaults{space.given}"
+    if space.total <= FULL_PRODUCT or breadth == "all":
+        if space.total > _MOST_CONFIGURATIONS:
+            message = f"this game has {space.total:,} configurations, too many to check them all"
             raise error(Code.TOO_LARGE, Span(game.source), message, "pin some settings with `--set`")
-        every = [settings for players, menu in menus.items() for settings in _product(players, menu)]
-        return every, (f"all {total} configurations" if total > 1 else "1 configuration") + given
-    is_thinned = any(len(setting.values) > _MOST_VALUES for menu in menus.values() for setting in menu)
-    menus = {players: [_thinned(setting) for setting in menu] for players, menu in menus.items()}
+        return list(space.every()), space.in_words()
+    menus = {players: [thinned(setting) for setting in menu] for players, menu in space.menus.items()}
     chosen = _pairs(game, menus)
     chosen += _readings(game, menus, chosen)
     for expectation in game.all(n.Expect):
         if not any(holds_in(game, expectation.condition, settings) for settings in chosen):
             chosen += islice((s for s in _nearby(menus) if holds_in(game, expectation.condition, s)), 1)
-    words = "each player count, each pair of option values and each reading"
-    words += "; of a long range, only its ends and its default" if is_thinned else ""
-    return chosen, f"{len(chosen)} of {counted(total, 'configuration')}{given}: {words}"
+    return chosen, space.in_words(len(chosen))
 
 
 def playable(game: Game, pinned: Mapping[str, object]) -> list[Settings]:
@@ -56,20 +103,15 @@ def playable(game: Game, pinned: Mapping[str, object]) -> list[Settings]:
         players: [replace(s, values=[s.default]) if s.is_ruling else s for s in menu]
         for players, menu in menus.items()
     }
-    thinned = {players: [_thinned(setting) for setting in menu] for players, menu in decided.items()}
-    for candidate, most in ((menus, FULL_PRODUCT), (decided, _MOST_OFFERED), (thinned, _MOST_OFFERED)):
+    fewer = {players: [thinned(setting) for setting in menu] for players, menu in decided.items()}
+    for candidate, most in ((menus, FULL_PRODUCT), (decided, _MOST_OFFERED), (fewer, _MOST_OFFERED)):
         if _total(candidate) <= most:
             return [settings for players, menu in candidate.items() for settings in _product(players, menu)]
-    return _pairs(game, thinned)
+    return _pairs(game, fewer)
 
 
 def _total(menus: dict[int, list[Setting]]) -> int:
     return sum(prod(len(setting.values) for setting in menu) for menu in menus.values())
-
-
-def nearby(game: Game) -> Iterator[Settings]:
-    """Configurations that differ from the defaults in few settings, whatever was pinned."""
-    return _nearby({count: [_thinned(s) for s in menu] for count, menu in _menus(game, {}).items()})
 
 
 def _menus(game: Game, pinned: Mapping[str, object]) -> dict[int, list[Setting]]:
@@ -96,18 +138,18 @@ def _defaults(players: int, menu: Sequence[Setting]) -> Settings:
     return {"players": players} | {setting.name: setting.default for setting in menu}
 
 
-def _default_first(setting: Setting) -> list[Choice]:
+def default_first(setting: Setting) -> list[Choice]:
     return sorted(setting.values, key=lambda value: value != setting.default)
 
 
-def _thinned(setting: Setting) -> Setting:
+def thinned(setting: Setting) -> Setting:
     if len(setting.values) <= _MOST_VALUES or not isinstance(setting.values, range):
         return setting
     return replace(setting, values=sorted({setting.values[0], int(setting.default), setting.values[-1]}))
 
 
 def _product(players: int, menu: Sequence[Setting]) -> Iterator[Settings]:
-    for values in product(*map(_default_first, menu)):
+    for values in product(*map(default_first, menu)):
         yield {"players": players} | {s.name: value for s, value in zip(menu, values, strict=True)}
 
 
@@ -122,7 +164,7 @@ def _pairs(game: Game, menus: dict[int, list[Setting]]) -> list[Settings]:
         players: [
             Pair(zip((s.name for s in group), values, strict=True))
             for group in combinations(settings, min(2, len(settings)))
-            for values in product(*map(_default_first, group))
+            for values in product(*map(default_first, group))
         ]
         for players, settings in options.items()
     }
@@ -135,7 +177,7 @@ def _pairs(game: Game, menus: dict[int, list[Setting]]) -> list[Settings]:
         for setting in options[players] if chosen else []:
             if setting.name not in picked:
                 picked[setting.name] = max(
-                    _default_first(setting),
+                    default_first(setting),
                     key=lambda v: sum(pair <= {*picked.items(), (setting.name, v)} for pair in missing),
                 )
         chosen.append(_defaults(players, menus[players]) | picked)
@@ -163,7 +205,7 @@ def _readings(game: Game, menus: dict[int, list[Setting]], bases: list[Settings]
     for ruling in next(iter(menus.values())):
         if ruling.is_ruling and len(ruling.values) > 1:
             base = next((base for base in range(len(bases)) if ruling.name in consulted(base)), 0)
-            found += [bases[base] | {ruling.name: reading} for reading in _default_first(ruling)[1:]]
+            found += [bases[base] | {ruling.name: reading} for reading in default_first(ruling)[1:]]
     return found
 
 
@@ -171,7 +213,7 @@ def _nearby(menus: dict[int, list[Setting]]) -> Iterator[Settings]:
     def changed(count: int) -> Iterator[Settings]:
         for players, menu in menus.items():
             for group in combinations([setting for setting in menu if len(setting.values) > 1], count):
-                for values in product(*(_default_first(setting)[1:] for setting in group)):
+                for values in product(*(default_first(setting)[1:] for setting in group)):
                     yield _defaults(players, menu) | {s.name: v for s, v in zip(group, values, strict=True)}
 
     return islice((settings for count in range(4) for settings in changed(count)), 3_000)

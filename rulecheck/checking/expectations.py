@@ -27,13 +27,15 @@ class Expectations:
         marked = [replace(finding, expected=self.reason(check, finding.rules)) for finding in findings]
         return sorted(marked, key=lambda finding: (finding.expected is not None, len(finding.trace or ())))
 
-    def disproved(self, results: Sequence[Result], ledger: Ledger | None = None) -> set[int]:
-        statuses, found = {result.check: result.status for result in results}, set()
-        for place, expectation in self.applying.items():
-            check, rule = expectation.check.word, expectation.rule
-            goals = [goal for goal in ledger.goals if goal.name == check] if ledger else []
-            if statuses.get(check) == "proved":
-                found.add(place)
-            elif ledger and rule and goals and all(goal.rule for goal in goals):
-                found |= {place} if all(g in ledger.never for g in goals if g.rule == rule.word) else set()
-        return found
+
+def refuted(game: Game, results: Sequence[Result], ledger: Ledger | None = None) -> set[int]:
+    """The places of those whose finding is proved not to occur, whether or not their `when` holds."""
+    statuses, found = {result.check: result.status for result in results}, set()
+    for place, expectation in enumerate(game.all(n.Expect)):
+        check, rule = expectation.check.word, expectation.rule
+        goals = [goal for goal in ledger.goals if goal.name == check] if ledger else []
+        if statuses.get(check) == "proved":
+            found.add(place)
+        elif ledger and rule and goals and all(goal.rule for goal in goals):
+            found |= {place} if all(g in ledger.never for g in goals if g.rule == rule.word) else set()
+    return found

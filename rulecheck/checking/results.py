@@ -159,6 +159,26 @@ class GameReport:
     certificates: list[dict[str, str]] = field(default_factory=list)
     """For each configuration, the names and texts of its proofs, if they were asked for."""
     is_remembered: bool = False
+    total: int = 0
+    """How many configurations the pinned settings allow. It is 0 if only the examples were run."""
+    is_defaults_only: bool = False
+    """Whether one configuration is all that was asked for."""
+
+    @property
+    def left_out(self) -> int:
+        return max(0, self.total - len(self.configurations))
+
+    @property
+    def is_sample(self) -> bool:
+        """Whether less was checked than was asked for."""
+        return bool(self.left_out) and not self.is_defaults_only
+
+    @property
+    def omission(self) -> str:
+        verb = "was" if self.left_out == 1 else "were"
+        return (
+            f"{self.left_out:,} of {self.total:,} configurations {verb} not checked" if self.left_out else ""
+        )
 
 
 @dataclass
@@ -176,6 +196,11 @@ class Report:
         broken = any(game.stale or any(example.failure for example in game.examples) for game in self.games)
         return not broken and not any(result.fails for result in self.results)
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether nothing is unknown, and every configuration that was asked for was checked."""
+        return not any(game.is_sample or any(r.evidence for r in game.results) for game in self.games)
+
     def to_json(self) -> Json:
         return {
             "format": FORMAT,
@@ -192,6 +217,8 @@ class Report:
                     "file": game.file,
                     "covered": game.covered,
                     "configurations": game.configurations,
+                    "total": game.total,
+                    "left_out": game.left_out,
                     "blocks": game.blocks,
                     "blocks_run": game.blocks_run,
                     "not_run": [{"file": s.source.path, "line": s.line} for s in game.blocks_not_run],

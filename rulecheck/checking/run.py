@@ -3,16 +3,18 @@
 import importlib
 import pickle
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
+from typing import Literal
 
 from rulecheck.cache import Cache, key_of, program_version
 from rulecheck.checking import configurations
-from rulecheck.checking.dead_rules import judge_blocks
+from rulecheck.checking.dead_rules import Blocks
+from rulecheck.checking.elsewhere import Doubt, Elsewhere, look_elsewhere
 from rulecheck.checking.examples import run_example
-from rulecheck.checking.expectations import Expectations
-from rulecheck.checking.investigation import investigate
+from rulecheck.checking.expectations import Expectations, refuted
 from rulecheck.checking.result_cache import Options, text_key
 from rulecheck.checking.results import (
     Evidence,
@@ -23,21 +25,19 @@ from rulecheck.checking.results import (
     Result,
     StaleExpectation,
 )
-from rulecheck.checking.stops import blamed, verdicts_of, why_stopped
-from rulecheck.checking.theorems import Theorems
-from rulecheck.checking.vacuity import judge_premises
+from rulecheck.checking.scheduling import Schedule, Waves
+from rulecheck.checking.stops import blamed, why_stopped
+from rulecheck.checking.sweep import Swept
+from rulecheck.checking.vacuity import Premises
 from rulecheck.checking.verdicts import Verdicts
-from rulecheck.diagnostics import Span
+from rulecheck.diagnostics import RulesError, Span
 from rulecheck.lowering.settings import configure, setting_names, unknown_setting
 from rulecheck.meaning.game import BUILT_IN_CHECKS, WARNINGS, Game
 from rulecheck.syntax import nodes as n
-from rulecheck.work.jobs import Executor, Job, Outcome
+from rulecheck.work.jobs import Executor, Outcome
 from rulecheck.work.local import Local
 
 _MOST_SECONDS = 300
-_WORK_LATER = 45_000
-_WORK_ASIDE = 12_000
-_FEW_CONFIGURATIONS = 8
 Progress = Callable[[int, int], None]
 """Told how many jobs are done, and how many there are."""
 
@@ -59,27 +59,37 @@ def check_games(
         plans = [_Plan(game, pinned, breadth, options) for game in games]
         reports = [plan.recall(store) for plan in plans]
     fresh = [plan for plan, report in zip(plans, reports, strict=True) if not report]
-    total, done = sum(plan.prepare() for plan in fresh), 0
-    # Imported once here, so that each forked worker finds them loaded.
-    for library in ("hypothesis.strategies", "wasmtime", "z3") if total else ():
-        importlib.import_module(library)
-
-    def count() -> None:
-        nonlocal done
-        progress(done := done + 1, total)
-
-    progress(0, total)
-    for wave in (_Plan.first_jobs, _Plan.later_jobs):
-        jobs = [(plan, job) for plan in fresh for job in wave(plan)]
-        outcomes = executor.run([job for _, job in jobs], int(_MOST_SECONDS * max(1, options.effort)), count)
-        for (plan, _), outcome in zip(jobs, outcomes, strict=True):
-            plan.outcomes.append(outcome)
+    _run_waves(fresh, executor, int(_MOST_SECONDS * max(1, options.effort)), progress)
     with closing(Cache(options.cache)) as store:
         finished = (
             report or plan.finish(store, executor.was_interrupted)
             for plan, report in zip(plans, reports, strict=True)
         )
         return Report(list(finished), executor.was_interrupted)
+
+
+def _run_waves(plans: Sequence["_Plan"], executor: Executor, seconds: int, progress: Progress) -> None:
+    """The games share each wave, so that the cores are kept busy."""
+    running = {waves: next(waves) for waves in [plan.waves() for plan in plans]}
+    # Imported once here, so that each forked worker finds them loaded.
+    for library in ("hypothesis.strategies", "wasmtime", "z3") if running else ():
+        importlib.import_module(library)
+    done = total = 0
+
+    def count() -> None:
+        nonlocal done
+        progress(done := done + 1, total)
+
+    while running:
+        jobs = [job for wave in running.values() for job in wave]
+        total = done + len(jobs) + sum(plan.schedule.to_come for plan in plans)
+        progress(done, total)
+        outcomes = iter(executor.run(jobs, seconds, count) if jobs else ())
+        for waves, wave in list(running.items()):
+            try:
+                running[waves] = waves.send(list(islice(outcomes, len(wave))))
+            except StopIteration:
+                del running[waves]
 
 
 def run_examples(game: Game) -> Iterator[list[ExampleResult]]:
@@ -106,8 +116,9 @@ class _Plan:
         self._pinned = {name: value for name, value in pinned.items() if name in setting_names(game)}
         asked = repr((sorted(self._pinned.items()), breadth, options.effort, options.certifies))
         self._key = key_of(program_version(), asked, text_key(game)) if options.cache else b""
-        self.outcomes: list[Outcome] = []
-        """Those of the examples, then of the theorems, then of each configuration."""
+        self._examples: list[Outcome] = []
+        self._is_repeatable = True
+        """Whether every job finished, with no help from the clock."""
 
     def recall(self, store: Cache) -> GameReport | None:
         if stored := store.get(self._key):
@@ -116,82 +127,83 @@ class _Plan:
                 return replace(report, is_remembered=True)
         return None
 
-    def prepare(self) -> int:
-        """Gives the number of jobs."""
-        self._settings, self._covered = configurations.choose(self.game, self._pinned, self._breadth)
-        self._theorems = Theorems(self.game, self._settings, self._options)
-        self._leading = 1 if len(self._settings) > _FEW_CONFIGURATIONS else len(self._settings)
-        return 1 + len(self._theorems.jobs) + len(self._settings)
+    def waves(self) -> Waves:
+        self.schedule = Schedule(self.game, self._pinned, self._breadth, self._options)
+        steps, outcomes = self._steps(), None
+        with suppress(StopIteration):
+            while True:
+                outcomes = yield next(steps) if outcomes is None else steps.send(outcomes)
+                self._is_repeatable &= all(o.finished and not _was_cut_short(o.latest) for o in outcomes)
 
-    def first_jobs(self) -> list[Job]:
-        leading = (partial(investigate, self.game, s, self._options) for s in self._settings[: self._leading])
-        return [partial(run_examples, self.game), *self._theorems.jobs, *leading]
+    def _steps(self) -> Waves:
+        game, schedule = self.game, self.schedule
+        yield from schedule.waves([partial(run_examples, game)], self._examples)
+        verdicts = [found for _, found in schedule.checked]
+        self._blocks, self._premises = Blocks(game, verdicts), Premises(game, verdicts)
+        self._applying, standing = set[int](), set[int]()
+        for (settings, found), theorems in zip(schedule.checked, schedule.theorems, strict=True):
+            applying = Expectations(game, settings).applying.keys()
+            self._applying |= applying
+            standing |= applying - found.refuted - refuted(game, theorems)
+        doubts = {Doubt("expect", place) for place in self._applying - standing}
+        doubts |= self._blocks.doubts | self._premises.doubts
+        self._elsewhere = Elsewhere()
+        if self._covers_whole_game():
+            # An absent block is switched on nowhere, and the other doubts are proved in each configuration.
+            self._elsewhere = Elsewhere(dict.fromkeys(doubts, "static"), is_whole=True)
+        elif doubts:
+            (outcome,) = yield [partial(look_elsewhere, game, schedule.checked, doubts, self._options)]
+            self._elsewhere = outcome.latest or Elsewhere(tried_all_ends=True)
 
-    def later_jobs(self) -> list[Job]:
-        """Of many configurations, the rest get less work than the first, and skip what defeated it."""
-        first, jobs = self.outcomes[-1], list[Job]()
-        options = replace(
-            self._options, spared=first.latest.unproved if first.finished and first.latest else ()
-        )
-        rulings = [ruling.name.word for ruling in self.game.all(n.Ruling)]
-        for settings in self._settings[self._leading :]:
-            is_aside = any(settings[name] != self._settings[0][name] for name in rulings)
-            own = replace(options, proof_work=_WORK_ASIDE if is_aside else _WORK_LATER)
-            jobs.append(partial(investigate, self.game, settings, own))
-        return jobs
+    def _covers_whole_game(self) -> bool:
+        with suppress(RulesError):
+            return len(self.schedule.checked) == configurations.Space(self.game, {}).total
+        return False
 
     def finish(self, store: Cache, was_interrupted: bool) -> GameReport:
-        outcomes, report = self.outcomes, self._report(was_interrupted)
-        is_whole = all(
-            outcome.finished and (outcome.latest or outcome is outcomes[0]) for outcome in outcomes
-        )
-        if is_whole and not any(
-            isinstance(o.latest, Verdicts) and o.latest.was_cut_short and not o.latest.is_settled
-            for o in outcomes
-        ):
+        report = self._report(was_interrupted)
+        has_all = all(found.results for _, found in self.schedule.checked)
+        if self._is_repeatable and has_all and self.schedule.has_decided_theorems:
             store.put(self._key, pickle.dumps(report))
         return report
 
     def _report(self, was_interrupted: bool) -> GameReport:
-        game, outcomes, count = self.game, self.outcomes, len(self._settings)
-        report = GameReport(game.title, game.source.path, self._settings, configure(game, {}), self._covered)
-        verdicts: list[Verdicts] = [verdicts_of(outcome) for outcome in outcomes[-count:]]
-        report.examples = list(outcomes[0].latest or [])
-        report.certificates = [found.certificates for found in verdicts]
+        game, schedule = self.game, self.schedule
+        checked = [settings for settings, _ in schedule.checked]
+        report = GameReport(game.title, game.source.path, checked, configure(game, {}), schedule.covered)
+        report.total, report.is_defaults_only = schedule.space.total, self._breadth == "defaults"
+        report.examples = list(self._examples[0].latest or [])
+        report.certificates = [found.certificates for _, found in schedule.checked]
         for example in [] if was_interrupted else game.all(n.Example)[len(report.examples) :]:
             failure = Finding(
-                f"{why_stopped(outcomes[:1])} before this example finished", "example", example.span
+                f"{why_stopped(self._examples)} before this example finished", "example", example.span
             )
             report.examples.append(ExampleResult(example.title, example.span, failure))
-        dead_rule, unused = judge_blocks(game, report, verdicts)
-        applying, standing = set[int](), set[int]()
         order = [name for name in (*BUILT_IN_CHECKS, *game.claims) if name not in ("dead_rule", "vacuous")]
-        for settings, found, outcome in zip(self._settings, verdicts, outcomes[-count:], strict=True):
-            expectations = Expectations(game, settings)
-            theorems = self._theorems.results(settings, expectations, outcomes[1:-count])
+        for (settings, found), theorems in zip(schedule.checked, schedule.theorems, strict=True):
+            reason = why_stopped(schedule.outcomes.get(configurations.key_of_settings(settings), []))
+            late = Evidence("the check was interrupted" if was_interrupted else reason)
             results = {result.check: result for result in [*found.results, *theorems]}
             for name in order:
-                late = Evidence("the check was interrupted" if was_interrupted else why_stopped([outcome]))
+                level: Literal["warning", "error"] = "warning" if name in WARNINGS else "error"
                 report.results.append(
                     results.get(name)
-                    or Result(
-                        report.file,
-                        settings,
-                        name,
-                        "unknown",
-                        None,
-                        "warning" if name in WARNINGS else "error",
-                        evidence=late,
-                    )
+                    or Result(report.file, settings, name, "unknown", None, level, evidence=late)
                 )
-            applying |= expectations.applying.keys()
-            standing |= expectations.applying.keys() - found.disproved - expectations.disproved(theorems)
-        report.results.append(blamed(dead_rule, outcomes[-count:]))
-        if any(claim.kind in ("always", "finally") for claim in game.all(n.Claim)):
-            report.results.append(judge_premises(game, report, verdicts))
-        if not any(result.check == "vacuous" and result.status != "proved" for result in report.results):
-            unused |= {place for place, e in enumerate(game.all(n.Expect)) if e.check.word == "vacuous"}
-        for place, expectation in enumerate(game.all(n.Expect)):
-            if place in applying and (place not in standing or place in unused):
-                report.stale.append(StaleExpectation(expectation.check.word, expectation.span))
+        stale = {int(doubt.subject) for doubt in self._elsewhere.never if doubt.kind == "expect"}
+        outcomes = [outcome for own in schedule.outcomes.values() for outcome in own]
+        for subject in (self._blocks, self._premises):
+            result, disproved = subject.judge(report, self._elsewhere)
+            report.results += [blamed(result, outcomes)] if result else []
+            stale |= disproved & self._applying
+        expectations = game.all(n.Expect)
+        report.stale = [
+            StaleExpectation(expectations[p].check.word, expectations[p].span) for p in sorted(stale)
+        ]
         return report
+
+
+def _was_cut_short(result: object) -> bool:
+    if isinstance(result, Verdicts):
+        return result.was_cut_short and not result.is_settled
+    return isinstance(result, Swept | Elsewhere) and result.was_cut_short

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field, replace
 
 from rulecheck.budget import Budget
-from rulecheck.checking.expectations import Expectations
+from rulecheck.checking.costs import Cost
+from rulecheck.checking.expectations import Expectations, refuted
 from rulecheck.checking.findings import Narrator
 from rulecheck.checking.results import Evidence, Finding, Result, Status
 from rulecheck.diagnostics import listing
@@ -23,13 +24,16 @@ class Verdicts:
     """The blocks that this configuration's machine holds."""
     blocks_run: set[int] = field(default_factory=set)
     blocks_dead: dict[int, str] = field(default_factory=dict)
-    disproved: set[int] = field(default_factory=set)
-    """The expectations that are proved not to occur here, by their place in the file."""
+    refuted: set[int] = field(default_factory=set)
+    """The expectations whose finding is proved not to occur here, by their place in the file."""
     premises: dict[str, str | None] = field(default_factory=dict)
     """For each claim in force: `witness` if a play meets its condition, or how it was shown that none does.
     """
     unproved: tuple[str, ...] = ()
     """The faults and claims that were neither reached nor ruled out."""
+    consulted: frozenset[str] = frozenset()
+    """The options and rulings that the machine depends on."""
+    cost: Cost = field(default_factory=Cost)
     certificates: dict[str, str] = field(default_factory=dict)
     was_cut_short: bool = False
     """Whether the clock stopped some of the work."""
@@ -75,13 +79,14 @@ class Judge:
             {goal.number for goal in self._goals("block")},
             {goal.number for goal in ledger.seen if goal.kind == "block"},
             {goal.number: method for goal, method in ledger.never.items() if goal.kind == "block"},
-            self._expectations.disproved(results, ledger),
+            refuted(self._game, results, ledger),
             {
                 name: "witness" if goal in ledger.seen else ledger.never.get(goal)
                 for name in self._game.claims
                 if (goal := Goal("possible", premise_name(name))) in ledger.goals
             },
             tuple(sorted({goal.name for goal in ledger.open if goal.kind in ("fault", "broken", "endless")})),
+            frozenset(self._machine.consulted),
             was_cut_short=Budget.timeouts > 0,
         )
 

@@ -47,7 +47,9 @@ def check(
     every: AllFlag = False,
     defaults: DefaultsFlag = False,
     examples: Annotated[bool, typer.Option("--examples", help="Only run the examples.")] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 if anything is unknown.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 3 if anything is unknown or left out.")
+    ] = False,
     jobs: JobsFlag = None,
     cluster: ClusterFlag = None,
     traces: Annotated[
@@ -100,7 +102,7 @@ def check(
             )
         if certificates and not examples:
             save_certificates(report.games, certificates)
-        is_unsettled = any(result.evidence for result in report.results)
+        is_unsettled = not report.is_settled
         code = Exit.FAILED if not report.passed else Exit.UNKNOWN if strict and is_unsettled else Exit.PASSED
         code = Exit.INTERRUPTED if executor.was_interrupted else code
         result_files.write(report, games, strict, code)
@@ -137,4 +139,11 @@ def _show(report: Report, folder: Path, code: Exit) -> None:
         )
     endings = {Exit.PASSED: ("Passed", "green"), Exit.INTERRUPTED: ("Interrupted", "yellow")}
     word, colour = endings.get(code, ("Failed", "red"))
-    say(out, f"{word}: {tally}." if report.results else f"{word}.", f"bold {colour}")
+    say(out, f"{word}: {tally}.{_omissions(report)}" if report.results else f"{word}.", f"bold {colour}")
+
+
+def _omissions(report: Report) -> str:
+    sampled = [game for game in report.games if game.left_out]
+    if len(report.games) == 1:
+        return "".join(f" {game.omission}." for game in sampled)
+    return "".join(f" In {game.title}, {game.omission}." for game in sampled)

@@ -94,7 +94,7 @@ class Shared:
         return {setting.name for setting in self._own[1][players] if old.get(setting.name) == setting.values}
 
     def sample(self) -> list[Settings]:
-        """All the configurations, or those that `check` would take. The defaults come first."""
+        """All the configurations, or the sample that `check` starts with. The defaults come first."""
         found = [self.filled({"players": players}) for players in self.menus]
         if self.total <= FULL_PRODUCT:
             for players, menu in self.menus.items():

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 from rulecheck.checking.results import GameReport, Result
 from rulecheck.diagnostics import Source, Span
 from rulecheck.meaning.game import Game
-from rulecheck.report.run_record import RunRecord, evidence_text, finding_text, places, valid
+from rulecheck.report.run_record import RunRecord, evidence_text, finding_text, omission_text, places, valid
 from rulecheck.report.scope import setting_list
 from rulecheck.report.summary import STALE_ADVICE
 
@@ -67,6 +67,9 @@ def _game_cases(game: Game, report: GameReport, is_strict: bool) -> Iterator[Ele
         text = f"`expect {stale.check}` is stale. {STALE_ADVICE}"
         yield _case(f"expect {stale.check}", stale.span, "failure", "stale", text)
     place_of = places(game)
+    if report.left_out:
+        tag = "failure" if is_strict and report.is_sample else "skipped"
+        yield _case("other configurations", place_of(""), tag, "unchecked", omission_text(report))
     for result in report.results:
         yield _verdict_case(result, report, place_of(result.check), is_strict)
 

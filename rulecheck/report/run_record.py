@@ -50,6 +50,10 @@ def finding_text(finding: Finding, result: Result | None, game: GameReport) -> s
     return _printed(lambda console: show_finding(console, finding, setting))
 
 
+def omission_text(game: GameReport) -> str:
+    return f"{game.omission}, and the verdicts say nothing of them. Checked {game.covered}."
+
+
 def evidence_text(evidence: Evidence) -> str:
     return _printed(lambda console: show_evidence(console, evidence))
 

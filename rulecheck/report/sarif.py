@@ -12,14 +12,14 @@ from urllib.parse import quote
 from rulecheck.checking.results import Finding, GameReport, Json
 from rulecheck.diagnostics import Diagnostic, Source, Span
 from rulecheck.meaning.game import WARNINGS, Game
-from rulecheck.report.run_record import RunRecord, evidence_text, finding_text, places, valid
+from rulecheck.report.run_record import RunRecord, evidence_text, finding_text, omission_text, places, valid
 from rulecheck.report.scope import scope
 from rulecheck.report.summary import STALE_ADVICE, by_check, merged_findings
 from rulecheck.syntax import nodes as n
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _LONGEST_FLOW = 1_000
-# No claim's name has a hyphen, so none can clash with the last two.
+# No claim's name has a hyphen, so none can clash with the last three.
 _DEMANDS = {
     "stuck": "A player who is asked must have an option",
     "shortage": "A piece that is drawn or moved must be there",
@@ -35,6 +35,7 @@ _DEMANDS = {
     "vacuous": "A claim should apply in some play",
     "failed-example": "An example must play out as written",
     "stale-expect": "An expected finding must still happen",
+    "unchecked-configurations": "Every configuration should be checked",
 }
 
 
@@ -86,6 +87,10 @@ class _Log:
         for stale in report.stale:
             text = f"`expect {stale.check}` is stale. {STALE_ADVICE}"
             yield self._result("stale-expect", "error", text, stale.span)
+        if report.left_out:
+            level = "note" if not report.is_sample else "error" if self._record.is_strict else "warning"
+            found = self._result("unchecked-configurations", level, omission_text(report), place_of(""))
+            yield found | {"properties": {"total": report.total, "left_out": report.left_out}}
         for group in merged_findings(report):
             (result, finding), configs = group[0], [r.config for r, _ in group if r.config]
             text = finding_text(finding, result, report)

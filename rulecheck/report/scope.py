@@ -9,7 +9,8 @@ from rulecheck.machine.words import spell
 
 def scope(among: Sequence[Settings], checked: Sequence[Settings]) -> str:
     """Such as "with 4 players only". Empty if only one configuration was checked."""
-    others = [settings for settings in checked if settings not in among]
+    inside = {frozenset(settings.items()) for settings in among}
+    others = [settings for settings in checked if frozenset(settings.items()) not in inside]
     if not others:
         return "in every configuration" if len(checked) > 1 else ""
     alternatives, left = list[str](), list(among)
