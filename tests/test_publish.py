@@ -104,7 +104,7 @@ def test_a_reading_that_was_not_checked_is_not_called_unchanged(cli):
         ("", "a", ["brings"], False),
         ("a", "", ["removes"], False),
         ("a", "a", [], False),
-        ("a", "b", ["brings", "removes"], False),
+        ("a", "b", ["brings", "swaps"], False),
         ("?", "?", [], True),
         ("", "?", [], True),
         ("a", "a?", [], True),
