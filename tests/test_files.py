@@ -11,6 +11,7 @@ import rulecheck
 from rulecheck.checking.games import load_one
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
+from rulecheck.syntax.files import read_source
 from rulecheck.syntax.typography import plain_rules
 
 DECK = """
@@ -146,6 +147,37 @@ def test_a_rule_file_is_read_however_it_was_saved(data, tmp_path):
     assert game.start().apply("Rest # here").options == ["Old King", "Épée"]
     prose = load_one(path).play.prose
     assert (prose.clauses, prose.parts[0][0]) == (["A-1", "A-2"], "[")
+
+
+TEXTS = {
+    "empty": "",
+    "one letter": "é",
+    "one symbol": "€",
+    "suits": "# ♠♥♦♣ ★★★ →←↑↓ ½¼¾ §§§",
+    "a box picture": "# ┌─┬─┐\n# │●│○│\n# └─┴─┘\n" * 200,
+    "mixed scripts": "# aд長ßطकΩ🎲 ÀÉÎÕÜ",
+    "accents only": "# ÀÀÀ ééé ÿÿÿ ¿¡«»",
+    "a comment that names another encoding": "# coding: cp1252\n# é",
+    "one accent far down": "# plain\n" * 20_000 + "# é",
+}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1252"])
+@pytest.mark.parametrize("text", TEXTS.values(), ids=TEXTS)
+def test_text_that_looks_like_noise_is_read_as_it_was_saved(text, encoding, tmp_path):
+    (path := tmp_path / "game.rules").write_bytes(data := text.encode(encoding, "ignore"))
+    assert read_source(path).text == data.decode(encoding)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [WORDY.encode("utf-16-le"), WORDY.encode("utf-16")[:-1], b"# \x81\x8d"],
+    ids=["utf-16 with no mark", "utf-16 cut short", "in no encoding"],
+)
+def test_other_bytes_are_refused(data, tmp_path):
+    (path := tmp_path / "game.rules").write_bytes(data)
+    with pytest.raises(rulecheck.RulesError, match="E001: this is not a text file"):
+        read_source(path)
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,21 @@
 """Reading a designer's files."""
 
-import codecs
 import os
 import re
 import unicodedata
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from rulecheck.diagnostics import Code, Source, Span, error, nearest
 from rulecheck.syntax.typography import plain_rules, plain_text
 from rulecheck.syntax.workbooks import MOST_WORKBOOK_BYTES, read_workbook
 
+if TYPE_CHECKING:
+    from charset_normalizer import CharsetMatch
+
 MOST_BYTES = 2_000_000
 _WORKBOOK = re.compile(r"(?P<file>.*?\.xls[xm])(?:#(?P<worksheet>.+))?", re.IGNORECASE)
-_MARKED_ENCODINGS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def read_source(path: Path, asked_at: Span | None = None) -> Source:
@@ -89,16 +87,20 @@ def _nearest_file(path: Path) -> str | None:
     return names.get(nearest(path.stem, names) or "")
 
 
+def decode(data: bytes) -> "CharsetMatch | None":
+    """The text and its encoding: the one that a byte order mark names, or UTF-8, or else Windows-1252."""
+    from charset_normalizer import from_bytes
+
+    # With an empty sample the library scores nothing, and takes the first encoding that fits every byte.
+    # Its score for "mess" would turn UTF-8 that is rich in symbols into Windows-1252, and so would a
+    # comment that mentions a `coding`, if the library were left to look for one.
+    return from_bytes(data, steps=1, chunk_size=0, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+
+
 def _read_text(path: Path, where: Span) -> str:
-    data = _read_bytes(path, where, MOST_BYTES)
-    marked = [encoding for mark, encoding in _MARKED_ENCODINGS.items() if data.startswith(mark)]
-    for encoding in marked or ["utf-8-sig", "cp1252"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text
+    match = decode(_read_bytes(path, where, MOST_BYTES))
+    if match is not None and "\0" not in (text := str(match)):
+        return text
     is_spreadsheet = path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers")
     help = "save it as `.xlsx` or `.csv`" if is_spreadsheet else "save it as UTF-8"
     raise error(Code.UNREADABLE_FILE, Span(Source(str(path))), "this is not a text file", help)
