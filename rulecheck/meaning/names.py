@@ -5,7 +5,7 @@ from pathlib import Path
 from rulecheck.diagnostics import Code, Span, error
 from rulecheck.meaning.game import DIRECTIONS, Kind, Role, Symbol
 from rulecheck.meaning.scope import Globals
-from rulecheck.meaning.sheets import read_sheet
+from rulecheck.meaning.sheet_rows import read_sheet
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.files import read_beside
@@ -104,8 +104,7 @@ def _declare(world: Globals, node: n.NamedDeclaration) -> None:
             symbol.role = Role.UNREADABLE
             world.unreadable.add(name)
             sheet = read_beside(node.sheet.value, node.sheet.span, Path(game.source.path).parent)
-            named_types = {members.name.word for members in game.all(n.Members)}
-            node.rows = read_sheet(sheet, node.attributes, named_types, world.problems)
+            node.rows = read_sheet(sheet, node, game, world.problems)
             symbol.role = role
         _add_members(world, game.kinds[name], [row.name for row in node.rows])
 

@@ -17,6 +17,11 @@ MOST_UNPACKED_BYTES = 8_000_000
 MOST_CELLS = 2_000_000
 
 _FORMULA = re.compile(rb"<(?:\w+:)?f[\s>/]")
+_SUM = re.compile(
+    r"=\+?(?:SUM\(|SUMPRODUCT\((?:[$A-Z0-9:]+[,*] ?)?|SUBTOTAL\((?:9|109), ?)"
+    r"(?:\$?(?P<column>[A-Z]+)\$?[0-9]+:\$?(?P=column)\$?[0-9]*|\w*\[[^][@]+\])\)",
+    re.IGNORECASE,
+)
 _MERGED = re.compile(rb"""<(?:\w+:)?mergeCell\s+ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
 _ESCAPED_BREAK = re.compile("_x000[9AD]_", re.IGNORECASE)
 
@@ -33,6 +38,14 @@ class Spoiled(str):
 
 class Covered(Spoiled):
     """A cell that is merged into one on its left."""
+
+
+class Summed(str):
+    """The result of a formula that adds up other rows of its own column."""
+
+
+class _SpoiledSum(Spoiled, Summed):
+    pass
 
 
 @dataclass(frozen=True)
@@ -95,29 +108,22 @@ class _Reader:
         # The read-only mode tells nothing of merged cells, so they are found in the worksheet's own part.
         markup = self._archive.read(sheet._worksheet_path)
         rows, valueless = {}, set()
-        for number, cells in self._filled(sheet):
-            rows[number] = [_text(cell) for cell in cells]
+        for number, cells in _numbered(sheet):
+            self._spend(len(cells) or 1)
+            if cells:
+                rows[number] = [_text(cell) for cell in cells]
             valueless |= {(number, i) for i, c in enumerate(cells) if c.value is None and c.data_type == "n"}
-        if valueless and _FORMULA.search(markup):
+        if _FORMULA.search(markup):
             self._formulas = self._formulas or self._open(data_only=False)
-            for number, cells in self._filled(self._formulas[sheet.title]):
+            for number, cells in _numbered(self._formulas[sheet.title]):
                 for column, cell in enumerate(cells):
-                    if cell.data_type == "f" and (number, column) in valueless:
-                        help = "open the workbook in a spreadsheet program and save it, or type the value"
-                        shown = plain_cell(cell.value) if isinstance(cell.value, str) else "=..."
-                        rows[number][column] = _spoiled(shown, "is a formula with no saved result", help)
+                    if cell.data_type == "f":
+                        saved = None if (number, column) in valueless else rows[number][column]
+                        rows[number][column] = _result(cell, saved)
         rows = {number: cells for number, cells in rows.items() if any(cells)}
         for area in _MERGED.findall(markup):
             self._spread(rows, area.decode())
         return rows
-
-    def _filled(self, sheet: Any) -> Iterator[tuple[int, Any]]:
-        # The size that a worksheet claims is often wrong.
-        sheet.reset_dimensions()
-        for number, cells in enumerate(sheet.iter_rows(), 1):
-            self._spend(len(cells) or 1)
-            if cells:
-                yield number, cells
 
     def _spread(self, rows: dict[int, list[str]], area: str) -> None:
         """A cell merged downward speaks for each of its rows, as it does to the eye."""
@@ -141,20 +147,40 @@ class _Reader:
             raise error(Code.TOO_LARGE, self._asked_at, message, "copy the cards to a workbook of their own")
 
 
+def _numbered(sheet: Any) -> Iterator[tuple[int, Any]]:
+    # The size that a worksheet claims is often wrong.
+    sheet.reset_dimensions()
+    return enumerate(sheet.iter_rows(), 1)
+
+
+def _result(cell: Any, saved: str | None) -> str:
+    """The text of a cell that holds a formula."""
+    formula = plain_cell(cell.value) if isinstance(cell.value, str) else "=..."
+    found = _SUM.fullmatch(formula)
+    is_sum = found is not None and (found["column"] or cell.column_letter).upper() == cell.column_letter
+    if saved is None:
+        help = "open the workbook in a spreadsheet program and save it, or type the value"
+        saved = _spoiled(formula, "is a formula with no saved result", help)
+    if is_sum and isinstance(saved, Spoiled):
+        return _spoiled(saved, saved.cause, saved.help, _SpoiledSum)
+    return Summed(saved) if is_sum else saved
+
+
 def _spelled_out(title: str, rows: dict[int, list[str]]) -> str:
     """Messages quote this text and the cache is keyed by it, so different worksheets must not look alike."""
 
     def shown(cell: str) -> str:
         if isinstance(cell, Covered):
             return "<merged>"
-        return json.dumps(cell, ensure_ascii=False) if re.search('[,"<]', cell) else cell
+        text = json.dumps(cell, ensure_ascii=False) if re.search('[,"<]', cell) else cell
+        return f"{text} <sum>" if isinstance(cell, Summed) else text
 
     lines = (",".join(map(shown, rows.get(number, ()))) for number in range(1, max(rows, default=1) + 1))
     return "\n".join([*lines, f"<end of {title}>"])
 
 
-def _spoiled(text: str, cause: str, help: str) -> Spoiled:
-    cell = Spoiled(text)
+def _spoiled(text: str, cause: str, help: str, kind: type[Spoiled] = Spoiled) -> Spoiled:
+    cell = kind(text)
     cell.cause, cell.help = cause, help
     return cell
 

@@ -1,4 +1,4 @@
-"""Finds the table of cards in a sheet: its worksheet or separator, its header and its rows."""
+"""Finds where the cards are in a sheet: its worksheet or separator, its header and its rows."""
 
 import csv
 import re
@@ -27,13 +27,27 @@ def heading(cell: str) -> str:
     return "_".join(cell.casefold().replace("-", " ").split())
 
 
+def words_of(cell: str) -> list[str]:
+    """`#Cards`, `No. cards` and `numCards` each have two."""
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", re.sub("[#\u2116]", " number ", cell))
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
+def vocabulary(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+def cell_at(record: list[str], index: int) -> str:
+    return record[index] if index < len(record) else ""
+
+
 def place(source: Source, line: int, cell: str = "") -> Span:
     text = source.line(line)
     start = source.line_starts[line - 1] + max(0, text.find(cell))
     return source.span(start, start + len(cell or text))
 
 
-def find_table(source: Source, titles: list[str]) -> Sheet:
+def find_layout(source: Source, titles: list[str]) -> Sheet:
     """The header is the first row that shows the most of the titles."""
     wanted = set(map(heading, titles))
     if isinstance(source, Workbook):
