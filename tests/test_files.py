@@ -29,6 +29,7 @@ SHEETS = {
     "windows": SHEET.replace("\n", "\r\n").replace(",", ";").encode("cp1252"),
     "named separator": ("sep=:\n" + SHEET.replace(",", ":")).encode(),
     "scientific numbers": SHEET.replace("9", "9.00E+00").encode(),
+    "full-width digits": SHEET.replace("2", "\uff12").encode(),
     "decomposed": unicodedata.normalize("NFD", SHEET).encode(),
     "numbers for truth": SHEET.replace("false", "0.0").replace("true", "1.0").encode(),
     "a note of two lines": SHEET.replace("wild", "wild,tip").replace("false", 'false,"a\n""b"""').encode(),

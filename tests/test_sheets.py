@@ -142,6 +142,9 @@ def test_a_doubtful_cell_is_refused(row, merged, cause, game):
         ("A,1.000,1,no", 2, "thousands"),
         ("A,1,02-Jan,no", 2, "made a date of it"),
         ("A,1,1,no\nB,2,1,no\nTotal,3,2,no", 4, "looks like a total"),
+        ("A,1,(2),no", 2, "write `-2`"),
+        ("A,1,#DIV/0!,no", 2, "mend the formula"),
+        ("A,1,1,no\nPrices as of May", 3, "only one cell filled in"),
         ("name,copies,rank,wild,tip", 1, "lists nothing"),
     ],
 )
@@ -149,6 +152,11 @@ def test_a_doubtful_row_of_text_is_refused(rows, line, cause, game):
     Path("cards.csv").write_text(f"name,copies,rank,wild,tip\n{rows}")
     message = refusal(game("cards.csv"))
     assert message.startswith(f"cards.csv:{line}:1: error E302") and cause in message
+
+
+def test_an_empty_sheet_is_called_empty(game):
+    Path("cards.csv").write_text("\n")
+    assert "E302: the sheet is empty" in refusal(game("cards.csv"))
 
 
 def test_attributes_may_differ_only_in_case(write):

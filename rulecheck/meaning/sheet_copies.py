@@ -6,7 +6,7 @@ from difflib import get_close_matches
 
 from rulecheck.diagnostics import Code, Diagnostic
 from rulecheck.meaning.sheet_layout import Sheet, cell_at, heading, place, vocabulary, words_of
-from rulecheck.meaning.sheet_numbers import how_many
+from rulecheck.meaning.sheet_numbers import ERROR, how_many
 from rulecheck.syntax.workbooks import Record, Spoiled
 
 _COPIES = vocabulary(
@@ -36,9 +36,11 @@ def holding_counts(sheet: Sheet, columns: list[int], cards: list[Record]) -> lis
     """Leaves out a column of words, such as a `Count` that names noblemen."""
 
     def is_count(title: str, cell: str) -> bool:
-        is_spelled_out = cell.casefold() in _NUMBER_WORDS and "count" not in words_of(title)
-        is_number = how_many(cell) is not None or cell.lstrip("-~")[:1].isdigit()
-        return heading(title) == "copies" or is_number or is_spelled_out or isinstance(cell, Spoiled)
+        if heading(title) == "copies" or isinstance(cell, Spoiled) or ERROR.fullmatch(cell):
+            return True
+        if "count" in words_of(title):
+            return how_many(cell) is not None or cell[:1].isdigit()
+        return cell.casefold() in _NUMBER_WORDS or any(map(str.isdigit, cell))
 
     header = sheet.header[1]
     return [i for i in columns if any(is_count(header[i], cell_at(record, i)) for _, record in cards)]

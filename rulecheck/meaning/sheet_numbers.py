@@ -2,15 +2,17 @@
 
 import re
 
+ERROR = re.compile(r"#(?:N/A|[A-Z/0]+[!?])|#{3,}")
 GROUPED = re.compile(r"[-+]?[0-9]{1,3}(?:[., '][0-9]{3})+")
 _WHOLE_NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:[.,](?:0{1,2}|0{4,}))?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+")
 _TIMES = re.compile(r"^[x\u00d7] ?(?=[0-9]+$)|(?<=[0-9]) ?(?:[x\u00d7]|cards?|copy|copies)$", re.IGNORECASE)
+_PLAIN = str.maketrans({"\u2212": "-"} | {chr(0xFF10 + digit): str(digit) for digit in range(10)})
 _DECIMAL = re.compile(r"[-+]?[0-9]{1,15}[.,][0-9]+")
 
 
 def whole(cell: str) -> int | None:
-    text = cell.replace("\u2212", "-")
+    text = cell.translate(_PLAIN)
     if _SCIENTIFIC.fullmatch(text) and abs(number := float(text.replace(",", "."))) < 1_000:
         # A longer number has probably lost digits in this form.
         return int(number) if number.is_integer() else None

@@ -9,12 +9,13 @@ from rulecheck.meaning.game import Game
 from rulecheck.meaning.sheet_copies import RENAME, copies_columns, holding_counts, near_misses
 from rulecheck.meaning.sheet_layout import Sheet, cell_at, find_layout, heading, place
 from rulecheck.meaning.sheet_mentions import mentioned_values
-from rulecheck.meaning.sheet_numbers import GROUPED, how_many, whole
+from rulecheck.meaning.sheet_numbers import ERROR, GROUPED, how_many, whole
 from rulecheck.meaning.sheet_totals import Columns, without_totals
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.workbooks import Covered, Record, Spoiled
 
 _DATE = re.compile(r"[0-9]{1,4}[-/. ]+(?:[0-9]{1,2}[-/.][0-9]{1,4}|[A-Za-z]{3})|[A-Za-z]{3}-[0-9]{1,2}")
+_NEGATIVE = re.compile(r"\([0-9]+\)|[0-9]+-")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -38,6 +39,9 @@ def read_sheet(source: Source, node: n.Members, game: Game, problems: list[Diagn
                 raise _BadRow(
                     "this row has more cells than there are columns", "quote a cell that holds a comma"
                 )
+            if sum(map(bool, record)) == 1 and len(_required(node)) > 1:
+                help = "delete it if it is a note or a heading; if it is a card, fill in its other cells"
+                raise _BadRow("this row has only one cell filled in", help)
             counts = [(header[index], cell_at(record, index)) for index in copies]
             rows.append(_row(sheet.source, line, cells, counts, node.attributes, named_types))
         except _BadRow as problem:
@@ -50,6 +54,9 @@ def read_sheet(source: Source, node: n.Members, game: Game, problems: list[Diagn
 
 def _columns(sheet: Sheet, wanted: list[str]) -> dict[str, int]:
     (line, header), columns = sheet.header, dict[str, int]()
+    if not header:
+        help = f"save it again, with a row of headings ({listing(wanted)}) and a row for each kind"
+        raise error(Code.BAD_SHEET, place(sheet.source, line), "the sheet is empty", help)
     headings = list(map(heading, header))
     for title in [*wanted, "colour", "color"]:
         places = [index for index, found in enumerate(headings) if found == heading(title)]
@@ -79,7 +86,7 @@ def _cards(
         copies = [index for index in copies if heading(header[index]) == "copies" and "copies" not in titles]
     read = list(columns.values())
     sheet = replace(sheet, rows=[row for row in sheet.rows if not _is_banner(row[1], read, copies)])
-    required = [a.name.word for a in node.attributes if isinstance(a.type, n.NamedType | n.NumberType)]
+    required = _required(node)
     roles = Columns(columns["name"], [columns[t] for t in titles], [columns[t] for t in required], copies)
     mentioned = cache(lambda: mentioned_values(game, node.name.word))
     cards = without_totals(sheet, roles, node.name.word, lambda name: name in mentioned(), problems)
@@ -87,6 +94,11 @@ def _cards(
     if node.are_cards and not copies:
         problems += near_misses(sheet, titles, node.name.word, cards)
     return cards, copies
+
+
+def _required(node: n.Members) -> list[str]:
+    """The attributes whose cells may not be empty."""
+    return [a.name.word for a in node.attributes if isinstance(a.type, n.NamedType | n.NumberType)]
 
 
 def _is_banner(record: list[str], read: list[int], copies: list[int]) -> bool:
@@ -148,6 +160,10 @@ def _copies(span: Span, counts: list[tuple[str, str]]) -> n.Expr | None:
 def _not_whole(cell: str, title: str, help: str = "write digits only") -> _BadRow:
     if GROUPED.fullmatch(cell):
         help = "write digits only: a mark before three digits means thousands in some countries only"
+    elif ERROR.fullmatch(cell):
+        help = "this is a spreadsheet program's error: mend the formula, and export the sheet again"
+    elif _NEGATIVE.fullmatch(cell):
+        help = f"if it is below zero, write `-{cell.strip('()-')}`"
     elif _DATE.fullmatch(cell):
         help = "a spreadsheet program may have made a date of it: type the number again"
     return _BadRow(f"`{cell}` in the column `{title}` is not a whole number", help)

@@ -60,6 +60,8 @@ class _Group:
 
     cards: int = 0
     copies: int = 0
+    unreadable: set[int] = field(default_factory=set)
+    """Columns with a cell that is no number, and so with no known sum."""
     tallies: defaultdict[int, _Tally] = field(default_factory=lambda: defaultdict(_Tally))
 
     def add(self, figures: dict[int, float], copies: int) -> None:
@@ -172,7 +174,7 @@ class _Sorter:
         return _Verdict.DOUBTFUL if is_odd else _Verdict.CARD
 
     def _compare(self, record: list[str], group: _Group) -> _Evidence:
-        found = _Evidence()
+        found, comparable = _Evidence(), self._read - group.unreadable
         for index, number in self._figures(record).items():
             tally, is_copies = group.tallies[index], index in self._columns.copies
             if (
@@ -187,7 +189,7 @@ class _Sorter:
                     found.sums += 1
                     found.telling += is_telling
                     found.counts_the_deck |= is_copies and group.cards > 1
-            elif index in self._read and (is_copies or not _is_average(number, tally, group)):
+            elif index in comparable and (is_copies or not _is_average(number, tally, group)):
                 found.misses += 1
                 found.too_small += number < max(tally.largest, 2 if is_copies else 0)
         return found
@@ -242,8 +244,10 @@ class _Sorter:
     def _add(self, record: list[str], groups: list[_Group]) -> None:
         counts = (how_many(cell_at(record, index)) for index in self._columns.copies)
         figures, copies = self._figures(record), next((count for count in counts if count is not None), 1)
+        unreadable = {index for index in self._read if cell_at(record, index) and index not in figures}
         for group in groups:
             group.add(figures, copies)
+            group.unreadable |= unreadable
 
     def _doubt(self, line: int, record: list[str]) -> Diagnostic:
         name = self._name(record)

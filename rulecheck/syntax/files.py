@@ -103,4 +103,6 @@ def _read_text(path: Path, where: Span) -> str:
         return text
     is_spreadsheet = path.suffix.lower() in (".xls", ".xlsb", ".ods", ".numbers")
     help = "save it as `.xlsx` or `.csv`" if is_spreadsheet else "save it as UTF-8"
-    raise error(Code.UNREADABLE_FILE, Span(Source(str(path))), "this is not a text file", help)
+    cause = "it is in no encoding that rulecheck reads" if match is None else "it holds a zero byte (NUL)"
+    message = "this is not a text file" if is_spreadsheet else f"this is not a text file: {cause}"
+    raise error(Code.UNREADABLE_FILE, Span(Source(str(path))), message, help)
