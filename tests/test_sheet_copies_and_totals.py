@@ -198,6 +198,8 @@ def test_a_row_of_totals_is_skipped(label, word, deck):
         (f"{COUNTED}/,Total,6", "A A B B B"),
         (f"{COUNTED}/Total: 5 cards,,", "A A B B B"),
         (f"{THREE}/Total,9/Average,3", "A B C"),
+        (f"{THREE}/Average,3/Total,9", "A B C"),
+        ("name,cost/Poor,1/Good,3/Average,2/Total,6", "Poor Good Average"),
         ("id,name,cost/1,A,1/2,B,5/Total,,6", "A B"),
         ("name,cost/Totals,6/A,1/B,5", "A B"),
         ("name,cost/A,1/B,5/Subtotal,6/C,3/Subtotal,3/Total,9", "A B C"),

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import takewhile
 
 from rulecheck.diagnostics import Code, Diagnostic
 from rulecheck.meaning.sheet_layout import Sheet, cell_at, place, vocabulary, words_of
@@ -122,7 +123,14 @@ class _Sorter:
                 if at == 0:
                     groups = [self._group(row[1] for i, row in enumerate(rows) if i not in suspects)]
                 verdict = self._judge(record, labels[at], groups, is_first=at == 0, is_last=at >= last)
-            elif is_below_total and at > last and not self._is_named(self._name(record)):
+                if verdict is not _Verdict.TOTAL and at >= last and (kept := self._above_statistics(cards)):
+                    group = self._group(card for _, card in kept)
+                    if (
+                        self._judge(record, labels[at], [group], is_first=False, is_last=True)
+                        is _Verdict.TOTAL
+                    ):
+                        cards, verdict = kept, _Verdict.TOTAL
+            elif is_below_total and at > last:
                 continue
             if verdict is _Verdict.CARD:
                 if at and line > rows[at - 1][0] + 1:
@@ -217,9 +225,16 @@ class _Sorter:
 
     def _is_footer(self, record: list[str], label: _Label) -> bool:
         """Whether the row may stand below the total of the whole sheet."""
-        words = set(words_of(self._name(record)))
-        is_statistic = bool(words & _STATISTICS) and words <= _STATISTICS | self._fillers
-        return is_statistic or label in (_Label.CERTAIN, _Label.MISSING)
+        return label in (_Label.CERTAIN, _Label.MISSING) or self._is_statistic(record)
+
+    def _is_statistic(self, record: list[str]) -> bool:
+        words = set(words_of(name := self._name(record)))
+        return bool(words & _STATISTICS) and words <= _STATISTICS | self._fillers and not self._is_named(name)
+
+    def _above_statistics(self, cards: list[Record]) -> list[Record]:
+        """If the last few are rows such as `Average`, the others."""
+        count = sum(1 for _ in takewhile(self._is_statistic, (card for _, card in reversed(cards))))
+        return cards[:-count] if count else []
 
     def _is_word(self, cell: str) -> bool:
         is_empty = cell.casefold() in _NOTHING
