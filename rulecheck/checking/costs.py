@@ -21,7 +21,7 @@ class Cost:
 
 
 def setup_cost(machine: Machine) -> int:
-    return 150 + 12 * sum(len(block.parts) for block in machine.blocks.values()) + 2 * len(machine.initial)
+    return 50 + 20 * sum(len(block.parts) for block in machine.blocks.values()) + 4 * len(machine.initial)
 
 
 class Meter:

@@ -16,10 +16,10 @@ from rulecheck.meaning.game import Game
 from rulecheck.python.stepping import StepTooLong
 
 Checked = tuple[Settings, Verdicts]
-_WORK = 2_500_000
+_WORK = 4_000_000
 _LONGEST_SEARCH = 20_000
 _SHORTEST_SEARCH = 300
-_SHARE_OF_A_PART = 0.1
+_SHARE_OF_A_PART = 0.05
 """Of the work, for a game that it cannot cover. That still tries many values of each option."""
 _SHARE_IN_VAIN = 0.1
 """Of the work, for large configurations that have no small neighbour."""
@@ -62,7 +62,7 @@ class _Sweep:
     def __init__(self, game: Game, space: Space, sample: Sequence[Checked], work: float) -> None:
         self.found = Swept()
         self._game, self._space, self._sample, self._work = game, space, sample, work
-        self._budget = Budget(work, max(200, 200 * work / _WORK))
+        self._budget = Budget(work, 280 * max(1, work / _WORK))
         self._search = max(FIRST_SEARCH, min(_LONGEST_SEARCH, work // space.total))
         self._tried: set[Key] = {key_of_settings(settings) for settings, _ in sample}
         self._known = set[object]().union(*(_findings(found) for _, found in sample))
