@@ -79,6 +79,12 @@ def test_a_few_large_configurations_get_all_the_engines(cli, write):
     assert (done.code, "Checked all 100 configurations." in done.out) == (0, True)
 
 
+def test_settings_past_a_limit_are_left_out(cli, write):
+    size = "state size: 0..1000000000 = 1000000000 - 999999999 * min(1, abs(target - 40))"
+    done = cli("check", write(TARGET, size, game("n = min(1, max(i for i in 1..size))")))
+    assert (done.code, done.words.endswith("1 of 100 configurations was not checked.")) == (0, True)
+
+
 def test_a_mistake_beyond_the_sample_names_its_settings(cli, write):
     done = cli("check", write(TARGET, "let share = 1 / abs(target - 50)", game("n = share")))
     assert (done.code, "target = 50" in done.err) == (2, True)

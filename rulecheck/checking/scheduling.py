@@ -1,7 +1,6 @@
 """Decides which of a game's configurations are worked on, and how hard, going by what the first ones took."""
 
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,13 +13,11 @@ from rulecheck.checking.investigation import FIRST_SEARCH, glance, investigate
 from rulecheck.checking.result_cache import Options, remembered, text_key
 from rulecheck.checking.results import Result
 from rulecheck.checking.stops import verdicts_of
-from rulecheck.checking.sweep import Checked, Swept, sweep, sweep_allowance, unless_too_large
+from rulecheck.checking.sweep import Checked, Swept, sweep, sweep_allowance, unasked
 from rulecheck.checking.theorems import Theorems
 from rulecheck.checking.verdicts import Verdicts
-from rulecheck.diagnostics import PastLimit
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
-from rulecheck.python.stepping import StepTooLong
 from rulecheck.syntax import nodes as n
 from rulecheck.work.jobs import Job, Outcome
 
@@ -131,7 +128,7 @@ class Schedule:
                 return
 
     def _in_full(self, wanted: list[Settings], more: list[Checked]) -> Waves:
-        outcomes = yield [partial(_if_possible, self._game, s, self._later_job(s)) for s in wanted]
+        outcomes = yield [partial(_if_possible, s, self._later_job(s)) for s in wanted]
         more += [self._take(settings, o) for settings, o in zip(wanted, outcomes, strict=True) if o.latest]
 
     def _more_theorems(
@@ -159,11 +156,11 @@ def _settle_quickly(game: Game, batch: list[Settings], options: Options) -> Iter
     return remembered(repr((text_key(game), batch)), options, all, work)
 
 
-def _if_possible(game: Game, settings: Settings, job: Job) -> Iterator[Verdicts]:
-    """A configuration that is past a limit is left out, since nobody asked for it."""
-    with suppress(PastLimit, StepTooLong):
-        if unless_too_large(game, settings, 0):
-            yield from job()
+def _if_possible(settings: Settings, job: Job) -> Iterator[Verdicts]:
+    """Gives only the last word, so that a job which meets a limit leaves nothing."""
+    with unasked(settings):
+        *_, found = job()
+        yield found
 
 
 def _decide_theorems(game: Game, batch: list[Settings], options: Options) -> Iterator[list[list[Result]]]:

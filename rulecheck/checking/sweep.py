@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
 
@@ -24,6 +25,8 @@ _SHARE_OF_A_PART = 0.05
 _SHARE_IN_VAIN = 0.1
 """Of the work, for large configurations that have no small neighbour."""
 _MOST_MISSES = 3
+_PAST_A_LIMIT = 100_000
+"""The charge for a configuration that is refused, which can take long to find out."""
 
 
 @dataclass
@@ -102,8 +105,10 @@ class _Sweep:
 
     def _try(self, settings: Settings, search: float) -> tuple[bool, float]:
         """Whether it was settled, and at what cost."""
-        found = unless_too_large(self._game, settings, search)
-        cost = found.cost.total if found else _LONGEST_SEARCH
+        found = None
+        with unasked(settings):
+            found = glance(self._game, settings, search)
+        cost = found.cost.total if found else _PAST_A_LIMIT
         self._budget.spend(cost)
         if found is None:
             return False, cost
@@ -115,19 +120,17 @@ class _Sweep:
         return found.is_settled, cost
 
 
-def unless_too_large(game: Game, settings: Settings, search: float) -> Verdicts | None:
-    """Nobody asked for these settings, so a mistake that needs them must name them."""
+@contextmanager
+def unasked(settings: Settings) -> Iterator[None]:
+    """Settings that nobody asked for are left out if past a limit, and named if they show a mistake."""
     try:
-        return glance(game, settings, search)
-    except (PastLimit, StepTooLong):
-        return None
+        with suppress(PastLimit, StepTooLong):
+            yield
     except RulesError as problem:
-        if all(mistake.code is Code.TOO_LARGE for mistake in problem.diagnostics):
-            return None
-        named = ", ".join(f"{name} = {spell(value)}" for name, value in settings.items())
-        raise RulesError(
-            *(replace(m, help=f"{m.help} (with {named})") for m in problem.diagnostics)
-        ) from None
+        if any(mistake.code is not Code.TOO_LARGE for mistake in problem.diagnostics):
+            named = ", ".join(f"{name} = {spell(value)}" for name, value in settings.items())
+            mistakes = (replace(each, help=f"{each.help} (with {named})") for each in problem.diagnostics)
+            raise RulesError(*mistakes) from None
 
 
 def _findings(found: Verdicts) -> set[object]:
