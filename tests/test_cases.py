@@ -14,8 +14,12 @@ def title(case):
 
 @pytest.mark.parametrize("case", CHECKS, ids=title)
 def test_check_gives_the_known_verdicts(case, cli, replay):
-    run = cli("check", CASES / case["file"], *case.get("args", "").split(), "--json")
-    results = run.json["results"]
+    assert_known_verdicts(case, CASES, cli, replay)
+
+
+def assert_known_verdicts(case, folder, cli, replay):
+    run = cli("check", folder / case["file"], *case.get("args", "").split(), "--json")
+    results = run.json.get("results", [])
     statuses = {}
     for result in results:
         statuses.setdefault(result["check"], set()).add(result["status"])
@@ -26,6 +30,7 @@ def test_check_gives_the_known_verdicts(case, cli, replay):
     assert [name for name in case.get("never_violated", []) if "violated" in statuses[name]] == []
 
     violations = [result for result in results if result["status"] == "violated"]
+    assert set(case.get("found", [])) <= {result["check"] for result in violations}
     for name, configurations in case.get("violated_in", {}).items():
         assert [result["config"] for result in violations if result["check"] == name] == configurations
     for name, steps in case.get("steps", {}).items():

@@ -18,6 +18,8 @@ FILES = [
     for folder in ("spec", "tests/cases", "tests/games")
     if (ROOT / folder).exists()
     for file in main_files(ROOT / folder)
+    # These cannot be played: their first step is past a limit.
+    if not file.stem.endswith("_from_state")
 ]
 
 
