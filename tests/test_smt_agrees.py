@@ -24,8 +24,8 @@ from rulecheck.smt.steps import ENTRY, TransitionSystem
 
 ROOT = Path(__file__).parents[1]
 FILES = [file for folder in ("spec", "tests/cases", "tests/games") for file in main_files(ROOT / folder)]
-# These cannot be played: their first step is past a limit.
-FILES = [file for file in FILES if not file.stem.endswith("_from_state")]
+# These have no two steps to compare: the first is past a limit, or ends the game.
+FILES = [file for file in FILES if not file.stem.endswith(("_from_state", "_fits_nowhere"))]
 
 
 class GaveUp(Exception):
@@ -63,7 +63,7 @@ def holds(table, contents, slots):
         kinds = kinds_of(table)
         values = [
             runtime.copies(kinds, values[start : start + len(kinds)])
-            for start in range(0, table.size, max(1, len(kinds)))
+            for start in range(0, table.size, len(kinds))
         ]
     return t.every(equal(contents.read(t.const(row)), values[row]) for row in range(length_of(table)))
 
