@@ -23,7 +23,7 @@ class Budget:
     """Counts work, so that runs repeat exactly. Processor time is a net for games with very slow steps."""
 
     timeouts = 0
-    """How often, in this process, the clock has stopped work that had budget left."""
+    """How often, in this process, the clock or the memory has stopped work that had budget left."""
 
     def __init__(self, work: float, seconds: float) -> None:
         self._work = work

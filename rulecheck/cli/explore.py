@@ -82,7 +82,9 @@ def _show(out: Console, census: Census, depth: int | None, memory: int) -> None:
             for result, share in sorted(census.odds.items())
         ]
         show_table(out, ["Result", "Odds", "Exactly"], rows)
-    if census.stopped == "memory":
+    if census.obstacle:
+        say(out, f"Stopped early: {census.obstacle}. A `--depth` may keep it within bounds.", "yellow")
+    elif census.stopped == "memory":
         say(
             out,
             f"Stopped at the cap of {memory:,} MB. Raise it with `--memory`, or give a `--depth`.",

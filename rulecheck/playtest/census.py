@@ -10,6 +10,8 @@ from rulecheck.machine.program import Machine
 from rulecheck.wasm.engine import NativeEngine, Outgrown
 from rulecheck.wasm.exhaustive import KERNEL, NativeSearch
 
+_NO_MEMORY = "the system has no more memory to give"
+
 
 @dataclass
 class Census:
@@ -18,6 +20,8 @@ class Census:
     """Every position within this many steps is counted."""
     stopped: str | None = None
     """Why it did not get to the end: `memory` or `interrupted`."""
+    obstacle: str | None = None
+    """What stopped it for `memory`, if the cap that it was given did not."""
     is_whole: bool = False
     """Whether these are all the positions of the game."""
     can_loop: bool | None = None
@@ -57,10 +61,13 @@ def take_census(machine: Machine, depth: int | None, memory: int, progress: Call
             listing = NativeSearch(NativeEngine(machine, kernel=KERNEL), memory, keeps_edges=True)
             listing.extend(depth, goes_on)
             _count_along_edges(census, listing, depth, goes_on)
-    except Outgrown:
+        census.obstacle = _NO_MEMORY if listing.was_refused else None
+    except Outgrown as limit:
         if not listing.explored:
             raise
-        census.stopped = "memory"
+        census.stopped, census.obstacle = "memory", str(limit)
+    except MemoryError:
+        census.stopped, census.obstacle = "memory", _NO_MEMORY
     except KeyboardInterrupt:
         census.stopped = "interrupted"
     census.seconds = perf_counter() - start

@@ -21,6 +21,7 @@ from rulecheck.wasm.layout import MOST_CELLS
 from rulecheck.wasm.steps import Records
 
 _MEMORY = 1_000 << 20
+_FIRST_ARCHIVE, _LARGEST_ARCHIVE = 8 << 20, 200 << 20
 _MOST_HEADINGS = 200
 _MOST_SAMPLES = 600
 _SAMPLED_SLOTS = 40_000_000
@@ -43,10 +44,9 @@ class GuidedSearch:
             machine, Records.FIRSTS, kernel, list(self._headings), is_metered=True
         )
         native.set(cells=native.reserve(24 * MOST_CELLS), cell_table=native.reserve(4 << 17))
-        native.set(archive=(archive := native.reserve(200 << 20)), archive_end=archive + (200 << 20))
         native.set(visits=native.reserve(8 << 16), most_steps=LONGEST_PLAY)
         self._events = self._name_events()
-        self._effort = 100
+        self._effort, self._archived = 100, 0
 
     def list_positions(self, budget: Budget, more: Budget) -> None:
         """Searches nearest first. `more` is spent as well if the search is catching up with what it finds."""
@@ -60,6 +60,8 @@ class GuidedSearch:
                 )
             finally:
                 self._note_listed(found)
+            # Like the clock, a short memory makes this a result that another run might better.
+            Budget.timeouts += found.was_refused
             if found.is_complete:
                 self._note_loops(found, more)
 
@@ -73,6 +75,7 @@ class GuidedSearch:
                 native.set(shortest_loop=LONGEST_PLAY if ENDLESS in goals else 0)
                 for place, served in enumerate(self._headings.values()):
                     native.bytes[native.at["headings"] + place] = not goals.isdisjoint(served)
+                self._extend_archive()
                 fuel = native.fuel_used
                 native.call("scout", 1, self._effort)
                 self._effort *= (
@@ -109,6 +112,14 @@ class GuidedSearch:
             found[block] = [native.state_at(start, block, tables) for start in distinct.values()]
         native.set(samples=0, last_sampled=0, most_steps=LONGEST_PLAY)
         return {block: samples for block, samples in found.items() if samples}
+
+    def _extend_archive(self) -> None:
+        """The plays so far stay where they are, and new ones go to a fresh stretch as large again."""
+        native = self._native
+        size = min(max(_FIRST_ARCHIVE, self._archived), _LARGEST_ARCHIVE - self._archived)
+        if size and native["archive_end"] - native["archive"] < _FIRST_ARCHIVE // 2:
+            native.set(archive=(start := native.reserve(size)), archive_end=start + size)
+            self._archived += size
 
     def _may_go_on(self, budget: Budget) -> bool:
         budget.spend(self._native.fuel_since_asked() / _FUEL_PER_UNIT + 0.2)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+from rulecheck.budget import tells_of_no_memory
 from rulecheck.diagnostics import PastLimit
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.limits import MOST_OPTIONS
@@ -68,7 +69,9 @@ def require_seats(machine: Machine) -> None:
 
 
 def assembled(text: str) -> bytes:
-    return bytes(_wasmtime()[0].wat2wasm(text))
+    import wasmtime
+
+    return bytes(wasmtime.wat2wasm(text))
 
 
 class NativeEngine:
@@ -99,7 +102,10 @@ class NativeEngine:
             if "too many" not in str(problem) and "too large" not in str(problem):
                 raise
             raise Outgrown("the rules are too large for the fast engine") from None
-        self._exports = self._wasmtime.Instance(self._store, module, []).exports(self._store)
+        try:
+            self._exports = self._wasmtime.Instance(self._store, module, []).exports(self._store)
+        except self._wasmtime.WasmtimeError as problem:
+            raise (MemoryError() if tells_of_no_memory(str(problem)) else problem) from None
         self._memory = self._exports["memory"]
         self.bytes = self._view()
 
@@ -141,12 +147,17 @@ class NativeEngine:
         ctypes.memset(ctypes.addressof(ctypes.c_char.from_buffer(self.bytes, address)), 0, size)
 
     def reserve(self, size: int) -> int:
-        """Zeroed memory, which takes no room until it is written."""
-        address = len(self.bytes)
+        """Zeroed memory at the end. Windows and `ulimit -d` count it at once, so ask only for what is due.
+
+        Raises `MemoryError` if the system refuses.
+        """
+        address, pages = len(self.bytes), size // PAGE + 1
+        if address + pages * PAGE > MOST_BYTES:
+            raise Outgrown("the fast engine has no more room")
         try:
-            self._memory.grow(self._store, size // PAGE + 1)
+            self._memory.grow(self._store, pages)
         except self._wasmtime.WasmtimeError:
-            raise Outgrown("there is no more memory to be had") from None
+            raise MemoryError from None
         self.bytes = self._view()
         return address
 

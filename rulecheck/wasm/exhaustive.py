@@ -4,45 +4,54 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import lcm
 
-from rulecheck.wasm.engine import TOO_MANY_LAPS, NativeEngine, Outgrown, most_bytes
+from rulecheck.wasm.engine import MOST_BYTES, TOO_MANY_LAPS, NativeEngine, Outgrown, most_bytes
 from rulecheck.wasm.layout import BATCH, FAULTED, FULL, NO_FAULT, OVERFLOWED, PAUSED, UNEVEN, WAY_OUT
+from rulecheck.wasm.regions import Regions
 
 KERNEL = ("begin_listing", "expand", "spread", "option_to", "outcome_of")
 _ENDS = 1 << 18
+_FIRST_ROOM = 64
+
+
+def _grown(room: int, needed: int, most: int) -> int:
+    """Half as much again each time, so that all the moving costs little beside the search."""
+    return room if needed <= room else min(most, max(needed, room + room // 2))
 
 
 class NativeSearch:
     """With `keeps_edges` it keeps the graph. Without, it counts plays and odds while the layers allow."""
 
     def __init__(self, engine: NativeEngine, memory: int, keeps_edges: bool) -> None:
+        """The tables start small, and grow to at most `memory` bytes in all."""
         self._engine, stride = engine, engine.at["stride"]
         self.depth = 0
         """Every position within this many steps has been found."""
         self.is_full = False
+        self.was_refused = False
+        """Whether it is full because the system has less memory to give than was asked for."""
         self.plays = 0
         self.odds: dict[str, Fraction] = {}
         self._scale, self._most_flows = 1, 0
-        memory = min(memory, most_bytes() - len(engine.bytes) - (8 << 20))
+        room = max(1 << 20, most_bytes() - len(engine.bytes) - (8 << 20))
+        self._is_cramped, memory = room < memory and most_bytes() < MOST_BYTES, min(memory, room)
         spare = memory // 2 if keeps_edges else memory // 8
-        tables = (
-            (bits, min((memory - spare - (4 << bits)) // (stride + 17 * keeps_edges), (4 << bits) // 5))
+        fitting = (
+            min((memory - spare - (4 << bits)) // (stride + 17 * keeps_edges), (4 << bits) // 5)
             for bits in range(8, 30)
         )
-        bits, self._most = max(tables, key=lambda table: table[1])
-        self._most = max(1, self._most)
-        engine.set(positions=engine.reserve(stride * self._most + 16), table=engine.reserve(4 << bits))
-        engine.set(batch=engine.reserve(BATCH * (stride + 32)), most_positions=self._most, bits=8)
+        self._most = max(1, *fitting)
+        self._keeps_edges, self._spare = keeps_edges, spare
+        engine.set(batch=engine.reserve(BATCH * (stride + 32)), bits=8, most_positions=0, most_edges=0)
         engine.set(number_bits=self._most.bit_length(), is_layered=not keeps_edges, unit=1, limbs=1)
         if keeps_edges:
-            engine.set(
-                links=engine.reserve(16 * self._most + 16), edges=engine.reserve(spare), most_edges=spare // 8
-            )
+            self._regions = Regions(engine, "positions", "links", "edges", "table")
+            self._hold_edges(_FIRST_ROOM)
         else:
-            engine.set(
-                flows=engine.reserve(spare // 2), next_flows=engine.reserve(spare // 2), flow_room=spare // 2
-            )
-            engine.set(ends=(ends := engine.reserve(_ENDS)), ends_end=ends + _ENDS)
+            engine.set(ends=(ends := engine.reserve(_ENDS)), ends_end=ends + _ENDS, flow_room=0)
+            self._regions = Regions(engine, "positions", "table", "flows", "next_flows")
+            self._hold_flows(_FIRST_ROOM)
             engine.bytes[engine["flows"]] = engine.bytes[engine["flows"] + 4] = 1
+        self._hold_positions(_FIRST_ROOM)
         status = engine.call("begin_listing")
         if status == FAULTED:
             self.plays, self.odds = 1, {engine.result(engine["fault"] << 3 | 4): Fraction(1)}
@@ -86,6 +95,8 @@ class NativeSearch:
         engine = self._engine
         while not (self.is_complete or self.is_full or self.depth == most_depth) and goes_on():
             reason = engine.call("expand", effort)
+            while reason == FULL and self._make_room():
+                reason = engine.call("expand", effort)
             if reason < 0:
                 raise Outgrown(TOO_MANY_LAPS)
             if reason in (UNEVEN, OVERFLOWED):
@@ -139,6 +150,42 @@ class NativeSearch:
                 return None
         return bytes(self._engine.bytes[marks : marks + self.positions])
 
+    def _make_room(self) -> bool:
+        """For the steps from the next position. Gives whether there is room now."""
+        engine, count = self._engine, self._engine["awkward"]
+        try:
+            if not self._hold_positions(self.positions + count) or (
+                self._keeps_edges and not self._hold_edges(engine["edge_count"] + count + 1)
+            ):
+                self.was_refused = self._is_cramped
+                return False
+            flows = 8 * engine["limbs"] * (self.positions + count - engine["layer_end"])
+            engine.set(is_layered=self.is_layered and self._hold_flows(flows))
+        except MemoryError:
+            self.was_refused = True
+            return False
+        return True
+
+    def _hold_positions(self, count: int) -> bool:
+        engine = self._engine
+        room = _grown(engine["most_positions"], count, self._most)
+        bits = next(bits for bits in range(8, 30) if 5 * room <= 4 << bits)
+        self._regions.grow(positions=engine.at["stride"] * room + 16, links=16 * room + 16, table=4 << bits)
+        engine.set(most_positions=room, most_bits=bits)
+        return count <= room
+
+    def _hold_edges(self, count: int) -> bool:
+        room = _grown(self._engine["most_edges"], count, self._spare // 8)
+        self._regions.grow(edges=8 * room)
+        self._engine.set(most_edges=room)
+        return count <= room
+
+    def _hold_flows(self, size: int) -> bool:
+        room = _grown(self._engine["flow_room"], size, self._spare // 2)
+        self._regions.grow(flows=room, next_flows=room)
+        self._engine.set(flow_room=room)
+        return size <= room
+
     def _flow_sizes(self) -> tuple[int, int]:
         engine = self._engine
         sizes = engine["layer_end"] - engine["layer_start"], self.positions - engine["layer_end"]
@@ -153,7 +200,7 @@ class NativeSearch:
             lcm(engine["unit"], engine["awkward"]) if reason == UNEVEN else engine["unit"],
             engine["limbs"],
         )
-        if unit >= 2**31 or (reason == OVERFLOWED and 2 * max(size, next_size) > engine["flow_room"]):
+        if unit >= 2**31 or (reason == OVERFLOWED and not self._hold_flows(2 * max(size, next_size))):
             engine.set(is_layered=False)
             return
         engine.set(next=engine["layer_start"], unit=unit, overflow=0)
@@ -166,9 +213,8 @@ class NativeSearch:
             engine.set(limbs=2 * limbs)
 
     def _swap_flows(self, used: int) -> None:
-        engine = self._engine
-        engine.clear(engine["flows"], used)
-        engine.set(flows=engine["next_flows"], next_flows=engine["flows"])
+        self._engine.clear(self._engine["flows"], used)
+        self._regions.swap("flows", "next_flows")
 
     def _next_layer(self) -> None:
         engine = self._engine

@@ -3,6 +3,7 @@
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import comb, perm
 
 from rulecheck.machine import flow
 from rulecheck.machine.program import LOST, WON, Machine, Turn
@@ -17,6 +18,7 @@ OPTION_ROOM = 1 << 20
 SMALL_SPREAD = 1 << 14
 """Numbers that span no more than this are counted in a table, not compared one by one."""
 _MEGABYTE = 1 << 20
+_LARGEST_STORE = 96 * _MEGABYTE
 FORMATS = {1: "b", 2: "h", 4: "i", 8: "q"}
 
 # The numbers that the kernel and the host agree on.
@@ -46,6 +48,26 @@ def has_turns(machine: Machine) -> bool:
 
 def _aligned(size: int) -> int:
     return (size + 7) // 8 * 8
+
+
+def _store_size(machine: Machine) -> int:
+    """Room for every list that the state can hold. It is doubled, since sampling stops at half way."""
+    needed = sum(_all_values(shape)[1] for shape in {table.shape for table in machine.tables})
+    return min(_LARGEST_STORE, _MEGABYTE + 2 * needed)
+
+
+def _all_values(shape: Shape) -> tuple[int, int]:
+    """How many values have a shape, and the bytes to keep them all. It stops counting at a full store."""
+    if not isinstance(shape, Many):
+        return shape.count, 0
+    kinds, size = _all_values(shape.item)
+    count = 1
+    for length in range(1, shape.most + 1):
+        lists = kinds**length if shape.copies > 1 else (comb if shape.ascending else perm)(kinds, length)
+        count, size = count + lists, size + lists * (24 + 8 * length)
+        if not lists or size >= _LARGEST_STORE:
+            break
+    return count, size
 
 
 @dataclass(frozen=True)
@@ -79,7 +101,7 @@ class Layout:
         )
         self._reserve(order_links=4 << 16, order_children=4 * machine.players << 16)
         self._reserve(options=8 * OPTION_ROOM + 8, weights=4 * OPTION_ROOM, pile=16 * _MEGABYTE)
-        self._reserve(arena=32 * _MEGABYTE, store=96 * _MEGABYTE)
+        self._reserve(arena=32 * _MEGABYTE, store=_store_size(machine))
         self.at |= {"faulted": FAULTED, "too_long": TOO_LONG, "choice": CHOICE, "weighted": WEIGHTED}
         self.at |= {
             "paused": PAUSED,

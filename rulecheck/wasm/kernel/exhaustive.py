@@ -112,7 +112,7 @@ def expand(effort: int) -> int:
     """Explores positions from `g.next` up to `g.layer_end`. Gives a reason from `at` for stopping.
 
     While `g.is_layered`, every step has led to the next layer, and plays and chances flow along with the
-    search.
+    search. `g.awkward` is left with the number of options for which a table or `g.unit` was too small.
     """
     while g.next < g.layer_end:
         node = g.next
@@ -122,14 +122,18 @@ def expand(effort: int) -> int:
         g.moment = node + 1 << 24
         rules.claims()
         count = rules.options()
-        if g.count + count > g.most_positions or (g.links and g.edge_count + count >= g.most_edges):
+        if (
+            g.count + count > g.most_positions
+            or (g.links and g.edge_count + max(count, 0) >= g.most_edges)
+            or (g.is_layered and 8 * g.limbs * (g.count + count - g.layer_end) > g.flow_room)
+        ):
+            g.awkward = max(count, 0)
             return at.full
         if g.is_layered and count > 0 and g.unit % count:
             g.awkward = count
             return at.uneven
-        g.is_layered &= 8 * g.limbs * (g.count + count - g.layer_end) <= g.flow_room
         while 5 * (g.count + count) > 4 << g.bits:
-            rehash(g.bits + (2 if g.bits < 19 else 1))
+            rehash(min(g.most_bits, g.bits + (2 if g.bits < 19 else 1)))
         if g.links:
             u32[g.links + 16 * node + 8], u32[g.links + 16 * node + 12] = g.edge_count, block()
         if count > 0:
