@@ -68,9 +68,16 @@ class Explorer:
 
         self._referee.budget, self._rounds = budget, self._rounds + 1
 
+        # Among the integers that it draws, Hypothesis mixes constants from whatever source files are loaded,
+        # and keeps a list of them in the current folder. Truth values are left alone.
+        def number(bits: int) -> st.SearchStrategy[int]:
+            digits = st.tuples(*[st.booleans()] * bits)
+            return digits.map(lambda drawn: sum(digit << place for place, digit in enumerate(drawn)))
+
         # Hypothesis can draw only so much for one test, so it draws the opening and a seed draws the rest.
         @hypothesis.seed(self._rounds)
         @hypothesis.settings(
+            backend="hypothesis",
             max_examples=most_plays,
             deadline=None,
             database=None,
@@ -80,7 +87,7 @@ class Explorer:
             suppress_health_check=list(hypothesis.HealthCheck),
             verbosity=hypothesis.Verbosity.quiet,
         )
-        @hypothesis.given(st.lists(st.integers(0, 255), max_size=12), st.integers(0, 2**32))
+        @hypothesis.given(st.lists(number(8), max_size=12), number(12))
         def one_play(opening: list[int], seed: int) -> None:
             if budget.is_spent:
                 raise _Enough

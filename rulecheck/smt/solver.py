@@ -18,7 +18,7 @@ _MOST_TRIES = 150
 _VALUES_AT_ONCE = 100
 _LINES_PER_UNKNOWN = 5
 # Z3's older arithmetic solver takes about two thirds of the time on these small, bounded problems.
-_OPTIONS = "(reset)(set-option :produce-unsat-cores true)(set-option :smt.arith.solver 2)"
+_OPTIONS = "(set-option :produce-unsat-cores true)(set-option :smt.arith.solver 2)"
 
 
 class Search(Protocol):
@@ -62,14 +62,13 @@ class Solver:
         """`spend` is told of the work done, in units of about a thousandth of a second. It may raise."""
         import z3
 
-        self._z3, self._context = z3, z3.Context()
+        self._z3 = z3
         self.spend, self.effort, self._cache = spend, effort, cache or Cache()
         self._answers: dict[object, Answer] = {}
-        self._work, self._made = 0, made_so_far()
+        self._made = made_so_far()
         self.most_unknowns = float("inf")
         """It gives up at once on a larger question."""
         self._helper: Solver | None = None
-        self._run(_OPTIONS)
 
     def refute(
         self, goal: Term, given: Sequence[Term], top: Tier = Tier.EXACT, watched: Sequence[Term] = ()
@@ -181,30 +180,32 @@ class Solver:
         return reply
 
     def _work_out(self, script: str, asked: Sequence[Term], has_hints: bool, writer: Writer) -> _Reply:
-        try:
-            said = self._run(f"(push){script}(get-info :rlimit)")
-            verdict, work, numbers = said.split()[0], int(re.findall(r"\d+", said)[-1]), []
-            if verdict == "unsat" and has_hints:
-                numbers = sorted(map(int, re.findall(r"\d+", self._run("(get-unsat-core)"))))
-            # Each request sets the model up afresh, so many values are asked for as the digits of one number.
-            for start in range(0, len(asked) if verdict == "sat" else 0, _VALUES_AT_ONCE):
-                numbers += self._values(asked[start : start + _VALUES_AT_ONCE], writer)
-        finally:
-            self._run("(pop)")
-        spent, self._work = work - self._work, work
-        return _Reply(verdict, numbers, min(spent, self.effort))
+        # Earlier questions in a context change Z3's work and its models, even after `pop` or `reset`, and
+        # a cache skips some of them.
+        context = self._z3.Context()
 
-    def _values(self, terms: Sequence[Term], writer: Writer) -> list[int]:
-        code, values = "0", []
-        for term in reversed(terms):
-            code = f"(+ {writer.number(term)} (* {term.high - term.low + 1} {code}))"
-        number = int(re.sub(r"[()\s]", "", self._run(f"(eval {code} :completion true)")))
-        for term in terms:
-            number, digit = divmod(number - term.low, term.high - term.low + 1)
-            values.append(term.low + digit)
-        assert number == 0, "a term has left its bounds"
-        return values
+        def run(commands: str) -> str:
+            reply: str = self._z3.Z3_eval_smtlib2_string(context.ref(), commands)
+            return reply
 
-    def _run(self, commands: str) -> str:
-        reply: str = self._z3.Z3_eval_smtlib2_string(self._context.ref(), commands)
-        return reply
+        # `push` selects the incremental solver, which spends no time on preparing a small question.
+        said = run(f"{_OPTIONS}(push){script}(get-info :rlimit)")
+        verdict, work, numbers = said.split()[0], int(re.findall(r"\d+", said)[-1]), []
+        if verdict == "unsat" and has_hints:
+            numbers = sorted(map(int, re.findall(r"\d+", run("(get-unsat-core)"))))
+        # Each request sets the model up afresh, so many values are asked for as the digits of one number.
+        for start in range(0, len(asked) if verdict == "sat" else 0, _VALUES_AT_ONCE):
+            numbers += _values(asked[start : start + _VALUES_AT_ONCE], writer, run)
+        return _Reply(verdict, numbers, min(work, self.effort))
+
+
+def _values(terms: Sequence[Term], writer: Writer, run: Callable[[str], str]) -> list[int]:
+    code, values = "0", []
+    for term in reversed(terms):
+        code = f"(+ {writer.number(term)} (* {term.high - term.low + 1} {code}))"
+    number = int(re.sub(r"[()\s]", "", run(f"(eval {code} :completion true)")))
+    for term in terms:
+        number, digit = divmod(number - term.low, term.high - term.low + 1)
+        values.append(term.low + digit)
+    assert number == 0, "a term has left its bounds"
+    return values
