@@ -34,6 +34,11 @@ SAFE = {
     "a revealed fact": f"{DEAL}; reveal Ace in hand[P1]; {ASK_IF_ACE}",
     "a hand shown to one": f"{DEAL}; reveal hand[P1] to P2; P2 chooses c in Card where c not in hand[P1]",
     "the last hidden zone": f"{DEAL}; move all from deck to hand[P2]; {ASK_IF_ACE}",
+    "a secret branch inside together": (
+        "together for p in Player:;     p secretly chooses k in 0..1;     if k == 1:; "
+        "        p secretly chooses m in 1..2"
+    ),
+    "one question from two lines": f"{DEAL}; {ASK_IF_ACE}; else:;     P1 chooses k in 1..2",
     "simultaneous picks, afterwards": (
         "together for p in Player:;     p chooses k in 0..2;     bid[p] = k; P2 chooses m in 0..bid[P1]"
     ),
@@ -46,6 +51,21 @@ LEAKS |= {
     "a face-up card that is put back": (
         "move all from deck to table; P1 secretly chooses card in table; "
         f"move card from table to aside; move card from aside to table; {FOLLOW}"
+    ),
+    "another question": (
+        f"{DEAL}; if Ace in hand[P1]:;     P2 chooses k in 1..2; else:;     P2 chooses m in 1..2"
+    ),
+    "a secret branch that rejoins": (
+        f"{DEAL}; state k: 1..2 = 1; if Ace in hand[P1]:;     k = 2;     roll a in 1..2; "
+        "else:;     roll b in 1..2; P2 chooses m in 1..k"
+    ),
+    "a face-up card that is moved and counted": (
+        "move all from deck to table; P1 secretly chooses card in table; move card from table to aside; "
+        "let is_ace = Ace in aside; move all from aside to table; P2 chooses k in 1..2 where k == 1 or is_ace"
+    ),
+    "plays of different lengths": (
+        "together for p in Player:;     p secretly chooses k in bid[P1]..1;     bid[p] = k; "
+        "    repeat k times:;         p secretly chooses m in 1..2"
     ),
     "a card shown to its holder": f"{LAID}; reveal card to P1; {FOLLOW}",
 }

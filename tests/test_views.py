@@ -79,6 +79,71 @@ def test_who_can_tell_two_plays_apart(lines, one, other, players):
     assert who_can_tell(after(first, *one), after(first, *other)) == players
 
 
+PASSING = """
+    define mine(p: Player) = [c for c in hand[p] where c != Queen]
+    rule ask(p: Player, among: Card[]) -> Card:
+        p chooses c in among
+        return c
+    rule best_of(held: zone of Card) -> Card:
+        return first(c for c in held where c == King)
+"""
+
+
+@pytest.mark.parametrize(
+    ("lines", "players"),
+    [
+        ("let held = hand[P1]; P1 chooses c in held", ["P1"]),
+        ("let c = ask(P1, hand[P1])", ["P1"]),
+        ("let c = ask(P2, mine(P1))", ["P1", "P2"]),
+        ("P1 chooses c in mine(P1) + table", ["P1"]),
+        ("P1 chooses c in Card where c != Queen and c in hand[P1]", ["P1"]),
+        ("let top = best_of(hand[P1]); P1 chooses c in [Ace, top]", ["P1"]),
+        ("state kept: Card = Ace; kept = best_of(hand[P1]); P1 chooses c in [Ace, kept]", ["P1"]),
+        (
+            "state kept: Card = best_of(hand[P1]); kept = King; P1 chooses c in [Ace, kept]",
+            ["P1", "P2", "P3"],
+        ),
+        ("state q: Player = P1; let held = hand[q]; q = P3; P2 chooses c in held", ["P1", "P2"]),
+        ("for held in subsets(hand[P1], 3..3):;     P1 chooses c in held", ["P1"]),
+        ("P2 chooses c in [c for q in Player for c in hand[q]]", ["P2"]),
+        ("P1 chooses c in Card - hand[P2]", ["P1", "P2", "P3"]),
+    ],
+)
+def test_a_pick_is_as_hidden_as_its_options_however_they_reach_it(lines, players):
+    body = "".join(f"    {line}\n" for line in f"move all from deck to hand[P1]; {lines}; {WAIT}".split("; "))
+    first = start(TABLE, PASSING, f"play:\n{body}    tie", players=3)
+    assert who_can_tell(first.apply("Ace"), first.apply("King")) == players
+
+
+@pytest.mark.parametrize(
+    ("one_way", "other_way"),
+    [
+        ("roll a in 1..2", "roll b in 1..2"),
+        ("P1 chooses a in 1..2", "P1 chooses b in 1..3"),
+        ("P2 chooses a in [1, 2]", "P2 chooses a in [2, 1]"),
+        ("P1 secretly chooses a in 1..2", "P1 secretly chooses b in [1, 7]"),
+    ],
+)
+def test_a_view_does_not_say_which_line_ran(one_way, other_way):
+    first = begin(f"P1 secretly chooses k in 1..2; if k == 1:;     {one_way}; else:;     {other_way}")
+    assert who_can_tell(first.apply(1), first.apply(2)) == ["P1"]
+    assert who_can_tell(after(first, 1, 1), after(first, 2, 1)) == ["P1"]
+
+
+def test_a_piece_that_is_seen_to_pass_is_in_the_story():
+    lines = "draw from deck to hand[P1]; move all from hand to table; move all from table to hand[P2]"
+    assert begin(lines).apply("Ace").view("P3").story[1:] == [
+        "moved from hand to table: Ace",
+        "moved from table to hand[P2]: Ace",
+    ]
+
+
+def test_any_write_ends_a_reveal():
+    assert seen(begin("reveal code; code = 4"), "code") == ["?"] * 3
+    lines = "move Ace from deck to hand[P1]; reveal hand[P1]; move Ace from hand[P1] to hand[P1]"
+    assert seen(begin(lines), "hand[P1]") == [["Ace"], ["?"], ["?"]]
+
+
 def test_the_story_names_a_card_only_to_those_who_saw_it():
     position = begin("draw from deck to hand[P1]").apply("Queen")
     assert ["Queen" in story for story in stories(position)] == [True, False, False]
@@ -138,6 +203,27 @@ def test_simultaneous_choices_are_shown_once_all_are_made():
 def test_secret_simultaneous_choices_stay_secret():
     first = begin("together for p in Player:;     p secretly chooses k in 1..9;     plan[p] = k")
     assert who_can_tell(after(first, 7, 3, 5), after(first, 2, 3, 5)) == ["P1"]
+
+
+def test_the_number_of_secret_steps_in_anothers_part_does_not_show():
+    lines = "together for p in Player:;     p secretly chooses k in 0..1;     repeat k times:"
+    first = begin(f"{lines};         p secretly chooses m in 1..2")
+    for rest in ([], [0], [0, 0]):
+        assert who_can_tell(after(first, 0, *rest), after(first, 1, 2, *rest)) == ["P1"]
+
+
+def test_ones_own_change_to_shared_state_does_not_show_the_others():
+    lines = (
+        "together for p in Player:;     p chooses k in 1..3;     bid[P3] += k;     bid[P1] = max(bid[P1], k)"
+    )
+    first = begin(lines)
+    assert who_can_tell(after(first, 1, 2), after(first, 3, 2)) == ["P1"]
+    assert seen(after(first, 3, 2), "bid[P3]") == [3, 2, 0]
+
+
+def test_a_card_drawn_in_ones_own_part_is_seen_before_one_chooses():
+    first = begin("together for p in Player:;     draw from deck to hand[p];     p chooses card in hand[p]")
+    assert seen(after(first, "Ace", "Ace", "King"), "hand[P2]") == [[], ["King"], []]
 
 
 def test_breaking_out_of_simultaneous_choices_shows_them():

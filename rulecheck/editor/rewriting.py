@@ -11,18 +11,9 @@ from pathlib import Path
 
 from rulecheck.diagnostics import Code, RulesError, Source, Span, error
 from rulecheck.editor.formatting import formatted
-from rulecheck.syntax.files import read_source
+from rulecheck.syntax.files import decode, read_source
 from rulecheck.syntax.typography import plain_rules
 
-_ENCODINGS = [
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (codecs.BOM_UTF8, "utf-8"),
-    (b"", "utf-8"),
-    (b"", "cp1252"),
-]
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 
@@ -52,14 +43,13 @@ def format_file(path: Path, only_check: bool) -> bool:
 
 def decoded(data: bytes, source: Source) -> tuple[bytes, str, str]:
     """The byte order mark, the encoding and the untidied text of the file that gave `source`."""
-    for mark, encoding in _ENCODINGS:
-        with suppress(UnicodeDecodeError):
-            if (
-                data.startswith(mark)
-                and plain_rules(text := data[len(mark) :].decode(encoding)) == source.text
-            ):
-                return mark, encoding, text
-    raise _changed(Path(source.path))
+    match = decode(data)
+    if match is None or plain_rules(text := str(match)) != source.text:
+        raise _changed(Path(source.path))
+    # Without its byte order, the codec would write this machine's, and a mark of its own.
+    order = "_le" if data.startswith(codecs.BOM_UTF16_LE) else "_be"
+    encoding = match.encoding + (order if match.encoding in ("utf_16", "utf_32") else "")
+    return "\ufeff".encode(encoding) if match.bom else b"", encoding, text
 
 
 def _replace(path: Path, before: bytes, after: bytes) -> None:

@@ -1,5 +1,6 @@
 """Lowers statements. Rules are written out at each call."""
 
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,7 @@ from rulecheck.lowering.pieces import Pieces
 from rulecheck.machine import build
 from rulecheck.machine.build import ZERO, const, load, make
 from rulecheck.machine.expr import Expr, only_item
-from rulecheck.machine.limits import FEW_LAPS, is_metered
+from rulecheck.machine.limits import FEW_LAPS, STATEMENT_COST
 from rulecheck.machine.operations import Operator
 from rulecheck.machine.program import LOST, TIED, WON, Assign, Check, Fail, Forecast, Mark, Turn
 from rulecheck.machine.shapes import scalar
@@ -262,13 +263,16 @@ class Statements:
                 for _ in range(times.value):
                     self.block(node.body, t.context, inside)
             else:
-                self._forecast(node, times)
-                graph.count_down(times, lambda: self.block(node.body, t.context, inside))
+                count_lap = self._metered(node, times)
+
+                def lap() -> None:
+                    count_lap()
+                    self.block(node.body, t.context, inside)
+
+                graph.count_down(times, lap)
         else:
             items = t.value(node.clause.items)
             laps = self._laps(node, limits.fewest_items(items), exits)
-            if is_metered(items) and items.op == "range":
-                self._forecast(node, make("size", items))
             self._for(t, node, items, replace(inside, laps=1 if node.clause.condition else laps))
         graph.resume(done)
 
@@ -276,7 +280,10 @@ class Statements:
         graph, symbol = self._graph, self._game.meanings[node.clause.name]
         known = t.context.known_to(symbol, self._audiences.kept(symbol, t, node.clause))
 
+        count_lap = self._metered(node, make("size", items) if items.op == "range" else None)
+
         def visit(item: Expr) -> None:
+            count_lap()
             inner, skipped = Translator(self._parts, known.binding(symbol, item)), graph.label()
             graph.unless(inner.condition(node.clause.condition), skipped)
             if node.together:
@@ -293,10 +300,19 @@ class Statements:
         limits.require_few_laps(exits.laps * times, loop.span)
         return exits.laps * times
 
-    def _forecast(self, loop: n.For | n.Repeat, times: Expr) -> None:
-        if self._sizes.runs_through(loop) and not times.is_const and scalar(times.shape).high > FEW_LAPS:
-            self._parts.machine.spans.setdefault(times, loop.span)
-            self._graph.do(Forecast(times))
+    def _metered(self, loop: n.For | n.Repeat, times: Expr | None) -> Callable[[], None]:
+        """Counts a loop whose length the state decides: whole if it runs through, or else lap by lap."""
+
+        def count(laps: Expr) -> None:
+            self._graph.do(forecast := Forecast(laps))
+            self._parts.machine.spans[forecast] = loop.span
+
+        if times is None or times.is_const or scalar(times.shape).high <= FEW_LAPS:
+            return lambda: None
+        if self._sizes.runs_through(loop):
+            count(times)
+            return lambda: None
+        return lambda: count(const(STATEMENT_COST))
 
     def _most_unrolled(self, loop: n.Statement) -> int:
         return self._sizes.most_unrolled(loop) if Pass.UNROLL_LOOPS in self._parts.passes else 0

@@ -186,7 +186,7 @@ class Turn(_ReadOnly):
 
 @dataclass(eq=False)
 class Forecast(_ReadOnly):
-    """Says how often the loop that follows will go round, so that play need not start on too long a one."""
+    """Counts laps that are about to be made, so that play need not go through with too long a loop."""
 
     laps: Expr
 
@@ -372,7 +372,7 @@ class Machine:
     spinning: dict[int, Cycle] = field(default_factory=dict)
     """The loops that might come round without a pause, by head. Every other path pauses or ends."""
     claims: list[Claim] = field(default_factory=list)
-    spans: dict[Expr, Span] = field(default_factory=dict)
+    spans: dict[Expr | Forecast, Span] = field(default_factory=dict)
     """Where the loops that play has to count were written."""
     consulted: set[str] = field(default_factory=set)
     """The options and rulings that made a difference to this machine."""

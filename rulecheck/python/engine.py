@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 from rulecheck.diagnostics import Code, error
 from rulecheck.machine import runtime
 from rulecheck.machine.evaluate import Evaluator, TooLong
-from rulecheck.machine.limits import too_many_laps
+from rulecheck.machine.limits import place_of, too_many_laps
 from rulecheck.machine.program import LOST, TIED, Claim, Machine
 from rulecheck.machine.runtime import Items
 from rulecheck.machine.shapes import Value
@@ -39,7 +39,7 @@ class Engine:
         raise error(Code.TOO_LARGE, self.machine.sites[site].span, message, help)
 
     def _too_long(self, place: int) -> NoReturn:
-        raise too_many_laps(self.machine, self._metered[place])
+        raise too_many_laps(self.machine, place_of(self.machine, self._metered[place]))
 
     def seat(self, position: Position) -> int | None:
         """Who must choose at a pause, or None if chance does."""

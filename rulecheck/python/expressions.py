@@ -19,15 +19,13 @@ from rulecheck.machine.expr import (
     Var,
     Within,
 )
-from rulecheck.machine.limits import is_metered
+from rulecheck.machine.limits import LISTING_COST, SUBSET_COST, is_metered
+from rulecheck.machine.program import Forecast
 from rulecheck.machine.shapes import Many, Scalar, Value, collection
 from rulecheck.machine.storage import Zone
 
 IMPORTS = "from itertools import compress"
 """What the code needs besides `machine.runtime`."""
-_LISTING_COST = 4
-_SUBSET_COST = 8
-"""In laps. A listed item takes memory, and a subset takes time to make."""
 _SIGNS = {
     "add": "+",
     "sub": "-",
@@ -56,7 +54,7 @@ class ExpressionWriter:
 
     def __init__(self) -> None:
         self.definitions: list[str] = []
-        self.metered: list[Expr] = []
+        self.metered: list[Expr | Forecast] = []
         """The loops that the code counts with `METER`, by place."""
         self._constants: dict[Value, str] = {}
         self._names: dict[Expr, str] = {}
@@ -94,7 +92,7 @@ class ExpressionWriter:
         self._depth -= 1
         return text
 
-    def place(self, loop: Expr) -> int:
+    def place(self, loop: Expr | Forecast) -> int:
         if loop not in self.metered:
             self.metered.append(loop)
         return self.metered.index(loop)
@@ -104,7 +102,7 @@ class ExpressionWriter:
         if expr.op == "range":
             text = self.span(expr)
         elif expr.op == "subsets":
-            text, cost, may_stop = self._subsets(expr), _SUBSET_COST, True
+            text, cost, may_stop = self._subsets(expr), SUBSET_COST, True
         else:
             return self._bag(expr.zone, expr.args) if expr.op == "bag" else self.value(expr)
         if not is_metered(expr):
@@ -145,7 +143,7 @@ class ExpressionWriter:
             case Loop():
                 return self._call(expr)
             case Range() | Subsets() | Bag():
-                return f"tuple({self.items(expr, _LISTING_COST)})"
+                return f"tuple({self.items(expr, LISTING_COST)})"
             case Call():
                 return self._operation(expr)
         assert_never(expr)
@@ -233,7 +231,7 @@ class ExpressionWriter:
             return ["pass"]
         if depth < _DEEPEST_BLOCKS:
             if expr.op == op:
-                items = self.items(args[1], _LISTING_COST if op == "gather" else 1, may_stop=op == "any")
+                items = self.items(args[1], LISTING_COST if op == "gather" else 1, may_stop=op == "any")
                 return [
                     f"for {self.name(args[0])} in {items}:",
                     *indented(self._into(op, args[2], depth + 1)),
@@ -252,4 +250,4 @@ class ExpressionWriter:
             return [f"total += {self.value(expr)}"]
         if expr.op == "list" and collection(expr.shape).most == 1:
             return [f"found.append({self.value(args[0])})"]
-        return [f"found += {self.items(expr, _LISTING_COST)}"]
+        return [f"found += {self.items(expr, LISTING_COST)}"]

@@ -73,7 +73,7 @@ def standalone_source(machine: Machine) -> str:
     return "\n\n".join([_HEADER + "\n" + "\n".join(imports), body.strip(), tables, rules])
 
 
-def definitions(machine: Machine) -> tuple[list[str], list[Expr]]:
+def definitions(machine: Machine) -> tuple[list[str], list[Expr | Forecast]]:
     """The module's functions and tables, each of which compiles by itself, and the loops that they meter."""
     expressions = ExpressionWriter()
     return _ModuleWriter(machine, expressions).write(), expressions.metered
@@ -226,7 +226,7 @@ class _ModuleWriter:
             case Turn():
                 return [f"log.turns.append({x.value(action.seat)})"]
             case Forecast():
-                return [f"METER.spend({x.value(action.laps)}, {x.place(action.laps)})"]
+                return [f"METER.spend({x.value(action.laps)}, {x.place(action)})"]
             case Observe():
                 return ["if log.shown is not None:", f"    log.shown.append({self._observation(action)})"]
         assert_never(action)

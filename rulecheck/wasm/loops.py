@@ -7,7 +7,7 @@ from typing import Protocol
 
 from rulecheck.machine import build
 from rulecheck.machine.expr import Expr, Loop, Select, Subsets, fixed_items, only_item
-from rulecheck.machine.limits import MOST_LAPS, is_metered
+from rulecheck.machine.limits import MOST_LAPS, is_metered, place_of
 from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Zone
 from rulecheck.wasm import text as w
@@ -28,9 +28,10 @@ def fail(site: int) -> str:
     return f"{w.set_register('fault', site)} (return {w.const(FAULTED)})"
 
 
-def spend(laps: str) -> str:
+def spend(laps: str, place: int) -> str:
     """Gives up a step whose metered loops have gone round too often."""
     total = w.set_register("metered", w.op("add", w.register("metered"), laps))
+    total += w.set_register("metered_at", place)
     return total + w.when(w.op("gt_s", w.register("metered"), MOST_METERED), "(unreachable)")
 
 
@@ -195,8 +196,8 @@ class Loops:
         if may_fuse and op == "list" and (may_repeat or len(args) == 1):
             return " ".join(visit.write(f.value(arg)) for arg in args)
         if is_metered(items):
-            write = visit.write
-            visit = replace(visit, write=lambda item: spend(w.const(1)) + write(item))
+            write, place = visit.write, place_of(f.layout.machine, items)
+            visit = replace(visit, write=lambda item: spend(w.const(1), place) + write(item))
         if op == "range":
             return self._count(f.value(args[0]), f.value(args[1]), visit.write)
         if items.op == "subsets":

@@ -8,7 +8,7 @@ from typing import assert_never
 from rulecheck.machine import build, flow
 from rulecheck.machine.events import MOST_VALUES
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.limits import MOST_LAPS
+from rulecheck.machine.limits import MOST_LAPS, place_of
 from rulecheck.machine.program import (
     Action,
     Assign,
@@ -187,7 +187,7 @@ class Steps:
             case Turn() if self._records is Records.USES:
                 return f"(drop {w.call('begin_turn', f.value(action.seat))})"
             case Forecast():
-                return spend(f.value(build.make("max", action.laps, build.ZERO)))
+                return spend(f.value(build.make("max", action.laps, build.ZERO)), place_of(self._machine, action))
             case Observe() if self._records is Records.OBSERVATIONS:
                 values = [*map(f.value, action.values), *[w.const(0)] * (MOST_VALUES - len(action.values))]
                 number = self._machine.events[action.event]
