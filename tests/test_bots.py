@@ -169,7 +169,7 @@ def test_it_cannot_tell_apart_plays_that_look_the_same(name, write):
     for seed in range(8):
         (one, here), (other, there) = (seated_after(thinker, twin, 1, seed) for twin in twins)
         assert here != there
-        assert one.imagine(here) == other.imagine(there)
+        assert one.belief.positions() == other.belief.positions() != []
         assert choice_after(thinker, twins[0], 1, seed) == choice_after(thinker, twins[1], 1, seed)
 
 

@@ -1,14 +1,14 @@
-"""The search bot. It deals out what it cannot see, and runs Monte Carlo tree search on each such deal."""
+"""The search bot. It runs Monte Carlo tree search on positions that agree with what its seat has seen."""
 
 import random
 from collections import Counter
-from itertools import islice
 from typing import Any
 
+from rulecheck.knowledge.beliefs import Belief
 from rulecheck.knowledge.dependence import has_secrets
+from rulecheck.knowledge.evidence import Look
 from rulecheck.knowledge.notices import Notice
 from rulecheck.knowledge.observations import ObservationModel, WatchedStep
-from rulecheck.knowledge.worlds import World, Worlds
 from rulecheck.machine.runtime import unordered
 from rulecheck.machine.shapes import Value
 from rulecheck.python.engine import Engine, Position, name_key
@@ -16,8 +16,6 @@ from rulecheck.wasm.engine import NativeEngine
 
 BOTS = ("random", "search")
 ROUNDS = 200
-_DEALS = 8
-_WORLDS = 16
 _LONGEST_ROLLOUT = 2_000
 _TREE_BYTES = 64 << 20
 _ROUNDS_AT_ONCE = 5_000
@@ -32,6 +30,20 @@ class Thinker:
         self._native = NativeEngine(engine.machine, kernel=["search"])
         self._tree = self._native.reserve(_TREE_BYTES)
 
+    def best(self, deals: list[Position], names: list[str], chance: random.Random) -> str:
+        """The name of the option that is tried most, with the rounds shared among the deals."""
+        visits, deals = Counter[str](), deals[: self.rounds]
+        for deal, copies in Counter(deals).items():
+            rounds = self.rounds * copies // len(deals)
+            searches = max(1, rounds // _ROUNDS_AT_ONCE)
+            for _ in range(searches):
+                for pick, count in self.visits(
+                    list(deal), chance.getrandbits(62), rounds // searches
+                ).items():
+                    if count:
+                        visits[name_key(self.engine.name(deal, pick))] += count
+        return max(chance.sample(names, len(names)), key=visits.__getitem__)
+
     def visits(self, position: list[Any], seed: int, rounds: int) -> dict[Value, int]:
         """How often the search tries each option. The best is tried most."""
         native = self._native
@@ -44,43 +56,28 @@ class Thinker:
 
 
 class SearchBot:
+    """The referee's side of a bot. Of a game with secrets, it passes on only what the seat observes."""
+
     def __init__(self, thinker: Thinker, seat: int, chance: random.Random) -> None:
-        self._thinker, self._chance, self._ways = thinker, chance, Worlds(thinker.model)
-        self._view, self._noticed = thinker.model.before_play(seat), tuple[Notice, ...]()
-        self._worlds: list[World] | None = None
-        """Plays that agree with all that it has seen."""
+        self._thinker, self._chance = thinker, chance
+        self._view, self._noticed = thinker.model.before_play(seat), list[Notice]()
+        self.belief = Belief(thinker.model, seat, chance)
 
     def follow(self, step: WatchedStep) -> None:
         if not self._thinker.has_secrets:
             return
-        model, ways = self._thinker.model, self._ways
+        model = self._thinker.model
         self._view, noticed = model.follow(self._view, step)
         self._noticed += noticed
         if asked := model.asked(self._view, step.after):
-            onward = (
-                [ways.start(self._view.seat)]
-                if self._worlds is None
-                else [
-                    ways.step(world, pick) for world in self._worlds for pick in ways.options(world)[:_WORLDS]
-                ]
-            )
-            sight, self._noticed = (self._noticed, self._view.picture), ()
-            found = [
-                w for w in islice(ways.looks(onward), _WORLDS**2) if w.sight == sight and w.asked == asked
-            ]
-            self._worlds = self._chance.sample(found, min(len(found), _WORLDS))
+            self.belief.observe(Look(tuple(self._noticed), self._view.picture, asked.seat, asked.options))
+            self._noticed = []
 
     def pick(self, position: Position, options: list[Value]) -> Value:
-        engine, rounds, visits = self._thinker.engine, self._thinker.rounds, Counter[str]()
-        deals = (
-            [world.position for world in self._worlds[:_DEALS]] if self._worlds is not None else [position]
-        )
-        for deal in deals * max(1, rounds // _ROUNDS_AT_ONCE) if len(options) > 1 else ():
-            share = max(1, min(rounds, _ROUNDS_AT_ONCE) // len(deals))
-            for pick, count in self._thinker.visits(list(deal), self._chance.getrandbits(62), share).items():
-                visits[name_key(engine.name(deal, pick))] += count
-        options = self._thinker.model.offered(position, options)
-        return max(
-            self._chance.sample(options, len(options)),
-            key=lambda pick: visits[name_key(engine.name(position, pick))],
-        )
+        if len(options) == 1:
+            return options[0]
+        thinker = self._thinker
+        named = {name_key(thinker.engine.name(position, pick)): pick for pick in options}
+        deals = self.belief.positions() if thinker.has_secrets else [position]
+        # Sorted, since the order of the options may depend on a secret.
+        return named[thinker.best(deals, sorted(named), self._chance)]

@@ -60,7 +60,9 @@ def registers() -> dict[str, int]:
     """The address of each `g.name`."""
     nodes = (node for function in _functions().values() for node in ast.walk(function))
     names = {n.attr for n in nodes if isinstance(n, ast.Attribute) and getattr(n.value, "id", "") == "g"}
-    return {name: 8 * place for place, name in enumerate(sorted(names | {"laps", "metered", "metered_at"}), 1)}
+    return {
+        name: 8 * place for place, name in enumerate(sorted(names | {"laps", "metered", "metered_at"}), 1)
+    }
 
 
 def assemble(needed: list[str], constants: Mapping[str, int]) -> dict[str, str]:

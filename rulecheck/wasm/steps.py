@@ -187,7 +187,9 @@ class Steps:
             case Turn() if self._records is Records.USES:
                 return f"(drop {w.call('begin_turn', f.value(action.seat))})"
             case Forecast():
-                return spend(f.value(build.make("max", action.laps, build.ZERO)), place_of(self._machine, action))
+                return spend(
+                    f.value(build.make("max", action.laps, build.ZERO)), place_of(self._machine, action)
+                )
             case Observe() if self._records is Records.OBSERVATIONS:
                 values = [*map(f.value, action.values), *[w.const(0)] * (MOST_VALUES - len(action.values))]
                 number = self._machine.events[action.event]

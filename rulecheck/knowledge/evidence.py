@@ -1,0 +1,75 @@
+"""One look at the table, as evidence for or against an imagined world."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+from rulecheck.knowledge.notices import Asked, Late, Notice, Pick
+from rulecheck.knowledge.observations import Picture
+from rulecheck.knowledge.worlds import World
+from rulecheck.machine.program import Pause
+from rulecheck.machine.runtime import unordered
+from rulecheck.machine.shapes import Value, none_of
+
+
+@dataclass(frozen=True)
+class Look:
+    """All that a seat takes in when it looks at the table. It leaves out the question's name."""
+
+    noticed: tuple[Notice, ...]
+    """Since the look before."""
+    picture: Picture
+    chooser: int | None
+    options: frozenset[str]
+
+    @cached_property
+    def late(self) -> tuple[Notice, ...]:
+        return tuple(notice for notice in self.noticed if isinstance(notice, Late))
+
+    def asks(self, asked: Asked | None) -> bool:
+        return asked is not None and (asked.seat, asked.options) == (self.chooser, self.options)
+
+    def allows(self, world: World) -> bool:
+        """Whether the world gives this look, or is still waiting in a `together` and may yet give it."""
+        if world.asked:
+            return self.asks(world.asked) and world.sight == (self.noticed, self.picture)
+        if world.noticed != self.noticed[: len(world.noticed)]:
+            return False
+        held, due = world.view.held_back, self.late[_count_late(world.noticed) :]
+        return not due or held == due[: len(held)]
+
+    def ahead_of(self, world: World) -> list[Notice]:
+        """What is still to happen, for a world on its way to this look."""
+        done = () if world.asked else world.noticed
+        rest, held = list[Notice](), len(world.view.held_back)
+        for notice in self.noticed[len(done) :]:
+            if isinstance(notice, Late) and held:
+                held -= 1
+            else:
+                rest.append(notice)
+        return rest
+
+    def seen_pick(self, world: World) -> Pick | None:
+        """The pick that the world must make next, if the seat saw it at once."""
+        first = self.noticed[0] if world.asked and self.noticed else None
+        return first if isinstance(first, Pick) and first.is_seen else None
+
+
+def on_time(notices: Iterable[Notice]) -> list[Notice]:
+    return [notice.notice if isinstance(notice, Late) else notice for notice in notices]
+
+
+def matching(pause: Pause, options: list[Value], seen: Pick) -> list[Value]:
+    """Those of the options that would be seen as this pick."""
+    if pause.decline and seen.label == pause.decline.label and None in options:
+        return [None]
+    if pause.labels:
+        return [pick for pick in options if pause.labels[pick] == seen.label]
+    value = none_of(pause.type) if seen.value is None else seen.value
+    if isinstance(value, tuple):
+        return [pick for pick in options if unordered(pick) == value]
+    return [value] * options.count(value)
+
+
+def _count_late(notices: tuple[Notice, ...]) -> int:
+    return sum(isinstance(notice, Late) for notice in notices)

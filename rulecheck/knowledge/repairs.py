@@ -1,0 +1,236 @@
+"""Carries a sampled world on to the next look, changing what the seat has not seen until the two agree."""
+
+import random
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
+
+from rulecheck.knowledge.card_counting import Bag, CardCount, CardCounter, Pieces
+from rulecheck.knowledge.dealing import Deal
+from rulecheck.knowledge.evidence import Look, matching, on_time
+from rulecheck.knowledge.notices import Announcement, Exposure, Late, Move, Notice, Pick
+from rulecheck.knowledge.observations import ObservationModel
+from rulecheck.knowledge.worlds import World, Worlds
+from rulecheck.machine.evaluate import Evaluator
+from rulecheck.machine.program import Pause
+from rulecheck.machine.runtime import unordered
+from rulecheck.machine.shapes import Value
+from rulecheck.machine.storage import Use
+
+_PICKS = 6
+"""How many options of an unseen pick are tried in one deal."""
+_SWAPS = 4
+_LONGEST_WAIT = 500
+"""The most steps that others are imagined to take in a `together`."""
+
+
+class Sample(NamedTuple):
+    world: World
+    looks: int
+    """How many of the seat's looks it has been through."""
+    forks: tuple["Sample", ...] = ()
+    """How it stood before each look that it reached by an unseen pick, each with no forks of its own."""
+
+
+class Repairer:
+    def __init__(self, model: ObservationModel, seat: int, looks: list[Look], chance: random.Random) -> None:
+        self._model, self._seat, self._looks, self._chance = model, seat, looks, chance
+        self._ways, self._pauses = Worlds(model, self._count_step), model.engine.pauses
+        self._counter = CardCounter(model, seat)
+        self._counts = [self._counter.before_play()]
+        self._needs: dict[int, dict[Bag, Pieces]] = {}
+        self.steps = 0
+        """Those imagined so far: a measure of work that does not depend on the clock."""
+
+    def onward(self, sample: Sample, clues: Look | None = None, is_shaken: bool = False) -> Sample | None:
+        """One look further. `clues` is a later look, to steer the unseen picks by."""
+        world: World | None = self._shaken(sample) if is_shaken else sample.world
+        look = self._looks[sample.looks]
+        for waited in range(_LONGEST_WAIT):
+            if not (world := world and self._step(world, sample.looks, clues)):
+                break
+            if world.asked:
+                is_forced = not waited and look.seen_pick(sample.world)
+                forks = sample.forks if is_forced else (*sample.forks, sample._replace(forks=()))
+                return Sample(world, sample.looks + 1, forks)
+        return None
+
+    def rechosen(self, sample: Sample, most_looks: int) -> Sample | None:
+        """One look further, after going back to make an unseen pick differently."""
+        forks = [n for n, fork in enumerate(sample.forks) if sample.looks - fork.looks <= most_looks]
+        if not forks:
+            return None
+        live = self._model.engine.machine.blocks[sample.world.position[0]].live
+        in_use = [n for n in forks if self._pauses[sample.forks[n].world.position[0]].store in live]
+        number = self._chance.choice(self._chance.choice([in_use or forks[-1:], forks[-3:], forks]))
+        again = self.onward(
+            sample.forks[number]._replace(forks=sample.forks[:number]), self._looks[sample.looks]
+        )
+        while again and again.looks <= sample.looks:
+            again = self.onward(again)
+        return again
+
+    def rebuilt(self, sample: Sample, number: int, most_steps: int) -> Sample | None:
+        """Gives up the past: plays on until, with the table laid as in this look, the same seat is asked."""
+        look, world = self._looks[number], sample.world
+        for _ in range(most_steps):
+            options, seen = self._ways.options(world), look.seen_pick(world)
+            picks = (options and seen and matching(self._pauses[world.position[0]], options, seen)) or options
+            after = self._ways.step(world, self._chance.choice(picks)) if picks else None
+            if not after or self._model.engine.stepper.is_over(after.position):
+                after = self._chance.choice([self._ways.start(self._seat), sample.world]) or world
+            world = after
+            if world.asked and world.asked.seat == look.chooser:
+                laid = self._laid(world, number)
+                if look.asks(laid.asked):
+                    return Sample(laid, number + 1)
+        return None
+
+    def _count_step(self) -> None:
+        self.steps += 1
+
+    def _count(self, looks: int) -> CardCount:
+        while len(self._counts) <= looks:
+            self._counts.append(self._counter.after(self._counts[-1], self._looks[len(self._counts) - 1]))
+        return self._counts[looks]
+
+    def _deal(self, world: World, looks: int) -> Deal:
+        return Deal(self._model, world.position, self._count(looks), self._chance)
+
+    def _laid(self, world: World, number: int) -> World:
+        look, deal = self._looks[number], self._deal(world, number + 1)
+        deal.conform(look.picture)
+        revealed = frozenset(
+            place
+            for place, thing in enumerate(self._model.things)
+            if look.picture[place] is not None and not thing.is_seen_by(self._seat)
+        )
+        view, position = replace(world.view, picture=look.picture, revealed=revealed), tuple(deal.slots)
+        return World(position, view, look.noticed, self._model.asked(view, position), world.trail)
+
+    def _shaken(self, sample: Sample) -> World:
+        """With the unseen cards dealt afresh, and hidden state as it is about to be shown."""
+        deal = self._deal(sample.world, sample.looks)
+        deal.shuffle()
+        for place, slots in _exposed(on_time(self._looks[sample.looks].noticed)):
+            thing = self._model.things[place]
+            if thing.table.use is Use.STATE and sample.world.view.picture[place] is None:
+                deal.slots[thing.slots] = slots
+        return sample.world._replace(position=tuple(deal.slots))
+
+    def _step(self, world: World, number: int, clues: Look | None) -> World | None:
+        if not (pause := self._pauses.get(world.position[0])):
+            return None
+        look, deal = self._looks[number], self._deal(world, number)
+        seen, ahead = look.seen_pick(world), look.ahead_of(world)
+        if clues:
+            ahead += clues.ahead_of(world._replace(noticed=()))
+        needs = self._counter.needs(ahead) if clues or world.view.parts else self._plain_needs(number)
+        unwanted: dict[Bag, set[int]] = {bag: set() for bag in needs}
+        for bag, pieces in needs.items():
+            deal.stock(bag, pieces)
+        for _ in range(_SWAPS):
+            world = world._replace(position=(before := tuple(deal.slots)))
+            options = self._ways.options(world)
+            picks = matching(pause, options, seen) if seen else None
+            for start, pick in (
+                [(world, pick) for pick in picks[:1]]
+                if picks is not None
+                else islice(self._guesses(world, number, options, ahead, clues), _PICKS)
+            ):
+                if not (after := self._ways.step(start, pick)):
+                    continue
+                if look.allows(after) and (not clues or _foretells(clues, after)):
+                    return after
+                for bag, pieces in self._counter.needs(after.noticed).items() if seen else ():
+                    unwanted.setdefault(bag, set()).update(pieces - needs.get(bag, Counter()))
+            for bag, kinds in unwanted.items():
+                if pause.route and seen and seen.value in needs.get(bag, ()):
+                    deal.lift(bag, seen.value)
+                elif pause.type == bag.zone.piece.type and needs.get(bag, {}).keys().isdisjoint(options):
+                    # The piece was there but not on offer, as when a player could have followed suit.
+                    kinds.update(options)
+                deal.rid(bag, kinds)
+            if tuple(deal.slots) == before:
+                break
+        return None
+
+    def _plain_needs(self, number: int) -> dict[Bag, Pieces]:
+        if number not in self._needs:
+            self._needs[number] = self._counter.needs(self._looks[number].noticed)
+        return self._needs[number]
+
+    def _guesses(
+        self, world: World, number: int, options: list[Value], ahead: list[Notice], clues: Look | None
+    ) -> Iterator[tuple[World, Value]]:
+        """Tries for an unseen pick, each with the world to make it in."""
+        pause = self._pauses[world.position[0]]
+        told = next((notice.notice for notice in ahead if isinstance(notice, Late)), None)
+        if not world.asked and isinstance(told, Pick) and told.is_seen:
+            yield from ((world, pick) for pick in matching(pause, options, told)[:1])
+        tries = self._chance.sample(options, min(len(options), _PICKS))
+        ahead = on_time(ahead)
+        # A value that is shown may have nothing to do with the pick, so chance goes first where it can.
+        if not clues and not (pause.who and any(isinstance(notice, Move) for notice in ahead)):
+            yield from ((world, pick) for pick in tries[:1])
+            tries = tries[1:]
+        hints = list(dict.fromkeys(self._hints(pause, ahead, world, clues or self._looks[number])))
+        if clues:
+            self._chance.shuffle(hints)
+        offered = {unordered(pick): pick for pick in options} if hints else {}
+        for hint in hints:
+            if hint in offered:
+                yield world, offered[hint]
+            elif start := self._with_on_top(world, number, hint):
+                yield start, hint
+        yield from ((world, pick) for pick in dict.fromkeys(tries))
+
+    def _hints(self, pause: Pause, ahead: list[Notice], world: World, look: Look) -> Iterator[Value]:
+        """The values of the pick's type that are about to come to light."""
+        wanted = pause.type.plain
+        for notice in ahead:
+            if isinstance(notice, Move) and (end := notice.origin or notice.target):
+                if wanted.form == "many":
+                    yield notice.pieces
+                elif end[0].piece.type == wanted:
+                    yield from notice.pieces
+            elif isinstance(notice, Announcement) and notice.type.plain == wanted:
+                yield unordered(notice.value)
+        changed = [
+            (place, slots)
+            for place, (slots, old) in enumerate(zip(look.picture, world.view.picture, strict=True))
+            if slots != old and slots is not None
+        ]
+        for place, slots in [*_exposed(ahead), *changed]:
+            thing = self._model.things[place]
+            if thing.table.use is Use.STATE and thing.table.type.plain == wanted:
+                yield unordered(slots[0])
+            elif thing.zone and thing.table.use is Use.COUNTS and thing.zone.piece.type == wanted:
+                counts = zip(thing.zone.kinds, slots, world.position[thing.slots], strict=True)
+                yield from (kind for kind, shown, held in counts if shown > held)
+
+    def _with_on_top(self, world: World, number: int, piece: Value) -> World | None:
+        """The world rearranged so that the draw at which it stands can give this piece."""
+        route = self._pauses[world.position[0]].route
+        if not route or not route[0].row:
+            return None
+        bag = Bag(route[0].zone, Evaluator(world.position).value(route[0].row))
+        if bag not in self._counter.places or piece not in bag.zone.kinds:
+            return None
+        deal = self._deal(world, number)
+        deal.stock(bag, Counter([piece]))
+        deal.lift(bag, piece)
+        world = world._replace(position=tuple(deal.slots))
+        return world if piece in self._ways.options(world) else None
+
+
+def _exposed(notices: list[Notice]) -> list[tuple[int, Value]]:
+    return [shown for notice in notices if isinstance(notice, Exposure) for shown in notice.shown]
+
+
+def _foretells(later: Look, world: World) -> bool:
+    """Whether what the world holds back is what the seat was later told."""
+    held = world.view.held_back
+    return not later.late or held == later.late[: len(held)]
