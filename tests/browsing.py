@@ -2,6 +2,25 @@
 
 import json
 import re
+import subprocess
+import sys
+from pathlib import Path
+
+from rulecheck.publish import table
+
+
+def build_tables(root, games):
+    """The play pages alone, since the others would wait for proofs. `games` has each name's game and pins."""
+    for name, (game, pins) in games.items():
+        for path, content in table.pages(game, pins).items():
+            (root / "docs" / name / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / "docs" / name / path).write_text(content, encoding="utf-8")
+    style = Path(table.__file__).parents[1] / "static" / "table.css"
+    (root / "docs" / "table.css").write_bytes(style.read_bytes())
+    settings = {"site_name": "Tables", "use_directory_urls": False, "extra_css": ["table.css"], "plugins": []}
+    (root / "mkdocs.yml").write_text(json.dumps(settings | {"theme": {"name": "material", "font": False}}))
+    subprocess.run([sys.executable, "-m", "mkdocs", "build", "-q"], cwd=root, check=True)
+    return root / "site"
 
 
 def settled(page):
@@ -30,10 +49,16 @@ def parts_of(name):
     return name if isinstance(name, list) else cells
 
 
+_TAKE_SCREEN = """
+  const handover = document.querySelector("[data-handover]");
+  if (handover) Object.assign(handover, { disabled: false }).click();
+"""
+"""Spares the wait before the button can be pressed, which has tests of its own."""
+
+
 def click_pick(page, name):
     """Makes a pick as a player would: with one click, or by selecting its parts and confirming."""
-    if page.query_selector("[data-handover]"):
-        page.click("[data-handover]")
+    page.evaluate(f"() => {{ {_TAKE_SCREEN} }}")
     for part in parts_of(name):
         select(page, part)
     page.locator("[data-confirm]" if isinstance(name, list) else named("data-pick", name)).first.click()
@@ -43,12 +68,12 @@ _CLICK_ALL = """picks => {
   const find = (key, name, more = "") =>
     document.querySelector(`[${key}="${CSS.escape(JSON.stringify(name))}"]${more}:enabled`);
   for (const [name, parts] of picks) {
-    document.querySelector("[data-handover]")?.click();
+    TAKE_SCREEN
     for (const part of parts) find("data-part", part, "[aria-pressed=false]").click();
     const confirm = document.querySelector("[data-confirm]:enabled");
     (Array.isArray(name) ? confirm : find("data-pick", name)).click();
   }
-}"""
+}""".replace("TAKE_SCREEN", _TAKE_SCREEN)
 
 
 def click_quickly(page, names):

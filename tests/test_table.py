@@ -2,24 +2,23 @@
 
 import json
 import random
-import subprocess
-import sys
-from pathlib import Path
+from contextlib import suppress
 
 import pytest
-from browsing import click_pick, click_quickly, named, open_table, result_shown, select, settled
+from browsing import build_tables, click_pick, click_quickly, named, open_table, result_shown, select, settled
 from generated.games import generate
 from generated.games import write as write_generated
 from support import CASES, SPEC, TESTS, after, served
 
 import rulecheck
 from rulecheck.checking.games import load_one
-from rulecheck.checking.viewing import Onlooker, entries
-from rulecheck.knowledge.observations import Sights, watched_step
+from rulecheck.checking.viewing import entries, piles
+from rulecheck.knowledge import notices
+from rulecheck.knowledge.observations import ObservationModel, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.machine.runtime import Fault
-from rulecheck.publish import table
+from rulecheck.machine.runtime import Fault, copies
+from rulecheck.publish.text.names import words_of
 from rulecheck.python.engine import Engine
 
 GAMES = sorted(folder.name for folder in SPEC.iterdir())
@@ -63,7 +62,7 @@ def saved_win(game):
 
 @pytest.fixture(scope="module")
 def tables(tmp_path_factory):
-    """The play pages alone, since the other pages would wait for proofs. Gives their address and games."""
+    """Gives the pages' address, their games and their folder."""
     root = tmp_path_factory.mktemp("tables")
     (root / "secrets.rules").write_text(SECRETS, encoding="utf-8")
     paths = {name: SPEC / name for name in GAMES} | {path.stem: path for path in SMALL}
@@ -71,19 +70,11 @@ def tables(tmp_path_factory):
     for seed in GENERATED:
         paths[f"generated{seed}"] = write_generated(generate(random.Random(seed)), root / str(seed))
     games = {name: load_one(path) for name, path in paths.items()}
-    for name, game in games.items():
-        pins = (
-            {} if name == "secrets" else saved_win(name)["config"] if name in GAMES else configure(game, {})
-        )
-        for path, content in table.pages(game, pins).items():
-            (root / "docs" / name / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / "docs" / name / path).write_text(content, encoding="utf-8")
-    style = Path(table.__file__).parents[1] / "static" / "table.css"
-    (root / "docs" / "table.css").write_bytes(style.read_bytes())
-    settings = {"site_name": "Tables", "use_directory_urls": False, "extra_css": ["table.css"], "plugins": []}
-    (root / "mkdocs.yml").write_text(json.dumps(settings | {"theme": {"name": "material", "font": False}}))
-    subprocess.run([sys.executable, "-m", "mkdocs", "build", "-q"], cwd=root, check=True)
-    with served(root / "site") as address:
+    pins = {name: saved_win(name)["config"] for name in GAMES} | {"secrets": {}}
+    pinned = {
+        name: (game, pins[name] if name in pins else configure(game, {})) for name, game in games.items()
+    }
+    with served(build_tables(root, pinned)) as address:
         yield address, games, root / "site"
 
 
@@ -105,44 +96,91 @@ def test_each_game_is_played_to_its_end_by_clicking_on_a_phone(page, tables, nam
     assert position.result.startswith("P")
 
 
-# Gives each seat's view after each pick, in the form of `viewing.entries`.
-VIEWS = """picks => {
-  const { sitting } = document.querySelector("rulecheck-play");
-  const { kit } = sitting.engine;
-  const name = (value, { kind, isBool }) =>
-    value === null ? null : kind ? kit.kinds[kind].values[value].name : isBool ? value === 1 : value;
-  const views = () => sitting.people.map((seat) => kit.things.map(({ table, place }) => {
-    const { value, size, isHidden } = sitting.onlookers.get(seat).view[place];
-    if (!table.zone) return isHidden ? "?" : name(value, table.type);
-    return isHidden ? Array(size).fill("?") : value.map((item) => name(item, table.type));
-  }));
-  sitting.replay([]);
-  const found = picks.map((pick) => [views(), sitting.step(pick)][0]);
-  const stories = sitting.people.map((seat) => sitting.onlookers.get(seat).story);
-  const unseen = stories.map((story) => story.filter((sight) => sight.isUnseen).length);
-  return JSON.stringify([found, unseen]);
+# Gives what each seat has after each pick, in the form of `observed`.
+OBSERVED = """picks => {
+  const play = document.querySelector("rulecheck-play").playInProgress;
+  const { bundle } = play.engine;
+  const name = (value, { item, kind, isBool }) =>
+    value === null ? null : item ? value.map((inner) => name(inner, item))
+    : kind ? bundle.kinds[kind].values[value].name : isBool ? value === 1 : value;
+  const contents = ({ table }, value) => name(value, table.zone ? { item: table.type } : table.type);
+  const bag = (end) => end && [bundle.tables[end.table].name, end.row];
+  const told = (notice) => ({
+    pick: () => [notice.seat, notice.route.map(bag), notice.subject ?? null, notice.isSeen, notice.label ?? null,
+                 notice.type ? name(notice.value, notice.type) : null],
+    move: () => [notice.pieces, bag(notice.origin), bag(notice.target)],
+    announcement: () => [name(notice.value, notice.type)],
+    exposure: () => notice.shown.map(([place, value]) => contents(bundle.things[place], value)),
+  })[notice.kind]();
+  const counts = play.people.map(() => 0);
+  const observed = () => play.people.map((seat) => {
+    const onlooker = play.onlookers.get(seat);
+    const { picture, notices } = onlooker;
+    const entries = bundle.things.map((thing) => {
+      const { value, size, isHidden } = picture[thing.place];
+      return !isHidden ? contents(thing, value) : thing.table.zone ? Array(size).fill("?") : "?";
+    });
+    const piles = bundle.things.filter(({ place }) => picture[place].order).map(({ place, table }) =>
+      picture[place].order.map((item) => (item === null ? "?" : name(item, table.type))));
+    const fresh = notices.slice(counts[seat]).map((notice) => [!!notice.isLate, notice.kind, told(notice)]);
+    counts[seat] = notices.length;
+    return [entries, piles, fresh, onlooker.asked(play.engine).mover];
+  });
+  play.replay([]);
+  return JSON.stringify(picks.map((pick) => [observed(), play.step(pick)][0]));
 }"""
 
 
+def told(model, notice):
+    words = model.engine.machine.words
+
+    def bag(end):
+        return end and [end[0].name, end[1]]
+
+    def contents(thing, slots):
+        if not thing.zone:
+            return words.name(slots[0], thing.table.type)
+        return [words.name(piece, thing.zone.piece.type) for piece in copies(thing.zone.kinds, slots)]
+
+    match notice:
+        case notices.Late():
+            return [True, *told(model, notice.notice)[1:]]
+        case notices.Pick(seat, route, pause, is_seen, label, value, type):
+            subject = None if pause is None else words_of(model.engine.pauses[pause].subject)
+            name = None if value is None else words.name(value, type)
+            return [False, "pick", [seat, [*map(bag, route)], subject, is_seen, label, name]]
+        case notices.Move(pieces, origin, target):
+            return [False, "move", [pieces, bag(origin), bag(target)]]
+        case notices.Announcement(_, value, type):
+            return [False, "announcement", [words.name(value, type)]]
+        case notices.Exposure(shown):
+            return [False, "exposure", [contents(model.things[place], slots) for place, slots in shown]]
+
+
+def observed(model, view, noticed, position):
+    asked = model.asked(view, position)
+    return [
+        [entry.value for entry in entries(model, view.picture)],
+        list(piles(model, view.picture).values()),
+        [told(model, notice) for notice in noticed],
+        asked and asked.seat,
+    ]
+
+
 def random_play(engine, seed):
-    """The places of its picks, each seat's view before each, and how many picks each seat has missed."""
-    sights, chance, picks, views = Sights(engine), random.Random(seed), [], []
-    onlookers = [Onlooker(engine, sights, seat) for seat in range(engine.machine.players)]
-    try:
+    """The places of its picks, and what each seat has before each."""
+    model, chance, picks, found = ObservationModel(engine), random.Random(seed), [], []
+    views = [model.before_play(seat) for seat in range(engine.machine.players)]
+    with suppress(Fault):
         step = watched_step(engine, None, None)
-        while True:
-            for onlooker in onlookers:
-                onlooker.follow(step)
-            if len(picks) == 150 or engine.stepper.is_over(step.after):
-                break
+        while len(picks) < 150 and not engine.stepper.is_over(step.after):
+            followed = [model.follow(view, step) for view in views]
+            views = [view for view, _ in followed]
             options = engine.stepper.options(step.after)
-            seen = [[entry.value for entry in entries(engine, sights, o.outlook.values)] for o in onlookers]
-            step = watched_step(engine, step.after, options[place := chance.randrange(len(options))])
-            picks.append(place)
-            views.append(seen)
-    except Fault:
-        pass
-    return picks, views, [sum("(hidden)" in line for line in onlooker.story) for onlooker in onlookers]
+            found.append([observed(model, view, noticed, step.after) for view, noticed in followed])
+            picks.append(chance.randrange(len(options)))
+            step = watched_step(engine, step.after, options[picks[-1]])
+    return picks, json.loads(json.dumps(found))
 
 
 @pytest.mark.parametrize(
@@ -153,8 +191,8 @@ def test_each_seat_sees_what_it_sees_in_python(page, tables, name):
     engine = Engine(lower(games[name], configure(games[name], {})))
     open_table(page, f"{address}{name}/play.html")
     for seed in range(1 if name in GAMES else 5):
-        picks, views, unseen = random_play(engine, seed)
-        assert json.loads(page.evaluate(VIEWS, picks)) == [views, unseen]
+        picks, expected = random_play(engine, seed)
+        assert json.loads(page.evaluate(OBSERVED, picks)) == expected
 
 
 def table_text(page):
@@ -183,6 +221,11 @@ def test_the_screen_is_handed_over_and_holds_no_other_seats_secrets(page, tables
     click_pick(page, "Grab")
     click_pick(page, "Jack")
     click_pick(page, "Queen")
+    assert result_shown(page) == "!shortage"
+    page.click("text=Copy link")
+    page.reload()
+    assert result_shown(page) == "!"
+    page.click("text=Show the reason")
     assert result_shown(page) == "!shortage"
     assert "deck has nothing left to draw" in page.inner_text(".rc-ending")
 

@@ -35,7 +35,7 @@ def pages(game: Game, pins: Mapping[str, object]) -> Files:
     offered, refusal = [], ""
     for settings in playable(game, pins):
         try:
-            made[_kit_path(settings)] = _kit(game, tuple(settings.items()))
+            made[_bundle_path(settings)] = _bundle(game, tuple(settings.items()))
             offered.append(settings)
         except PastLimit as problem:
             refusal = str(problem)
@@ -51,16 +51,18 @@ def stepper(
 ) -> tuple[Markup, Files]:
     """`picks` are by name, as in a trace. A game that the browser cannot run gets no element."""
     try:
-        kit = _kit(game, tuple(settings.items()))
+        bundle = _bundle(game, tuple(settings.items()))
     except PastLimit:
         return Markup(), {}
     places = "".join(map(_packed, _places(_engine(game, tuple(settings.items())), picks)))
-    element = fill("steps.html", kit=_kit_path(settings), picks=places, loop_from=loop_from, script=_SCRIPT)
-    return element, {_kit_path(settings): kit, _SCRIPT: _script()}
+    element = fill(
+        "steps.html", bundle=_bundle_path(settings), picks=places, loop_from=loop_from, script=_SCRIPT
+    )
+    return element, {_bundle_path(settings): bundle, _SCRIPT: _script()}
 
 
 @lru_cache(maxsize=256)
-def _kit(game: Game, settings: tuple[tuple[str, Any], ...]) -> str:
+def _bundle(game: Game, settings: tuple[tuple[str, Any], ...]) -> str:
     return Bundle(game, dict(settings)).script()
 
 
@@ -73,7 +75,7 @@ def _name(settings: Settings) -> str:
     return sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()[:12]
 
 
-def _kit_path(settings: Settings) -> str:
+def _bundle_path(settings: Settings) -> str:
     return f"table/{_name(settings)}.js"
 
 
@@ -89,7 +91,7 @@ def _menu(game: Game, offered: list[Settings]) -> dict[str, Any]:
     configurations = [
         {
             "name": _name(chosen),
-            "kit": _kit_path(chosen),
+            "bundle": _bundle_path(chosen),
             "settings": {setting["name"]: spell(chosen[str(setting["name"])]) for setting in settings},
         }
         for chosen in offered
@@ -110,7 +112,7 @@ def _places(engine: Engine, picks: Sequence[Any]) -> Iterator[int]:
 
 
 def _packed(place: int) -> str:
-    """As `packPicks` in scripts/sitting.js."""
+    """As `packPicks` in scripts/links.js."""
     digits = _DIGITS[place % 36]
     while place := place // 36:
         digits = _DIGITS[place % 36] + digits

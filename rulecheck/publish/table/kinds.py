@@ -5,6 +5,7 @@ from collections import Counter
 from rulecheck.checking.results import Json
 from rulecheck.lowering.components import Components
 from rulecheck.machine.shapes import Value, none_of
+from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Kind, Role
 from rulecheck.publish.text.looks import look_of
 from rulecheck.publish.text.names import words_of
@@ -32,6 +33,10 @@ class Kinds:
         return found | {
             key: True for key, holds in (("isBool", type.plain == BOOL), ("isDie", is_die)) if holds
         }
+
+    def holds_dice(self, table: Table) -> bool:
+        node = self._game.symbols[table.name].node if table.lasting else None
+        return isinstance(node, n.State | n.Zone) and self.names_a_die(node.type)
 
     def names_a_die(self, written: n.Node) -> bool:
         meanings = (self._game.meanings.get(node) for node in written.walk())

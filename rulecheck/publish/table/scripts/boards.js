@@ -4,41 +4,41 @@ import { colouring, lookOf, make, thingName, wordsFor } from "./pieces.js";
 
 const KEY_STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 
-export function cellIndex(kit, thing) {
-  return thing.indices.find(({ type }) => kit.kinds[type.kind]?.form === "cell");
+export function cellIndex(bundle, thing) {
+  return thing.indices.find(({ type }) => bundle.kinds[type.kind]?.form === "cell");
 }
 
 /** One board for each grid, and one more for each other index of a table on it, such as a seat. */
-export function boards(kit, view, before, choice) {
+export function boards(bundle, view, before, choice) {
   const found = new Map();
   const boardFor = (grid, others) => {
-    const title = others.map(({ type, value }) => wordsFor(kit, value, type)).join(", ");
+    const title = others.map(({ type, value }) => wordsFor(bundle, value, type)).join(", ");
     const key = `${grid} ${title}`;
-    if (!found.has(key)) found.set(key, { grid, title, cells: kit.kinds[grid].values.map(() => []) });
+    if (!found.has(key)) found.set(key, { grid, title, cells: bundle.kinds[grid].values.map(() => []) });
     return found.get(key);
   };
-  for (const thing of kit.things) {
-    const cell = cellIndex(kit, thing);
+  for (const thing of bundle.things) {
+    const cell = cellIndex(bundle, thing);
     if (cell) boardFor(cell.type.kind, thing.indices.filter((index) => index !== cell)).cells[cell.value].push(thing);
   }
-  for (const thing of kit.things.filter((thing) => isMarker(kit, thing))) {
+  for (const thing of bundle.things.filter((thing) => isMarker(bundle, thing))) {
     const { cells } = boardFor(thing.table.type.kind, []);
     for (const cell of [view[thing.place].value ?? []].flat()) cells[cell].push(thing);
   }
   if (choice?.grid && ![...found.values()].some(({ grid }) => grid === choice.grid)) boardFor(choice.grid, []);
-  return [...found.values()].map((board) => drawBoard(kit, board, view, before, choice));
+  return [...found.values()].map((board) => drawBoard(bundle, board, view, before, choice));
 }
 
 /** Whether its value says where something stands, as a pawn's does. */
-function isMarker(kit, thing) {
-  return kit.kinds[thing.table.type.kind]?.form === "cell" && !cellIndex(kit, thing);
+function isMarker(bundle, thing) {
+  return bundle.kinds[thing.table.type.kind]?.form === "cell" && !cellIndex(bundle, thing);
 }
 
-function drawBoard(kit, { grid, title, cells }, view, before, choice) {
-  const { columns, rows, values } = kit.kinds[grid];
+function drawBoard(bundle, { grid, title, cells }, view, before, choice) {
+  const { columns, rows, values } = bundle.kinds[grid];
   const legend = new Map();
   const squares = cells.map((things, cell) => {
-    const marks = things.flatMap((thing) => marksOf(kit, thing, view[thing.place]));
+    const marks = things.flatMap((thing) => marksOf(bundle, thing, view[thing.place]));
     for (const { sign, look, meaning } of marks) if (meaning) legend.set(`${sign} ${meaning}`, { sign, look, meaning });
     const ground = marks.find((mark) => mark.isGround);
     const standing = marks.filter((mark) => mark !== ground);
@@ -73,23 +73,23 @@ function drawBoard(kit, { grid, title, cells }, view, before, choice) {
 }
 
 /** What one thing puts on a square. Seats and markers are counters; other named values colour the ground. */
-function marksOf(kit, thing, { value, isHidden, size }) {
+function marksOf(bundle, thing, { value, isHidden, size }) {
   const { table, owner, indices } = thing;
-  if (isMarker(kit, thing)) {
-    const look = owner === null ? undefined : kit.kinds.Player.values[owner];
-    const words = thingName(kit, table, indices);
+  if (isMarker(bundle, thing)) {
+    const look = owner === null ? undefined : bundle.kinds.Player.values[owner];
+    const words = thingName(bundle, table, indices);
     return [{ sign: owner === null ? initial(table.label) : `${owner + 1}`, look, words, meaning: words }];
   }
   if (isHidden) return table.zone && !size ? [] : [{ sign: "?", words: `${table.label} hidden`, meaning: "hidden" }];
   const { type } = table;
   return [value].flat().flatMap((item) => {
     if (item === null || (item === 0 && !type.kind && !table.zone)) return [];
-    const [look, said] = [lookOf(kit, item, type), wordsFor(kit, item, type)];
+    const [look, said] = [lookOf(bundle, item, type), wordsFor(bundle, item, type)];
     const words = `${table.label}: ${said}`;
     if (type.isBool) return [{ sign: initial(table.label), words: table.label, meaning: table.label }];
-    if (!look || kit.kinds[type.kind].grid) return [{ sign: said, words }];
+    if (!look || bundle.kinds[type.kind].grid) return [{ sign: said, words }];
     if (type.kind === "Player") return [{ sign: `${item + 1}`, look, words, meaning: said }];
-    return [{ sign: look.short, look, words, meaning: said, isGround: isGround(kit, table) }];
+    return [{ sign: look.short, look, words, meaning: said, isGround: isGround(bundle, table) }];
   });
 }
 
@@ -113,6 +113,6 @@ function moveFocus(event, columns, rows) {
 }
 
 /** Tiles, and terrain that every square has, fill their square. Other pieces stand on it. */
-function isGround(kit, { zone, type }) {
-  return !zone && (!("none" in type) || kit.kinds[type.kind].form === "cards");
+function isGround(bundle, { zone, type }) {
+  return !zone && (!("none" in type) || bundle.kinds[type.kind].form === "cards");
 }

@@ -1,16 +1,36 @@
 // Offers the module's options. A collection, or a shape on a board, is put together piece by piece.
 
+import { compareValues, unordered } from "./observations.js";
 import { make, nameOf, piece } from "./pieces.js";
 
 const MOST_NUMBER_BUTTONS = 40;
 const MOST_SHAPE_BUTTONS = 4;
 
+/** The type of a pause's options, drawn as dice or not. */
+export function typeOf({ type }, isDie) {
+  const marked = (inner) => (inner.item ? { item: marked(inner.item) } : { ...inner, isDie: true });
+  return isDie ? marked(type) : type;
+}
+
+/** The options as the chooser is shown them: sorted, if their order might depend on a secret. */
+function offered(engine) {
+  const { isSorted, labels, ranks } = engine.pause;
+  const options = Array.from({ length: engine.optionCount }, (_, place) => ({ place, value: engine.option(place) }));
+  const declining = options.find(({ value }) => value === undefined)?.place ?? null;
+  const picks = options.filter(({ value }) => value !== undefined);
+  if (!isSorted) return [picks, declining];
+  const key = ({ value }) => (labels.length ? ranks[value] : [value?.length ?? 0, value]);
+  for (const pick of picks) pick.value = unordered(pick.value);
+  return [picks.sort((one, other) => compareValues(key(one), key(other))), declining];
+}
+
 export class Choice {
-  #kit;
+  #bundle;
   #pause;
-  #bags;
+  #sources;
+  #mover;
   #options = [];
-  #declining = null;
+  #declining;
   /** The type of the parts from which an option is put together, or null if one click picks it. */
   #partType = null;
   #selected = [];
@@ -19,25 +39,28 @@ export class Choice {
   #pick;
   #redraw;
 
-  constructor(engine, pick, redraw) {
-    const { kit, pause } = engine;
-    [this.#kit, this.#pause, this.#bags, this.#pick, this.#redraw] = [kit, pause, engine.bags(), pick, redraw];
-    const { type } = pause;
-    const kind = kit.kinds[type.kind];
+  /** `question` is as much as the chooser may know of the pause. */
+  constructor(engine, question, pick, redraw) {
+    const { bundle, pause, mover } = engine;
+    const type = typeOf(pause, question.isDie);
+    [this.#bundle, this.#mover, this.#sources, this.#pick, this.#redraw] = [bundle, mover, question.sources, pick, redraw];
+    this.#pause = { type, labels: pause.labels, decline: pause.decline };
+    const [picks, declining] = offered(engine);
+    this.#declining = declining;
+    // Options that name no piece do not tell their type, so the way in which they are offered must not either.
+    const isBlank = picks.every(({ value }) => value === null || value.length === 0);
+    const kind = isBlank ? null : bundle.kinds[type.kind];
     if (kind?.form === "pattern") this.#partType = { kind: kind.grid };
-    else if (type.item && !type.item.item) this.#partType = type.item;
+    else if (type.item && (isBlank || !type.item.item)) this.#partType = type.item;
     const seen = new Set();
-    for (let place = 0; place < engine.optionCount; place++) {
-      const value = engine.option(place);
-      if (value === undefined) this.#declining = place;
-      else if (seen.size < seen.add(JSON.stringify(value)).size) {
-        const parts = kind?.form === "pattern" ? (kind.values[value]?.cells ?? []) : this.#partType ? value : [value];
-        this.#options.push({ place, value, parts });
-      }
+    for (const { place, value } of picks) {
+      if (seen.size === seen.add(JSON.stringify(value)).size) continue;
+      const parts = kind?.form === "pattern" ? (kind.values[value]?.cells ?? []) : this.#partType ? value : [value];
+      this.#options.push({ place, value, parts });
     }
     const clicked = (this.#partType ?? type).kind;
     /** The grid on whose squares the choice is made, if any. */
-    this.grid = kit.kinds[clicked]?.form === "cell" ? clicked : null;
+    this.grid = !isBlank && bundle.kinds[clicked]?.form === "cell" ? clicked : null;
     this.#narrow();
   }
 
@@ -46,14 +69,16 @@ export class Choice {
     this.#drawn.clear();
   }
 
-  takesFrom({ table, row }) {
-    const isSource = (bag) => this.#kit.tables[bag.table] === table && (bag.row === null || bag.row === row);
-    return this.#pause.kind === "choice" && this.#bags.some(isSource);
+  /** Whether the pieces of a bag that is in view can be clicked. */
+  takesFrom({ table, row }, contents) {
+    const holdsAll = () => this.#options.every(({ parts }) => parts.every((part) => contents.includes(part)));
+    const isRow = (wanted) => (wanted === null ? holdsAll() : row === (wanted === "own" ? this.#mover : wanted));
+    return this.#sources.some((source) => this.#bundle.tables[source.table] === table && isRow(source.row));
   }
 
   /** Wraps a drawn piece in a button, if it has a part in this choice. `area` tells its showings apart. */
   button(value, face, area = face) {
-    const name = JSON.stringify(nameOf(this.#kit, value, this.#partType ?? this.#pause.type));
+    const name = JSON.stringify(nameOf(this.#bundle, value, this.#partType ?? this.#pause.type));
     if (!this.#partType) {
       const option = this.#options.find((option) => option.value === value);
       return option && make("button.pick", { "data-pick": name, click: () => this.#pick(option.place) }, face);
@@ -85,12 +110,12 @@ export class Choice {
   }
 
   #singles() {
-    const [kit, { type, labels }, options] = [this.#kit, this.#pause, this.#options];
+    const [bundle, { type, labels }, options] = [this.#bundle, this.#pause, this.#options];
     if (labels.length) return options.map(({ place, value }) => this.#action(labels[value], place, labels[value]));
     if (!type.kind && !type.item && options.length > MOST_NUMBER_BUTTONS) return this.#numberField();
     return options
       .filter(({ value }) => !this.grid || value === null)
-      .map(({ value }) => this.button(value, piece(kit, value, type)));
+      .map(({ value }) => this.button(value, piece(bundle, value, type)));
   }
 
   #numberField() {
@@ -106,17 +131,17 @@ export class Choice {
       field.reportValidity();
     };
     const form = make("form", { submit }, field, make("button.action", {}, "Confirm"), ` ${min} to ${max}`);
-    return [form, this.button(null, piece(this.#kit, null, this.#pause.type))];
+    return [form, this.button(null, piece(this.#bundle, null, this.#pause.type))];
   }
 
   #assembly() {
-    const [kit, { type }] = [this.#kit, this.#pause];
+    const [bundle, { type }] = [this.#bundle, this.#pause];
     const most = new Map();
     for (const { parts } of this.grid ? [] : this.#options) {
       for (const part of parts) most.set(part, Math.max(most.get(part) ?? 0, copies(parts, part)));
     }
     const pool = [...most].sort(([a], [b]) => a - b).flatMap(([part, count]) => Array(count).fill(part));
-    const buttons = pool.map((part) => this.button(part, piece(kit, part, this.#partType), this));
+    const buttons = pool.map((part) => this.button(part, piece(bundle, part, this.#partType), this));
     if (!this.#options.length) return [];
     if (!type.item) return this.#shapes();
     const exact = this.#candidates().find(({ parts }) => parts.length === this.#selected.length);
@@ -127,11 +152,11 @@ export class Choice {
   }
 
   #shapes() {
-    const [kit, { type }, candidates] = [this.#kit, this.#pause, this.#candidates()];
+    const [bundle, { type }, candidates] = [this.#bundle, this.#pause, this.#candidates()];
     const shown = candidates.filter(
       ({ parts }) => parts.length === this.#selected.length || candidates.length <= MOST_SHAPE_BUTTONS,
     );
-    return shown.map(({ place, value }) => this.#action(piece(kit, value, type), place, nameOf(kit, value, type)));
+    return shown.map(({ place, value }) => this.#action(piece(bundle, value, type), place, nameOf(bundle, value, type)));
   }
 
   #action(face, place, name) {

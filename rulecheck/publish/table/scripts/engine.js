@@ -1,4 +1,4 @@
-// Runs a game's WebAssembly module, and reads its memory where the kit says that things lie.
+// Runs a game's WebAssembly module, and reads its memory where the bundle says that things lie.
 
 const DECLINED = -(2n ** 63n) + 1n;
 const FAULTED = -1;
@@ -6,14 +6,16 @@ const TREE_PAGES = 64;
 const LONGEST_ROLLOUT = 400n;
 const ENDINGS = { 1: "won", 2: "tie", 3: "lose" };
 
+/** How a thing stands. It has no value if it is hidden, and in its order a shuffled piece is null. */
+export function standing({ value, size, order = null }) {
+  return { value, size, order, isHidden: value === undefined, key: JSON.stringify([{ value }, size, order]) };
+}
+
 export class Engine {
-  static async of(kit) {
-    const engine = new Engine(kit);
-    const host = {
-      reveal: (...details) => engine.#events?.push(engine.#revealed(...details)),
-      veil: (drawn) => engine.#events?.push({ kind: "veil", drawn: drawn > 0n, table: engine.table() }),
-    };
-    engine.#rules = (await WebAssembly.instantiate(kit.module, { host })).exports;
+  static async of(bundle) {
+    const engine = new Engine(bundle);
+    const host = { observe: (...details) => engine.#events?.push(engine.#observed(...details)) };
+    engine.#rules = (await WebAssembly.instantiate(bundle.module, { host })).exports;
     engine.#tree = BigInt(engine.#rules.memory.grow(TREE_PAGES) * 65536);
     engine.#memory = new DataView(engine.#rules.memory.buffer);
     return engine;
@@ -25,8 +27,8 @@ export class Engine {
   #events = null;
   #latest = [];
 
-  constructor(kit) {
-    this.kit = kit;
+  constructor(bundle) {
+    this.bundle = bundle;
     /** The pause at which play stands, or null once it has stopped. */
     this.pause = null;
     /** The seat that must choose, or null for chance. */
@@ -35,7 +37,7 @@ export class Engine {
     this.ending = null;
   }
 
-  /** These two give the reveals and veils on the way to the next pause. */
+  /** These two give the step as a referee sees it: every event on the way, and the table afterwards. */
   start() {
     this.#rules.forget_kept(0n);
     return this.#advance(() => this.#rules.start());
@@ -51,29 +53,31 @@ export class Engine {
     return pick === DECLINED ? undefined : this.#value(pick, this.pause.type);
   }
 
-  /** The bags that the pause takes from or draws to. A row of null stands for all of a zone's bags. */
-  bags() {
-    return this.pause.bags.map(({ table, heading }) => ({
-      table,
-      row: heading === null ? null : Number(this.#rules.goal_features(BigInt(heading))),
-    }));
+  /** The events that an option would bring, without taking it. */
+  preview(option) {
+    const { pause, mover, optionCount, ending } = this;
+    const memory = new Uint8Array(this.#memory.buffer, 0, Number(this.#tree));
+    const saved = memory.slice();
+    const { events } = this.step(option);
+    memory.set(saved);
+    Object.assign(this, { pause, mover, optionCount, ending });
+    return events;
   }
 
-  /** For each of the kit's things, how it now stands. One that has not changed keeps its object. */
+  /** For each of the bundle's things, how it now stands. One that has not changed keeps its object. */
   table() {
-    this.#latest = this.kit.things.map(({ table, row }, place) => {
-      const found = table.zone ? this.#bag(table, row) : { value: this.#entry(table, row) };
-      found.key = `${found.value} ${found.order}`;
+    this.#latest = this.bundle.things.map(({ table, row }, place) => {
+      const found = standing(table.zone ? this.#bag(table, row) : { value: this.#entry(table, row) });
       return this.#latest[place]?.key === found.key ? this.#latest[place] : found;
     });
     return this.#latest;
   }
 
   scores() {
-    return Array.from({ length: this.kit.scored }, (_, seat) => {
-      this.#memory.setBigInt64(this.kit.faultAt, -1n, true);
+    return Array.from({ length: this.bundle.scored }, (_, seat) => {
+      this.#memory.setBigInt64(this.bundle.faultAt, -1n, true);
       const score = Number(this.#rules.score(BigInt(seat)));
-      return this.#number(this.kit.faultAt, 8) < 0 ? score : null;
+      return this.#number(this.bundle.faultAt, 8) < 0 ? score : null;
     });
   }
 
@@ -98,7 +102,7 @@ export class Engine {
       this.optionCount = block < 0 ? block : Number(this.#rules.options());
       if (this.optionCount > 0) {
         const seat = Number(this.#rules.mover());
-        [this.pause, this.mover] = [this.kit.pauses[block], seat < 0 ? null : seat];
+        [this.pause, this.mover] = [this.bundle.pauses[block], seat < 0 ? null : seat];
       } else {
         this.ending = this.#ending(this.optionCount);
       }
@@ -107,27 +111,25 @@ export class Engine {
       this.ending = { how: "too large" };
     }
     this.#events = null;
-    return events;
+    return { events, after: this.table() };
   }
 
   #ending(status) {
-    if (status === FAULTED) return { how: "fault", ...this.kit.faults[this.#number(this.kit.faultAt, 8)] };
+    if (status === FAULTED) return { how: "fault", ...this.bundle.faults[this.#number(this.bundle.faultAt, 8)] };
     if (status < 0) return { how: "too large" };
-    const how = ENDINGS[this.#entry(this.kit.ending, 0)];
-    return { how, winners: this.#entry(this.kit.winners, 0), scores: this.scores() };
+    const how = ENDINGS[this.#entry(this.bundle.ending, 0)];
+    return { how, winners: this.#entry(this.bundle.winners, 0), scores: this.scores() };
   }
 
-  #revealed(number, row, value, audience) {
-    const reveal = this.kit.reveals[Number(number)];
-    const event = { kind: "reveal", reveal, row: row < 0n ? null : Number(row), table: this.table() };
-    event.audience = this.#value(audience, this.kit.winners.type);
-    if (reveal.local) {
-      const entries = Array.from({ length: reveal.local.rows }, (_, at) => this.#entry(reveal.local, at));
-      event.values = event.row === null ? entries : [entries[event.row]];
-    } else if (reveal.table === null) {
-      event.values = [this.#value(value, reveal.type)];
-    }
-    return event;
+  /** Lists last only as long as the call, so they are read here. */
+  #observed(number, audience, ...raw) {
+    const event = this.bundle.events[Number(number)];
+    return {
+      ...event,
+      audience: this.#value(audience, { item: {} }),
+      values: event.types.map((type, at) => this.#value(raw[at], type)),
+      now: event.kind === "Exposed" || event.kind === "VeilDrawn" ? this.table() : null,
+    };
   }
 
   #bag(table, row) {
@@ -138,7 +140,8 @@ export class Engine {
       const copies = this.#entry(counts, row * kinds + kind);
       for (let copy = 0; copy < copies; copy++) value.push(low + kind);
     }
-    return { value, size, order: order && this.#entry(order, row) };
+    const known = (entry) => (entry !== null && entry >= low && entry < low + kinds ? entry : null);
+    return { value, size, order: order && this.#entry(order, row).map(known) };
   }
 
   #entry({ address, width, type }, row) {

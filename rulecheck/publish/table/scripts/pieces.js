@@ -21,8 +21,8 @@ function isGiven(value) {
   return value !== false && value !== null && value !== undefined;
 }
 
-export function lookOf(kit, value, type) {
-  return value === null ? undefined : kit.kinds[type.kind]?.values[value];
+export function lookOf(bundle, value, type) {
+  return value === null ? undefined : bundle.kinds[type.kind]?.values[value];
 }
 
 export function colouring(look) {
@@ -30,31 +30,31 @@ export function colouring(look) {
 }
 
 /** As a trace names it. */
-export function nameOf(kit, value, type) {
-  if (type.item) return value.map((item) => nameOf(kit, item, type.item));
-  return lookOf(kit, value, type)?.name ?? (type.isBool && value !== null ? value === 1 : value);
+export function nameOf(bundle, value, type) {
+  if (type.item) return value.map((item) => nameOf(bundle, item, type.item));
+  return lookOf(bundle, value, type)?.name ?? (type.isBool && value !== null ? value === 1 : value);
 }
 
-export function wordsFor(kit, value, type) {
+export function wordsFor(bundle, value, type) {
   if (value === null) return "none";
-  if (type.item) return value.map((item) => wordsFor(kit, item, type.item)).join(", ") || "nothing";
-  return lookOf(kit, value, type)?.label ?? (type.isBool ? (value ? "yes" : "no") : `${value}`);
+  if (type.item) return value.map((item) => wordsFor(bundle, item, type.item)).join(", ") || "nothing";
+  return lookOf(bundle, value, type)?.label ?? (type.isBool ? (value ? "yes" : "no") : `${value}`);
 }
 
-export function seatPiece(kit, seat) {
-  return piece(kit, seat, { kind: "Player" });
+export function seatPiece(bundle, seat) {
+  return piece(bundle, seat, { kind: "Player" });
 }
 
 /** A small piece fits in a line of text. */
-export function piece(kit, value, type, isSmall = false) {
+export function piece(bundle, value, type, isSmall = false) {
   if (type.item) {
-    const items = value.map((item) => piece(kit, item, type.item, isSmall));
+    const items = value.map((item) => piece(bundle, item, type.item, isSmall));
     return make("span.group", {}, items.length ? items : make("span.none", {}, "nothing"));
   }
-  const words = wordsFor(kit, value, type);
+  const words = wordsFor(bundle, value, type);
   if (value === null) return make("span.none", {}, words);
-  const look = lookOf(kit, value, type);
-  const form = type.isDie ? "die" : kit.kinds[type.kind]?.form;
+  const look = lookOf(bundle, value, type);
+  const form = type.isDie ? "die" : bundle.kinds[type.kind]?.form;
   const facts = look?.facts ?? [];
   const title = [words, ...facts.map(([name, fact, more]) => `${name}: ${fact}${more ? ` (${more})` : ""}`)].join("\n");
   const attributes = { style: colouring(look), title, "data-small": isSmall };
@@ -70,7 +70,7 @@ export function piece(kit, value, type, isSmall = false) {
     return make("span.card", attributes, make("span.card-name", {}, words), lines);
   }
   if (form === "direction") return make("span.word", {}, `${ARROWS[look.name]} ${words}`);
-  return look && !kit.kinds[type.kind].grid ? make("span.token", attributes, words) : make("span.word", {}, words);
+  return look && !bundle.kinds[type.kind].grid ? make("span.token", attributes, words) : make("span.word", {}, words);
 }
 
 export function faceDown(size) {
@@ -78,7 +78,7 @@ export function faceDown(size) {
 }
 
 /** Such as `hand of P2`. */
-export function thingName(kit, table, indices) {
-  const parts = indices.map(({ type, value }) => wordsFor(kit, value, type));
+export function thingName(bundle, table, indices) {
+  const parts = indices.map(({ type, value }) => wordsFor(bundle, value, type));
   return parts.length ? `${table.label} of ${parts.join(", ")}` : table.label;
 }

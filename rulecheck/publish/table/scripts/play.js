@@ -2,28 +2,33 @@
 
 import { Choice } from "./choice.js";
 import { Engine } from "./engine.js";
-import { loadKit } from "./kits.js";
+import { loadBundle } from "./bundles.js";
+import { Handover } from "./handover.js";
+import { picksForLink, picksInLink } from "./links.js";
+import { chancePrompt, choicePrompt, ruleInForce, storyPanel, tellEnding } from "./narration.js";
+import { BYSTANDER, routeOf } from "./observations.js";
 import { make, piece, seatPiece } from "./pieces.js";
+import { PERSON, PlayInProgress, SEARCH } from "./play_in_progress.js";
 import { nearest, seating, setupForm } from "./setup.js";
-import { BYSTANDER } from "./sights.js";
-import { PERSON, SEARCH, Sitting, packPicks, unpackPicks } from "./sitting.js";
 import { tabletop } from "./tabletop.js";
-import { prompt, ruleInForce, storyPanel, tellEnding } from "./telling.js";
 
 const BOT_PAUSE_MS = 350;
 const BURST_MS = 40;
 const LINK_PAUSE_MS = 150;
 const MOST_TOLD = 150;
 const MOST_DICE = 10;
+/** Whoever picks for chance or looks into a fault. Either can give away anybody's secrets. */
+const REFEREE = -2;
 
 export class PlayElement extends HTMLElement {
   #menu;
   #configuration;
-  #sitting;
+  #playInProgress;
   #toolbarFor;
   #choice = null;
-  /** The seat whose view is on the screen, when people take turns at it. */
+  /** Who has taken the screen. In a game with secrets, only their view is ever drawn. */
   #atScreen = BYSTANDER;
+  #handover = new Handover(this);
   #notice = "";
   #timer;
   #linkTimer;
@@ -36,11 +41,13 @@ export class PlayElement extends HTMLElement {
     this.replaceChildren(this.#body, this.#status);
     // By the time of the event, the link to the play in progress may have been written over the new one.
     addEventListener("hashchange", ({ newURL }) => newURL.includes("seed=") && this.#restore(newURL));
+    // The Back button can bring the page up as it was left.
+    addEventListener("pagehide", () => this.#playInProgress && this.#cover());
     this.#restore(location.href);
   }
 
-  get sitting() {
-    return this.#sitting;
+  get playInProgress() {
+    return this.#playInProgress;
   }
 
   async #restore(address) {
@@ -50,10 +57,12 @@ export class PlayElement extends HTMLElement {
     const terms = { seats: link.get("seats") || PERSON + SEARCH, byHand: link.get("chance") === "hand" };
     if (link.has("seed")) terms.seed = Number(link.get("seed")) >>> 0;
     if (!(await this.#open(named ?? configurations[0], terms))) return;
-    const isWhole = this.#sitting.replay(unpackPicks(link.get("picks") ?? ""));
-    const isSealed = !link.has("seal") || link.get("seal") === this.#sitting.seal.toString(36);
+    const picks = picksInLink(link);
+    const isWhole = this.#playInProgress.replay(picks);
+    if (link.has("game") || picks.length) this.#atScreen = BYSTANDER;
+    const isSealed = !link.has("seal") || link.get("seal") === this.#playInProgress.seal.toString(36);
     if (link.has("game") && !(named && isWhole && isSealed)) {
-      this.#sitting.replay([]);
+      this.#playInProgress.replay([]);
       this.#notice = "This link is damaged, or was made under other rules, so here is a new game.";
     }
     this.#goOn();
@@ -67,10 +76,12 @@ export class PlayElement extends HTMLElement {
     this.ariaBusy = "true";
     try {
       const isSame = configuration === this.#configuration;
-      const engine = isSame ? this.#sitting.engine : await Engine.of(await loadKit(configuration.kit));
+      const engine = isSame ? this.#playInProgress.engine : await Engine.of(await loadBundle(configuration.bundle));
       if (opening !== this.#openings) return false;
-      this.#sitting = new Sitting(engine, { seats: seating(engine.kit, seats), seed, byHand });
-      [this.#configuration, this.#atScreen, this.#notice] = [configuration, BYSTANDER, ""];
+      this.#playInProgress = new PlayInProgress(engine, { seats: seating(engine.bundle, seats), seed, byHand });
+      const { people } = this.#playInProgress;
+      [this.#configuration, this.#notice] = [configuration, ""];
+      this.#atScreen = people.length === 1 ? people[0] : BYSTANDER;
       return true;
     } catch (problem) {
       this.#body.prepend(make("p.notice", { role: "alert" }, problem.message));
@@ -80,7 +91,7 @@ export class PlayElement extends HTMLElement {
   }
 
   async #newGame(configuration, changed) {
-    const { seats, byHand } = this.#sitting;
+    const { seats, byHand } = this.#playInProgress;
     const earlier = this.#configuration.settings;
     if (!(await this.#open(configuration, { seats, byHand }))) return;
     const others = this.#menu.settings.filter(({ name }) => name !== changed && configuration.settings[name] !== earlier[name]);
@@ -89,31 +100,45 @@ export class PlayElement extends HTMLElement {
   }
 
   #setSeats(seats, byHand) {
-    const { engine, seed, picks } = this.#sitting;
-    this.#sitting = new Sitting(engine, { seats, seed, byHand });
-    this.#sitting.replay(picks);
+    const { engine, seed, picks } = this.#playInProgress;
+    this.#playInProgress = new PlayInProgress(engine, { seats, seed, byHand });
+    this.#playInProgress.replay(picks);
+    this.#cover();
+  }
+
+  #cover() {
     this.#atScreen = BYSTANDER;
     this.#goOn();
   }
 
+  #undo() {
+    if (this.#playInProgress.people.length > 1 || this.#atScreen === REFEREE) this.#atScreen = BYSTANDER;
+    this.#change(() => this.#playInProgress.undo());
+  }
+
   /** Lets chance and the bots move until a person must, in bursts that keep the page alive. */
-  #goOn(mayBotMove = false) {
+  #goOn(isResumed = false) {
     clearTimeout(this.#timer);
-    const [sitting, started] = [this.#sitting, performance.now()];
-    const { engine } = sitting;
-    const isAlone = () => engine.pause !== null && !sitting.waitsForPerson;
+    const [play, started] = [this.#playInProgress, performance.now()];
+    const { engine } = play;
+    const isAlone = () => engine.pause !== null && !play.waitsForPerson;
     const isHurried = matchMedia("(prefers-reduced-motion: reduce)").matches;
+    // A wait must not tell how many options a bot has, nor how many steps its part of a `together` takes.
+    const isPaced = () =>
+      !isHurried && engine.mover !== null && !play.isVeiled && (engine.bundle.hasSecrets || engine.optionCount > 1);
+    const wasVeiled = play.isVeiled;
+    let mayBotMove = isResumed;
     while (isAlone() && performance.now() - started < BURST_MS) {
-      if (engine.mover !== null && engine.optionCount > 1 && !isHurried) {
+      if (isPaced()) {
         if (!mayBotMove) break;
         mayBotMove = false;
       }
-      sitting.stepAlone();
+      play.stepAlone();
     }
-    const pick = (option) => this.#change(() => sitting.step(option));
-    this.#choice = sitting.waitsForPerson ? new Choice(engine, pick, () => this.#draw()) : null;
-    if (isAlone()) this.#timer = setTimeout(() => this.#goOn(true), isHurried || engine.mover === null ? 0 : BOT_PAUSE_MS);
+    this.#choice = null;
     this.ariaBusy = `${isAlone()}`;
+    if (isAlone()) this.#timer = setTimeout(() => this.#goOn(true), isPaced() ? BOT_PAUSE_MS : 0);
+    if (isAlone() && isResumed && wasVeiled && play.isVeiled) return;
     this.#draw();
     // Browsers refuse to rewrite the address many times a second.
     clearTimeout(this.#linkTimer);
@@ -127,9 +152,10 @@ export class PlayElement extends HTMLElement {
   }
 
   #link() {
-    const { seats, seed, byHand, picks, seal } = this.#sitting;
+    const { seats, seed, byHand, picks, seal, engine } = this.#playInProgress;
     const chance = byHand ? "hand" : "auto";
-    const parts = { game: this.#configuration.name, seats, chance, seed, seal: seal.toString(36), picks: packPicks(picks) };
+    const parts = { game: this.#configuration.name, seats, chance, seed, seal: seal.toString(36) };
+    Object.assign(parts, picksForLink(picks, seal, engine.bundle.hasSecrets));
     return new URL(`#${new URLSearchParams(parts)}`, location.href).href;
   }
 
@@ -144,75 +170,114 @@ export class PlayElement extends HTMLElement {
     this.#draw();
   }
 
+  /** Who must have the screen for play to go on, or null if it may stay where it is. */
+  #needed() {
+    const { people, engine, waitsForPerson } = this.#playInProgress;
+    const { pause, mover, ending } = engine;
+    const alone = people.length === 1 ? people[0] : null;
+    if (ending) return ending.how === "fault" ? REFEREE : (alone ?? BYSTANDER);
+    if (!waitsForPerson) return this.#atScreen === REFEREE ? BYSTANDER : null;
+    return mover ?? (!pause.isPublic ? REFEREE : this.#atScreen === REFEREE ? null : alone);
+  }
+
   /** Whose view to show, and who must be handed the screen first, if anybody. */
   #viewer() {
-    const { people, engine, waitsForPerson } = this.#sitting;
-    if (people.length < 2) return [people[0] ?? BYSTANDER, null];
-    const asked = waitsForPerson ? engine.mover : null;
-    if (asked === null) return [engine.kit.hasSecrets && !engine.pause ? BYSTANDER : this.#atScreen, null];
-    if (!engine.kit.hasSecrets || asked === this.#atScreen) return [asked, null];
+    const { people, engine, waitsForPerson } = this.#playInProgress;
+    if (!engine.bundle.hasSecrets) {
+      return [people.length === 1 ? people[0] : ((waitsForPerson ? engine.mover : null) ?? BYSTANDER), null];
+    }
+    const needed = this.#needed() ?? this.#atScreen;
+    if (needed === this.#atScreen) return [needed, null];
     this.#atScreen = BYSTANDER;
-    return [BYSTANDER, asked];
+    return [BYSTANDER, needed === BYSTANDER ? null : needed];
   }
 
   #draw() {
-    const sitting = this.#sitting;
-    const { kit, pause, mover, ending } = sitting.engine;
+    const play = this.#playInProgress;
+    const { engine } = play;
+    const { bundle, pause } = engine;
     const [seat, next] = this.#viewer();
-    const { view, story } = sitting.onlookers.get(seat);
-    const choice = next === null ? this.#choice : null;
+    const onlooker = play.onlookers.get(seat === REFEREE ? BYSTANDER : seat);
+    const { mover, question } = seat === REFEREE ? { mover: null, question: pause?.exact } : onlooker.asked(engine);
+    const isChoosing = play.waitsForPerson && next === null;
+    const pick = (option) => this.#change(() => play.step(option));
+    const choice = isChoosing ? (this.#choice ??= new Choice(engine, question, pick, () => this.#draw())) : null;
     choice?.beginDrawing();
     // A score could give away what is hidden.
-    const scores = kit.hasSecrets ? [] : sitting.engine.scores();
-    const captions = [...sitting.seats].map((kind, at) => {
-      const role = kind !== PERSON ? "bot" : at === seat && (sitting.people.length > 1 ? "in view" : "you");
+    const scores = bundle.hasSecrets ? [] : engine.scores();
+    const captions = [...play.seats].map((kind, at) => {
+      const role = kind !== PERSON ? "bot" : at === seat && (play.people.length > 1 ? "in view" : "you");
       return [role, Number.isFinite(scores[at]) && `score ${scores[at]}`].filter(Boolean).join(" · ");
     });
-    const turn = make("div.turn", {}, ending ? tellEnding(kit, ending) : this.#asking(next, choice), this.#dice(story));
+    const ending = engine.ending && this.#ending(seat);
+    const turn = make(
+      "div.turn",
+      {},
+      ending && tellEnding(bundle, ending),
+      next === null ? pause && make("p.prompt", {}, this.#prompt(onlooker, mover, question, choice)) : this.#handing(next),
+      choice?.panel(),
+      this.#dice(onlooker.notices),
+    );
     this.#replace(
       this.#notice ? make("p.notice", {}, this.#notice) : "",
       make(
         "div.play",
         {},
-        tabletop(kit, view, { before: sitting.lastSeen.get(seat), choice, mover, captions }),
+        tabletop(bundle, onlooker.picture, { before: play.lastSeen.get(onlooker.seat), choice, mover, captions }),
         make(
           "div.side",
           {},
           turn,
-          next === null && ruleInForce(kit, (pause ?? ending).rule),
-          storyPanel(kit, story.slice(-MOST_TOLD)),
+          next === null && ruleInForce(bundle, (ending ?? question)?.rule),
+          storyPanel(bundle, onlooker.notices.slice(-MOST_TOLD)),
         ),
       ),
     );
-    if (ending || sitting.waitsForPerson) this.#status.textContent = this.#notice || turn.querySelector("p").textContent;
+    this.#handover.standClear();
+    this.#status.textContent = ending || play.waitsForPerson ? this.#notice || turn.querySelector("p").textContent : "";
   }
 
-  #asking(next, choice) {
-    const { engine } = this.#sitting;
-    const { kit, pause, mover } = engine;
-    if (next === null) return [make("p.prompt", {}, prompt(kit, pause, mover, engine.bags())), choice?.panel()];
-    const click = () => this.#change(() => (this.#atScreen = next));
-    return [
-      make("p.prompt", {}, "Hand the screen to ", seatPiece(kit, next)),
-      make("div.options", {}, make("button.action", { "data-handover": true, click }, "Show my view")),
-    ];
+  #ending(seat) {
+    const { bundle, ending } = this.#playInProgress.engine;
+    if (!bundle.hasSecrets || seat === REFEREE) return ending;
+    return { how: ending.how, winners: ending.winners, scores: bundle.hasOpenScores ? ending.scores : [] };
+  }
+
+  #prompt(onlooker, mover, question, choice) {
+    const { engine } = this.#playInProgress;
+    const { bundle, pause } = engine;
+    if (mover !== null) return choicePrompt(bundle, mover, question);
+    if (choice) return chancePrompt(bundle, pause, pause.route.length ? routeOf(bundle, engine.preview(0)) : []);
+    return onlooker.isWaiting ? "Waiting for the others" : "Chance decides";
+  }
+
+  #handing(next) {
+    const { bundle, ending } = this.#playInProgress.engine;
+    const [words, action] =
+      next !== REFEREE
+        ? [["Hand the screen to ", seatPiece(bundle, next)], "Show my view"]
+        : ending
+          ? ["The reason may give away secrets", "Show the reason"]
+          : ["Hand the screen to whoever picks for chance", "Show what chance can pick"];
+    const button = this.#handover.button(action, () => this.#change(() => (this.#atScreen = next)));
+    return [make("p.prompt", {}, words), make("div.handover", {}, button)];
   }
 
   /** The dice that have been rolled since the choice before last. */
-  #dice(story) {
-    const isRoll = ({ pause, isUnseen }) => pause?.kind === "roll" && pause.type.isDie && !isUnseen;
-    const lately = story.slice(-2 * MOST_DICE);
+  #dice(notices) {
+    const isRoll = ({ kind, seat, route, type }) => kind === "pick" && seat === null && !route.length && type?.isDie;
+    const lately = notices.slice(-2 * MOST_DICE);
     const rolls = lately.slice(0, lately.findLastIndex(isRoll) + 1);
-    const run = rolls.slice(rolls.findLastIndex((sight) => !isRoll(sight)) + 1).slice(-MOST_DICE);
-    const faces = run.map(({ pick, pause }) => piece(this.#sitting.engine.kit, pick, pause.type));
+    const run = rolls.slice(rolls.findLastIndex((notice) => !isRoll(notice)) + 1).slice(-MOST_DICE);
+    const faces = run.map(({ value, type }) => piece(this.#playInProgress.engine.bundle, value, type));
     return run.length > 0 && make("div.group.tray", {}, make("span.label", {}, "Last roll"), faces);
   }
 
   #toolbar() {
-    const sitting = this.#sitting;
+    const playInProgress = this.#playInProgress;
     const { configurations } = this.#menu;
     const tool = (name, click) => make("button.tool", { name, click }, name);
-    const form = setupForm(this.#menu, this.#configuration, sitting, {
+    const form = setupForm(this.#menu, this.#configuration, playInProgress, {
       setSetting: (name, value) => this.#newGame(nearest(configurations, this.#configuration.settings, name, value), name),
       setSeats: (seats, byHand) => this.#setSeats(seats, byHand),
     });
@@ -220,7 +285,7 @@ export class PlayElement extends HTMLElement {
       "div.toolbar",
       {},
       tool("New game", () => this.#newGame(this.#configuration)),
-      tool("Undo", () => this.#change(() => sitting.undo())),
+      tool("Undo", () => this.#undo()),
       tool("Copy link", () => this.#copyLink()),
       make("details.setup", { "data-pile": "setup" }, make("summary", { name: "setup" }, "Options and players"), form),
     );
@@ -231,15 +296,16 @@ export class PlayElement extends HTMLElement {
     const body = this.#body;
     const focused = body.contains(document.activeElement) ? document.activeElement : null;
     const opened = [...body.querySelectorAll("details[open]")].map(({ dataset }) => dataset.pile);
-    // The toolbar stays while a sitting lasts: an open list of options would close if it were replaced.
-    if (this.#toolbarFor !== this.#sitting) body.replaceChildren(this.#toolbar(), make("div"));
-    this.#toolbarFor = this.#sitting;
-    body.querySelector("[name=Undo]").disabled = !this.#sitting.turns.length;
+    // The toolbar stays while a play lasts: an open list of options would close if it were replaced.
+    if (this.#toolbarFor !== this.#playInProgress) body.replaceChildren(this.#toolbar(), make("div"));
+    this.#toolbarFor = this.#playInProgress;
+    body.querySelector("[name=Undo]").disabled = !this.#playInProgress.turns.length;
     body.lastChild.replaceChildren(...contents);
     for (const details of body.querySelectorAll("details")) details.open = opened.includes(details.dataset.pile);
     if (!focused || (focused.isConnected && !focused.disabled)) return;
     const mark = ["name", "data-part", "data-cell"].find((key) => focused.hasAttribute(key));
     const same = mark && `[${mark}="${CSS.escape(focused.getAttribute(mark))}"]:not(:disabled)`;
+    // The button of a hand-over is never among these, or a repeated key would press it.
     const wanted = [same, ".rc-grid button:enabled", ".rc-options :is(button, input):enabled", ".rc-turn"];
     body.querySelector(".rc-turn").tabIndex = -1;
     wanted.map((selector) => selector && body.querySelector(selector)).find(Boolean).focus({ preventScroll: true });

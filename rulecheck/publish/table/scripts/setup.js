@@ -1,7 +1,7 @@
 // The form for a new game: the settings, and who sits at each seat.
 
 import { make } from "./pieces.js";
-import { PERSON, RANDOM, SEARCH } from "./sitting.js";
+import { PERSON, RANDOM, SEARCH } from "./play_in_progress.js";
 
 const SITTERS = { [PERSON]: "Person", [RANDOM]: "Bot, picking at random", [SEARCH]: "Bot, thinking ahead" };
 
@@ -13,15 +13,15 @@ export function nearest(configurations, current, name, value) {
 }
 
 /** A thinking bot reads the whole state, so it is not offered where that would be cheating. */
-export function seating(kit, wanted) {
-  return Array.from({ length: kit.players }, (_, seat) => {
+export function seating(bundle, wanted) {
+  return Array.from({ length: bundle.players }, (_, seat) => {
     const kind = wanted[seat] in SITTERS ? wanted[seat] : wanted.at(-1) === PERSON ? PERSON : SEARCH;
-    return kind === SEARCH && kit.hasSecrets ? RANDOM : kind;
+    return kind === SEARCH && bundle.hasSecrets ? RANDOM : kind;
   }).join("");
 }
 
-export function setupForm({ settings: menus }, configuration, sitting, { setSetting, setSeats }) {
-  const { kit } = sitting.engine;
+export function setupForm({ settings: menus }, configuration, playInProgress, { setSetting, setSeats }) {
+  const { bundle } = playInProgress.engine;
   const field = (label, name, values, current, change) => {
     const options = values.map(([value, words]) => make("option", { value, selected: value === current }, words));
     const select = make("select", { name, change: () => change(select.value) }, options);
@@ -30,15 +30,15 @@ export function setupForm({ settings: menus }, configuration, sitting, { setSett
   const settings = menus.map(({ name, label, values }) =>
     field(label, name, values, configuration.settings[name], (value) => setSetting(name, value)),
   );
-  const sitters = Object.entries(SITTERS).filter(([kind]) => kind !== SEARCH || !kit.hasSecrets);
-  const seats = kit.kinds.Player.values.map(({ label }, seat) =>
-    field(label, `seat ${seat + 1}`, sitters, sitting.seats[seat], (kind) =>
-      setSeats([...sitting.seats].with(seat, kind).join(""), sitting.byHand),
+  const sitters = Object.entries(SITTERS).filter(([kind]) => kind !== SEARCH || !bundle.hasSecrets);
+  const seats = bundle.kinds.Player.values.map(({ label }, seat) =>
+    field(label, `seat ${seat + 1}`, sitters, playInProgress.seats[seat], (kind) =>
+      setSeats([...playInProgress.seats].with(seat, kind).join(""), playInProgress.byHand),
     ),
   );
   const ways = [["auto", "At random"], ["hand", "Picked by hand"]];
-  const chance = field("Dice and draws", "by chance", ways, sitting.byHand ? "hand" : "auto", (way) =>
-    setSeats(sitting.seats, way === "hand"),
+  const chance = field("Dice and draws", "by chance", ways, playInProgress.byHand ? "hand" : "auto", (way) =>
+    setSeats(playInProgress.seats, way === "hand"),
   );
   return [
     settings.length > 0 && make("fieldset", {}, make("legend", {}, "Options (a change starts a new game)"), settings),

@@ -8,12 +8,12 @@ const MOST_LISTED = 16;
 const MOST_ROWS = 6;
 
 /** What has changed since `before` is marked. With a `choice`, whatever can be picked is a button. */
-export function tabletop(kit, view, { before, choice, mover, captions = [] }) {
+export function tabletop(bundle, view, { before, choice, mover, captions = [] }) {
   const area = (owner, heading) => {
-    const things = kit.things.filter((thing) => thing.owner === owner && !cellIndex(kit, thing));
+    const things = bundle.things.filter((thing) => thing.owner === owner && !cellIndex(bundle, thing));
     const tables = [...new Set(things.map((thing) => thing.table))];
     const parts = tables.map((table) => ({ table, things: things.filter((thing) => thing.table === table) }));
-    const drawn = (wanted) => parts.filter(wanted).map((part) => drawTable(kit, part, view, before, choice));
+    const drawn = (wanted) => parts.filter(wanted).map((part) => drawTable(bundle, part, view, before, choice));
     if (!parts.length && !captions[owner]) return null;
     return make(
       "section.area",
@@ -23,13 +23,13 @@ export function tabletop(kit, view, { before, choice, mover, captions = [] }) {
       make("div.counters", {}, drawn(({ table }) => !table.zone)),
     );
   };
-  const seats = kit.kinds.Player.values.map((_, seat) =>
-    area(seat, make("header", {}, seatPiece(kit, seat), make("small", {}, captions[seat]))),
+  const seats = bundle.kinds.Player.values.map((_, seat) =>
+    area(seat, make("header", {}, seatPiece(bundle, seat), make("small", {}, captions[seat]))),
   );
-  return make("div.tabletop", {}, boards(kit, view, before, choice), area(null), make("div.seats", {}, seats));
+  return make("div.tabletop", {}, boards(bundle, view, before, choice), area(null), make("div.seats", {}, seats));
 }
 
-function drawTable(kit, { table, things }, view, before, choice) {
+function drawTable(bundle, { table, things }, view, before, choice) {
   const isBlank = ({ place }) => {
     const { value, size, isHidden } = view[place];
     return table.zone ? !size : isHidden || value === null || (value === 0 && !table.type.kind);
@@ -44,13 +44,13 @@ function drawTable(kit, { table, things }, view, before, choice) {
     const now = view[thing.place];
     const owning = thing.indices.find(({ type }) => type.kind === "Player");
     const others = thing.indices.filter((index) => index !== owning);
-    const label = [table.label, ...others.map(({ type, value }) => wordsFor(kit, value, type))].join(" · ");
+    const label = [table.label, ...others.map(({ type, value }) => wordsFor(bundle, value, type))].join(" · ");
     const isFresh = before && before[thing.place].key !== now.key;
     const contents = table.zone
-      ? drawBag(kit, thing, now, choice)
+      ? drawBag(bundle, thing, now, choice)
       : now.isHidden
         ? make("span.none", {}, "hidden")
-        : piece(kit, now.value, table.type, !table.type.isDie && kit.kinds[table.type.kind]?.form !== "die");
+        : piece(bundle, now.value, table.type, !table.type.isDie && bundle.kinds[table.type.kind]?.form !== "die");
     const count = table.zone && now.size > 1 && !now.isHidden && ` (${now.size})`;
     const attributes = { "data-thing": thing.place, "data-fresh": isFresh, "data-empty": isIdle(table, now) };
     return make("div.thing", attributes, make("span.label", {}, label, count), contents);
@@ -61,7 +61,7 @@ function isIdle({ zone, type }, { value, size }) {
   return zone ? !size : value === null || (type.isBool && value === 0);
 }
 
-function drawBag(kit, thing, { value, size, order, isHidden }, choice) {
+function drawBag(bundle, thing, { value, size, order, isHidden }, choice) {
   const { type } = thing.table;
   if (!size) return make("span.none", {}, "empty");
   if (isHidden) return faceDown(size);
@@ -69,14 +69,14 @@ function drawBag(kit, thing, { value, size, order, isHidden }, choice) {
   const shuffled = [...value];
   for (const item of known) shuffled.splice(shuffled.indexOf(item), 1);
   const items = [...known, ...shuffled];
-  if (choice?.takesFrom(thing)) {
-    const drawn = items.map((item) => [item, piece(kit, item, type)]);
+  if (choice?.takesFrom(thing, value)) {
+    const drawn = items.map((item) => [item, piece(bundle, item, type)]);
     return make("span.group", {}, drawn.map(([item, face]) => choice.button(item, face, thing.table) || face));
   }
   const top = order && order[0] !== null && make("small.top", {}, "top");
-  const isSmall = size > (thing.table.seenBy === "public" ? MOST_LAID_OUT : MOST_LISTED);
-  const all = make("span.group", {}, top, items.map((item) => piece(kit, item, type, isSmall)));
+  const isSmall = size > (thing.table.audiences ? MOST_LISTED : MOST_LAID_OUT);
+  const all = make("span.group", {}, top, items.map((item) => piece(bundle, item, type, isSmall)));
   if (size <= MOST_LISTED) return all;
-  const summary = make("summary", {}, top ? ["On top: ", piece(kit, items[0], type, true)] : "Look through");
+  const summary = make("summary", {}, top ? ["On top: ", piece(bundle, items[0], type, true)] : "Look through");
   return make("details.pile", { "data-pile": thing.place }, summary, all);
 }

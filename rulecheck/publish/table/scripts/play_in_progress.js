@@ -1,19 +1,14 @@
-// One play in progress: who sits where, what has been picked, and the link that brings it back.
+// One play in progress: who sits where, what has been picked, and what each person has seen.
 
+import { mixed } from "./links.js";
 import { nameOf } from "./pieces.js";
-import { BYSTANDER, Onlooker, watchedStep } from "./sights.js";
+import { BYSTANDER, Onlooker } from "./observations.js";
 
 export const [PERSON, RANDOM, SEARCH] = ["h", "r", "s"];
 const THINKING_MS = 250;
 const MOST_ROUNDS = 20000;
 
-function mixed(code, number) {
-  code = Math.imul(code ^ number, 0x9e3779b1);
-  code = Math.imul(code ^ (code >>> 15), 0x85ebca6b);
-  return (code ^ (code >>> 13)) >>> 0;
-}
-
-export class Sitting {
+export class PlayInProgress {
   /** `seats` has a letter for each seat. With `byHand`, people say what chance picks. */
   constructor(engine, { seats, seed, byHand }) {
     Object.assign(this, { engine, seats, seed, byHand });
@@ -24,6 +19,11 @@ export class Sitting {
     return [...this.seats].flatMap((kind, seat) => (kind === PERSON ? [seat] : []));
   }
 
+  /** Whether a `together` is under way. */
+  get isVeiled() {
+    return this.onlookers.get(BYSTANDER).isWaiting;
+  }
+
   get waitsForPerson() {
     const { pause, mover } = this.engine;
     return pause !== null && (mover === null ? this.byHand : this.seats[mover] === PERSON);
@@ -31,7 +31,7 @@ export class Sitting {
 
   /** Gives whether every pick could be made. */
   replay(picks) {
-    this.onlookers = new Map([BYSTANDER, ...this.people].map((seat) => [seat, new Onlooker(this.engine.kit, seat)]));
+    this.onlookers = new Map([BYSTANDER, ...this.people].map((seat) => [seat, new Onlooker(this.engine.bundle, seat)]));
     this.picks = [];
     /** The steps at which a person picked. */
     this.turns = [];
@@ -39,7 +39,7 @@ export class Sitting {
     this.seal = 0;
     /** How the table looked to each person when they last picked. */
     this.lastSeen = new Map();
-    this.#show(watchedStep(this.engine));
+    this.#show(this.engine.start());
     for (const pick of picks) {
       if (!(this.engine.pause && pick >= 0 && pick < this.engine.optionCount)) return false;
       this.step(pick);
@@ -48,19 +48,18 @@ export class Sitting {
   }
 
   step(option) {
-    const { kit, mover } = this.engine;
+    const { bundle, pause, mover } = this.engine;
     if (this.waitsForPerson) {
       this.turns.push(this.picks.length);
-      for (const [seat, { view }] of this.onlookers) {
-        if (seat === mover || mover === null || !kit.hasSecrets) this.lastSeen.set(seat, view);
+      for (const [seat, { picture }] of this.onlookers) {
+        if (seat === mover || !bundle.hasSecrets) this.lastSeen.set(seat, picture);
       }
     }
-    const step = watchedStep(this.engine, option);
-    const { pause, pick } = step.move;
-    const name = pick === undefined ? pause.decline : (pause.labels[pick] ?? nameOf(kit, pick, pause.type));
+    const pick = this.engine.option(option);
+    const name = pick === undefined ? pause.decline : (pause.labels[pick] ?? nameOf(bundle, pick, pause.type));
     for (const letter of JSON.stringify(name)) this.seal = mixed(this.seal, letter.codePointAt(0));
     this.picks.push(option);
-    this.#show(step);
+    this.#show(this.engine.step(option));
   }
 
   undo() {
@@ -84,13 +83,4 @@ export class Sitting {
   #show(step) {
     for (const onlooker of this.onlookers.values()) onlooker.follow(step);
   }
-}
-
-/** One character for a small number, and `.` on both sides of a larger one. */
-export function packPicks(picks) {
-  return picks.map((pick) => (pick < 36 ? pick.toString(36) : `.${pick.toString(36)}.`)).join("");
-}
-
-export function unpackPicks(text) {
-  return [...text.matchAll(/\.(\w+)\.|(.)/g)].map((found) => parseInt(found[1] ?? found[2], 36));
 }

@@ -1,0 +1,168 @@
+"""Describes each pause for a page: exactly, and as far as a seat can tell it from the others."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TypeVar
+
+from markupsafe import Markup
+
+from rulecheck.checking.results import Json
+from rulecheck.knowledge.dependence import Dependence
+from rulecheck.machine.program import Machine, Pause, Site
+from rulecheck.machine.storage import Table
+from rulecheck.meaning.game import Game
+from rulecheck.publish.english import tell_statement
+from rulecheck.publish.english.grammar import one
+from rulecheck.publish.english.naming import named, noun_of
+from rulecheck.publish.table.kinds import Kinds
+from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.names import anchor, words_of
+from rulecheck.publish.text.prose import prose_html
+from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL
+
+T = TypeVar("T")
+
+
+class Questions:
+    def __init__(self, game: Game, machine: Machine, kinds: Kinds, numbers: dict[Table, int]) -> None:
+        """`numbers` says which of the page's tables each of the machine's belongs to."""
+        self._game, self._machine, self._kinds, self._numbers = game, machine, kinds, numbers
+        self._statements = {
+            node.span: node
+            for rule in game.all(n.Rule)
+            for node in rule.walk()
+            if isinstance(node, n.Choose | n.Menu | n.Roll | n.Draw)
+        }
+        self._rule_numbers: dict[tuple[str, n.Node | None], int] = {}
+        self.rules: list[Json] = []
+
+    def pauses(self) -> dict[int, Json]:
+        """`exact` is for a referee, `common` for the chooser, and `noticed` for whoever sees the pick."""
+        pauses, dependence = self._machine.pauses, Dependence(self._machine)
+        steered = [pause for number, pause in pauses.items() if number not in dependence.plain]
+        asked = self._shared(_linked([pause for pause in steered if pause.who], _signs))
+        noticed = self._shared(_linked(steered, lambda pause: [(pause.kind, pause.type.plain)]))
+        labels = list(dict.fromkeys(label for pause in pauses.values() for label in pause.labels))
+        found = {}
+        for number, pause in pauses.items():
+            is_plain, exact = number in dependence.plain, self._question([pause])
+            keeps_order = is_plain and bool(pause.labels or pause.items.reads.isdisjoint(dependence.secret))
+            is_public = is_plain and pause.is_open and pause.reads.isdisjoint(dependence.secret)
+            seen = noticed.get(pause, exact)
+            found[number] = {
+                "kind": pause.kind,
+                "subject": words_of(pause.subject),
+                "labels": pause.labels,
+                "ranks": [labels.index(label) for label in pause.labels],
+                "decline": pause.decline and pause.decline.label,
+                "route": [self._numbers[end.zone.sizes] for end in pause.route or ()],
+                "isPlain": is_plain,
+                "isPublic": is_public,
+                "isSorted": not keeps_order,
+                "exact": exact,
+                "common": asked.get(pause),
+                "noticed": {"type": self._kinds.type(pause.type.plain, seen["isDie"]), "die": seen["die"]},
+                "type": self._kinds.type(pause.type),
+            }
+        return found
+
+    def rule(self, site: Site) -> int:
+        """The rule's prose, then the prose nearest to the site or else its statement in plain English."""
+        return self._rule(site.rule, site.prose or self._statements.get(site.span))
+
+    def _shared(self, groups: list[list[Pause]]) -> dict[Pause, Json]:
+        found: dict[Pause, Json] = {}
+        for group in groups:
+            found |= dict.fromkeys(group, self._question(group))
+        return found
+
+    def _question(self, pauses: Sequence[Pause]) -> Json:
+        """What is true of all these pauses."""
+        sites = [self._machine.sites[pause.site] for pause in pauses]
+        nodes = [self._statements.get(site.span) for site in sites]
+        rule, name = _common(map(self.rule, sites)), _common(site.rule for site in sites)
+        is_die = all(map(self._is_die, pauses, nodes))
+        dice = (words_of(node.clause.items.span.text) if isinstance(node, n.Roll) else None for node in nodes)
+        first, *others = map(self._sources, pauses)
+        return {
+            "asked": _common(map(self._asked, pauses)),
+            "isSecret": all(isinstance(node, n.Choose | n.Menu) and node.secretly for node in nodes),
+            "isDie": is_die,
+            "die": _common(dice) if is_die else None,
+            "sources": [source for source in first if all(source in other for other in others)],
+            "rule": self._rule(name, None) if rule is None and name is not None else rule,
+        }
+
+    def _is_die(self, pause: Pause, node: n.Node | None) -> bool:
+        return any(self._kinds.holds_dice(end.zone.sizes) for end in pause.route or ()) or (
+            isinstance(node, n.Roll | n.Choose) and self._kinds.names_a_die(node.clause.items)
+        )
+
+    def _asked(self, pause: Pause) -> str:
+        """Words that follow `chooses`."""
+        if not pause.subject or pause.labels:
+            return ""
+        if pause.type == BOOL:
+            return f"yes or no for “{words_of(pause.subject)}”"
+        is_letter = len(pause.subject.rstrip("0123456789")) == 1
+        return one(
+            noun_of(self._game, pause.type) if is_letter else named(self._game, pause.subject, pause.type)
+        )
+
+    def _sources(self, pause: Pause) -> list[Json]:
+        """The bags whose pieces can be clicked: the chooser's `own`, a fixed row, or any that fits."""
+        piece = (pause.type.inner if pause.type.form == "many" else pause.type).plain
+        found = []
+        for bag in pause.items.walk() if pause.who else ():
+            if bag.op == "bag" and bag.zone.piece.type == piece and bag.zone.sizes in self._numbers:
+                row = bag.args[0] if bag.args else None
+                which = "own" if row is pause.who else row.value if row and row.op == "const" else None
+                found.append({"table": self._numbers[bag.zone.sizes], "row": which})
+        return found
+
+    def _rule(self, name: str, node: n.Node | None) -> int:
+        if (name, node) not in self._rule_numbers:
+            game, settings = self._game, self._machine.settings
+            opening = next((rule.prose for rule in game.all(n.Rule) if rule.name.word == name), None)
+            parts = dict.fromkeys([opening, node if isinstance(node, n.Prose) else None])
+            html = Markup().join(prose_html(game, part, settings) for part in parts)
+            if isinstance(node, n.Statement):
+                html += text(tell_statement(game, node))
+            link = f"index.html#{anchor('rule', name or 'play')}"
+            self._rule_numbers[name, node] = len(self.rules)
+            self.rules.append({"title": words_of(name or "play"), "link": link, "html": html})
+        return self._rule_numbers[name, node]
+
+
+def _common(values: Iterable[T]) -> T | None:
+    first, *others = values
+    return first if all(other == first for other in others) else None
+
+
+def _signs(pause: Pause) -> list[Hashable]:
+    """Two pauses with one of these in common might put the same question with the same options."""
+    if pause.labels:
+        return list(pause.labels)
+    # Declining, `none` and an empty collection look the same whatever the type.
+    may_be_blank = pause.decline or pause.type.form in ("optional", "many")
+    return [(pause.subject, pause.type.plain), *([(pause.subject, None)] if may_be_blank else [])]
+
+
+def _linked(pauses: list[Pause], signs: Callable[[Pause], list[Hashable]]) -> list[list[Pause]]:
+    """The connected components, where a shared sign links two pauses."""
+    bearers = defaultdict(list)
+    for pause in pauses:
+        for sign in signs(pause):
+            bearers[sign].append(pause)
+    groups, placed = [], set()
+    for start in pauses:
+        if start not in placed:
+            placed.add(start)
+            groups.append(group := [start])
+            for pause in group:
+                for sign in signs(pause):
+                    fresh = [other for other in bearers.pop(sign, []) if other not in placed]
+                    placed.update(fresh)
+                    group += fresh
+    return groups

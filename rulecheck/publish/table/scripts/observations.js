@@ -1,0 +1,166 @@
+// Follows a play from one seat, by the events that the module says it is told of.
+// It mirrors knowledge/observations.py, and the tests compare the two.
+
+import { standing } from "./engine.js";
+
+/** Somebody at no seat, who is told only what every seat is. */
+export const BYSTANDER = -1;
+
+/** Orders values as Python does, with `none` first. */
+export function compareValues(one, other) {
+  if (!Array.isArray(one)) return one === other ? 0 : (one ?? -Infinity) - (other ?? -Infinity);
+  for (let at = 0; at < Math.min(one.length, other.length); at++) {
+    const order = compareValues(one[at], other[at]);
+    if (order) return order;
+  }
+  return one.length - other.length;
+}
+
+/** One form for all collections that hold the same items equally often. */
+export function unordered(value) {
+  return Array.isArray(value) ? value.map(unordered).sort(compareValues) : value;
+}
+
+function bagSeen(table, row) {
+  return table === null ? null : { table, row: row < 0 ? null : row };
+}
+
+/** The two ends of a draw, from the events of its step. */
+export function routeOf(bundle, events) {
+  const picked = events.find(({ kind }) => kind === "Picked");
+  return picked ? bundle.pauses[picked.pause].route.map((table, end) => bagSeen(table, picked.values[1 + end])) : [];
+}
+
+export class Onlooker {
+  #bundle;
+  #inView;
+  #revealed = new Set();
+  /** For each `together` loop that is under way, whose part it is. */
+  #parts = [];
+  #heldBack = [];
+
+  constructor(bundle, seat) {
+    this.#bundle = bundle;
+    this.seat = seat;
+    this.#inView = bundle.things.map(({ table, row }) => !table.audiences || this.#isAmong(table.audiences[row]));
+    /** For each thing, how it stands; of a hidden one, only its size. */
+    this.picture = bundle.things.map(() => standing({ size: 0 }));
+    /** What this seat has noticed. */
+    this.notices = [];
+  }
+
+  /** Whether this is another's part. */
+  get isWaiting() {
+    return this.#parts.length > 0 && this.#parts.at(-1) !== this.seat;
+  }
+
+  follow({ events, after }) {
+    for (const event of events) {
+      // If any seat misses a pick, a bystander does too.
+      const isMissed = this.seat === BYSTANDER && event.isSeen === false && event.audience.length > 0;
+      if (isMissed || this.#isAmong(event.audience)) this.#told(event);
+    }
+    if (!this.#parts.length) this.#look(after);
+  }
+
+  /** Who must choose, or null if chance does or this seat cannot tell, and as much as it knows of the question. */
+  asked({ pause, mover }) {
+    if (!pause || (this.isWaiting && mover !== this.seat)) return { mover: null, question: null };
+    return { mover, question: pause.isPlain ? pause.exact : mover === this.seat ? pause.common : null };
+  }
+
+  #isAmong(audience) {
+    return this.seat === BYSTANDER ? new Set(audience).size === this.#bundle.players : audience.includes(this.seat);
+  }
+
+  #look(table) {
+    this.picture = table.map((now, place) =>
+      this.#inView[place] ? now : standing({ size: now.size, value: this.#revealed.has(place) ? now.value : undefined }),
+    );
+  }
+
+  #told(event) {
+    const { kind, values } = event;
+    const places = event.table === undefined ? [] : this.#named(event.table, values[0]);
+    switch (kind) {
+      case "Picked": {
+        const pick = this.#pick(event);
+        if (pick.seat === this.seat) this.notices.push(pick);
+        // How many secret steps another's part took is a secret too.
+        else if (!this.isWaiting || pick.isSeen || pick.route.length) this.#notice(pick);
+        return;
+      }
+      case "Moved": {
+        const [origin, target] = event.ends.map((table, end) => bagSeen(table, values[1 + end]));
+        if (values[0].length) this.#notice({ kind: "move", pieces: unordered(values[0]), origin, target });
+        return;
+      }
+      case "Announced":
+        return this.#notice({ kind: "announcement", label: event.label, value: values[0], type: event.types[0] });
+      case "Exposed":
+        for (const place of places) this.#revealed.add(place);
+        this.#patch(places, (_, place) => ({ value: event.now[place].value }));
+        return this.#notice({ kind: "exposure", shown: places.map((place) => [place, event.now[place].value]) });
+      case "Covered":
+        for (const place of places) this.#revealed.delete(place);
+        return this.#patch(places, (_, place) => (this.#inView[place] ? {} : { value: undefined }));
+      case "VeilDrawn":
+        if (!this.#parts.length) this.#look(event.now);
+        return void this.#parts.push(null);
+      case "PartBegun":
+        return void this.#parts.splice(-1, 1, values[0]);
+      case "VeilLifted":
+        this.#parts.pop();
+        if (!this.#parts.length) this.notices = this.notices.concat(this.#heldBack.splice(0));
+        return;
+      case "Rewritten":
+        return this.#patch(places, () => ({ value: values[1] }));
+      case "Adjusted": {
+        const key = this.#bundle.tables[event.table].zone ? "size" : "value";
+        const adjusted = (old) => (old === null ? null : Math.min(Math.max(old + values[1], event.low), event.high));
+        return this.#patch(places, (old) => ({ [key]: adjusted(old[key]) }));
+      }
+      case "Restocked":
+        return this.#patch(places, ({ value }) => ({ value: restocked(value, values[1], event.sign), order: null }));
+      default:
+        throw new Error(`There is no event called ${kind}.`);
+    }
+  }
+
+  #pick(event) {
+    const pause = this.#bundle.pauses[event.pause];
+    const [seat, , , value] = event.values;
+    const pick = { kind: "pick", seat: seat < 0 ? null : seat, route: routeOf(this.#bundle, [event]), isSeen: event.isSeen };
+    if (pause.isPlain) Object.assign(pick, { subject: pause.subject, die: pause.exact.die });
+    if (!event.isSeen) return pick;
+    if (event.isDeclined) return { ...pick, label: pause.decline };
+    if (pause.labels.length) return { ...pick, label: pause.labels[value] };
+    return value === null ? { ...pick, value, type: {} } : { ...pick, value: unordered(value), ...pause.noticed };
+  }
+
+  #named(number, row) {
+    const { first, rows } = this.#bundle.tables[number];
+    return row < 0 ? Array.from({ length: rows }, (_, at) => first + at) : [first + row];
+  }
+
+  /** Shows a player at once what their own part has done. */
+  #patch(places, change) {
+    if (!this.#parts.length || this.isWaiting) return;
+    this.picture = [...this.picture];
+    for (const place of places) {
+      this.picture[place] = standing({ ...this.picture[place], ...change(this.picture[place], place) });
+    }
+  }
+
+  #notice(notice) {
+    if (this.isWaiting) this.#heldBack.push({ ...notice, isLate: true });
+    else this.notices.push(notice);
+  }
+}
+
+function restocked(contents, pieces, sign) {
+  if (sign > 0) return unordered([...contents, ...pieces]);
+  const left = [...contents];
+  for (const item of pieces) if (left.includes(item)) left.splice(left.indexOf(item), 1);
+  return left;
+}
