@@ -127,7 +127,9 @@ NOWHERE = (
 )
 
 
-def test_a_pattern_that_fits_nowhere_is_an_empty_type():
+def test_a_pattern_that_fits_nowhere_is_an_empty_type(cli, write):
+    for target in ("python", "smt2", "wasm", "machine"):
+        assert cli("compile", write(NOWHERE, play("draw from z to z")), "--to", target, "--json").code == 0
     assert start(NOWHERE, play("for f in A:;     t[f] = 1; shuffle z")).state == {"z": []}
     assert verdicts(NOWHERE, play("draw from z to z"))["shortage"]["status"] == "violated"
 
@@ -150,7 +152,7 @@ def test_a_range_from_the_state_is_refused_only_if_it_is_too_long(lines, cli, wr
     game = write(LONG.format(10**9), play(lines))
     for command in ("check", "explore", "simulate"):
         run = cli(command, game)
-        assert (run.code, "game.rules:6:" in run.out + run.err) == (2, True), command
+        assert (run.code, "game.rules:6" in run.out + run.err) == (2, True), command
 
 
 def test_a_long_range_that_need_not_be_walked_is_not_refused():

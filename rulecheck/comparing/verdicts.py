@@ -43,10 +43,14 @@ def compare_verdicts(
     ]
     pairs = [focus]
     if is_full:
-        pairs = [shared.both(settings) for settings in shared.sample()]
+        checked = [{frozenset(s.items()) for s in report.configurations} for report in reports]
+        pairs = [shared.both(s) for s in reports[1].configurations if s["players"] in shared.menus]
         pairs = [
-            pair for pair in pairs if all(s in r.configurations for s, r in zip(pair, reports, strict=True))
+            pair
+            for pair in pairs
+            if all(frozenset(s.items()) in c for s, c in zip(pair, checked, strict=True))
         ]
+        pairs = list({repr(pair): pair for pair in pairs}.values())
     old, new = (_entries(report, [pair[side] for pair in pairs]) for side, report in enumerate(reports))
     # What is said of a whole game can be compared only if both were checked in the same configurations.
     if any(len(report.configurations) != len(pairs) for report in reports):

@@ -37,7 +37,7 @@ def kinds_of(counts: Table) -> range:
 
 
 def length_of(table: Table) -> int:
-    return table.size // len(kinds_of(table)) if table.use is Use.COUNTS else table.size
+    return table.size // max(1, len(kinds_of(table))) if table.use is Use.COUNTS else table.size
 
 
 class Contents:

@@ -11,7 +11,7 @@ from typing import Any
 from rulecheck.budget import tells_of_no_memory
 from rulecheck.diagnostics import PastLimit
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.limits import MOST_OPTIONS
+from rulecheck.machine.limits import MOST_ITEMS, MOST_OPTIONS
 from rulecheck.machine.program import LOST, TIED, Machine
 from rulecheck.machine.runtime import Fault, Items
 from rulecheck.machine.shapes import Many, Value, collection
@@ -119,6 +119,9 @@ class NativeEngine:
         return found
 
     def _suspect(self) -> str:
+        if self["metered"] > MOST_ITEMS:
+            span = list(self.machine.spans.values())[self["metered_at"]]
+            return f"; in play, there are too many items at {span}"
         sizes = {pause.site: collection(pause.items.shape).most for pause in self.machine.pauses.values()}
         widest = max(sizes, key=sizes.__getitem__, default=None)
         if widest is None or sizes[widest] <= MOST_OPTIONS:
