@@ -22,8 +22,10 @@ FUNCTIONS |= {"size": len, "abs": abs, "min": min, "max": max}
 
 @function
 def subsets(items, sizes):
+    if sizes and sizes[0] < 0:
+        raise Fault("range")
     found = {}
-    for size in (size for size in sizes if size >= 0):
+    for size in sizes:
         for tried, some in enumerate(combinations(in_order(items), size)):
             if tried > 50_000:
                 raise TooSlow
@@ -149,8 +151,10 @@ def the(items):
 
 
 @aggregate
-def best(keyed):
-    """Each item comes with the list of its keys."""
-    keyed = _some(keyed)
-    highest = max(keys for _, keys in keyed)
-    return tuple(item for item, keys in keyed if keys == highest)
+def best(scopes, item, keys):
+    """The item and each key are functions of a scope, and are read only for those still in the lead."""
+    leaders = _some(scopes)
+    for key in keys:
+        marks = [real(key(scope)) for scope in leaders]
+        leaders = [scope for scope, mark in zip(leaders, marks, strict=True) if mark == max(marks)]
+    return tuple(map(item, leaders))

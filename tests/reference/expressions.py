@@ -4,6 +4,7 @@
 """
 
 import operator
+from functools import partial
 
 from rulecheck.meaning.game import Role
 from rulecheck.syntax import nodes
@@ -165,9 +166,9 @@ class Reader:
     def _comprehension(self, expr, names):
         scopes = self._scopes(expr.clauses, names)
         if expr.keys:
-            items = ((self.value(expr.body, s), [self.real(key, s) for key in expr.keys]) for s in scopes)
-        else:
-            items = (self.value(expr.body, scope) for scope in scopes)
+            item, *keys = (partial(self.value, part) for part in (expr.body, *expr.keys))
+            return AGGREGATES[expr.function.word](scopes, item, keys)
+        items = (self.value(expr.body, scope) for scope in scopes)
         return AGGREGATES[expr.function.word](items) if expr.function else tuple(items)
 
     def _scopes(self, clauses, names):

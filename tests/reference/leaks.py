@@ -7,7 +7,7 @@ leak refutes a proof, and the pair shown for a violation must at least possibly 
 from collections import defaultdict
 from itertools import combinations
 
-from .observers import Event, Turn
+from .observers import Event, Look
 
 
 def sure_leak(tree):
@@ -16,14 +16,14 @@ def sure_leak(tree):
     for position in tree.positions.values():
         for seat, known in position.knowledge.items():
             if known.can_tell and position.mover:
-                turns[seat, known.history[:-1]].setdefault(_gist(known.history[-1]), position)
+                turns[seat, known.history[:-1]].setdefault(known.history[-1], position)
     pairs = ((seat, *pair) for (seat, _), found in turns.items() for pair in combinations(found.values(), 2))
     return next(pairs, None)
 
 
 def may_be_a_leak(one, other):
     def parts(known):
-        *earlier, turn = map(_gist, known.history)
+        *earlier, turn = map(_gist, _news(known.history))
         return earlier, turn
 
     both = [(known, other.knowledge[seat]) for seat, known in one.knowledge.items() if other.knowledge]
@@ -31,5 +31,14 @@ def may_be_a_leak(one, other):
     return any(mine[0] == theirs[0] and mine[1] != theirs[1] for mine, theirs in told)
 
 
+def _news(history):
+    """Without each look that shows nothing new, such as the one at the end of an empty `together`."""
+    table = None
+    for seen in history:
+        if seen != table:
+            yield seen
+        table = seen if isinstance(seen, Look) else table
+
+
 def _gist(seen):
-    return seen._replace(detail=None) if isinstance(seen, Event | Turn) else seen
+    return seen._replace(detail=None) if isinstance(seen, Event) else seen

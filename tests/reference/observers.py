@@ -27,7 +27,6 @@ class Turn(NamedTuple):
     mover: str | None
     question: str | None = None
     options: frozenset = frozenset()
-    detail: object = None
 
 
 def shown(entry, held, is_seen=True):
@@ -115,8 +114,7 @@ class Observer:
     def moved(self, entry, leaving=(), coming=()):
         if not self._is_own_doing(entry):
             return
-        if leaving or coming:
-            self._piles.pop(entry, None)
+        self._piles.pop(entry, None)
         if self.sees(entry):
             self._state[entry] = in_order(without(self._state[entry], leaving) + coming)
         else:

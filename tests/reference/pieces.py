@@ -25,6 +25,7 @@ class Pieces:
         count = self.count(draw.count, names) if draw.count else 1
         (origin,), (target,) = (self.reader.entries(end, names) for end in (draw.origin, draw.target))
         for _ in range(count):
+            self.is_paused = True
             if not (tops := zones.possible_tops(self.held[origin])):
                 raise Fault("shortage")
             piece = yield Pause(None, None, tops)

@@ -52,6 +52,7 @@ class Play:
     def pick(self, spelling):
         self._runner.reader.earlier = self._runner.world.copy()
         self._runner.steps += 1
+        self._runner.is_paused = False
         self._picks += (spelling,)
         self._advance(self.options[spelling][0])
         return self
@@ -59,11 +60,10 @@ class Play:
     def position(self):
         """Reads the claims, so it has to be called at each position for `violated` to be complete."""
         runner, total = self._runner, sum(weight for _, weight in self.options.values())
+        possible = self._read_claims() if runner.is_paused or not self._fault else set()
         if self._fault:
-            return Position(
-                self._picks, None, {}, {}, f"!{self._fault}", {*runner.broken, self._fault}, set(), {}, {}
-            )
-        possible = self._read_claims()
+            violated = {*runner.broken, self._fault}
+            return Position(self._picks, None, {}, {}, f"!{self._fault}", violated, possible, {}, {})
         return Position(
             self._picks,
             self._mover,
@@ -91,9 +91,8 @@ class Play:
         except Fault as fault:
             self._fault = str(fault)
             return
-        written = repr([named(value) for value, _ in self.options.values()])
         for observer in self._runner.observers:
-            observer.pause(Turn(self._mover, question, frozenset(self.options), written))
+            observer.pause(Turn(self._mover, question, frozenset(self.options)))
 
     def _read_claims(self):
         runner, possible = self._runner, set()

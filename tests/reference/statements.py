@@ -33,6 +33,8 @@ class Runner(Pieces):
         self.names, self.entries = {}, []
         self.observers = [Observer(p, self.entries, self.world, components) for p in components.players]
         self.broken, self.steps, self._parts = set(), 0, []
+        self.is_paused = False
+        """Play pauses before it lists the options, so there is a position even if that is a fault."""
 
     def play(self):
         yield from self._set_out()
@@ -213,6 +215,7 @@ class Runner(Pieces):
         raise _GameOver
 
     def _roll(self, roll, names):
+        self.is_paused = True
         if not (faces := tuple(item for item, _ in self.reader.matches(roll.clause, names))):
             raise Fault("shortage")
         audience = self.audiences.of_variable(roll.clause, names)
@@ -222,6 +225,7 @@ class Runner(Pieces):
 
     def _choose(self, choose, names):
         who, clause, decline = self.reader.real(choose.who, names), choose.clause, choose.decline
+        self.is_paused = True
         options = tuple(item for item, _ in self.reader.matches(clause, names))
         audience = self.audiences.of_variable(clause, names)
         pick = yield from self._ask(who, clause.name.word, options, [decline] if decline else [], names)
@@ -237,6 +241,7 @@ class Runner(Pieces):
 
     def _menu(self, menu, names):
         who = self.reader.real(menu.who, names)
+        self.is_paused = True
         label = yield from self._ask(who, None, (), menu.branches, names)
         self._picked(who, label, [] if menu.secretly else self.audiences.everybody)
         yield from self._block(next(b for b in menu.branches if b.label == label).body, names)
@@ -259,7 +264,7 @@ class Runner(Pieces):
         if stored:
             event = Event(("reveal", *((entry, shown(entry, self.held[entry])) for entry in stored)))
         else:
-            event = Event(("reveal", spelled(value)), repr(value))
+            event = Event(("reveal", reveal.value.span.text, spelled(value)), repr(value))
         for observer in (observer for observer in self.observers if observer.player in audience):
             observer.notice(event)
             for entry in stored:
