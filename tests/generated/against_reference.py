@@ -5,7 +5,15 @@ from fractions import Fraction
 from reference.observers import Event, by_name
 from reference.values import spelled
 
-from rulecheck.syntax import nodes
+import rulecheck
+from rulecheck.lowering.lower import lower
+from rulecheck.python.engine import Engine
+
+
+def compare_plays(game, machine, tree):
+    """Compares the machine that a checked game is lowered to, and then the same without optimisation."""
+    for lowered in (machine, lower(game, machine.settings, passes=())):
+        compare_positions(rulecheck.Game(game.source.path, Engine(lowered)), tree)
 
 
 def product_positions(game, tree):
@@ -19,8 +27,7 @@ def product_positions(game, tree):
         yield expected, found[picks]
 
 
-def compare_positions(game, tree, views=True):
-    claims = {claim.name.word for claim in tree.components.game.all(nodes.Claim)}
+def compare_positions(game, tree):
     stories = _Partition()
     for expected, position in product_positions(game, tree):
         _same("result", expected, position.result, expected.result)
@@ -29,18 +36,16 @@ def compare_positions(game, tree, views=True):
         total = sum(weights)
         odds = sorted((spelled(name), Fraction(n, total)) for name, n in zip(options, weights, strict=True))
         _same("odds", expected, odds, sorted(expected.odds.items()))
-        # The manual does not say whether a pause with nothing to pick is a position, where claims are read.
-        open = claims if expected.result in ("!stuck", "!shortage") else set()
-        _same("violated", expected, set(position.violated) - open, expected.violated - open)
+        _same("violated", expected, set(position.violated), expected.violated)
         if expected.is_fault:
             continue
         _same_table("state", expected, position.state, expected.state)
-        for seat, known in expected.knowledge.items() if views else ():
+        for seat, known in expected.knowledge.items():
             view = position.view(seat)
             _same_table(f"{seat}'s state", expected, view.state, by_name(known.table.state))
-            if hasattr(view, "piles"):
-                _same_table(f"{seat}'s piles", expected, view.piles, by_name(known.table.piles))
-            _same(f"{seat}'s options", expected, view.options, options * (expected.mover == seat))
+            _same_table(f"{seat}'s piles", expected, view.piles, by_name(known.table.piles))
+            offered = sorted(expected.options) if expected.mover == seat else []
+            _same(f"{seat}'s options", expected, sorted(map(spelled, view.options)), offered)
             stories.add(seat, expected, view)
 
 

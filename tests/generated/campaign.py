@@ -13,8 +13,8 @@ from time import monotonic, process_time
 
 from rulecheck.syntax.grammar import grammar
 
-from .comparisons import Report, compare
-from .games import generate, write
+from .comparisons import COMPARISONS, WITH_REFERENCE, Report, compare
+from .games import generate, generate_quickly, write
 from .mutants import compare_mutant
 from .shrink import shrink
 
@@ -23,33 +23,34 @@ _BATCHES = {"game": 25, "mutant": 2}
 _PATIENCE = 600
 
 
-def compare_game(seed):
+def compare_game(seed, only=None):
+    """The reference alone has no use for a game that is cut to size for a search, which is slow to make."""
     started = process_time()
-    files = generate(random.Random(seed))
-    spent, report = process_time() - started, compare(files, seed)
+    files = (generate_quickly if only in WITH_REFERENCE else generate)(random.Random(seed))
+    spent, report = process_time() - started, compare(files, seed, only)
     report.seconds["generate"] = spent
     return files, report
 
 
-def _work(kind, seeds, pipe):
+def _work(kind, only, seeds, pipe):
     for seed in seeds:
         started = process_time()
         try:
-            files, report = (compare_game if kind == "game" else compare_mutant)(seed)
+            files, report = compare_game(seed, only) if kind == "game" else compare_mutant(seed)
         except Exception:
             files, report = {}, Report(disagreements={"generate": traceback.format_exc()})
         report.seconds["all"] = process_time() - started
         pipe.send((files, report))
 
 
-def results(kind, seeds, jobs):
+def results(kind, only, seeds, jobs):
     """Each seed with its files and report. A seed that kills or hangs its process is a disagreement."""
     context, size, running = multiprocessing.get_context("fork"), _BATCHES[kind], {}
     waiting = [list(seeds[start : start + size]) for start in range(0, len(seeds), size)]
     while waiting or running:
         while waiting and len(running) < jobs:
             batch, (inlet, outlet) = waiting.pop(0), context.Pipe(duplex=False)
-            (process := context.Process(target=_work, args=(kind, batch, outlet), daemon=True)).start()
+            (process := context.Process(target=_work, args=(kind, only, batch, outlet))).start()
             outlet.close()
             running[inlet] = (process, batch, monotonic())
         ready = wait(list(running), timeout=10)
@@ -70,10 +71,10 @@ def results(kind, seeds, jobs):
             del running[inlet]
 
 
-def run(kind, seeds, jobs, folder):
+def run(kind, only, seeds, jobs, folder):
     """Gives the number of seeds with a disagreement."""
     counts, seconds, failed = Counter(), Counter(), 0
-    for done, (seed, files, report) in enumerate(results(kind, seeds, jobs), 1):
+    for done, (seed, files, report) in enumerate(results(kind, only, seeds, jobs), 1):
         counts.update(report.counts)
         seconds.update(report.seconds)
         failed += bool(report.disagreements)
@@ -92,6 +93,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=0, help="how many random games to compare")
     parser.add_argument("--mutants", type=int, default=0, help="how many broken mutants to look for")
+    parser.add_argument("--only", choices=COMPARISONS, help="the one comparison to make of each random game")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--shrink", type=int, metavar="SEED", help="print that game, cut down")
@@ -99,7 +101,7 @@ def main():
     parser.add_argument("--out", type=Path, default=default, help="where to save disagreeing games")
     given = parser.parse_args()
     if given.shrink is not None:
-        files, report = compare_game(given.shrink)
+        files, report = compare_game(given.shrink, given.only)
         for name in report.disagreements:
             print(f"# {name}\n{shrink(files, given.shrink, name)}")
         return bool(report.disagreements)
@@ -107,7 +109,9 @@ def main():
         parser.error("give --games, --mutants or --shrink, and at least one job")
     grammar()
     kinds = [(kind, n) for kind, n in (("game", given.games), ("mutant", given.mutants)) if n > 0]
-    failures = [run(kind, range(given.first, given.first + n), given.jobs, given.out) for kind, n in kinds]
+    failures = [
+        run(kind, given.only, range(given.first, given.first + n), given.jobs, given.out) for kind, n in kinds
+    ]
     return any(failures)
 
 

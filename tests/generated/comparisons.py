@@ -1,14 +1,19 @@
-"""Holds each engine, and the prover working alone, to what the Python engine's exhaustive search finds."""
+"""Holds the Python engine to the reference, and the other engines and the prover to its exhaustive search."""
 
 import random
 import signal
+import tempfile
 import traceback
 from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from time import process_time
 
 import test_wasm_agrees
+from reference.components import Components
+from reference.exploration import Tree
+from reference.leaks import sure_leak
 
 from rulecheck.budget import Budget, Spent
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting, goals_of
@@ -28,9 +33,12 @@ from rulecheck.smt.terms import TooLarge
 from rulecheck.syntax import nodes
 from rulecheck.wasm.engine import Outgrown
 
-from .games import load, machine_of
+from .against_reference import compare_plays
+from .games import load, machine_of, write
 from .solver_steps import compare_steps
+from .verdicts import compare_verdicts
 
+_POSITIONS = 40
 _SECONDS = 20
 """Only a net. Counted work is the real limit, so that a seed gives the same run on any machine."""
 
@@ -45,18 +53,28 @@ class Report:
 
 def compare(files, seed, only=None):
     report, trial = Report(Counter(games=1)), None
-    for name in ["search", *([only] if only else COMPARISONS)]:
+    for name in ["load", *_stages(only)]:
         started = process_time()
         try:
-            if name == "search":
+            if name == "load":
                 trial = Trial(files, seed, report.counts)
-            elif trial and trial.machine:
+            elif name == "search":
+                trial.search()
+            else:
                 with _within(3, report.counts):
                     getattr(trial, name)()
         except Exception:
             report.disagreements[name] = traceback.format_exc()
         report.seconds[name] += process_time() - started
+        if report.counts["refused"] or report.disagreements.keys() & {"load", "search"}:
+            break
     return report
+
+
+def _stages(only):
+    if only in WITH_REFERENCE:
+        return [only]
+    return ["search", *(name for name in COMPARISONS if only in (None, name))]
 
 
 @contextmanager
@@ -102,11 +120,32 @@ def prove_alone(machine, samples, work, rounds=ROUNDS):
 
 class Trial:
     def __init__(self, files, seed, counts):
-        self.seed, self.counts, self.game = seed, counts, load(files)
-        self.machine = machine = machine_of(self.game)
-        if machine is None:
-            counts["refused"] += 1
-            return
+        self.files, self.seed, self.counts, self.game = files, seed, counts, load(files)
+        self.machine = machine_of(self.game)
+        counts["refused"] += self.machine is None
+
+    def reference(self):
+        tree = Tree(Components(self.game), random.Random(self.seed), _POSITIONS)
+        compare_plays(self.game, self.machine, tree)
+        if sure_leak(tree):
+            assert not Dependence(self.machine).cannot_leak, "the static argument misses a leak"
+            self.counts["reference games that leak"] += 1
+        self.counts["reference positions"] += len(tree.positions)
+        self.counts["reference games in full"] += tree.is_whole
+
+    def verdicts(self):
+        """Only for games that the reference can play in full, since `check` is quick on those."""
+        tree = Tree(Components(self.game), random.Random(self.seed), _POSITIONS * 5)
+        if tree.is_whole:
+            with tempfile.TemporaryDirectory() as folder:
+                tested = compare_verdicts(write(self.files, Path(folder)), tree)
+            self.counts["verdicts"] += len(tested)
+            self.counts.update(
+                f"verdicts of {name} {tested.get(name, 'unknown')}" for name in ("leak", "range")
+            )
+
+    def search(self):
+        machine, counts = self.machine, self.counts
         self.engine, self.truth = Engine(machine), Ledger(goals_of(machine))
         search = Exhaustive(self.engine, self.truth)
         search.extend(Budget(6_000, _SECONDS))
@@ -190,4 +229,5 @@ class Trial:
             self.counts["theorems solved"] += decision.method == "solver" and decision.truth is not None
 
 
-COMPARISONS = ("wasm", "listing", "z3", "prover", "bounded", "leak", "theorems")
+WITH_REFERENCE = ("reference", "verdicts")
+COMPARISONS = (*WITH_REFERENCE, "wasm", "listing", "z3", "prover", "bounded", "leak", "theorems")

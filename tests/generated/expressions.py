@@ -11,7 +11,7 @@ class Expressions:
         self.chance, self.world, self._names = chance, world, count(1)
         self.daring = chance.choice([0, 0.05, 0.15, 0.3, 0.5])
         """How often a guard against a fault is left out."""
-        self._items = ["num", "num", *(type for type in world.sizes if type != "bool")]
+        self._items = ["num", "num", *world.sizes]
         self._items += [zone.slot.type for zone in world.zones] + ["Cell"] * 2 * bool(world.columns)
 
     def odds(self, odds):
@@ -50,6 +50,8 @@ class Expressions:
             return self.chance.choice(
                 [plain, plain, f"({plain} if {self.make('bool', scope, 1)} else none)", "none"]
             )
+        if slot.type in self.world.wider and self.dares():
+            return self._read(self.world.wider[slot.type], scope, 0) or self.make(slot.type, scope, depth)
         if slot.type != "num":
             return self.make(slot.type, scope, depth)
         if self.odds(0.25):
@@ -85,7 +87,8 @@ class Expressions:
                 for owner, word, kind in self.world.attributes
                 if (owner, kind) == (type, "num")
             ]
-            if ways := ways + [f"size({name})"] * type.endswith("[]") + [name] * (type == "num"):
+            is_number = self.world.wider.get(type, type) == "num"
+            if ways := ways + [f"size({name})"] * type.endswith("[]") + [name] * is_number:
                 return self.chance.choice(ways)
         for _ in range(6):
             if name in (text := self.make(wanted, scope, max(1, depth))):
@@ -110,14 +113,15 @@ class Expressions:
             return f"lines(Cell, {chance.randint(2, 3)})"
         if type == "num[]" and self.odds(0.7):
             return f"({chance.randint(-1, 1)}..{chance.choice([1, 2, 2, 3, 3, 14])})"
-        if type[:-2] in world.sizes and type != "bool[]" and self.odds(0.8):
+        if type[:-2] in world.sizes and self.odds(0.8):
             return type[:-2]
         return f"[{', '.join(self._leaf(type[:-2], scope) for _ in range(chance.randint(1, 3)))}]"
 
     def _read(self, type, scope, depth):
         """A name or an entry. The latest names are the likeliest."""
-        named = [name for name, kind in scope.values if kind == type]
-        stored = [v for v in scope.variables if v.slot.type == type]
+        kinds = [type, *(die for die, wider in self.world.wider.items() if wider == type)]
+        named = [name for name, kind in scope.values if kind in kinds]
+        stored = [v for v in scope.variables if v.slot.type in kinds]
         stored += [zone for zone in scope.zones if zone.slot.type + "[]" == type]
         stored = [s for s in stored if depth >= 0 or all(axis.type != type for axis in s.axes)]
         if not (found := named + [name for name in named if "_" in name][-1:] * 3 + stored * 3):
@@ -152,11 +156,11 @@ class Expressions:
         if form == "pick" and type != "bool" and not type.endswith(("?", "[][]")):
             clause, name, _ = self.clause(scope, depth, type)
             word, test = self.chance.choice([("first", "> 0"), ("the", "== 1")])
-            return self._guarded(f"{word}({name} for {clause})", clause, name, test, self._leaf(type, scope))
+            return self._guarded(f"{word}({name} for {clause})", clause, test, self._leaf(type, scope))
         return None
 
-    def _guarded(self, text, clause, name, test, otherwise):
-        return text if self.dares() else f"({text} if count({name} for {clause}) {test} else {otherwise})"
+    def _guarded(self, text, clause, test, otherwise):
+        return text if self.dares() else f"({text} if count(1 for {clause}) {test} else {otherwise})"
 
     def _optional(self, type, scope, depth):
         if type == "Cell?" and self.odds(0.7):
@@ -197,9 +201,9 @@ class Expressions:
         clause, name, inner = self.clause(scope, depth, item)
         if form == "count":
             more = f" for {self.clause(inner, 0)[0]}" if self.odds(0.15) else ""
-            return f"count({name} for {clause}{more})"
+            return f"count({1 if item == 'bool' else name} for {clause}{more})"
         text = f"{form}({self.about(name, item, 'num', inner, depth)} for {clause})"
-        return text if form == "sum" else self._guarded(text, clause, name, "> 0", "0")
+        return text if form == "sum" else self._guarded(text, clause, "> 0", "0")
 
     def _truth(self, type, scope, depth):
         def make(type):
@@ -251,9 +255,7 @@ class Expressions:
             case "best":
                 clause, name, inner = self.clause(scope, depth, item)
                 keys = (self.about(name, item, "num", inner, depth) for _ in range(chance.randint(1, 2)))
-                return self._guarded(
-                    f"best({name} for {clause} by {', '.join(keys)})", clause, name, "> 0", "[]"
-                )
+                return self._guarded(f"best({name} for {clause} by {', '.join(keys)})", clause, "> 0", "[]")
         if item == "num":
             ends = Slot("num", -1, 2), Slot("num", 0, chance.choice([3, 3, 15]))
             return f"({self.fit(ends[0], scope, 0)}..{self.fit(ends[1], scope, depth)})"

@@ -66,6 +66,13 @@ def generate(chance):
     return files | {MAIN: text}
 
 
+def generate_quickly(chance, theme=None):
+    """A game of any size, whose claims have bounds that are guessed, not found by a search."""
+    files = draft(chance, theme)
+    text = _PROBE.sub(lambda found: _claim(chance, *found.groups(), {0, chance.randint(1, 3)}), files[MAIN])
+    return files | {MAIN: text}
+
+
 def rule_files():
     return st.randoms(use_true_random=True).map(generate)
 

@@ -6,6 +6,7 @@ Such claims are proved item by item, and parts put together at random hardly eve
 import re
 
 from .statements import GAUGE, nested
+from .world import SUPPLIES
 
 RULE = "habit"
 _SEAT, _ITEM = "each_seat", "each_item"
@@ -24,8 +25,8 @@ def about_each(chance, number, bound):
 def habit(writer, scope):
     """The rule and its claims, or nothing if the game has no long collection."""
     world, chance = writer.world, writer.chance
-    targets = (zone for zone in world.zones if zone.name not in ("deck", "bag"))
-    ways = [(_to_zone, zone) for zone in targets if world.sizes.get(zone.slot.type, 0) > _LONG]
+    targets = (zone for zone in world.zones if zone.name not in SUPPLIES)
+    ways = [(_to_zone, zone) for zone in targets if len(world.members.get(zone.slot.type, ())) > _LONG]
     ways += [(_to_table, table) for table in world.variables if table.axes and _length(world, table) > _LONG]
     if not ways:
         return []

@@ -9,7 +9,7 @@ from .games import load
 
 def shrink(files, seed, name):
     def failure(text):
-        told = compare(files | {MAIN: text}, seed, None if name == "search" else name).disagreements.get(name)
+        told = compare(files | {MAIN: text}, seed, name).disagreements.get(name)
         # The kind of exception, and the last place that it passed through.
         lines = (told or "").splitlines()
         places = [line for line in lines if line.startswith("  File")]

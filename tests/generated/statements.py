@@ -24,6 +24,7 @@ class Statements(Expressions):
         simple = [self._assign] * 5 + [self._count, self._let, self._local, self._check, self._aside]
         simple += [self._choose] * 3 + [self._roll, self._call, self._call]
         simple += [self._draw, self._move, self._move, self._supply] * 2 * bool(scope.zones)
+        simple += [self._stack] * 2 * any(zone.is_ordered for zone in scope.zones)
         compound = [self._if, self._leave, self._for, self._repeat, self._while, self._menu, self._menu]
         lines = []
         for _ in range(count or self.chance.choice([1, 1, 2])):
@@ -102,7 +103,8 @@ class Statements(Expressions):
         return [f"let {name} = {self.make(type, scope, 2)}"], scope.naming(name, type)
 
     def _local(self, scope, depth):
-        slot = some_range(self.chance)._replace(type=self.chance.choice(["num", "num", "bool", "Player?"]))
+        type = self.chance.choice(["num", "num", "bool", "Player?", *self.world.wider])
+        slot = some_range(self.chance)._replace(type=type)
         variable = Variable(self.fresh("s"), slot, (Slot("Player"),) * self.odds(0.3))
         line = f"state {variable.name}{'[Player]' * len(variable.axes)}: {slot} = {self.fit(slot, scope, 1)}"
         return [line], replace(scope, variables=(*scope.variables, variable))
@@ -224,6 +226,18 @@ class Statements(Expressions):
         return self._unless_daring(
             [zone.holds and f"size({source}) + {count} <= {zone.holds}"], [line]
         ), scope
+
+    def _stack(self, scope, depth):
+        """Lays a whole zone on or under a pile, with either or both just shuffled."""
+        target = self.chance.choice([zone for zone in scope.zones if zone.is_ordered])
+        others = [zone for zone in scope.zones if zone.slot == target.slot and zone != target]
+        origin = self.chance.choice(others * 5 + [target])
+        source, place = self.entry(origin, scope), self.entry(target, scope)
+        piles = [place, *[source] * origin.is_ordered]
+        lines = [f"shuffle {pile}" for pile in piles if self.odds(0.75)]
+        lines.append(f"move all from {source} {self.chance.choice(['to', 'under'])} {place}")
+        has_room = target.holds and f"size({place}) + size({source}) <= {target.holds}"
+        return self._unless_daring([has_room], lines), scope
 
     def _call(self, scope, depth):
         if not scope.rules:

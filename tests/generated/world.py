@@ -8,7 +8,9 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 DIRECTIONS = ["north", "east", "south", "west"]
-_SHAPES = [["A X X"], ["A .", "X X"], [". A", "X X"], ["X A X"], ["X .", "A X"]]
+_SHAPES = [["A X X"], ["A .", "X X"], [". A", "X X"], ["X A X"], ["X .", "A X"], ["A X X X X X X X X X X X"]]
+SUPPLIES = ("deck", "bag", "cup")
+"""The zones that start with pieces for the others."""
 
 
 class Slot(NamedTuple):
@@ -72,12 +74,15 @@ class World:
     members: dict = field(default_factory=dict)
     attributes: list = field(default_factory=list)
     """Each as its owner's type, its name and its type."""
+    wider: dict = field(default_factory=dict)
+    """For a die, the type that its faces are some of."""
     sizes: dict = field(default_factory=dict)
     constants: list = field(default_factory=list)
     variables: list = field(default_factory=list)
     zones: list = field(default_factory=list)
     columns: int = 0
     rows: int = 0
+    has_far: bool = False
 
 
 def picture(chance, world, slot):
@@ -106,6 +111,9 @@ def literal(chance, world, slot):
 
 
 class Builder:
+    player_counts = (1, 2, 2, 2, 2, 3)
+    pile_odds = 0.3
+
     def __init__(self, chance):
         self.chance, self.world = chance, World()
         self.is_secretive = self.odds(0.4)
@@ -116,21 +124,28 @@ class Builder:
     def build(self):
         world = self.world
         self._settings()
-        parts = [self._cards, self._cards, self._gems, self._grid, self._tables]
-        for part in dict.fromkeys(self.chance.sample(parts, self.chance.choice([0, 1, 1, 1, 2, 2]))):
-            part(self.odds(0.45))
+        self._components()
         self._state("n", some_range(self.chance))
         for name in self.chance.sample(["m", "k", "held"], self.chance.randint(0, 2)):
             type = self.chance.choice(["num", "num", *(t for t in world.members if t != "Shape")])
             self._state(name, some_range(self.chance)._replace(type=type + "?" * self.odds(0.3)))
+        if self.odds(0.08):
+            # A loop up to this has to be metered, though the number stays small.
+            world.lines.append("state far: 0..1000000000 = 2")
+            world.has_far = True
         if self.odds(0.3):
             self._state("coins", some_range(self.chance), Slot("Player"))
         world.sizes |= {type: len(members) for type, members in world.members.items()}
         return world
 
+    def _components(self):
+        parts = [self._cards, self._cards, self._gems, self._grid, self._tables, self._dice]
+        for part in dict.fromkeys(self.chance.sample(parts, self.chance.choice([0, 1, 1, 1, 2, 2]))):
+            part(self.odds(0.45))
+
     def _settings(self):
         world, chance = self.world, self.chance
-        world.players = players = chance.choice([1, 2, 2, 2, 2, 3])
+        world.players = players = chance.choice(self.player_counts)
         world.lines += ['game "Generated"', f"players {players}" + "..4" * self.odds(0.2)]
         world.members |= {"bool": ["false", "true"], "Player": [f"P{n + 1}" for n in range(players)]}
         world.constants.append(("players", "num"))
@@ -164,16 +179,18 @@ class Builder:
         choices = ["", " hidden", *[" seen by owner"] * 2 * (Slot("Player") in axes)]
         return self.chance.choice(choices) if self.is_secretive else ""
 
-    def _state(self, name, slot, *axes, initial=None):
+    def _state(self, name, slot, *axes, initial=None, seen=None):
         index = f"[{', '.join(map(str, axes))}]" if axes else ""
         initial = initial or literal(self.chance, self.world, slot)
-        self.world.lines.append(f"state {name}{index}: {slot}{self._seen(axes)} = {initial}")
+        seen = self._seen(axes) if seen is None else seen
+        self.world.lines.append(f"state {name}{index}: {slot}{seen} = {initial}")
         self.world.variables.append(Variable(name, slot, axes))
 
-    def _zone(self, name, slot, *axes, holds=None, initial=""):
-        zone = Zone(name, slot, axes, self.odds(0.3), holds)
+    def _zone(self, name, slot, *axes, holds=None, initial="", seen=None):
+        zone = Zone(name, slot, axes, self.odds(self.pile_odds), holds)
         index = f"[{', '.join(map(str, axes))}]" if axes else ""
-        parts = " ordered" * zone.is_ordered + f" holds {holds}" * bool(holds) + self._seen(axes)
+        parts = " ordered" * zone.is_ordered + f" holds {holds}" * bool(holds)
+        parts += self._seen(axes) if seen is None else seen
         self.world.lines.append(f"zone {name}{index} of {slot}{parts}" + f" = {initial}" * bool(initial))
         self.world.zones.append(zone)
 
@@ -222,6 +239,32 @@ class Builder:
         self._zone("bag", slot, holds=holds, initial=self._listed(pieces, holds - chance.randint(0, 2)))
         self._zone("pool", slot, *[Slot("Player")] * self.odds(0.6), holds=chance.choice([2, 3, holds]))
 
+    def _die(self):
+        """A die whose faces leave out some numbers or some of an enum, or are names of its own."""
+        world, chance = self.world, self.chance
+        values, wider = chance.choice(
+            [(["-1", "0", "2", "3", "6"], "num")] * 2
+            + [(["clubs", "coils", "cups", "crowns"], "Sign"), (["sun", "rain", "fog"], None)]
+        )
+        faces = chance.sample(values, chance.randint(2, 3))
+        world.members["Face"] = [f"({face})" if face == "-1" else face for face in faces]
+        if wider == "Sign":
+            world.lines.append(f"enum Sign: {', '.join(values)}")
+            world.members["Sign"] = values
+        world.lines.append(f"die Face: {', '.join(faces + chance.choices(faces, k=chance.randint(0, 2)))}")
+        world.wider |= {"Face": wider} if wider else {}
+        return Slot("Face")
+
+    def _dice(self, is_long):
+        face, holds = self._die(), self.chance.randint(3, 5)
+        listed = self._listed(self.world.members["Face"], holds - 1)
+        self._zone("cup", face, holds=holds, initial="all" if self.odds(0.6) else listed)
+        self._zone("tray", face, *[Slot("Player")] * self.odds(0.4), holds=holds)
+        if self.odds(0.6):
+            self._state("showing", Slot("Face" + "?" * self.odds(0.3)))
+        if self.odds(0.6):
+            self._state("tally_of_faces", Slot("num", 0, 2), face)
+
     def _grid(self, is_long):
         world, chance = self.world, self.chance
         sides = [(7, 5), (6, 6), (4, 4), (11, 3)] if is_long else [(2, 2), (3, 2), (3, 3), (4, 1)]
@@ -244,6 +287,8 @@ class Builder:
             kinds = {"A": "Cell", "X": "Cell[]", "cells": "Cell[]", "facing": "Direction"}
             world.attributes += [("Shape", name, type) for name, type in kinds.items()]
             world.sizes["Shape"] = columns * rows * 2
+            if not is_long and self.odds(0.3):
+                self._zone("shelf", Slot("Shape"), holds=2)
 
     def _tables(self, is_long):
         axis = Slot("num", self.chance.choice([0, 1]), self.chance.choice([14, 35]) if is_long else 3)
