@@ -1,17 +1,122 @@
-"""The product plays every game as the reference interpreter does, which was written from the manual alone."""
+"""The product plays and judges games as the reference interpreter does, which knows only the manual."""
 
+import ast
 import random
+import tomllib
+from collections import Counter
+from fractions import Fraction
+from itertools import permutations
+from pathlib import Path
 
 import pytest
-from generated.against_reference import compare_positions
+from generated.against_reference import compare_plays
+from generated.comparisons import compare
+from generated.drafts import MAIN
+from generated.games import generate_quickly, machine_of, write
+from generated.verdicts import compare_verdicts
+from reference import built_ins, zones
 from reference.components import Components
 from reference.exploration import Tree
-from support import CASES
+from support import CASES, SPEC, TESTS, rules
 
-import rulecheck
-from rulecheck.meaning.load import load_game
+from rulecheck.checking.games import load_one
+from rulecheck.meaning.signatures import USAGE
+
+CORNERS = tomllib.loads((TESTS / "reference" / "corners.toml").read_text(encoding="utf-8"))
+# The tutorial's first step has a mistake for the reader to find.
+FILES = [
+    *CASES.rglob("*.rules"),
+    *TESTS.glob("games/*.rules"),
+    *TESTS.parent.glob("docs/tutorial/step[2-9].rules"),
+]
+
+# These count to a thousand million before their first pause, which the reference would do one by one.
+TOO_LONG = {"count_from_state", "list_from_state"}
 
 
-@pytest.mark.parametrize("path", sorted(CASES.glob("[cf]*/*.rules")), ids=lambda path: path.stem)
+def compare_file(path, most_positions, **limits):
+    game = load_one(path)
+    tree = Tree(Components(game), random.Random(0), most_positions, patience=10**7, **limits)
+    compare_plays(game, machine_of(game), tree)
+    assert tree.is_whole or len(tree.positions) > 2
+    return tree
+
+
+@pytest.mark.parametrize(
+    "path", sorted(p for p in FILES if p.stem not in TOO_LONG), ids=lambda path: path.stem
+)
 def test_a_rule_file_plays_as_the_manual_says(path):
-    compare_positions(rulecheck.load(path), Tree(Components(load_game(path)), random.Random(0), 80))
+    compare_file(path, 60, most_steps=30)
+
+
+@pytest.mark.parametrize("template", ["board", "cards", "dice"])
+def test_a_template_plays_as_the_manual_says(cli, template):
+    assert cli("new", "fresh", "--template", template).code == 0
+    compare_file(Path("fresh"), 60)
+
+
+@pytest.mark.parametrize("name", ["elemasters", "elements", "planet-masters"])
+def test_a_real_game_plays_as_the_manual_says(name):
+    compare_file(SPEC / name, 1)
+
+
+@pytest.mark.parametrize("name", CORNERS)
+def test_a_corner_of_the_manual(name, tmp_path):
+    path = write({MAIN: rules(CORNERS[name])}, tmp_path)
+    tree = compare_file(path, 1_000)
+    assert tree.is_whole
+    assert "leak" in compare_verdicts(path, tree)
+
+
+def compare_seeds(theme, seeds, comparison):
+    counts = Counter()
+    for seed in seeds:
+        report = compare(files := generate_quickly(random.Random(seed), theme), seed, comparison)
+        assert not report.disagreements, "\n".join([files[MAIN], *report.disagreements.values()])
+        counts.update(report.counts)
+    return counts
+
+
+@pytest.mark.parametrize(
+    ("theme", "games"), [("anything", 40), ("piles", 25), ("secrets", 60), ("scores", 16)]
+)
+def test_generated_games_play_as_the_manual_says(theme, games):
+    assert compare_seeds(theme, range(games), "reference")["reference positions"] > 5 * games
+
+
+@pytest.mark.parametrize(
+    ("theme", "games", "check"), [("telltales", 40, "leak"), ("secrets", 12, "leak"), ("scores", 16, "range")]
+)
+def test_generated_games_get_the_verdicts_that_their_plays_call_for(theme, games, check):
+    counts = compare_seeds(theme, range(games), "verdicts")
+    assert min(counts[f"verdicts of {check} {status}"] for status in ("proved", "violated")) >= games // 10
+
+
+def test_drawing_from_a_batch_is_dealing_from_each_of_its_permutations():
+    def deals(layers):
+        tops = zones.possible_tops(layers)
+        found = Counter({(): Fraction(1)} if not tops else {})
+        for top in tops:
+            for rest, odds in deals(zones.without_top(layers, top)).items():
+                found[top, *rest] += odds / len(tops)
+        return found
+
+    orders = Counter((*a, 3, *b) for a in permutations([1, 1, 2]) for b in permutations([1, 2, 4]))
+    layers = (*zones.batch([1, 1, 2]), 3, *zones.batch([1, 2, 4]))
+    assert deals(layers) == {order: Fraction(ways, orders.total()) for order, ways in orders.items()}
+
+
+def test_the_reference_has_every_built_in_function():
+    assert {*built_ins.FUNCTIONS, *built_ins.AGGREGATES, "before", "picture"} == set(USAGE)
+
+
+def test_the_reference_takes_only_the_checked_tree_from_the_product():
+    imported = set()
+    for file in TESTS.glob("reference/*.py"):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import | ast.ImportFrom):
+                imported |= {getattr(node, "module", None) or alias.name for alias in node.names}
+    assert {name for name in imported if "rulecheck" in name} == {
+        "rulecheck.syntax",
+        "rulecheck.meaning.game",
+    }
