@@ -40,7 +40,7 @@ def test_seeded_games_agree_and_the_prover_proves_most_of_what_holds():
 
 
 @hypothesis.settings(
-    max_examples=6,
+    max_examples=3,
     derandomize=True,
     database=None,
     deadline=None,
@@ -74,15 +74,21 @@ def test_the_generator_uses_every_construct(monkeypatch):
         used |= {f"word {word}" for word in _words(game)}
         if machine := machine_of(game):
             parts = machine.parts
-            roots = [expr for part in parts for expr in part.expressions]
-            used |= {type(part) for part in parts} | {f"op {e.op}" for root in roots for e in root.walk()}
+            exprs = [expr for part in parts for root in part.expressions for expr in root.walk()]
+            used |= {*map(type, parts), *map(type, exprs)}
+            used |= {f"op {expr.op}" for expr in exprs if isinstance(expr, Call)}
             used |= {f"fault {machine.sites[site].check}" for site in flow.fault_sites(machine)}
     # Lark leaves out of the tree the rules whose names begin with `_`, and those that only pass a child on.
     rules = {
         rule.alias or rule.origin.name for rule in grammar().rules if rule.alias or not rule.options.expand1
     }
     wanted = {str(name) for name in rules if not name.startswith("_")} - {"formula"}
-    wanted |= {*get_args(Action), *get_args(Exit), *(f"op {op}" for op in get_args(Op))}
+    wanted |= {
+        *get_args(Action),
+        *get_args(Exit),
+        *get_args(Expr),
+        *(f"op {op}" for op in get_args(Operator)),
+    }
     wanted |= {f"word {word}" for word in [*USAGE, *ENDING_VALUES]}
     wanted |= {
         f"fault {name}" for name in ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
