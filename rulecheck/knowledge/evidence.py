@@ -14,25 +14,21 @@ from rulecheck.machine.shapes import Value, none_of
 
 @dataclass(frozen=True)
 class Look:
-    """All that a seat takes in when it looks at the table. It leaves out the question's name."""
+    """All that a seat takes in when it looks at the table."""
 
     noticed: tuple[Notice, ...]
     """Since the look before."""
     picture: Picture
-    chooser: int | None
-    options: frozenset[str]
+    asked: Asked
 
     @cached_property
     def late(self) -> tuple[Notice, ...]:
         return tuple(notice for notice in self.noticed if isinstance(notice, Late))
 
-    def asks(self, asked: Asked | None) -> bool:
-        return asked is not None and (asked.seat, asked.options) == (self.chooser, self.options)
-
     def allows(self, world: World) -> bool:
         """Whether the world gives this look, or is still waiting in a `together` and may yet give it."""
         if world.asked:
-            return self.asks(world.asked) and world.sight == (self.noticed, self.picture)
+            return world.asked == self.asked and world.sight == (self.noticed, self.picture)
         if world.noticed != self.noticed[: len(world.noticed)]:
             return False
         held, due = world.view.held_back, self.late[_count_late(world.noticed) :]

@@ -82,9 +82,9 @@ class Repairer:
             if not after or self._model.engine.stepper.is_over(after.position):
                 after = self._chance.choice([self._ways.start(self._seat), sample.world]) or world
             world = after
-            if world.asked and world.asked.seat == look.chooser:
+            if world.asked and world.asked.seat == look.asked.seat:
                 laid = self._laid(world, number)
-                if look.asks(laid.asked):
+                if laid.asked == look.asked:
                     return Sample(laid, number + 1)
         return None
 

@@ -70,14 +70,14 @@ class SearchBot:
         self._view, noticed = model.follow(self._view, step)
         self._noticed += noticed
         if asked := model.asked(self._view, step.after):
-            self.belief.observe(Look(tuple(self._noticed), self._view.picture, asked.seat, asked.options))
+            self.belief.observe(Look(tuple(self._noticed), self._view.picture, asked))
             self._noticed = []
 
     def pick(self, position: Position, options: list[Value]) -> Value:
-        if len(options) == 1:
-            return options[0]
         thinker = self._thinker
         named = {name_key(thinker.engine.name(position, pick)): pick for pick in options}
+        if len(named) == 1:
+            return options[0]
         deals = self.belief.positions() if thinker.has_secrets else [position]
         # Sorted, since the order of the options may depend on a secret.
         return named[thinker.best(deals, sorted(named), self._chance)]
