@@ -108,7 +108,7 @@ class Belief:
         repairer, found = self._repairer, list[Sample]()
         failed, sound = list[Sample](), list[Sample]()
         for sample in self._samples:
-            after = repairer.onward(sample) if sample.looks == number else None
+            after = repairer.carried(sample) if sample.looks == number else None
             found += [after] if after else []
             (sound if after else failed).extend([sample] if sample.looks == number else [])
         self._repair_steps = min(_REPAIR_STEPS, self._repair_steps + _REPAIR_STEPS_A_LOOK)
@@ -118,13 +118,13 @@ class Belief:
             for sample in pending:
                 before, after = repairer.steps, None
                 if self._repair_steps > 0:
-                    after = repairer.onward(sample, is_shaken=True) or repairer.rechosen(
+                    after = repairer.carried(sample, is_shaken=True) or repairer.rechosen(
                         sample, self._repair_steps // SAMPLES
                     )
                     self._repair_steps -= max(1, repairer.steps - before)
                 (found if after else failed).append(after or sample)
         while found and len(found) < SAMPLES:
-            fresh = repairer.onward(self._chance.choice(sound), is_shaken=True) if sound else None
+            fresh = repairer.carried(self._chance.choice(sound), is_shaken=True) if sound else None
             found.append(fresh or self._chance.choice(found))
         return found
 

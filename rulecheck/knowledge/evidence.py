@@ -34,6 +34,11 @@ class Look:
         held, due = world.view.held_back, self.late[_count_late(world.noticed) :]
         return not due or held == due[: len(held)]
 
+    def bears_out(self, world: World) -> bool:
+        """Whether what a world held back before this look is what the seat is now told."""
+        held = world.view.held_back
+        return not self.late or held == self.late[: len(held)]
+
     def ahead_of(self, world: World) -> list[Notice]:
         """What is still to happen, for a world on its way to this look."""
         done = () if world.asked else world.noticed

@@ -5,25 +5,28 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 from rulecheck.knowledge.card_counting import Bag, CardCount, CardCounter, Pieces
 from rulecheck.knowledge.dealing import Deal
 from rulecheck.knowledge.evidence import Look, matching, on_time
 from rulecheck.knowledge.notices import Announcement, Exposure, Late, Move, Notice, Pick
-from rulecheck.knowledge.observations import ObservationModel
+from rulecheck.knowledge.observations import ObservationModel, Thing
 from rulecheck.knowledge.worlds import World, Worlds
 from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.program import Pause
-from rulecheck.machine.runtime import unordered
+from rulecheck.machine.runtime import Items, unordered
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Use
 
-_PICKS = 6
+_PICKS = 8
 """How many options of an unseen pick are tried in one deal."""
 _SWAPS = 4
 _LONGEST_WAIT = 500
 """The most steps that others are imagined to take in a `together`."""
+
+Shown = list[tuple[Thing, Items]]
 
 
 class Sample(NamedTuple):
@@ -44,7 +47,13 @@ class Repairer:
         self.steps = 0
         """Those imagined so far: a measure of work that does not depend on the clock."""
 
-    def onward(self, sample: Sample, clues: Look | None = None, is_shaken: bool = False) -> Sample | None:
+    def carried(self, sample: Sample, is_shaken: bool = False) -> Sample | None:
+        """One look further. What it guessed of earlier parts of a `together` gives way to what was told."""
+        if sample.forks and not self._looks[sample.looks].bears_out(sample.world):
+            return self._replayed(sample, len(sample.forks) - 1, is_shaken)
+        return self._onward(sample, is_shaken=is_shaken)
+
+    def _onward(self, sample: Sample, clues: Look | None = None, is_shaken: bool = False) -> Sample | None:
         """One look further. `clues` is a later look, to steer the unseen picks by."""
         world: World | None = self._shaken(sample) if is_shaken else sample.world
         look = self._looks[sample.looks]
@@ -65,12 +74,18 @@ class Repairer:
         live = self._model.engine.machine.blocks[sample.world.position[0]].live
         in_use = [n for n in forks if self._pauses[sample.forks[n].world.position[0]].store in live]
         number = self._chance.choice(self._chance.choice([in_use or forks[-1:], forks[-3:], forks]))
-        again = self.onward(
-            sample.forks[number]._replace(forks=sample.forks[:number]), self._looks[sample.looks]
-        )
+        return self._replayed(sample, number)
+
+    def _replayed(self, sample: Sample, fork: int, is_shaken: bool = False) -> Sample | None:
+        start = sample.forks[fork]._replace(forks=sample.forks[:fork])
+        again = self._onward(start, self._looks[sample.looks], is_shaken)
         while again and again.looks <= sample.looks:
-            again = self.onward(again)
+            again = self._onward(again, self._told_late(again.looks, sample.looks))
         return again
+
+    def _told_late(self, number: int, last: int) -> Look | None:
+        """The next look, if it tells of the parts of a `together` that come before this one."""
+        return self._looks[number + 1] if number < last and self._looks[number + 1].late else None
 
     def rebuilt(self, sample: Sample, number: int, most_steps: int) -> Sample | None:
         """Gives up the past: plays on until, with the table laid as in this look, the same seat is asked."""
@@ -125,27 +140,37 @@ class Repairer:
             return None
         look, deal = self._looks[number], self._deal(world, number)
         seen, ahead = look.seen_pick(world), look.ahead_of(world)
+        # Until this look's own news is accounted for, cards may yet pass unseen to where the clues put them.
+        if clues and any(isinstance(notice, Late) for notice in ahead):
+            clues = None
         if clues:
             ahead += clues.ahead_of(world._replace(noticed=()))
         needs = self._counter.needs(ahead) if clues or world.view.parts else self._plain_needs(number)
         unwanted: dict[Bag, set[int]] = {bag: set() for bag in needs}
         for bag, pieces in needs.items():
             deal.stock(bag, pieces)
+        shown = [] if seen else self._shown(ahead, world, clues or look)
         for _ in range(_SWAPS):
+            near: list[tuple[int, World]] = []
             world = world._replace(position=(before := tuple(deal.slots)))
             options = self._ways.options(world)
             picks = matching(pause, options, seen) if seen else None
             for start, pick in (
                 [(world, pick) for pick in picks[:1]]
                 if picks is not None
-                else islice(self._guesses(world, number, options, ahead, clues), _PICKS)
+                else islice(self._guesses(world, number, options, ahead, shown, bool(clues)), _PICKS)
             ):
                 if not (after := self._ways.step(start, pick)):
                     continue
-                if look.allows(after) and (not clues or _foretells(clues, after)):
-                    return after
+                if look.allows(after) and (not clues or clues.bears_out(after)):
+                    misses = _misses(shown, after) if clues or not after.asked else 0
+                    if misses < max(1, _misses(shown, world)):
+                        return after
+                    near.append((misses, after))
                 for bag, pieces in self._counter.needs(after.noticed).items() if seen else ():
                     unwanted.setdefault(bag, set()).update(pieces - needs.get(bag, Counter()))
+            if near:
+                return min(near, key=itemgetter(0))[1]
             for bag, kinds in unwanted.items():
                 if pause.route and seen and seen.value in needs.get(bag, ()):
                     deal.lift(bag, seen.value)
@@ -163,7 +188,13 @@ class Repairer:
         return self._needs[number]
 
     def _guesses(
-        self, world: World, number: int, options: list[Value], ahead: list[Notice], clues: Look | None
+        self,
+        world: World,
+        number: int,
+        options: list[Value],
+        ahead: list[Notice],
+        shown: Shown,
+        has_clues: bool,
     ) -> Iterator[tuple[World, Value]]:
         """Tries for an unseen pick, each with the world to make it in."""
         pause = self._pauses[world.position[0]]
@@ -173,11 +204,11 @@ class Repairer:
         tries = self._chance.sample(options, min(len(options), _PICKS))
         ahead = on_time(ahead)
         # A value that is shown may have nothing to do with the pick, so chance goes first where it can.
-        if not clues and not (pause.who and any(isinstance(notice, Move) for notice in ahead)):
+        if not has_clues and not (pause.who and any(isinstance(notice, Move) for notice in ahead)):
             yield from ((world, pick) for pick in tries[:1])
             tries = tries[1:]
-        hints = list(dict.fromkeys(self._hints(pause, ahead, world, clues or self._looks[number])))
-        if clues:
+        hints = list(dict.fromkeys(self._hints(pause, ahead, world, shown)))
+        if has_clues:
             self._chance.shuffle(hints)
         offered = {unordered(pick): pick for pick in options} if hints else {}
         for hint in hints:
@@ -187,7 +218,7 @@ class Repairer:
                 yield start, hint
         yield from ((world, pick) for pick in dict.fromkeys(tries))
 
-    def _hints(self, pause: Pause, ahead: list[Notice], world: World, look: Look) -> Iterator[Value]:
+    def _hints(self, pause: Pause, ahead: list[Notice], world: World, shown: Shown) -> Iterator[Value]:
         """The values of the pick's type that are about to come to light."""
         wanted = pause.type.plain
         for notice in ahead:
@@ -198,18 +229,22 @@ class Repairer:
                     yield from notice.pieces
             elif isinstance(notice, Announcement) and notice.type.plain == wanted:
                 yield unordered(notice.value)
-        changed = [
-            (place, slots)
-            for place, (slots, old) in enumerate(zip(look.picture, world.view.picture, strict=True))
-            if slots != old and slots is not None
-        ]
-        for place, slots in [*_exposed(ahead), *changed]:
-            thing = self._model.things[place]
+        for thing, slots in shown:
             if thing.table.use is Use.STATE and thing.table.type.plain == wanted:
                 yield unordered(slots[0])
             elif thing.zone and thing.table.use is Use.COUNTS and thing.zone.piece.type == wanted:
                 counts = zip(thing.zone.kinds, slots, world.position[thing.slots], strict=True)
-                yield from (kind for kind, shown, held in counts if shown > held)
+                yield from (kind for kind, due, held in counts if due > held)
+
+    def _shown(self, ahead: list[Notice], world: World, look: Look) -> Shown:
+        """What is about to come into view, or to be seen to have changed."""
+        changed = {
+            place: slots
+            for place, (slots, old) in enumerate(zip(look.picture, world.view.picture, strict=True))
+            if slots != old and slots is not None
+        }
+        soonest = changed | dict(reversed(_exposed(on_time(ahead))))
+        return [(self._model.things[place], soonest[place]) for place in sorted(soonest)]
 
     def _with_on_top(self, world: World, number: int, piece: Value) -> World | None:
         """The world rearranged so that the draw at which it stands can give this piece."""
@@ -226,11 +261,9 @@ class Repairer:
         return world if piece in self._ways.options(world) else None
 
 
+def _misses(shown: Shown, world: World) -> int:
+    return sum(thing.read(world.position) != slots for thing, slots in shown)
+
+
 def _exposed(notices: list[Notice]) -> list[tuple[int, Value]]:
     return [shown for notice in notices if isinstance(notice, Exposure) for shown in notice.shown]
-
-
-def _foretells(later: Look, world: World) -> bool:
-    """Whether what the world holds back is what the seat was later told."""
-    held = world.view.held_back
-    return not later.late or held == later.late[: len(held)]
