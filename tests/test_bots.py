@@ -185,6 +185,139 @@ def test_it_uses_what_is_revealed(write):
     assert [choice_after(thinker, [k], 1, 0) for k in (1, 2, 3, 4)] == [1, 2, 3, 4]
 
 
+def test_it_remembers_what_has_gone_out_of_view(write):
+    play = [
+        "P1 secretly chooses k in 1..4",
+        "mark = k",
+        "reveal mark to P2",
+        "mark = 5 - k",
+        "roll r in 1..2",
+    ]
+    thinker = thinker_for(write(*guessing("state mark: 1..4 hidden = 1", play, "mark")))
+    assert [choice_after(thinker, [k, 1], 1, 0) for k in (1, 2, 3, 4)] == [4, 3, 2, 1]
+
+
+def test_it_puts_clues_together(write):
+    play = ["P1 secretly chooses k in 1..4", "reveal k > 2", "roll r in 1..2", "reveal k mod 2"]
+    thinker = thinker_for(write(*guessing("", play, "k")))
+    assert [choice_after(thinker, [k, 1], 1, 0) for k in (1, 2, 3, 4)] == [1, 2, 3, 4]
+
+
+def test_it_hears_which_question_it_is_asked(write):
+    game = """
+        play:
+            P1 secretly chooses k in 1..2
+            if k == 1:
+                P2 chooses low in 1..4
+                win P2 if low == 1 else P1
+            P2 chooses high in 1..4
+            win P2 if high == 4 else P1
+    """
+    thinker = thinker_for(write(game))
+    assert [{choice_after(thinker, [k], 1, seed) for seed in range(8)} for k in (1, 2)] == [{1}, {4}]
+
+
+PACK = "cards Card(rank: 1..30):\n" + "".join(f"    C{rank}: {rank}\n" for rank in range(1, 31))
+DRAFT = """
+    zone deck of Card hidden = all
+    zone hand[Player] of Card seen by owner
+    zone gift[Player] of Card seen by owner
+    zone kept[Player] of Card
+    play:
+        for p in Player:
+            draw 7 from deck to hand[p]
+        repeat 7 times:
+            together for p in Player:
+                p chooses card in hand[p]
+                move card from hand[p] to kept[p]
+            for p in Player:
+                move all from hand[p] to gift[next(p)]
+            for p in Player:
+                move all from gift[p] to hand[p]
+        win best(p for p in Player by sum(c.rank for c in kept[p]))
+"""
+
+
+def turns_of(thinker, seat, seed):
+    """For each of the seat's choices in a random play, the true position and those that its bot imagines."""
+    engine, chance = thinker.engine, random.Random(seed)
+    bot = SearchBot(thinker, seat, random.Random(seed))
+    bot.follow(step := watched_step(engine, None, None))
+    while not engine.stepper.is_over(step.after):
+        if engine.seat(step.after) == seat:
+            yield step.after, bot.belief.positions()
+        bot.follow(
+            step := watched_step(engine, step.after, chance.choice(engine.stepper.options(step.after)))
+        )
+
+
+def held(thinker, position, *zones):
+    """The counts in the bags of these zones."""
+    tables = [zone.counts for zone in thinker.engine.machine.zones if zone.name in zones]
+    return [thing.read(position) for thing in thinker.model.things if thing.table in tables]
+
+
+@pytest.mark.parametrize("seat", range(3))
+def test_it_counts_cards_in_a_draft_with_too_many_deals_to_list(seat, write):
+    thinker = thinker_for(write(PACK, DRAFT, players=3))
+    turns = list(turns_of(thinker, seat, seat))
+    assert len(turns) == 7
+    for number, (true, imagined) in enumerate(turns):
+        assert imagined
+        for position in imagined:
+            assert held(thinker, position, "hand")[seat] == held(thinker, true, "hand")[seat]
+            every_bag = held(thinker, position, "deck", "hand", "gift", "kept")
+            assert set(map(sum, zip(*every_bag, strict=True))) == {1}
+            # By its third choice it has held every hand, and so knows which cards were never dealt.
+            assert (held(thinker, position, "deck") == held(thinker, true, "deck")) == (number >= 2)
+
+
+def test_it_cannot_tell_apart_large_deals_that_look_the_same(write):
+    thinker = thinker_for(write(PACK, DRAFT, players=3))
+    names = [f"C{rank}" for rank in range(1, 31)]
+    twins = [[*names[:21], "C1"], [*names[23:], *names[7:14], *names[:7], "C30"]]
+    for seed in range(4):
+        (one, here), (other, there) = (seated_after(thinker, twin, 1, seed) for twin in twins)
+        assert here != there
+        assert one.belief.positions() == other.belief.positions() != []
+        assert choice_after(thinker, twins[0], 1, seed) == choice_after(thinker, twins[1], 1, seed)
+
+
+def test_it_follows_sealed_bids_with_too_many_outcomes_to_list(write):
+    game = """
+        state bid[Player]: 0..9 seen by owner = 0
+        state total: 0..99 hidden = 0
+        play:
+            together for p in Player:
+                p secretly chooses amount in 1..9
+                bid[p] = amount
+                total += amount
+            reveal bid
+            P1 chooses guess in 5..45
+            win P1 if guess == total else P2
+    """
+    thinker = thinker_for(write(game, players=5))
+    for seed in range(5):
+        true, imagined = list(turns_of(thinker, 0, seed))[-1]
+        assert set(imagined) == {true}
+
+
+def test_with_no_world_to_imagine_it_picks_at_random(write):
+    game = """
+        play:
+            P1 secretly chooses k in 1..4
+            P1 secretly chooses a in 1..900
+            P1 secretly chooses b in 1..900
+            P2 chooses guess in a * 1000 + b + 1..a * 1000 + b + 4
+            win P2 if guess == a * 1000 + b + k else P1
+    """
+    thinker = thinker_for(write(game))
+    assert seated_after(thinker, [1, 123, 456], 1, 0)[0].belief.positions() == []
+    one, other = ([choice_after(thinker, [k, 123, 456], 1, seed) for seed in range(6)] for k in (1, 4))
+    assert one == other
+    assert len(set(one)) > 1
+
+
 def test_play_seats_it(cli, write):
     write("""
         play:

@@ -17,7 +17,7 @@ from rulecheck.knowledge.repairs import Repairer, Sample
 from rulecheck.knowledge.worlds import Worlds
 from rulecheck.python.engine import Position
 
-SAMPLES = 8
+SAMPLES = 6
 _LISTING_STEPS, _LISTING_STEPS_A_LOOK = 600, 8
 _REPAIR_STEPS, _REPAIR_STEPS_A_LOOK = 600, 12
 """The imagined steps that each kind of work may use: a stock, which each look tops up."""
@@ -108,9 +108,10 @@ class Belief:
         repairer, found = self._repairer, list[Sample]()
         failed, sound = list[Sample](), list[Sample]()
         for sample in self._samples:
-            after = repairer.carried(sample) if sample.looks == number else None
-            found += [after] if after else []
-            (sound if after else failed).extend([sample] if sample.looks == number else [])
+            if sample.looks == number:
+                after = repairer.carried(sample)
+                found += [after] if after else []
+                (sound if after else failed).append(sample)
         self._repair_steps = min(_REPAIR_STEPS, self._repair_steps + _REPAIR_STEPS_A_LOOK)
         rounds = 0
         while failed and self._repair_steps > 0 and (rounds < _REPAIRS or not found):
@@ -129,6 +130,7 @@ class Belief:
         return found
 
     def _rebuilt(self, number: int) -> list[Sample]:
+        """The last resort: samples that give this look, though perhaps not the earlier ones."""
         walk = _LONG_WALK if number == len(self._looks) - 1 else _SHORT_WALK
         found = (self._repairer.rebuilt(sample, number, walk) for sample in self._samples)
         samples = list(filter(None, found))
