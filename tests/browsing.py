@@ -56,9 +56,13 @@ _TAKE_SCREEN = """
 """Spares the wait before the button can be pressed, which has tests of its own."""
 
 
+def take_screen(page):
+    page.evaluate(f"() => {{ {_TAKE_SCREEN} }}")
+
+
 def click_pick(page, name):
     """Makes a pick as a player would: with one click, or by selecting its parts and confirming."""
-    page.evaluate(f"() => {{ {_TAKE_SCREEN} }}")
+    take_screen(page)
     for part in parts_of(name):
         select(page, part)
     page.locator("[data-confirm]" if isinstance(name, list) else named("data-pick", name)).first.click()
@@ -67,12 +71,15 @@ def click_pick(page, name):
 _CLICK_ALL = """picks => {
   const find = (key, name, more = "") =>
     document.querySelector(`[${key}="${CSS.escape(JSON.stringify(name))}"]${more}:enabled`);
+  // Laying the table out after each click would take most of the time.
+  document.body.style.display = "none";
   for (const [name, parts] of picks) {
     TAKE_SCREEN
     for (const part of parts) find("data-part", part, "[aria-pressed=false]").click();
     const confirm = document.querySelector("[data-confirm]:enabled");
     (Array.isArray(name) ? confirm : find("data-pick", name)).click();
   }
+  document.body.style.display = "";
 }""".replace("TAKE_SCREEN", _TAKE_SCREEN)
 
 

@@ -2,6 +2,8 @@
 
 import html
 import re
+import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,6 +18,7 @@ from rulecheck.publish.reports import balance, trials
 from rulecheck.publish.reports.readings import companions, compare
 from rulecheck.report.edges import percent
 from rulecheck.syntax import nodes as n
+from rulecheck.work import local
 
 LIGHTHOUSE = TESTS / "games" / "lighthouse.rules"
 COUNTING = """
@@ -288,3 +291,8 @@ def test_bad_input_is_refused_before_any_work(cli, write, flags, told):
     run = cli("publish", "game.rules", "--out", "out", *flags)
     assert run.code == 2 and told in " ".join(run.err.split()) and "checking" not in run.err
     assert not Path("out").exists()
+
+
+def test_workers_are_not_forked_on_macos_where_wasmtime_would_abort_them(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert runpy.run_path(local.__file__)["START_METHOD"] == "spawn"

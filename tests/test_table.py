@@ -2,12 +2,14 @@
 
 import json
 import random
+from collections import Counter
 from contextlib import suppress
 
 import pytest
-from browsing import build_tables, click_pick, click_quickly, named, open_table, result_shown, select, settled
+from browsing import build_tables, click_pick, click_quickly, named, open_table, result_shown, select, settled, take_screen
 from generated.games import generate
 from generated.games import write as write_generated
+from generated.twins import twins
 from support import CASES, SPEC, TESTS, after, served
 
 import rulecheck
@@ -27,6 +29,7 @@ SMALL = [
     *(CASES / "classics" / f"{name}.rules" for name in ("kuhn_poker", "tic_tac_toe")),
 ]
 GENERATED = range(12)
+STEERED = [CASES / "wrong" / f"{name}.rules" for name in ("same_question", "secret_branch")]
 SECRETS = """
 game "Secrets"
 players 2..3
@@ -54,6 +57,30 @@ play:
             draw 3 from deck to hand[P2]
             tie
 """
+# Each secret changes something that a careless table would show or use.
+TELLS = """
+game "Tells"
+players 2
+state mood: 1..2 hidden = 1
+state word: 0..9 hidden = 7
+play:
+    together for p in Player:
+        if p == P1:
+            p secretly chooses m in 1..2
+            mood = m
+            if m == 2:
+                p secretly chooses extra in 1..2
+    P2 chooses door in ([1, 2, 3, 4, 5] if mood == 1 else [5, 3, 4, 1, 2])
+    if mood == 1:
+        reveal word
+        ## Calm.
+        P2 chooses guess in 1..5
+    else:
+        reveal word to P2
+        ## Angry.
+        P2 secretly chooses guess in 1..5
+    tie
+"""
 
 
 def saved_win(game):
@@ -64,9 +91,10 @@ def saved_win(game):
 def tables(tmp_path_factory):
     """Gives the pages' address, their games and their folder."""
     root = tmp_path_factory.mktemp("tables")
-    (root / "secrets.rules").write_text(SECRETS, encoding="utf-8")
-    paths = {name: SPEC / name for name in GAMES} | {path.stem: path for path in SMALL}
-    paths["secrets"] = root / "secrets.rules"
+    paths = {name: SPEC / name for name in GAMES} | {path.stem: path for path in SMALL + STEERED}
+    for name, source in {"secrets": SECRETS, "tells": TELLS}.items():
+        paths[name] = root / f"{name}.rules"
+        paths[name].write_text(source, encoding="utf-8")
     for seed in GENERATED:
         paths[f"generated{seed}"] = write_generated(generate(random.Random(seed)), root / str(seed))
     games = {name: load_one(path) for name, path in paths.items()}
@@ -106,8 +134,8 @@ OBSERVED = """picks => {
   const contents = ({ table }, value) => name(value, table.zone ? { item: table.type } : table.type);
   const bag = (end) => end && [bundle.tables[end.table].name, end.row];
   const told = (notice) => ({
-    pick: () => [notice.seat, notice.route.map(bag), notice.subject ?? null, notice.isSeen, notice.label ?? null,
-                 notice.type ? name(notice.value, notice.type) : null],
+    pick: () => [notice.seat, notice.route.map(bag), notice.subject ?? null, notice.isSeen,
+                 notice.label ?? null, notice.type ? name(notice.value, notice.type) : null],
     move: () => [notice.pieces, bag(notice.origin), bag(notice.target)],
     announcement: () => [name(notice.value, notice.type)],
     exposure: () => notice.shown.map(([place, value]) => contents(bundle.things[place], value)),
@@ -183,16 +211,140 @@ def random_play(engine, seed):
     return picks, json.loads(json.dumps(found))
 
 
-@pytest.mark.parametrize(
-    "name", ["orbit-master", "secrets", *(path.stem for path in SMALL), *(f"generated{n}" for n in GENERATED)]
-)
-def test_each_seat_sees_what_it_sees_in_python(page, tables, name):
+def test_each_seat_sees_what_it_sees_in_python(page, tables):
     address, games, _ = tables
-    engine = Engine(lower(games[name], configure(games[name], {})))
-    open_table(page, f"{address}{name}/play.html")
-    for seed in range(1 if name in GAMES else 5):
-        picks, expected = random_play(engine, seed)
-        assert json.loads(page.evaluate(OBSERVED, picks)) == expected
+    for name in ["orbit-master", *(name for name in games if name not in GAMES)]:
+        engine = Engine(lower(games[name], configure(games[name], {})))
+        open_table(page, f"{address}{name}/play.html")
+        for seed in range(1 if name in GAMES else 5):
+            picks, expected = random_play(engine, seed)
+            assert json.loads(page.evaluate(OBSERVED, picks)) == expected, (name, seed)
+
+
+# Gives, for each play, the page as the seat finds it and then with the screen taken; and what its bot picks.
+SHOWN = """([seat, plays]) => {
+  // With a clock that leaps and no timers, play stays at whichever pause it is put.
+  let now = 0;
+  [performance.now, window.setTimeout] = [() => (now += 1000), () => 0];
+  const element = document.querySelector("rulecheck-play");
+  const choose = (name, value) => {
+    const select = Object.assign(element.querySelector(`[name="${name}"]`), { value });
+    select.dispatchEvent(new Event("change"));
+  };
+  const seatAll = (own, others) =>
+    [...element.playInProgress.seats].forEach((_, at) => choose(`seat ${at + 1}`, at === seat ? own : others));
+  const goTo = (picks) => {
+    element.playInProgress.undo = () => element.playInProgress.replay(picks);
+    Object.assign(element.querySelector("[name=Undo]"), { disabled: false }).click();
+  };
+  const takeScreen = () => {
+    const button = element.querySelector("[data-handover]");
+    if (button) Object.assign(button, { disabled: false }).click();
+  };
+  const cover = () => dispatchEvent(new Event("pagehide"));
+  const html = () => document.documentElement.outerHTML;
+  const found = plays.map(() => ({}));
+  seatAll("h", "r");
+  plays.forEach(({ picks, firstAsked }, at) => {
+    goTo(picks);
+    cover();
+    found[at].covered = html();
+    goTo(picks.slice(0, firstAsked));
+    takeScreen();
+    goTo(picks);
+    found[at].alone = html();
+  });
+  seatAll("h", "h");
+  plays.forEach(({ picks, isAsked }, at) => {
+    if (!isAsked) return;
+    goTo(picks);
+    found[at].handedOver = html();
+    takeScreen();
+    found[at].shared = html();
+  });
+  seatAll("r", "h");
+  const play = element.playInProgress;
+  plays.forEach(({ picks, isAsked }, at) => {
+    found[at].bot = (isAsked && play.engine.bundle.hasSecrets ? [1, 2, 3, 4] : []).map((seed) => {
+      Object.assign(play, { seed }).replay(picks);
+      play.stepAlone();
+      const place = play.picks.at(-1);
+      play.replay(picks);
+      const { labels } = play.engine.pause;
+      const value = play.engine.option(place);
+      return labels[value] ?? (Array.isArray(value) ? value.flat(9).sort() : value);
+    });
+  });
+  // Only the lines that differ go back, since whole pages would take long to send.
+  const lines = (shown) => JSON.stringify(shown).split("<");
+  return found.flatMap((one, at) => {
+    if (at % 2) return [];
+    const [ours, theirs] = [lines(one), lines(found[at + 1])];
+    const first = ours.findIndex((line, place) => line !== theirs[place]);
+    const from = (all) => (first < 0 ? "" : all.slice(Math.max(0, first - 3), first + 9).join("<"));
+    return [[from(ours), from(theirs)]];
+  });
+}"""
+
+
+def by_places(engine, names, seat):
+    """A play as `SHOWN` takes it."""
+    position, picks, movers = engine.stepper.start(), [], []
+    for name in names:
+        options = engine.stepper.options(position)
+        (pick,) = engine.find(position, options, name)
+        picks.append(options.index(pick))
+        movers.append(engine.seat(position))
+        position = engine.stepper.step(position, pick)
+    result = engine.result(position) if engine.stepper.is_over(position) else None
+    is_asked = result is None and engine.seat(position) == seat
+    return {"picks": picks, "firstAsked": [*movers, seat].index(seat), "isAsked": is_asked, "result": result}
+
+
+def sample_of_twins(engine, found, seat):
+    """Some after which the seat is asked, and some after which it is not. Everybody sees who has won."""
+    for is_asked in (True, False):
+        own = [pair for pair in found if (pair.seat, pair.is_asked) == (f"P{seat + 1}", is_asked)]
+        for pair in random.Random(1).sample(own, min(len(own), 8)):
+            one, other = by_places(engine, pair.one, seat), by_places(engine, pair.other, seat)
+            if one["result"] == other["result"]:
+                yield one, other
+
+
+def test_plays_that_a_seat_cannot_tell_apart_give_it_the_same_page_and_its_bot_the_same_pick(page, tables):
+    address, games, _ = tables
+    compared = Counter()
+    for name in [name for name in games if name not in GAMES]:
+        if not (found := twins(games[name], seed=1, most_positions=80)):
+            continue
+        engine = Engine(lower(games[name], configure(games[name], {})))
+        open_table(page, f"{address}{name}/play.html", "seats=hh")
+        for seat in range(engine.machine.players):
+            pairs = list(sample_of_twins(engine, found, seat))
+            shown = page.evaluate(SHOWN, [seat, [play for pair in pairs for play in pair]]) if pairs else []
+            for pair, (one, other) in zip(pairs, shown, strict=True):
+                assert one == other, (name, seat, pair)
+            compared.update(one["isAsked"] for one, _ in pairs)
+    assert min(compared[True], compared[False]) >= 30
+
+
+def test_plays_that_a_seat_can_tell_apart_give_it_different_pages(page, tables):
+    address, games, _ = tables
+    engine = Engine(lower(games["secrets"], configure(games["secrets"], {})))
+    open_table(page, f"{address}secrets/play.html", "seats=hh")
+    plays = [by_places(engine, [card, "King"], 0) for card in ("Ace", "Queen")]
+    ((one, other),) = page.evaluate(SHOWN, [0, plays])
+    assert "Ace" in one and "Queen" in other
+
+
+def test_the_rule_is_shown_only_where_no_secret_can_have_steered_play(page, tables):
+    open_table(page, f"{tables[0]}same_question/play.html")
+    take_screen(page)
+    assert page.locator(".rc-rule").count() == 1
+    click_pick(page, 1)
+    take_screen(page)
+    assert page.inner_text(".rc-prompt") == "P2 chooses a guess"
+    assert page.locator(".rc-rule").count() == 0
 
 
 def table_text(page):
@@ -205,18 +357,18 @@ def test_the_screen_is_handed_over_and_holds_no_other_seats_secrets(page, tables
     click_pick(page, "King")
     assert "Hand the screen to P1" in page.inner_text(".rc-turn")
     assert "Ace" not in table_text(page) and "King" not in table_text(page)
-    page.click("[data-handover]")
+    take_screen(page)
     assert "Ace" in table_text(page) and "King" not in table_text(page)
     assert page.inner_text(".rc-prompt") == "P1 chooses an amount"
     assert "Bid up to 2 coins." in page.inner_text(".rc-rule")
     click_pick(page, 2)
-    page.click("[data-handover]")
+    take_screen(page)
     assert "King" in table_text(page) and "Ace" not in table_text(page)
     assert page.locator(".rc-thing", has_text="bid").first.inner_text().split() == ["bid", "0"]
     click_pick(page, 1)
     click_pick(page, "Show")
     assert "Ace" not in table_text(page)
-    page.click("[data-handover]")
+    take_screen(page)
     assert "Ace" in table_text(page)
     click_pick(page, "Grab")
     click_pick(page, "Jack")
@@ -232,6 +384,7 @@ def test_the_screen_is_handed_over_and_holds_no_other_seats_secrets(page, tables
 
 def test_options_start_a_game_under_those_settings(page, tables):
     open_table(page, f"{tables[0]}secrets/play.html", "seats=hr")
+    take_screen(page)
     page.click("text=Options and players")
     page.select_option("[name=players]", "3")
     page.wait_for_selector("[name='seat 3']")
@@ -288,7 +441,7 @@ def test_collections_shapes_and_numbers_are_picked_in_parts_and_names_stay_text(
     page.set_viewport_size({"width": 360, "height": 700})
     open_table(page, f"{tables[0]}odd_choices/play.html")
     assert page.inner_text("h1") == "Play <b>Odd</b> choices"
-    page.click("[data-handover]")
+    take_screen(page)
     assert page.locator(".rc-options [data-part]").count() == 3
     assert hostile in page.inner_text(".rc-options") and page.locator(".rc-play img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 360

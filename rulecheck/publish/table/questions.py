@@ -38,7 +38,7 @@ class Questions:
         self.rules: list[Json] = []
 
     def pauses(self) -> dict[int, Json]:
-        """`exact` is for a referee, `common` for the chooser, and `noticed` for whoever sees the pick."""
+        """`exact` is for a referee or a plain pause, `common` for the chooser, `noticed` for onlookers."""
         pauses, dependence = self._machine.pauses, Dependence(self._machine)
         steered = [pause for number, pause in pauses.items() if number not in dependence.plain]
         asked = self._shared(_linked([pause for pause in steered if pause.who], _signs))
@@ -60,7 +60,7 @@ class Questions:
                 "isPlain": is_plain,
                 "isPublic": is_public,
                 "isSorted": not keeps_order,
-                "exact": exact,
+                "exact": exact | {"rule": self.rule(self._machine.sites[pause.site])},
                 "common": asked.get(pause),
                 "noticed": {"type": self._kinds.type(pause.type.plain, seen["isDie"]), "die": seen["die"]},
                 "type": self._kinds.type(pause.type),
@@ -69,7 +69,18 @@ class Questions:
 
     def rule(self, site: Site) -> int:
         """The rule's prose, then the prose nearest to the site or else its statement in plain English."""
-        return self._rule(site.rule, site.prose or self._statements.get(site.span))
+        name, node = site.rule, site.prose or self._statements.get(site.span)
+        if (name, node) not in self._rule_numbers:
+            game, settings = self._game, self._machine.settings
+            opening = next((rule.prose for rule in game.all(n.Rule) if rule.name.word == name), None)
+            parts = dict.fromkeys([opening, node if isinstance(node, n.Prose) else None])
+            html = Markup().join(prose_html(game, part, settings) for part in parts)
+            if isinstance(node, n.Statement):
+                html += text(tell_statement(game, node))
+            link = f"index.html#{anchor('rule', name or 'play')}"
+            self._rule_numbers[name, node] = len(self.rules)
+            self.rules.append({"title": words_of(name or "play"), "link": link, "html": html})
+        return self._rule_numbers[name, node]
 
     def _shared(self, groups: list[list[Pause]]) -> dict[Pause, Json]:
         found: dict[Pause, Json] = {}
@@ -79,9 +90,7 @@ class Questions:
 
     def _question(self, pauses: Sequence[Pause]) -> Json:
         """What is true of all these pauses."""
-        sites = [self._machine.sites[pause.site] for pause in pauses]
-        nodes = [self._statements.get(site.span) for site in sites]
-        rule, name = _common(map(self.rule, sites)), _common(site.rule for site in sites)
+        nodes = [self._statements.get(self._machine.sites[pause.site].span) for pause in pauses]
         is_die = all(map(self._is_die, pauses, nodes))
         dice = (words_of(node.clause.items.span.text) if isinstance(node, n.Roll) else None for node in nodes)
         first, *others = map(self._sources, pauses)
@@ -91,7 +100,6 @@ class Questions:
             "isDie": is_die,
             "die": _common(dice) if is_die else None,
             "sources": [source for source in first if all(source in other for other in others)],
-            "rule": self._rule(name, None) if rule is None and name is not None else rule,
         }
 
     def _is_die(self, pause: Pause, node: n.Node | None) -> bool:
@@ -120,19 +128,6 @@ class Questions:
                 which = "own" if row is pause.who else row.value if row and row.op == "const" else None
                 found.append({"table": self._numbers[bag.zone.sizes], "row": which})
         return found
-
-    def _rule(self, name: str, node: n.Node | None) -> int:
-        if (name, node) not in self._rule_numbers:
-            game, settings = self._game, self._machine.settings
-            opening = next((rule.prose for rule in game.all(n.Rule) if rule.name.word == name), None)
-            parts = dict.fromkeys([opening, node if isinstance(node, n.Prose) else None])
-            html = Markup().join(prose_html(game, part, settings) for part in parts)
-            if isinstance(node, n.Statement):
-                html += text(tell_statement(game, node))
-            link = f"index.html#{anchor('rule', name or 'play')}"
-            self._rule_numbers[name, node] = len(self.rules)
-            self.rules.append({"title": words_of(name or "play"), "link": link, "html": html})
-        return self._rule_numbers[name, node]
 
 
 def _common(values: Iterable[T]) -> T | None:

@@ -1,6 +1,6 @@
 // Offers the module's options. A collection, or a shape on a board, is put together piece by piece.
 
-import { compareValues, unordered } from "./observations.js";
+import { offered } from "./observations.js";
 import { make, nameOf, piece } from "./pieces.js";
 
 const MOST_NUMBER_BUTTONS = 40;
@@ -10,18 +10,6 @@ const MOST_SHAPE_BUTTONS = 4;
 export function typeOf({ type }, isDie) {
   const marked = (inner) => (inner.item ? { item: marked(inner.item) } : { ...inner, isDie: true });
   return isDie ? marked(type) : type;
-}
-
-/** The options as the chooser is shown them: sorted, if their order might depend on a secret. */
-function offered(engine) {
-  const { isSorted, labels, ranks } = engine.pause;
-  const options = Array.from({ length: engine.optionCount }, (_, place) => ({ place, value: engine.option(place) }));
-  const declining = options.find(({ value }) => value === undefined)?.place ?? null;
-  const picks = options.filter(({ value }) => value !== undefined);
-  if (!isSorted) return [picks, declining];
-  const key = ({ value }) => (labels.length ? ranks[value] : [value?.length ?? 0, value]);
-  for (const pick of picks) pick.value = unordered(pick.value);
-  return [picks.sort((one, other) => compareValues(key(one), key(other))), declining];
 }
 
 export class Choice {
@@ -52,9 +40,7 @@ export class Choice {
     const kind = isBlank ? null : bundle.kinds[type.kind];
     if (kind?.form === "pattern") this.#partType = { kind: kind.grid };
     else if (type.item && (isBlank || !type.item.item)) this.#partType = type.item;
-    const seen = new Set();
     for (const { place, value } of picks) {
-      if (seen.size === seen.add(JSON.stringify(value)).size) continue;
       const parts = kind?.form === "pattern" ? (kind.values[value]?.cells ?? []) : this.#partType ? value : [value];
       this.#options.push({ place, value, parts });
     }
@@ -73,7 +59,8 @@ export class Choice {
   takesFrom({ table, row }, contents) {
     const holdsAll = () => this.#options.every(({ parts }) => parts.every((part) => contents.includes(part)));
     const isRow = (wanted) => (wanted === null ? holdsAll() : row === (wanted === "own" ? this.#mover : wanted));
-    return this.#sources.some((source) => this.#bundle.tables[source.table] === table && isRow(source.row));
+    const isSource = (source) => this.#bundle.tables[source.table] === table && isRow(source.row);
+    return this.#options.length > 0 && this.#sources.some(isSource);
   }
 
   /** Wraps a drawn piece in a button, if it has a part in this choice. `area` tells its showings apart. */

@@ -7,7 +7,7 @@ import { standing } from "./engine.js";
 export const BYSTANDER = -1;
 
 /** Orders values as Python does, with `none` first. */
-export function compareValues(one, other) {
+function compareValues(one, other) {
   if (!Array.isArray(one)) return one === other ? 0 : (one ?? -Infinity) - (other ?? -Infinity);
   for (let at = 0; at < Math.min(one.length, other.length); at++) {
     const order = compareValues(one[at], other[at]);
@@ -17,8 +17,24 @@ export function compareValues(one, other) {
 }
 
 /** One form for all collections that hold the same items equally often. */
-export function unordered(value) {
+function unordered(value) {
   return Array.isArray(value) ? value.map(unordered).sort(compareValues) : value;
+}
+
+/** The options as the chooser is shown them, and the place of declining. Neither order nor repeats tell a secret. */
+export function offered(engine) {
+  const { isSorted, labels, ranks } = engine.pause;
+  const picks = new Map();
+  let declining = null;
+  for (let place = 0; place < engine.optionCount; place++) {
+    const value = isSorted ? unordered(engine.option(place)) : engine.option(place);
+    const key = JSON.stringify(value);
+    if (value === undefined) declining = place;
+    else if (!picks.has(key)) picks.set(key, { place, value });
+  }
+  const rank = ({ value }) => (labels.length ? ranks[value] : [value?.length ?? 0, value]);
+  const found = [...picks.values()];
+  return [isSorted ? found.sort((one, other) => compareValues(rank(one), rank(other))) : found, declining];
 }
 
 function bagSeen(table, row) {
@@ -67,6 +83,12 @@ export class Onlooker {
   asked({ pause, mover }) {
     if (!pause || (this.isWaiting && mover !== this.seat)) return { mover: null, question: null };
     return { mover, question: pause.isPlain ? pause.exact : mover === this.seat ? pause.common : null };
+  }
+
+  /** The table without reveals, for a screen that anybody may glance at. Who else was told a thing can be a secret. */
+  get unmarked() {
+    const { things } = this.#bundle;
+    return this.picture.map((now, place) => (things[place].table.audiences ? standing({ size: now.size }) : now));
   }
 
   #isAmong(audience) {

@@ -26,7 +26,7 @@ export class PlayElement extends HTMLElement {
   #playInProgress;
   #toolbarFor;
   #choice = null;
-  /** Who has taken the screen. In a game with secrets, only their view is ever drawn. */
+  /** Who has taken the screen, by the button of a hand-over. In a game with secrets, only their view is drawn. */
   #atScreen = BYSTANDER;
   #handover = new Handover(this);
   #notice = "";
@@ -57,15 +57,13 @@ export class PlayElement extends HTMLElement {
     const terms = { seats: link.get("seats") || PERSON + SEARCH, byHand: link.get("chance") === "hand" };
     if (link.has("seed")) terms.seed = Number(link.get("seed")) >>> 0;
     if (!(await this.#open(named ?? configurations[0], terms))) return;
-    const picks = picksInLink(link);
-    const isWhole = this.#playInProgress.replay(picks);
-    if (link.has("game") || picks.length) this.#atScreen = BYSTANDER;
+    const isWhole = this.#playInProgress.replay(picksInLink(link));
     const isSealed = !link.has("seal") || link.get("seal") === this.#playInProgress.seal.toString(36);
     if (link.has("game") && !(named && isWhole && isSealed)) {
       this.#playInProgress.replay([]);
       this.#notice = "This link is damaged, or was made under other rules, so here is a new game.";
     }
-    this.#goOn();
+    this.#cover();
   }
 
   /** Gives whether the table is laid: another game may have been asked for in the meantime. */
@@ -79,9 +77,8 @@ export class PlayElement extends HTMLElement {
       const engine = isSame ? this.#playInProgress.engine : await Engine.of(await loadBundle(configuration.bundle));
       if (opening !== this.#openings) return false;
       this.#playInProgress = new PlayInProgress(engine, { seats: seating(engine.bundle, seats), seed, byHand });
-      const { people } = this.#playInProgress;
       [this.#configuration, this.#notice] = [configuration, ""];
-      this.#atScreen = people.length === 1 ? people[0] : BYSTANDER;
+      this.#coverIfShared();
       return true;
     } catch (problem) {
       this.#body.prepend(make("p.notice", { role: "alert" }, problem.message));
@@ -111,8 +108,14 @@ export class PlayElement extends HTMLElement {
     this.#goOn();
   }
 
+  /** Somebody who plays alone keeps the screen. */
+  #coverIfShared() {
+    const { people } = this.#playInProgress;
+    if (people.length !== 1 || people[0] !== this.#atScreen) this.#atScreen = BYSTANDER;
+  }
+
   #undo() {
-    if (this.#playInProgress.people.length > 1 || this.#atScreen === REFEREE) this.#atScreen = BYSTANDER;
+    this.#coverIfShared();
     this.#change(() => this.#playInProgress.undo());
   }
 
@@ -199,6 +202,8 @@ export class PlayElement extends HTMLElement {
     const [seat, next] = this.#viewer();
     const onlooker = play.onlookers.get(seat === REFEREE ? BYSTANDER : seat);
     const { mover, question } = seat === REFEREE ? { mover: null, question: pause?.exact } : onlooker.asked(engine);
+    const isCovered = next !== null || (seat === BYSTANDER && bundle.hasSecrets && play.people.length > 0 && pause);
+    const [picture, notices] = isCovered ? [onlooker.unmarked, []] : [onlooker.picture, onlooker.notices];
     const isChoosing = play.waitsForPerson && next === null;
     const pick = (option) => this.#change(() => play.step(option));
     const choice = isChoosing ? (this.#choice ??= new Choice(engine, question, pick, () => this.#draw())) : null;
@@ -216,20 +221,20 @@ export class PlayElement extends HTMLElement {
       ending && tellEnding(bundle, ending),
       next === null ? pause && make("p.prompt", {}, this.#prompt(onlooker, mover, question, choice)) : this.#handing(next),
       choice?.panel(),
-      this.#dice(onlooker.notices),
+      this.#dice(notices),
     );
     this.#replace(
       this.#notice ? make("p.notice", {}, this.#notice) : "",
       make(
         "div.play",
         {},
-        tabletop(bundle, onlooker.picture, { before: play.lastSeen.get(onlooker.seat), choice, mover, captions }),
+        tabletop(bundle, picture, { before: play.lastSeen.get(onlooker.seat), choice, mover, captions }),
         make(
           "div.side",
           {},
           turn,
           next === null && ruleInForce(bundle, (ending ?? question)?.rule),
-          storyPanel(bundle, onlooker.notices.slice(-MOST_TOLD)),
+          storyPanel(bundle, notices.slice(-MOST_TOLD)),
         ),
       ),
     );
@@ -299,7 +304,9 @@ export class PlayElement extends HTMLElement {
     // The toolbar stays while a play lasts: an open list of options would close if it were replaced.
     if (this.#toolbarFor !== this.#playInProgress) body.replaceChildren(this.#toolbar(), make("div"));
     this.#toolbarFor = this.#playInProgress;
-    body.querySelector("[name=Undo]").disabled = !this.#playInProgress.turns.length;
+    // Whether anybody has picked yet can be a secret.
+    const { engine, turns } = this.#playInProgress;
+    body.querySelector("[name=Undo]").disabled = !turns.length && !engine.bundle.hasSecrets;
     body.lastChild.replaceChildren(...contents);
     for (const details of body.querySelectorAll("details")) details.open = opened.includes(details.dataset.pile);
     if (!focused || (focused.isConnected && !focused.disabled)) return;

@@ -2,13 +2,16 @@
 
 import { mixed } from "./links.js";
 import { nameOf } from "./pieces.js";
-import { BYSTANDER, Onlooker } from "./observations.js";
+import { BYSTANDER, Onlooker, offered } from "./observations.js";
 
 export const [PERSON, RANDOM, SEARCH] = ["h", "r", "s"];
 const THINKING_MS = 250;
 const MOST_ROUNDS = 20000;
 
 export class PlayInProgress {
+  /** For each seat, and for chance under null. A bot may not know how many picks the others have made. */
+  #pickCounts = new Map();
+
   /** `seats` has a letter for each seat. With `byHand`, people say what chance picks. */
   constructor(engine, { seats, seed, byHand }) {
     Object.assign(this, { engine, seats, seed, byHand });
@@ -33,6 +36,7 @@ export class PlayInProgress {
   replay(picks) {
     this.onlookers = new Map([BYSTANDER, ...this.people].map((seat) => [seat, new Onlooker(this.engine.bundle, seat)]));
     this.picks = [];
+    this.#pickCounts.clear();
     /** The steps at which a person picked. */
     this.turns = [];
     /** Sums up the picks by name, so that a link made under other rules is noticed. */
@@ -59,6 +63,7 @@ export class PlayInProgress {
     const name = pick === undefined ? pause.decline : (pause.labels[pick] ?? nameOf(bundle, pick, pause.type));
     for (const letter of JSON.stringify(name)) this.seal = mixed(this.seal, letter.codePointAt(0));
     this.picks.push(option);
+    this.#pickCounts.set(mover, (this.#pickCounts.get(mover) ?? 0) + 1);
     this.#show(this.engine.step(option));
   }
 
@@ -66,18 +71,23 @@ export class PlayInProgress {
     this.replay(this.picks.slice(0, this.turns.at(-1)));
   }
 
-  /** Chance or a bot picks. Luck depends on the step's number, so that undoing does not roll again. */
+  /** Chance or a bot picks. Luck depends on how many picks came before, so that undoing does not roll again. */
   stepAlone() {
-    const { engine } = this;
-    const luck = mixed(mixed(this.seed, this.picks.length), 1);
-    let option = Math.floor((luck / 2 ** 32) * engine.optionCount);
-    if (this.seats[engine.mover] === SEARCH && engine.optionCount > 1) {
-      const started = performance.now();
-      for (let rounds = 16; rounds < MOST_ROUNDS && performance.now() - started < THINKING_MS; rounds *= 3) {
-        option = engine.search(luck, rounds);
-      }
+    const { mover, optionCount } = this.engine;
+    const luck = mixed(mixed(mixed(this.seed, mover ?? -1), this.#pickCounts.get(mover) ?? 0), 1);
+    const among = (count) => Math.floor((luck / 2 ** 32) * count);
+    if (mover === null || optionCount === 1) return this.step(among(optionCount));
+    if (this.seats[mover] === SEARCH) return this.step(this.#searched(luck));
+    const [picks, declining] = offered(this.engine);
+    this.step(picks[among(picks.length + (declining !== null))]?.place ?? declining);
+  }
+
+  #searched(luck) {
+    const started = performance.now();
+    for (let rounds = 16; ; rounds *= 3) {
+      const option = this.engine.search(luck, rounds);
+      if (3 * rounds >= MOST_ROUNDS || performance.now() - started >= THINKING_MS) return option;
     }
-    this.step(option);
   }
 
   #show(step) {
