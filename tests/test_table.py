@@ -6,7 +6,17 @@ from collections import Counter
 from contextlib import suppress
 
 import pytest
-from browsing import build_tables, click_pick, click_quickly, named, open_table, result_shown, select, settled, take_screen
+from browsing import (
+    build_tables,
+    click_pick,
+    click_quickly,
+    named,
+    open_table,
+    result_shown,
+    select,
+    settled,
+    take_screen,
+)
 from generated.games import generate
 from generated.games import write as write_generated
 from generated.twins import twins

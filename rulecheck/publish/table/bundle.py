@@ -56,6 +56,8 @@ class Bundle:
             "scored": len(machine.scores),
             "hasOpenScores": is_face_up or not is_secretive,
             "faultAt": registers()["fault"],
+            "stateAt": self._layout.at["state"],
+            "stateSize": self._layout.at["state_size"],
             "ending": self._field(machine.ending),
             "winners": self._field(machine.winners),
             "tables": [self._table(table) for table in self._tables],

@@ -56,10 +56,11 @@ export class Engine {
   /** The events that an option would bring, without taking it. */
   preview(option) {
     const { pause, mover, optionCount, ending } = this;
-    const memory = new Uint8Array(this.#memory.buffer, 0, Number(this.#tree));
-    const saved = memory.slice();
+    const state = new Uint8Array(this.#memory.buffer, this.bundle.stateAt, this.bundle.stateSize);
+    const saved = state.slice();
     const { events } = this.step(option);
-    memory.set(saved);
+    state.set(saved);
+    this.#rules.options();
     Object.assign(this, { pause, mover, optionCount, ending });
     return events;
   }
