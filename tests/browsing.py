@@ -15,6 +15,10 @@ def build_tables(root, games):
         for path, content in table.pages(game, pins).items():
             (root / "docs" / name / path).parent.mkdir(parents=True, exist_ok=True)
             (root / "docs" / name / path).write_text(content, encoding="utf-8")
+        # The table without the theme around it, which takes most of the time to load.
+        element = re.search(r"<div>.*</div>", (root / "docs" / name / "play.md").read_text(encoding="utf-8"))
+        head = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'
+        (root / "docs" / name / "bare.html").write_text(head + element[0], encoding="utf-8")
     style = Path(table.__file__).parents[1] / "static" / "table.css"
     (root / "docs" / "table.css").write_bytes(style.read_bytes())
     settings = {"site_name": "Tables", "use_directory_urls": False, "extra_css": ["table.css"], "plugins": []}
