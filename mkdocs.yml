@@ -8,6 +8,7 @@ nav:
   - Overview: index.md
   - Tutorial: tutorial.md
   - The language: language.md
+  - Boards: boards.md
   - Commands: commands.md
   - Verdicts: verdicts.md
   - Proofs: proofs.md

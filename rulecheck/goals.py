@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from rulecheck.diagnostics import Contradiction
-from rulecheck.machine import flow
 from rulecheck.machine.program import Check, Machine, premise_name
 from rulecheck.machine.shapes import Value
 
@@ -53,7 +52,7 @@ def site_goal(machine: Machine, number: int, kind: Literal["fault", "broken"]) -
 
 def goals_of(machine: Machine) -> list[Goal]:
     """A fault or `check` that lowering has ruled out has no goal."""
-    goals = [site_goal(machine, site, "fault") for site in flow.fault_sites(machine)]
+    goals = [site_goal(machine, site, "fault") for site in machine.fault_sites]
     for block in machine.blocks.values():
         goals += [site_goal(machine, a.site, "broken") for a in block.actions if isinstance(a, Check)]
     for claim in machine.claims:

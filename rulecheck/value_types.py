@@ -1,14 +1,31 @@
 """Types as the checker sees them. Bounds depend on the configuration, so every range is just a number."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
+
+
+class Digit(NamedTuple):
+    """A value is its digit plus `offset`, except that 0 stands for `none` if there is one."""
+
+    offset: int
+    radix: int
+    none: int | None
 
 
 @dataclass(frozen=True)
 class Type:
-    form: Literal["number", "bool", "named", "optional", "many", "unknown"]
+    form: Literal["number", "bool", "named", "optional", "many", "tuple", "unknown"]
     name: str = ""
     parts: tuple["Type", ...] = ()
+    digits: tuple[Digit, ...] = ()
+    """A tuple is the pick of a choice in parts. It is one number, with a digit for each part."""
+
+    def unpacked(self, number: int) -> list[int]:
+        values = []
+        for digit in reversed(self.digits):
+            number, place = divmod(number, digit.radix)
+            values.append(digit.none if place == 0 and digit.none is not None else place + digit.offset)
+        return values[::-1]
 
     @property
     def inner(self) -> "Type":
@@ -57,6 +74,8 @@ NUMBER = Type("number")
 BOOL = Type("bool")
 PLAYER = named("Player")
 DIRECTION = named("Direction")
+# A designer may have a `Compass` of their own, but no name with a space.
+COMPASS = named("compass point")
 # The type of a mistake already reported, and of the items of `[]`. It agrees with everything.
 UNKNOWN = Type("unknown")
 
@@ -74,4 +93,6 @@ def common(first: Type, second: Type) -> Type | None:
     if first.form == second.form == "many":
         item = common(first.inner, second.inner)
         return None if item is None else many(item)
+    if {first, second} == {DIRECTION, COMPASS}:
+        return COMPASS
     return first if first == second else None

@@ -77,7 +77,7 @@ def test_the_generator_uses_every_construct(monkeypatch):
             exprs = [expr for part in parts for root in part.expressions for expr in root.walk()]
             used |= {*map(type, parts), *map(type, exprs)}
             used |= {f"op {expr.op}" for expr in exprs if isinstance(expr, Call)}
-            used |= {f"fault {machine.sites[site].check}" for site in flow.fault_sites(machine)}
+            used |= {f"fault {machine.sites[site].check}" for site in machine.fault_sites}
     # Lark leaves out of the tree the rules whose names begin with `_`, and those that only pass a child on.
     rules = {
         rule.alias or rule.origin.name for rule in grammar().rules if rule.alias or not rule.options.expand1

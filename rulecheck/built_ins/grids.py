@@ -1,37 +1,48 @@
 """Functions of cells and directions."""
 
-from rulecheck.built_ins.record import BuiltIn, Expansion, Typing, taking
+from rulecheck.built_ins.record import BuiltIn, Expansion, Typing
 from rulecheck.machine.build import const, lookup, make
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.grids import WAYS
 from rulecheck.machine.shapes import loosest, none_of, scalar
 from rulecheck.value_types import DIRECTION, NUMBER, Type, many, optional
 
 
 def _turning(name: str, quarters: int, english: str) -> BuiltIn:
     def expand(call: Expansion) -> Expr:
-        return lookup([(way + quarters) % 4 for way in range(4)], call.value(0))
+        ways = WAYS[: 4 if call.result == DIRECTION else 8]
+        return lookup([way // 4 * 4 + (way + quarters) % 4 for way in ways], call.value(0))
 
-    return BuiltIn(f"{name}(x)", taking(DIRECTION, gives=DIRECTION), expand, english)
+    return BuiltIn(f"{name}(x)", lambda call: call.direction(0), expand, english)
 
 
 def _cell_and_direction(call: Typing) -> Type:
     cell = call.cell(0)
-    call.expect(1, DIRECTION)
+    call.direction(1)
     return cell
 
 
-def _way(call: Expansion) -> Expr:
-    return make("add", make("mul", call.value(0), const(4)), call.value(1))
+def _heading(call: Expansion) -> tuple[int, Expr]:
+    """How many ways a table needs for each cell, and the index into it."""
+    grid, cell, way = call.grid(0), call.value(0), call.value(1)
+    if grid.has_hexes:
+        way = call.among(1, way, grid.ways, "on hexes, this direction")
+    count = 4 if scalar(way.shape).high < 4 else 8
+    return count, make("add", make("mul", cell, const(count)), way)
 
 
 def _step(call: Expansion) -> Expr:
-    cells = [none_of(call.result) if cell is None else cell for cell in call.board(0).neighbours]
-    return lookup(cells, _way(call), loosest(call.result))
+    grid, (count, index) = call.grid(0), _heading(call)
+    cells = (grid.step(cell, way) for cell in range(grid.size) for way in range(count))
+    return lookup(
+        [none_of(call.result) if cell is None else cell for cell in cells], index, loosest(call.result)
+    )
 
 
 def _ray(call: Expansion) -> Expr:
-    call.require_few_cells(call.board(0).cells_in_rays(), "the rays of this grid")
-    return lookup(call.board(0).rays(), _way(call))
+    grid, (count, index) = call.grid(0), _heading(call)
+    call.require_few_cells(grid.cells_in_rays(count), "the rays of this grid")
+    return lookup(grid.rays(count), index)
 
 
 def _grid_and_length(call: Typing) -> Type:
@@ -41,12 +52,30 @@ def _grid_and_length(call: Typing) -> Type:
 
 
 def _lines(call: Expansion) -> Expr:
-    board, length = call.board(0), call.at_least(1, call.value(1), 1, "the length")
-    too_long, lengths = max(board.columns, board.rows) + 1, scalar(length.shape)
-    cells = sum(board.cells_in_lines(k) for k in range(too_long) if lengths.holds(k))
+    grid, length = call.grid(0), call.at_least(1, call.value(1), 1, "the length")
+    too_long, lengths = grid.longest_line + 1, scalar(length.shape)
+    cells = sum(grid.cells_in_lines(k) for k in range(too_long) if lengths.holds(k))
     call.require_few_cells(cells, "the lines that this could give")
-    lines = [board.lines(k) if lengths.holds(k) else () for k in range(too_long + 1)]
+    lines = [grid.lines(k) if lengths.holds(k) else () for k in range(too_long + 1)]
     return lookup(lines, make("min", length, const(too_long)))
+
+
+def _grid_and_direction(call: Typing) -> Type:
+    cell = call.grid(0)
+    call.direction(1)
+    return many(cell)
+
+
+def _edge(call: Expansion) -> Expr:
+    sides = call.grid(0).sides
+    return lookup(
+        [sides.get(way, ()) for way in WAYS], call.among(1, call.value(1), tuple(sides), "this side")
+    )
+
+
+def _only_grid(call: Typing) -> Type:
+    call.grid(0)
+    return many(call.compass())
 
 
 BUILT_INS = [
@@ -56,4 +85,8 @@ BUILT_INS = [
     BuiltIn("step(cell, direction)", lambda call: optional(_cell_and_direction(call)), _step, None),
     BuiltIn("ray(cell, direction)", lambda call: many(_cell_and_direction(call)), _ray, None),
     BuiltIn("lines(Grid, 3)", _grid_and_length, _lines, None),
+    BuiltIn("edge(Grid, direction)", _grid_and_direction, _edge, "those of {} along the edge to the {}"),
+    BuiltIn(
+        "directions(Grid)", _only_grid, lambda call: const(call.grid(0).ways), "the directions between {}"
+    ),
 ]

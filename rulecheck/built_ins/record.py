@@ -7,6 +7,7 @@ from typing import NoReturn, Protocol
 from rulecheck.diagnostics import Code
 from rulecheck.machine.boards import Board
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.grids import Grid
 from rulecheck.machine.shapes import Value
 from rulecheck.value_types import UNKNOWN, Type
 
@@ -29,6 +30,18 @@ class Typing(Protocol):
 
     def cell(self, place: int) -> Type: ...
 
+    def place(self, place: int) -> Type:
+        """That of a cell of a grid or a place on a map."""
+
+    def is_map(self, places: Type) -> bool: ...
+
+    def links_of(self, places: Type) -> Type: ...
+
+    def direction(self, place: int) -> Type:
+        """`Direction` or `Compass`."""
+
+    def compass(self) -> Type: ...
+
     def grid(self, place: int) -> Type:
         """The type of the cells, where the argument names a grid."""
 
@@ -49,9 +62,15 @@ class Expansion(Protocol):
     def at_least(self, place: int, value: Expr, lowest: int, subject: str) -> Expr:
         """`value`, with a `range` fault if it is lower."""
 
+    def among(self, place: int, value: Expr, allowed: tuple[int, ...], subject: str) -> Expr:
+        """A direction, with a `range` fault unless it is one of these."""
+
     def constant(self, place: int) -> Value: ...
 
     def board(self, place: int) -> Board:
+        """That of a place."""
+
+    def grid(self, place: int) -> Grid:
         """That of a cell, or of a grid's name."""
 
     def require_few_cells(self, count: int, what: str) -> None: ...

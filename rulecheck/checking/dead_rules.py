@@ -20,14 +20,19 @@ class Blocks:
 
     def __init__(self, game: Game, verdicts: Sequence[Verdicts]) -> None:
         self._game, self._verdicts, self._blocks = game, verdicts, list(game.blocks.items())
-        self._run = set[int]().union(*(v.blocks_run for v in verdicts))
-        self._lowered = set[int]().union(*(v.blocks for v in verdicts))
+        # What a formula works out leaves no record, so such a block may matter without ever running.
+        formulas = set(game.rules_run_by(game.formula_calls))
+        judged = {number for number, (_, rule) in enumerate(self._blocks) if rule not in formulas}
+        self._run = set[int]().union(*(v.blocks_run for v in verdicts)) & judged
+        self._lowered = set[int]().union(*(v.blocks for v in verdicts)) & judged
         self._is_finished = all(v.results for v in verdicts)
-        called, scenery = _called(game, [game.play]) | {game.play}, _called(game, game.all(n.Example))
+        called, scenery = {game.play, *game.rules_run_by([game.play])}, game.rules_run_by(game.all(n.Example))
         self._uncalled: set[int] = set()
         self.doubts: set[Doubt] = set()
         """The blocks that are proved never to run here, but which other settings may run."""
         for number, (_, rule) in enumerate(self._blocks if self._is_finished else ()):
+            if number not in judged:
+                continue
             if number in self._lowered:
                 if all(number in v.blocks_dead or number not in v.blocks for v in verdicts):
                     self.doubts.add(Doubt("idle", number))
@@ -98,14 +103,3 @@ def _places(spans: Sequence[Span]) -> str:
     places = [f"{Path(span.source.path).name}:{span.line}" for span in spans[:_MOST_PLACES]]
     places += [f"{len(spans) - _MOST_PLACES} more"] if len(spans) > _MOST_PLACES else []
     return f"{counted(len(spans), 'block')}: {listing(places)}"
-
-
-def _called(game: Game, roots: Sequence[n.Node]) -> set[n.Rule]:
-    found, pending = set[n.Rule](), list(roots)
-    while pending:
-        for node in pending.pop().walk():
-            symbol = game.called_rule(node) if isinstance(node, n.Apply) else None
-            if symbol and isinstance(symbol.node, n.Rule) and symbol.node not in found:
-                found.add(symbol.node)
-                pending.append(symbol.node)
-    return found

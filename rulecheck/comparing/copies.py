@@ -23,6 +23,8 @@ def shorthands(machine: Machine) -> dict[Table, Expr]:
             setters[table].append(part)
         for table in live if changed else ():
             upset[table] |= changed
+    # A formula that looks ahead would read the local's own formula in the state that a routine leaves.
+    looked_past = {table for routine in machine.routines for table in routine.writes}
     found: dict[Table, Expr] = {}
     sources: dict[Table, set[Table]] = {}
     # A local is made after those that its formula reads.
@@ -32,7 +34,7 @@ def shorthands(machine: Machine) -> dict[Table, Expr]:
                 table.use is Use.FIXED and not table.lasting and not value.can_fault
             ):
                 read = set(value.reads).union(*(sources.get(other, ()) for other in value.reads))
-                if not read & upset[table] and all(
+                if not read & (upset[table] | looked_past) and all(
                     other.base < table.base or other.lasting for other in read
                 ):
                     found[table], sources[table] = value, read

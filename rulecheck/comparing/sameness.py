@@ -4,7 +4,7 @@ Tables and places are numbered as they are first met. Every field of every part 
 here, so one that is added to the machine later can lose a proof but cannot make a false one.
 """
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import fields, is_dataclass
 from enum import Enum
 from hashlib import sha256
@@ -12,7 +12,7 @@ from typing import Any
 
 from rulecheck.comparing.copies import shorthands
 from rulecheck.machine.events import Announced, Picked
-from rulecheck.machine.expr import Const, Expr, Let, Loop, Select, Var, Within
+from rulecheck.machine.expr import Binder, Const, Expr, Select, Var, Within
 from rulecheck.machine.program import (
     Action,
     Assign,
@@ -21,11 +21,13 @@ from rulecheck.machine.program import (
     Decline,
     Exit,
     Fail,
+    Flowgraph,
     Fork,
     Jump,
     Machine,
     Mark,
     Pause,
+    Routine,
     Site,
     Transfer,
     Turn,
@@ -45,7 +47,7 @@ SET_ASIDE: dict[type, set[str]] = {
     Block: {"actions", "exit", "loops", "live", "stale"},
     Machine: {
         *("title", "claims", "settings", "consulted", "supplies", "spinning"),
-        *("words", "initial", "tables", "zones", "sites", "blocks", "spans"),
+        *("words", "initial", "tables", "zones", "sites", "blocks", "spans", "routines"),
     },
 }
 _SITES = {(Pause, "site"), (Fail, "site"), (Transfer, "missing"), (Transfer, "unclear"), (Transfer, "full")}
@@ -93,7 +95,8 @@ class _Writer:
     ) -> None:
         self._machine, self._open, self._copies = machine, open_settings, copies
         self._initial = initial or list(machine.initial)
-        self._things: dict[Table | Zone, str] = {}
+        self._graph: Flowgraph = machine
+        self._things: dict[Table | Zone | Routine, str] = {}
         self._exprs: dict[Hashable, str] = {}
         self._bound: dict[Var, int] = {}
         self._points: dict[Point, int] = {}
@@ -102,12 +105,7 @@ class _Writer:
     def whole(self) -> str:
         machine = self._machine
         text: list[Hashable] = [machine.players, self._point(self._after_set_up())]
-        while self._pending:
-            number, place = point = self._pending.pop()
-            part = machine.blocks[number].parts[place]
-            onward = None if part is machine.blocks[number].exit else self._point((number, place + 1))
-            text.append((self._points[point], self._fields(machine.blocks[number]), self._part(part), onward))
-        text.append(self._fields(machine))
+        text += [*self._parts_ahead(), self._fields(machine)]
         # What no rule touches is still on the table. Any order would be sound, and this one is steady.
         things: list[Table | Zone] = [
             *machine.zones,
@@ -119,6 +117,13 @@ class _Writer:
 
     def alone(self, part: Action | Exit) -> Hashable:
         return self._part(part)
+
+    def _parts_ahead(self) -> Iterator[Hashable]:
+        while self._pending:
+            number, place = point = self._pending.pop()
+            block = self._graph.blocks[number]
+            onward = None if block.parts[place] is block.exit else self._point((number, place + 1))
+            yield self._points[point], self._fields(block), self._part(block.parts[place]), onward
 
     def _order(self, thing: Table | Zone) -> tuple[bool, list[str], str]:
         tables = [thing.counts, thing.sizes] if isinstance(thing, Zone) else []
@@ -151,7 +156,7 @@ class _Writer:
         passed = set()
         while point not in passed:
             passed.add(point)
-            part = self._machine.blocks[point[0]].parts[point[1]]
+            part = self._graph.blocks[point[0]].parts[point[1]]
             if isinstance(part, Jump):
                 point = part.target, 0
             elif _does_nothing(part, self._copies):
@@ -198,12 +203,21 @@ class _Writer:
                         self._initial[value.base : value.slots.stop],
                     ),
                 )
+            case Routine():
+                return self._once(value, lambda: self._routine(value))
             case Zone():
                 return self._once(value, lambda: self._fields(value))
         # Anything else, such as a set, is taken as Python shows it, which at worst loses a proof.
         return self._fields(value) if is_dataclass(value) else repr(value)
 
-    def _once(self, thing: Table | Zone, describe: Callable[[], object]) -> str:
+    def _routine(self, routine: Routine) -> Hashable:
+        outer = self._graph, self._points, self._pending, self._bound
+        self._graph, self._points, self._pending = routine, {}, []
+        text = self._value(routine.parameters), self._point((0, 0)), *self._parts_ahead()
+        self._graph, self._points, self._pending, self._bound = outer
+        return text
+
+    def _once(self, thing: Table | Zone | Routine, describe: Callable[[], object]) -> str:
         if thing not in self._things:
             described = describe()
             self._things[thing] = _digest((len(self._things), described))
@@ -219,7 +233,8 @@ class _Writer:
                 details = bound[expr]
             elif isinstance(expr, Within | Select):
                 details = expr.allowed if expr.op == "within" else None, self._site(expr.site)
-            if isinstance(expr, Let | Loop):
+            if isinstance(expr, Binder):
+                details = expr.variable.shape if expr.op == "reach" else details
                 bound = bound | {expr.variable: max(bound.values(), default=0) + 1}
             args = [self._expr(arg, bound) for arg in expr.args]
             self._exprs[key] = _digest((expr.op, args, self._value(details), expr.can_fault))

@@ -204,7 +204,12 @@ def _locals(node: n.Node) -> Iterator[n.Name]:
                 if _has_cursor(statement):
                     break
                 if isinstance(statement, n.Choose | n.Roll):
-                    yield statement.clause.name
+                    yield from (
+                        part.name
+                        for part in (
+                            statement.clauses if isinstance(statement, n.Choose) else [statement.clause]
+                        )
+                    )
                 elif isinstance(statement, n.Let | n.State | n.Draw) and statement.name:
                     yield statement.name
         case n.For() if _has_cursor(node.body):

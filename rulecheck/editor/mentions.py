@@ -168,7 +168,7 @@ class _Finder:
     def _offers(self, node: n.Node) -> Type | None:
         """The type of the picks that a statement asks for."""
         if isinstance(node, n.Choose | n.Roll):
-            return self._game.types.get(node.clause)
+            return self._game.types.get(node.clauses[0] if isinstance(node, n.Choose) else node.clause)
         return self._game.types.get(node.origin) if isinstance(node, n.Draw) else None
 
 

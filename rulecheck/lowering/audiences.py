@@ -109,7 +109,7 @@ class Audiences:
                 return self._of_stored(t, node, looped)
             case Role.FIXED if symbol:
                 return t.context.audiences.get(symbol, self.everybody)
-            case Role.RULE if shadow := self._shadows.get(self.results[node]):
+            case Role.RULE if node in self.results and (shadow := self._shadows.get(self.results[node])):
                 return load(shadow)
             case Role.DEFINE if symbol and self.is_followed(symbol):
                 return self._of_define(t, symbol, node.arguments if isinstance(node, n.Apply) else [], looped)
@@ -140,6 +140,8 @@ class Audiences:
                     t.offset(table.axes, node) if isinstance(node, n.Index) else None if table.axes else ZERO
                 )
         every_entry = self._of_slot(table, None)
+        if row and any(part.op == "run" for part in row.walk()):
+            return every_entry
         return make("if", is_sound(row), self._of_slot(table, row), every_entry) if row else every_entry
 
     def _of_slot(self, table: Table, row: Expr | None) -> Expr:

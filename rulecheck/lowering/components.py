@@ -4,28 +4,27 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import chain
 
 from rulecheck.diagnostics import Code, Span, error
-from rulecheck.lowering.context import Context
-from rulecheck.lowering.limits import Allowance, require_few_cells
+from rulecheck.lowering.context import Context, Routines
+from rulecheck.lowering.geometry import Geometry
+from rulecheck.lowering.limits import Allowance
 from rulecheck.lowering.piles import Pile, entry_shape, layered_piles
 from rulecheck.machine import build
-from rulecheck.machine.boards import Board, Placement
+from rulecheck.machine.boards import Board
 from rulecheck.machine.expr import Const, Expr, fixed_items
+from rulecheck.machine.grids import Grid
 from rulecheck.machine.program import LOST, Machine, Settings, Site
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import TRUTH, Many, Scalar, Shape, Value, blank, none_of, scalar
 from rulecheck.machine.storage import Axis, Seats, Supply, Table, Use, Zone, owners
 from rulecheck.machine.words import Vocabulary
-from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import Game, Role, Symbol
 from rulecheck.passes import Pass
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, optional
 
 MOST_SLOTS = 200_000
-MOST_CELLS = 2_500
 MOST_PIECES = 10_000
 
 Translator = Callable[["Components", n.Expr, Context], Expr]
@@ -73,16 +72,17 @@ class Components:
         """For each table that `before` reads, its copy from the previous position."""
         for method in (
             "members",
-            "board",
             "attribute",
             "constant",
             "state",
             "zone",
             "_supply",
-            "_placements",
         ):
             setattr(self, method, cache(getattr(self, method)))
         self.earlier_zone = cache(self._earlier_zone)
+        self.geometry = Geometry(game, self.machine.words, self)
+        self.routines: Routines
+        """Set by `lower.components`, since a routine is made of statements."""
         _name_looks(game, self.machine.words)
         players = len(self.members("Player"))
         seats = Many(Scalar(0, players - 1), 0, players, 1, ascending=True)
@@ -147,27 +147,18 @@ class Components:
     def members(self, name: str) -> list[str]:
         kind = self.game.kinds[name]
         found = kind.members[: self.machine.players] if name == "Player" else kind.members
-        if isinstance(kind.node, n.Grid):
-            found = self.board(name).names
-        elif isinstance(kind.node, n.Pattern):
-            cells = self.members(kind.node.grid.word)
-            found = [
-                f"{name}({', '.join(' '.join(cells[c] for c in group) for group in letters.values())})"
-                for _, letters in self._placements(name)
-            ]
+        if isinstance(kind.node, n.Grid | n.Links | n.Pattern):
+            found = self.geometry.names(kind.node)
+        elif kind.is_map:
+            self.board(name)
         self.machine.words.members[name] = found
         return found
 
     def board(self, name: str) -> Board:
-        node = self.game.kinds[name].node
-        assert isinstance(node, n.Grid)
-        columns = self.number(node.columns, 1, 500, "the number of columns")
-        what = "the number of rows"
-        if self.value(node.rows) * columns > MOST_CELLS:
-            what = f"a grid has at most {MOST_CELLS:,} cells, so {what}"
-        board = Board(columns, self.number(node.rows, 1, MOST_CELLS // columns, what))
-        self.machine.words.grids[name] = (board.columns, board.rows)
-        return board
+        return self.geometry.board(name)
+
+    def grid(self, name: str) -> Grid:
+        return self.geometry.grid(name)
 
     def attribute(self, name: str, word: str) -> tuple[Value, ...]:
         """One attribute of each of a type's values."""
@@ -175,22 +166,15 @@ class Components:
         if isinstance(kind.node, n.Members):
             if word not in kind.attributes:
                 return self._copies(kind.node)
+            if word == "ends" and len(kind.attributes) > len(kind.node.attributes):
+                return self.board(self.game.board_of(name) or "").links
             place = list(kind.attributes).index(word)
             return tuple(
                 self.value(row.values[place], kind.node.attributes[place].type) for row in kind.node.rows
             )
-        if isinstance(kind.node, n.Grid):
-            return tuple(point[word == "row"] + 1 for point in self.board(name).points)
-        if kind.node is None:
-            return tuple(range(1, self.machine.players + 1))
-        if word == "facing":
-            return tuple(facing for facing, _ in self._placements(name))
-        if word == "cells":
-            return tuple(tuple(sorted(chain(*letters.values()))) for _, letters in self._placements(name))
-        is_single = kind.attributes[word].form != "many"
-        return tuple(
-            letters[word][0] if is_single else letters[word] for _, letters in self._placements(name)
-        )
+        if isinstance(kind.node, n.Grid | n.Links | n.Pattern):
+            return self.geometry.attribute(kind.node, word)
+        return tuple(range(1, self.machine.players + 1))
 
     def whole(self, type: Type) -> Scalar:
         """Every value of a type that is not a number."""
@@ -357,16 +341,6 @@ class Components:
         return replace(
             zone, counts=self.earlier_table(zone.counts), sizes=self.earlier_table(zone.sizes), order=None
         )
-
-    def _placements(self, name: str) -> list[Placement]:
-        node = self.game.kinds[name].node
-        assert isinstance(node, n.Pattern)
-        picture = [[word.word for word in row] for row in picture_words(node, node.rows)]
-        board, drawing = self.board(node.grid.word), (picture, node.turned, node.mirrored)
-        require_few_cells(
-            board.cells_in_placements(*drawing), node.name.span, f"the places where `{name}` fits"
-        )
-        return board.placements(*drawing)
 
     def _fits(self, value: Value, written: n.TypeExpr) -> bool:
         if isinstance(written, n.CollectionType):

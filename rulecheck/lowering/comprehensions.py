@@ -13,7 +13,7 @@ from rulecheck.machine.shapes import LARGEST, Scalar, collection
 from rulecheck.meaning.game import Symbol
 from rulecheck.passes import optimised_loop
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import many
+from rulecheck.value_types import Type, many
 
 
 class Translating(Protocol):
@@ -28,7 +28,11 @@ class Translating(Protocol):
 
     def plain(self, node: n.Expr) -> Expr: ...
 
+    def plain_items(self, node: n.Expr) -> Expr: ...
+
     def condition(self, node: n.Expr | None) -> Expr: ...
+
+    def guard(self, value: Expr, type: Type, shape: Scalar, node: n.Node, subject: str) -> Expr: ...
 
 
 Body = Callable[[Translating], Expr]
@@ -47,6 +51,8 @@ def comprehension(t: Translating, node: n.Comprehension) -> Expr:
             return loops(t, "sum", node.clauses, lambda inner: build.after([inner.value(node.body)], ONE))
         case "min" | "max":
             return _extreme(t, name, node, node.body, lambda inner: TRUE)
+        case "reach":
+            return _reach(t, node)
         case "best":
             return _best(t, node, 0, lambda inner: TRUE)
     items = loops(t, "gather", node.clauses, lambda inner: make("list", inner.value(node.body)))
@@ -80,6 +86,24 @@ def loops(t: Translating, op: Folding, clauses: list[n.Clause], body: Body, laps
     result = loops(inner, op, clauses[1:], body, 1 if clause.condition else laps)
     each = make("and", wanted, result) if op == "any" else make("if", wanted, result, nothing)
     return optimised_loop(make(op, variable, items, each), t.parts.passes)
+
+
+def _reach(t: Translating, node: n.Comprehension) -> Expr:
+    first, type = node.clauses[0], t.parts.game.types[node].inner
+    starts, symbol, whole = t.plain_items(first.items), t.parts.game.meanings[first.name], t.parts.whole(type)
+    variable = build.var(whole, symbol.name, type)
+    inner = t.binding(symbol, variable)
+
+    def found(last: Translating) -> Expr:
+        given = t.parts.game.types[node.body]
+        return make(
+            "list", last.guard(last.value(node.body), given, whole, node.body, f"`{node.body.span.text}`")
+        )
+
+    leads_on = inner.condition(first.condition)
+    return build.reach(
+        variable, starts, make("if", leads_on, loops(inner, "gather", node.clauses[1:], found), NO_ITEMS)
+    )
 
 
 def _extreme(t: Translating, name: str, node: n.Comprehension, key: n.Expr, wanted: Body) -> Expr:

@@ -1,14 +1,20 @@
 """Where lowering stands: the locals in view, and the rule and prose that a fault here would cite."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import BagRef
-from rulecheck.machine.storage import Table
+from rulecheck.machine.program import BagRef, Routine
+from rulecheck.machine.shapes import Shape
+from rulecheck.machine.storage import Table, Zone
 from rulecheck.meaning.game import Symbol
 from rulecheck.syntax.nodes import Prose
 
 Binding = Expr | Table | BagRef
+Signature = tuple[tuple[Shape, Zone | None], ...]
+"""For each argument its shape, or for a zone that of its row."""
+Routines = Callable[[Symbol, Signature, bool], tuple[Routine, Table | None]]
+"""Gives a rule as a routine, with the table of its result. It is told whether `before` is around."""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Lowers expressions. Every way that one can fault becomes an explicit guard."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NoReturn, Self
 
@@ -9,10 +10,12 @@ from rulecheck.lowering import limits
 from rulecheck.lowering.components import Components, Faces
 from rulecheck.lowering.comprehensions import comprehension
 from rulecheck.lowering.context import Context
+from rulecheck.lowering.look_ahead import run_rule
 from rulecheck.machine import build
 from rulecheck.machine.boards import Board
 from rulecheck.machine.build import NO_ITEMS, TRUE, ZERO, const, load, lookup, make, negate
 from rulecheck.machine.expr import Expr, fixed_items
+from rulecheck.machine.grids import Grid
 from rulecheck.machine.limits import is_metered
 from rulecheck.machine.operations import Operator
 from rulecheck.machine.program import LOST, PLAYING, BagRef
@@ -21,7 +24,7 @@ from rulecheck.machine.storage import Axis, Table
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.passes import Pass
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import NUMBER, Type, optional
+from rulecheck.value_types import COMPASS, DIRECTION, NUMBER, Type, optional
 
 ANY_NUMBER = Scalar(-LARGEST, LARGEST)
 COUNTING = Scalar(0, LARGEST)
@@ -87,6 +90,7 @@ class Translator:
         if not limit:
             is_range = type.plain == NUMBER and shape != ANY_NUMBER
             limit = f"it must be in {shape.low}..{shape.high}" if is_range else "a value is needed here"
+            limit = "it must be north, east, south or west" if type == COMPASS else limit
         site = self.parts.site(
             "range", node.span, self.context, f"{subject} would be ", f", but {limit}", type
         )
@@ -133,7 +137,7 @@ class Translator:
         symbol = self.game.meanings[name]
         table = self.context.names.get(symbol) or self.parts.state(symbol)
         assert isinstance(table, Table)
-        return self.parts.earlier_table(table) if self.context.looking_back else table
+        return self.parts.earlier_table(table) if self.context.looking_back and table.lasting else table
 
     def place(self, node: n.Expr) -> BagRef:
         symbol = self.game.meanings[node.name if isinstance(node, n.Index) else node]
@@ -147,7 +151,13 @@ class Translator:
 
     def picture(self, node: n.Expr, table: Table) -> list[Expr]:
         """A value for each cell. A picture smaller than its board stands at `a1`, with empty cells beyond."""
-        rows, board = self.game.pictures[node], self.parts.board(table.axes[0].type.name)
+        rows, board = self.game.pictures[node], self.parts.grid(table.axes[0].type.name)
+        if board.is_hexagon:
+            widths = [sum(y == row for _, y in board.points) for row in range(board.rows)]
+            if list(map(len, rows)) != widths:
+                help = f"draw rows of {listing(widths)} cells"
+                raise error(Code.BAD_PICTURE, node.span, "this picture is not the shape of the hexagon", help)
+            return self._cells([entry for row in reversed(rows) for entry in row], table)
         if len(rows) > board.rows or len(rows[0]) > board.columns:
             drawn = f"{len(rows[0])} by {len(rows)}"
             message = f"this picture is {drawn}, but the board is {board.columns} by {board.rows}"
@@ -158,8 +168,11 @@ class Translator:
             raise error(
                 Code.BAD_PICTURE, node.span, f"`{table.name}` has no empty cells", "draw the whole board"
             )
-        empty = const(shape.none or 0, shape)
         entries = [rows[-1 - y][x] if y < len(rows) and x < len(rows[0]) else None for x, y in board.points]
+        return self._cells(entries, table)
+
+    def _cells(self, entries: Sequence[n.Expr | None], table: Table) -> list[Expr]:
+        empty = const(scalar(table.shape).none or 0, table.shape)
         return [
             self.stored(self.value(entry), self.game.types[entry], table, entry, "this cell")
             if entry
@@ -338,7 +351,8 @@ class Translator:
         return make("has", items, item)
 
     def _face(self, value: Expr, type: Type, shape: Scalar, node: n.Node, subject: str, faces: Faces) -> Expr:
-        limit = f"it must be {listing((self.parts.show(face, type.plain) for face in faces), 'or')}"
+        named = COMPASS if type.plain == DIRECTION and COMPASS.name in self.game.kinds else type.plain
+        limit = f"it must be {listing((self.parts.show(face, named) for face in faces), 'or')}"
         allowed = const(faces if shape.none is None else (shape.none, *faces), Many(shape, 0, 0, 0))
 
         def tested(held: Expr) -> Expr:
@@ -355,13 +369,25 @@ class Translator:
                 symbol, [self.argument(a, p) for a, p in zip(given, symbol.parameters, strict=True)]
             )
         if symbol.role is Role.TYPE:
-            board = self.parts.board(symbol.name)
-            axes = (Axis(NUMBER, Scalar(1, board.columns)), Axis(NUMBER, Scalar(1, board.rows)))
-            by_column = [board.cell(x, y) for x in range(board.columns) for y in range(board.rows)]
-            return lookup(by_column, self.offset(axes, n.Index(node.span, node.name, given)))
+            return self._cell(node, self.parts.grid(symbol.name))
+        if symbol.role is Role.RULE:
+            return run_rule(self, node, None)
+        if symbol.name == "after":
+            assert isinstance(given[0], n.Apply)
+            return run_rule(self, given[0], given[1])
         if symbol.name == "before":
             return Translator(self.parts, replace(self.context, looking_back=True)).value(given[0])
         return FUNCTIONS[symbol.name].expand(_Expansion(self, node))
+
+    def _cell(self, node: n.Apply, grid: Grid) -> Expr:
+        axes = (Axis(NUMBER, Scalar(1, grid.columns)), Axis(NUMBER, Scalar(1, grid.rows)))
+        type = optional(self.game.types[node])
+        by_column = (grid.cell(x, y) for x in range(grid.columns) for y in range(grid.rows))
+        index = self.offset(axes, n.Index(node.span, node.name, node.arguments))
+        cell = lookup([none_of(type) if cell is None else cell for cell in by_column], index, loosest(type))
+        return self.guard(
+            cell, type, Scalar(0, grid.size - 1), node, "this cell", "it must lie on the hexagon"
+        )
 
 
 class _Expansion:
@@ -391,9 +417,20 @@ class _Expansion:
     def constant(self, place: int) -> Value:
         return self._t.parts.evaluate(self._t.value(self._given[place]), self._given[place].span)
 
+    def among(self, place: int, value: Expr, allowed: tuple[int, ...], subject: str) -> Expr:
+        given, span = self._given[place], Scalar(min(allowed), max(allowed))
+        if all(way in allowed for way in scalar(value.shape).values):
+            return value
+        return self._t.guard(
+            value, self._t.game.types[given].plain, span, given, subject, faces=tuple(sorted(allowed))
+        )
+
     def board(self, place: int) -> Board:
+        return self._t.parts.board(self._t.game.types[self._given[place]].plain.name)
+
+    def grid(self, place: int) -> Grid:
         type = self._t.game.types[self._given[place]]
-        return self._t.parts.board((type.inner if type.parts else type).name)
+        return self._t.parts.grid((type.inner if type.parts else type).name)
 
     def require_few_cells(self, count: int, what: str) -> None:
         limits.require_few_cells(count, self._call.span, what)

@@ -8,7 +8,7 @@ from rulecheck.lowering.components import Components
 from rulecheck.machine import build
 from rulecheck.machine.build import ONE, ZERO, const, load, lookup, make
 from rulecheck.machine.expr import Expr, fixed_items
-from rulecheck.machine.program import Action, Assign, Block, Cycle, Exit, Fail, Fork, Jump
+from rulecheck.machine.program import Action, Assign, Block, Cycle, Exit, Fail, Flowgraph, Fork, Jump
 from rulecheck.machine.shapes import Many, Scalar, collection, column, scalar
 from rulecheck.machine.storage import Use
 from rulecheck.value_types import NUMBER, UNKNOWN, Type, many
@@ -18,9 +18,9 @@ _FEW_ITEMS = 4
 
 
 class Graph:
-    def __init__(self, parts: Components) -> None:
+    def __init__(self, parts: Components, graph: Flowgraph) -> None:
         self._parts = parts
-        self._blocks = parts.machine.blocks
+        self._blocks = graph.blocks
         self._loops: tuple[Cycle, ...] = ()
         self._entered: set[int] = set()
         self._current: Block | None = self._blocks[self.label()]

@@ -24,7 +24,11 @@ class LoopSizes:
         return 0 if pauses else min(_MOST_UNROLLED, _UNROLLED_SIZE // size)
 
     def _called(self, node: n.Node) -> n.Node | None:
-        rule = self._game.called_rule(node) if isinstance(node, n.Apply) else None
+        rule = (
+            self._game.called_rule(node)
+            if isinstance(node, n.Apply) and node not in self._game.formula_calls
+            else None
+        )
         return rule.node if rule else None
 
     def _has_way_out(self, root: n.Node) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import cache, partial
 
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, error
 from rulecheck.lowering.audiences import Audiences
@@ -12,6 +13,7 @@ from rulecheck.lowering.graph import Graph
 from rulecheck.lowering.observing import Observer
 from rulecheck.lowering.pauses import Pauses
 from rulecheck.lowering.premises import premise
+from rulecheck.lowering.routines import lower_routine
 from rulecheck.lowering.statements import Exits, Statements
 from rulecheck.machine import flow
 from rulecheck.machine.build import FALSE, TRUE, ZERO, const, load, make, negate
@@ -41,7 +43,9 @@ Watch = Callable[[Machine], None]
 def components(
     game: Game, settings: Settings, passes: Collection[Pass] = ALL_PASSES, left_open: Collection[str] = ()
 ) -> Components:
-    return Components(game, settings, translate, passes, left_open)
+    parts = Components(game, settings, translate, passes, left_open)
+    parts.routines = cache(partial(lower_routine, parts))
+    return parts
 
 
 def lower(game: Game, settings: Settings, passes: Collection[Pass] = ALL_PASSES) -> Machine:
@@ -182,7 +186,7 @@ def _scores(parts: Components, graph: Graph) -> None:
 
 
 def _pauses(parts: Components) -> Pauses:
-    graph = Graph(parts)
+    graph = Graph(parts, parts.machine)
     return Pauses(graph, Observer(graph, Audiences(parts, graph)))
 
 

@@ -3,8 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import prod
 from typing import Literal
 
+from rulecheck.diagnostics import Code, error
+from rulecheck.lowering.comprehensions import Translating, loops
 from rulecheck.lowering.expressions import Translator
 from rulecheck.lowering.graph import Graph
 from rulecheck.lowering.limits import require_short
@@ -13,11 +16,12 @@ from rulecheck.machine import build
 from rulecheck.machine.build import NO_ITEMS, TRUE, ZERO, const, load, make
 from rulecheck.machine.expr import Expr, Loop, Var
 from rulecheck.machine.program import Action, Assign, Decline, Pause
-from rulecheck.machine.shapes import Scalar, join, loosest, none_of
+from rulecheck.machine.shapes import LARGEST, NOTHING, Scalar, Shape, join, loosest, none_of, scalar
 from rulecheck.machine.storage import Table, Use
+from rulecheck.meaning.game import Symbol
 from rulecheck.passes import optimised_loop
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import NUMBER, PLAYER, UNKNOWN, optional
+from rulecheck.value_types import NUMBER, PLAYER, UNKNOWN, Digit, Type, optional
 
 
 @dataclass
@@ -30,31 +34,35 @@ class Pauses:
 
     def choose(
         self, t: Translator, node: n.Choose | n.Roll, declined: Callable[[n.Branch], None]
-    ) -> tuple[Expr, Expr | None]:
-        """Returns the pick, and its audience if that is followed."""
-        clause, graph, audiences = node.clause, self.graph, self.observer.audiences
-        symbol, type = t.game.meanings[clause.name], t.game.types[clause]
-        items = t.value(clause.items)
-        variable = build.item_var(items, symbol.name, type)
-        variable, items, condition = _optimised(
-            t, variable, items, t.binding(symbol, variable).condition(clause.condition)
-        )
-        require_short(items, clause.items.span, "options")
+    ) -> tuple[dict[Symbol, Expr], Expr | None]:
+        """Returns the value of each part, and the pick's audience if that is followed."""
+        clauses = node.clauses if isinstance(node, n.Choose) else [node.clause]
+        graph, audiences = self.graph, self.observer.audiences
+        symbols = [t.game.meanings[clause.name] for clause in clauses]
+        variable, items, condition = _one_part(t, clauses[0]) if len(clauses) == 1 else _in_parts(t, clauses)
+        require_short(items, clauses[0].items.span, "options")
         decline = node.decline if isinstance(node, n.Choose) else None
-        nothing = NO_ITEMS if type.form == "many" else const(none_of(type), loosest(optional(type)))
-        may_be_nothing = type.form == "many" or (decline and symbol.type.form == "optional")
-        shape = join(variable.shape, nothing.shape) if may_be_nothing else variable.shape
-        store = t.parts.table(symbol.name, Use.FIXED, symbol.type, shape)
-        pause = self.pause(t, node, variable, items, store, symbol.name)
+        if variable.type.form == "tuple":
+            store = t.parts.table("", Use.FIXED, variable.type, variable.shape)
+            values = build.unpacked(load(store), variable.type.digits)
+            stores = [_store(t, s, value.shape, decline) for s, value in zip(symbols, values, strict=True)]
+        else:
+            store = _store(t, symbols[0], variable.shape, decline)
+            stores, values = [store], []
+        pause = self.pause(t, node, variable, items, store, ", ".join(symbol.name for symbol in symbols))
         pause.condition = condition
         if decline and (is_open := t.condition(decline.condition)) is not build.FALSE:
             pause.decline = Decline(decline.label, is_open, graph.label())
         openly = self._audience(node, pause, audiences.everybody)
-        audience = self._audience(node, pause, audiences.of_clause(t, clause, frozenset([symbol])))
-        block = self.stop(pause, audience)
+        onlookers = audiences.both(audiences.of_clause(t, clause, frozenset(symbols)) for clause in clauses)
+        block = self.stop(pause, audience := self._audience(node, pause, onlookers))
+        for table, value in zip(stores, values, strict=False):
+            graph.do(Assign(table, ZERO, value))
+        picks = {symbol: load(table) for symbol, table in zip(symbols, stores, strict=True)}
+        is_followed = any(map(audiences.is_followed, symbols))
         if not (decline and pause.decline):
-            return load(store), audiences.fixed(audience) if audiences.is_followed(symbol) else None
-        knowers = audiences.new_table(Use.FIXED) if audiences.is_followed(symbol) else None
+            return picks, audiences.fixed(audience) if is_followed else None
+        knowers = audiences.new_table(Use.FIXED) if is_followed else None
         if knowers:
             graph.do(Assign(knowers, ZERO, audience))
         graph.jump(onward := graph.label())
@@ -63,9 +71,10 @@ class Pauses:
         if knowers:
             graph.do(Assign(knowers, ZERO, openly))
         declined(decline)
-        graph.do(Assign(store, ZERO, nothing))
+        for table in stores:
+            graph.do(Assign(table, ZERO, _nothing(table.type)))
         graph.resume(onward)
-        return load(store), load(knowers) if knowers else None
+        return picks, load(knowers) if knowers else None
 
     def menu(self, t: Translator, node: n.Menu) -> list[tuple[n.Branch, Expr]]:
         """Returns each branch that can ever be open, with the test for its having been picked."""
@@ -123,10 +132,49 @@ class Pauses:
             self.graph.do(action)
 
 
-def _optimised(t: Translator, variable: Var, items: Expr, condition: Expr) -> tuple[Var, Expr, Expr]:
-    """Listing the options is a loop like any other."""
+def _nothing(type: Type) -> Expr:
+    return NO_ITEMS if type.form == "many" else const(none_of(type), loosest(optional(type)))
+
+
+def _store(t: Translator, symbol: Symbol, shape: Shape, decline: n.Branch | None) -> Table:
+    may_be_nothing = symbol.type.form == "many" or (decline and symbol.type.form == "optional")
+    room = join(shape, _nothing(symbol.type).shape) if may_be_nothing else shape
+    return t.parts.table(symbol.name, Use.FIXED, symbol.type, room)
+
+
+def _one_part(t: Translator, clause: n.Clause) -> tuple[Var, Expr, Expr]:
+    symbol, items = t.game.meanings[clause.name], t.value(clause.items)
+    variable = build.item_var(items, symbol.name, t.game.types[clause])
+    condition = t.binding(symbol, variable).condition(clause.condition)
+    # Listing the options is a loop like any other.
     loop = optimised_loop(build.kept(variable, items, condition), t.parts.passes)
     if not isinstance(loop, Loop) or loop.args[1] is items:
         return variable, items, condition
     body = loop.args[2]
     return loop.variable, loop.args[1], body.args[0] if body.op == "if" else TRUE
+
+
+def _in_parts(t: Translator, clauses: list[n.Clause]) -> tuple[Var, Expr, Expr]:
+    symbols, types = [t.game.meanings[c.name] for c in clauses], tuple(t.game.types[c] for c in clauses)
+    # If some part has no items, there are no options, and any digits will do.
+    digits = [_digit(t, type, NOTHING) for type in types]
+
+    def pick(inner: Translating) -> Expr:
+        values = [value for symbol in symbols if isinstance(value := inner.context.names[symbol], Expr)]
+        digits[:] = (_digit(t, type, scalar(value.shape)) for type, value in zip(types, values, strict=True))
+        if prod(digit.radix for digit in digits) > LARGEST:
+            message = f"these parts could combine in over {LARGEST:,} ways"
+            raise error(Code.TOO_LARGE, clauses[0].span, message, "split the choice into several steps")
+        return make("list", build.packed(values, digits))
+
+    items = loops(t, "gather", clauses, pick)
+    return build.item_var(items, "", Type("tuple", parts=types, digits=tuple(digits))), items, TRUE
+
+
+def _digit(t: Translator, type: Type, shape: Scalar) -> Digit:
+    """A named value keeps its number whatever is known of the options, so picks can be compared."""
+    if type.plain.form in ("named", "bool"):
+        shape = t.parts.whole(type)
+    none = none_of(type) if type.form == "optional" else None
+    count = max(1, shape.high - shape.low + 1)
+    return Digit(shape.low - (none is not None), count + (none is not None), none)

@@ -18,11 +18,31 @@ def handed_on(game: Game, node: n.Expr) -> list[n.Expr]:
             return [node.then, node.otherwise]
         case n.Binary(operator="+" | "-") if game.types[node].form == "many":
             return [node.left, node.right] if node.operator == "+" else [node.left]
+        case n.Comprehension(function=n.Name(word="reach")):
+            return [node.clauses[0].items, node.body]
+        case n.Apply() if node in game.formula_calls or game.is_built_in(node, "after"):
+            return _names_read(game, node)
         case n.Comprehension() if not (node.function and node.function.word in _NEW_VALUES):
             return [node.body]
         case n.Apply() if function := game.function(node):
             return [node.arguments[place] for place in function.hands_on]
     return []
+
+
+def _names_read(game: Game, call: n.Apply) -> list[n.Expr]:
+    """Its own locals, and the top-level zones and state that it or anything it uses names."""
+    found: dict[Symbol, n.Expr] = {}
+    roots: list[n.Node] = [call]
+    for root in roots:
+        for node in root.walk():
+            if not (isinstance(node, n.Name) and (symbol := game.meanings.get(node))):
+                continue
+            is_in_view = root is call or game.symbols.get(symbol.name) is symbol
+            if symbol.role in (Role.STATE, Role.ZONE, Role.FIXED) and is_in_view:
+                found.setdefault(symbol, node)
+            elif symbol.role in (Role.RULE, Role.DEFINE) and symbol.node and symbol.node not in roots:
+                roots.append(symbol.node)
+    return list(found.values())
 
 
 def sources(game: Game, clause: n.Clause) -> list[n.Expr]:
@@ -49,10 +69,11 @@ def followed(game: Game) -> set[Symbol]:
         for node in declaration.walk():
             for symbol, values in _definitions(game, declaration, node):
                 takes[symbol].update(origin for value in values for origin in _origins(game, value))
-            if isinstance(node, n.Choose | n.Roll):
+            if isinstance(node, n.Roll):
                 offered.add(game.meanings[node.clause.name])
-            if isinstance(node, n.Choose) and node.secretly:
-                hidden.add(game.meanings[node.clause.name])
+            if isinstance(node, n.Choose):
+                offered.update(parts := [game.meanings[clause.name] for clause in node.clauses])
+                hidden.update(parts if node.secretly else ())
             if isinstance(node, n.State | n.Zone) and node.visibility is not n.Visibility.PUBLIC:
                 hidden.add(game.meanings[node.name])
     wanted = set[Symbol]()
@@ -75,6 +96,9 @@ def _definitions(game: Game, owner: n.Declaration, node: n.Node) -> Iterable[tup
     match node:
         case n.Clause():
             return [(game.meanings[node.name], sources(game, node))]
+        case n.Choose():
+            every_source = [source for clause in node.clauses for source in sources(game, clause)]
+            return [(game.meanings[clause.name], every_source) for clause in node.clauses]
         case n.Let() | n.Define():
             return [(game.meanings[node.name], [node.value])]
         case n.State() if node is not owner:

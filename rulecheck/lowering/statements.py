@@ -108,11 +108,11 @@ class Statements:
                 self.initialise(t, node, table, exits)
                 return context.binding(meanings[node.name], table)
             case n.Choose() | n.Roll():
-                symbol = meanings[node.clause.name]
-                pick, audience = self._pauses.choose(
+                picks, audience = self._pauses.choose(
                     t, node, lambda branch: self._branch(branch, context, exits)
                 )
-                return context.binding(symbol, pick).known_to(symbol, audience)
+                for symbol, pick in picks.items():
+                    context = context.binding(symbol, pick).known_to(symbol, audience)
             case n.Draw():
                 card, audience = self._pieces.draw(t, node)
                 if node.name:
@@ -162,6 +162,13 @@ class Statements:
             return load(result)
         return t.value(node)
 
+    def _condition(self, t: Translator, node: n.Expr | None, exits: Exits) -> Expr:
+        call = node.operand if isinstance(node, n.Unary) else node
+        if call is None or not self._game.called_rule(call):
+            return t.condition(node)
+        result = t.present(self._value(t, call, exits), self._game.types[call], call, f"`{call.span.text}`")
+        return result if call is node else build.negate(result)
+
     def _stored(self, t: Translator, table: Table, node: n.Expr, target: n.Expr | None, exits: Exits) -> Expr:
         subject = f"`{target.span.text}`" if target else "the result"
         return t.stored(self._value(t, node, exits), self._game.types[node], table, target or node, subject)
@@ -203,7 +210,7 @@ class Statements:
     def _call(self, t: Translator, call: n.Apply, exits: Exits) -> Table | None:
         rule = self._game.meanings[call.name]
         assert isinstance(rule.node, n.Rule)
-        inner = Context(rule=rule.name, prose=rule.node.prose or t.context.prose)
+        inner = Context({}, rule.name, rule.node.prose or t.context.prose, t.context.looking_back)
         for argument, parameter in zip(call.arguments, rule.parameters, strict=True):
             if parameter.role is Role.ZONE:
                 inner = inner.binding(parameter, self._pieces.fixed_place(t, argument))
@@ -219,7 +226,7 @@ class Statements:
     def _if(self, t: Translator, node: n.If, exits: Exits) -> None:
         graph, exits = self._graph, replace(exits, laps=1)
         otherwise, done = graph.label(), graph.label()
-        graph.unless(t.plain(node.condition), otherwise)
+        graph.unless(self._condition(t, node.condition, exits), otherwise)
         self.block(node.then, t.context, exits)
         graph.jump(done)
         graph.resume(otherwise)
@@ -253,7 +260,7 @@ class Statements:
         if isinstance(node, n.While):
             message = "this loop comes round to exactly the same state, with no pause, so it never ends"
             with graph.loop(self._parts.site("runaway", node.span, t.context, message)) as head:
-                graph.unless(t.condition(node.condition), done)
+                graph.unless(self._condition(t, node.condition, exits), done)
                 self.block(node.body, t.context, inside)
                 graph.jump(head)
         elif isinstance(node, n.Repeat):

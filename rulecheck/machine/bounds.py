@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import comb
 from typing import assert_never
 
-from rulecheck.machine.expr import Connective, Expr, Folding, only_item
+from rulecheck.machine.expr import Call, Connective, Const, Expr, Folding, Var, only_item
 from rulecheck.machine.operations import OPERATIONS
 from rulecheck.machine.shapes import LARGEST, NOTHING, TRUTH, Many, Scalar, Shape, collection, join, scalar
 from rulecheck.machine.storage import Zone
@@ -81,4 +81,34 @@ def _gathered(variable: Expr, source: Many, body: Expr) -> Many:
     kept = body.args[1] if body.op == "if" and collection(body.args[2].shape).most == 0 else body
     if only_item(kept) is variable:
         return replace(source, fewest=fewest, weighs=None)
-    return Many(each.item, fewest, most, source.most * each.copies)
+    is_told_apart = each.copies and isinstance(variable.shape, Scalar) and _tells(body, variable)
+    return Many(each.item, fewest, most, (source.copies if is_told_apart else source.most) * each.copies)
+
+
+def _tells(items: Expr, variable: Expr) -> bool:
+    """Whether no item can come from two values of the variable."""
+    while items.op in ("gather", "let") or (items.op == "if" and collection(items.args[2].shape).most == 0):
+        items = items.args[1 if items.op == "if" else 2]
+    item = only_item(items)
+    return item is not None and item is not variable and variable in digits_of(item)
+
+
+def digits_of(number: Expr) -> dict[Expr, tuple[int, int | None, int]]:
+    """The variables that `build.packed` made it of: each is `number // unit % radix + offset`."""
+    match number:
+        case Var(shape=Scalar(none=None)):
+            return {number: (1, None, 0)}
+        case Call(op="sub", args=(Var(shape=Scalar(none=None)) as variable, Const(value=offset))):
+            return {variable: (1, None, offset)}
+        case Call(op="mul", args=(high, Const(value=radix))) if radix > 0:
+            return {v: (unit * radix, own, offset) for v, (unit, own, offset) in digits_of(high).items()}
+        case Call(op="add", args=(Call(op="mul", args=(_, Const(value=radix))) as high, low)) if scalar(
+            low.shape
+        ).fits(Scalar(0, radix - 1)):
+            lows = {
+                v: (u, radix, offset)
+                for v, (u, own, offset) in digits_of(low).items()
+                if (u, own) == (1, None)
+            }
+            return digits_of(high) | lows
+    return {}

@@ -19,6 +19,8 @@ from rulecheck.machine.expr import (
     Lookup,
     Loop,
     Range,
+    Reach,
+    Run,
     Select,
     Selection,
     Subsets,
@@ -27,6 +29,7 @@ from rulecheck.machine.expr import (
     Within,
 )
 from rulecheck.machine.operations import OPERATIONS, Operator
+from rulecheck.machine.program import Routine
 from rulecheck.machine.shapes import (
     NOTHING,
     Many,
@@ -39,7 +42,7 @@ from rulecheck.machine.shapes import (
     shape_of,
 )
 from rulecheck.machine.storage import Table, Zone
-from rulecheck.value_types import UNKNOWN, Type
+from rulecheck.value_types import UNKNOWN, Digit, Type
 
 Plain = Operator | Connective | Folding | Literal["let", "range"]
 """The operators whose nodes are made of their operands alone."""
@@ -129,6 +132,39 @@ def subsets(items: Expr, fewest: Expr, most: Expr, limit: WeightLimit | None = N
     return _settled(Subsets((items, fewest, most), shape, limit))
 
 
+def reach(variable: Var, starts: Expr, body: Expr) -> Expr:
+    count = scalar(variable.shape).count
+    fewest = min(1, collection(starts.shape).fewest)
+    return _settled(Reach((variable, starts, body), Many(variable.shape, fewest, count, 1, ascending=True)))
+
+
+def run(routine: Routine, arguments: Sequence[Expr], formula: Expr) -> Expr:
+    return _settled(Run((*arguments, formula), formula.shape, routine))
+
+
+def packed(values: Sequence[Expr], digits: Sequence[Digit]) -> Expr:
+    """One number for the values, which are cheap to read."""
+    total = ZERO
+    for value, digit in zip(values, digits, strict=True):
+        place = make("sub", value, const(digit.offset))
+        if digit.none is not None:
+            place = make("if", make("eq", value, const(digit.none, Scalar(0, -1, digit.none))), ZERO, place)
+        total = make("add", make("mul", total, const(digit.radix)), place)
+    return total
+
+
+def unpacked(number: Expr, digits: Sequence[Digit]) -> list[Expr]:
+    values = []
+    for digit in reversed(digits):
+        place, number = make("mod", number, const(digit.radix)), make("div", number, const(digit.radix))
+        if digit.none is None:
+            values.append(make("add", place, const(digit.offset)))
+        else:
+            value, none = make("add", make("max", place, ONE), const(digit.offset)), Scalar(0, -1, digit.none)
+            values.append(make("if", make("eq", place, ZERO), const(digit.none, none), value))
+    return values[::-1]
+
+
 def count_in(zone: Zone, row: Expr, kind: Expr) -> Expr:
     offset = make("sub", kind, const(zone.kinds.start))
     return load(zone.counts, make("add", make("mul", row, const(len(zone.kinds))), offset))
@@ -191,11 +227,31 @@ def rewrite(expr: Expr, changes: Mapping[Var | Table, Expr]) -> Expr:
         return expr
     if isinstance(expr, Var | Load) and (key := expr.table if isinstance(expr, Load) else expr) in changes:
         return changes[key]
+    if isinstance(expr, Reach):
+        own = {key: value for key, value in changes.items() if key is not expr.variable}
+        return reach(expr.variable, rewrite(expr.args[1], own), rewrite(expr.args[2], own))
     if isinstance(expr, Let | Loop):
         old, source = expr.variable, rewrite(expr.args[1], changes)
         new = var(source.shape if expr.op == "let" else collection(source.shape).item, old.name, old.type)
         return make(expr.op, new, source, rewrite(expr.args[2], {**changes, old: new}))
+    if isinstance(expr, Run):
+        return _rewritten_run(expr, changes)
     return rebuilt(expr, [rewrite(arg, changes) for arg in expr.args])
+
+
+def _rewritten_run(expr: Run, changes: Mapping[Var | Table, Expr]) -> Expr:
+    """What is put into the formula must be read before the routine changes it."""
+    *arguments, formula = expr.args
+    assert expr.routine.reads.isdisjoint(changes), "a routine cannot be rewritten"
+    early = {
+        key: var(value.shape)
+        for key, value in changes.items()
+        if (key in formula.free or key in formula.reads) and value.reads & expr.routine.writes
+    }
+    found = run(
+        expr.routine, [rewrite(arg, changes) for arg in arguments], rewrite(formula, {**changes, **early})
+    )
+    return reduce(lambda body, key: make("let", early[key], changes[key], body), early, found)
 
 
 def rebuilt(expr: Expr, args: Sequence[Expr]) -> Expr:
@@ -215,6 +271,10 @@ def rebuilt(expr: Expr, args: Sequence[Expr]) -> Expr:
             return select(expr.op, args[0], expr.site)
         case Subsets():
             return subsets(args[0], args[1], args[2], expr.limit)
+        case Reach():
+            return reach(expr.variable, args[1], args[2])
+        case Run():
+            return run(expr.routine, args[:-1], args[-1])
         case Logic() | Let() | Loop() | Range() | Call():
             return make(expr.op, *args)
     assert_never(expr)

@@ -15,12 +15,15 @@ from rulecheck.machine.expr import (
     Lookup,
     Loop,
     Range,
+    Reach,
+    Run,
     Select,
     Subsets,
     Var,
     Within,
 )
 from rulecheck.machine.operations import OPERATIONS
+from rulecheck.machine.performing import perform
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Zone
 
@@ -69,6 +72,10 @@ class Evaluator:
                 return self.value(args[2])
             case Loop():
                 return self._folded(expr)
+            case Reach():
+                return runtime.reach(self.value(args[1]), lambda item: self._body(expr, item))
+            case Run():
+                return self._ahead(expr)
             case Range() | Subsets():
                 return tuple(self.items(expr))
         assert_never(expr)
@@ -126,10 +133,22 @@ class Evaluator:
         assert_never(loop.op)
 
     def _bodies(self, loop: Loop) -> Iterator[Value]:
-        variable, items, body = loop.args
-        for item in self.items(items):
-            self.bound[variable] = item
-            yield self.value(body)
+        return (self._body(loop, item) for item in self.items(loop.args[1]))
+
+    def _body(self, loop: Loop | Reach, item: Value) -> Value:
+        self.bound[loop.variable] = item
+        return self.value(loop.args[2])
+
+    def _ahead(self, expr: Run) -> Value:
+        before, slots = self._slots, list(self._slots)
+        for parameter, argument in zip(expr.routine.parameters, expr.args, strict=False):
+            slots[parameter.base] = self.value(argument)
+        self._slots = slots
+        try:
+            perform(expr.routine, slots, self.value)
+            return self.value(expr.args[-1])
+        finally:
+            self._slots = before
 
     def _spend(self) -> None:
         self._effort -= 1

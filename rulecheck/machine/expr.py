@@ -6,12 +6,15 @@ written alike are one object. Only a variable is made afresh each time.
 
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Final, Literal, NamedTuple, Never, cast, final
+from typing import TYPE_CHECKING, Final, Literal, NamedTuple, Never, cast, final
 
 from rulecheck.machine.operations import Operator
 from rulecheck.machine.shapes import Scalar, Shape, Value, collection
 from rulecheck.machine.storage import Table, Zone
 from rulecheck.value_types import Type
+
+if TYPE_CHECKING:
+    from rulecheck.machine.program import Routine
 
 Connective = Literal["and", "or", "if"]
 Folding = Literal["any", "sum", "gather"]
@@ -56,6 +59,7 @@ class _Node:
 
 
 _NONE: Final[frozenset[Never]] = frozenset()
+_WEIGHT_OF_A_CALL = 40
 
 
 @final
@@ -72,7 +76,7 @@ class Const(_Node):
 @final
 @dataclass(eq=False, repr=False)
 class Var(_Node):
-    """Bound by a `Let`, a `Loop` or a pause."""
+    """Bound by a `Binder` or a pause."""
 
     name: str
     type: Type
@@ -207,6 +211,36 @@ class Loop(_Binder):
 
 @final
 @dataclass(eq=False, repr=False)
+class Reach(_Binder):
+    """(variable, starts, body): the starts, and whatever the body gives for anything found, in rising order.
+
+    The body is read in waves, each in rising order. All values lie within the variable's shape.
+    """
+
+    op: Literal["reach"] = "reach"
+
+
+@final
+@dataclass(eq=False, repr=False)
+class Run(_Node):
+    """(arguments..., formula): the formula in the state that a routine leaves, which is then taken back."""
+
+    routine: "Routine"
+    op: Literal["run"] = "run"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.reads = (self.reads | self.routine.reads) - self.routine.locals
+        self.can_fault |= bool(self.routine.sites)
+        self.weight += _WEIGHT_OF_A_CALL
+
+    @property
+    def payload(self) -> tuple[Hashable, ...]:
+        return (self.routine,)
+
+
+@final
+@dataclass(eq=False, repr=False)
 class Range(_Node):
     """(low, high)"""
 
@@ -241,7 +275,8 @@ class Call(_Node):
     op: Operator
 
 
-Expr = Const | Var | Load | Lookup | Bag | Within | Select | Logic | Let | Loop | Range | Subsets | Call
+Binder = Let | Loop | Reach
+Expr = Const | Var | Load | Lookup | Bag | Within | Select | Logic | Binder | Run | Range | Subsets | Call
 
 
 def fixed_items(items: Expr) -> Sequence[Value] | None:

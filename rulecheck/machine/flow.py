@@ -8,15 +8,11 @@ from rulecheck.machine.program import (
     Block,
     Cycle,
     Finish,
+    Flowgraph,
     Machine,
     Pause,
 )
 from rulecheck.machine.storage import Table
-
-
-def fault_sites(machine: Machine) -> list[int]:
-    found = {site for block in machine.blocks.values() for part in block.parts for site in part.sites}
-    return sorted(found | {loop.runaway for loop in machine.spinning.values() if loop.runaway is not None})
 
 
 def is_position(block: Block) -> bool:
@@ -34,12 +30,12 @@ def reachable(starts: Iterable[int], following: Callable[[int], Iterable[int]]) 
     return list(found)
 
 
-def drop_unreachable(machine: Machine) -> None:
+def drop_unreachable(machine: Flowgraph) -> None:
     blocks = machine.blocks
     machine.blocks = {n: blocks[n] for n in sorted(reachable([0], lambda n: blocks[n].exit.targets))}
 
 
-def find_spinning(machine: Machine) -> None:
+def find_spinning(machine: Flowgraph) -> None:
     loops = dict.fromkeys(loop for block in machine.blocks.values() for loop in block.loops)
     machine.spinning = {loop.head: loop for loop in loops if _spins(machine, loop)}
 
@@ -49,7 +45,7 @@ def find_needs(machine: Machine) -> None:
     _find_stale(machine)
 
 
-def _spins(machine: Machine, loop: Cycle) -> bool:
+def _spins(machine: Flowgraph, loop: Cycle) -> bool:
     def onward(number: int) -> list[int]:
         block = machine.blocks[number]
         return block.exit.targets if loop in block.loops and not is_position(block) else []
@@ -79,23 +75,27 @@ def _find_live(machine: Machine) -> None:
             block.live = live
 
 
-def _in_flow_order(machine: Machine) -> list[int]:
+def in_flow_order(start: int, following: Callable[[int], Iterable[int]]) -> list[int]:
     """Each block before those that it leads to, apart from the ways back to a loop's head."""
-    done, seen, path = [], {0}, [(0, iter(machine.blocks[0].exit.targets))]
+    done, seen, path = [], {start}, [(start, iter(following(start)))]
     while path:
         target = next((number for number in path[-1][1] if number not in seen), None)
         if target is None:
             done.append(path.pop()[0])
         else:
             seen.add(target)
-            path.append((target, iter(machine.blocks[target].exit.targets)))
+            path.append((target, iter(following(target))))
     return done[::-1]
+
+
+def ranks(graph: Flowgraph) -> dict[int, int]:
+    return {n: rank for rank, n in enumerate(in_flow_order(0, lambda n: graph.blocks[n].exit.targets))}
 
 
 def _find_stale(machine: Machine) -> None:
     filled: dict[int, set[Table]] = {0: set()}
     # In this order the branches of an `if` are both done before what follows it.
-    order = {number: place for place, number in enumerate(_in_flow_order(machine))}
+    order = ranks(machine)
     pending = [(0, 0)]
     while pending:
         block = machine.blocks[number := heappop(pending)[1]]

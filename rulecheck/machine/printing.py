@@ -14,6 +14,8 @@ from rulecheck.machine.expr import (
     Lookup,
     Loop,
     Range,
+    Reach,
+    Run,
     Select,
     Subsets,
     Var,
@@ -28,6 +30,7 @@ from rulecheck.machine.program import (
     Exit,
     Fail,
     Finish,
+    Flowgraph,
     Forecast,
     Fork,
     Jump,
@@ -72,9 +75,13 @@ class _Printer:
         for table in machine.tables:
             audiences = "" if table.audiences is None else f" seen by {self._constant(table.audiences)}"
             lines.append(f"table {_table(table)}[{table.size}]: {_shape(table.shape)}{audiences}")
-        for number, block in machine.blocks.items():
+        graphs: dict[str, Flowgraph] = {"": machine}
+        graphs |= {f"routine {place}, ": routine for place, routine in enumerate(machine.routines)}
+        for owner, number, block in (
+            (owner, *entry) for owner, graph in graphs.items() for entry in graph.blocks.items()
+        ):
             needs = ", ".join(map(_table, sorted(block.live, key=lambda table: table.base)))
-            lines += ["", f"block {number}:" + (f"  ; needs {needs}" if needs else "")]
+            lines += ["", f"{owner}block {number}:" + (f"  ; needs {needs}" if needs else "")]
             lines += (f"    {self._part(part)}" for part in block.parts)
         lines += ["", *(f"{c.kind} {c.name!r}: {self._expr(c.condition)}" for c in machine.claims)]
         lines += (f"score {seat}: {self._expr(score)}" for seat, score in enumerate(machine.scores))
@@ -152,7 +159,10 @@ class _Printer:
             case Subsets():
                 limit = f", weighing {self._constant(tuple(expr.limit))}" if expr.limit else ""
                 return f"subsets({args}{limit})"
-            case Logic() | Let() | Loop() | Range() | Call():
+            case Run():
+                parameters = ", ".join(map(_table, expr.routine.parameters))
+                return f"run(routine {self._machine.routines.index(expr.routine)}({parameters}), {args})"
+            case Logic() | Let() | Loop() | Reach() | Range() | Call():
                 return f"{expr.op}({args})"
         assert_never(expr)
 

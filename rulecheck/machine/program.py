@@ -1,6 +1,7 @@
 """The machine itself: blocks of actions, joined by jumps and pauses."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -67,7 +68,13 @@ class _Part(ABC):
     def sites(self) -> list[int]:
         """Those of the faults that can stop play here."""
         nodes = (node for root in self.expressions if root.can_fault for node in root.walk())
-        return [node.site for node in nodes if isinstance(node, Within | Select)]
+        return [site for node in nodes for site in _own_sites(node)]
+
+
+def _own_sites(node: Expr) -> Sequence[int]:
+    return (
+        [node.site] if isinstance(node, Within | Select) else node.routine.sites if node.op == "run" else []
+    )
 
 
 class _ReadOnly(_Part):
@@ -342,6 +349,55 @@ class Block:
         return [*self.actions, self.exit]
 
 
+@dataclass(eq=False, kw_only=True)
+class Flowgraph:
+    blocks: dict[int, Block] = field(default_factory=dict)
+    """It starts at block 0."""
+    spinning: dict[int, Cycle] = field(default_factory=dict)
+    """The loops that might come round without a pause, by head. Every other path pauses or ends."""
+
+    @property
+    def actions(self) -> list[Action]:
+        return [action for block in self.blocks.values() for action in block.actions]
+
+    @property
+    def parts(self) -> list[Action | Exit]:
+        return [part for block in self.blocks.values() for part in block.parts]
+
+    @property
+    def runaways(self) -> dict[int, tuple[int, int | None]]:
+        """For each spinning loop, how deeply it is nested and the site of its fault."""
+        return {head: (len(self.blocks[head].loops), loop.runaway) for head, loop in self.spinning.items()}
+
+    @property
+    def fault_sites(self) -> list[int]:
+        found = {site for part in self.parts for site in part.sites}
+        return sorted(found | {loop.runaway for loop in self.spinning.values() if loop.runaway is not None})
+
+
+@dataclass(eq=False)
+class Routine(Flowgraph):
+    """A rule that never pauses, for a `Run`. It assigns, moves and forecasts, up to a `Finish`."""
+
+    parameters: list[Table]
+    locals: frozenset[Table] = frozenset()
+    """Its own tables, the parameters among them. They are blank whenever it starts."""
+
+    @cached_property
+    def writes(self) -> frozenset[Table]:
+        """Apart from its locals."""
+        return frozenset(table for part in self.parts for table in part.writes) - self.locals
+
+    @cached_property
+    def reads(self) -> frozenset[Table]:
+        """A move reads the zones that it changes."""
+        return (frozenset(table for part in self.parts for table in part.reads) | self.writes) - self.locals
+
+    @cached_property
+    def sites(self) -> list[int]:
+        return self.fault_sites
+
+
 @dataclass(eq=False)
 class Claim:
     kind: str
@@ -356,7 +412,7 @@ def premise_name(claim: str) -> str:
 
 
 @dataclass(eq=False)
-class Machine:
+class Machine(Flowgraph):
     """One game in one configuration. Slot 0 holds the number of the block where play stands."""
 
     title: str
@@ -367,16 +423,14 @@ class Machine:
     zones: list[Zone] = field(default_factory=list)
     supplies: list[Supply] = field(default_factory=list)
     sites: list[Site] = field(default_factory=list)
-    blocks: dict[int, Block] = field(default_factory=dict)
-    """Play starts at block 0."""
-    spinning: dict[int, Cycle] = field(default_factory=dict)
-    """The loops that might come round without a pause, by head. Every other path pauses or ends."""
     claims: list[Claim] = field(default_factory=list)
     spans: dict[Expr | Forecast, Span] = field(default_factory=dict)
     """Where the loops that play has to count were written."""
     consulted: set[str] = field(default_factory=set)
     """The options and rulings that made a difference to this machine."""
     scores: list[Expr] = field(default_factory=list)
+    routines: list[Routine] = field(default_factory=list)
+    """Each comes after those that it runs."""
     ending: Table = field(init=False)
     winners: Table = field(init=False)
 
@@ -387,14 +441,6 @@ class Machine:
     @property
     def pauses(self) -> dict[int, Pause]:
         return {number: b.exit for number, b in self.blocks.items() if isinstance(b.exit, Pause)}
-
-    @property
-    def actions(self) -> list[Action]:
-        return [action for block in self.blocks.values() for action in block.actions]
-
-    @property
-    def parts(self) -> list[Action | Exit]:
-        return [part for block in self.blocks.values() for part in block.parts]
 
     @property
     def marks(self) -> set[int]:

@@ -72,6 +72,28 @@ class Meter:
             yield item
 
 
+class LoopWatch:
+    """Faults when a loop comes round to the same state.
+
+    This is Brent's method: compare with a snapshot that is retaken at doubling intervals.
+    """
+
+    def __init__(self, runaways: dict[int, tuple[int, int | None]]) -> None:
+        self._runaways, self._passed = runaways, set[int]()
+        self.laps, self._due, self._marked, self._snapshot = 0, 64, -1, list[Any]()
+
+    def lap(self, head: int, slots: list[Any]) -> None:
+        if head == self._marked and slots == self._snapshot:
+            _, site = min(
+                self._runaways[each] for each in self._passed if self._runaways[each][1] is not None
+            )
+            raise Fault(site or 0)
+        if self.laps == self._due:
+            self._due, self._marked, self._snapshot, self._passed = 2 * self._due, head, slots.copy(), set()
+        self._passed.add(head)
+        self.laps += 1
+
+
 def too_long(place: int) -> NoReturn:
     raise OverflowError("one step goes round its loops too often")
 
@@ -112,6 +134,14 @@ def minus(items: Iterable[Any], taken: Iterable[Any]) -> Items:
 
 def only(items: Sequence[Any], site: int) -> Any:
     return items[0] if len(items) == 1 else fail(site, tuple(items))
+
+
+def reach(starts: Iterable[int], onward: Callable[[int], Iterable[int]]) -> Items:
+    found, wave = set[int](), set(starts)
+    while wave:
+        found |= wave
+        wave = {item for origin in sorted(wave) for item in onward(origin)} - found
+    return tuple(sorted(found))
 
 
 def subsets(items: Iterable[Any], fewest: int, most: int) -> Iterator[Items]:

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from rulecheck.machine import build
-from rulecheck.machine.build import ONE, TRUE, const, make, negate
+from rulecheck.machine.build import FALSE, ONE, TRUE, ZERO, const, make, negate
 from rulecheck.machine.expr import (
     Bag,
     Call,
@@ -15,6 +15,8 @@ from rulecheck.machine.expr import (
     Lookup,
     Loop,
     Range,
+    Reach,
+    Run,
     Select,
     Subsets,
     Var,
@@ -24,9 +26,15 @@ from rulecheck.machine.shapes import scalar
 
 
 def is_sound(expr: Expr) -> Expr:
-    """True only if reading it gives no fault. `any` is held to that even for items that it would skip."""
+    """True only if reading it gives no fault. A loop is held to that even for items that it would skip."""
     if not expr.can_fault:
         return TRUE
+    if isinstance(expr, Run):
+        return FALSE
+    if isinstance(expr, Reach):
+        variable, starts, body = expr.args
+        every = make("range", ZERO, const(scalar(variable.shape).high))
+        return make("and", is_sound(starts), negate(make("any", variable, every, negate(is_sound(body)))))
     if isinstance(expr, Let | Loop):
         variable, source, body = expr.args
         inside = is_sound(body)

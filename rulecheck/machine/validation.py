@@ -6,27 +6,46 @@ from rulecheck.machine import flow
 from rulecheck.machine.events import MOST_VALUES
 from rulecheck.machine.expr import Call, Expr
 from rulecheck.machine.operations import OPERATIONS, Sort
-from rulecheck.machine.program import Action, Assign, Exit, Machine, Observe, Pause, Transfer, Turn
+from rulecheck.machine.program import (
+    Action,
+    Assign,
+    Exit,
+    Fail,
+    Finish,
+    Flowgraph,
+    Forecast,
+    Fork,
+    Jump,
+    Machine,
+    Observe,
+    Pause,
+    Transfer,
+    Turn,
+)
 from rulecheck.machine.shapes import NOTHING, Many, Scalar, Shape, collection, scalar
 from rulecheck.machine.storage import Use
 
 
 def problems(machine: Machine) -> list[str]:
     found = [
-        f"block {number}: {problem}" for number in machine.blocks for problem in _of_block(machine, number)
+        f"block {number}: {problem}"
+        for graph in (machine, *machine.routines)
+        for number in graph.blocks
+        for problem in _of_block(machine, graph, number)
     ]
+    for part in (part for routine in machine.routines for part in routine.parts):
+        if not isinstance(part, Assign | Transfer | Forecast | Jump | Fork | Fail | Finish):
+            found.append(f"a routine has a {type(part).__name__}")
     for root in [*(claim.condition for claim in machine.claims), *machine.scores]:
         found += (f"a claim or score: {problem}" for problem in _of_root(root, set()))
     return found
 
 
-def _of_block(machine: Machine, number: int) -> Iterator[str]:
-    block = machine.blocks[number]
+def _of_block(machine: Machine, graph: Flowgraph, number: int) -> Iterator[str]:
+    block = graph.blocks[number]
     if flow.is_position(block) and block.actions:
         yield "a position has actions"
-    yield from (
-        f"there is no block {target}" for target in block.exit.targets if target not in machine.blocks
-    )
+    yield from (f"there is no block {target}" for target in block.exit.targets if target not in graph.blocks)
     for part in block.parts:
         yield from _of_part(machine, part)
         for root in part.expressions:
@@ -68,6 +87,15 @@ def _of_root(root: Expr, bound: set[Expr]) -> Iterator[str]:
             Scalar(0, max(0, len(expr.values) - 1))
         ):
             yield "an index may lie outside a constant"
+        if expr.op == "run" and not all(
+            _fits(given.shape, parameter.shape)
+            for given, parameter in zip(expr.args, expr.routine.parameters, strict=False)
+        ):
+            yield "an argument may not fit its routine"
+        if expr.op == "reach" and not all(
+            _fits(collection(items.shape).item, expr.variable.shape) for items in expr.args[1:]
+        ):
+            yield "`reach` may leave its type"
         if isinstance(expr, Call) and (sorts := OPERATIONS[expr.op].operands) is not None:
             shapes = [arg.shape for arg in expr.args]
             if len(sorts) != len(shapes) or not all(map(_is_of_sort, shapes, sorts)):

@@ -3,9 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from rulecheck.machine.boards import Map
+from rulecheck.machine.grids import Grid
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Table
 from rulecheck.value_types import PLAYER, Type
+
+
+class InOrder(list[Any]):
+    """The name of a pick in parts. Unlike a collection's, its order matters."""
 
 
 @dataclass
@@ -15,12 +21,17 @@ class Vocabulary:
     labels: dict[tuple[str, str], str] = field(default_factory=dict)
     """Display names, by type and name."""
     colours: dict[tuple[str, str], str] = field(default_factory=dict)
-    grids: dict[str, tuple[int, int]] = field(default_factory=dict)
+    grids: dict[str, Grid] = field(default_factory=dict)
+    maps: dict[str, Map] = field(default_factory=dict)
+    links: dict[str, str] = field(default_factory=dict)
+    """For each type whose values are links, the name of its board."""
 
     def name(self, value: Value, type: Type) -> Any:
         """The value as JSON: a name, number, true or false, null, or list of those."""
         if type.form == "many":
             return [self.name(item, type.inner) for item in value]
+        if type.form == "tuple":
+            return InOrder(map(self.name, type.unpacked(value), type.parts))
         if type.form == "optional" and value == none_of(type):
             return None
         if type.plain.form == "named":
@@ -31,6 +42,8 @@ class Vocabulary:
     def show(self, value: Value, type: Type) -> str:
         if type.form == "many":
             return f"[{', '.join(self.show(item, type.inner) for item in value)}]"
+        if type.form == "tuple":
+            return f"[{', '.join(map(self.show, type.unpacked(value), type.parts))}]"
         name = self.name(value, type)
         # Seats keep their short names, by which traces and flags know them.
         return (type.plain != PLAYER and self.labels.get((type.plain.name, name))) or spell(name)
@@ -49,11 +62,3 @@ def spell(name: Any) -> str:
     if isinstance(name, list | tuple):
         return f"[{', '.join(map(spell, name))}]"
     return str(name).lower() if name is None or isinstance(name, bool) else str(name)
-
-
-def cell_name(column: int, row: int) -> str:
-    letters = ""
-    while column:
-        column, letter = divmod(column - 1, 26)
-        letters = chr(ord("a") + letter) + letters
-    return f"{letters}{row}"

@@ -1,7 +1,8 @@
 """Checks each top-level declaration."""
 
 from rulecheck.diagnostics import Code, Diagnostic, counted, error, listing, suggest
-from rulecheck.meaning.expressions import expect, infer, mismatch, picture_words
+from rulecheck.meaning.boards import add_ends, check_links, check_map, check_pattern
+from rulecheck.meaning.expressions import expect, infer, mismatch
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
 from rulecheck.meaning.names import collect_names
 from rulecheck.meaning.scope import Globals, Scope
@@ -14,7 +15,7 @@ from rulecheck.meaning.written_types import (
     resolve_plain,
 )
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, DIRECTION, NUMBER, UNKNOWN, many, named
+from rulecheck.value_types import BOOL, NUMBER, UNKNOWN, many, named
 
 LONGEST_CHAIN = 100
 
@@ -70,15 +71,20 @@ class Checker:
                 symbol.type = resolve_plain(scope, node.type, "a named type")
             case n.Members():
                 self._members(scope, node)
+                check_map(scope, node)
             case n.Die():
                 faces = n.Listed(node.span, node.faces)
                 symbol.type = infer(scope.constant("a die"), faces, many(symbol.type)).inner
             case n.Grid():
                 self._game.kinds[symbol.name].attributes.update(column=NUMBER, row=NUMBER)
-                expect(scope.constant("a grid"), node.columns, NUMBER)
-                expect(scope.constant("a grid"), node.rows, NUMBER)
+                if node.cells == "hexagonal":
+                    self._world.compass()
+                for length in filter(None, (node.columns, node.rows)):
+                    expect(scope.constant("a grid"), length, NUMBER)
+            case n.Links():
+                check_links(scope, node)
             case n.Pattern():
-                self._pattern(scope, node)
+                check_pattern(scope, node)
             case n.State():
                 check_storage(scope, node, symbol)
                 check_stored_value(scope, node.initial, symbol)
@@ -111,7 +117,7 @@ class Checker:
         symbol.type = resolve_plain(scope, node.type, "an option")
         expect(scope.constant("an option's default"), node.default, symbol.type)
         kind = self._game.kinds.get(symbol.type.name)
-        if scope.owner.reads_settings or (kind and isinstance(kind.node, n.Grid | n.Pattern)):
+        if scope.owner.reads_settings or (kind and isinstance(kind.node, n.Grid | n.Links | n.Pattern)):
             message = f"the values of `{symbol.name}` depend on another setting"
             raise error(
                 Code.BAD_DECLARATION, node.span, message, "an option is a bool, a fixed range or an enum"
@@ -127,6 +133,7 @@ class Checker:
                 )
                 raise error(Code.BAD_DECLARATION, name.span, message, "list each attribute once, with a type")
             attributes[name.word] = resolve(scope, attribute.type, may_be_many=True)
+        add_ends(self._game, node)
         for row in node.rows:
             with self._world.attempt():
                 self._row(scope.constant("a component"), node, row)
@@ -145,19 +152,6 @@ class Checker:
             raise error(Code.WRONG_COUNT, row.span, message, f"give {listing(attributes)} after the `:`")
         for value, wanted in zip(row.values, attributes.values(), strict=True):
             expect(scope, value, wanted)
-
-    def _pattern(self, scope: Scope, node: n.Pattern) -> None:
-        grid = scope.find(node.grid)
-        if not isinstance(grid.node, n.Grid) and grid.role is not Role.UNREADABLE:
-            raise error(Code.WRONG_TYPE, node.grid.span, f"`{grid.name}` is not a grid", "name a `grid` here")
-        marks = [word for row in picture_words(node, node.rows) for word in row if word.word != "."]
-        attributes = self._game.kinds[node.name.word].attributes
-        attributes.update(cells=many(grid.type), facing=DIRECTION)
-        for mark in marks or [node.name]:
-            if not marks or not mark.word.isidentifier() or mark.word in ("cells", "facing"):
-                help = "mark the pattern's cells with letters, and the others with `.`"
-                raise error(Code.BAD_PICTURE, mark.span, f"`{mark.word}` names no cell of a pattern", help)
-            attributes[mark.word] = many(grid.type) if mark.word in attributes else grid.type
 
     def _zone(self, scope: Scope, node: n.Zone) -> None:
         check_storage(scope, node, scope.owner)

@@ -2,12 +2,23 @@
 
 from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import Code, RulesError, counted, error, listing, suggest
-from rulecheck.meaning import advice
-from rulecheck.meaning.game import Role, Symbol
+from rulecheck.meaning import advice, effects
+from rulecheck.meaning.game import COMPASS_POINTS, DIRECTIONS, Role, Symbol
 from rulecheck.meaning.scope import CELL_NAME, Scope
 from rulecheck.meaning.signatures import AGGREGATES, ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, NUMBER, UNKNOWN, Type, common, many, optional
+from rulecheck.value_types import (
+    BOOL,
+    COMPASS,
+    DIRECTION,
+    NUMBER,
+    UNKNOWN,
+    Type,
+    common,
+    many,
+    named,
+    optional,
+)
 
 
 def infer(scope: Scope, expr: n.Expr, hint: Type = UNKNOWN) -> Type:
@@ -45,9 +56,10 @@ def items_of(scope: Scope, expr: n.Expr, hint: Type = UNKNOWN) -> Type:
     return found.inner
 
 
-def bind(scope: Scope, clause: n.Clause) -> Symbol:
+def bind(scope: Scope, clause: n.Clause, is_fed_back: bool = False) -> Symbol:
     """Check `x in items where condition`, and declare `x` in `scope`."""
-    symbol = scope.declare(clause.name, Role.FIXED, items_of(scope, clause.items))
+    item = items_of(scope, clause.items)
+    symbol = scope.declare(clause.name, Role.FIXED, item.plain if is_fed_back else item)
     if clause.condition:
         expect(scope, clause.condition, BOOL)
     return symbol
@@ -65,7 +77,7 @@ def check_picture(scope: Scope, picture: n.Expr, table: Symbol) -> None:
     if grid is None or not isinstance(grid.node, n.Grid) or table.role is not Role.STATE:
         help = "a picture goes with state that has one entry for each cell of a grid"
         raise error(Code.BAD_PICTURE, picture.span, f"`{table.name}` is not a board", help)
-    rows = picture_words(picture, picture.arguments)
+    rows = picture_words(picture, picture.arguments, is_even=grid.node.rows is not None)
     blank = None if table.type.form != "number" and table.type != BOOL else table.type == NUMBER and 0
     literals = {".": blank, "true": True, "false": False, "none": None}
 
@@ -80,7 +92,9 @@ def check_picture(scope: Scope, picture: n.Expr, table: Symbol) -> None:
             expect(scope, entry, table.type)
 
 
-def picture_words(picture: n.Node, rows: list[n.Expr] | list[n.Text]) -> list[list[n.Name]]:
+def picture_words(
+    picture: n.Node, rows: list[n.Expr] | list[n.Text], is_even: bool = True
+) -> list[list[n.Name]]:
     """A picture's words by row, top row first."""
     found: list[list[n.Name]] = []
     for row in rows:
@@ -93,7 +107,7 @@ def picture_words(picture: n.Node, rows: list[n.Expr] | list[n.Text]) -> list[li
             done = row.value.index(word, done) + len(word)
             end = row.span.start + 1 + done
             words.append(n.Name(row.span.source.span(end - len(word), end), word))
-        if found and len(words) != len(found[0]):
+        if is_even and found and len(words) != len(found[0]):
             message = f"this row has {counted(len(words), 'cell')}, but the first has {len(found[0])}"
             raise error(
                 Code.BAD_PICTURE, row.span, message, "put spaces between cells, and `.` in empty ones"
@@ -297,12 +311,10 @@ def _apply(scope: Scope, call: n.Apply, hint: Type) -> Type:
             expect(scope, argument, NUMBER)
         return callee.type
     if callee.role is Role.RULE:
-        help = (
-            f"run it on a line of its own, as in `let result = {call.span.text}`; a `define` can go anywhere"
-        )
-        raise error(
-            Code.MISPLACED, call.span, f"the rule `{callee.name}` cannot run inside an expression", help
-        )
+        check_arguments(scope, call, callee)
+        effects.require_only_a_result(scope.world.game, call, callee)
+        scope.world.game.formula_calls.add(call)
+        return callee.type
     help = "use [square brackets]" if callee.axes else "leave out the brackets"
     raise error(
         Code.MISUSED_NAME, call.span, f"`{callee.name}` is {callee.role.value} that takes no values", help
@@ -317,15 +329,32 @@ def _built_in(scope: Scope, call: n.Apply, hint: Type) -> Type:
         help = f"write `{usage}`" if name == "picture" else advice.on_missing_for(scope.world.game, call)
         raise error(Code.MISPLACED, call.span, f"`{name}` is not used this way", help)
     if not has_enough:
-        _expect_count(call, function.arity if function else 1, usage)
+        _expect_count(call, function.arity if function else usage.count(",") + 1, usage)
     if function:
         return function.signature(_Typing(scope, call.arguments, hint))
+    if name == "after":
+        return _after(scope, call.arguments[0], call.arguments[1], hint)
     if not scope.may_look_back:
         help = "`before` belongs in an `always` claim, and not inside another `before`"
         raise error(Code.MISPLACED, call.span, "there is no earlier position to read here", help)
     earlier = scope.inner()
     earlier.may_look_back = False
-    return infer(earlier, call.arguments[0], hint)
+    found = infer(earlier, call.arguments[0], hint)
+    effects.refuse_looking_ahead(scope.world.game, call)
+    return found
+
+
+def _after(scope: Scope, call: n.Expr, formula: n.Expr, hint: Type) -> Type:
+    with scope.world.attempt():
+        rule = scope.find(call.name) if isinstance(call, n.Apply) else None
+        if isinstance(call, n.Apply) and rule and rule.role is Role.RULE:
+            check_arguments(scope, call, rule)
+            effects.require_no_pause(scope.world.game, call, rule)
+            scope.world.game.formula_calls.add(call)
+        elif not rule or rule.role is not Role.UNREADABLE:
+            help = "start with the call of a rule, as in `after(place(p, cell), is_safe(p))`"
+            raise error(Code.WRONG_TYPE, call.span, f"`{call.span.text}` does not run a rule", help)
+    return infer(scope, formula, hint)
 
 
 class _Typing:
@@ -359,6 +388,36 @@ class _Typing:
             raise mismatch(self._scope, self._given[place], found, UNKNOWN, "a cell of a grid")
         return found
 
+    def place(self, place: int) -> Type:
+        found = infer(self._scope, self._given[place]).plain
+        if found != UNKNOWN and not (found.form == "named" and self._game.kinds[found.name].is_board):
+            raise mismatch(
+                self._scope, self._given[place], found, UNKNOWN, "a cell of a grid or a place on a map"
+            )
+        return found
+
+    def is_map(self, places: Type) -> bool:
+        return places != UNKNOWN and self._game.kinds[places.name].is_map
+
+    def links_of(self, places: Type) -> Type:
+        name = self._game.links_of(places.name) if places != UNKNOWN else ""
+        if name is None:
+            help = f"declare them, as in `links Gap of {places.name}`"
+            raise error(Code.MISSING_DECLARATION, self._given[0].span, f"`{places.name}` has no links", help)
+        return named(name) if name in self._game.kinds else UNKNOWN
+
+    def direction(self, place: int) -> Type:
+        given = self._given[place]
+        is_diagonal = isinstance(given, n.Name) and given.word in COMPASS_POINTS[len(DIRECTIONS) :]
+        return (
+            COMPASS
+            if expect(self._scope, given, COMPASS if is_diagonal else DIRECTION).plain == COMPASS
+            else DIRECTION
+        )
+
+    def compass(self) -> Type:
+        return self._scope.world.compass()
+
     def grid(self, place: int) -> Type:
         found = infer(self._scope, self._given[place]).plain
         symbol = self._game.meanings.get(self._given[place])
@@ -374,13 +433,15 @@ def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:
         raise error(Code.MISUSED_NAME, expr.function.span, f"`{name}` does not take a `for`", help)
     inner = scope.inner()
     for clause in expr.clauses:
-        bind(inner, clause)
+        bind(inner, clause, is_fed_back=name == "reach" and clause is expr.clauses[0])
     if bool(expr.keys) != (name == "best"):
         message = "`best` needs `by`" if name == "best" else "only `best` takes `by`"
         help = f"write `{USAGE['best']}`; the highest wins, so write `-key` for the lowest"
         raise error(Code.MISPLACED, expr.span, message, help)
     for key in expr.keys:
         expect(inner, key, NUMBER)
+    if name == "reach":
+        return many(_reached(inner, expr))
     if name in ("any", "all", "sum", "min", "max"):
         wanted = BOOL if name in ("any", "all") else NUMBER
         expect(inner, expr.body, wanted)
@@ -396,3 +457,13 @@ def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:
             f"put the condition after `where`: `count({variable} for ... where {expr.body.span.text})`",
         )
     return NUMBER if name == "count" else body if is_single else many(body)
+
+
+def _reached(scope: Scope, expr: n.Comprehension) -> Type:
+    first = expr.clauses[0]
+    item = scope.world.game.meanings[first.name].type
+    if item.form != "named" and (item != UNKNOWN or scope.world.game.types[first.items] != UNKNOWN):
+        starts = scope.world.game.types[first.items]
+        raise mismatch(scope, first.items, starts, UNKNOWN, "a collection of places or other named values")
+    expect(scope, expr.body, item)
+    return item

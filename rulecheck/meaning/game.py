@@ -1,5 +1,6 @@
 """A game whose names and types are checked, before any configuration is picked."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -15,6 +16,7 @@ FAULTS = ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
 WARNINGS = ("endless", "unwinnable", "dead_rule", "leak", "vacuous")
 BUILT_IN_CHECKS = (*FAULTS, "trap", *WARNINGS)
 DIRECTIONS = ("north", "east", "south", "west")
+COMPASS_POINTS = (*DIRECTIONS, "northeast", "southeast", "southwest", "northwest")
 
 _D = TypeVar("_D", bound=nodes.Declaration)
 
@@ -61,6 +63,14 @@ class Kind:
     attributes: dict[str, Type] = field(default_factory=dict)
 
     @property
+    def is_map(self) -> bool:
+        return isinstance(self.node, nodes.Members) and self.node.linked_by is not None
+
+    @property
+    def is_board(self) -> bool:
+        return self.is_map or isinstance(self.node, nodes.Grid)
+
+    @property
     def is_cards(self) -> bool:
         return isinstance(self.node, nodes.Members) and self.node.are_cards
 
@@ -75,6 +85,8 @@ class Game:
     meanings: dict[nodes.Node, Symbol] = field(default_factory=dict)
     """What each name stands for, where it is declared and where it is used."""
     pictures: dict[nodes.Expr, list[list[nodes.Expr]]] = field(default_factory=dict)
+    formula_calls: set[nodes.Apply] = field(default_factory=set)
+    """The calls of rules that only work something out: those inside a formula or `after`."""
 
     def all(self, kind: type[_D]) -> list[_D]:
         return [declaration for declaration in self.declarations if isinstance(declaration, kind)]
@@ -122,6 +134,29 @@ class Game:
     def called_rule(self, value: nodes.Expr | None) -> Symbol | None:
         symbol = self.meanings.get(value.name) if isinstance(value, nodes.Apply) else None
         return symbol if symbol and symbol.role is Role.RULE else None
+
+    def rules_run_by(self, roots: Iterable[nodes.Node]) -> list[nodes.Rule]:
+        """Directly or through others."""
+        found: dict[nodes.Rule, None] = {}
+        pending = list(roots)
+        while pending:
+            for node in pending.pop().walk():
+                symbol = self.called_rule(node) if isinstance(node, nodes.Apply) else None
+                if symbol and isinstance(symbol.node, nodes.Rule) and symbol.node not in found:
+                    found[symbol.node] = None
+                    pending.append(symbol.node)
+        return list(found)
+
+    def links_of(self, board: str) -> str | None:
+        """The name of the type whose values join the places of a board."""
+        node = self.kinds[board].node
+        if isinstance(node, nodes.Members):
+            return node.linked_by.word if node.linked_by else None
+        return next((links.name.word for links in self.all(nodes.Links) if links.grid.word == board), None)
+
+    def board_of(self, links: str) -> str | None:
+        boards = (name for name, kind in self.kinds.items() if kind.is_board)
+        return next((name for name in boards if self.links_of(name) == links), None)
 
     def turn_taker(self, rule: Symbol) -> Symbol | None:
         """If the rule is a turn, the parameter that says whose."""

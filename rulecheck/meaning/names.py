@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from rulecheck.diagnostics import Code, Span, error
-from rulecheck.meaning.game import DIRECTIONS, Kind, Role, Symbol
+from rulecheck.meaning.game import COMPASS_POINTS, DIRECTIONS, Kind, Role, Symbol
 from rulecheck.meaning.scope import Globals
 from rulecheck.meaning.sheet_rows import read_sheet
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.files import read_beside
-from rulecheck.value_types import BOOL, NUMBER, named
+from rulecheck.value_types import BOOL, COMPASS, NUMBER, named
 
 MOST_PLAYERS = 64
 
@@ -22,7 +22,7 @@ _ROLES: dict[type[n.NamedDeclaration], Role] = {
     n.Define: Role.DEFINE,
     n.Rule: Role.RULE,
     n.Die: Role.DIE,
-    **dict.fromkeys([n.TypeAlias, n.Members, n.Grid, n.Pattern], Role.TYPE),
+    **dict.fromkeys([n.TypeAlias, n.Members, n.Grid, n.Links, n.Pattern], Role.TYPE),
 }
 
 
@@ -80,6 +80,10 @@ def _built_ins(world: Globals) -> None:
     game.symbols["players"] = Symbol("players", Role.SETTING, type=NUMBER)
     world.built_ins.update({name: Symbol(name, Role.BUILT_IN) for name in USAGE})
     world.built_ins["bool"] = Symbol("bool", Role.TYPE, type=BOOL)
+    # Like the functions, these give way to a designer's names.
+    world.built_ins["Compass"] = Symbol("Compass", Role.TYPE, type=COMPASS)
+    for index, point in list(enumerate(COMPASS_POINTS))[len(DIRECTIONS) :]:
+        world.built_ins[point] = Symbol(point, Role.MEMBER, type=COMPASS, index=index)
     for name, type in ENDING_VALUES.items():
         world.built_ins[name] = Symbol(name, Role.BUILT_IN, type=type, reads_state=True)
 
@@ -94,7 +98,7 @@ def _declare(world: Globals, node: n.NamedDeclaration) -> None:
     symbol = game.symbols[name] = game.meanings[node.name] = Symbol(name, role, node)
     symbol.reads_state = role in (Role.STATE, Role.ZONE, Role.RULE)
     symbol.reads_settings = role is Role.SETTING
-    if isinstance(node, n.Members | n.Grid | n.Pattern | n.Ruling):
+    if isinstance(node, n.Members | n.Grid | n.Links | n.Pattern | n.Ruling):
         game.kinds[name] = Kind(name, node)
         symbol.type = named(name)
     if isinstance(node, n.Ruling):

@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, error, listing, suggest
 from rulecheck.meaning.advice import BORROWED_NAMES
-from rulecheck.meaning.game import Game, Role, Symbol
+from rulecheck.meaning.game import COMPASS_POINTS, Game, Kind, Role, Symbol
 from rulecheck.syntax import nodes
-from rulecheck.value_types import UNKNOWN, Type, named
+from rulecheck.value_types import COMPASS, UNKNOWN, Type, named
 
 CELL_NAME = re.compile(r"([a-z]{1,2})([1-9][0-9]{0,2})")
 _MOST_SUGGESTIONS = 20
@@ -32,6 +32,11 @@ class Globals:
             yield
         except RulesError as problem:
             self.problems += problem.diagnostics
+
+    def compass(self) -> Type:
+        """Only a game that uses the type has it among its kinds."""
+        self.game.kinds.setdefault(COMPASS.name, Kind(COMPASS.name, None, list(COMPASS_POINTS)))
+        return COMPASS
 
     def refuse_duplicate(self, name: nodes.Name, earlier: Symbol | None) -> None:
         if earlier is not None and earlier.node is not None:
@@ -103,6 +108,8 @@ class Scope:
     def use(self, name: nodes.Name, symbol: Symbol) -> Symbol:
         self.world.settle(symbol, name)
         self.world.game.meanings[name] = symbol
+        if symbol.type == COMPASS:
+            self.world.compass()
         self.owner.reads_state |= symbol.reads_state
         self.owner.reads_settings |= symbol.reads_settings
         if self.constant_for and (symbol.reads_state or symbol in self.outer):
@@ -116,6 +123,8 @@ class Scope:
 
     def member(self, at: nodes.Node, word: str, expected: Type) -> Symbol | None:
         members = self.world.members.get(word, [])
+        if expected.plain == COMPASS and word in COMPASS_POINTS:
+            return Symbol(word, Role.MEMBER, type=self.world.compass(), index=COMPASS_POINTS.index(word))
         fitting = [member for member in members if member.type == expected.plain] or members
         designers = [member for member in fitting if member.node] or fitting
         if len(designers) > 1:

@@ -16,6 +16,7 @@ from rulecheck.syntax.workbooks import Covered, Record, Spoiled
 
 _DATE = re.compile(r"[0-9]{1,4}[-/. ]+(?:[0-9]{1,2}[-/.][0-9]{1,4}|[A-Za-z]{3})|[A-Za-z]{3}-[0-9]{1,2}")
 _NEGATIVE = re.compile(r"\([0-9]+\)|[0-9]+-")
+_DECIMAL = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]+)?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -43,7 +44,8 @@ def read_sheet(source: Source, node: n.Members, game: Game, problems: list[Diagn
                 help = "delete it if it is a note or a heading; if it is a card, fill in its other cells"
                 raise _BadRow("this row has only one cell filled in", help)
             counts = [(header[index], cell_at(record, index)) for index in copies]
-            rows.append(_row(sheet.source, line, cells, counts, node.attributes, named_types))
+            rows.append(row := _row(sheet.source, line, cells, counts, node.attributes, named_types))
+            row.point = _point(header, record) if node.linked_by else None
         except _BadRow as problem:
             problems.append(Diagnostic(Code.BAD_SHEET, place(sheet.source, line), *problem.args))
     if not rows and len(problems) == known:
@@ -135,6 +137,21 @@ def _row(
     return n.Row(
         span, n.Name(span, cells["name"]), copies, values, colour if n.COLOUR.fullmatch(colour) else ""
     )
+
+
+def _point(header: list[str], record: list[str]) -> tuple[float, float] | None:
+    cells = {heading(title): cell_at(record, index) for index, title in enumerate(header)}
+    if not (cells.get("x") or cells.get("y")):
+        return None
+    for title in "xy":
+        if not _DECIMAL.fullmatch(cell := cells.get(title, "")):
+            message = (
+                f"`{cell}` in the column `{title}` is not a number"
+                if cell
+                else f"this place has no `{title}`"
+            )
+            raise _BadRow(message, "give two numbers, `x` and `y`, to say where the place is drawn")
+    return float(cells["x"].replace(",", ".")), float(cells["y"].replace(",", "."))
 
 
 def _copies(span: Span, counts: list[tuple[str, str]]) -> n.Expr | None:

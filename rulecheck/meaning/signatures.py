@@ -10,6 +10,8 @@ ENDING_VALUES = {"winners": many(PLAYER), "ended": BOOL, "lost": BOOL}
 USAGE = {
     **{name: function.usage for name, function in FUNCTIONS.items()},
     "before": "before(value)",
+    "after": "after(rule(...), formula)",
+    "reach": "reach(b for a in starts for b in neighbours(a) where condition)",
     "picture": 'board = picture("P1 .", ". P2")',
     "any": "any(condition for x in items)",
     "all": "all(condition for x in items)",
@@ -19,4 +21,4 @@ USAGE = {
     "first": "first(x for x in items where condition)",
     "best": "best(x for x in items by first_key, second_key)",
 }
-AGGREGATES = ("any", "all", "count", "sum", "min", "max", "the", "first", "best")
+AGGREGATES = ("any", "all", "count", "sum", "min", "max", "the", "first", "best", "reach")

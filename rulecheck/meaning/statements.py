@@ -14,7 +14,7 @@ from rulecheck.meaning.expressions import (
     mismatch,
     zone_of,
 )
-from rulecheck.meaning.game import Role, Symbol
+from rulecheck.meaning.game import COMPASS_POINTS, Role, Symbol
 from rulecheck.meaning.scope import CELL_NAME, Scope
 from rulecheck.meaning.written_types import check_storage, check_stored_value
 from rulecheck.syntax import nodes as n
@@ -74,7 +74,7 @@ def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
         case n.Assign():
             _assign(scope, statement)
         case n.If():
-            expect(scope, statement.condition, BOOL)
+            _condition(scope, statement.condition)
             check_block(scope, statement.then, nested)
             if isinstance(statement.otherwise, n.If):
                 _statement(scope, statement.otherwise, nested)
@@ -82,7 +82,7 @@ def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
                 check_block(scope, statement.otherwise, nested)
         case n.While():
             if statement.condition:
-                expect(scope, statement.condition, BOOL)
+                _condition(scope, statement.condition)
             check_block(scope, statement.body, looping)
         case n.Repeat():
             expect(scope, statement.times, NUMBER)
@@ -145,6 +145,16 @@ def _result(scope: Scope, value: n.Expr, wanted: Type) -> Type | None:
             raise mismatch(scope, value, own.type, wanted)
     scope.world.game.types[value] = own.type
     return own.type
+
+
+def _condition(scope: Scope, condition: n.Expr) -> None:
+    is_negated = isinstance(condition, n.Unary) and condition.operator == "not"
+    if not _result(
+        scope, condition.operand if isinstance(condition, n.Unary) and is_negated else condition, BOOL
+    ):
+        expect(scope, condition, BOOL)
+    elif is_negated:
+        scope.world.game.types[condition] = BOOL
 
 
 def _settled(scope: Scope, value: n.Expr) -> Type:
@@ -244,7 +254,9 @@ def _picks(scope: Scope, picks: n.Picks) -> None:
 def _require_pickable(scope: Scope, pick: n.Name | n.Text) -> None:
     """A misspelt name is never on offer, so `cannot pick` would pass whatever the rules say."""
     world, word = scope.world, pick.word if isinstance(pick, n.Name) else pick.value
-    if world.unreadable or word in world.members or word in world.game.labels:
+    if world.unreadable or word in world.members or word in world.game.labels or word in COMPASS_POINTS:
+        return
+    if world.game.all(n.Links) and all(map(CELL_NAME.fullmatch, word.split("-", 1))):
         return
     patterns = tuple(f"{pattern.name.word}(" for pattern in world.game.all(n.Pattern))
     if not word.startswith(patterns) and not (CELL_NAME.fullmatch(word) and world.game.all(n.Grid)):
@@ -264,11 +276,16 @@ def _choose(scope: Scope, statement: n.Choose, place: Nesting) -> None:
     decline = statement.decline
     if decline:
         _branch(scope, decline, place)
-    symbol = bind(scope, statement.clause)
-    # Inside `where` the name is always an option. Afterwards it is `none` if the player declined.
-    scope.world.game.types[statement.clause] = symbol.type
-    if decline and not always_leaves(decline.body) and symbol.type.form != "many":
-        symbol.type = optional(symbol.type)
+    parts = {clause: bind(scope, clause) for clause in statement.clauses}
+    for clause, symbol in parts.items():
+        # Inside `where` the name is always an option. Afterwards it is `none` if the player declined.
+        scope.world.game.types[clause] = symbol.type
+        if decline and not always_leaves(decline.body) and symbol.type.form != "many":
+            symbol.type = optional(symbol.type)
+    for clause, symbol in parts.items():
+        if symbol.type.form == "many" and len(parts) > 1:
+            message = f"`{symbol.name}` would be a collection, but each part of a choice is a single value"
+            raise error(Code.WRONG_TYPE, clause.span, message, "choose the collection on a line of its own")
 
 
 def _roll(scope: Scope, statement: n.Roll) -> None:

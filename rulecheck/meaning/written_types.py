@@ -75,6 +75,8 @@ def _resolve(scope: Scope, written: n.TypeExpr) -> Type:
             world.game.meanings[written.name] = symbol
             return symbol.type
         return scope.use(written.name, symbol).type
+    if word == "Compass" and word not in world.unreadable:
+        return scope.use(written.name, world.built_ins[word]).type
     if word == "bool" or word in world.unreadable:
         return BOOL if word == "bool" else UNKNOWN
     known = [name for name, other in world.game.symbols.items() if other.role in (Role.TYPE, Role.DIE)]

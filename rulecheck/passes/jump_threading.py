@@ -3,10 +3,10 @@
 from collections import Counter
 
 from rulecheck.machine import flow
-from rulecheck.machine.program import Jump, Machine
+from rulecheck.machine.program import Flowgraph, Jump
 
 
-def thread_jumps(machine: Machine) -> None:
+def thread_jumps(machine: Flowgraph) -> None:
     blocks = machine.blocks
     entries = Counter(target for block in blocks.values() for target in block.exit.targets)
     for block in blocks.values():

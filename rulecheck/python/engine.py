@@ -10,6 +10,7 @@ from rulecheck.machine.limits import place_of, too_many_laps
 from rulecheck.machine.program import LOST, TIED, Claim, Machine
 from rulecheck.machine.runtime import Items
 from rulecheck.machine.shapes import Value
+from rulecheck.machine.words import InOrder
 from rulecheck.python.compiling import define
 from rulecheck.python.module import definitions
 from rulecheck.python.stepping import Stepper
@@ -63,7 +64,8 @@ class Engine:
 
     def find(self, position: Position, options: list[Value], name: Any) -> list[Value]:
         """The option that has this name, in a list of one, or an empty list."""
-        wanted = name_key(name)
+        is_in_parts = self.pauses[position[0]].type.form == "tuple" and isinstance(name, list | tuple)
+        wanted = name_key(InOrder(name) if is_in_parts else name)
         return next(([pick] for pick in options if name_key(self.name(position, pick)) == wanted), [])
 
     def winners(self, position: Position) -> tuple[int, ...]:
@@ -90,4 +92,6 @@ class Engine:
 
 def name_key(name: Any) -> str:
     """The same for collections with the same items, but not for `1`, `true` and `"1"`."""
+    if isinstance(name, InOrder):
+        return f"({','.join(map(name_key, name))})"
     return f"[{','.join(sorted(map(name_key, name)))}]" if isinstance(name, list | tuple) else repr(name)

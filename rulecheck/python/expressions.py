@@ -1,5 +1,6 @@
 """Writes the machine's expressions as Python. Only numbers reach the code; a designer's text never does."""
 
+from collections.abc import Sequence
 from typing import assert_never
 
 from rulecheck.machine import build
@@ -14,13 +15,15 @@ from rulecheck.machine.expr import (
     Lookup,
     Loop,
     Range,
+    Reach,
+    Run,
     Select,
     Subsets,
     Var,
     Within,
 )
 from rulecheck.machine.limits import LISTING_COST, SUBSET_COST, is_metered
-from rulecheck.machine.program import Forecast
+from rulecheck.machine.program import Forecast, Routine
 from rulecheck.machine.shapes import Many, Scalar, Value, collection
 from rulecheck.machine.storage import Zone
 
@@ -52,7 +55,8 @@ def indented(lines: list[str]) -> list[str]:
 class ExpressionWriter:
     """Expressions read the slots from a list or tuple `s`. Loops become helper functions."""
 
-    def __init__(self) -> None:
+    def __init__(self, routines: Sequence[Routine] = ()) -> None:
+        self._routines = routines
         self.definitions: list[str] = []
         self.metered: list[Expr | Forecast] = []
         """The loops that the code counts with `METER`, by place."""
@@ -70,6 +74,10 @@ class ExpressionWriter:
         if variable not in self._names:
             self._names[variable] = self.fresh("v")
         return self._names[variable]
+
+    def routine(self, routine: Routine) -> str:
+        """It takes the slots and its arguments, and gives the new slots."""
+        return f"routine_{self._routines.index(routine)}"
 
     def constant(self, value: Value) -> str:
         if not isinstance(value, tuple):
@@ -142,6 +150,11 @@ class ExpressionWriter:
                 return f"(({self.name(args[0])} := {self.value(args[1])}), {self.value(args[2])})[1]"
             case Loop():
                 return self._call(expr)
+            case Reach():
+                return f"reach({self.items(args[1])}, lambda {self.name(args[0])}: {self._call(args[2])})"
+            case Run():
+                state = f"{self.routine(expr.routine)}({', '.join(['s', *map(self.value, args[:-1])])})"
+                return self._call(args[-1]).replace("(s", f"({state}", 1)
             case Range() | Subsets() | Bag():
                 return f"tuple({self.items(expr, LISTING_COST)})"
             case Call():

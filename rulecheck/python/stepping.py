@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from rulecheck.machine.runtime import Fault, Items, Log, Meter
+from rulecheck.machine.runtime import Items, Log, LoopWatch, Meter
 
 LONGEST_STEP = 20_000_000
 
@@ -45,24 +45,27 @@ class Stepper:
         """Changes `slots` in place, so that after a fault they show how things stood."""
         self.meter.reset()
         at = self.entry(slots, log) if pause is None else self.resumes[pause](slots, pick, log)
-        slots[0] = self._loop(slots, at, log) if at in self.loops else at
+        slots[0] = (
+            self.go_round(slots, at, log, self.loops, self.runaways, self.watcher) if at in self.loops else at
+        )
         return tuple(slots)
 
-    def _loop(self, slots: list[Any], at: int, log: Log) -> int:
-        # Brent's method: compare with a snapshot that is retaken at doubling intervals.
-        laps, due, marked, snapshot, passed = 0, 64, -1, slots, set[int]()
-        while at in self.loops:
-            if self.watcher:
-                self.watcher(at, slots)
-            if at == marked and slots == snapshot:
-                _, site = min(self.runaways[head] for head in passed if self.runaways[head][1] is not None)
-                raise Fault(site or 0)
-            if laps == due:
-                due, marked, snapshot, passed = 2 * due, at, slots.copy(), set()
-                if laps > LONGEST_STEP:
-                    raise StepTooLong(f"one step went round its loops over {LONGEST_STEP:,} times")
-            passed.add(at)
-            laps += 1
-            at = self.loops[at](slots, log)
-        self.laps += laps
+    def go_round(
+        self,
+        slots: list[Any],
+        at: int,
+        log: Log,
+        loops: dict[int, Callable[[list[Any], Log], int]],
+        runaways: dict[int, tuple[int, int | None]],
+        watcher: Callable[[int, list[Any]], None] | None = None,
+    ) -> int:
+        watch = LoopWatch(runaways)
+        while at in loops:
+            if watcher:
+                watcher(at, slots)
+            watch.lap(at, slots)
+            if watch.laps > LONGEST_STEP:
+                raise StepTooLong(f"one step went round its loops over {LONGEST_STEP:,} times")
+            at = loops[at](slots, log)
+        self.laps += watch.laps
         return at

@@ -7,7 +7,6 @@ from dataclasses import replace
 from rulecheck.budget import Budget
 from rulecheck.diagnostics import Contradiction
 from rulecheck.goals import ENDLESS, TRAP, Goal, Ledger, Sighting, site_goal
-from rulecheck.machine import flow
 from rulecheck.machine.program import Check
 from rulecheck.machine.storage import Use
 from rulecheck.python.engine import Engine, Position
@@ -127,7 +126,7 @@ class GuidedSearch:
 
     def _name_events(self) -> dict[int, Goal]:
         machine, layout = self._engine.machine, self._native.layout
-        events = {site: site_goal(machine, site, "fault") for site in flow.fault_sites(machine)}
+        events = {site: site_goal(machine, site, "fault") for site in machine.fault_sites}
         checks = (a.site for block in machine.blocks.values() for a in block.actions if isinstance(a, Check))
         events |= {site: site_goal(machine, site, "broken") for site in checks}
         for claim in machine.claims:

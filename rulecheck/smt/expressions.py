@@ -4,7 +4,7 @@ After a fault the value means nothing, but it is still well defined, so no lemma
 """
 
 from collections.abc import Callable, Iterable
-from functools import partial
+from functools import partial, reduce
 from typing import assert_never
 
 from rulecheck.machine import build
@@ -19,6 +19,8 @@ from rulecheck.machine.expr import (
     Lookup,
     Loop,
     Range,
+    Reach,
+    Run,
     Select,
     Subsets,
     Var,
@@ -31,7 +33,8 @@ from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.smt import combining
 from rulecheck.smt import terms as t
 from rulecheck.smt.constants import constant, looked_up
-from rulecheck.smt.sequences import SHORT, Body, Seq, Value, alike, either, listed, number, sequence
+from rulecheck.smt.reach import in_waves, reached
+from rulecheck.smt.sequences import SHORT, Body, Counted, Seq, Value, alike, either, listed, number, sequence
 from rulecheck.smt.state import State, kinds_of
 from rulecheck.smt.subsets import most_groups, subsets
 from rulecheck.smt.terms import FALSE, ONE, TRUE, Term, Tier
@@ -111,6 +114,10 @@ def is_loop_of_loops(loop: Expr) -> bool:
     )
 
 
+def _fault_at(faults: Callable[[Value], Faults], site: int, item: Value) -> Term:
+    return faults(item).get(site, FALSE)
+
+
 class Reader:
     """Reads expressions in one state, which must not change afterwards: lemmas are written much later."""
 
@@ -154,10 +161,13 @@ class Reader:
 
     def _body(self, loop: Expr, bound: Bound) -> Body:
         variable, _, body = loop.args
+        return Body(lambda item: self.value(body, {**bound, variable: item}), self._body_marks(loop, bound))
+
+    def _body_marks(self, expr: Expr, bound: Bound) -> int:
         marks = self._marks
-        for name in loop.free:
+        for name in expr.free:
             marks |= bound[name].marks
-        return Body(lambda item: self.value(body, {**bound, variable: item}), marks)
+        return marks
 
     def _value(self, expr: Expr, bound: Bound) -> Value:
         args = expr.args
@@ -182,6 +192,11 @@ class Reader:
                 return self.value(args[2], {**bound, args[0]: self.value(args[1], bound)})
             case Loop():
                 return self._folded(expr, bound)
+            case Reach():
+                return self._reached(expr, bound)
+            case Run():
+                ahead, _ = self._ahead(expr, bound)
+                return self._unless_faulty(expr, bound, ahead.value(args[-1], bound))
             case Range():
                 return combining.span(self.number(args[0], bound), self.number(args[1], bound))
             case Subsets():
@@ -193,6 +208,26 @@ class Reader:
             case Call():
                 return self._operation(expr, bound)
         assert_never(expr)
+
+    def _reached(self, expr: Reach, bound: Bound) -> Seq:
+        kinds = range(scalar(expr.variable.shape).count)
+        return reached(self.items(expr.args[1], bound), self._body(expr, bound), kinds)
+
+    def _ahead(self, expr: Run, bound: Bound) -> tuple["Reader", Faults]:
+        """A reader of the state that the routine leaves, and the routine's own faults."""
+        marks = self._body_marks(expr, bound)
+        given = tuple(self.value(arg, bound) for arg in expr.args[:-1])
+        # Routines are made of blocks, which are made of expressions.
+        from rulecheck.smt.routines import perform
+
+        state, faults = perform(expr.routine, given, self.state, marks)
+        return Reader(state, marks), faults
+
+    def _unless_faulty(self, expr: Expr, bound: Bound, value: Value) -> Value:
+        """As in `_picked`. How far a routine is followed depends on what is known, so readings differ."""
+        if not expr.free:
+            return value
+        return either(t.some(self.faults(expr, bound).values()), constant(blank(expr.shape)), value)
 
     def _selected(self, expr: Select, items: Seq) -> Value:
         match expr.op:
@@ -283,6 +318,12 @@ class Reader:
                 return in_turn(self.faults(args[1], bound), self.faults(args[2], inner))
             case Loop():
                 return in_turn(self.faults(args[1], bound), self._loop_faults(expr, bound))
+            case Reach():
+                return in_turn(self.faults(args[1], bound), self._reach_faults(expr, bound))
+            case Run():
+                ahead, own = self._ahead(expr, bound)
+                found = reduce(in_turn, (self.faults(arg, bound) for arg in args[:-1]), {})
+                return in_turn(in_turn(found, own), ahead.faults(args[-1], bound))
             case Within():
                 found = self.faults(args[0], bound)
                 return in_turn(found, {expr.site: ~has_shape(self.number(args[0], bound), expr.allowed)})
@@ -295,6 +336,23 @@ class Reader:
                     found = in_turn(found, self.faults(arg, bound))
                 return found
         assert_never(expr)
+
+    def _reach_faults(self, expr: Reach, bound: Bound) -> Faults:
+        """Which of several comes first depends on the waves, so unless that is plain, each may."""
+        variable, _, inner = expr.args
+        if not inner.can_fault:
+            return {}
+        items, marks = self._reached(expr, bound), self._body_marks(expr, bound)
+
+        def at(item: Value) -> Faults:
+            return self.faults(inner, {**bound, variable: item})
+
+        if items.size.is_const and not isinstance(items, Counted):
+            body = self._body(expr, bound)
+            order = in_waves(self.items(expr.args[1], bound), body)
+            return reduce(in_turn, map(at, order), {})
+        sites = at(Body(lambda item: item, marks).stand_in(items)) if items.kinds else {}
+        return {site: items.exists(Body(partial(_fault_at, at, site), marks)) for site in sites}
 
     def _loop_faults(self, loop: Expr, bound: Bound) -> Faults:
         variable, source, inner = loop.args

@@ -15,6 +15,7 @@ from rulecheck.machine.program import (
     Copy,
     Fail,
     Finish,
+    Flowgraph,
     Forecast,
     Fork,
     Jump,
@@ -101,10 +102,10 @@ class TransitionSystem:
 
     def run(self, start: int, state: State, key: Hashable, given: Term = TRUE) -> Transition:
         """`key` names the pick, which is free to be any option."""
-        run = _Run(self.machine, given, state)
+        run = Walk(self.machine, given, state)
         exit = None if start == ENTRY else self.machine.blocks[start].exit
         if isinstance(exit, Pause | Finish):
-            run.inspect(isinstance(exit, Finish))
+            run.inspect(self.machine, isinstance(exit, Finish))
         if isinstance(exit, Pause):
             run.choose(exit, self._offers[start], key, (LOOSE + 1) << self._places[exit.store])
         elif start == ENTRY:
@@ -150,33 +151,33 @@ class TransitionSystem:
         return {number: rank for rank, number in enumerate(order)}
 
 
-class _Run:
-    def __init__(self, machine: Machine, when: Term, state: State) -> None:
-        self._machine, self.when, self.state = machine, when, state
+class Walk:
+    """Follows blocks, and notes what happens in them."""
+
+    def __init__(self, graph: Flowgraph, when: Term, state: State, marks: int = 0) -> None:
+        self._graph, self.when, self.state, self._marks = graph, when, state, marks
         self.step = Transition()
         self.sent: list[tuple[int, Way]] = []
         self._notes = self.step.during
 
     @property
     def _reader(self) -> Reader:
-        return Reader(self.state)
+        return Reader(self.state, self._marks)
 
     def send(self, target: int, test: Term) -> None:
         if (when := self.when & test) is not FALSE:
             self.sent.append((target, (when, self.state)))
 
-    def inspect(self, is_over: bool) -> None:
+    def inspect(self, machine: Machine, is_over: bool) -> None:
         self._notes, reader = self.step.before, self._reader
-        for claim in self._machine.claims:
+        for claim in machine.claims:
             if claim.kind == "possible":
                 self._note(("possible", claim.site), reader.holds(claim.condition))
                 self._note(("broken", claim.site), t.some(reader.faults(claim.condition, {}).values()))
             elif claim.kind == "always" or (claim.kind == "finally" and is_over):
                 self._note(("broken", claim.site), ~reader.holds(claim.condition))
-        for seat in range(self._machine.players if is_over else 0):
-            self._note(
-                ("win", seat), reader.items(build.load(self._machine.winners)).count(t.const(seat)) > 0
-            )
+        for seat in range(machine.players if is_over else 0):
+            self._note(("win", seat), reader.items(build.load(machine.winners)).count(t.const(seat)) > 0)
 
     def choose(self, pause: Pause, offer: tuple[Expr, Expr, Expr], key: Hashable, mark: int) -> None:
         items, options, any_option = offer
@@ -195,7 +196,7 @@ class _Run:
         self.send(pause.target, ~step.declines & is_option)
 
     def block(self, number: int) -> None:
-        block = self._machine.blocks[number]
+        block = self._graph.blocks[number]
         for action in block.actions:
             self._act(action)
         match exit := block.exit:
@@ -312,5 +313,5 @@ class _Run:
             return (holders > 1) & (pieces.count(piece) < held.count(piece))
 
         if move.unclear is not None:
-            self._stop({move.unclear: pieces.exists(Body(is_unclear, 0))})
+            self._stop({move.unclear: pieces.exists(Body(is_unclear, self._marks))})
         return [(row, shared(pieces, bag)) for row, bag in zip(rows, bags, strict=True)]

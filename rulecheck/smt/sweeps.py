@@ -49,7 +49,8 @@ def find_sweep(machine: Machine, head: int) -> Sweep | None:
     changed = {change.table for change in changes}
     read = [*([test] if test else []), *(change.value for change in changes)]
     is_own_slot = all(c.index and _is_counter(c.index, counter) and _fits(c.table, counter) for c in changes)
-    if not is_own_slot or any(expr.can_fault for expr in read):
+    runs_a_rule = any(e.op == "run" for expr in read for e in expr.walk())
+    if not is_own_slot or runs_a_rule or any(expr.can_fault for expr in read):
         return None
     loads = (e for expr in read for e in expr.walk() if e.op == "load" and e.table in changed)
     assert isinstance(latch.exit, Fork)

@@ -52,7 +52,22 @@ _BUILD: dict[str, Callable[..., object]] = {
     "member": lambda s, name, copies: n.Row(s, _quoted(name), copies, []),
     "row": lambda s, member, values: n.Row(s, member.name, member.copies, _listed(values)),
     "die": n.Die,
-    "grid": n.Grid,
+    "grid": lambda s, name, columns, rows, cells, wrapped, sideways: n.Grid(
+        s,
+        name,
+        columns,
+        rows,
+        cells.word if cells else "squares",
+        (bool(wrapped), bool(wrapped and not sideways)),
+    ),
+    "hexagon": lambda s, name, side: n.Grid(s, name, side, None, "hexagonal", (False, False)),
+    "map": lambda s, name, attributes, links, *rows: n.Members(
+        s, name, False, _listed(attributes), list(rows), None, links
+    ),
+    "map_from_sheet": lambda s, name, attributes, sheet, links: n.Members(
+        s, name, False, _listed(attributes), [], sheet, links
+    ),
+    "links": n.Links,
     "pattern": lambda s, name, grid, turned, mirrored, *rows: n.Pattern(
         s, name, grid, bool(turned), bool(mirrored), list(rows)
     ),
@@ -91,9 +106,7 @@ _BUILD: dict[str, Callable[..., object]] = {
     "pass": n.Pass,
     "call": lambda s, call: n.Call(s, call, []),
     "source": n.Clause,
-    "choose": lambda s, who, secretly, clause, decline=None: n.Choose(
-        s, who, bool(secretly), clause, decline
-    ),
+    "choose": lambda s, who, secretly, parts, decline=None: n.Choose(s, who, bool(secretly), parts, decline),
     "decline": lambda s, label, condition, body=None: n.Branch(s, label.value, condition, body),
     "menu": lambda s, who, secretly, *branches: n.Menu(s, who, bool(secretly), list(branches)),
     "branch": lambda s, label, condition, body: n.Branch(s, label.value, condition, body),
@@ -131,7 +144,7 @@ _BUILD: dict[str, Callable[..., object]] = {
         lambda s, only: only,
     ),
     **dict.fromkeys(
-        ["axes", "parameters", "settings", "expressions", "clauses"], lambda s, *items: list(items)
+        ["axes", "parameters", "settings", "expressions", "clauses", "parts"], lambda s, *items: list(items)
     ),
 }
 

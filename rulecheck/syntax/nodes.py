@@ -263,7 +263,8 @@ class Branch(Described):
 class Choose(Statement):
     who: Expr
     secretly: bool
-    clause: Clause
+    clauses: list[Clause]
+    """One for each part."""
     decline: Branch | None
 
 
@@ -374,16 +375,20 @@ class Row(Described):
     values: list[Expr]
     colour: str = ""
     """From a sheet's `colour` column."""
+    point: tuple[float, float] | None = None
+    """From the `x` and `y` columns of a map's sheet."""
 
 
 @dataclass(eq=False)
 class Members(NamedDeclaration):
-    """An `enum` or a `cards` declaration."""
+    """An `enum`, `cards` or `map` declaration."""
 
     are_cards: bool
     attributes: list[Parameter]
     rows: list[Row]
     sheet: Text | None
+    linked_by: Name | None = None
+    """Only a map has one."""
 
 
 @dataclass(eq=False)
@@ -393,8 +398,19 @@ class Die(NamedDeclaration):
 
 @dataclass(eq=False)
 class Grid(NamedDeclaration):
+    """With no `rows` it is a hexagon, and `columns` is the length of a side."""
+
     columns: Expr
-    rows: Expr
+    rows: Expr | None
+    cells: str
+    """`squares`, `diagonals` or `hexagonal`."""
+    wraps: tuple[bool, bool]
+    """East to west, and north to south."""
+
+
+@dataclass(eq=False)
+class Links(NamedDeclaration):
+    grid: Name
 
 
 @dataclass(eq=False)

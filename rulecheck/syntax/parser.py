@@ -78,7 +78,7 @@ def parse_formula(source: Source, start: int, end: int, problems: list[Diagnosti
 
 def _declared_words(line: Line) -> list[str]:
     words = [str(token) for token in line.tokens]
-    if {"enum", "cards", "ruling"} & set(words[:2]):
+    if {"enum", "cards", "map", "ruling"} & set(words[:2]):
         return words + [str(row.tokens[0]) for row in line.children]
     return words if "die" in words[:2] else words[:3]
 

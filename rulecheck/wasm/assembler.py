@@ -43,6 +43,8 @@ _INTRINSICS = {
     "fill": "(memory.fill (i32.wrap_i64 {}) (i32.wrap_i64 {}) (i32.wrap_i64 {})) (i64.const 0)",
     "root": "(i64.trunc_sat_f64_s (f64.sqrt (f64.convert_i64_s {})))",
     "leading_zeros": "(i64.clz {})",
+    "trailing_zeros": "(i64.ctz {})",
+    "ones": "(i64.popcnt {})",
     "give_up": "(unreachable)",
 }
 _INLINED = ("mixed", "block", "hashed", "add_scaled", "below", "room")

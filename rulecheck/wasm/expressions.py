@@ -15,6 +15,8 @@ from rulecheck.machine.expr import (
     Lookup,
     Loop,
     Range,
+    Reach,
+    Run,
     Select,
     Subsets,
     Var,
@@ -24,8 +26,8 @@ from rulecheck.machine.expr import (
 from rulecheck.machine.shapes import Many, Scalar, collection, join, scalar
 from rulecheck.machine.storage import Table
 from rulecheck.wasm import text as w
-from rulecheck.wasm.layout import SMALL_SPREAD, Layout, depth_of, width_for
-from rulecheck.wasm.loops import Loops, fail, is_cheap, written_out
+from rulecheck.wasm.layout import FAULTED, SMALL_SPREAD, Layout, depth_of, width_for
+from rulecheck.wasm.loops import Loops, is_cheap, written_out
 
 _COMPARISONS = {"eq": "eq", "lt": "lt_s", "le": "le_s"}
 
@@ -39,6 +41,7 @@ class Function:
         self.allocations = 0
         self._names: dict[Expr, str] = {}
         self._locals = self._labels = 0
+        self._handlers: list[str] = []
 
     def finish(self, name: str, parameters: str, body: str) -> str:
         heading = "".join(f" (param ${parameter} i64)" for parameter in parameters.split())
@@ -56,6 +59,20 @@ class Function:
     def bind(self, variable: Expr, value: str) -> str:
         self._names[variable] = name = self.local()
         return w.put(name, value)
+
+    def escape(self) -> str:
+        """Leaves with the fault that is set."""
+        return f"(br {self._handlers[-1]})" if self._handlers else f"(return {w.const(FAULTED)})"
+
+    def fail(self, site: int) -> str:
+        return w.set_register("fault", site) + self.escape()
+
+    def attempt(self, write: Callable[[], str], otherwise: str) -> str:
+        """Statements, and others to go on with if those fault."""
+        done = self.label()
+        self._handlers.append(self.label())
+        code = write()
+        return f"(block {done} (block {self._handlers.pop()} {code} (br {done})) {otherwise})"
 
     def allocating(self, name: str, *operands: str | int) -> str:
         self.allocations += 1
@@ -135,9 +152,44 @@ class Function:
                 return self.loops.listed(expr)
             case Loop() | Select():
                 return self.loops.folded(expr)
+            case Reach():
+                return self.loops.reached(expr)
+            case Run():
+                return self._ahead(expr)
             case Call():
                 return self._operation(expr)
         assert_never(expr)
+
+    def _ahead(self, expr: Run) -> str:
+        routine, layout, result = expr.routine, self.layout, self.local()
+        # An argument may run the same routine, so all are read before any is stored.
+        given = [self.local() for _ in routine.parameters]
+        code = "".join(w.put(name, self.value(arg)) for name, arg in zip(given, expr.args, strict=False))
+        for name, table in zip(given, routine.parameters, strict=True):
+            code += w.store(*self.slot(table, build.ZERO), self.lasting(table, w.get(name)))
+        spans = [(start, layout.scratch(size), size) for start, size in layout.spans_of(routine.writes)]
+        code += "".join(w.copy(spare, start, size) for start, spare, size in spans)
+        restore = "".join(w.copy(*span) for span in spans)
+
+        def run() -> str:
+            status = w.call(f"routine_{layout.machine.routines.index(routine)}")
+            call = w.when(w.op("ne", status, 0), self.escape()) if routine.sites else f"(drop {status})"
+            return call + w.put(result, self.value(expr.args[-1]))
+
+        is_safe = not (spans and expr.can_fault)
+        code += run() if is_safe else self.attempt(run, restore + self.escape())
+        return w.then_value(code + restore, w.get(result))
+
+    def lasting(self, table: Table, value: str) -> str:
+        """The value as the table holds it."""
+        depth = depth_of(table.shape) - 1
+        return (
+            value
+            if depth < 0
+            else self.allocating("kept", value, depth)
+            if depth
+            else w.call("kept", value, 0)
+        )
 
     def _operation(self, expr: Call) -> str:
         args = expr.args
@@ -193,7 +245,7 @@ class Function:
         is_out = is_out if shape.low <= shape.high else "(i32.const 1)"
         if shape.none is not None:
             is_out = f"(i32.and {is_out} {w.op('ne', w.get(held), shape.none)})"
-        return w.then_value(w.put(held, self.value(value)) + w.when(is_out, fail(site)), w.get(held))
+        return w.then_value(w.put(held, self.value(value)) + w.when(is_out, self.fail(site)), w.get(held))
 
     def _arithmetic(self, op: str, left: Expr, right: Expr) -> str:
         if op in ("div", "mod") and scalar(left.shape).low >= 0:

@@ -1,7 +1,7 @@
 """Where everything lies in a module's memory."""
 
 import struct
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import comb, perm
 
@@ -17,6 +17,8 @@ OPTION_ROOM = 1 << 20
 """A little over the most options that a choice may have."""
 SMALL_SPREAD = 1 << 14
 """Numbers that span no more than this are counted in a table, not compared one by one."""
+WATCH_SIZE = 32
+"""The numbers that `watch_loop` keeps before its snapshot."""
 _MEGABYTE = 1 << 20
 _LARGEST_STORE = 96 * _MEGABYTE
 FORMATS = {1: "b", 2: "h", 4: "i", 8: "q"}
@@ -93,7 +95,10 @@ class Layout:
         self.events = 2 * len(machine.sites) + machine.players + max(machine.marks, default=0) + 1
         self.at = {"state": STATE, "position_size": position_size, "state_size": state_size}
         self._reserve(
-            snapshot=state_size + 8, saved=state_size, firsts=8 * self.events, claims=len(machine.claims)
+            watch=WATCH_SIZE + state_size,
+            saved=state_size,
+            firsts=8 * self.events,
+            claims=len(machine.claims),
         )
         self._reserve(marks=8 * self.events, headings=4_096, widths=8 * WIDEST + 8, counts=4 * SMALL_SPREAD)
         self._reserve(
@@ -151,6 +156,19 @@ class Layout:
             self._pooled[content] = self.pool_start + len(self.pool)
             self.pool += content.ljust(_aligned(len(content)), b"\0")
         return self._pooled[content]
+
+    def spans_of(self, tables: Iterable[Table]) -> list[tuple[int, int]]:
+        """The start and size of each run of bytes that the tables fill."""
+        spans: list[tuple[int, int]] = []
+        for start, size in sorted((self.fields[t].address, self.fields[t].width * t.size) for t in tables):
+            is_joined = spans and sum(spans[-1]) == start
+            spans.append((spans[-1][0], spans.pop()[1] + size) if is_joined else (start, size))
+        return spans
+
+    def scratch(self, size: int) -> int:
+        """Zeroed bytes for one place in the code. Nothing is recursive, so no two uses overlap."""
+        self.pool += bytes(_aligned(size))
+        return self.pool_start + len(self.pool) - _aligned(size)
 
     def numbers(self, slots: Sequence[Value]) -> bytearray:
         """A state's bytes, with every list left empty."""

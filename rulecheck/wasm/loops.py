@@ -6,12 +6,12 @@ from functools import lru_cache
 from typing import Protocol
 
 from rulecheck.machine import build
-from rulecheck.machine.expr import Expr, Loop, Select, Subsets, fixed_items, only_item
+from rulecheck.machine.expr import Expr, Loop, Reach, Select, Subsets, fixed_items, only_item
 from rulecheck.machine.limits import MOST_LAPS, is_metered, place_of
 from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Zone
 from rulecheck.wasm import text as w
-from rulecheck.wasm.layout import FAULTED, Layout, depth_of
+from rulecheck.wasm.layout import Layout, depth_of
 
 MOST_METERED = 4 * MOST_LAPS
 """Whatever the Python engine follows must end here, where a step and the claims after it share one count."""
@@ -21,11 +21,7 @@ _SHORT_BODY = 12
 _FEW_ITEMS = 5
 _CHEAP = 24
 """Below this weight, working out both sides costs less than a wrongly guessed branch."""
-_LOOPING = ("any", "sum", "gather", "subsets", "bag", "minus", "same", "has", "most_groups")
-
-
-def fail(site: int) -> str:
-    return f"{w.set_register('fault', site)} (return {w.const(FAULTED)})"
+_LOOPING = ("any", "sum", "gather", "subsets", "bag", "minus", "same", "has", "most_groups", "run")
 
 
 def spend(laps: str, place: int) -> str:
@@ -79,6 +75,8 @@ class Writer(Protocol):
 
     def allocating(self, name: str, *operands: str | int) -> str: ...
 
+    def fail(self, site: int) -> str: ...
+
     def test(self, expr: Expr) -> str: ...
 
     def value(self, expr: Expr) -> str: ...
@@ -118,6 +116,31 @@ class Loops:
         counts, size = self._f.layout.fields[zone.counts], build.make("size", build.bag(zone))
         shape = (counts.address, counts.width, zone.rows, len(zone.kinds), zone.kinds.start)
         return self._f.allocating("all_bags", *shape, self._f.value(size))
+
+    def reached(self, expr: Reach) -> str:
+        f, (variable, starts, body) = self._f, expr.args
+        size = (collection(expr.shape).most + 63) // 64 * 8
+        found, item, byte = f.layout.scratch(3 * size), f.local(), f.local()
+
+        def note(given: str) -> str:
+            bits = w.op(
+                "or", w.load(1, found + 2 * size, w.get(byte)), w.op("shl", 1, w.op("and", w.get(item), 7))
+            )
+            setting = w.put(item, given) + w.put(byte, w.op("shr_u", w.get(item), 3))
+            return setting + w.store(1, found + 2 * size, w.get(byte), bits)
+
+        code = "".join(w.store(8, found + offset, None, 0) for offset in range(0, 3 * size, 8))
+        code += self.each(starts, Visit(note))
+        wave = self._stored(
+            f.allocating("listed_bits", found + size, size),
+            collection(expr.shape),
+            Visit(
+                lambda origin: f.bind(variable, origin) + self.each(body, Visit(note)),
+                body.weight + _SHORT_BODY,
+            ),
+        )
+        code += w.repeat(f.label(), w.op("ne", w.call("next_wave", found, size), 0), wave)
+        return w.then_value(code, f.allocating("listed_bits", found, size))
 
     def folded(self, expr: Expr) -> str:
         """A number, or one item, from a whole collection."""
@@ -163,7 +186,7 @@ class Loops:
             loop = reading + self.each(items, self._picking(op, result, count))
             is_wrong = w.op("ne", w.get(count), 1) if op == "only" else w.op("eqz", w.get(count))
             if isinstance(expr, Select):
-                end = w.when(is_wrong, fail(expr.site))
+                end = w.when(is_wrong, f.fail(expr.site))
         return w.then_value(f"{start} (block {done} {loop}) {end}", w.get(count if op == "size" else result))
 
     def each(self, items: Expr, visit: Visit) -> str:

@@ -52,7 +52,9 @@ class _ModuleWriter:
         layout, machine, steps = self._layout, self._machine, self._steps
         self._describe_blocks()
         layout.at["heading_count"] = len(headings)
-        new_step = w.set_register("laps", 0) + w.set_register("watched", 0) if machine.spinning else ""
+        new_step = (
+            w.set_register("laps", 0) + w.store(8, layout.at["watch"], None, 0) if machine.spinning else ""
+        )
         unmetered = w.set_register("metered", 0) if machine.spans else ""
         new_step += unmetered
         self._by_pause("options", "", unmetered + w.set_register("top", layout.at["arena"]), steps.options)
@@ -102,12 +104,7 @@ class _ModuleWriter:
     def _reset(self, f: Function) -> str:
         layout, initial = self._layout, self._machine.initial
         size, image = layout.at["state_size"], layout.data(bytes(layout.numbers(initial)))
-        code = f"(memory.copy (i32.const {STATE}) (i32.const {image}) (i32.const {size}))"
-        if size <= 256:
-            code = "".join(
-                w.store(8, STATE + offset, None, w.load(8, image + offset)) for offset in range(0, size, 8)
-            )
-        code += w.set_register("top", layout.at["arena"])
+        code = w.copy(STATE, image, size) + w.set_register("top", layout.at["arena"])
         for table in self._machine.tables:
             for slot in table.slots if isinstance(table.shape, Many) else ():
                 if initial[slot]:

@@ -1,6 +1,5 @@
 """Writes a machine's blocks and pauses as WebAssembly functions."""
 
-from collections import Counter
 from enum import Enum
 from functools import partial
 from typing import assert_never
@@ -13,6 +12,7 @@ from rulecheck.machine.program import (
     Action,
     Assign,
     BagRef,
+    Block,
     Check,
     Copy,
     Fail,
@@ -23,20 +23,21 @@ from rulecheck.machine.program import (
     Mark,
     Observe,
     Pause,
+    Routine,
     Transfer,
     Turn,
 )
 from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Table
 from rulecheck.wasm import text as w
+from rulecheck.wasm.control import Go, Structure
 from rulecheck.wasm.expressions import Function
-from rulecheck.wasm.layout import DECLINE, FAULTED, OPTION_ROOM, STATE, TOO_LONG, Layout, depth_of
-from rulecheck.wasm.loops import Visit, fail, spend
+from rulecheck.wasm.layout import DECLINE, FAULTED, OPTION_ROOM, STATE, TOO_LONG, WATCH_SIZE, Layout, depth_of
+from rulecheck.wasm.loops import Visit, spend
 
 _LONGEST_STEP = 2 * MOST_LAPS
 """The Python engine tests its count only when it doubles, and any step that it follows must end here."""
 _UNWATCHED_LAPS = 256
-_DEEPEST_BRANCHES = 20
 
 
 class Records(Enum):
@@ -51,17 +52,23 @@ class Records(Enum):
 class Steps:
     def __init__(self, layout: Layout, records: Records) -> None:
         self._layout, self._machine, self._records = layout, layout.machine, records
-        self._entries = Counter(t for block in self._machine.blocks.values() for t in block.exit.targets)
         self._positioned = set(layout.in_positions)
-        self._blocks = [0]
+        self._structure = Structure(self._machine, "block")
         self.functions: list[str] = []
 
     def write_blocks(self) -> None:
-        for number in self._blocks:
+        for number in self._structure.functions:
             f = Function(self._layout)
-            self.functions.append(
-                f.finish(f"block_{number}", "", self._lap(number) + self._body(f, number, 0))
+            code = self._structure.tree(number, partial(self._block, f))
+            self.functions.append(f.finish(f"block_{number}", "", code))
+        for place, routine in enumerate(self._machine.routines):
+            f, name = Function(self._layout), f"routine_{place}"
+            laps, watch = (
+                f.local(),
+                self._layout.scratch(WATCH_SIZE + self._layout.at["state_size"] if routine.spinning else 0),
             )
+            code = Structure(routine, name).tree(0, partial(self._routine_block, f, routine, laps, watch))
+            self.functions.append(f.finish(name, "", code))
 
     def reading(self, expr: Expr) -> str:
         """A call that gives the expression's value, or `FAULTED` with the fault's site set."""
@@ -89,15 +96,15 @@ class Steps:
         if pause.decline:
             code += w.store(8, at["options"], w.scaled(w.get(count), 8), DECLINE)
             code += w.bump(count, f.value(pause.decline.condition))
-        return f"{code} {w.when(w.op('eqz', w.get(count)), fail(pause.site))} (return {w.get(count)})"
+        return f"{code} {w.when(w.op('eqz', w.get(count)), f.fail(pause.site))} (return {w.get(count)})"
 
     def resume(self, f: Function, pause: Pause) -> str:
         pick = w.get("$pick")
         code = (
-            w.when(w.op("eq", pick, DECLINE), self._go(f, pause.decline.target, 1)) if pause.decline else ""
+            w.when(w.op("eq", pick, DECLINE), self._enter(f, pause.decline.target)) if pause.decline else ""
         )
-        code += w.store(*f.slot(pause.store, build.ZERO), self._lasting(f, pause.store, pick))
-        return code + self._go(f, pause.target, 0)
+        code += w.store(*f.slot(pause.store, build.ZERO), f.lasting(pause.store, pick))
+        return code + self._enter(f, pause.target)
 
     def _lap(self, number: int) -> str:
         loop = self._machine.spinning.get(number)
@@ -110,42 +117,59 @@ class Steps:
             code += w.when(w.op("ne", w.register("samples"), 0), f"(drop {sample})")
         if loop.runaway is None:
             return code
-        has_repeated = w.call("watch_loop", number, len(self._machine.blocks[number].loops), loop.runaway)
+        has_repeated = w.call(
+            "watch_loop",
+            self._layout.at["watch"],
+            number,
+            len(self._machine.blocks[number].loops),
+            loop.runaway,
+        )
         watch = w.when(w.op("ne", has_repeated, 0), f"(return {w.const(FAULTED)})")
         return code + w.when(w.op("gt_u", w.register("laps"), _UNWATCHED_LAPS), watch)
 
-    def _go(self, f: Function, number: int, depth: int) -> str:
-        block = self._machine.blocks[number]
-        is_single = self._entries[number] == 1 and depth < _DEEPEST_BRANCHES
-        if number not in self._machine.spinning and (is_single or flow.is_position(block)):
-            return self._body(f, number, depth)
-        if number not in self._blocks:
-            self._blocks.append(number)
-        return f"(return_call $block_{number})"
+    def _enter(self, f: Function, number: int) -> str:
+        return self._structure.entered(number, partial(self._block, f))
 
-    def _body(self, f: Function, number: int, depth: int) -> str:
+    def _block(self, f: Function, number: int, go: Go) -> str:
         block = self._machine.blocks[number]
+        if not flow.is_position(block):
+            return self._lap(number) + self._body(f, block, go)
+        blanks = (
+            self._fill(f, table, w.const(0 if isinstance(table.shape, Many) else table.shape.least))
+            for table in block.stale
+            if table in self._positioned
+        )
+        return f"{''.join(blanks)} {w.store(4, STATE, None, number)} (return {w.const(number)})"
+
+    def _routine_block(
+        self, f: Function, routine: Routine, laps: str, watch: int, number: int, go: Go
+    ) -> str:
+        block, code = routine.blocks[number], ""
+        if loop := routine.spinning.get(number):
+            code = w.bump(laps, 1) + w.when(w.op("gt_u", w.get(laps), _LONGEST_STEP), "(unreachable)")
+        if loop and loop.runaway is not None:
+            has_repeated = w.call("watch_loop", watch, number, len(block.loops), loop.runaway)
+            code += w.when(
+                w.op("gt_u", w.get(laps), _UNWATCHED_LAPS), w.when(w.op("ne", has_repeated, 0), f.escape())
+            )
+        return (
+            (w.store(8, watch, None, 0) if number == 0 and routine.spinning else "")
+            + code
+            + self._body(f, block, go)
+        )
+
+    def _body(self, f: Function, block: Block, go: Go) -> str:
         code = "\n".join(f.tidily(partial(self._action, f, action)) for action in block.actions)
         match exit := block.exit:
             case Jump():
-                return code + self._go(f, exit.target, depth)
+                return code + go(exit.target)
             case Fork():
-                then = w.when(f.test(exit.condition), self._go(f, exit.then, depth + 1))
-                return code + then + self._go(f, exit.otherwise, depth)
+                return f"{code} {f.test(exit.condition)} if {go(exit.then)} end {go(exit.otherwise)}"
             case Fail():
-                return code + fail(exit.site)
+                return code + f.fail(exit.site)
             case Pause() | Finish():
-                for table in block.stale:
-                    blank = 0 if isinstance(table.shape, Many) else table.shape.least
-                    code += self._fill(f, table, w.const(blank)) if table in self._positioned else ""
-                return f"{code} {w.store(4, STATE, None, number)} (return {w.const(number)})"
+                return f"{code} (return {w.const(0)})"
         assert_never(exit)
-
-    def _lasting(self, f: Function, table: Table, value: str) -> str:
-        depth = depth_of(table.shape) - 1
-        return (
-            value if depth < 0 else f.allocating("kept", value, depth) if depth else w.call("kept", value, 0)
-        )
 
     def _fill(self, f: Function, table: Table, value: str) -> str:
         field, held, offset = self._layout.fields[table], f.local(), f.local()
@@ -161,13 +185,12 @@ class Steps:
         match action:
             case Assign():
                 if action.index is None:
-                    return self._fill(f, action.table, self._lasting(f, action.table, f.value(action.value)))
+                    return self._fill(f, action.table, f.lasting(action.table, f.value(action.value)))
                 slot = f.slot(action.table, action.index)
-                return w.store(*slot, self._lasting(f, action.table, f.value(action.value)))
+                return w.store(*slot, f.lasting(action.table, f.value(action.value)))
             case Copy() if self._records is Records.FIRSTS:
-                ends = (fields[action.table].address, fields[action.original].address)
-                size = fields[action.table].width * action.table.size
-                return "(memory.copy (i32.const {}) (i32.const {}) (i32.const {}))".format(*ends, size)
+                copy, original = fields[action.table], fields[action.original]
+                return w.copy(copy.address, original.address, copy.width * action.table.size)
             case Transfer():
                 return self._transfer(f, action)
             case Check() if self._records is Records.FIRSTS:
@@ -212,7 +235,7 @@ class Steps:
             first = counts.address - counts.width * zone.kinds.start
             code += w.put(trouble, w.call("take", f.value(pieces), first, *shape))
             for number, site in ((1, move.missing), (2, move.unclear)):
-                code += w.when(w.op("eq", w.get(trouble), number), fail(site)) if site is not None else ""
+                code += w.when(w.op("eq", w.get(trouble), number), f.fail(site)) if site is not None else ""
         elif move.origin:
             code += self._shift(f, move.origin, pieces, -1, move.missing)
         return code + (self._shift(f, move.target, pieces, 1, move.full) if move.target else "")
@@ -225,7 +248,7 @@ class Steps:
         )
         code = f.bind(row, f.value(place.row))
         if sign > 0 and site is not None:
-            code += w.when(w.op("gt_s", f.value(size), zone.capacity), fail(site))
+            code += w.when(w.op("gt_s", f.value(size), zone.capacity), f.fail(site))
 
         def shift(item: str) -> str:
             binding, offset = f.bind(piece, item), f.local()
@@ -235,7 +258,7 @@ class Steps:
             )
             count = w.load(field.width, field.address, w.get(offset))
             if sign < 0 and site is not None:
-                binding += w.when(w.op("eqz", count), fail(site))
+                binding += w.when(w.op("eqz", count), f.fail(site))
             return binding + w.store(field.width, field.address, w.get(offset), w.op("add", count, sign))
 
         return code + f.loops.each(pieces, Visit(shift)) + w.store(*f.slot(zone.sizes, row), f.value(size))

@@ -51,6 +51,19 @@ def store(width: int, base: int, offset: str | None, value: str | int) -> str:
     return f"({_STORES[width]} {_address(base, offset)} {_all((value,))})"
 
 
+def copy(target: int, origin: int, size: int) -> str:
+    """A short copy is written out, since `memory.copy` calls the host."""
+    if size > 256:
+        return f"(memory.copy (i32.const {target}) (i32.const {origin}) (i32.const {size}))"
+    code, done = "", 0
+    for width in (16, 8, 4, 2, 1):
+        while size - done >= width:
+            whole = f"(v128.store (i32.const {target + done}) (v128.load (i32.const {origin + done})))"
+            code += whole if width == 16 else store(width, target + done, None, load(width, origin + done))
+            done += width
+    return code
+
+
 def register(name: str) -> str:
     return load(8, registers()[name])
 

@@ -6,7 +6,6 @@ from functools import cache
 
 from rulecheck.goals import Goal
 from rulecheck.machine import build, flow
-from rulecheck.machine.boards import Board
 from rulecheck.machine.build import TRUE, ZERO, const, load, make, negate
 from rulecheck.machine.expr import Expr, only_item
 from rulecheck.machine.program import (
@@ -183,7 +182,7 @@ def _about_board(table: Table, machine: Machine) -> Iterator[Expr]:
         and isinstance(table.shape, Scalar)
         and table.axes[0].type.name in machine.words.grids
     ):
-        rays = Board(*machine.words.grids[table.axes[0].type.name]).rays()
+        rays = machine.words.grids[table.axes[0].type.name].rays(4)
         cells, empty = make("range", ZERO, const(table.size - 1)), const(table.shape.least, table.shape)
         for way in range(4):
             cell = build.item_var(cells)

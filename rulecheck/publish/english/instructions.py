@@ -81,7 +81,7 @@ class Instructions(Facts):
 
     def pick(self, node: n.Choose) -> str:
         """The choice alone, without what limits it."""
-        return f"{self._chooses(node)} {one(self._picked(node.clause))}"
+        return f"{self._chooses(node)} {one(self._picked(node.clauses[0]))}"
 
     def _return(self, node: n.Return) -> str:
         rule = next((rule for rule in self.game.all(n.Rule) if node in rule.walk()), self.game.play)
@@ -132,7 +132,7 @@ class Instructions(Facts):
         return one(self.item(clause, joiner="from"))
 
     def _choice(self, node: n.Choose) -> str:
-        words = f"{self._chooses(node)} {self._selection(node.clause)}"
+        words = f"{self._chooses(node)} {self._selection(node.clauses[0])}"
         if not (decline := node.decline) or self.is_closed(decline):
             return words
         who, offer = self.thing(node.who), self.offer(decline)

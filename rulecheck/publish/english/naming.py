@@ -112,7 +112,9 @@ def _binders(game: Game, root: n.Node) -> Iterator[tuple[Symbol, n.Node]]:
             case n.Comprehension():
                 names = [clause.name for clause in node.clauses]
             case n.For() | n.Choose() | n.Roll():
-                names = [node.clause.name]
+                names = [
+                    clause.name for clause in (node.clauses if isinstance(node, n.Choose) else [node.clause])
+                ]
             case n.Parameter() | n.Let() | n.State() | n.Draw() if node is not root:
                 names = [node.name]
         yield from ((game.meanings[name], node) for name in names if name and name in game.meanings)

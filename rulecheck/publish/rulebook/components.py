@@ -180,9 +180,9 @@ class Box:
         name = node.name.word
 
         def size(parts: Components) -> str:
-            return f"{parts.board(name).columns} by {parts.board(name).rows}"
+            return f"{parts.grid(name).columns} by {parts.grid(name).rows}"
 
-        entry, grid = self._entries.of(node), self._parts.board(name)
+        entry, grid = self._entries.of(node), self._parts.grid(name)
         is_only = len(self._game.all(n.Grid)) == 1
         entry.title = "The board" if is_only else f"The {words_of(name)} board"
         picture = self._start.board(name, 0, is_cropped=False) if self._start else Markup()

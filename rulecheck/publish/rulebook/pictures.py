@@ -9,8 +9,8 @@ from markupsafe import Markup
 
 from rulecheck.lowering.components import Components
 from rulecheck.machine.expr import fixed_items
+from rulecheck.machine.grids import cell_name
 from rulecheck.machine.shapes import Value, none_of
-from rulecheck.machine.words import cell_name
 from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import Symbol
 from rulecheck.publish.text.looks import Look, look_of
@@ -90,7 +90,7 @@ def square_of(parts: Components, value: Value, type: Type) -> Square:
 
 def painted(parts: Components, state: Symbol, picture: n.Expr) -> Markup:
     """A `picture(...)`, which lies in the bottom left corner of its grid."""
-    rows, grid = parts.game.pictures[picture], parts.board(state.axes[0].name)
+    rows, grid = parts.game.pictures[picture], parts.grid(state.axes[0].name)
     squares = {
         (x, y): square_of(parts, none_of(state.type) if _is_none(word) else parts.value(word), state.type)
         for y, row in enumerate(reversed(rows))

@@ -88,7 +88,7 @@ class Scene:
         return picture
 
     def board(self, grid: str, moment: int, is_cropped: bool = True) -> Markup:
-        size = self.parts.board(grid)
+        size = self.parts.grid(grid)
         squares, key = self._squares(grid, moment)
         moments = [self._squares(grid, other)[0] for other in range(len(self._moments))]
         for point, earlier in moments[max(0, moment - 1)].items():
@@ -122,7 +122,7 @@ class Scene:
         ) or any(self._varies(slot) for table in self._tokens(grid) for slot in table.slots)
 
     def _squares(self, grid: str, moment: int) -> tuple[dict[tuple[int, int], Square], list[str]]:
-        slots, points, key = self._moments[moment], self.parts.board(grid).points, []
+        slots, points, key = self._moments[moment], self.parts.grid(grid).points, []
         squares = {point: Square() for point in points}
         for depth, table in enumerate(self._layers(grid)):
             values = dict(zip(points, slots[table.base : table.base + table.size], strict=True))

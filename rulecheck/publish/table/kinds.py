@@ -55,7 +55,7 @@ class Kinds:
         ]
         found = self.described[kind.name] = {"values": values}
         if isinstance(kind.node, n.Grid):
-            columns, rows = self._words.grids[kind.name]
+            columns, rows = self._words.grids[kind.name].columns, self._words.grids[kind.name].rows
             found |= {"form": "cell", "grid": kind.name, "columns": columns, "rows": rows}
         elif isinstance(kind.node, n.Pattern):
             self._describe(self._game.kinds[kind.node.grid.word])

@@ -104,7 +104,10 @@ class Questions:
 
     def _is_die(self, pause: Pause, node: n.Node | None) -> bool:
         return any(self._kinds.holds_dice(end.zone.sizes) for end in pause.route or ()) or (
-            isinstance(node, n.Roll | n.Choose) and self._kinds.names_a_die(node.clause.items)
+            isinstance(node, n.Roll | n.Choose)
+            and self._kinds.names_a_die(
+                (node.clauses[0] if isinstance(node, n.Choose) else node.clause).items
+            )
         )
 
     def _asked(self, pause: Pause) -> str:

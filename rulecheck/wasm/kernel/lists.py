@@ -332,18 +332,21 @@ def floor_divided(a: int, b: int) -> int:
     return a // b if a >= 0 else -((b - 1 - a) // b)
 
 
-def watch_loop(head: int, nesting: int, site: int) -> int:
-    """Brent's method, as in the Python engine. Gives whether the state has come round, and sets the fault."""
-    if g.watched == 0:
-        g.due, g.marked = 16, -1
-    if head == g.marked and same_bytes(at.state, at.snapshot, at.state_size):
-        g.fault = g.outermost & 0xFFFFFFFF
+def watch_loop(watch: int, head: int, nesting: int, site: int) -> int:
+    """As `runtime.LoopWatch`. Gives whether the state has come round, and sets the fault.
+
+    `watch` holds the laps, when a snapshot is due, its head, the outermost loop since, and the snapshot.
+    """
+    if i64[watch] == 0:
+        i64[watch + 8], i64[watch + 16] = 16, -1
+    if head == i64[watch + 16] and same_bytes(at.state, watch + 32, at.state_size):
+        g.fault = i64[watch + 24] & 0xFFFFFFFF
         return 1
-    g.watched += 1
-    if g.watched == g.due:
-        g.due, g.marked, g.outermost = 2 * g.due, head, 1 << 60
-        cpu.copy(at.snapshot, at.state, at.state_size)
-    g.outermost = min(g.outermost, nesting << 32 | site)
+    i64[watch] += 1
+    if i64[watch] == i64[watch + 8]:
+        i64[watch + 8], i64[watch + 16], i64[watch + 24] = 2 * i64[watch], head, 1 << 60
+        cpu.copy(watch + 32, at.state, at.state_size)
+    i64[watch + 24] = min(i64[watch + 24], nesting << 32 | site)
     return 0
 
 
