@@ -12,8 +12,6 @@ from generated.drafts import MAIN, draft
 from generated.games import generate, load, machine_of, rule_files
 from generated.statements import GAUGE
 
-from rulecheck.machine import flow
-from rulecheck.machine.expr import Op
 from rulecheck.machine.program import Action, Exit
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes

@@ -224,7 +224,7 @@ class Runner(Pieces):
         names[self.game.meanings[roll.clause.name]] = Local(face, audience)
 
     def _choose(self, choose, names):
-        who, clause, decline = self.reader.real(choose.who, names), choose.clause, choose.decline
+        who, clause, decline = self.reader.real(choose.who, names), choose.clauses[0], choose.decline
         self.is_paused = True
         options = tuple(item for item, _ in self.reader.matches(clause, names))
         audience = self.audiences.of_variable(clause, names)
