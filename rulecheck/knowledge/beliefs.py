@@ -17,7 +17,9 @@ from rulecheck.knowledge.repairs import Repairer, Sample
 from rulecheck.knowledge.worlds import Worlds
 from rulecheck.python.engine import Position
 
-SAMPLES = 6
+_DRAWS = 8
+_SAMPLES = 4
+"""Fewer than are drawn from a list, since each has to be carried through every step of play."""
 _LISTING_STEPS, _LISTING_STEPS_A_LOOK = 600, 8
 _REPAIR_STEPS, _REPAIR_STEPS_A_LOOK = 600, 12
 """The imagined steps that each kind of work may use: a stock, which each look tops up."""
@@ -47,16 +49,16 @@ class Belief:
         self._looks.append(look)
 
     def positions(self) -> list[Position]:
-        """`SAMPLES` of them, the likelier more often. Empty if it finds none that gives the last look."""
+        """A few of them, the likelier more often. Empty if it finds none that gives the last look."""
         for number in range(self._done, len(self._looks)):
             if self._listed is not None:
                 if not (listed := self._list(self._listed, number)):
-                    self._samples = self._drawn(self._listed)
+                    self._samples = self._drawn(self._listed, _SAMPLES)
                 self._listed = listed or None
             if self._listed is None and self._samples:
                 self._samples = self._carried(number) or self._rebuilt(number) or self._samples
         self._done = len(self._looks)
-        samples = self._samples if self._listed is None else self._drawn(self._listed)
+        samples = self._samples if self._listed is None else self._drawn(self._listed, _DRAWS)
         return [sample.world.position for sample in samples if sample.looks == self._done]
 
     def _list(self, listed: list[_Weighted], number: int) -> list[_Weighted]:
@@ -94,13 +96,13 @@ class Belief:
         total = _total(found.values())
         return [_Weighted(sample, weight / total) for sample, weight in found.values()]
 
-    def _drawn(self, listed: list[_Weighted]) -> list[Sample]:
+    def _drawn(self, listed: list[_Weighted], count: int) -> list[Sample]:
         """By systematic resampling, which strays less from the odds than separate draws do."""
         if not listed:
             return []
         listed = self._chance.sample(listed, len(listed))
         ends, offset = list(accumulate(weight for _, weight in listed)), self._chance.random()
-        marks = ((place + offset) / SAMPLES * ends[-1] for place in range(SAMPLES))
+        marks = ((place + offset) / count * ends[-1] for place in range(count))
         return [listed[bisect(ends, mark, hi=len(ends) - 1)].sample for mark in marks]
 
     def _carried(self, number: int) -> list[Sample]:
@@ -120,11 +122,11 @@ class Belief:
                 before, after = repairer.steps, None
                 if self._repair_steps > 0:
                     after = repairer.carried(sample, is_shaken=True) or repairer.rechosen(
-                        sample, self._repair_steps // SAMPLES
+                        sample, self._repair_steps // _SAMPLES
                     )
                     self._repair_steps -= max(1, repairer.steps - before)
                 (found if after else failed).append(after or sample)
-        while found and len(found) < SAMPLES:
+        while found and len(found) < _SAMPLES:
             fresh = repairer.carried(self._chance.choice(sound), is_shaken=True) if sound else None
             found.append(fresh or self._chance.choice(found))
         return found
@@ -134,7 +136,7 @@ class Belief:
         walk = _LONG_WALK if number == len(self._looks) - 1 else _SHORT_WALK
         found = (self._repairer.rebuilt(sample, number, walk) for sample in self._samples)
         samples = list(filter(None, found))
-        return (samples * SAMPLES)[:SAMPLES]
+        return (samples * _SAMPLES)[:_SAMPLES]
 
 
 def _total(listed: Iterable[_Weighted]) -> float:
