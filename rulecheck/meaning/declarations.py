@@ -133,10 +133,10 @@ class Checker:
                 )
                 raise error(Code.BAD_DECLARATION, name.span, message, "list each attribute once, with a type")
             attributes[name.word] = resolve(scope, attribute.type, may_be_many=True)
-        add_ends(self._game, node)
         for row in node.rows:
             with self._world.attempt():
                 self._row(scope.constant("a component"), node, row)
+        add_ends(self._game, node)
 
     def _row(self, scope: Scope, node: n.Members, row: n.Row) -> None:
         attributes = self._game.kinds[node.name.word].attributes
