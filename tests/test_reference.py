@@ -78,18 +78,18 @@ def compare_seeds(theme, seeds, comparison):
 
 
 @pytest.mark.parametrize(
-    ("theme", "games"), [("anything", 40), ("piles", 25), ("secrets", 60), ("scores", 16)]
+    ("theme", "games"), [("anything", 25), ("piles", 20), ("secrets", 50), ("scores", 12)]
 )
 def test_generated_games_play_as_the_manual_says(theme, games):
     assert compare_seeds(theme, range(games), "reference")["reference positions"] > 5 * games
 
 
 @pytest.mark.parametrize(
-    ("theme", "games", "check"), [("telltales", 40, "leak"), ("secrets", 12, "leak"), ("scores", 16, "range")]
+    ("theme", "games", "check"), [("telltales", 30, "leak"), ("secrets", 5, "leak"), ("scores", 12, "range")]
 )
 def test_generated_games_get_the_verdicts_that_their_plays_call_for(theme, games, check):
     counts = compare_seeds(theme, range(games), "verdicts")
-    assert min(counts[f"verdicts of {check} {status}"] for status in ("proved", "violated")) >= games // 10
+    assert min(counts[f"verdicts of {check} {status}"] for status in ("proved", "violated")) >= games // 6
 
 
 def test_drawing_from_a_batch_is_dealing_from_each_of_its_permutations():

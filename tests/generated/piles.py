@@ -10,7 +10,7 @@ class PileTable(Builder):
 
     def pieces(self):
         """The type of the pieces, and the capacity that a zone of them needs."""
-        if self.odds(0.25):
+        if self.odds(0.45):
             return self._die(), 12
         names = [f"C{n}" for n in range(self.chance.randint(2, 4))]
         self.world.lines.append("cards Card(value: -1..4):")
@@ -38,13 +38,20 @@ class PileDrafter(Drafter):
     def _play(self, scope):
         forms = [self._take_out, self._take_out, self._draw, self._move, self._supply]
         forms += [self._stack] * 4 * any(zone.is_ordered for zone in scope.zones)
-        lines = []
-        for _ in range(self.chance.randint(2, 5)):
+        lines = self._two_batches(scope) if self.odds(0.7) else []
+        for _ in range(self.chance.randint(0, 3) + 2 * (not lines)):
             lines += (self.chance.choice(forms)(scope, 0) or [[]])[0]
         for zone in scope.zones[:2]:
             draw = f"draw from {zone.name} to {self.entry(scope.zones[2], scope)}"
             lines += nested("repeat 3 times:", nested(f"if size({zone.name}) > 0:", [draw]))
         return [*lines, self.ending(scope)]
+
+    def _two_batches(self, scope):
+        if not all(zone.is_ordered for zone in scope.zones[:2]):
+            return []
+        origin, target = self.chance.sample(["deck", "pile"], 2)
+        word = self.chance.choice(["to", "under"])
+        return ["shuffle deck", "shuffle pile", f"move all from {origin} {word} {target}"]
 
     def _take_out(self, scope, depth):
         _, _, source, place, word = self._ends(scope)

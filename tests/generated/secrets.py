@@ -34,7 +34,10 @@ class SecretDrafter(Routes, Drafter):
 
     def _play(self, scope):
         lines = nested("for p in Player:", self._deal(scope, "p", 0)) if self.odds(0.6) else []
-        for _ in range(self.chance.randint(1, 3)):
+        # These come first, since a small sample of plays seldom has two that differ only in a late pick.
+        opening = self.chance.choice([self.routed_pick] * 2 + [self._rounds, self._branch_together])
+        lines += opening(scope, self.make("Player", scope, 0), 0)
+        for _ in range(self.chance.randint(0, 2)):
             lines += self._scene(scope, self.make("Player", scope, 0), 2)
         return [*lines, *self._guess(scope, self.make("Player", scope, 0), 0), self.ending(scope)]
 
@@ -85,8 +88,9 @@ class SecretDrafter(Routes, Drafter):
     def _rounds(self, scope, who, depth):
         """The second secret is often the same as the first, which has been revealed."""
         hide = self.chance.choice([self._plan, self._plan, self.routed_pick])(scope, who, 0)
-        shown = f"reveal {self.chance.choice(['plan', f'plan[{who}]', 'code'])}"
-        show = [shown] if "plan" in hide[-1] or "code" in hide[-1] else self._show(scope, who, 0)
+        place = hide[-1].split(" = ")[0]
+        shown = f"reveal {self.chance.choice([place, place.split('[')[0]])}"
+        show = [shown] if place.startswith(("plan", "code")) else self._show(scope, who, 0)
         return nested("repeat 2 times:", [*hide, *self._guess(scope, f"next({who})", 0), *show])
 
     def _together(self, scope, who, depth):
@@ -100,14 +104,19 @@ class SecretDrafter(Routes, Drafter):
         seats = self.chance.choice(["Player"] * 4 + [f"seats({who})", f"others({who})"])
         return nested(f"together for {name} in {seats}:", lines)
 
+    def _branch_together(self, scope, who, depth):
+        name = self.fresh("p")
+        inner = replace(scope, in_loop=True, laps=scope.laps * 2).naming(name, "Player")
+        return nested(f"together for {name} in Player:", self._secret_branch(inner, name, depth))
+
     def _secret_branch(self, scope, who, depth):
         """The two ways may look alike, differ only in a name or a line, or differ in who is asked what."""
         asker, name, word = self.chance.choice([who, who, f"next({who})"]), self.fresh("x"), self.fresh("x")
         forms = [f"{asker} secretly chooses {{}} in 0..1"] * 2 + [f"{asker} chooses {{}} in 0..1"]
         form = self.chance.choice([*forms, "roll {} in 0..1"])
         one, other = [form.format(name)], [form.format(self.chance.choice([name, word]))]
-        if self.odds(0.4):
-            other = self.chance.choice([["pass"], self._scene(scope, asker, depth)])
+        if self.odds(0.6):
+            other = self.chance.choice([["pass"], ["pass"], self._scene(scope, asker, depth)])
         if self.odds(0.4):
             one.append(f"{self.chance.choice(['code', f'plan[{who}]'])} = {name}")
         if self.odds(0.5):
