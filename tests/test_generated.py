@@ -12,6 +12,7 @@ from generated.drafts import MAIN, draft
 from generated.games import generate, load, machine_of, rule_files
 from generated.statements import GAUGE
 
+from rulecheck.machine.expr import Call, Expr, Operator
 from rulecheck.machine.program import Action, Exit
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes
