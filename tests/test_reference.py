@@ -30,8 +30,8 @@ FILES = [
     *TESTS.parent.glob("docs/tutorial/step[2-9].rules"),
 ]
 
-# These count to a thousand million before their first pause, which the reference would do one by one.
-TOO_LONG = {"count_from_state", "list_from_state"}
+# The reference is too slow for these. The first two count to a thousand million before they pause.
+TOO_LONG = {"count_from_state", "list_from_state", "chess", "go"}
 
 
 def compare_file(path, most_positions, **limits):
