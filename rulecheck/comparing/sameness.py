@@ -47,7 +47,7 @@ SET_ASIDE: dict[type, set[str]] = {
     Block: {"actions", "exit", "loops", "live", "stale"},
     Machine: {
         *("title", "claims", "settings", "consulted", "supplies", "spinning"),
-        *("words", "initial", "tables", "zones", "sites", "blocks", "spans", "routines"),
+        *("words", "initial", "tables", "zones", "sites", "blocks", "spans", "routines", "passes"),
     },
 }
 _SITES = {(Pause, "site"), (Fail, "site"), (Transfer, "missing"), (Transfer, "unclear"), (Transfer, "full")}

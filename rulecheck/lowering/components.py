@@ -65,7 +65,7 @@ class Components:
         self.open: dict[Table, str] = {}
         self.faces_in: dict[Table, Faces] = {}
         """For a table of a die's faces, or a zone's counts, if not all within its shape is a face."""
-        self.machine = Machine(game.title, settings, Vocabulary())
+        self.machine = Machine(game.title, settings, Vocabulary(), passes=frozenset(passes))
         self._translate = translate
         self.allowance = Allowance(game)
         self.earlier: dict[Table, Table] = {}
@@ -149,8 +149,6 @@ class Components:
         found = kind.members[: self.machine.players] if name == "Player" else kind.members
         if isinstance(kind.node, n.Grid | n.Links | n.Pattern):
             found = self.geometry.names(kind.node)
-        elif kind.is_map:
-            self.board(name)
         self.machine.words.members[name] = found
         return found
 

@@ -109,6 +109,8 @@ def _set_up(parts: Components, statements: Statements, exits: Exits) -> None:
     for name, kind in game.kinds.items():
         with _attempt(problems):
             parts.members(name)
+            if kind.is_map:
+                parts.board(name)
         if isinstance(kind.node, n.Members):
             for row in kind.node.rows:
                 for value, attribute in zip(row.values, kind.node.attributes, strict=True):

@@ -3,16 +3,22 @@
 from collections.abc import Callable, Iterable
 from heapq import heappop, heappush
 
+from rulecheck.machine import build
+from rulecheck.machine.expr import Call, Const, Load
 from rulecheck.machine.program import (
     Assign,
     Block,
     Cycle,
+    Exit,
     Finish,
     Flowgraph,
+    Fork,
+    Jump,
     Machine,
     Pause,
 )
-from rulecheck.machine.storage import Table
+from rulecheck.machine.shapes import Scalar, scalar
+from rulecheck.machine.storage import Table, Use
 
 
 def is_position(block: Block) -> bool:
@@ -110,3 +116,19 @@ def _find_stale(machine: Machine) -> None:
     for number, block in machine.blocks.items():
         if is_position(block):
             block.stale = tuple(sorted(filled[number] - block.live, key=lambda table: table.base))
+
+
+def counted_up(machine: Flowgraph, head: int, exit: Exit) -> Table | None:
+    """The counter, if this is `if counter < its highest: counter += 1, and go round`."""
+    match exit:
+        case Fork(condition=Call(op="lt", args=(Load(table=counter), Const(value=last)))):
+            again = machine.blocks[exit.then]
+        case _:
+            return None
+    if counter.use is not Use.COUNTER or counter.shape != Scalar(scalar(counter.shape).low, last):
+        return None
+    match again.actions, again.exit:
+        case [Assign(table=table, value=value)], Jump(target=target):
+            is_increment = table is counter and value is build.make("add", build.load(counter), build.ONE)
+            return counter if is_increment and target == head else None
+    return None

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property
 from typing import Literal
 
@@ -429,6 +430,8 @@ class Machine(Flowgraph):
     consulted: set[str] = field(default_factory=set)
     """The options and rulings that made a difference to this machine."""
     scores: list[Expr] = field(default_factory=list)
+    passes: frozenset[Enum] = frozenset()
+    """The optimisations that are switched on, some of which are left to a back end."""
     routines: list[Routine] = field(default_factory=list)
     """Each comes after those that it runs."""
     ending: Table = field(init=False)

@@ -22,6 +22,13 @@ class Pass(Enum):
     IDLE_COVERS = "drops the ends of reveals that are never made"
     THREAD_JUMPS = "joins blocks that always follow one another"
 
+    # These are for the fast engine alone, so the prover reads the rules as they were written.
+    INLINE_NAMES = "writes a light value out where its name is used"
+    NARROW = "drops a guard that the tests around it make needless"
+    TABULATE = "makes a table of a formula that has few inputs"
+    BIT_MASKS = "tests all the items of a set at once"
+    LAZY_PICKS = "tries options in random order instead of listing them"
+
 
 ALL_PASSES = frozenset(Pass)
 _ON_LOOPS: dict[Pass, Callable[[Loop], Expr]] = {

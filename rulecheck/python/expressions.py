@@ -75,6 +75,10 @@ class ExpressionWriter:
             self._names[variable] = self.fresh("v")
         return self._names[variable]
 
+    def arguments(self, expr: Expr) -> list[str]:
+        """What a function for it needs besides the slots."""
+        return sorted(map(self.name, expr.free))
+
     def routine(self, routine: Routine) -> str:
         """It takes the slots and its arguments, and gives the new slots."""
         return f"routine_{self._routines.index(routine)}"
@@ -224,7 +228,7 @@ class ExpressionWriter:
     def _call(self, expr: Expr) -> str:
         if expr not in self._calls:
             depth, self._depth = self._depth, 0
-            call = f"{self.fresh('value_')}({', '.join(['s', *sorted(map(self.name, expr.free))])})"
+            call = f"{self.fresh('value_')}({', '.join(['s', *self.arguments(expr)])})"
             if expr.op == "any":
                 body = [*self._into("any", expr, 0), "return False"]
             elif expr.op == "sum":

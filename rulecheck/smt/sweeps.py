@@ -5,8 +5,8 @@
 
 from dataclasses import dataclass
 
-from rulecheck.machine import build
-from rulecheck.machine.expr import Call, Const, Expr, Load
+from rulecheck.machine import build, flow
+from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Assign, Fork, Jump, Machine, Mark, Observe, Turn
 from rulecheck.machine.shapes import Scalar
 from rulecheck.machine.storage import Table, Use
@@ -37,7 +37,7 @@ def find_sweep(machine: Machine, head: int) -> Sweep | None:
     )
     if test and not (isinstance(body.exit, Jump) and blocks[body.exit.target] is latch and not latch.actions):
         return None
-    counter = _counted_up(machine, head, latch.exit)
+    counter = flow.counted_up(machine, head, latch.exit)
     changes = tuple(action for action in body.actions if isinstance(action, Assign))
     marks = tuple(action.number for action in body.actions if isinstance(action, Mark))
     if (
@@ -68,22 +68,6 @@ def _is_counter(expr: Expr, counter: Table) -> bool:
 def _fits(table: Table, counter: Table) -> bool:
     is_plain = table.use in (Use.STATE, Use.LOCAL) and isinstance(table.shape, Scalar)
     return is_plain and table.size > 1 and counter.shape == Scalar(0, table.size - 1)
-
-
-def _counted_up(machine: Machine, head: int, exit: object) -> Table | None:
-    """The counter, if this is `if counter < its highest: counter += 1, and go round`."""
-    match exit:
-        case Fork(condition=Call(op="lt", args=(Load(table=counter), Const(value=last)))):
-            again = machine.blocks[exit.then]
-        case _:
-            return None
-    if counter.use is not Use.COUNTER or counter.shape != Scalar(0, last):
-        return None
-    match again.actions, again.exit:
-        case [Assign(table=table, value=value)], Jump(target=target):
-            is_increment = table is counter and value is build.make("add", build.load(counter), build.ONE)
-            return counter if is_increment and target == head else None
-    return None
 
 
 def _starts_at_zero(machine: Machine, head: int, inside: set[int], counter: Table) -> bool:

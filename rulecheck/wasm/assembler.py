@@ -47,7 +47,7 @@ _INTRINSICS = {
     "ones": "(i64.popcnt {})",
     "give_up": "(unreachable)",
 }
-_INLINED = ("mixed", "block", "hashed", "add_scaled", "below", "room")
+_INLINED = ("mixed", "block", "hashed", "add_scaled", "below", "room", "set_bit")
 """Small functions on hot paths. Each has its one `return` at its end."""
 
 

@@ -26,8 +26,11 @@ from rulecheck.machine.expr import (
 from rulecheck.machine.shapes import Many, Scalar, collection, join, scalar
 from rulecheck.machine.storage import Table
 from rulecheck.wasm import text as w
+from rulecheck.wasm.bits import Bits, BitWriter
 from rulecheck.wasm.layout import FAULTED, SMALL_SPREAD, Layout, depth_of, width_for
-from rulecheck.wasm.loops import Loops, is_cheap, written_out
+from rulecheck.wasm.loops import Loops, is_cheap
+from rulecheck.wasm.sets import Sets, is_set
+from rulecheck.wasm.writer import Visit
 
 _COMPARISONS = {"eq": "eq", "lt": "lt_s", "le": "le_s"}
 
@@ -37,7 +40,9 @@ class Function:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self.loops = Loops(self)
+        self.bits, self.sets_named = BitWriter(self), dict[Expr, Bits]()
+        self.sets = Sets(self)
+        self.loops = Loops(self, self.sets)
         self.allocations = 0
         self._names: dict[Expr, str] = {}
         self._locals = self._labels = 0
@@ -57,8 +62,25 @@ class Function:
         return f"$l{self._labels}"
 
     def bind(self, variable: Expr, value: str) -> str:
+        self.sets_named.pop(variable, None)
         self._names[variable] = name = self.local()
         return w.put(name, value)
+
+    def let(self, variable: Expr, value: Expr) -> str:
+        if not (is_set(value) and self.sets.is_quick(value)) or value.op in ("const", "lookup"):
+            return self.bind(variable, self.value(value))
+        with self.bits.apart() as code:
+            self.sets_named[variable] = self.members(value)
+        return "".join(code)
+
+    def members(self, items: Expr) -> Bits:
+        return self.sets.members(items)
+
+    def each(self, items: Expr, visit: Visit) -> str:
+        return self.loops.each(items, visit)
+
+    def sibling(self) -> "Function":
+        return Function(self.layout)
 
     def escape(self) -> str:
         """Leaves with the fault that is set."""
@@ -67,12 +89,12 @@ class Function:
     def fail(self, site: int) -> str:
         return w.set_register("fault", site) + self.escape()
 
-    def attempt(self, write: Callable[[], str], otherwise: str) -> str:
+    def attempt(self, write: Callable[[], str], otherwise: Callable[[], str]) -> str:
         """Statements, and others to go on with if those fault."""
         done = self.label()
         self._handlers.append(self.label())
         code = write()
-        return f"(block {done} (block {self._handlers.pop()} {code} (br {done})) {otherwise})"
+        return f"(block {done} (block {self._handlers.pop()} {code} (br {done})) {otherwise()})"
 
     def allocating(self, name: str, *operands: str | int) -> str:
         self.allocations += 1
@@ -104,7 +126,7 @@ class Function:
                 return f"(i32.{op} {first} {second})"
             sides = (second, "(i32.const 0)") if op == "and" else ("(i32.const 1)", second)
             return "(if (result i32) {} (then {}) (else {}))".format(first, *sides)
-        if op == "any" and (cases := written_out(expr)) is not None:
+        if op == "any" and (cases := self.loops.cases(expr)) is not None:
             if all(map(is_cheap, cases)):
                 return (
                     "(block (result i32) (i32.const 0) "
@@ -116,7 +138,7 @@ class Function:
 
     def value(self, expr: Expr) -> str:
         op, args = expr.op, expr.args
-        if op in (*_COMPARISONS, "not", "and", "or") or (op == "any" and written_out(expr) is not None):
+        if op in (*_COMPARISONS, "not", "and", "or") or (op == "any" and self.loops.cases(expr) is not None):
             return w.number(self.test(expr))
         if isinstance(expr.shape, Many) or not any(isinstance(arg.shape, Many) for arg in args):
             return self._value(expr)
@@ -128,7 +150,7 @@ class Function:
             case Const():
                 return w.const(self.layout.constant(expr.value))
             case Var():
-                return w.get(self._names[expr])
+                return self.loops.listed(expr) if expr in self.sets_named else w.get(self._names[expr])
             case Load():
                 return w.load(*self.slot(expr.table, args[0]))
             case Lookup():
@@ -145,15 +167,15 @@ class Function:
             case Logic():
                 return w.number(self.test(expr))
             case Let():
-                return w.then_value(self.bind(args[0], self.value(args[1])), self.value(args[2]))
-            case Bag(args=()):
+                return w.then_value(self.let(args[0], args[1]), self.value(args[2]))
+            case Bag(args=()) if not (is_set(expr) and self.sets.is_quick(expr)):
                 return self.loops.all_bags(expr.zone)
             case Loop(op="gather") | Range() | Bag() | Subsets():
                 return self.loops.listed(expr)
             case Loop() | Select():
                 return self.loops.folded(expr)
             case Reach():
-                return self.loops.reached(expr)
+                return self.loops.listed(expr) if self.sets.is_quick(expr) else self.loops.reached(expr)
             case Run():
                 return self._ahead(expr)
             case Call():
@@ -177,12 +199,14 @@ class Function:
             return call + w.put(result, self.value(expr.args[-1]))
 
         is_safe = not (spans and expr.can_fault)
-        code += run() if is_safe else self.attempt(run, restore + self.escape())
+        code += run() if is_safe else self.attempt(run, lambda: restore + self.escape())
         return w.then_value(code + restore, w.get(result))
 
     def lasting(self, table: Table, value: str) -> str:
         """The value as the table holds it."""
         depth = depth_of(table.shape) - 1
+        if table in self.layout.buffers:
+            return w.call("copied_to", self.layout.buffers[table], value)
         return (
             value
             if depth < 0
@@ -204,6 +228,10 @@ class Function:
                 return self.loops.folded(expr)
             case "list" | "concat":
                 return self.loops.listed(expr)
+            case "first" if is_set(args[0]) and self.sets.is_quick(args[0]):
+                with self.bits.apart() as code:
+                    lowest = self.bits.lowest(self.members(args[0]), scalar(expr.shape).low)
+                return w.then_value("".join(code), lowest)
             case "first":
                 return w.load(8, 8, self.value(args[0]))
             case "rest":

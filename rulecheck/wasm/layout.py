@@ -1,7 +1,7 @@
 """Where everything lies in a module's memory."""
 
 import struct
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from math import comb, perm
 
@@ -9,6 +9,7 @@ from rulecheck.machine import flow
 from rulecheck.machine.program import LOST, WON, Machine, Turn
 from rulecheck.machine.shapes import Many, Shape, Value
 from rulecheck.machine.storage import Table
+from rulecheck.optimiser import optimised
 
 STATE = 1_024
 """Below it lie the empty list and the registers."""
@@ -20,6 +21,9 @@ SMALL_SPREAD = 1 << 14
 WATCH_SIZE = 32
 """The numbers that `watch_loop` keeps before its snapshot."""
 _MEGABYTE = 1 << 20
+_LONGEST_BUFFER = 4_096
+_SCRATCH = 4 * _MEGABYTE
+_NTH_BITS = b"".join(bytes(k for k in range(8) if byte >> k & 1).ljust(8, b"\0") for byte in range(256))
 _LARGEST_STORE = 96 * _MEGABYTE
 FORMATS = {1: "b", 2: "h", 4: "i", 8: "q"}
 
@@ -82,7 +86,7 @@ class Field:
 
 class Layout:
     def __init__(self, machine: Machine) -> None:
-        self.machine = machine
+        self.machine = machine = optimised(machine)
         needed = {
             table for block in machine.blocks.values() if flow.is_position(block) for table in block.live
         }
@@ -106,7 +110,7 @@ class Layout:
         )
         self._reserve(order_links=4 << 16, order_children=4 * machine.players << 16)
         self._reserve(options=8 * OPTION_ROOM + 8, weights=4 * OPTION_ROOM, pile=16 * _MEGABYTE)
-        self._reserve(arena=32 * _MEGABYTE, store=_store_size(machine))
+        self._reserve(arena=32 * _MEGABYTE, store=_store_size(machine), scratch=_SCRATCH)
         self.at |= {"faulted": FAULTED, "too_long": TOO_LONG, "choice": CHOICE, "weighted": WEIGHTED}
         self.at |= {
             "paused": PAUSED,
@@ -130,6 +134,14 @@ class Layout:
         self.pool_start = self._end
         self.pool = bytearray()
         self._pooled: dict[object, int] = {}
+        self._scratch_used = 0
+        self.functions: list[str] = []
+        """Those that expressions have called for."""
+        self.remembered: dict[Hashable, tuple[int, int]] = {}
+        """For each of those, by what it works out: its number, and the address of its answers."""
+        self.buffers: dict[Table, int] = {}
+        """Where each local list lies that need not be `kept`."""
+        self.at["nth_bits"] = self.data(_NTH_BITS)
 
     # An event is something whose first moment is recorded. A fault or broken claim has its site's number.
 
@@ -146,7 +158,9 @@ class Layout:
         """A number as it is, or the address of a list."""
         if not isinstance(value, tuple):
             return int(value)
-        return self.array([len(value), *map(self.constant, value)], 8) if value else 0
+        if value not in self._pooled:
+            self._pooled[value] = self.array([len(value), *map(self.constant, value)], 8) if value else 0
+        return self._pooled[value]
 
     def array(self, numbers: Sequence[int], width: int) -> int:
         return self.data(struct.pack(f"<{len(numbers)}{FORMATS[width]}", *numbers))
@@ -156,6 +170,44 @@ class Layout:
             self._pooled[content] = self.pool_start + len(self.pool)
             self.pool += content.ljust(_aligned(len(content)), b"\0")
         return self._pooled[content]
+
+    def give_buffers(self) -> None:
+        """A buffer is overwritten, so it will not do where states are saved, or compared to find a runaway."""
+        machine = self.machine
+        compared = set(self.in_positions).union(
+            *(
+                machine.blocks[head].live
+                for head, loop in machine.spinning.items()
+                if loop.runaway is not None
+            ),
+            *(
+                r.locals
+                for r in machine.routines
+                if any(loop.runaway is not None for loop in r.spinning.values())
+            ),
+        )
+        for table in machine.tables:
+            shape = table.shape
+            is_flat = isinstance(shape, Many) and depth_of(shape) == 1 and table.size == 1
+            if (
+                isinstance(shape, Many)
+                and is_flat
+                and shape.most <= _LONGEST_BUFFER
+                and table not in compared
+            ):
+                self.buffers[table] = self.scratch(8 + 8 * shape.most)
+
+    def hashed(self, lists: tuple[tuple[int, ...], ...]) -> tuple[int, int]:
+        """The address and size of a table for `is_among`. Its hash is `digest`."""
+        if (key := ("hashed", lists)) not in self._pooled:
+            table = [0] * (3 * len(lists) | 1)
+            for items in lists:
+                place = sum((x + 3) * (x + 1_009) * (x + 65_537) for x in items) % 2**64 % len(table)
+                while table[place]:
+                    place = (place + 1) % len(table)
+                table[place] = self.constant(items)
+            self._pooled[key] = self.array(table, 4)
+        return self._pooled[key], 3 * len(lists) | 1
 
     def spans_of(self, tables: Iterable[Table]) -> list[tuple[int, int]]:
         """The start and size of each run of bytes that the tables fill."""
@@ -167,8 +219,12 @@ class Layout:
 
     def scratch(self, size: int) -> int:
         """Zeroed bytes for one place in the code. Nothing is recursive, so no two uses overlap."""
-        self.pool += bytes(_aligned(size))
-        return self.pool_start + len(self.pool) - _aligned(size)
+        size = _aligned(size)
+        if self._scratch_used + size > _SCRATCH:
+            self.pool += bytes(size)
+            return self.pool_start + len(self.pool) - size
+        self._scratch_used += size
+        return self.at["scratch"] + self._scratch_used - size
 
     def numbers(self, slots: Sequence[Value]) -> bytearray:
         """A state's bytes, with every list left empty."""

@@ -1,17 +1,33 @@
 """Writes loops over collections, without listing the collection first where that makes no difference."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import lru_cache
-from typing import Protocol
+from itertools import takewhile
 
 from rulecheck.machine import build
-from rulecheck.machine.expr import Expr, Loop, Reach, Select, Subsets, fixed_items, only_item
+from rulecheck.machine.expr import (
+    Expr,
+    Loop,
+    Reach,
+    Select,
+    Subsets,
+    Var,
+    WeightLimit,
+    fixed_items,
+    only_item,
+)
 from rulecheck.machine.limits import MOST_LAPS, is_metered, place_of
-from rulecheck.machine.shapes import Many, collection
+from rulecheck.machine.shapes import Many, Scalar, collection, scalar
 from rulecheck.machine.storage import Zone
+from rulecheck.optimiser.formulas import conjunction, conjuncts, filter_of, replaced
+from rulecheck.wasm import placements
 from rulecheck.wasm import text as w
-from rulecheck.wasm.layout import Layout, depth_of
+from rulecheck.wasm.bits import known
+from rulecheck.wasm.layout import depth_of
+from rulecheck.wasm.predicates import domain
+from rulecheck.wasm.sets import Sets, is_set
+from rulecheck.wasm.writer import Visit, Writer
 
 MOST_METERED = 4 * MOST_LAPS
 """Whatever the Python engine follows must end here, where a step and the claims after it share one count."""
@@ -19,6 +35,7 @@ _MOST_CASES = 16
 _HEAVIEST_UNROLLED = 400
 _SHORT_BODY = 12
 _FEW_ITEMS = 5
+_FEW_CELLS = 8
 _CHEAP = 24
 """Below this weight, working out both sides costs less than a wrongly guessed branch."""
 _LOOPING = ("any", "sum", "gather", "subsets", "bag", "minus", "same", "has", "most_groups", "run")
@@ -39,7 +56,7 @@ def is_cheap(expr: Expr) -> bool:
 
 
 @lru_cache(maxsize=4_096)
-def written_out(loop: Expr) -> list[Expr] | None:
+def _written_out(loop: Expr) -> list[Expr] | None:
     """The body for each item, if the items are known and few, so that addresses become constants."""
     if not isinstance(loop, Loop) or (values := fixed_items(loop.args[1])) is None:
         return None
@@ -49,44 +66,20 @@ def written_out(loop: Expr) -> list[Expr] | None:
     return [build.rewrite(body, {variable: build.const(value, variable.shape)}) for value in values]
 
 
-@dataclass(frozen=True)
-class Visit:
-    """What to do with each item."""
-
-    write: Callable[[str], str]
-    weight: int = 1
-    is_plain: bool = True
-    """Whether it never faults and never stops early, so that it may run before later items are read."""
-    needs_order: bool = True
-    only_if: Callable[[str, str], str] | None = None
-    """A way to do it for an item and a test, without a branch."""
-
-
-class Writer(Protocol):
-    """What loops need of the function that they are in."""
-
-    layout: Layout
-
-    def local(self) -> str: ...
-
-    def label(self) -> str: ...
-
-    def bind(self, variable: Expr, value: str) -> str: ...
-
-    def allocating(self, name: str, *operands: str | int) -> str: ...
-
-    def fail(self, site: int) -> str: ...
-
-    def test(self, expr: Expr) -> str: ...
-
-    def value(self, expr: Expr) -> str: ...
-
-
 class Loops:
-    def __init__(self, function: Writer) -> None:
-        self._f, self._at = function, function.layout.at
+    def __init__(self, function: Writer, sets: Sets) -> None:
+        self._f, self._at, self._sets, self._bits = function, function.layout.at, sets, function.bits
         self._building: list[tuple[str, int]] = []
         """The lists under way on the pile: where each has got to, and the most that it may hold."""
+
+    def cases(self, loop: Expr) -> list[Expr] | None:
+        is_sifted = (
+            isinstance(loop, Loop)
+            and collection(loop.args[1].shape).most > _FEW_CELLS
+            and self._sets.is_worth_sifting(loop.args[1])
+            and filter_of(loop)[0].reads
+        )
+        return None if is_sifted else _written_out(loop)
 
     def listed(self, items: Expr) -> str:
         start = w.get(self._building[-1][0]) if self._building else w.const(self._at["pile"])
@@ -145,8 +138,10 @@ class Loops:
     def folded(self, expr: Expr) -> str:
         """A number, or one item, from a whole collection."""
         f, op, args = self._f, expr.op, expr.args
-        if op == "sum" and (cases := written_out(expr)) is not None:
+        if op == "sum" and (cases := self.cases(expr)) is not None:
             return f.value(build.balanced("add", cases, build.ZERO))
+        if found := self._from_bits(expr) or self._among(expr):
+            return found
         if op == "size" and args[0].op in ("load", "var", "lookup", "minus", "rest"):
             return w.load(8, 0, f.value(args[0]))
         result, count, done = f.local(), f.local(), f.label()
@@ -155,16 +150,16 @@ class Loops:
         if op in ("any", "sum"):
             is_brief = op == "any" and collection(args[1].shape).most <= _FEW_ITEMS and is_cheap(args[2])
 
-            def visit(item: str) -> str:
-                binding = f.bind(args[0], item)
+            def visit(body: Expr) -> str:
                 if is_brief:
-                    return binding + w.put(result, w.op("or", w.get(result), f.value(args[2])))
-                return binding + (
-                    w.when(f.test(args[2]), found) if op == "any" else w.bump(result, f.value(args[2]))
-                )
+                    return w.put(result, w.op("or", w.get(result), f.value(body)))
+                return w.when(f.test(body), found) if op == "any" else w.bump(result, f.value(body))
 
+            assert isinstance(expr, Loop)
             is_safe = not args[2].can_fault
-            loop = self.each(args[1], Visit(visit, args[2].weight, is_safe and op == "sum", not is_safe))
+            loop = self._through(
+                expr, visit, Visit(str, args[2].weight, is_safe and op == "sum", not is_safe)
+            )
         elif op == "has":
             items, wanted = self._settled(args[0]) if args[0].can_fault else (args[0], "")
             start += wanted + w.put(count, f.value(args[1]))
@@ -196,17 +191,19 @@ class Loops:
         may_fuse = visit.is_plain or not items.can_fault
         may_repeat = visit.weight <= _SHORT_BODY
         if may_fuse and op == "gather":
-            if may_repeat and (cases := written_out(items)) is not None:
+            assert isinstance(items, Loop)
+            if may_repeat and (cases := self.cases(items)) is not None:
                 return " ".join(self.each(case, visit) for case in cases)
-            inner = Visit(
-                lambda item: f.bind(args[0], item) + self.each(args[2], visit),
+            is_safe = not args[2].can_fault
+            manner = Visit(
+                str,
                 visit.weight + args[2].weight,
-                visit.is_plain and not args[2].can_fault,
-                visit.needs_order or args[2].can_fault,
+                visit.is_plain and is_safe,
+                visit.needs_order or not is_safe,
             )
-            return self.each(args[1], inner)
+            return self._through(items, lambda body: self.each(body, visit), manner)
         if may_fuse and op == "let":
-            return f.bind(args[0], f.value(args[1])) + self.each(args[2], visit)
+            return f.let(args[0], args[1]) + self.each(args[2], visit)
         if may_fuse and op == "if" and (may_repeat or args[2] is build.NO_ITEMS):
             single = _single(args[1])
             if visit.only_if and single and single.op in ("const", "var") and args[2] is build.NO_ITEMS:
@@ -218,13 +215,16 @@ class Loops:
             return self.each(args[0], visit) + self.each(args[1], visit)
         if may_fuse and op == "list" and (may_repeat or len(args) == 1):
             return " ".join(visit.write(f.value(arg)) for arg in args)
-        if is_metered(items):
-            write, place = visit.write, place_of(f.layout.machine, items)
-            visit = replace(visit, write=lambda item: spend(w.const(1), place) + write(item))
+        visit = self._metered(items, visit)
         if op == "range":
             return self._count(f.value(args[0]), f.value(args[1]), visit.write)
         if items.op == "subsets":
-            return self._subsets(items, visit)
+            return self._subsets(items, visit, w.const(-1))
+        is_any_order = collection(items.shape).copies <= 1 and not visit.needs_order
+        if (op in ("bag", "reach", "var") and self._sets.is_quick(items)) and (is_set(items) or is_any_order):
+            with self._bits.apart() as code:
+                members = self._sets.members(items)
+            return "".join(code) + self._bits.each(members, visit.write)
         if items.op == "bag" and (args or not visit.needs_order):
             if args:
                 return self._bag(items.zone, f.value(args[0]), visit)
@@ -232,6 +232,137 @@ class Loops:
                 w.const(0), w.const(items.zone.rows - 1), lambda r: self._bag(items.zone, r, visit)
             )
         return self._stored(f.value(items), collection(items.shape), visit)
+
+    def _through(self, loop: Loop, write: Callable[[Expr], str], manner: Visit) -> str:
+        """`write` gives the code for a body, once the variable is bound. It replaces that of `manner`."""
+        f, (variable, items, body) = self._f, loop.args
+        test, rest = filter_of(loop)
+
+        def visit(body: Expr) -> Visit:
+            return replace(manner, write=lambda item: f.bind(variable, item) + write(body))
+
+        if test is build.TRUE or not self._sets.are_used:
+            return self.each(items, visit(body))
+        if found := self._by_placement(loop, test, write):
+            return found
+        if isinstance(items, Subsets) and items.limit:
+            return self._subsets(
+                items, self._metered(items, visit(body)), self._totals(loop.variable, items.limit, test)
+            )
+        may_reorder = not manner.needs_order and (loop.op == "any" or collection(items.shape).copies <= 1)
+        if not (self._sets.is_worth_sifting(items) and (is_set(items) or may_reorder)):
+            return self.each(items, visit(body))
+        with self._bits.apart() as code:
+            sieve = self._sets.predicates.sieve(loop.variable, self._sets.members(items), test)
+        if (
+            sieve.rest is not build.TRUE
+            and sieve.unsure.is_const
+            and sieve.possible.is_const
+            and items.op == "range"
+            and sieve.unsure.bound == domain(items)
+        ):
+            return self.each(items, visit(body))
+        nothing = build.NO_ITEMS if loop.op == "gather" else build.ZERO
+        left = sieve.rest if loop.op == "any" else build.make("if", sieve.rest, rest, nothing)
+        return "".join(code) + self._bits.each(sieve.possible, visit(left).write)
+
+    def _by_placement(self, loop: Loop, test: Expr, write: Callable[[Expr], str]) -> str | None:
+        f, (variable, items, body) = self._f, loop.args
+        number, values = loop.variable, fixed_items(items)
+        if (
+            values is None
+            or len(values) <= _MOST_CASES
+            or (items.op != "range" and not isinstance(variable.shape, Many))
+        ):
+            return None
+        if items.op != "range":
+            number = build.var(Scalar(0, len(values) - 1))
+            test, body = (
+                build.rewrite(e, {loop.variable: build.lookup(values, number, variable.shape)})
+                for e in (test, body)
+            )
+        if scalar(number.shape).count != len(values) or not (found := placements.candidates(f, number, test)):
+            return None
+        (marking, marks, size), place = found, f.local()
+        is_more = w.op(
+            "lt_u", f"(local.tee {place} {w.call('next_bit', marks, size, w.get(place))})", 8 * size
+        )
+        lap = f.bind(number, w.get(place)) + write(body) + w.bump(place, 1)
+        return w.when(w.op("ne", marking, 0), w.put(place, 0) + w.repeat(f.label(), is_more, lap))
+
+    def _totals(self, subset: Var, limit: WeightLimit, test: Expr) -> str:
+        """The weights, as bits, that a subset must have for the test to be true or fault."""
+        total = build.var(Scalar(0, limit.most))
+        sums: dict[Expr, Expr] = {
+            e: total
+            for e in test.walk()
+            if e.op == "sum" and e.args[1] is subset and e.args[2] is build.lookup(limit.weights, e.args[0])
+        }
+        if limit.most >= 63 or not sums:
+            return w.const(-1)
+        with self._bits.apart() as code:
+            # What else it reads of the subset is not known yet.
+            known_parts = takewhile(lambda part: subset not in part.free, conjuncts(replaced(test, sums)))
+            sieve = self._sets.predicates.sieve(
+                total, known((2 << limit.most) - 1), conjunction(list(known_parts))
+            )
+        return w.then_value("".join(code), w.op("or", sieve.possible.word(0), 0))
+
+    def _from_bits(self, expr: Expr) -> str | None:
+        """A size, a count or a test, if no item has to be visited."""
+        f, bits, sets, args = self._f, self._bits, self._sets, expr.args
+        items = args[1] if isinstance(expr, Loop) else args[0]
+        if not (sets.is_worth_sifting(items) if isinstance(expr, Loop) else sets.is_quick(items)):
+            return None
+        is_plain, found = collection(items.shape).copies <= 1, None
+        with bits.apart() as code:
+            if expr.op == "size" and is_plain and items.op != "lookup":
+                found = bits.count(sets.members(items))
+            elif expr.op == "has" and isinstance(args[1].shape, Scalar) and items.op != "range":
+                found = bits.has(sets.members(items), f.value(args[1]))
+            elif isinstance(expr, Loop) and (
+                expr.op == "any" or (is_plain and filter_of(expr)[1] is build.ONE)
+            ):
+                found = self._counted(expr, is_set(items))
+        return found and w.then_value("".join(code), found)
+
+    def _counted(self, loop: Loop, is_in_order: bool) -> str | None:
+        f, bits, test = self._f, self._bits, filter_of(loop)[0]
+        if (test.can_fault and not is_in_order) or (
+            loop.args[1].op == "range" and placements.is_about_groups(loop.variable, test)
+        ):
+            return None
+        sieve = self._sets.predicates.sieve(loop.variable, self._sets.members(loop.args[1]), test)
+        if loop.op == "sum":
+            return bits.count(self._sets.settled(loop.variable, sieve))
+        if not sieve.unsure.bound:
+            return w.number(bits.is_filled(sieve.possible))
+        result, done = f.local(), f.label()
+        found = f"{w.put(result, 1)} (br {done})"
+        # A fault counts only if it comes before the first item that passes.
+        first = (
+            ""
+            if sieve.rest.can_fault
+            else w.when(bits.is_filled(bits.without(sieve.possible, sieve.unsure)), found)
+        )
+        left = sieve.possible if sieve.rest.can_fault else sieve.unsure
+        tests = bits.each(left, lambda item: f.bind(loop.variable, item) + w.when(f.test(sieve.rest), found))
+        bits.code.append(f"{w.put(result, 0)} (block {done} {first} {tests})")
+        return w.get(result)
+
+    def _among(self, expr: Expr) -> str | None:
+        """Whether a list is one of many fixed ones, by a hash that takes no account of order."""
+        lists = fixed_items(expr.args[0]) if expr.op == "has" and depth_of(expr.args[0].shape) == 2 else None
+        if not lists or len(lists) <= _MOST_CASES or not all(lists) or not self._sets.are_used:
+            return None
+        layout = self._f.layout
+        return w.call("is_among", self._f.value(expr.args[1]), *layout.hashed(tuple(lists)))
+
+    def _metered(self, items: Expr, visit: Visit) -> Visit:
+        if not is_metered(items):
+            return visit
+        place = place_of(self._f.layout.machine, items)
+        return replace(visit, write=lambda item: spend(w.const(1), place) + visit.write(item))
 
     def _room(self, region: str) -> int:
         return self._at[f"{region}_end"] - self._at[region]
@@ -278,13 +409,13 @@ class Loops:
         body = w.bump(place, 8) + visit.write(w.load(8, 0, w.get(place)))
         return start + w.repeat(self._f.label(), w.op("lt_u", w.get(place), w.get(end)), body)
 
-    def _subsets(self, items: Subsets, visit: Visit) -> str:
+    def _subsets(self, items: Subsets, visit: Visit, totals: str) -> str:
         f, (source, fewest, most) = self._f, items.args
         weights, limit = (f.layout.constant(items.limit.weights), items.limit.most) if items.limit else (0, 0)
         depth, walk = depth_of(collection(source.shape).item), f.local()
-        start = f.allocating(
-            "subsets", f.value(source), depth, f.value(fewest), f.value(most), weights, limit
-        )
+        pool = f.value(source)
+        pool = pool if collection(source.shape).ascending else f.allocating("unordered", pool, depth + 1)
+        start = f.allocating("subsets", pool, depth, f.value(fewest), f.value(most), weights, limit, totals)
         subset = w.load(8, 0, w.get(walk))
         body = visit.write(subset)
         return w.put(walk, start) + w.repeat(

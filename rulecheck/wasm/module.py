@@ -13,9 +13,10 @@ from rulecheck.wasm import text as w
 from rulecheck.wasm.assembler import assemble
 from rulecheck.wasm.expressions import Function
 from rulecheck.wasm.layout import CHANCE, CHOICE, FAULTED, STATE, WEIGHTED, Layout, depth_of
-from rulecheck.wasm.loops import Visit
 from rulecheck.wasm.packing import Packing
+from rulecheck.wasm.picks import Picks
 from rulecheck.wasm.steps import Records, Steps
+from rulecheck.wasm.writer import Visit
 
 PAGE = 1 << 16
 RULES = ("start", "options", "step", "mover", "score")
@@ -29,7 +30,7 @@ def module_text(
 ) -> str:
     """`kernel` names the functions to export. `goal_features` reads the numbers in one of the `headings`."""
     writer = _ModuleWriter(layout, records)
-    functions = writer.rules(headings)
+    functions = [*writer.rules(headings, "simulate" in kernel), *layout.functions]
     packing = Packing(layout)
     called = re.findall(r"\(call \$(\w+)", "".join(functions))
     support = assemble([*kernel, *called], layout.at)
@@ -48,7 +49,7 @@ class _ModuleWriter:
         self._steps = Steps(layout, records)
         self._block = w.load(4, STATE)
 
-    def rules(self, headings: Sequence[Sequence[Expr]]) -> list[str]:
+    def rules(self, headings: Sequence[Sequence[Expr]], is_simulated: bool) -> list[str]:
         layout, machine, steps = self._layout, self._machine, self._steps
         self._describe_blocks()
         layout.at["heading_count"] = len(headings)
@@ -57,7 +58,14 @@ class _ModuleWriter:
         )
         unmetered = w.set_register("metered", 0) if machine.spans else ""
         new_step += unmetered
-        self._by_pause("options", "", unmetered + w.set_register("top", layout.at["arena"]), steps.options)
+        afresh, picks = unmetered + w.set_register("top", layout.at["arena"]), Picks()
+        self._by_pause("options", "", afresh, picks.options)
+        if is_simulated:
+            self._by_pause(
+                "pick", "luck", afresh, picks.pick, f"(return_call $pick_from_list {w.get('$luck')})"
+            )
+            self._function("passes", "test pick", lambda f: self._passes(f, picks))
+            layout.at["is_counted"] = int(picks.is_counted)
         self._by_pause("step", "pick", new_step, steps.resume)
         self._function("start", "", lambda f: f"{self._reset(f)} {new_step} (return_call $block_0)")
         self._function("mover", "", self._mover)
@@ -73,19 +81,30 @@ class _ModuleWriter:
         self._steps.functions.append(f.finish(name, parameters, write(f)))
 
     def _by_pause(
-        self, name: str, parameter: str, start: str, write: Callable[[Function, Pause], str]
+        self,
+        name: str,
+        parameter: str,
+        start: str,
+        write: Callable[[Function, Pause], str | None],
+        otherwise: str = "",
     ) -> None:
         pauses, f, cases = self._machine.pauses, Function(self._layout), {}
         for number, pause in pauses.items():
-            if len(pauses) <= _INLINED_PAUSES:
-                cases[number] = write(f, pause)
-            else:
-                own = Function(self._layout)
-                self._steps.functions.append(own.finish(f"{name}_{number}", parameter, write(own, pause)))
-                cases[number] = (
-                    f"(return_call ${name}_{number} {w.get('$' + parameter) if parameter else ''})"
-                )
-        self._steps.functions.append(f.finish(name, parameter, start + w.switch(self._block, cases)))
+            own = f if len(pauses) <= _INLINED_PAUSES else Function(self._layout)
+            if (code := write(own, pause)) is not None and own is not f:
+                self._steps.functions.append(own.finish(f"{name}_{number}", parameter, code))
+                code = f"(return_call ${name}_{number} {w.get('$' + parameter) if parameter else ''})"
+            cases |= {} if code is None else {number: code}
+        self._steps.functions.append(
+            f.finish(name, parameter, start + w.switch(self._block, cases) + otherwise)
+        )
+
+    def _passes(self, f: Function, picks: Picks) -> str:
+        cases = {
+            number: f"{f.bind(pick, w.get('$pick'))} (return {f.value(test)})"
+            for number, (pick, test) in enumerate(picks.tests, 1)
+        }
+        return f"{w.switch(w.get('$test'), cases)} (return {w.const(1)})"
 
     def _describe_blocks(self) -> None:
         layout, machine = self._layout, self._machine

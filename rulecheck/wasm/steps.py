@@ -6,7 +6,7 @@ from typing import assert_never
 
 from rulecheck.machine import build, flow
 from rulecheck.machine.events import MOST_VALUES
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import Call, Expr, Load
 from rulecheck.machine.limits import MOST_LAPS, place_of
 from rulecheck.machine.program import (
     Action,
@@ -27,13 +27,15 @@ from rulecheck.machine.program import (
     Transfer,
     Turn,
 )
-from rulecheck.machine.shapes import Many, collection
+from rulecheck.machine.shapes import Many
 from rulecheck.machine.storage import Table
 from rulecheck.wasm import text as w
 from rulecheck.wasm.control import Go, Structure
 from rulecheck.wasm.expressions import Function
-from rulecheck.wasm.layout import DECLINE, FAULTED, OPTION_ROOM, STATE, TOO_LONG, WATCH_SIZE, Layout, depth_of
-from rulecheck.wasm.loops import Visit, spend
+from rulecheck.wasm.layout import DECLINE, FAULTED, STATE, TOO_LONG, WATCH_SIZE, Layout
+from rulecheck.wasm.loops import spend
+from rulecheck.wasm.scans import skipping
+from rulecheck.wasm.writer import Visit
 
 _LONGEST_STEP = 2 * MOST_LAPS
 """The Python engine tests its count only when it doubles, and any step that it follows must end here."""
@@ -53,6 +55,8 @@ class Steps:
     def __init__(self, layout: Layout, records: Records) -> None:
         self._layout, self._machine, self._records = layout, layout.machine, records
         self._positioned = set(layout.in_positions)
+        if records in (Records.NOTHING, Records.USES):
+            layout.give_buffers()
         self._structure = Structure(self._machine, "block")
         self.functions: list[str] = []
 
@@ -80,23 +84,6 @@ class Steps:
         return w.when(
             w.op("eqz", w.load(8, self._layout.at["firsts"] + 8 * event)), f"(drop {w.call('note', event)})"
         )
-
-    def options(self, f: Function, pause: Pause) -> str:
-        at, end, count = self._layout.at, f.local(), f.local()
-        is_filtered = pause.condition is not build.TRUE
-        items = build.kept(pause.variable, pause.items, pause.condition) if is_filtered else pause.items
-        code = f"(drop {f.value(pause.who)})" if pause.who and pause.who.can_fault else ""
-        limit = at["options_end"] if collection(items.shape).most >= OPTION_ROOM else None
-        code += w.put(end, at["options"]) + f.loops.fill(items, end, limit)
-        code += w.put(count, w.op("shr_u", w.op("sub", w.get(end), at["options"]), 3))
-        if pause.kind == "choice" and collection(pause.items.shape).copies > 1 and not pause.labels:
-            code += w.put(
-                count, w.call("distinct", at["options"], w.get(count), depth_of(pause.variable.shape))
-            )
-        if pause.decline:
-            code += w.store(8, at["options"], w.scaled(w.get(count), 8), DECLINE)
-            code += w.bump(count, f.value(pause.decline.condition))
-        return f"{code} {w.when(w.op('eqz', w.get(count)), f.fail(pause.site))} (return {w.get(count)})"
 
     def resume(self, f: Function, pause: Pause) -> str:
         pick = w.get("$pick")
@@ -133,7 +120,11 @@ class Steps:
     def _block(self, f: Function, number: int, go: Go) -> str:
         block = self._machine.blocks[number]
         if not flow.is_position(block):
-            return self._lap(number) + self._body(f, block, go)
+            skip = skipping(f, self._machine, number)
+            if skip and self._records is Records.FIRSTS:
+                # The prover wants samples from every lap.
+                skip = w.when(w.op("eqz", w.register("samples")), skip)
+            return self._lap(number) + skip + self._body(f, block, go)
         blanks = (
             self._fill(f, table, w.const(0 if isinstance(table.shape, Many) else table.shape.least))
             for table in block.stale
@@ -155,6 +146,7 @@ class Steps:
         return (
             (w.store(8, watch, None, 0) if number == 0 and routine.spinning else "")
             + code
+            + skipping(f, routine, number)
             + self._body(f, block, go)
         )
 
@@ -173,6 +165,16 @@ class Steps:
 
     def _fill(self, f: Function, table: Table, value: str) -> str:
         field, held, offset = self._layout.fields[table], f.local(), f.local()
+        if table.size * field.width > 256 and field.width == 1:
+            return (
+                f"(memory.fill (i32.const {field.address}) (i32.wrap_i64 {value}) (i32.const {table.size}))"
+            )
+        if table.size > 16 and field.width == 1:
+            starts = (min(start, table.size - 16) + field.address for start in range(0, table.size, 16))
+            vector = f"(i8x16.splat (i32.wrap_i64 {w.get(held)}))"
+            return w.put(held, value) + "".join(
+                f"(v128.store (i32.const {start}) {vector})" for start in starts
+            )
         if table.size <= 16:
             slots = (w.store(*f.slot(table, build.const(slot)), w.get(held)) for slot in range(table.size))
             return w.put(held, value) + "".join(slots)
@@ -183,6 +185,13 @@ class Steps:
     def _action(self, f: Function, action: Action) -> str:
         fields = self._layout.fields
         match action:
+            case Assign(value=Call(op="rest", args=(Load(table=table),))) if (
+                table is action.table and table in self._layout.buffers
+            ):
+                # The item that is dropped makes room for the new length.
+                slot, items = f.slot(table, build.ZERO), f.local()
+                shorter = w.store(8, 8, w.get(items), w.op("sub", w.load(8, 0, w.get(items)), 1))
+                return w.put(items, w.load(*slot)) + shorter + w.store(*slot, w.op("add", w.get(items), 8))
             case Assign():
                 if action.index is None:
                     return self._fill(f, action.table, f.lasting(action.table, f.value(action.value)))

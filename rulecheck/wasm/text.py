@@ -80,6 +80,11 @@ def number(test: str) -> str:
     return f"(i64.extend_i32_u {test})"
 
 
+def select(test: str, then: str | int, otherwise: str | int) -> str:
+    """Reads both."""
+    return f"(select {_all((then, otherwise))} {test})"
+
+
 def when(test: str, then: str, otherwise: str = "") -> str:
     return f"(if {test} (then {then})" + (f" (else {otherwise}))" if otherwise else ")")
 

@@ -26,6 +26,13 @@ def copied(items: int) -> int:
     return sealed(items + 8, items + 8 + 8 * i64[items])
 
 
+def copied_to(target: int, items: int) -> int:
+    """`items` may lie later in the same place."""
+    for offset in range(0, 8 + 8 * i64[items], 8):
+        i64[target + offset] = i64[items + offset]
+    return target
+
+
 def backwards(items: int) -> int:
     made = room(length := i64[items])
     for place in range(length):
@@ -84,6 +91,16 @@ def alike(a: int, b: int, depth: int) -> int:
     return order == 0
 
 
+def is_among(items: int, table: int, size: int) -> int:
+    """Whether a list of numbers is in a hash table of `size` lists. `Layout.hashed` makes it."""
+    place = digest(items, 1) % size
+    while entry := u32[table + 4 * place]:
+        if alike(items, entry, 1):
+            return 1
+        place = place + 1 if place + 1 < size else 0
+    return 0
+
+
 def minus(items: int, taken: int, depth: int) -> int:
     made, left, kept = room(i64[items]), copied(taken), 0
     for place in range(items + 8, items + 8 + 8 * i64[items], 8):
@@ -119,15 +136,32 @@ def minus_small(items: int, taken: int, low: int) -> int:
 
 def distinct(start: int, count: int, depth: int) -> int:
     """Keeps the first of each value among `count` items, and gives how many are left."""
-    end = start
+    bits = 65 - cpu.leading_zeros(count | 1)
+    table, end = room(1 << bits - 1) + 8, start
+    for place in range(table, table + (4 << bits), 8):
+        i64[place] = 0
     for place in range(start, start + 8 * count, 8):
-        match = end - 8
-        while match >= start and not alike(i64[place], i64[match], depth):
-            match -= 8
-        if match < start:
-            i64[end] = i64[place]
+        item = i64[place]
+        slot = (digest(item, depth) if depth else item) * 0x2545F4914F6CDD1D >> 64 - bits
+        while (
+            (seen := u32[table + 4 * slot])
+            and i64[seen] != item
+            and not (depth and alike(item, i64[seen], depth))
+        ):
+            slot = slot + 1 & (1 << bits) - 1
+        if not seen:
+            u32[table + 4 * slot], i64[end] = end, item
             end += 8
     return (end - start) >> 3
+
+
+def digest(items: int, depth: int) -> int:
+    """A hash that takes no account of order."""
+    code = 0
+    for place in range(items + 8, items + 8 + 8 * i64[items], 8):
+        item = digest(i64[place], depth - 1) if depth > 1 else i64[place]
+        code += (item + 3) * (item + 1_009) * (item + 65_537)
+    return code
 
 
 def mixed(code: int, value: int) -> int:
@@ -177,57 +211,6 @@ def same_bytes(a: int, b: int, size: int) -> int:
     while offset < size and i64[a + offset] == i64[b + offset]:
         offset += 8
     return offset >= size
-
-
-def subsets(items: int, depth: int, fewest: int, most: int, weights: int, limit: int) -> int:
-    """Starts a walk in the order of `runtime.subsets`.
-
-    Each `next_subset` puts one in the list at its start.
-    """
-    items, end = unordered(items, depth + 1), 0
-    pool = room(3 * i64[items])
-    # An entry of the pool is an item, its weight, and the offset of the next entry with a different item.
-    for place in range(items + 8, items + 8 + 8 * i64[items], 8):
-        if (weight := i64[weights + 8 * i64[place] + 8] if weights else 0) <= limit:
-            i64[pool + end], i64[pool + end + 8], i64[pool + end + 16] = i64[place], weight, end + 24
-            end += 24
-    for back in range(48, end + 24, 24):
-        entry = pool + end - back
-        if i64[entry] == i64[entry + 24] or (depth and not compare(i64[entry], i64[entry + 24], depth)):
-            i64[entry + 16] = i64[entry + 40]
-    walk, most = room(5), max(-1, min(most, end // 24))
-    i64[walk], i64[walk + 8], i64[walk + 16] = room(most + 1), room(most + 1), pool
-    i64[walk + 24], i64[walk + 32], i64[walk + 40] = most, end, limit
-    i64[i64[walk]], i64[i64[walk + 8]] = fewest, -1
-    return walk
-
-
-def next_subset(walk: int) -> int:
-    subset, places, pool, end = i64[walk], i64[walk + 8], i64[walk + 16], i64[walk + 32]
-    # `level` items are in place. It is -1 before the first subset.
-    size, level, spare, offset = i64[subset], i64[places], i64[walk + 40], 0
-    is_backing, level = level >= 0, max(level, 0)
-    while size <= i64[walk + 24]:
-        if is_backing and level:
-            entry, level = pool + i64[places + 8 * level], level - 1
-            spare, offset = spare + i64[entry + 8], i64[entry + 16]
-        elif is_backing:
-            size, offset, is_backing = size + 1, 0, False
-            continue
-        while level < size:
-            last = end - 24 * (size - level)
-            while offset <= last and i64[pool + offset + 8] > spare:
-                offset += 24
-            if offset > last:
-                break
-            level += 1
-            i64[places + 8 * level], i64[subset + 8 * level] = offset, i64[pool + offset]
-            spare, offset = spare - i64[pool + offset + 8], offset + 24
-        if level == size:
-            i64[subset], i64[places], i64[walk + 40] = size, level, spare
-            return 1
-        is_backing = True
-    return 0
 
 
 def most_groups(items: int, kinds: int, needs: int, weights: int, depth: int) -> int:

@@ -1,7 +1,8 @@
 """Whole plays by the even-handed bot, with their statistics."""
 
 from rulecheck.wasm.kernel.lists import block, forget_kept, mixed
-from rulecheck.wasm.kernel.memory import at, g, i64, rules, u8, u32
+from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules, u8, u32
+from rulecheck.wasm.kernel.picking import pick_from_list
 from rulecheck.wasm.kernel.turn_order import forget_orders, give_place
 
 
@@ -65,17 +66,21 @@ def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> i
         forget_kept(0)
         g.turns, g.order, g.unplaced = 0, 0, (1 << at.players) - 1
         luck, steps, status = seeded(seed, first), 0, rules.start()
+        # Where counting the options costs more than picking one, ever fewer choices are counted.
+        rarely = min(255, (1 << 63 - cpu.leading_zeros(first + 1)) - 1)
         while status >= 0:
-            count = rules.options()
+            luck = luck * 6364136223846793005 + 1442695040888963407
+            is_choice = u8[at.kinds + status] == at.choice
+            is_counted = is_choice and (at.is_counted or not (luck * 0x2545F4914F6CDD1D >> 40) & rarely)
+            count = pick_from_list(luck) if is_counted and not at.is_counted else rules.pick(luck)
             if count <= 0 or steps == most_steps:
                 status = count
                 break
-            if u8[at.kinds + status] == at.choice:
+            if is_counted:
                 i64[at.widths + 8 * min(count, at.widest)] += 1
-                if not at.has_turns and g.unplaced and g.unplaced >> (seat := rules.mover()) & 1:
-                    give_place(seat)
-            luck = luck * 6364136223846793005 + 1442695040888963407
-            status, steps = rules.step(i64[at.options + 8 * ((luck >> 32) * count >> 32)]), steps + 1
+            if not at.has_turns and is_choice and g.unplaced and g.unplaced >> (seat := rules.mover()) & 1:
+                give_place(seat)
+            status, steps = rules.step(g.pick), steps + 1
         code = outcome(status)
         tally(at.outcomes, code)
         tally(at.lengths, steps)

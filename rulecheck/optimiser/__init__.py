@@ -1,0 +1,107 @@
+"""Rewrites a machine's expressions for speed. Its tables, blocks and sites stay as they are."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from rulecheck.machine import build, flow
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import (
+    Action,
+    Assign,
+    Block,
+    Check,
+    Flowgraph,
+    Forecast,
+    Fork,
+    Machine,
+    Observe,
+    Pause,
+    Routine,
+    Transfer,
+)
+from rulecheck.optimiser.formulas import conjuncts
+from rulecheck.optimiser.narrowing import Facts, Narrowing
+from rulecheck.optimiser.tabulation import Tabulation
+from rulecheck.passes import Pass
+
+
+@lru_cache(maxsize=4)
+def optimised(machine: Machine) -> Machine:
+    return _Optimiser(machine).machine()
+
+
+class _Optimiser:
+    def __init__(self, machine: Machine) -> None:
+        self._old, self._routines, self._spans = machine, dict[Routine, Routine](), dict(machine.spans)
+        self._tables = Tabulation() if Pass.TABULATE in machine.passes else None
+        self._narrowing = Narrowing(machine.passes, self._routines, self._spans)
+
+    def machine(self) -> Machine:
+        old = self._old
+        for routine in old.routines:
+            self._routines[routine] = replace(routine, blocks=self._blocks(routine))
+        new = replace(
+            old,
+            blocks=self._blocks(old),
+            routines=list(self._routines.values()),
+            claims=[replace(claim, condition=self._expr(claim.condition, ())) for claim in old.claims],
+            scores=[self._expr(score, ()) for score in old.scores],
+            spans=self._spans,
+        )
+        new.ending, new.winners = old.ending, old.winners
+        return new
+
+    def _expr(self, expr: Expr, facts: Facts) -> Expr:
+        narrowed = self._narrowing.expr(expr, facts)
+        return self._tables.expr(narrowed) if self._tables else narrowed
+
+    def _blocks(self, graph: Flowgraph) -> dict[int, Block]:
+        """What a fork has tested is known in a block that only it leads to."""
+        sources: dict[int, list[Facts]] = {number: [] for number in graph.blocks}
+        heads, found = (
+            {loop.head for block in graph.blocks.values() for loop in block.loops},
+            dict(graph.blocks),
+        )
+        for number in flow.ranks(graph):
+            block, actions = graph.blocks[number], []
+            facts = sources[number][0] if len(sources[number]) == 1 and number not in heads else ()
+            for action in block.actions:
+                actions.append(self._part(action, facts))
+                facts = tuple(fact for fact in facts if fact.reads.isdisjoint(action.writes)) if facts else ()
+            exit = block.exit
+            onward: list[Facts] = [() if isinstance(exit, Pause) else facts] * len(exit.targets)
+            if isinstance(exit, Fork):
+                test = self._narrowing.expr(exit.condition, facts)
+                onward = [(*facts, *conjuncts(side)) for side in (test, build.negate(test))]
+                exit = replace(exit, condition=self._tables.expr(test) if self._tables else test)
+            elif isinstance(exit, Pause):
+                exit = self._pause(exit)
+            for target, known in zip(exit.targets, onward, strict=True):
+                sources[target].append(known)
+            found[number] = replace(block, actions=actions, exit=exit)
+        return found
+
+    def _part(self, action: Action, facts: Facts) -> Action:
+        match action:
+            case Assign():
+                index = action.index and self._expr(action.index, facts)
+                return replace(action, index=index, value=self._expr(action.value, facts))
+            case Transfer():
+                return replace(action, pieces=self._expr(action.pieces, facts))
+            case Check():
+                return replace(action, condition=self._expr(action.condition, facts))
+            case Observe() if self._routines:
+                values = tuple(self._expr(value, facts) for value in action.values)
+                return replace(action, audience=self._expr(action.audience, facts), values=values)
+            case Forecast():
+                self._spans[new := Forecast(self._expr(action.laps, facts))] = self._spans[action]
+                return new
+        return action
+
+    def _pause(self, pause: Pause) -> Pause:
+        """Its options become its items, so that they are one loop like any other."""
+        is_filtered = pause.condition is not build.TRUE
+        options = build.kept(pause.variable, pause.items, pause.condition) if is_filtered else pause.items
+        decline = pause.decline and replace(pause.decline, condition=self._expr(pause.decline.condition, ()))
+        who = pause.who and self._expr(pause.who, ())
+        return replace(pause, who=who, items=self._expr(options, ()), condition=build.TRUE, decline=decline)
