@@ -47,13 +47,14 @@ class _Writer(ExpressionWriter):
     def __init__(self, given: Sequence[Expr]) -> None:
         super().__init__()
         self._places = {each: place for place, each in enumerate(given)}
+        self._outer = {variable for each in given for variable in each.free}
         self.names: dict[str, Any] = {**vars(runtime), "METER": runtime.Meter(2**62, runtime.too_long)}
 
     def value(self, expr: Expr) -> str:
         return f"s[{self._places[expr]}]" if expr in self._places else super().value(expr)
 
     def arguments(self, expr: Expr) -> list[str]:
-        return sorted(self.name(variable) for variable in expr.free if variable not in self._places)
+        return sorted(self.name(variable) for variable in expr.free if variable not in self._outer)
 
     def constant(self, value: Value) -> str:
         if not isinstance(value, tuple):

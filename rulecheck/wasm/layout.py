@@ -172,7 +172,7 @@ class Layout:
         return self._pooled[content]
 
     def give_buffers(self) -> None:
-        """A buffer is overwritten, so it will not do where states are saved, or compared to find a runaway."""
+        """A buffer is overwritten, so it will not do where states are saved or compared."""
         machine = self.machine
         compared = set(self.in_positions).union(
             *(

@@ -88,7 +88,7 @@ class _ModuleWriter:
         write: Callable[[Function, Pause], str | None],
         otherwise: str = "",
     ) -> None:
-        pauses, f, cases = self._machine.pauses, Function(self._layout), {}
+        pauses, f, cases = self._machine.pauses, Function(self._layout), dict[int, str]()
         for number, pause in pauses.items():
             own = f if len(pauses) <= _INLINED_PAUSES else Function(self._layout)
             if (code := write(own, pause)) is not None and own is not f:

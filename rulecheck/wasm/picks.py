@@ -55,7 +55,7 @@ class Picks:
 
     def _lazily(self, f: Function, pause: Pause) -> str | None:
         """Nothing may be able to fault, since a fault at any option stops play."""
-        at, items, decline = f.layout.at, pause.items, pause.decline
+        items, decline = pause.items, pause.decline
         if Pass.LAZY_PICKS not in f.layout.machine.passes or pause.sites != [pause.site]:
             return None
         if (
