@@ -81,6 +81,8 @@ def test_who_can_tell_two_plays_apart(lines, one, other, players):
 
 PASSING = """
     define mine(p: Player) = [c for c in hand[p] where c != Queen]
+    define can_play(p: Player, c: Card) = c != Queen and c in hand[p]
+    define lacks(p: Player, c: Card) = c not in hand[p]
     rule ask(p: Player, among: Card[]) -> Card:
         p chooses c in among
         return c
@@ -97,6 +99,14 @@ PASSING = """
         ("let c = ask(P2, mine(P1))", ["P1", "P2"]),
         ("P1 chooses c in mine(P1) + table", ["P1"]),
         ("P1 chooses c in Card where c != Queen and c in hand[P1]", ["P1"]),
+        ("P1 chooses c in Card where can_play(P1, c)", ["P1"]),
+        ("P1 chooses c in Card where not lacks(P1, c)", ["P1"]),
+        ("P1 chooses c in Card where lacks(P2, c)", ["P1", "P2", "P3"]),
+        ("P1 chooses c in Card where c in hand[P1] or c in table", ["P1"]),
+        ("P1 chooses c in Card where any(x == c for x in hand[P1])", ["P1"]),
+        ("P1 chooses c in Card where count(x for x in hand[P1] where x == c) > 0", ["P1"]),
+        ("P1 chooses k in subsets(Card, 1..1) where all(x in hand[P1] for x in k)", ["P1"]),
+        ("P1 chooses c in [Ace, best_of(hand[P1])]", ["P1"]),
         ("let top = best_of(hand[P1]); P1 chooses c in [Ace, top]", ["P1"]),
         ("state kept: Card = Ace; kept = best_of(hand[P1]); P1 chooses c in [Ace, kept]", ["P1"]),
         (

@@ -30,6 +30,7 @@ _SAFETY = ("fault", "broken")
 _SHORT_PLAY = 30
 _SMALL_GAME = 60
 _FEW_SAMPLES = 40
+_LISTED_LEAK_WORK = 25
 FIRST_SEARCH = 4_000
 
 
@@ -87,11 +88,16 @@ class Investigation:
         if not has_compared_plays:
             with suppress(StepTooLong):
                 self._settle_leak()
+        elif LEAK in ledger.open:
+            with suppress(StepTooLong):
+                self._settle_leak(is_listed=True)
         yield
         if set(ledger.open) - {LEAK}:
-            with suppress(Outgrown):
+            with suppress(Outgrown, StepTooLong):
                 self._guided = GuidedSearch(self._engine, ledger, self._explorer)
                 self._guided.list_positions(meter.budget(100, 5, HEAVY_UNIT), self._budget(3_000, 30))
+                if set(ledger.open) == {LEAK}:
+                    self._settle_leak(is_listed=True)
             self._play(set(ledger.open), meter.budget(300, 10, HEAVY_UNIT))
             self._play(self._likely(), self._budget(1_500, 20))
             self._play(
@@ -154,13 +160,16 @@ class Investigation:
             with suppress(StepTooLong):
                 self._guided.play(budget, wanted - {TRAP, LEAK})
 
-    def _settle_leak(self) -> None:
+    def _settle_leak(self, is_listed: bool = False) -> None:
         engine, ledger = self._engine, self._ledger
         if Dependence(engine.machine).cannot_leak:
             ledger.ruled_out(LEAK, "static")
             return
-        found = LeakSearch(engine, self._meter.budget(20_000, 10)).exhaust()
-        found = found or LeakSearch(engine, self._meter.budget(30_000, 10)).sample() or False
+        # Where every position has been listed, comparing all the plays is likely to be within reach too.
+        effort = max(1, self._options.effort)
+        whole = effort * (_LISTED_LEAK_WORK if is_listed else 1)
+        found = LeakSearch(engine, self._meter.budget(20_000 * whole, 10 * whole)).exhaust()
+        found = found or LeakSearch(engine, self._meter.budget(30_000 * effort, 10 * effort)).sample() or False
         if isinstance(found, Sighting):
             ledger.saw(LEAK, found)
         elif found:

@@ -48,7 +48,7 @@ class Audiences:
         return self.of_entry(place.zone.counts, place.row) if place else NO_ITEMS
 
     def of_clause(self, t: Translator, clause: n.Clause, looped: Looped) -> Expr:
-        return self.both(self._of(t, source, looped) for source in provenance.sources(self._game, clause))
+        return self.both(self._of_source(t, source, looped) for source in provenance.sources(self._game, clause))
 
     def either(self, one: Expr, other: Expr) -> Expr:
         if self.everybody in (one, other) or NO_ITEMS in (one, other) or one is other:
@@ -101,9 +101,7 @@ class Audiences:
         symbol = self._game.named_by(node)
         if isinstance(node, n.Comprehension) and provenance.handed_on(self._game, node):
             for clause in node.clauses:
-                variable = self._game.meanings[clause.name]
-                looped |= {variable}
-                t = Translator(self._parts, t.context.known_to(variable, self.of_clause(t, clause, looped)))
+                t, looped = self._in_clause(t, clause, looped)
         match symbol.role if symbol else None:
             case Role.STATE | Role.ZONE:
                 return self._of_stored(t, node, looped)
@@ -112,11 +110,23 @@ class Audiences:
             case Role.RULE if node in self.results and (shadow := self._shadows.get(self.results[node])):
                 return load(shadow)
             case Role.DEFINE if symbol and self.is_followed(symbol):
-                return self._of_define(t, symbol, node.arguments if isinstance(node, n.Apply) else [], looped)
+                assert isinstance(symbol.node, n.Define)
+                t, looped = self._in_define(t, node, looped)
+                return self._of(t, symbol.node.value, looped)
         return self.both(self._of(t, part, looped) for part in provenance.handed_on(self._game, node))
 
-    def _of_define(self, t: Translator, define: Symbol, arguments: list[n.Expr], looped: Looped) -> Expr:
-        assert isinstance(define.node, n.Define)
+    def _of_source(self, t: Translator, source: provenance.Source, looped: Looped) -> Expr:
+        for step in source.path:
+            t, looped = self._in_clause(t, step, looped) if isinstance(step, n.Clause) else self._in_define(t, step, looped)
+        return self._of(t, source.value, looped)
+
+    def _in_clause(self, t: Translator, clause: n.Clause, looped: Looped) -> tuple[Translator, Looped]:
+        looped |= {variable := self._game.meanings[clause.name]}
+        return Translator(self._parts, t.context.known_to(variable, self.of_clause(t, clause, looped))), looped
+
+    def _in_define(self, t: Translator, use: n.Expr, looped: Looped) -> tuple[Translator, Looped]:
+        define, arguments = self._game.named_by(use), use.arguments if isinstance(use, n.Apply) else []
+        assert define
         inner = replace(t.context, names={}, audiences={})
         for parameter, argument in zip(define.parameters, arguments, strict=True):
             inner = inner.known_to(parameter, self._of(t, argument, looped))
@@ -124,7 +134,7 @@ class Audiences:
                 looped |= {parameter}
             else:
                 inner = inner.binding(parameter, t.argument(argument, parameter))
-        return self._of(Translator(self._parts, inner), define.node.value, looped)
+        return Translator(self._parts, inner), looped
 
     def _of_stored(self, t: Translator, node: n.Expr, looped: Looped) -> Expr:
         name = node.name if isinstance(node, n.Index) else node

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from rulecheck.meaning.game import Game, Role, Symbol
 from rulecheck.syntax import nodes as n
@@ -45,19 +46,45 @@ def _names_read(game: Game, call: n.Apply) -> list[n.Expr]:
     return list(found.values())
 
 
-def sources(game: Game, clause: n.Clause) -> list[n.Expr]:
-    """The collections that a clause's variable is known to come from."""
-    variable, found = game.meanings[clause.name], [clause.items]
-    tests = [clause.condition]
-    while tests:
-        match tests.pop():
-            case n.Binary(operator="and") as both:
-                tests += [both.right, both.left]
-            case n.Binary(operator="in", left=n.Name() as item) as test if (
-                game.meanings.get(item) is variable
-            ):
-                found.append(test.right)
-    return found
+class Source(NamedTuple):
+    value: n.Expr
+    path: tuple[n.Clause | n.Expr, ...] = ()
+    """The clauses and uses of a `define` on the way to it, from the outside in."""
+
+
+def sources(game: Game, clause: n.Clause) -> list[Source]:
+    """Where a clause's variable is known to come from."""
+    tests = _tests(game, clause.condition, frozenset([game.meanings[clause.name]]), True, ())
+    return [Source(clause.items), *tests]
+
+
+def _tests(
+    game: Game, test: n.Expr | None, subjects: frozenset[Symbol], holds: bool, path: tuple[n.Clause | n.Expr, ...]
+) -> Iterator[Source]:
+    def is_subject(value: n.Expr) -> bool:
+        return isinstance(value, n.Name) and game.meanings.get(value) in subjects
+
+    match test:
+        case n.Unary(operator="not"):
+            yield from _tests(game, test.operand, subjects, not holds, path)
+        case n.Binary(operator="and" | "or", left=one, right=other) | n.Conditional(then=one, otherwise=other):
+            for side in (one, other):
+                yield from _tests(game, side, subjects, holds, path)
+        case n.Binary(operator="in" | "==" | "!=") if holds == (test.operator != "!="):
+            yield from [Source(test.right, path)] * is_subject(test.left)
+            yield from [Source(test.left, path)] * (is_subject(test.right) and test.operator != "in")
+        case n.Binary(operator=">" | ">=", left=n.Comprehension(function=n.Name(word="count"))):
+            yield from _tests(game, test.left, subjects, holds, path)
+        case n.Comprehension(function=n.Name(word="any" | "all" | "count" as word)):
+            for clause in test.clauses:
+                path += (clause,)
+                subjects |= {game.meanings[clause.name]} if is_subject(clause.items) else set()
+                yield from _tests(game, None if word == "all" else clause.condition, subjects, holds, path)
+            yield from _tests(game, None if word == "count" else test.body, subjects, holds, path)
+        case n.Apply() if (define := game.named_by(test)) and isinstance(define.node, n.Define):
+            pairs = zip(define.parameters, test.arguments, strict=True)
+            if inner := frozenset(parameter for parameter, given in pairs if is_subject(given)):
+                yield from _tests(game, define.node.value, inner, holds, (*path, test))
 
 
 def followed(game: Game) -> set[Symbol]:
@@ -95,9 +122,9 @@ def _definitions(game: Game, owner: n.Declaration, node: n.Node) -> Iterable[tup
     """The names that this node gives a value to, each with the expressions that it takes it from."""
     match node:
         case n.Clause():
-            return [(game.meanings[node.name], sources(game, node))]
+            return [(game.meanings[node.name], [source.value for source in sources(game, node)])]
         case n.Choose():
-            every_source = [source for clause in node.clauses for source in sources(game, clause)]
+            every_source = [source.value for clause in node.clauses for source in sources(game, clause)]
             return [(game.meanings[clause.name], every_source) for clause in node.clauses]
         case n.Let() | n.Define():
             return [(game.meanings[node.name], [node.value])]

@@ -14,7 +14,9 @@ from rulecheck.meaning.sheet_totals import Columns, without_totals
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.workbooks import Covered, Record, Spoiled
 
-_DATE = re.compile(r"[0-9]{1,4}[-/. ]+(?:[0-9]{1,2}[-/.][0-9]{1,4}|[A-Za-z]{3})|[A-Za-z]{3}-[0-9]{1,2}")
+_DATE = re.compile(
+    r"[0-9]{1,4}[-/. ]+(?:[0-9]{1,2}[-/.][0-9]{1,4}|(?!pcs|pts)[A-Za-z]{3})|[A-Za-z]{3}-[0-9]{1,2}"
+)
 _NEGATIVE = re.compile(r"\([0-9]+\)|[0-9]+-")
 _DECIMAL = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]+)?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}

@@ -88,6 +88,8 @@ class _Evidence:
     too_small: int = 0
     """Misses that could not even be a sum that is out of date."""
     counts_the_deck: bool = False
+    outnumbers_all: bool = False
+    """Whether it has more copies than any card of the group."""
 
 
 def without_totals(
@@ -175,7 +177,8 @@ class _Sorter:
         if is_last:
             if adds_up and label is _Label.BARE and (found.telling or found.sums > 1):
                 return _Verdict.TOTAL
-            is_odd = adds_up or found.counts_the_deck or (found.telling > 0 and not found.too_small)
+            is_out_of_date = found.telling > 0 or (label is _Label.BARE and found.outnumbers_all)
+            is_odd = adds_up or found.counts_the_deck or (is_out_of_date and not found.too_small)
         else:
             ends_in_total = label is _Label.LOOSE and words_of(name)[-1] in _TOTALS
             is_odd = adds_up and found.telling >= (1 if is_first or ends_in_total else 2)
@@ -200,6 +203,7 @@ class _Sorter:
             elif index in comparable and (is_copies or not _is_average(number, tally, group)):
                 found.misses += 1
                 found.too_small += number < max(tally.largest, 2 if is_copies else 0)
+                found.outnumbers_all |= is_copies and group.cards > 1 and number > max(tally.largest, 1)
         return found
 
     def _label(self, record: list[str]) -> _Label:

@@ -117,7 +117,7 @@ def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
             _move(scope, statement)
         case n.Shuffle():
             infer(scope, statement.pile)
-            help = "remove this line, since every draw from it is random already"
+            help = "every draw from it is random already, so shuffle only a pile that it is moved to"
             _expect_ordered(statement.pile, zone_of(scope, statement.pile), help)
         case n.Check():
             expect(scope, statement.condition, BOOL)
