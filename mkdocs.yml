@@ -20,6 +20,6 @@ nav:
   - Python: python.md
   - Error codes: errors.md
   - Limits: limits.md
-  - The five games: games.md
+  - The games: games.md
   - Speed: speed.md
   - Architecture: architecture.md
