@@ -18,9 +18,14 @@ class Type:
     name: str = ""
     parts: tuple["Type", ...] = ()
     digits: tuple[Digit, ...] = ()
-    """A tuple is the pick of a choice in parts. It is one number, with a digit for each part."""
+    """A tuple is the pick of a choice in parts. It is one number, with a digit for each part.
 
-    def unpacked(self, number: int) -> list[int]:
+    With no digits, it is the parts themselves, as a player sees them.
+    """
+
+    def unpacked(self, number: int | tuple[int, ...]) -> list[int]:
+        if isinstance(number, tuple):
+            return list(number)
         values = []
         for digit in reversed(self.digits):
             number, place = divmod(number, digit.radix)
@@ -37,6 +42,11 @@ class Type:
         return self.inner if self.form == "optional" else self
 
     @property
+    def written(self) -> str:
+        """The name, as a designer writes it."""
+        return "Compass" if self == COMPASS else self.name
+
+    @property
     def is_settled(self) -> bool:
         return self.form != "unknown" and all(part.is_settled for part in self.parts)
 
@@ -45,6 +55,8 @@ class Type:
             return f"{self.inner} or none" if self.inner.is_settled else "none"
         if self.form == "many":
             return f"a collection of {self.inner.plural}" if self.inner.is_settled else "a collection"
+        if self == COMPASS:
+            return "a `Compass` point"
         article = "an" if self.name[:1] in "AEIOaeio" else "a"
         return {"number": "a number", "bool": "true or false", "named": f"{article} `{self.name}`"}.get(
             self.form, "a value"
@@ -55,7 +67,7 @@ class Type:
         if self.form == "optional":
             return f"{self.inner.plural} or none"
         words = {"number": "numbers", "bool": "true-or-false values", "many": "collections"}
-        return words.get(self.form, f"`{self.name}`")
+        return words.get(self.form, f"`{self.written}`")
 
 
 def named(name: str) -> Type:

@@ -20,6 +20,8 @@ BORROWED_NAMES = {
     **{word: f"did you mean `{word.lower()}`?" for word in ("True", "False", "None")},
     **dict.fromkeys(["null", "nil"], "write `none`"),
     "range": "write `1..3`, or `repeat 3 times:`",
+    **dict.fromkeys(["adjacent", "is_adjacent", "next_to"], "write `b in neighbours(a)`"),
+    **dict.fromkeys(["connected", "reachable", "flood", "flood_fill"], f"write `{USAGE['reach']}`"),
     "top": _TOP_CARD,
     "shuffle": "write `shuffle pile`, without brackets",
     "continue": "put the rest of the loop under an `if`",
@@ -31,7 +33,7 @@ BORROWED_NAMES = {
 def state_for(name: str, type: Type) -> str:
     """A declaration that would let the name be set to values of this type."""
     if type.plain.form == "named":
-        written = type.plain.name + "?" * (type.form == "optional")
+        written = type.plain.written + "?" * (type.form == "optional")
     else:
         written = "bool" if type == BOOL else "0..9"
     return f"`state {name}: {written} = ...`"
@@ -92,6 +94,12 @@ def on_attribute(game: Game, expr: n.Attribute, owner: Type, attributes: list[st
             return f"write `{word}({text})`"
         if isinstance(node, n.State | n.Zone) and len(node.axes) == 1:
             return f"write `{word}[{text}]`"
+    if (
+        (board := game.kinds.get(owner.name))
+        and board.is_board
+        and word in ("neighbours", "neighbors", "links")
+    ):
+        return f"write `{word.replace('bors', 'bours')}({text})`"
     if owner.form != "many":
         otherwise = f"it has {listing(f'`{name}`' for name in attributes)}" if attributes else "it has none"
         return suggest(word, attributes, otherwise)
@@ -99,6 +107,18 @@ def on_attribute(game: Game, expr: n.Attribute, owner: Type, attributes: list[st
     if word in BORROWED_NAMES and not (kind and word in kind.attributes):
         return BORROWED_NAMES[word].replace("(items)", f"({text})")
     return f"take its items one by one, as in `x.{word} for x in {text}`"
+
+
+def on_board(game: Game, expr: n.Expr, found: Type, wants_name: bool) -> str:
+    """For a function that needs a place, or the name of a grid."""
+    kind = game.kinds.get(found.inner.name if found.form == "many" else found.name)
+    if not kind or not kind.is_board:
+        return "only the values of a `grid` or a `map` are places"
+    if found.form == "many" and not wants_name:
+        return f"take the places one by one, as in `... for c in {expr.span.text}`"
+    if kind.is_map:
+        return "a map has no directions or sides; it has `neighbours`, `links` and `distance`"
+    return f"write `{kind.name}` here"
 
 
 def on_index(role: Role, takes_values: bool) -> str:

@@ -19,13 +19,29 @@ def check_map(scope: Scope, node: n.Members) -> None:
         return
     help = f"write `enum {node.linked_by.word}(one: {name}, other: {name})`, with a row for each link"
     if not isinstance(links.node, n.Members) or links.node.are_cards or links.node is node:
+        help = f"name an enum such as `enum Route(one: {name}, other: {name})`, with a row for each link"
         raise error(Code.WRONG_TYPE, node.linked_by.span, f"`{links.name}` is not an enum of links", help)
     if len(ends := end_attributes(links.node, name)) != 2:
         message = f"a link has two ends, but `{links.name}` has {counted(len(ends), f'`{name}` attribute')}"
+        if any(_may_be_none(attribute.type, name) for attribute in links.node.attributes):
+            help = f"an end is never `none`, so write `{name}` without the `?`"
         raise error(Code.BAD_DECLARATION, node.linked_by.span, message, help)
     if game.board_of(links.name) != name:
         message = f"`{links.name}` already links `{game.board_of(links.name)}`"
         raise error(Code.BAD_DECLARATION, node.linked_by.span, message, "give each map an enum of its own")
+
+
+def check_ends(game: Game, links: n.Members, row: n.Row) -> None:
+    """Said before the types are checked, whose advice would be to allow `none`."""
+    board = game.board_of(links.name.word)
+    for place in end_attributes(links, board) if board else []:
+        if isinstance(end := row.values[place], n.Literal) and end.value is None:
+            message = f"`{row.name.word}` leads nowhere: it has no `{links.attributes[place].name.word}`"
+            raise error(Code.BAD_CONSTANT, end.span, message, f"name a `{board}` at each end")
+
+
+def _may_be_none(type: n.TypeExpr, places: str) -> bool:
+    return isinstance(type, n.OptionalType) and type.inner.span.text == places
 
 
 def end_attributes(links: n.Members, places: str) -> list[int]:
@@ -66,5 +82,7 @@ def check_pattern(scope: Scope, node: n.Pattern) -> None:
 def _grid(scope: Scope, name: n.Name) -> Symbol:
     grid = scope.find(name)
     if not isinstance(grid.node, n.Grid) and grid.role is not Role.UNREADABLE:
-        raise error(Code.WRONG_TYPE, name.span, f"`{grid.name}` is not a grid", "name a `grid` here")
+        links = grid.node.linked_by if isinstance(grid.node, n.Members) else None
+        help = f"name a `grid` here{f'; the links of this map are `{links.word}`' if links else ''}"
+        raise error(Code.WRONG_TYPE, name.span, f"`{grid.name}` is not a grid", help)
     return grid

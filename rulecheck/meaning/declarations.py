@@ -1,7 +1,7 @@
 """Checks each top-level declaration."""
 
 from rulecheck.diagnostics import Code, Diagnostic, counted, error, listing, suggest
-from rulecheck.meaning.boards import add_ends, check_links, check_map, check_pattern
+from rulecheck.meaning.boards import add_ends, check_ends, check_links, check_map, check_pattern
 from rulecheck.meaning.expressions import expect, infer, mismatch
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
 from rulecheck.meaning.names import collect_names
@@ -150,8 +150,11 @@ class Checker:
                 f"`{row.name.word}` has {counted(len(row.values), 'value')}, but needs {len(attributes)}"
             )
             raise error(Code.WRONG_COUNT, row.span, message, f"give {listing(attributes)} after the `:`")
+        check_ends(self._game, node, row)
         for value, wanted in zip(row.values, attributes.values(), strict=True):
-            expect(scope, value, wanted)
+            # The values of a type whose sheet could not be read would all be reported as unknown.
+            if wanted.is_settled:
+                expect(scope, value, wanted)
 
     def _zone(self, scope: Scope, node: n.Zone) -> None:
         check_storage(scope, node, scope.owner)

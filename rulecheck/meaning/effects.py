@@ -35,11 +35,16 @@ def require_only_a_result(game: Game, call: n.Apply, rule: Symbol) -> None:
         help = f"run it on a line of its own, or ask what it would do with `after({call.span.text}, formula)`"
         raise error(Code.MISPLACED, call.span, f"the rule `{rule.name}` gives no result", help)
     for node in _statements(game, rule):
-        if deed := _PAUSES.get(type(node)) or _EFFECTS.get(type(node)) or _change(game, node):
+        if deed := _deed(game, node):
             cause = f"it {deed} ({_where(node, call)})"
             message = f"the rule `{rule.name}` cannot run inside an expression, since {cause}"
             help = f"run it on a line of its own, as in `let result = {call.span.text}`"
             raise error(Code.MISPLACED, call.span, message, help)
+
+
+def does_something(game: Game, rule: Symbol) -> bool:
+    """Whether running it does more than work out a result."""
+    return any(_deed(game, node) for node in _statements(game, rule))
 
 
 def refuse_looking_ahead(game: Game, before: n.Apply) -> None:
@@ -69,6 +74,10 @@ def _statements(game: Game, rule: Symbol) -> Iterator[n.Node]:
             callee = game.called_rule(node) if is_run and isinstance(node, n.Apply) else None
             if callee and callee.node and callee.node not in pending:
                 pending.append(callee.node)
+
+
+def _deed(game: Game, node: n.Node) -> str:
+    return _PAUSES.get(type(node)) or _EFFECTS.get(type(node)) or _change(game, node)
 
 
 def _change(game: Game, node: n.Node) -> str:

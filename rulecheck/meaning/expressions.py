@@ -39,10 +39,13 @@ def expect(scope: Scope, expr: n.Expr, wanted: Type) -> Type:
     return found
 
 
-def mismatch(scope: Scope, expr: n.Expr, found: Type, wanted: Type, in_words: str = "") -> RulesError:
+def mismatch(
+    scope: Scope, expr: n.Expr, found: Type, wanted: Type, in_words: str = "", help: str | None = None
+) -> RulesError:
     """`in_words` says what is wanted, where a type alone cannot."""
     what = in_words or wanted
-    help = wanted != UNKNOWN and advice.on_mismatch(scope.world.game, expr, found, wanted)
+    if not help and wanted != UNKNOWN:
+        help = advice.on_mismatch(scope.world.game, expr, found, wanted)
     message = f"this must be {what}, but `{expr.span.text}` is {found}"
     return error(Code.WRONG_TYPE, expr.span, message, help or f"give {what} here")
 
@@ -177,7 +180,8 @@ def _infer(scope: Scope, expr: n.Expr, hint: Type) -> Type:
 def _quoted_member(scope: Scope, text: n.Text, hint: Type) -> Type:
     member = scope.member(text, text.value, hint)
     if member is None:
-        help = suggest(text.value, scope.world.members, "quotes in an expression name a card or other value")
+        otherwise = scope.values_of(hint) or "quotes in an expression name a card or other value"
+        help = suggest(text.value, scope.world.members, otherwise)
         raise error(Code.UNKNOWN_NAME, text.span, f"no value is called `{text.value}`", help)
     scope.world.game.meanings[text] = member
     return member.type
@@ -353,6 +357,10 @@ def _after(scope: Scope, call: n.Expr, formula: n.Expr, hint: Type) -> Type:
             scope.world.game.formula_calls.add(call)
         elif not rule or rule.role is not Role.UNREADABLE:
             help = "start with the call of a rule, as in `after(place(p, cell), is_safe(p))`"
+            if isinstance(call, n.Name) and (own := scope.peek(call.word)) and own.role is Role.RULE:
+                help = f"write `{call.word}({', '.join(p.name for p in scope.find(call).parameters)})`"
+            elif rule and rule.role is Role.DEFINE:
+                help = f"`{rule.name}` is a define, which changes nothing; put the change in a `rule`"
             raise error(Code.WRONG_TYPE, call.span, f"`{call.span.text}` does not run a rule", help)
     return infer(scope, formula, hint)
 
@@ -385,16 +393,18 @@ class _Typing:
         found = infer(self._scope, self._given[place]).plain
         is_cell = found.form == "named" and isinstance(self._game.kinds[found.name].node, n.Grid)
         if found != UNKNOWN and not is_cell:
-            raise mismatch(self._scope, self._given[place], found, UNKNOWN, "a cell of a grid")
+            raise self._misfit(place, found, "a cell of a grid")
         return found
 
     def place(self, place: int) -> Type:
         found = infer(self._scope, self._given[place]).plain
         if found != UNKNOWN and not (found.form == "named" and self._game.kinds[found.name].is_board):
-            raise mismatch(
-                self._scope, self._given[place], found, UNKNOWN, "a cell of a grid or a place on a map"
-            )
+            raise self._misfit(place, found, "a cell of a grid or a place on a map")
         return found
+
+    def _misfit(self, place: int, found: Type, wanted: str, wants_name: bool = False) -> RulesError:
+        help = advice.on_board(self._game, self._given[place], found, wants_name)
+        return mismatch(self._scope, self._given[place], found, UNKNOWN, wanted, help)
 
     def is_map(self, places: Type) -> bool:
         return places != UNKNOWN and self._game.kinds[places.name].is_map
@@ -422,7 +432,7 @@ class _Typing:
         found = infer(self._scope, self._given[place]).plain
         symbol = self._game.meanings.get(self._given[place])
         if found != UNKNOWN and (symbol is None or not isinstance(symbol.node, n.Grid)):
-            raise mismatch(self._scope, self._given[place], found, UNKNOWN, "the name of a grid")
+            raise self._misfit(place, found, "the name of a grid", wants_name=True)
         return found.inner
 
 
@@ -462,8 +472,12 @@ def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:
 def _reached(scope: Scope, expr: n.Comprehension) -> Type:
     first = expr.clauses[0]
     item = scope.world.game.meanings[first.name].type
-    if item.form != "named" and (item != UNKNOWN or scope.world.game.types[first.items] != UNKNOWN):
-        starts = scope.world.game.types[first.items]
-        raise mismatch(scope, first.items, starts, UNKNOWN, "a collection of places or other named values")
-    expect(scope, expr.body, item)
+    if item.form != "named" and (starts := scope.world.game.types[first.items]).form == "many":
+        help = "numbers could go on without end, so name the values in an `enum`, a `grid` or a `map`"
+        wanted = "a collection of places or other named values"
+        raise mismatch(scope, first.items, starts, UNKNOWN, wanted, help if item == NUMBER else None)
+    found = infer(scope, expr.body, item)
+    if common(found, item) is None:
+        help = f"take them one by one: `reach(b for {first.span.text} for b in {expr.body.span.text})`"
+        raise mismatch(scope, expr.body, found, item, help=help if found.form == "many" else None)
     return item

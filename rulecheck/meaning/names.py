@@ -9,7 +9,7 @@ from rulecheck.meaning.sheet_rows import read_sheet
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.files import read_beside
-from rulecheck.value_types import BOOL, COMPASS, NUMBER, named
+from rulecheck.value_types import BOOL, COMPASS, NUMBER, UNKNOWN, named
 
 MOST_PLAYERS = 64
 
@@ -105,11 +105,11 @@ def _declare(world: Globals, node: n.NamedDeclaration) -> None:
         _add_members(world, game.kinds[name], [reading.name for reading in node.readings])
     if isinstance(node, n.Members):
         if node.sheet:
-            symbol.role = Role.UNREADABLE
+            symbol.role, symbol.type = Role.UNREADABLE, UNKNOWN
             world.unreadable.add(name)
             sheet = read_beside(node.sheet.value, node.sheet.span, Path(game.source.path).parent)
             node.rows = read_sheet(sheet, node, game, world.problems)
-            symbol.role = role
+            symbol.role, symbol.type = role, named(name)
         _add_members(world, game.kinds[name], [row.name for row in node.rows])
 
 

@@ -9,7 +9,7 @@ from rulecheck.diagnostics import Code, Diagnostic, RulesError, error, listing, 
 from rulecheck.meaning.advice import BORROWED_NAMES
 from rulecheck.meaning.game import COMPASS_POINTS, Game, Kind, Role, Symbol
 from rulecheck.syntax import nodes
-from rulecheck.value_types import COMPASS, UNKNOWN, Type, named
+from rulecheck.value_types import COMPASS, DIRECTION, UNKNOWN, Type, named
 
 CELL_NAME = re.compile(r"([a-z]{1,2})([1-9][0-9]{0,2})")
 _MOST_SUGGESTIONS = 20
@@ -148,6 +148,17 @@ class Scope:
             return self.peek(expr.word) is None and len(self.world.members.get(expr.word, [])) != 1
         return isinstance(expr, nodes.Text) or (isinstance(expr, nodes.Literal) and expr.value is None)
 
+    def values_of(self, expected: Type) -> str:
+        """Help for a name that should have been a value of this type."""
+        kind = self.world.game.kinds.get(expected.plain.name)
+        if kind and 0 < len(kind.members) <= 12:
+            members = (f"`{m}`" if m.isidentifier() else f'`"{m}"`' for m in kind.members)
+            return f"{expected.plain} is {listing(members, 'or')}"
+        if kind and kind.is_map and isinstance(kind.node, nodes.Members):
+            home = kind.node.sheet.value if kind.node.sheet else kind.name
+            return f"name a place of `{home}`, or add it there"
+        return ""
+
     def _cell(self, name: nodes.Name, expected: Type) -> Symbol | None:
         grids = [named(grid.name.word) for grid in self.world.game.all(nodes.Grid)]
         fitting = [grid for grid in grids if grid == expected.plain] or grids
@@ -162,11 +173,10 @@ class Scope:
         world = self.world
         if name.word in world.unreadable:
             return Symbol(name.word, Role.UNREADABLE)
-        otherwise = "declare it; a local name lasts only to the end of its block"
-        if (kind := world.game.kinds.get(expected.plain.name)) and 0 < len(kind.members) <= 12:
-            members = (f"`{m}`" if m.isidentifier() else f'`"{m}"`' for m in kind.members)
-            otherwise = f"{expected.plain} is {listing(members, 'or')}"
-        if name.word in BORROWED_NAMES and self.is_new(name.word):
+        otherwise = self.values_of(expected) or "declare it; a local name lasts only to the end of its block"
+        if expected.plain == DIRECTION:
+            otherwise += ", and a `Compass` may also be a diagonal such as `northeast`"
+        if name.word in BORROWED_NAMES and self.is_new(name.word) and expected.plain != DIRECTION:
             help = BORROWED_NAMES[name.word]
         else:
             help = self._suggest(name.word, [*self._own_names(), *world.built_ins]) or otherwise

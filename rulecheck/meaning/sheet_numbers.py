@@ -8,6 +8,7 @@ _WHOLE_NUMBER = re.compile(r"[-+]?[0-9]{1,15}(?:[.,](?:0{1,2}|0{4,}))?")
 _SCIENTIFIC = re.compile(r"[-+]?[0-9](?:[.,][0-9]+)?[Ee]\+[0-9]+")
 _TIMES = re.compile(r"^[x\u00d7] ?(?=[0-9]+$)|(?<=[0-9]) ?(?:[x\u00d7]|cards?|copy|copies)$", re.IGNORECASE)
 _PLAIN = str.maketrans({"\u2212": "-"} | {chr(0xFF10 + digit): str(digit) for digit in range(10)})
+_COORDINATE = re.compile(r"[-+]?(?:[0-9]{1,15}(?:[.,][0-9]+)?|[.,][0-9]+)(?:[Ee][-+]?[0-9]{1,2})?")
 _DECIMAL = re.compile(r"[-+]?[0-9]{1,15}[.,][0-9]+")
 
 
@@ -17,6 +18,11 @@ def whole(cell: str) -> int | None:
         # A longer number has probably lost digits in this form.
         return int(number) if number.is_integer() else None
     return int(re.split("[.,]", text)[0]) if _WHOLE_NUMBER.fullmatch(text) else None
+
+
+def coordinate(cell: str) -> float | None:
+    text = cell.translate(_PLAIN)
+    return float(text.replace(",", ".")) if _COORDINATE.fullmatch(text) else None
 
 
 def how_many(cell: str) -> int | None:

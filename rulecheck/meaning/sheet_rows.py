@@ -9,7 +9,7 @@ from rulecheck.meaning.game import Game
 from rulecheck.meaning.sheet_copies import RENAME, copies_columns, holding_counts, near_misses
 from rulecheck.meaning.sheet_layout import Sheet, cell_at, find_layout, heading, place
 from rulecheck.meaning.sheet_mentions import mentioned_values
-from rulecheck.meaning.sheet_numbers import ERROR, GROUPED, how_many, whole
+from rulecheck.meaning.sheet_numbers import ERROR, GROUPED, coordinate, how_many, whole
 from rulecheck.meaning.sheet_totals import Columns, without_totals
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.workbooks import Covered, Record, Spoiled
@@ -18,7 +18,6 @@ _DATE = re.compile(
     r"[0-9]{1,4}[-/. ]+(?:[0-9]{1,2}[-/.][0-9]{1,4}|(?!pcs|pts)[A-Za-z]{3})|[A-Za-z]{3}-[0-9]{1,2}"
 )
 _NEGATIVE = re.compile(r"\([0-9]+\)|[0-9]+-")
-_DECIMAL = re.compile(r"[-+]?[0-9]{1,15}(?:[.,][0-9]+)?")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -33,6 +32,8 @@ def read_sheet(source: Source, node: n.Members, game: Game, problems: list[Diagn
     records, copies = _cards(sheet, columns, node, game, problems)
     # In a column of one of these types, `7` is a value's name and not a number.
     named_types = {members.name.word for members in game.all(n.Members)}
+    maps = {m.name.word for m in game.all(n.Members) if m.linked_by and m.linked_by.word == node.name.word}
+    is_drawn = any(any(_point_cells(header, record)) for _, record in records) if node.linked_by else False
     rows: list[n.Row] = []
     for line, record in records:
         cells = {title: cell_at(record, index) for title, index in columns.items()}
@@ -45,9 +46,10 @@ def read_sheet(source: Source, node: n.Members, game: Game, problems: list[Diagn
             if sum(map(bool, record)) == 1 and len(_required(node)) > 1:
                 help = "delete it if it is a note or a heading; if it is a card, fill in its other cells"
                 raise _BadRow("this row has only one cell filled in", help)
+            _require_ends(node, cells, maps)
             counts = [(header[index], cell_at(record, index)) for index in copies]
             rows.append(row := _row(sheet.source, line, cells, counts, node.attributes, named_types))
-            row.point = _point(header, record) if node.linked_by else None
+            row.point = _point(header, record, is_drawn) if node.linked_by else None
         except _BadRow as problem:
             problems.append(Diagnostic(Code.BAD_SHEET, place(sheet.source, line), *problem.args))
     if not rows and len(problems) == known:
@@ -105,6 +107,13 @@ def _required(node: n.Members) -> list[str]:
     return [a.name.word for a in node.attributes if isinstance(a.type, n.NamedType | n.NumberType)]
 
 
+def _require_ends(node: n.Members, cells: dict[str, str], maps: set[str]) -> None:
+    for end in node.attributes:
+        if isinstance(end.type, n.NamedType) and end.type.name.word in maps and not cells[end.name.word]:
+            message = f"this link leads nowhere: the column `{end.name.word}` is empty"
+            raise _BadRow(message, f"name a `{end.type.name.word}` at each end, or delete the row")
+
+
 def _is_banner(record: list[str], read: list[int], copies: list[int]) -> bool:
     """Whether the row is one cell merged across the columns that are read, as above a group of cards."""
     covered = {index for index in [*read, *copies] if isinstance(cell_at(record, index), Covered)}
@@ -141,19 +150,29 @@ def _row(
     )
 
 
-def _point(header: list[str], record: list[str]) -> tuple[float, float] | None:
-    cells = {heading(title): cell_at(record, index) for index, title in enumerate(header)}
-    if not (cells.get("x") or cells.get("y")):
+def _point(header: list[str], record: list[str], is_drawn: bool) -> tuple[float, float] | None:
+    """`is_drawn` says that other rows have a point, so that one without may well be a note."""
+    cells = _point_cells(header, record)
+    if not any(cells):
+        if is_drawn:
+            help = "say where it is drawn, as for the others; if this row is a note, delete it"
+            raise _BadRow("this place has no `x` and `y`", help)
         return None
-    for title in "xy":
-        if not _DECIMAL.fullmatch(cell := cells.get(title, "")):
-            message = (
-                f"`{cell}` in the column `{title}` is not a number"
-                if cell
-                else f"this place has no `{title}`"
-            )
-            raise _BadRow(message, "give two numbers, `x` and `y`, to say where the place is drawn")
-    return float(cells["x"].replace(",", ".")), float(cells["y"].replace(",", "."))
+    return _coordinate(cells[0], "x"), _coordinate(cells[1], "y")
+
+
+def _point_cells(header: list[str], record: list[str]) -> list[str]:
+    cells = {heading(title): cell_at(record, index) for index, title in enumerate(header)}
+    return [cells.get(title, "") for title in "xy"]
+
+
+def _coordinate(cell: str, title: str) -> float:
+    if (number := coordinate(cell)) is None:
+        message = (
+            f"`{cell}` in the column `{title}` is not a number" if cell else f"this place has no `{title}`"
+        )
+        raise _BadRow(message, "give two numbers, `x` and `y`, to say where the place is drawn")
+    return number
 
 
 def _copies(span: Span, counts: list[tuple[str, str]]) -> n.Expr | None:

@@ -235,6 +235,8 @@ def _call(scope: Scope, statement: n.Call, place: Nesting) -> None:
         help = "a line like this runs a `rule`; name a value with `let`"
         if isinstance(call, n.Name) and scope.find(call).role is Role.RULE:
             help = f"write `{call.word}()` to run the rule"
+        elif isinstance(call, n.Apply) and scope.world.game.is_built_in(call, "after"):
+            help = "`after` changes nothing; ask it in an `if` or a `where`, or run the rule itself"
         raise error(Code.MISPLACED, call.span, f"`{call.span.text}` does nothing by itself", help)
 
 
@@ -276,7 +278,7 @@ def _choose(scope: Scope, statement: n.Choose, place: Nesting) -> None:
     decline = statement.decline
     if decline:
         _branch(scope, decline, place)
-    parts = {clause: bind(scope, clause) for clause in statement.clauses}
+    parts = {clause: _part(scope, clause, statement.clauses) for clause in statement.clauses}
     for clause, symbol in parts.items():
         # Inside `where` the name is always an option. Afterwards it is `none` if the player declined.
         scope.world.game.types[clause] = symbol.type
@@ -286,6 +288,30 @@ def _choose(scope: Scope, statement: n.Choose, place: Nesting) -> None:
         if symbol.type.form == "many" and len(parts) > 1:
             message = f"`{symbol.name}` would be a collection, but each part of a choice is a single value"
             raise error(Code.WRONG_TYPE, clause.span, message, "choose the collection on a line of its own")
+
+
+def _part(scope: Scope, clause: n.Clause, clauses: list[n.Clause]) -> Symbol:
+    later = {other.name.word for other in clauses[clauses.index(clause) + 1 :]}
+    own = {inner.name.word for inner in clause.walk() if isinstance(inner, n.Clause)}
+    attributes = {inner.name for inner in clause.walk() if isinstance(inner, n.Attribute)}
+    names = (node for node in clause.walk() if isinstance(node, n.Name) and node not in attributes)
+    with scope.world.attempt():
+        if early := next(
+            (name for name in names if name.word in later - own and not _is_known(scope, name)), None
+        ):
+            help = "a part can read only those before it; move the condition, or change their order"
+            raise error(Code.UNKNOWN_NAME, early.span, f"`{early.word}` is not chosen yet", help)
+        match clause.items:
+            case n.Binary(operator="and", right=n.Binary(operator="in", left=n.Name() as second)):
+                scope.locals.setdefault(second.word, Symbol(second.word, Role.UNREADABLE))
+                help = "put a comma before another part, or `where` before a condition"
+                raise error(Code.WRONG_TYPE, clause.items.span, "`and` does not join options", help)
+        return bind(scope, clause)
+    return scope.declare(clause.name, Role.FIXED, UNKNOWN)
+
+
+def _is_known(scope: Scope, name: n.Name) -> bool:
+    return scope.knows(name.word) or bool(CELL_NAME.fullmatch(name.word) and scope.world.game.all(n.Grid))
 
 
 def _roll(scope: Scope, statement: n.Roll) -> None:

@@ -23,6 +23,8 @@ class _Mistake(NamedTuple):
 _CLAIM = "(?:always|finally|possible|theorem|check)"
 _IF_THEN = "write 'if a, then b' as `not a or b`"
 _CHOICE = "write `p chooses card in hand[p]`, or `p chooses:` above a menu"
+_HEXES = "write `5 by 5 hexagonal` for a rhombus of hexes, or `hexagon 4` for a hexagon with 4 to a side"
+_IN_PARTS = "give each part its own options, with commas between: `p chooses a in Cell, b in neighbours(a)`"
 _PARTS = "(?:ordered|holds|hidden|seen)"
 
 # The first that fits is used.
@@ -47,6 +49,23 @@ _MISTAKES = [
     _Mistake("define .+", ": $", "a `define` is one formula, after `=`; statements go in a `rule`"),
     _Mistake(r".+ [(,] (\w+)", "[,)]", "give it a type, as in `{0}: Player` or `{0}: 0..9`", "COLON"),
     _Mistake(r".* players", r"[][]", "`players` is how many there are; the players themselves are `Player`"),
+    # Boards
+    _Mistake(
+        "grid .+ : hexagon .+", "wrapped", "a `hexagon` cannot wrap, but `5 by 5 hexagonal wrapped` does"
+    ),
+    _Mistake("grid .+ : hexagon .+", "by", _HEXES),
+    _Mistake("grid .+ hexagonal", "with", "hexes have six neighbours and no diagonals, so leave this out"),
+    _Mistake("grid .+ wrapped(?: sideways)?", "with|hexagonal", "`wrapped` comes last on the line"),
+    _Mistake(
+        "grid .+ wrapped", r"\w+", "`wrapped` joins all the edges, and `wrapped sideways` east and west"
+    ),
+    _Mistake(r"grid .+ : (?i:hex)\w*", r"\d+", _HEXES),
+    _Mistake("grid .+", r"(?i:hex)\w*|(?:with|of) (?i:hex)\w*", _HEXES),
+    _Mistake("grid .+ with", r"(?i:hex)\w*", _HEXES),
+    _Mistake("grid .+", r"diagonal\w*", "write `with diagonals`", "WITH"),
+    _Mistake("grid .+", r"wrap\w*|torus|toroidal", "write `wrapped`, or `wrapped sideways`", "WRAPPED"),
+    _Mistake("map .+", "from", 'the sheet comes first: `map Town from "towns.csv" linked by Route`', "COLON"),
+    _Mistake("map .+", ":|$", "name the enum of its links here, as in `linked by Route`", "LINKED"),
     # Rows of cards and values
     _Mistake("", r"(\d+) \* (\w+)", "the copies go after the name: `{1} * {0}`", "STRING"),
     _Mistake(r"(\w+)", r"x ?(\d+)", "write `{0} * {1}`", "STAR"),
@@ -65,6 +84,10 @@ _MISTAKES = [
     _Mistake(r"(\w+)", "wins $", "write `win {0}`"),
     _Mistake("choose", r'\w+|""', _CHOICE),
     _Mistake(".+", "picks?|choose", _CHOICE, "CHOOSES"),
+    _Mistake(r".+ chooses (?:.+ )?\w+", ",", _IN_PARTS, "IN"),
+    _Mistake(".+ chooses .+", r"then \w+ in", _IN_PARTS),
+    _Mistake("roll .+", r", \w+ in", "only a choice has parts; give each roll a line of its own"),
+    _Mistake("for .+", r", \w+ in", "only a choice has parts; put one `for` inside the other"),
     # Expressions
     _Mistake(f"{_CLAIM} .+", "implies|= >", _IF_THEN),
     _Mistake(f"{_CLAIM}(?: .+)?", "if (?:(?!else ).)*$", _IF_THEN, "NUMBER"),

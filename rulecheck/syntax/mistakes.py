@@ -30,6 +30,8 @@ _FORMS = {
     "score": "score p = value",
     "example": 'example "Title" with players = 3:',
     "grid": "grid Name: 7 by 6",
+    "map": 'map Town from "towns.csv" linked by Route',
+    "links": "links Gap of Cell",
     "zone": "zone hand[Player] of Card seen by owner",
     "state": "state name: 0..9 = 0",
     "define": "define name(p: Player) = value",
@@ -90,7 +92,11 @@ def _help(tokens: list[Token], failed: int, token: Token, expected: set[str]) ->
     first = tokens[0]
     if failed == 0 and "GAME" in expected:
         help = "statements go inside `play:` or a `rule`; a declaration starts with a word such as `state`"
-        return help if first in RESERVED else suggest(first, DECLARATION_WORDS | {"example"}, help)
+        return (
+            help
+            if first in RESERVED
+            else suggest(first, DECLARATION_WORDS | {"example", "map", "links"}, help)
+        )
     if failed == 0 and first in DECLARATION_WORDS:
         return f"`{first}` declarations start at the left margin"
     if failed and tokens[failed - 1] == ":" and expected == {"_END"}:
