@@ -3,14 +3,18 @@
 import asyncio
 import os
 import random
+import re
 from pathlib import Path
 
 import pytest
-from support import SPEC
+from support import SPEC, TESTS
 
 from rulecheck.diagnostics import Source, Span
 from rulecheck.editor.checks import Check
 from rulecheck.editor.completion import suggestions
+from rulecheck.editor.hover import describe
+from rulecheck.editor.outline import outline
+from rulecheck.editor.positions import Document
 from rulecheck.editor.project import Project, real
 from rulecheck.editor.renaming import Refusal, rename
 from rulecheck.editor.reuse import FileParser
@@ -268,3 +272,98 @@ def test_a_newer_save_can_end_a_check_at_once():
     assert told == [] and process.wait() != 0
     with pytest.raises(ProcessLookupError):
         os.kill(process.pid, 0)
+
+
+VOYAGE = (TESTS / "boards/voyage.rules").read_text() + (
+    'example "Off":\n    turn(P1):\n        P1 picks "Travel", [hull, northeast]\n    check wind != east\n'
+)
+
+
+@pytest.mark.parametrize(
+    ("marked", "old"),
+    [
+        ("linked by |Road", "Road"),
+        ("map |Town", "Town"),
+        ("Gap of |Cell", "Cell"),
+        ("links |Gap", "Gap"),
+        (", |target in", "target"),
+        ("exits(|source)", "source"),
+        ("after(|fence(", "fence"),
+        ("+ |tolls(", "tolls"),
+        ("[|hull, northeast]", "hull"),
+    ],
+)
+def test_a_rename_reaches_boards_parts_and_rules_in_formulas(project, marked, old):
+    assert renamed(project, marked, "fresh", VOYAGE) == {"game.rules": re.sub(rf"\b{old}\b", "fresh", VOYAGE)}
+
+
+@pytest.mark.parametrize("marked", ["r.|ends", "wind: |Compass", "= |east", "= |reach(", "and |after("])
+def test_what_boards_bring_cannot_be_renamed(project, marked):
+    with pytest.raises(Refusal, match="built in"):
+        renamed(project, marked, "fresh", VOYAGE)
+
+
+@pytest.mark.parametrize(
+    ("marked", "told"),
+    [
+        ("linked by |Road", "enum Road(one: Town"),
+        ("gap in |Gap", "links Gap of Cell"),
+        ("r.|ends", "an attribute of `Road`: a collection of `Town`"),
+        ("wind = |way", "`way` is a fixed value: a `Compass` point"),
+        ("sail(source, |target)", "target in exits(source)"),
+        ("and |after(", "after(rule(...), formula)"),
+        ("= |reach(", "reach(b for a in starts"),
+        ("= |east", "a `Compass` point"),
+    ],
+)
+def test_hover_tells_of_boards(project, marked, told):
+    path, offset = open_at(project, marked, VOYAGE)
+    analysis = project.games_of(path)[0]
+    assert told in describe(analysis, analysis.mentions.at(str(path), offset), None)
+
+
+SAIL = 'p chooses source in Cell where board[source] == p, target in exits(source) else "Stay":'
+STEP = "wind = way"
+
+
+@pytest.mark.parametrize(
+    ("old", "typed", "present", "absent"),
+    [
+        (STEP, "wind = |", {"town", "way", "northeast", "Compass", "neighbours", "after", "reach"}, {"gap"}),
+        (STEP, "p chooses one in Cell, two in |", {"one", "Cell"}, {"two"}),
+        (STEP, "p chooses one in |, two in Cell", {"Cell"}, {"one", "two"}),
+        (STEP, "p chooses one in Cell, two in Cell where |", {"one", "two"}, set()),
+        (STEP, "p chooses one in Cell, |", set(), {"one", "Cell", "size"}),
+        (STEP, "p chooses one in Gap, two in one.|", {"ends"}, {"column"}),
+        (STEP, "let r = link(york, hull).|", {"ends", "toll"}, {"column"}),
+        (STEP, "if after(|", {"sail", "fence"}, set()),
+        (STEP, "wind = Compass.|", {"north", "southwest"}, {"york"}),
+        (SAIL, SAIL.replace('"Stay"', '"Stay" when |'), {"p"}, {"source", "target"}),
+        ("links Gap of Cell", "|", {"map", "links", "grid"}, set()),
+        ("links Gap of Cell", "links |", set(), {"Cell"}),
+        ("links Gap of Cell", "links Gap of |", {"Cell"}, set()),
+        ("links Gap of Cell", "map Port |", {"linked", "from"}, {"Cell"}),
+        ("links Gap of Cell", "map Port linked by |", {"Road"}, set()),
+        ("links Gap of Cell", "grid Sea: |", {"hexagon"}, set()),
+        ("links Gap of Cell", "grid Sea: 3 by 3 |", {"hexagonal", "with", "wrapped"}, {"sideways"}),
+        ("links Gap of Cell", "grid Sea: 3 by 3 with |", {"diagonals"}, {"Cell"}),
+    ],
+)
+def test_completion_knows_boards_and_parts(project, old, typed, present, absent):
+    path, _ = open_at(project, "|game", VOYAGE.replace(old, typed.replace("|", "")))
+    words = {each.word for each in suggestions(project, path, VOYAGE.index(old) + typed.index("|"))}
+    assert present <= words and not absent & words
+
+
+def test_a_moved_board_is_reused_as_it_would_be_parsed():
+    parser = FileParser()
+    for text in (VOYAGE, "\n\n" + VOYAGE, VOYAGE.replace("hexagon 2", "2 by 2 hexagonal wrapped")):
+        source = Source("game.rules", text)
+        assert dump(parser.parse(source, [])) == dump(parse(source, []))
+
+
+def test_the_outline_lists_maps_and_links():
+    source = Source("game.rules", VOYAGE)
+    listed = {entry.name: entry for entry in outline(Document(source, VOYAGE), parse(source, []))}
+    assert (listed["Gap"].detail, listed["Gap"].kind) == ("links", listed["Cell"].kind)
+    assert [child.name for child in listed["Town"].children] == ["x", "y", "york", "hull", "St Ives", "skye"]

@@ -41,6 +41,14 @@ def block(text):
 @pytest.mark.parametrize(
     ("written", "expected"),
     [
+        ("grid  C:hexagon(n+1)", "grid C: hexagon (n + 1)"),
+        ("grid C:3  by 3 with  diagonals wrapped", "grid C: 3 by 3 with diagonals wrapped"),
+        ("grid C:hexagon -1 by hexagon( 2 )", "grid C: hexagon - 1 by hexagon(2)"),
+        ('map  T (x:0..9)from"t.csv"linked  by R', 'map T(x: 0..9) from "t.csv" linked by R'),
+        (
+            "let a=after (f ( ),reach (b for b in links (c)))",
+            "let a = after(f(), reach(b for b in links(c)))",
+        ),
         ("let  a=-1- -b*( c+2 )mod 3", "let a = -1 - -b * (c + 2) mod 3"),
         ("state s [ Player,0 .. 2 ] :- 1 .. 3 ?=none", "state s[Player, 0..2]: -1..3? = none"),
         ("define f ( a:Card [ ] )=a . b in[ ]", "define f(a: Card[]) = a.b in []"),

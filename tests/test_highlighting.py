@@ -36,6 +36,14 @@ def keywords(text):
         ("rule turn(turn: Player) -> bool as turn:", "rule as turn"),
         ("draw from deck to pile as turn", "draw from to as"),
         ("P1 cannot pick pick", "cannot pick"),
+        ("grid Cell: hexagon 4", "grid hexagon"),
+        ("grid Cell: hexagon by hexagon hexagonal wrapped", "grid by hexagonal wrapped"),
+        ("grid Cell: 8 by 8 with diagonals wrapped sideways", "grid by with diagonals wrapped sideways"),
+        ('example "A" with diagonals = 1:', "example with"),
+        ('map Town from "towns.csv" linked by owner', "map from linked by"),
+        ("links links of Cell", "links of"),
+        ("links[p] = links(map)", ""),
+        ("map secretly chooses a in Cell, b in Cell", "secretly chooses in in"),
     ],
 )
 def test_an_unreserved_keyword_is_a_name_elsewhere(line, expected):
@@ -59,7 +67,9 @@ def test_its_phrases_are_made_of_the_grammars_words():
     assert set(FOLLOWERS) <= UNRESERVED | RESERVED
 
 
-@pytest.mark.parametrize("folder", [SPEC / "elemasters", SPEC / "elemental", TESTS / "games"])
+@pytest.mark.parametrize(
+    "folder", [SPEC / "elemasters", SPEC / "elemental", TESTS / "games", TESTS.parent / "examples"]
+)
 def test_it_agrees_with_the_parser_on_which_words_are_names(folder):
     for path in folder.rglob("*.rules"):
         source = read_source(path)

@@ -23,6 +23,10 @@ def phrase(word):
     """The keyword, with those that carry it on, as in `seen by owner`."""
     if word in h.MARKS:
         return rf"{word}(?=\s*:)"
+    if word == "linked":
+        return r"linked\b(?:\s+by\b)?"
+    if word == "diagonals":
+        return r"diagonals\b(?!\s*=)" + rf"(?:\s+{phrase('wrapped')})?"
     goes_on = "|".join(map(phrase, sorted(h.FOLLOWERS.get(word, ()))))
     return rf"{word}\b(?:\s+(?:{goes_on}))?" if goes_on else rf"{word}\b"
 
@@ -41,7 +45,10 @@ def grammar():
 
     def naming(words, scope):
         captures = {"1": KEYWORD, "2": KEYWORD, "3": {"name": f"entity.name.{scope}.rules"}}
-        return {"match": rf"{assumed}({any_of(words)})\s+(?!chooses\b)({NAME})", "captures": captures}
+        return {
+            "match": rf"{assumed}({any_of(words)})\s+(?!(?:secretly\s+)?chooses\b)({NAME})",
+            "captures": captures,
+        }
 
     escapes = [scoped("constant.character.escape", r'\\["\\]')]
     formulas = [{"match": r"\{\{|\}\}|`[^`]*`"}, scoped("variable.other.formula", r"\{[^{}]+\}")]
@@ -54,6 +61,10 @@ def grammar():
         },
         scoped("comment.line.number-sign", "#.*"),
         {"name": "string.quoted.double.rules", "begin": '"', "end": '"|$', "patterns": escapes},
+        {
+            "match": rf"{assumed}(grid)\s+({NAME})\s*:\s*({h.HEXAGON})",
+            "captures": {"1": KEYWORD, "2": KEYWORD, "3": {"name": "entity.name.type.rules"}, "4": KEYWORD},
+        },
         naming(h.NAMING_TYPES, "type"),
         naming(h.NAMING_FUNCTIONS, "function"),
         {"match": rf"{assumed}({openers}){operand}{then_name}", "captures": {"1": KEYWORD, "2": KEYWORD}},

@@ -15,13 +15,13 @@ from rulecheck.diagnostics import Diagnostic, Source
 from rulecheck.editor.hover import attributes_of, summary
 from rulecheck.editor.keywords import what_can_follow
 from rulecheck.editor.project import Project
-from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.game import BUILT_IN_CHECKS, COMPASS_POINTS, Game, Role, Symbol
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.lines import Line, LineReader
 from rulecheck.syntax.parser import lex, parse_declaration
 from rulecheck.syntax.words import RESERVED
-from rulecheck.value_types import named
+from rulecheck.value_types import COMPASS, named
 
 _STAND_IN = "name_at_the_cursor"
 _KINDS = {
@@ -35,7 +35,7 @@ _KINDS = {
 _OWNER = re.compile(r"(\w+(?:\[[^\n]*?\]|\([^\n]*?\))?\.)+$")
 _NEW_NAME = re.compile(
     r"(?:^\s*(?:assumed +)?(?:option|ruling|let|type|enum|die|grid|cards|zone|state|define|rule|always"
-    r"|finally|possible|theorem|roll)|\bfor|\bchooses) +$"
+    r"|finally|possible|theorem|roll)|\bfor|\bchooses|^(?:assumed +)?(?:map|links)) +$"
 )
 
 
@@ -68,6 +68,8 @@ def suggestions(project: Project, path: Path, offset: int) -> list[Suggestion]:
     if takes_name or is_attribute:
         main = project.games_of(path)[0].main
         game = project.trial(main, {path: cursor.finished()}).game
+        if game and _is_new_part(game):
+            return []
         if game:
             found = list(_attributes(game) if is_attribute else _names(game, cursor.before))
     found += [] if is_attribute else [Suggestion(word, Kind.Keyword) for word in sorted(keywords)]
@@ -116,7 +118,7 @@ class _Cursor:
         for line in dict.fromkeys([self.before + rest, self.before + _STAND_IN]):
             line = "".join(token for token in lex(line) if token.type != "COMMENT").rstrip()
             line += _closers(line)
-            tails = [" = 0", "", ":", block, block[1:], ": bool = 0"]
+            tails = [" = 0", "", ":", block, block[1:], ": bool = 0", " in []", ": a"]
             yield from (line + tail for tail in tails)
         if self.is_indented:
             yield from (f"if {formula}:", f"reveal {formula}", f'"" when {formula}:')
@@ -146,6 +148,11 @@ def _has_cursor(node: n.Node | None) -> bool:
     return node is not None and any(isinstance(i, n.Name) and i.word == _STAND_IN for i in node.walk())
 
 
+def _is_new_part(game: Game) -> bool:
+    choices = (node for rule in game.declarations for node in rule.walk() if isinstance(node, n.Choose))
+    return any(part.name.word == _STAND_IN for choice in choices for part in choice.clauses)
+
+
 def _attributes(game: Game) -> Iterator[Suggestion]:
     nodes = (node for declaration in game.declarations for node in declaration.walk())
     owner = next((a.owner for a in nodes if isinstance(a, n.Attribute) and a.name.word == _STAND_IN), None)
@@ -156,7 +163,7 @@ def _attributes(game: Game) -> Iterator[Suggestion]:
     # In `any(c.` nothing says yet what `c` is.
     for each in [type] if type and type.is_settled else map(named, game.kinds):
         for word, kind in attributes_of(game, each).items():
-            yield Suggestion(word, Kind.Field, f"of {each.plain.name}: {kind}".replace("`", ""))
+            yield Suggestion(word, Kind.Field, f"of {each.plain.written}: {kind}".replace("`", ""))
 
 
 def _names(game: Game, before: str) -> Iterator[Suggestion]:
@@ -170,7 +177,9 @@ def _names(game: Game, before: str) -> Iterator[Suggestion]:
         yield from (_suggestion(symbol) for symbol in symbols if symbol.role is Role.RULE)
         return
     yield from (_suggestion(s) for s in symbols if _STAND_IN not in s.name and s.name not in RESERVED)
-    yield from _values(game, list(game.kinds))
+    yield from _values(game, [name for name in game.kinds if name != COMPASS.name])
+    yield Suggestion(COMPASS.written, Kind.Class, "a type")
+    yield from (Suggestion(word, Kind.EnumMember, COMPASS.written) for word in COMPASS_POINTS)
     yield from (Suggestion(word, Kind.Function, usage) for word, usage in USAGE.items())
     yield from (Suggestion(word, Kind.Constant, "built in") for word in ENDING_VALUES)
     if re.search(r"(?::|->|\bof) *$", before):
@@ -188,7 +197,9 @@ def _values(game: Game, types: list[str]) -> Iterator[Suggestion]:
         for word in game.kinds[type].members if type in game.kinds else []:
             quoted = '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", word))
             yield Suggestion(
-                word if word.isidentifier() and word not in RESERVED else quoted, Kind.EnumMember, type
+                word if word.isidentifier() and word not in RESERVED else quoted,
+                Kind.EnumMember,
+                named(type).written,
             )
 
 
@@ -203,20 +214,19 @@ def _locals(node: n.Node) -> Iterator[n.Name]:
             for statement in node.statements:
                 if _has_cursor(statement):
                     break
-                if isinstance(statement, n.Choose | n.Roll):
-                    yield from (
-                        part.name
-                        for part in (
-                            statement.clauses if isinstance(statement, n.Choose) else [statement.clause]
-                        )
-                    )
+                if isinstance(statement, n.Choose):
+                    yield from (part.name for part in statement.clauses)
+                elif isinstance(statement, n.Roll):
+                    yield statement.clause.name
                 elif isinstance(statement, n.Let | n.State | n.Draw) and statement.name:
                     yield statement.name
         case n.For() if _has_cursor(node.body):
             yield node.clause.name
         case n.Clause() if _has_cursor(node.condition):
             yield node.name
-        case n.Comprehension():
+        case n.Choose() if _has_cursor(node.who) or _has_cursor(node.decline):
+            pass
+        case n.Comprehension() | n.Choose():
             for clause in node.clauses:
                 if _has_cursor(clause):
                     break

@@ -50,7 +50,9 @@ def summary(symbol: Symbol) -> str:
     if symbol.type == UNKNOWN or symbol.role is Role.TYPE:
         return symbol.role.value
     gives = " that gives" if symbol.role in (Role.DEFINE, Role.RULE, Role.DIE) else ":"
-    each = f", for each {' and '.join(axis.name or axis.form for axis in symbol.axes)}" if symbol.axes else ""
+    each = (
+        f", for each {' and '.join(axis.written or axis.form for axis in symbol.axes)}" if symbol.axes else ""
+    )
     return f"{symbol.role.value}{gives} {symbol.type}{each}"
 
 

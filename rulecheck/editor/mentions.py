@@ -75,7 +75,7 @@ class _Finder:
                 self._homes[member].append(kind.name)
         self._nodes = [node for declaration in game.declarations for node in written_in(declaration)]
         self._labels = {node.label for node in self._nodes if isinstance(node, n.Branch)}
-        self._offered = {_innermost(type) for node in self._nodes if (type := self._offers(node))}
+        self._offered = {_innermost(type) for node in self._nodes for type in self._offers(node)}
 
     def mentions(self) -> Iterator[Mention]:
         owners: dict[n.Node, n.Node] = {}
@@ -165,11 +165,17 @@ class _Finder:
         if bracket and pattern and isinstance(pattern.node, n.Pattern):
             yield Mention(_part(pick.span, 1, len(name)), Thing("symbol", name, pattern, pattern))
 
-    def _offers(self, node: n.Node) -> Type | None:
-        """The type of the picks that a statement asks for."""
-        if isinstance(node, n.Choose | n.Roll):
-            return self._game.types.get(node.clauses[0] if isinstance(node, n.Choose) else node.clause)
-        return self._game.types.get(node.origin) if isinstance(node, n.Draw) else None
+    def _offers(self, node: n.Node) -> list[Type]:
+        """The types of the picks that a statement asks for, or of their parts."""
+        sources: list[n.Node] = []
+        match node:
+            case n.Choose():
+                sources += node.clauses
+            case n.Roll():
+                sources.append(node.clause)
+            case n.Draw():
+                sources.append(node.origin)
+        return [self._game.types[source] for source in sources if source in self._game.types]
 
 
 def _innermost(type: Type) -> str:

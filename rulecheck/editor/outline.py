@@ -25,7 +25,7 @@ _KINDS: dict[type[n.Node], lsp.SymbolKind] = {
     n.Expect: _Kind.Null,
     n.Note: _Kind.String,
     n.Display: _Kind.Object,
-    **dict.fromkeys([n.TypeAlias, n.Die, n.Grid, n.Pattern], _Kind.Struct),
+    **dict.fromkeys([n.TypeAlias, n.Die, n.Grid, n.Links, n.Pattern], _Kind.Struct),
 }
 
 

@@ -20,6 +20,8 @@ OPENERS = frozenset(
         "use",
         "note",
         "pattern",
+        "map",
+        "links",
         "display",
         "score",
         "example",
@@ -35,18 +37,23 @@ FOLLOWERS = {
     "by": {"owner"},
     "cannot": {"pick"},
     "draw": {"from"},
+    "diagonals": {"wrapped"},
+    "hexagonal": {"wrapped"},
+    "linked": {"by"},
     "note": {"advice", "manners"},
     "ordered": {"holds", "hidden", "seen"},
     "secretly": {"chooses"},
     "seen": {"by"},
     "turned": {"mirrored"},
+    "with": {"diagonals"},
+    "wrapped": {"sideways"},
     "zone": {"of"},
 }
 MARKS = frozenset(FOLLOWERS["as"])
 """These are keywords only just before a colon. After the `as` of a `draw` they are names."""
 CONSTANTS = frozenset({"true", "false", "none"})
 OPERATOR_WORDS = EXPRESSION_WORDS - CONSTANTS - {"if", "else", "for", "players"}
-NAMING_TYPES = frozenset({"type", "enum", "die", "grid", "cards", "pattern"})
+NAMING_TYPES = frozenset({"type", "enum", "die", "grid", "cards", "map", "links", "pattern"})
 NAMING_FUNCTIONS = frozenset({"rule", "define", "always", "finally", "possible", "theorem"})
 
 _KINDS = {
@@ -69,6 +76,9 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _OPERAND = re.compile(r'[^\S\n]+(?!(?:secretly +)?chooses\b)[\w"\u201c(\[]')
+HEXAGON = r"hexagon\b(?=\s*\(|\s+(?!(?:by|mod)\b)\w)"
+"""It follows the colon of a `grid`, and is a name if a sign or `by` comes next."""
+_HEXAGON = re.compile(HEXAGON)
 _FORMULA = re.compile(r"(\{\{|\}\}|`[^`]*`)|\{[^{}]+\}")
 
 
@@ -83,6 +93,7 @@ class RulesLexer(Lexer):
     def get_tokens_unprocessed(self, text: str) -> Iterator[tuple[int, Kind, str]]:
         keywords: list[str] = []
         depth, starts_line, after_value = 0, True, False
+        line: list[str] = []
         for match in _TOKEN.finditer(text):
             word, kind = match[0], _KINDS[match.lastgroup or ""]
             if kind is String.Doc and starts_line:
@@ -90,15 +101,17 @@ class RulesLexer(Lexer):
                 continue
             if kind in (Whitespace, String.Doc, Comment.Single):
                 if "\n" in word and not depth:
-                    keywords, starts_line, after_value = [], True, False
+                    keywords, line, starts_line, after_value = [], [], True, False
                 yield match.start(), Whitespace if kind is Whitespace else Comment.Single, word
                 continue
             if kind is Name:
                 opens = starts_line and word in OPENERS and bool(_OPERAND.match(text, match.end()))
                 follows = after_value and word in UNRESERVED - MARKS
                 is_keyword = word in RESERVED or opens or follows or _goes_on(keywords, word, match)
+                is_keyword |= line[-3::2] == ["grid", ":"] and bool(_HEXAGON.match(text, match.start()))
                 kind = _keyword(word, starts_line) if is_keyword else _name(keywords, match)
             yield match.start(), kind, word
+            line.append(word)
             is_word = kind in (Keyword, Keyword.Constant, Operator.Word)
             keywords = [*keywords, word] if is_word else []
             depth = max(0, depth + (word in ("(", "[")) - (word in (")", "]")))
@@ -114,6 +127,8 @@ def _goes_on(keywords: list[str], word: str, match: re.Match[str]) -> bool:
     rest = match.string[match.end() : match.end() + 40].lstrip(" ")
     if word == "owner":
         return keywords[-2:] == ["seen", "by"]
+    if word == "diagonals":
+        return not rest.startswith("=")
     return rest.startswith(":") if word in MARKS else word != "of" or not re.match(r"of\b|\[", rest)
 
 
