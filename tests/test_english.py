@@ -23,6 +23,17 @@ WORLD = """
         "Old Queen": 8, spades, true
     die D6: 1, 2, 3, 4, 5, 6
     grid Cell: 3 by 3
+    links Gap of Cell
+    map Town linked by Road: york, hull
+    enum Road(one: Town, other: Town):
+        coast: york, hull
+    rule is_last(r: Player) -> bool:
+        return r == P2
+    rule buy(r: Player) -> bool:
+        coins[r] -= 1
+        return true
+    rule flood(spot: Cell):
+        flooded[spot] = true
     pattern Arrow on Cell turned:
         ". A ."
         "X X X"
@@ -62,6 +73,36 @@ WORLD = """
 
 EXPRESSIONS = {
     "true": "this is always so",
+    "neighbours(a1)": "the cells next to a1",
+    "b1 not in neighbours(a1)": "b1 is not next to a1",
+    "a1 in edge(Cell, north)": "a1 is on the north edge",
+    "edge(Cell, way)": "the cells on the edge that faces the way",
+    "directions(Cell)": "the directions in which cells have neighbours",
+    "Compass": "all the directions (straight or diagonal)",
+    "step(a1, northeast)": "the next cell to the northeast of a1",
+    "link(york, hull) == none": "there is no road between york and hull",
+    "distance(york, hull) != none": "there is a way from york to hull",
+    "distance(a1, b2) < 2": "the distance from a1 to b2 is less than 2",
+    "links(york)": "the roads at york",
+    "coast.ends": "the towns at either end of coast",
+    "count(g for g in Gap)": "the number of gaps between neighbouring cells",
+    "[c for c in neighbours(a1) where flooded[c]]": "the cells that are next to a1 and are flooded",
+    "reach(b for a in [a1] for b in neighbours(a) where flooded[b])": (
+        "a1, together with every cell that can be reached from it through neighbouring cells that are flooded"
+    ),
+    "reach(t for a in [york] for r in links(a) for t in r.ends)": (
+        "york, together with every town that can be reached from it step by step, each step going from "
+        "a town, by way of a road at that town, to a town at either end of that road"
+    ),
+    "reach(next(q) for q in [P1] where is_rich(q))": (
+        "P1, together with every player that can be reached from it step by step, each step going from "
+        "a player to the player after that player, provided that that player is rich"
+    ),
+    "not after(pay(p, 2), is_rich(p))": (
+        "you are not rich (supposing that you first carried out “Pay” with 2)"
+    ),
+    "after(flood(a1), round)": "the round (supposing that “Flood” were first carried out with a1)",
+    "not is_last(p) and tired": "you are not last and “tired” applies",
     "-round": "minus the round",
     "-3": "-3",
     "limit": "4",
@@ -177,6 +218,13 @@ EXPRESSIONS = {
 }
 
 STATEMENTS = {
+    "p chooses source in Cell where flooded[source], target in neighbours(source)": (
+        "Choose two things at once. First, the source: a cell that is flooded. "
+        "Then, a target next to the source."
+    ),
+    "if not buy(P2):\n        pass": "Buy, for P2. If the result is no:",
+    "while buy(p):\n        pass": "Buy. If the result is yes, do the following and repeat this step:",
+    "if is_last(p):\n        pass": "If you are last:",
     "round = 0": "Set the round to 0.",
     "round += 2": "Add 2 to the round.",
     "round -= 1": "Take 1 off the round.",

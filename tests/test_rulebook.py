@@ -17,6 +17,7 @@ from support import CASES, SPEC, TESTS, rules, served
 
 from rulecheck.checking.games import load_one
 from rulecheck.publish.english import tell_expression, tell_statement
+from rulecheck.publish.reports.rulings import _assumption
 from rulecheck.publish.rulebook import pages
 from rulecheck.publish.text.names import anchor
 from rulecheck.publish.text.prose import prose_html
@@ -439,3 +440,68 @@ def test_pages_fit_a_phone_and_the_reference_fits_a_sheet(site, page):
         for paper in ("A4", "Letter"):
             assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1, (game, paper)
     assert "More in the rulebook" in page.inner_text(".rb-reference")
+
+
+def test_a_rule_that_is_a_condition_is_told_and_charted_with_what_follows():
+    book = read(
+        inline("""
+            rule turn(p: Player) -> bool:
+                p chooses bid in 1..2, rival in others(p)
+                return bid == 1
+            play:
+                while turn(P1):
+                    if not turn(P2):
+                        win P1
+                tie
+        """)
+    )
+    in_order(
+        book["index"].words,
+        "P1 takes a turn. If the result is yes, do the following and repeat this step:",
+        "P2 takes a turn. If the result is no, P1 wins.",
+        "Repeat",
+        "P1 takes a turn",
+        "Choose a bid and a rival",
+        "If the result is no",
+        "Stop repeating",
+        "If the result is no",
+        "P1 wins",
+        "The flow of play",
+    )
+    assert_links_land(book)
+
+
+def test_a_rule_that_is_only_tried_out_does_not_end_the_game():
+    text = """
+        state gold: 0..9 = 0
+        rule splurge:
+            gold += 5
+            if gold > 6:
+                lose
+        rule richest -> Player:
+            return P1
+        play:
+            repeat:
+                P1 chooses n in 1..2 where not after(splurge(), lost)
+                if n == 2:
+                    win richest()
+    """
+    book = read(inline(text))
+    ending = book["reference"].words.partition("The end")[2]
+    assert "wins" in ending and "everybody loses" not in ending
+    chart = book["index"].words.partition("The flow of play")[0].rpartition("Repeat until the game ends")[2]
+    assert "The result of “richest” wins" in chart
+    assert_links_land(book)
+
+
+def test_assumed_maps_and_links_are_called_so():
+    game = inline("""
+        grid Cell: 2 by 2
+        assumed links Gap of Cell
+        assumed map Town linked by Road: york, hull
+        enum Road(one: Town, other: Town):
+            coast: york, hull
+        play:
+            tie
+    """)
+    assert [_assumption(d).kind for d in game.declarations if d.assumed] == ["links between cells", "map"]

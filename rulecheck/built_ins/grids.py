@@ -85,8 +85,6 @@ BUILT_INS = [
     BuiltIn("step(cell, direction)", lambda call: optional(_cell_and_direction(call)), _step, None),
     BuiltIn("ray(cell, direction)", lambda call: many(_cell_and_direction(call)), _ray, None),
     BuiltIn("lines(Grid, 3)", _grid_and_length, _lines, None),
-    BuiltIn("edge(Grid, direction)", _grid_and_direction, _edge, "those of {} along the edge to the {}"),
-    BuiltIn(
-        "directions(Grid)", _only_grid, lambda call: const(call.grid(0).ways), "the directions between {}"
-    ),
+    BuiltIn("edge(Grid, direction)", _grid_and_direction, _edge, None),
+    BuiltIn("directions(Grid)", _only_grid, lambda call: const(call.grid(0).ways), None),
 ]

@@ -51,7 +51,7 @@ BUILT_INS = [
         "neighbours(place)",
         lambda call: many(call.place(0)),
         lambda call: lookup(call.board(0).neighbours, call.value(0)),
-        "the neighbours of {}",
+        None,
     ),
     BuiltIn(
         "distance(place, other)",
@@ -63,12 +63,12 @@ BUILT_INS = [
         "link(place, other)",
         lambda call: optional(call.links_of(_two_places(call))),
         _link,
-        "the link between {} and {}",
+        None,
     ),
     BuiltIn(
         "links(place)",
         lambda call: many(call.links_of(call.place(0))),
         lambda call: lookup(call.board(0).links_at, call.value(0)),
-        "the links at {}",
+        None,
     ),
 ]

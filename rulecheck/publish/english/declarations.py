@@ -4,10 +4,10 @@ from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
 from rulecheck.publish.english.grammar import YOU, capitalised, one, plural
 from rulecheck.publish.english.instructions import Instructions
-from rulecheck.publish.english.naming import noun_of, piece_noun
+from rulecheck.publish.english.naming import noun_of, piece_noun, range_of
 from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, PLAYER
+from rulecheck.value_types import BOOL, COMPASS, PLAYER
 
 _SEEN = {n.Visibility.HIDDEN: "Nobody may look at it.", n.Visibility.OWNER: "Only its owner may look at it."}
 
@@ -80,7 +80,7 @@ class Declarations(Instructions):
         if symbol and isinstance(symbol.node, n.TypeAlias):
             return self.values(symbol.node.type)
         type = self.game.types[written]
-        return "yes or no" if type == BOOL else one(noun_of(self.game, type))
+        return "yes or no" if type == BOOL else one(noun_of(self.game, type)) + range_of(self.game, type)
 
     def _limit(self, end: n.Expr) -> str:
         variation = self.variants.of(end)
@@ -89,7 +89,8 @@ class Declarations(Instructions):
     def _each(self, axis: n.TypeExpr) -> str:
         symbol = self.symbol(axis.name) if isinstance(axis, n.NamedType) else None
         if symbol and symbol.role is Role.TYPE:
-            return words_of(symbol.name)
+            noun = "direction" if symbol.type == COMPASS else words_of(symbol.name)
+            return noun + range_of(self.game, symbol.type)
         return "of yes and no" if self.game.types[axis] == BOOL else self.values(axis).partition(" ")[2]
 
     def _start(self, state: n.State) -> str:

@@ -48,6 +48,8 @@ class Facts(Loops):
                 return Phrase(self.predicate(None, expr.name.word, [expr.owner], truth))
             case n.Apply() if self.game.is_built_in(expr, "before"):
                 return Phrase(f"one step earlier, {self.fact(expr.arguments[0], truth)}", is_closed=False)
+            case n.Apply() if self.game.is_built_in(expr, "after"):
+                return self.supposing(expr, self.fact(expr.arguments[1], truth))
         symbol = self.symbol(expr)
         assert symbol
         if isinstance(expr, n.Apply) and self.game.function(expr):
@@ -57,7 +59,8 @@ class Facts(Loops):
             return Phrase(_ENDINGS[symbol.name][not truth])
         if symbol.role is Role.SETTING:
             return Phrase(f"the {self.own_words(symbol)} option is {'on' if truth else 'off'}")
-        if symbol.role is Role.RULE or symbol in self.stand_ins:
+        is_question = words_of(symbol.name).partition(" ")[0] in _VERBS and not self.deed(expr)
+        if (symbol.role is Role.RULE and not is_question) or symbol in self.stand_ins:
             told = self.name(symbol) if symbol in self.stand_ins else self.thing(expr)
             return Phrase(f"{told} is {'yes' if truth else 'no'}")
         given = (
@@ -100,10 +103,15 @@ class Facts(Loops):
             return f"it is {'' if truth else 'not '}possible to {marked(rest)}"
         if not given:
             return f"“{marked(words)}” {'applies' if truth else 'does not apply'}"
-        if verb == "is" and len(given) == 2 and self.type(given[0]) == PLAYER != self.type(given[1]):
-            return (
-                f"{self.thing(given[1]).does('is', truth)} {marked(rest)} for {self.thing(given[0]).closed}"
-            )
+        if verb == "is" and rest in ("a", "an") and len(given) == 2:
+            kind, subject = map(self.thing, given[:: -1 if self._is_individual(given[0]) else 1])
+            sort = kind.closed if " " in unmarked(kind.words) else one(kind.words)
+            return f"{subject.does('counts', truth)} {marked('as')} {sort}"
+        if verb == "is" and len(given) >= 2 and self.type(given[0]) == PLAYER != self.type(given[1]):
+            subject = Phrase(self.given(given[1:]), True) if given[2:] else self.thing(given[1])
+            if rest == "own":
+                return f"{subject.does('belongs', truth)} {marked('to')} {self.thing(given[0]).closed}"
+            return f"{subject.does('is', truth)} {marked(rest)} for {self.thing(given[0]).closed}"
         subject = self.thing(given[0])
         others = f", given {self.given(given[1:])}" if given[1:] else ""
         if verb == "always" and is_plural(rest.partition(" ")[0]):
@@ -126,6 +134,10 @@ class Facts(Loops):
         if others:
             return f"“{marked(words)}” {'applies' if truth else 'does not apply'} to {self.given(given)}"
         return f"{subject.does('counts', truth)} as “{marked(words)}”"
+
+    def _is_individual(self, expr: n.Expr) -> bool:
+        kind = self.game.kinds.get(self.type(expr).plain.name)
+        return kind is not None and (kind.is_board or kind.is_cards or kind.name == PLAYER.name)
 
     def _joined_facts(self, expr: n.Binary, truth: bool) -> Phrase:
         sides = self.sides(expr, expr.operator)
@@ -156,6 +168,10 @@ class Facts(Loops):
             return f"{told.does('is')} neither {' nor '.join(names)}"
         if span := self.between(items):
             return f"{told.does('is', truth)} from {span}"
+        if isinstance(items, n.Apply) and self.game.is_built_in(items, "neighbours"):
+            return f"{told.does('is', truth)} next to {self.thing(items.arguments[0]).closed}"
+        if isinstance(items, n.Apply) and self.game.is_built_in(items, "edge"):
+            return f"{told.does('is', truth)} {self.on_edge(items)}"
         group = self.thing(items)
         if self.is_subject(items):
             return f"{group.does('includes', truth)} {told.closed}"
@@ -209,6 +225,9 @@ class Facts(Loops):
             return f"the reading “{reading}” {'is' if truth else 'is not'} in use"
         if self.game.is_built_in(left, "winners") and isinstance(right, n.Listed) and len(right.items) == 1:
             return f"{self.thing(right.items[0]).does('is', truth)} the only winner"
+        if is_none and isinstance(left, n.Apply) and self.game.is_built_in(left, "distance"):
+            start, end = (self.thing(place).closed for place in left.arguments)
+            return f"there is {'no' if truth else 'a'} way from {start} to {end}"
         if isinstance(right, n.Listed) and not right.items:
             return self._emptiness(left, truth)
         if isinstance(left, n.Index) and symbol and len(left.indices) == 1:
@@ -216,6 +235,8 @@ class Facts(Loops):
             if self.is_board(symbol):
                 if is_none:
                     return f"{owner.does('is', truth)} empty"
+                if isinstance(right, n.Index) and other is symbol:
+                    return f"{owner.does('holds', truth)} the same as {self.thing(right.indices[0]).closed}"
                 return f"{owner.does('holds', truth)} {self.piece_of(right)}"
             if is_none and symbol.axes[0].form == "named":
                 noun = self.mark(symbol, self.noun(symbol))
@@ -224,6 +245,7 @@ class Facts(Loops):
             is_none
             and (told := self.thing(left)).words.startswith("the ")
             and isinstance(left, n.Name | n.Apply)
+            and not self.game.is_built_in(left, "after")
         ):
             return f"there is {'no' if truth else one(unmarked(told.words[4:])).split()[0]} {told.words[4:]}"
         return ""
@@ -254,7 +276,11 @@ class Facts(Loops):
         given = (
             collection.indices if isinstance(collection, n.Index) else getattr(collection, "arguments", [])
         )
-        if not symbol or symbol.role is Role.BUILT_IN or [self.type(part) for part in given] != [PLAYER]:
+        if (
+            not symbol
+            or symbol.role in (Role.BUILT_IN, Role.RULE)
+            or [self.type(part) for part in given] != [PLAYER]
+        ):
             return None
         return (self.thing(given[0]), self.noun(symbol)) if self.is_heap(symbol) else None
 

@@ -13,7 +13,9 @@ _NOT_NOUNS = re.compile(
     r"(.*\b(\w+[^e]ed|up|down|aside|out|laid|drawn|shown|held|won|taken|chosen|hidden|kept|left|spent|burnt|built|sold|bought|made)"
     r"|(in|on|at) .*|\w{2,}[^aeiou]est|near|far|ahead|top|old|older|new|other|current|(.* )?(from|to|onto))$"
 )
-_AFTER_HEAD = re.compile(r"(?= (?:of|from|in|on|at|among|that|who|whose|for|other than|[A-Z]|\(.*)(?: |$))")
+_AFTER_HEAD = re.compile(
+    r"(?= (?:of|from|in|on|at|among|between|next to|that|who|whose|for|other than|[A-Z]|\(.*)(?: |$))"
+)
 MODALS = ("can", "may", "must", "will", "should")
 
 

@@ -1,5 +1,6 @@
 """Tells statements as instructions."""
 
+from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.publish.english.facts import Facts
 from rulecheck.publish.english.grammar import YOU, Phrase, capitalised, clean, one, plural, singular
@@ -7,6 +8,12 @@ from rulecheck.publish.english.naming import noun_of
 from rulecheck.publish.text.names import title_of, words_of
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER
+
+_COUNTS = {2: "two", 3: "three", 4: "four"}
+
+
+def _ordinal(place: int, count: int) -> str:
+    return "First" if not place else "Last" if 2 < count == place + 1 else "Then"
 
 
 class Instructions(Facts):
@@ -17,11 +24,17 @@ class Instructions(Facts):
 
     def instruction(self, node: n.Statement) -> str:
         match node:
+            case n.If() if deed := self.deed(node.condition):
+                return f"{self.call(deed)}. If {self.outcome(node.condition)}"
+            case n.While(condition=n.Expr() as condition) if deed := self.deed(condition):
+                return (
+                    f"{self.call(deed)}. If {self.outcome(condition)}, do the following and repeat this step"
+                )
             case n.If():
                 return f"if {self.fact(node.condition)}"
             case n.While():
-                condition = self.test(node.condition)
-                return f"as long as {self.fact(condition)}, repeat" if condition else self._for_ever(node)
+                test = self.test(node.condition)
+                return f"as long as {self.fact(test)}, repeat" if test else self._for_ever(node)
             case n.Repeat():
                 times = self.amount(node.times, "time")
                 return f"do this {({'1 time': 'once', '2 times': 'twice'}).get(times, times)}"
@@ -74,6 +87,10 @@ class Instructions(Facts):
             return f"take a {self.own_words(symbol)}"
         return f"{title}, with {self.given(given)}" if given else title
 
+    def outcome(self, condition: n.Expr, truth: bool = True) -> str:
+        """For a condition that is a `deed`, once that has been told."""
+        return f"the result is {'no' if isinstance(condition, n.Unary) == truth else 'yes'}"
+
     def offer(self, branch: n.Branch) -> str:
         """When an entry of a menu is open, if not always."""
         condition = self.test(branch.condition)
@@ -81,7 +98,7 @@ class Instructions(Facts):
 
     def pick(self, node: n.Choose) -> str:
         """The choice alone, without what limits it."""
-        return f"{self._chooses(node)} {one(self._picked(node.clauses[0]))}"
+        return f"{self._chooses(node)} {listing(one(self._picked(part)) for part in node.clauses)}"
 
     def _return(self, node: n.Return) -> str:
         rule = next((rule for rule in self.game.all(n.Rule) if node in rule.walk()), self.game.play)
@@ -132,7 +149,11 @@ class Instructions(Facts):
         return one(self.item(clause, joiner="from"))
 
     def _choice(self, node: n.Choose) -> str:
-        words = f"{self._chooses(node)} {self._selection(node.clauses[0])}"
+        first, *others = parts = [self._selection(clause) for clause in node.clauses]
+        words = f"{self._chooses(node)} {first}"
+        if others:
+            told = ". ".join(f"{_ordinal(place, len(parts))}, {part}" for place, part in enumerate(parts))
+            words = f"{self._chooses(node)} {_COUNTS.get(len(parts), len(parts))} things at once. {told}"
         if not (decline := node.decline) or self.is_closed(decline):
             return words
         who, offer = self.thing(node.who), self.offer(decline)
@@ -204,6 +225,9 @@ class Instructions(Facts):
             return f"lay out {self.name(symbol)} as in the picture {self.rows(value)}"
         if node.operator != "=":
             return self._change(symbol, target, value, node.operator == "+=")
+        if symbol.type == BOOL and isinstance(value, n.Apply) and self.deed(value):
+            outcome = f"{self.fact(target)} if the result is yes, and otherwise not"
+            return f"{self.call(value)}. From now on, {outcome}"
         if symbol.type == BOOL:
             if (truth := self.known(value)) is not None:
                 return f"from now on, {self.fact(target, truth)}"
@@ -222,7 +246,7 @@ class Instructions(Facts):
             is_passed = is_passed and isinstance(value, n.Apply) and self.thing(value.arguments[0]) == told
             return f"{'the next player becomes' if is_passed else self.thing(value).does('becomes')} {told}"
         kind = self.game.kinds.get(symbol.type.plain.name)
-        verb = "move" if kind and isinstance(kind.node, n.Grid) and symbol not in self.locals else "set"
+        verb = "move" if kind and kind.is_board and symbol not in self.locals else "set"
         return f"{verb} {told.closed} to {self.thing(value)}"
 
     def _change(self, symbol: Symbol, target: n.Expr, value: n.Expr, is_gain: bool) -> str:

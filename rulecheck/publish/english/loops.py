@@ -6,12 +6,14 @@ from dataclasses import replace
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.publish.english.grammar import Phrase, one, plural, several
+from rulecheck.publish.english.naming import range_of
 from rulecheck.publish.english.things import Things
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import PLAYER
 
 # Where a clause's variable stands, until it is known how the sentence can be turned round it.
 _GAP = 0xE020
+_WHERE = (" next to ", " at ")
 _DENIAL = re.compile(r"\b(no|not|cannot|neither)\b")
 
 
@@ -24,6 +26,12 @@ class Loops(Things):
         source, which = self.source(clause, joiner, noun, is_plural), ""
         if condition:
             which = f" {self.which(clause, condition, is_plural)}"
+            if source.startswith(_WHERE):
+                # Otherwise the condition would seem to be about the place that is named last.
+                source, which = (
+                    f" that {'are' if is_plural else 'is'}{source}",
+                    " and" + which.removeprefix(" that"),
+                )
         return words + (
             f"{which} ({source.strip()})"
             if which and self.game.is_built_in(items, "seats")
@@ -36,7 +44,7 @@ class Loops(Things):
         if span := self.between(items):
             return f" from {span}"
         if self.role(items) is Role.TYPE:
-            return ""
+            return range_of(self.game, self.type(items).inner)
         if isinstance(items, n.Apply) and self.role(items) is Role.BUILT_IN:
             first, name = items.arguments[0], items.name.word
             if name in ("others", "seats"):
@@ -49,6 +57,9 @@ class Loops(Things):
         told, nouns = self.thing(items), plural(re.sub(" [A-Z]$", "", noun))
         if told.is_closed and told.words.startswith(f"the {nouns} ") and not isinstance(items, n.Binary):
             return told.words.removeprefix(f"the {nouns}")
+        places = f"the {plural(self.piece(items))}"
+        if told.is_closed and told.words.startswith(tuple(places + where for where in _WHERE)):
+            return told.words.removeprefix(places)
         if isinstance(items, n.Attribute) and items.name.word == nouns:
             return f" of {self.thing(items.owner).closed}"
         if is_plural and told.words == f"the {nouns}":
@@ -116,6 +127,8 @@ class Loops(Things):
             return Phrase(f"the number of {items}{'' if is_single else ', all told'}", False, is_closed)
         if name == "best":
             return self.best(expr, "")
+        if name == "reach":
+            return self._reached(expr)
         if is_itself:
             words = {
                 "list": "the {many}",
@@ -124,7 +137,7 @@ class Loops(Things):
                 "max": "the highest {one}",
                 "first": "the first {one}",
                 "the": "the one {one}",
-            }[name].format(many=self.item(last, True), one=self.item(last))
+            }[name].format(many=self._unlettered(last, True), one=self.item(last))
             if name == "the" and is_closed and isinstance(last.items, n.Comprehension) and last.items.keys:
                 return self.best(last.items, "the one")
             return Phrase(words, name == "list", is_closed)
@@ -132,6 +145,9 @@ class Loops(Things):
         if measure and not measure.startswith("number of"):
             size = {"sum": "total", "min": "lowest", "max": "highest"}[name]
             return Phrase(f"the {size} {measure} of the {self.item(last, True)}", False, is_closed)
+        if name == "list" and self.symbol(expr.body) is self.game.meanings[last.name]:
+            each = " and ".join(f"each {self.item(clause)}" for clause in expr.clauses[:-1])
+            return Phrase(f"the {self._unlettered(last, True)}, for {each}", is_plural=True, is_closed=False)
         each = " and ".join(f"each {self.item(clause)}" for clause in expr.clauses)
         body = self.thing(expr.body).closed
         words = {
@@ -143,6 +159,50 @@ class Loops(Things):
             "the": f"{body}, for the one {each.removeprefix('each ')}",
         }[name]
         return Phrase(words, name == "list", is_closed=False)
+
+    def _reached(self, expr: n.Comprehension) -> Phrase:
+        starts, noun = self.thing(expr.clauses[0].items), self.piece(expr.clauses[0].items)
+        reached = f"every {noun} that can be reached from {'them' if starts.is_plural else 'it'}"
+        way = self._through_neighbours(expr, noun) or f"step by step, each step going {self._step(expr)}"
+        opening = starts.closed if "," in starts.words else starts.words
+        return Phrase(f"{opening}, together with {reached} {way}", is_plural=True, is_closed=False)
+
+    def _through_neighbours(self, reach: n.Comprehension, noun: str) -> str:
+        """For a `reach` whose steps go to any neighbour that passes a test of its own."""
+        first, last = reach.clauses[0], reach.clauses[-1]
+        here, there = self.game.meanings[first.name], self.game.meanings[last.name]
+        uses = [
+            node for node in reach.walk() if self.game.meanings.get(node) is here and node is not first.name
+        ]
+        is_plain = len(reach.clauses) == 2 and not first.condition and self.symbol(reach.body) is there
+        is_next = isinstance(last.items, n.Apply) and self.game.is_built_in(last.items, "neighbours")
+        if not (is_plain and is_next and isinstance(last.items, n.Apply) and uses == last.items.arguments):
+            return ""
+        condition = self.test(last.condition)
+        which = f" {self.which(last, condition, is_plural=True)}" if condition else ""
+        return "" if self.name(there).words in which else f"through neighbouring {plural(noun)}{which}"
+
+    def _step(self, reach: n.Comprehension) -> str:
+        first, *clauses = reach.clauses
+        if clauses and self.symbol(reach.body) is self.game.meanings[clauses[-1].name]:
+            target = one(self._unlettered(clauses.pop()))
+        else:
+            target = self.thing(reach.body).closed
+        ways = " and ".join(one(self.item(clause)) for clause in clauses)
+        condition = self.test(first.condition)
+        return (
+            f"from {one(self.locals[self.game.meanings[first.name]].noun)}"
+            + (f", by way of {ways}," if ways else "")
+            + f" to {target}"
+            + (f", provided that {self.fact(condition)}" if condition else "")
+        )
+
+    def _unlettered(self, clause: n.Clause, is_plural: bool = False) -> str:
+        """An item that nothing else speaks of needs a letter only if its own words come back to it."""
+        own, words = self.locals[self.game.meanings[clause.name]].noun, self.item(clause, is_plural)
+        head = plural(own) if is_plural else own
+        is_needless = re.search(" [A-Z]$", own) and own not in words.removeprefix(head)
+        return head[:-2] + words.removeprefix(head) if is_needless else words
 
     def best(self, expr: n.Comprehension, article: str) -> Phrase:
         """With an article, it speaks of one item."""

@@ -9,7 +9,7 @@ from rulecheck.meaning.game import Game, Symbol
 from rulecheck.publish.english.grammar import MODALS, YOU, Phrase, is_noun, is_plural, plural
 from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import PLAYER, Type
+from rulecheck.value_types import COMPASS, PLAYER, Type
 
 _PIECES = re.compile(r"(card|tile|token|piece|chip|coin|cube|counter|marker|key|domino|stone|gem|die)$")
 _KINDS_OF_PLAYER = ("active", "start", "starting", "acting", "lead", "previous")
@@ -30,10 +30,20 @@ def noun_of(game: Game, type: Type) -> str:
         return f"group of {plural(noun_of(game, type.inner))}"
     if type.form != "named":
         return {"number": "number", "bool": "answer"}.get(type.form, "item")
+    if type == COMPASS:
+        return "direction"
     node = game.kinds[type.name].node
     if isinstance(node, n.Die):
         return "face"
     return f"{words_of(type.name)} shape" if isinstance(node, n.Pattern) else words_of(type.name)
+
+
+def range_of(game: Game, type: Type) -> str:
+    """What follows the noun where all the values are meant, if the noun alone would leave that open."""
+    node = kind.node if (kind := game.kinds.get(type.name)) else None
+    if isinstance(node, n.Links):
+        return f" between neighbouring {plural(words_of(node.grid.word))}"
+    return " (straight or diagonal)" if type == COMPASS else ""
 
 
 def piece_noun(game: Game, type: Type) -> str:
@@ -109,12 +119,10 @@ def _binders(game: Game, root: n.Node) -> Iterator[tuple[Symbol, n.Node]]:
     for node in root.walk():
         names: list[n.Name | None] = []
         match node:
-            case n.Comprehension():
+            case n.Comprehension() | n.Choose():
                 names = [clause.name for clause in node.clauses]
-            case n.For() | n.Choose() | n.Roll():
-                names = [
-                    clause.name for clause in (node.clauses if isinstance(node, n.Choose) else [node.clause])
-                ]
+            case n.For() | n.Roll():
+                names = [node.clause.name]
             case n.Parameter() | n.Let() | n.State() | n.Draw() if node is not root:
                 names = [node.name]
         yield from ((game.meanings[name], node) for name in names if name and name in game.meanings)

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from rulecheck.diagnostics import RulesError
 from rulecheck.machine.program import Settings
+from rulecheck.meaning.effects import does_something
 from rulecheck.meaning.game import Game, Role, Symbol
 from rulecheck.publish.english.grammar import CLOSE, MIDDLE, OPEN, Phrase, clean
 from rulecheck.publish.english.naming import locals_of, noun_of, piece_noun
@@ -43,6 +44,12 @@ class Speaker(ABC):
 
     def symbol(self, expr: n.Node) -> Symbol | None:
         return self.game.meanings.get(expr.name if isinstance(expr, n.Index | n.Apply) else expr)
+
+    def deed(self, condition: n.Expr | None) -> n.Apply | None:
+        """The call that a condition is, with or without `not`, if its rule does more than give a result."""
+        call = condition.operand if isinstance(condition, n.Unary) else condition
+        rule = self.game.called_rule(call)
+        return call if rule and isinstance(call, n.Apply) and does_something(self.game, rule) else None
 
     def role(self, expr: n.Node) -> Role | None:
         symbol = self.symbol(expr)
@@ -84,11 +91,14 @@ class Speaker(ABC):
         return self.mark(symbol, FIGURE) if self.marks else None
 
     def is_board(self, symbol: Symbol | None) -> bool:
-        """Whether it is the first state on its grid, and says which piece is on each cell."""
+        """Whether it is the first state on its board, and says which piece is on each place."""
         if not symbol or symbol.role is not Role.STATE or len(symbol.axes) != 1:
             return False
         kind = self.game.kinds.get(symbol.axes[0].name)
-        if not kind or not isinstance(kind.node, n.Grid) or symbol.type.plain.form != "named":
+        if not kind or not kind.is_board or symbol.type.plain.form != "named":
+            return False
+        # On a map, a record with another name, such as `owner` or `market`, reads better under that name.
+        if kind.is_map and symbol.name != "board":
             return False
         states = (self.game.meanings[state.name] for state in self.game.all(n.State))
         return next((state for state in states if state.axes == symbol.axes), None) is symbol

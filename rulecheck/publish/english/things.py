@@ -7,9 +7,9 @@ from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.publish.english.grammar import YOU, Phrase, is_plural, plural, several
-from rulecheck.publish.english.naming import named, noun_of
+from rulecheck.publish.english.naming import named, noun_of, range_of
 from rulecheck.publish.english.speaker import Speaker
-from rulecheck.publish.text.names import words_of
+from rulecheck.publish.text.names import title_of, words_of
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER
 
@@ -68,7 +68,9 @@ class Things(Speaker):
             return Phrase("yes and no", is_plural=True)
         if symbol.role is Role.TYPE:
             noun = words_of(symbol.name) if symbol.type.form == "number" else noun_of(self.game, symbol.type)
-            return Phrase(f"all the {self.mark(symbol, plural(noun))}", is_plural=True)
+            return Phrase(
+                f"all the {self.mark(symbol, plural(noun))}{range_of(self.game, symbol.type)}", True
+            )
         if symbol.name == "players":
             return Phrase("the number of players")
         if isinstance(symbol.node, n.Ruling):
@@ -144,6 +146,10 @@ class Things(Speaker):
         kind = self.game.kinds[self.type(expr.owner).plain.name]
         if isinstance(kind.node, n.Pattern) and word not in ("cells", "facing"):
             return owner.owning(f"{word} {'cells' if type.form == 'many' else 'cell'}", type.form == "many")
+        if word == "ends" and self.game.board_of(kind.name) and type.form == "many":
+            return Phrase(
+                f"the {plural(noun_of(self.game, type.inner))} at either end of {owner.closed}", True
+            )
         if word not in kind.attributes:
             return Phrase(f"the number of copies of {owner.closed}")
         noun = "seat number" if kind.name == "Player" else named(self.game, word, type)
@@ -180,6 +186,8 @@ class Things(Speaker):
     def _built_in(self, name: str, call: n.Apply) -> Phrase:
         if name == "picture":
             return Phrase("the picture")
+        if name == "after":
+            return self.supposing(call, self.thing(call.arguments[1]))
         first, told = call.arguments[0], [self.thing(argument) for argument in call.arguments]
         closed, is_many = [phrase.closed for phrase in told], self.type(call).form == "many"
         match name:
@@ -202,6 +210,18 @@ class Things(Speaker):
                     else f"from {closed[0]} along {closed[1]}"
                 )
                 return Phrase(f"the {plural(cell) if is_many else f'next {cell}'} {way}", is_many)
+            case "neighbours":
+                return Phrase(f"the {plural(self.piece(call))} next to {closed[0]}", is_plural=True)
+            case "links":
+                return Phrase(f"the {plural(self.piece(call))} at {closed[0]}", is_plural=True)
+            case "link":
+                return Phrase(f"the {noun_of(self.game, self.type(call))} between {listing(closed)}")
+            case "edge":
+                return Phrase(f"the {plural(self.piece(call))} {self.on_edge(call)}", is_plural=True)
+            case "directions":
+                return Phrase(
+                    f"the directions in which {plural(self.piece(first))} have neighbours", is_plural=True
+                )
             case "others" if told[0] == YOU:
                 return Phrase("the other players", is_plural=True)
             case "abs" if isinstance(first, n.Binary) and first.operator == "-":
@@ -221,11 +241,40 @@ class Things(Speaker):
             "," not in english,
         )
 
+    def on_edge(self, edge: n.Apply) -> str:
+        side = self.settled(edge.arguments[1])
+        if (
+            isinstance(side, n.Conditional)
+            and self.role(side.then) is self.role(side.otherwise) is Role.MEMBER
+        ):
+            then, otherwise = self.thing(side.then), self.thing(side.otherwise)
+            return f"on the {then} edge (the {otherwise} edge if {self.fact(side.condition, False)})"
+        told = self.thing(side).closed
+        return f"on the {told} edge" if self.role(side) is Role.MEMBER else f"on the edge that faces {told}"
+
+    def supposing(self, after: n.Apply, formula: Phrase) -> Phrase:
+        """The brackets keep the supposition to the formula, whatever stands around it."""
+        call = after.arguments[0]
+        assert isinstance(call, n.Apply)
+        rule, given = self.game.meanings[call.name], call.arguments
+        is_done_by = bool(given) and rule.parameters[0].type == PLAYER
+        who, given = (self.thing(given[0]), given[1:]) if is_done_by else (YOU, given)
+        title = f"“{self.mark(rule, title_of(rule.name))}”"
+        deed = f"{who.closed} first carried out {title}" if is_done_by else f"{title} were first carried out"
+        rest = f" with {self.given(given)}" if given else ""
+        return Phrase(f"{formula.closed} (supposing that {deed}{rest})", formula.is_plural)
+
     def contents(self, collection: n.Expr) -> str:
         """Such as `cards in the deck` or `winners`."""
         told, symbol = self.thing(collection), self.symbol(collection)
         if symbol and symbol.role is Role.ZONE and symbol.axes and self.is_heap(symbol):
             return told.words
+        if (
+            isinstance(collection, n.Comprehension)
+            and collection.function
+            and collection.function.word == "reach"
+        ):
+            return f"{plural(self.piece(collection))} among {told.closed}"
         if told.is_plural and not (symbol and symbol.role is Role.ZONE and not self.is_heap(symbol)):
             if symbol and symbol.role is Role.TYPE:
                 is_cards = (kind := self.game.kinds.get(symbol.name)) and kind.is_cards

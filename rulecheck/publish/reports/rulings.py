@@ -24,6 +24,7 @@ _KINDS: dict[type[n.Declaration], str] = {
     n.Ruling: "ruling",
     n.Die: "die",
     n.Grid: "board",
+    n.Links: "links between cells",
     n.Pattern: "shape",
     n.Rule: "rule",
     n.Define: "definition",
@@ -85,7 +86,7 @@ def _assumption(declaration: n.Declaration) -> Assumption:
     match declaration:
         case n.Members():
             name = title_of(declaration.name.word)
-            kind = "cards" if declaration.are_cards else "list of values"
+            kind = "cards" if declaration.are_cards else "map" if declaration.linked_by else "list of values"
         case n.NamedDeclaration() | n.Claim():
             name = title_of(declaration.name.word)
         case n.Note() | n.Example():

@@ -135,8 +135,9 @@ class Book:
     def _endings(self) -> list[Instruction]:
         """The ways in which play proper can stop."""
         outline, found = self._outline, self._lister.endings(self._outline.steps[Phase.PLAY])
+        run = outline.run_by(outline.steps[Phase.PLAY])
         for rule in outline.reached[Phase.PLAY]:
-            if not isinstance(rule, n.Rule) or self._lister.is_final(rule):
+            if not isinstance(rule, n.Rule) or rule not in run or self._lister.is_final(rule):
                 continue
             if inner := self._lister.endings(rule.body.statements):
                 link = self._voice.link(rule.name.word, title_of(rule.name.word))

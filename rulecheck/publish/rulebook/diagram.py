@@ -55,6 +55,13 @@ class _Charter:
         if depth > _DEEPEST and any(isinstance(inner, n.Block) for inner in node.walk()):
             return [Shape("step", self._said(f"{voice.instruction(node)} …"))]
         match node:
+            case n.If() if deed := voice.deed(node.condition):
+                return [self._deed(deed, node, depth), *self._test(node, depth)]
+            case n.While(condition=n.Expr() as condition) if deed := voice.deed(condition):
+                stop = [Shape("end", text("Stop repeating"))]
+                test = Shape("test", self._said(f"if {voice.outcome(condition, False)}"), inner=stop)
+                inner = [self._deed(deed, node, depth), test, *self.shapes(node.body.statements, depth + 1)]
+                return [Shape("loop", self._label(node, "repeat"), inner=inner)]
             case n.If():
                 return self._test(node, depth)
             case n.For() | n.While() | n.Repeat():
@@ -93,6 +100,12 @@ class _Charter:
         kind = "choice" if self._outline.contains(rule, n.Choose, n.Menu) else "step"
         return Shape(kind, label, summary(self._game, node.prose or rule.prose, is_noted=False))
 
+    def _deed(self, call: n.Apply, node: n.Statement, depth: int) -> Shape:
+        """A rule that is run for a condition is charted as if it had a line of its own."""
+        rule = self._game.meanings[call.name].node
+        assert isinstance(rule, n.Rule)
+        return self._call(rule, n.Call(node.span, call, []), depth)
+
     def _test(self, node: n.If, depth: int) -> list[Shape]:
         then = self.shapes(node.then.statements, depth + 1)
         if self._voice.decided(node.condition):
@@ -101,10 +114,12 @@ class _Charter:
         otherwise = self.shapes(
             other.statements if isinstance(other, n.Block) else filter(None, [other]), depth + 1
         )
+        voice = self._voice
+        asked = voice.outcome(node.condition) if voice.deed(node.condition) else voice.fact(node.condition)
         if not otherwise:
-            return [Shape("test", self._label(node), inner=then)] if then else []
+            return [Shape("test", self._said(f"if {asked}"), inner=then)] if then else []
         ways = [Shape("way", text("Yes"), inner=then), Shape("way", text("No"), inner=otherwise)]
-        return [Shape("fork", self._said(f"{self._voice.fact(node.condition)}?"), inner=ways)]
+        return [Shape("fork", self._said(f"{asked}?"), inner=ways)]
 
     def _way(self, branch: n.Branch, depth: int) -> Shape:
         inner = self.shapes(branch.body.statements, depth + 1) if branch.body else []

@@ -39,7 +39,7 @@ class Chapter:
 class Outline:
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.uses = cache(self._uses)
+        self.uses, self._runs = cache(self._uses), cache(self._callees)
         self.headings = {d: "" if _NO_CHAPTER.match(h) else h for d, h in headings(game).items()}
         self.frames = self._frames()
         """`play`, and the rules to which it hands the whole game."""
@@ -68,8 +68,16 @@ class Outline:
 
     def contains(self, node: n.Node, *kinds: type[n.Node]) -> bool:
         """Whether it, or a rule that it runs, has such a statement."""
-        rules = (used for used in self.reach([node]) if isinstance(used, n.Rule))
-        return any(isinstance(inner, kinds) for outer in (node, *rules) for inner in outer.walk())
+        return any(
+            isinstance(inner, kinds) for outer in (node, *self.run_by([node])) for inner in outer.walk()
+        )
+
+    def run_by(self, roots: Iterable[n.Node]) -> list[n.Rule]:
+        """The rules that these carry out, directly or not. What a formula tries out has no effect."""
+        found = list(dict.fromkeys(rule for root in roots for rule in self._runs(root)))
+        for caller in found:
+            found += [rule for rule in self._runs(caller) if rule not in found]
+        return found
 
     def is_used(self, declaration: n.Declaration) -> bool:
         return any(declaration in reached for reached in self.reached.values())
@@ -94,6 +102,11 @@ class Outline:
         symbols = (self.game.meanings.get(inner) for inner in node.walk())
         used = (s.node for s in symbols if s and self.game.symbols.get(s.name) is s and s.node is not node)
         return [found for found in dict.fromkeys(used) if isinstance(found, n.Declaration)]
+
+    def _callees(self, node: n.Node) -> list[n.Rule]:
+        calls = (inner for inner in node.walk() if isinstance(inner, n.Apply))
+        called = (self.game.called_rule(call) for call in calls if call not in self.game.formula_calls)
+        return list(dict.fromkeys(rule.node for rule in called if rule and isinstance(rule.node, n.Rule)))
 
     def _frames(self) -> list[n.Rule]:
         frames = [self.game.play]
@@ -125,7 +138,8 @@ class Outline:
         return isinstance(loop, n.For) and self.game.meanings[loop.clause.name].type == PLAYER
 
     def _turn(self) -> n.Rule | None:
-        rules = [rule for rule in self.reached[Phase.PLAY] if isinstance(rule, n.Rule)]
+        run = self.run_by(self.steps[Phase.PLAY])
+        rules = [rule for rule in self.reached[Phase.PLAY] if isinstance(rule, n.Rule) and rule in run]
         acting = [rule for rule in rules if self.contains(rule, n.Choose, n.Menu, n.Roll, n.Draw)]
         named = [rule for rule in acting if "turn" in rule.name.word.lower().split("_")]
         turns = [rule for rule in rules if self.game.turn_taker(self.game.meanings[rule.name])]
@@ -150,8 +164,7 @@ class Outline:
                 rule
                 for rule in self.game.all(n.Rule)
                 if rule not in self.reached[Phase.SET_UP] or rule in self.reached[Phase.PLAY]
-                if any(isinstance(node, n.End) for node in rule.walk())
-                and not any(isinstance(node, busy) for node in rule.walk())
+                if any(isinstance(node, n.End) for node in rule.walk()) and not self.contains(rule, *busy)
             ),
         ]
 

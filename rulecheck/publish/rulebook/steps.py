@@ -226,7 +226,10 @@ class Lister:
 
 
 def rule_run_by(game: Game, node: n.Statement) -> n.Rule | None:
-    callees = (game.called_rule(part) for part in vars(node).values() if isinstance(part, n.Apply))
+    """The one that it runs on a line of its own, and not for a condition or inside a formula."""
+    parts = () if isinstance(node, n.If | n.While) else vars(node).values()
+    calls = (part for part in parts if isinstance(part, n.Apply) and part not in game.formula_calls)
+    callees = map(game.called_rule, calls)
     return next((callee.node for callee in callees if callee and isinstance(callee.node, n.Rule)), None)
 
 
