@@ -132,8 +132,11 @@ class Position:
         return View(self._named(picture) if steps else {}, onlooker.story, options, piles(model, picture))
 
     def apply(self, option: Option) -> "Position":
-        """Raises `ValueError` if it is not one of the options. A list may be in any order."""
-        match = self._engine.find(self._slots, self._picks, option) if self._slots else []
+        """Raises `ValueError` if it is not one of the options.
+
+        A collection may be in any order. The parts of a choice come in theirs.
+        """
+        match = self._engine.find(self._slots, self._picks, option) if self._slots and self._picks else []
         if not match:
             raise ValueError(f"{spell(option)} is not an option; the options are {spell(self.options[:20])}")
         return Position(self._game, self, match[0])

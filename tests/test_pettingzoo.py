@@ -19,7 +19,7 @@ from rulecheck.pettingzoo import env
 # PettingZoo's test gives advice, on naming agents and the like, as warnings.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
 GAMES = [*sorted((CASES / "classics").glob("*.rules")), *sorted(p for p in SPEC.iterdir() if p.is_dir())]
-ODD_GAMES = sorted((TESTS / "games").glob("*.rules"))
+ODD_GAMES = [*sorted((TESTS / "games").glob("*.rules")), TESTS / "boards/voyage.rules"]
 
 
 @pytest.fixture
@@ -271,3 +271,62 @@ def test_without_pettingzoo_it_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "pettingzoo", None)
     with pytest.raises(ImportError, match="pip install pettingzoo"):
         env("game.rules")
+
+
+IN_PARTS = """
+    grid Cell: 2 by 2
+    play:
+        P1 chooses one in Cell, two in Cell, way in Compass where step(two, way) == one else "Pass"
+        P2 chooses n in 1..1
+        tie
+"""
+
+
+def test_a_pick_in_parts_takes_an_action_for_each(begin):
+    game = begin(IN_PARTS)
+    assert legal(game) == ['"Pass"', "Cell.a1", "Cell.b1", "Cell.a2", "Cell.b2"]
+    assert legal(take(game, "Cell.b2")) == ["Cell.a1", "Cell.b1", "Cell.a2"]
+    assert legal(take(game, "Cell.a1")) == ["Compass.northeast"]
+    assert picks(take(game, "Compass.northeast")) == [["b2", "a1", "northeast"]]
+    numbers = seen(game, "P2")
+    rows = [[numbers.get(f"history[{row}].{column}", 0) for column in ("form", "value")] for row in range(4)]
+    assert rows == [[5, 0], [1, 4], [1, 0], [1, 3]]
+    assert picks(take(begin(IN_PARTS), '"Pass"')) == ["Pass"]
+
+
+def test_only_the_chooser_sees_which_action_was_for_which_part(begin):
+    games = [take(begin(IN_PARTS), *cells) for cells in (["Cell.a1", "Cell.b2"], ["Cell.b2", "Cell.a1"])]
+    assert {name for name in seen(games[0], "P1") if "part" in name} == {"part 1: Cell.a1", "part 2: Cell.b2"}
+    assert seen(games[0], "P1") != seen(games[1], "P1")
+    assert seen(games[0], "P2") == seen(games[1], "P2") == seen(begin(IN_PARTS), "P2")
+
+
+def test_a_part_may_be_none_or_a_wide_number(begin):
+    game = begin("play:\n    P1 chooses bid in -2000..2000, who in [P2, none], n in 1..2\n    tie")
+    take(game, "minus", "digit 1", "digit 2", "done", "none")
+    assert seen(game, "P1")["part 1: number"] == 12
+    assert picks(take(game, "2")) == [[-12, None, 2]]
+
+
+def test_parts_do_not_give_away_the_line_that_asked_for_them(begin):
+    text = """
+        play:
+            P1 secretly chooses way in 1..2
+            if way == 1:
+                P1 chooses n in 1..3, heading in Direction, who in [P1, none]
+            else:
+                P1 chooses n in 2..9, heading in Compass, who in [P2, none]
+            P2 chooses guess in 1..2
+            tie
+    """
+    one, other = (seen(take(begin(text), way, "2", "Compass.west", "none"), "P2") for way in "12")
+    assert one == other != seen(take(begin(text), "1", "3", "Compass.west", "none"), "P2")
+
+
+def test_the_built_in_compass_is_told_from_a_designers(begin):
+    game = begin(
+        "enum Compass: east\ngrid Cell: hexagon 2\n"
+        "play:\n    P1 chooses a in Compass, b in directions(Cell)\n    tie"
+    )
+    assert len(set(game.action_names)) == len(game.action_names)
+    assert picks(take(game, "Compass.east", "compass point.west")) == [["east", "west"]]

@@ -169,7 +169,9 @@ class Investigation:
         effort = max(1, self._options.effort)
         whole = effort * (_LISTED_LEAK_WORK if is_listed else 1)
         found = LeakSearch(engine, self._meter.budget(20_000 * whole, 10 * whole)).exhaust()
-        found = found or LeakSearch(engine, self._meter.budget(30_000 * effort, 10 * effort)).sample() or False
+        found = (
+            found or LeakSearch(engine, self._meter.budget(30_000 * effort, 10 * effort)).sample() or False
+        )
         if isinstance(found, Sighting):
             ledger.saw(LEAK, found)
         elif found:

@@ -6,25 +6,22 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from rich.columns import Columns
 from rich.console import Console
-from rich.text import Text
 
 from rulecheck.checking.games import load_one
 from rulecheck.checking.narration import tell_play
 from rulecheck.checking.traces import breaches, trace_text
 from rulecheck.checking.viewing import Onlooker, entries
+from rulecheck.cli.asking import ask
 from rulecheck.cli.flags import BotFlag, GameArgument, SetFlag, pinned, seated
 from rulecheck.cli.replay import exit_code, show_ending
 from rulecheck.cli.terminal import console
-from rulecheck.diagnostics import printable
 from rulecheck.knowledge.dependence import has_secrets
 from rulecheck.knowledge.observations import ObservationModel, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value
-from rulecheck.machine.words import spell
 from rulecheck.playtest.bots import SearchBot, Thinker
 from rulecheck.python.engine import Engine
 from rulecheck.report.outputs import TRACE
@@ -33,7 +30,6 @@ from rulecheck.report.scope import setting_list
 from rulecheck.report.tabletop import show_tabletop
 from rulecheck.search.replay import Playback
 
-_MOST_LISTED = 60
 _ROUNDS = 1_000
 
 
@@ -130,26 +126,4 @@ class _PlayInProgress:
             out.input(f"Hand the screen to P{seat + 1}, then press Enter. ")
         self._at_screen = seat
         self._show(seat)
-        options, pause = self._model.offered(position, self.play.options), engine.pauses[position[0]]
-        say(out, f"P{seat + 1}, choose{' ' + pause.subject if pause.subject else ''}:", "bold")
-        names = [_plain(spell(engine.name(position, pick))) for pick in options]
-        is_numbered = not any(name.lstrip("-").isdecimal() for name in names)
-        labels = [f"{n}) " * is_numbered + engine.show(position, pick) for n, pick in enumerate(options, 1)]
-        more = [f"and {len(labels) - _MOST_LISTED} more"] if len(labels) > _MOST_LISTED else []
-        out.print(Columns([Text(printable(label)) for label in labels[:_MOST_LISTED] + more], padding=(0, 3)))
-        answers = {_plain(engine.show(position, pick)): pick for pick in options}
-        answers |= {str(n): pick for n, pick in enumerate(options, 1) if is_numbered}
-        answers |= dict(zip(names, options, strict=True))
-        while (answer := _plain(out.input("> "))) not in answers:
-            if answer in ("quit", "q"):
-                raise EOFError
-            say(
-                out, f"That is not an option. Type {'a number or ' * is_numbered}an option's name, or `quit`."
-            )
-        return answers[answer]
-
-
-def _plain(text: str) -> str:
-    """One form for the ways in which a pick may be typed: any case, any order, with or without brackets."""
-    words = text.casefold().translate(str.maketrans('[],"', "    ")).split()
-    return " ".join(sorted(words))
+        return ask(out, engine, position, self._model.offered(position, self.play.options))

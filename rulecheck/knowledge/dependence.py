@@ -92,8 +92,11 @@ class Dependence:
         """Whether the only secrets that it reads lie on the table, face up or in front of this seat."""
         if expr.reads.isdisjoint(self.secret):
             return True
-        if expr.op == "run" and not expr.routine.reads.isdisjoint(self.secret):
-            return False
+        if expr.op == "run":
+            if not expr.routine.reads.isdisjoint(self.secret):
+                return False
+            # Once the routine has run, the same formula may name another seat.
+            seat = seat if seat and seat.reads.isdisjoint(expr.routine.writes) else None
         table = expr.zone.counts if expr.op == "bag" else expr.table if expr.op == "load" else None
         if table and table in self.secret and (table.audiences or not table.lasting):
             is_own = table.audiences == tuple((each,) for each in range(self._machine.players))

@@ -10,6 +10,7 @@ from rulecheck.knowledge.worlds import World
 from rulecheck.machine.program import Pause
 from rulecheck.machine.runtime import unordered
 from rulecheck.machine.shapes import Value, none_of
+from rulecheck.value_types import Type
 
 
 @dataclass(frozen=True)
@@ -66,10 +67,26 @@ def matching(pause: Pause, options: list[Value], seen: Pick) -> list[Value]:
         return [None]
     if pause.labels:
         return [pick for pick in options if pause.labels[pick] == seen.label]
+    if pause.type.form == "tuple":
+        return [pick] * options.count(pick) if (pick := _packed(pause.type, seen)) is not None else []
     value = none_of(pause.type) if seen.value is None else seen.value
     if isinstance(value, tuple):
         return [pick for pick in options if unordered(pick) == value]
     return [value] * options.count(value)
+
+
+def _packed(type: Type, seen: Pick) -> int | None:
+    """The number that these parts have at a choice of this type, if they can be picked there."""
+    if seen.type.form != "tuple" or len(seen.value) != len(type.digits):
+        return None
+    number = 0
+    for value, kind, digit in zip(seen.value, seen.type.parts, type.digits, strict=True):
+        is_none = kind.form == "optional"
+        place = 0 if is_none else value - digit.offset
+        if not (digit.none is not None if is_none else (digit.none is not None) <= place < digit.radix):
+            return None
+        number = number * digit.radix + place
+    return number
 
 
 def _count_late(notices: tuple[Notice, ...]) -> int:

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass
 
-from rulecheck.machine.shapes import Value
+from rulecheck.machine.runtime import unordered
+from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Zone
-from rulecheck.value_types import UNKNOWN, Type
+from rulecheck.machine.words import Vocabulary
+from rulecheck.value_types import COMPASS, DIRECTION, UNKNOWN, Type, many, optional
 
 BagSeen = tuple[Zone, int | None]
 """With no row, whichever bag held the pieces."""
@@ -22,8 +24,28 @@ class Pick:
     label: str | None = None
     """For a menu, or for declining."""
     value: Value = None
-    """None for `none`."""
+    """None for `none`. For a choice in parts, a tuple of them."""
     type: Type = UNKNOWN
+
+
+def as_seen(value: Value, type: Type, words: Vocabulary) -> tuple[Value, Type]:
+    """A pick, without what its type would give away of the line that offered it."""
+    if type.form == "tuple":
+        parts = [
+            as_seen(part, kind, words) for part, kind in zip(type.unpacked(value), type.parts, strict=True)
+        ]
+        values = tuple(none_of(UNKNOWN) if part is None else part for part, _ in parts)
+        return values, Type("tuple", parts=tuple(optional(k) if part is None else k for part, k in parts))
+    if type.form == "optional" and value == none_of(type):
+        return None, UNKNOWN
+    return unordered(value), seen_type(type, words)
+
+
+def seen_type(type: Type, words: Vocabulary) -> Type:
+    """`north` looks the same whether it is a `Direction` or a `Compass`."""
+    if type.form == "many" and type.inner == DIRECTION:
+        return many(seen_type(DIRECTION, words))
+    return COMPASS if type.plain == DIRECTION and COMPASS.name in words.members else type.plain
 
 
 @dataclass(frozen=True)

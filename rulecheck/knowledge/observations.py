@@ -12,7 +12,7 @@ from rulecheck.knowledge.notices import Asked, BagSeen, Notice
 from rulecheck.machine import events
 from rulecheck.machine.program import Machine
 from rulecheck.machine.runtime import Fault, Items, Log, unordered
-from rulecheck.machine.shapes import Value, none_of, scalar
+from rulecheck.machine.shapes import Value, scalar
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.python.engine import Engine, Position, name_key
 
@@ -226,9 +226,8 @@ class ObservationModel:
             return replace(pick, is_seen=True, label=pause.decline.label)
         if pause.labels:
             return replace(pick, is_seen=True, label=pause.labels[value])
-        if pause.type.form == "optional" and value == none_of(pause.type):
-            return replace(pick, is_seen=True)
-        return replace(pick, is_seen=True, value=unordered(value), type=pause.type.plain)
+        value, type = notices.as_seen(value, pause.type, self._machine.words)
+        return replace(pick, is_seen=True, value=value, type=type)
 
     def _restocked(self, view: Viewpoint, event: events.Restocked, row: int, pieces: Items) -> Viewpoint:
         zone, moved = event.zone, Counter(pieces)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from operator import itemgetter
+from operator import contains, itemgetter
 from typing import NamedTuple
 
 from rulecheck.knowledge.card_counting import Bag, CardCount, CardCounter, Pieces
@@ -15,10 +15,11 @@ from rulecheck.knowledge.notices import Announcement, Exposure, Late, Move, Noti
 from rulecheck.knowledge.observations import ObservationModel, Thing
 from rulecheck.knowledge.worlds import World, Worlds
 from rulecheck.machine.evaluate import Evaluator
-from rulecheck.machine.program import Pause
+from rulecheck.machine.program import Assign, Pause
 from rulecheck.machine.runtime import Items, unordered
 from rulecheck.machine.shapes import Value
-from rulecheck.machine.storage import Use
+from rulecheck.machine.storage import Table, Use
+from rulecheck.value_types import Type
 
 _PICKS = 8
 """How many options of an unseen pick are tried in one deal."""
@@ -72,9 +73,15 @@ class Repairer:
         if not forks:
             return None
         live = self._model.engine.machine.blocks[sample.world.position[0]].live
-        in_use = [n for n in forks if self._pauses[sample.forks[n].world.position[0]].store in live]
+        in_use = [n for n in forks if not self._stores(sample.forks[n].world).isdisjoint(live)]
         number = self._chance.choice(self._chance.choice([in_use or forks[-1:], forks[-3:], forks]))
         return self._replayed(sample, number)
+
+    def _stores(self, world: World) -> set[Table]:
+        """Where the pick that is due will be kept. One in parts is taken apart at once."""
+        pause = self._pauses[world.position[0]]
+        actions = self._model.engine.machine.blocks[pause.target].actions if pause.type.digits else []
+        return {pause.store, *(a.table for a in actions if isinstance(a, Assign) and pause.store in a.reads)}
 
     def _replayed(self, sample: Sample, fork: int, is_shaken: bool = False) -> Sample | None:
         start = sample.forks[fork]._replace(forks=sample.forks[:fork])
@@ -172,11 +179,12 @@ class Repairer:
             if near:
                 return min(near, key=itemgetter(0))[1]
             for bag, kinds in unwanted.items():
+                offered = _pieces_offered(pause, options, bag.zone.piece.type)
                 if pause.route and seen and seen.value in needs.get(bag, ()):
                     deal.lift(bag, seen.value)
-                elif pause.type == bag.zone.piece.type and needs.get(bag, {}).keys().isdisjoint(options):
+                elif needs.get(bag, {}).keys().isdisjoint(offered):
                     # The piece was there but not on offer, as when a player could have followed suit.
-                    kinds.update(options)
+                    kinds.update(offered)
                 deal.rid(bag, kinds)
             if tuple(deal.slots) == before:
                 break
@@ -207,7 +215,11 @@ class Repairer:
         if not has_clues and not (pause.who and any(isinstance(notice, Move) for notice in ahead)):
             yield from ((world, pick) for pick in tries[:1])
             tries = tries[1:]
-        hints = list(dict.fromkeys(self._hints(pause, ahead, world, shown)))
+        hints = (
+            self._likeliest(pause.type, options, ahead, world, shown)
+            if pause.type.form == "tuple"
+            else list(dict.fromkeys(self._hints(pause.type.plain, ahead, world, shown)))
+        )
         if has_clues:
             self._chance.shuffle(hints)
         offered = {unordered(pick): pick for pick in options} if hints else {}
@@ -218,9 +230,21 @@ class Repairer:
                 yield start, hint
         yield from ((world, pick) for pick in dict.fromkeys(tries))
 
-    def _hints(self, pause: Pause, ahead: list[Notice], world: World, shown: Shown) -> Iterator[Value]:
-        """The values of the pick's type that are about to come to light."""
-        wanted = pause.type.plain
+    def _likeliest(
+        self, type: Type, options: list[Value], ahead: list[Notice], world: World, shown: Shown
+    ) -> list[Value]:
+        """The options of a choice in parts that have the most parts among what is about to come to light."""
+        hints = [
+            {*self._hints(part.plain, ahead, world, shown), *_places(part.plain, shown)}
+            for part in type.parts
+        ]
+        fits = {pick: sum(map(contains, hints, type.unpacked(pick))) for pick in options if pick is not None}
+        most = max([1, *fits.values()])
+        best = [pick for pick, fit in fits.items() if fit == most]
+        return self._chance.sample(best, min(len(best), _PICKS))
+
+    def _hints(self, wanted: Type, ahead: list[Notice], world: World, shown: Shown) -> Iterator[Value]:
+        """The values of a type that are about to come to light."""
         for notice in ahead:
             if isinstance(notice, Move) and (end := notice.origin or notice.target):
                 if wanted.form == "many":
@@ -259,6 +283,25 @@ class Repairer:
         deal.lift(bag, piece)
         world = world._replace(position=tuple(deal.slots))
         return world if piece in self._ways.options(world) else None
+
+
+def _pieces_offered(pause: Pause, options: list[Value], piece: Type) -> list[Value]:
+    if pause.type.form != "tuple":
+        return options if pause.type == piece else []
+    picks = (pause.type.unpacked(pick) for pick in options if pick is not None)
+    return [
+        part for pick in picks for part, type in zip(pick, pause.type.parts, strict=True) if type == piece
+    ]
+
+
+def _places(wanted: Type, shown: Shown) -> Iterator[Value]:
+    """The indices of this type at which something is about to come to light, such as the cells of a move."""
+    for thing, _ in shown:
+        offset = thing.index
+        for axis in reversed((thing.zone.sizes if thing.zone else thing.table).axes):
+            offset, place = divmod(offset, axis.shape.count)
+            if axis.type.plain == wanted:
+                yield axis.values[place]
 
 
 def _misses(shown: Shown, world: World) -> int:

@@ -48,7 +48,9 @@ class Audiences:
         return self.of_entry(place.zone.counts, place.row) if place else NO_ITEMS
 
     def of_clause(self, t: Translator, clause: n.Clause, looped: Looped) -> Expr:
-        return self.both(self._of_source(t, source, looped) for source in provenance.sources(self._game, clause))
+        return self.both(
+            self._of_source(t, source, looped) for source in provenance.sources(self._game, clause)
+        )
 
     def either(self, one: Expr, other: Expr) -> Expr:
         if self.everybody in (one, other) or NO_ITEMS in (one, other) or one is other:
@@ -117,12 +119,18 @@ class Audiences:
 
     def _of_source(self, t: Translator, source: provenance.Source, looped: Looped) -> Expr:
         for step in source.path:
-            t, looped = self._in_clause(t, step, looped) if isinstance(step, n.Clause) else self._in_define(t, step, looped)
+            t, looped = (
+                self._in_clause(t, step, looped)
+                if isinstance(step, n.Clause)
+                else self._in_define(t, step, looped)
+            )
         return self._of(t, source.value, looped)
 
     def _in_clause(self, t: Translator, clause: n.Clause, looped: Looped) -> tuple[Translator, Looped]:
         looped |= {variable := self._game.meanings[clause.name]}
-        return Translator(self._parts, t.context.known_to(variable, self.of_clause(t, clause, looped))), looped
+        return Translator(
+            self._parts, t.context.known_to(variable, self.of_clause(t, clause, looped))
+        ), looped
 
     def _in_define(self, t: Translator, use: n.Expr, looped: Looped) -> tuple[Translator, Looped]:
         define, arguments = self._game.named_by(use), use.arguments if isinstance(use, n.Apply) else []

@@ -59,7 +59,11 @@ def sources(game: Game, clause: n.Clause) -> list[Source]:
 
 
 def _tests(
-    game: Game, test: n.Expr | None, subjects: frozenset[Symbol], holds: bool, path: tuple[n.Clause | n.Expr, ...]
+    game: Game,
+    test: n.Expr | None,
+    subjects: frozenset[Symbol],
+    holds: bool,
+    path: tuple[n.Clause | n.Expr, ...],
 ) -> Iterator[Source]:
     def is_subject(value: n.Expr) -> bool:
         return isinstance(value, n.Name) and game.meanings.get(value) in subjects
@@ -67,7 +71,9 @@ def _tests(
     match test:
         case n.Unary(operator="not"):
             yield from _tests(game, test.operand, subjects, not holds, path)
-        case n.Binary(operator="and" | "or", left=one, right=other) | n.Conditional(then=one, otherwise=other):
+        case (
+            n.Binary(operator="and" | "or", left=one, right=other) | n.Conditional(then=one, otherwise=other)
+        ):
             for side in (one, other):
                 yield from _tests(game, side, subjects, holds, path)
         case n.Binary(operator="in" | "==" | "!=") if holds == (test.operator != "!="):

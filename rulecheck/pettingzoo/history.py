@@ -35,6 +35,8 @@ def question(machine: Machine, pause: Pause) -> str:
 
 def _verb(kind: str, label: str | None, type: Type) -> str:
     """For a pick that may have come from any of several lines."""
+    if type.form == "tuple":
+        return f"{kind} in parts"
     return f'{kind} "{label}"' if label is not None else kind if type == UNKNOWN else f"{kind} {type}"
 
 
@@ -75,10 +77,11 @@ class History:
             return [question(self._machine, pause)]
         kind = "choose" if pause.kind == "choice" else pause.kind
         labels = [*pause.labels, *([pause.decline.label] if pause.decline else [])]
-        types = [UNKNOWN] if pause.labels else [UNKNOWN, pause.type.plain]
+        parts = pause.type.parts if pause.type.form == "tuple" else ()
+        types = [UNKNOWN] if pause.labels else [UNKNOWN, pause.type, *parts]
         return [
             *(_verb(kind, label, UNKNOWN) for label in labels),
-            *(_verb(kind, None, type) for type in types),
+            *(_verb(kind, None, notices.seen_type(type, self._machine.words)) for type in types),
         ]
 
     def _picked(self, pick: notices.Pick) -> Iterator[Row]:
@@ -88,6 +91,11 @@ class History:
         head = self._events[name], 0 if pick.seat is None else pick.seat + 1, 0
         if not pick.is_seen:
             yield *head, Form.HIDDEN, 0
+        elif pick.type.form == "tuple":
+            for value, type in zip(pick.value, pick.type.parts, strict=True):
+                event = head[0] if pause else self._events[_verb(kind, None, type.plain)]
+                yield from _values((event, *head[1:]), value, type)
+            yield *head, Form.END, 0
         elif pick.label is None:
             yield from [(*head, Form.NONE, 0)] if pick.value is None else _values(head, pick.value, pick.type)
         elif pause and pause.decline:

@@ -41,6 +41,15 @@ class Observations:
         self._spelt = self._add((f"taken: {name}" for name in spelt), 0, LARGEST)
         self._number = self._add(["taken: number"] if "minus" in spelt else [], 0, LARGEST)
         self._digits = {place: int(name[-1]) for place, name in enumerate(spelt) if name.startswith("digit ")}
+        self._minus = spelt.index("minus") if "minus" in spelt else None
+        self._parts = [
+            (
+                self._add((f"part {part}: {name}" for name in spelt), 0, LARGEST),
+                self._add([f"part {part}: number"] if self._digits else [], 0, LARGEST),
+            )
+            for part in range(1, actions.most_parts + 1)
+            if actions.most_parts > 1
+        ]
         self._history, most = len(self.names), len(history.place_names)
         limits = [(0, len(history.event_names)), (0, most), (0, most), (0, max(Form)), (-LARGEST, LARGEST)]
         for row in range(rows):
@@ -73,7 +82,20 @@ class Observations:
                 number = 10 * number + self._digits[action] if action in self._digits else 0
             if number:
                 found[self._number] = number
+            if self._engine.pauses[position[0]].type.form == "tuple":
+                self._write_parts(found, taken)
         return found
+
+    def _write_parts(self, found: Array, taken: Sequence[int]) -> None:
+        """Counts alone would not say which action was for which part."""
+        part = 0
+        for action in taken:
+            first, number = self._parts[part]
+            found[first + action] += 1
+            if action in self._digits:
+                found[number] = min(LARGEST, 10 * int(found[number]) + self._digits[action])
+            elif action != self._minus:
+                part += 1
 
     def _add(self, names: Iterable[str], low: int = 0, high: int = 1) -> int:
         """Gives the place of the first. Bounds take in 0, which stands for whatever is not seen."""
