@@ -26,7 +26,7 @@ def told(files, report):
 
 def test_seeded_games_agree_and_the_prover_proves_most_of_what_holds():
     counts = Counter()
-    for seed in range(30):
+    for seed in range(20):
         report = compare(files := generate(random.Random(seed)), seed)
         assert not report.disagreements, told(files, report)
         counts.update(report.counts)

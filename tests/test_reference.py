@@ -27,16 +27,17 @@ CORNERS = tomllib.loads((TESTS / "reference" / "corners.toml").read_text(encodin
 FILES = [
     *CASES.rglob("*.rules"),
     *TESTS.glob("games/*.rules"),
+    *TESTS.parent.glob("examples/*/*/*.rules"),
     *TESTS.parent.glob("docs/tutorial/step[2-9].rules"),
 ]
 
 # The reference is too slow for these. The first two count to a thousand million before they pause.
-TOO_LONG = {"count_from_state", "list_from_state", "chess", "go"}
+TOO_LONG = {"count_from_state", "list_from_state", "chess", "go", "quoridor"}
 
 
-def compare_file(path, most_positions, **limits):
+def compare_file(path, most_positions, most_steps=40):
     game = load_one(path)
-    tree = Tree(Components(game), random.Random(0), most_positions, patience=10**7, **limits)
+    tree = Tree(Components(game), random.Random(0), most_positions, most_steps, patience=10**7)
     compare_plays(game, machine_of(game), tree)
     assert tree.is_whole or len(tree.positions) > 2
     return tree
@@ -46,7 +47,7 @@ def compare_file(path, most_positions, **limits):
     "path", sorted(p for p in FILES if p.stem not in TOO_LONG), ids=lambda path: path.stem
 )
 def test_a_rule_file_plays_as_the_manual_says(path):
-    compare_file(path, 60, most_steps=30)
+    compare_file(path, *((10, 12) if "examples" in path.parts else (60, 30)))
 
 
 @pytest.mark.parametrize("template", ["board", "cards", "dice"])
@@ -107,7 +108,7 @@ def test_drawing_from_a_batch_is_dealing_from_each_of_its_permutations():
 
 
 def test_the_reference_has_every_built_in_function():
-    assert {*built_ins.FUNCTIONS, *built_ins.AGGREGATES, "before", "picture"} == set(USAGE)
+    assert {*built_ins.FUNCTIONS, *built_ins.AGGREGATES, "before", "after", "picture"} == set(USAGE)
 
 
 def test_the_reference_takes_only_the_checked_tree_from_the_product():

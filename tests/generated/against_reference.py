@@ -1,9 +1,10 @@
 """Holds the product, through its public interface, to the reference interpreter."""
 
 from fractions import Fraction
+from functools import partial
 
 from reference.observers import Event, by_name
-from reference.values import spelled
+from reference.values import NamedParts, spelled_among
 
 import rulecheck
 from rulecheck.lowering.lower import lower
@@ -33,9 +34,11 @@ def compare_positions(game, tree):
         _same("result", expected, position.result, expected.result)
         _same("mover", expected, position.mover, expected.mover)
         options, weights = position.options, position.weights
-        total = sum(weights)
+        total, spelled = sum(weights), partial(spelled_among, expected.options.values())
         odds = sorted((spelled(name), Fraction(n, total)) for name, n in zip(options, weights, strict=True))
         _same("odds", expected, odds, sorted(expected.odds.items()))
+        if any(isinstance(name, NamedParts) for name in expected.options.values()):
+            _same("the order of the options", expected, list(map(spelled, options)), list(expected.options))
         _same("violated", expected, set(position.violated), expected.violated)
         if expected.is_fault:
             continue

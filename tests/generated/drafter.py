@@ -3,11 +3,14 @@
 from dataclasses import replace
 
 from . import habits
+from .expressions import words_of
 from .statements import GAUGE, Statements, nested
 from .world import SUPPLIES, Callable, Scope, Slot, Variable, Zone, some_range
 
 
 class Drafter(Statements):
+    deed_odds = (0.2, 0.05)
+
     def declarations(self):
         world, lines = self.world, []
         self.helpers = []
@@ -15,10 +18,16 @@ class Drafter(Statements):
         constant = Scope(tuple(world.constants))
         scope = replace(constant, variables=tuple(world.variables), zones=tuple(world.zones), in_play=True)
         self.outermost = scope
-        for part, odds in ((self._define, 0.3), (self._score, 0.2), (self._rule, 0.35), (self._rule, 0.1)):
+        self._looking_ahead = {"after"}
+        """The names that may not be used in `before`."""
+        parts = [(self._formula, 0.15), *((self._deed, odds) for odds in self.deed_odds), (self._define, 0.3)]
+        parts += [(self._formula, 0.05), (self._score, 0.2), (self._rule, 0.35), (self._rule, 0.1)]
+        for part, odds in parts:
             if self.odds(odds):
                 more, scope = part(scope)
                 lines += more
+                if words_of(" ".join(more)) & self._looking_ahead:
+                    self._looking_ahead.update(define.name for define in scope.defines[-1:])
         self._habit = habits.habit(self, scope) if self.odds(0.65) else []
         play = nested("play:", self._play(scope))
         lines += self._habit + self.helpers + play + self._claims(scope)
@@ -57,12 +66,44 @@ class Drafter(Statements):
         score = Callable("score", (Slot("Player"),), Slot("num"))
         return [line], replace(scope, defines=(*scope.defines, score))
 
-    def _rule(self, scope):
+    def _formula(self, scope):
+        """A rule that only works its result out."""
+        name, total = self.fresh("work"), Variable(self.fresh("s"), some_range(self.chance))
+        text, slots, inner = self._parameters(scope, False)
+        result = self.chance.choice(
+            [total.slot, total.slot, Slot("bool"), Slot(self.item_type(False), -1, 15)]
+        )
+        lines = [f"state {total.name}: {total.slot} = {self.fit(total.slot, inner, 1)}"]
+        inner = replace(inner, variables=(*inner.variables, total))
+        clause, item, each = self.clause(inner, 1, type := self.item_type())
+        head = f"while {self.make('bool', inner, 1)}:" if self.dares() else f"for {clause}:"
+        if head.startswith("while"):
+            item, type, each = total.name, "num", inner
+        _, low, high = total.slot
+        step = f"({total.name} + {self.about(item, type, 'num', each, 1)}) mod {high + 1 - low} + {low}"
+        way_out = self.chance.choice(["break", f"return {self.fit(result, each, 1)}"])
+        body = nested(f"if {self.about(item, type, 'bool', each, 1)}:", [way_out]) * self.odds(0.6)
+        lines += nested(head, [f"{total.name} = {step}", *body])
+        lines.append(f"return {total.name if result == total.slot else self.fit(result, inner, 1)}")
+        formula = Callable(name, slots, result, is_rule=True)
+        lines = nested(f"rule {name}{text} -> {result}:", lines)
+        return lines, replace(scope, defines=(*scope.defines, formula))
+
+    def _deed(self, scope):
+        """A rule that never pauses. These come first, so it can call no rule that does."""
+        lines, inner = self._rule(replace(scope, may_pause=False), self.chance.randint(1, 3))
+        deed, stored = inner.rules[-1], {stored.name for stored in (*scope.variables, *scope.zones)}
+        self.touched[deed.name] = words_of(" ".join(lines)) & stored
+        return lines, replace(inner, may_pause=True, deeds=(*scope.deeds, deed))
+
+    def _rule(self, scope, length=None):
         name, room = self.fresh("act"), self.room
         text, slots, inner = self._parameters(scope, True)
-        result = self.chance.choice([None, None, some_range(self.chance), scope.variables[-1].slot])
+        result = self.chance.choice(
+            [None, None, some_range(self.chance), Slot("bool"), scope.variables[-1].slot]
+        )
         self.room = 3
-        lines, inner = self.block(replace(inner, result=result), 1)
+        lines, inner = self.block(replace(inner, result=result), 1, length)
         lines += [f"return {self.fit(result, inner, 1)}"] if result else []
         rule, self.room = Callable(name, slots, result, 3 - self.room), room
         head = f"rule {name}{text}{f' -> {result}' * bool(result)}:"
@@ -79,7 +120,7 @@ class Drafter(Statements):
 
     def _moves(self, scope):
         """Always has a pause, so that the game has more than one position."""
-        forms = [self._choose, self._menu, self._roll] + [self._draw] * bool(scope.zones)
+        forms = [self._choose, self._menu, self._roll, self._parts] + [self._draw] * bool(scope.zones)
         if self._habit:
             self.takes_room(scope, 6)
             lines = [f"{habits.RULE}({self.make('Player', scope, 0)})"]
@@ -95,7 +136,7 @@ class Drafter(Statements):
     def _usual_move(self, scope):
         """A pick that surely changes something. Most that are made up of random parts do not."""
         name, who = self.fresh("x"), self._who(scope)
-        tables = [v for v in self.world.variables if v.name in ("board", "marks", "tally", "tally_of_faces")]
+        tables = [v for v in self.world.variables if v.axes and v.name != "coins"]
         if (supplies := [zone for zone in self.world.zones if zone.name in SUPPLIES]) and self.odds(0.7):
             origin = self.chance.choice(supplies)
             target = self.chance.choice(
@@ -167,7 +208,7 @@ class Drafter(Statements):
         for _ in range(self.chance.randint(3, 5) - 2 * bool(self._habit)):
             kind = self.chance.choice(["always", "always", "always", "step", "finally", "possible"])
             number = self.probe(replace(scope, looks_back=kind == "step" and self.odds(0.5)))
-            if kind == "step" and "before" not in number:
+            if kind == "step" and not words_of(number) & {"before", *self._looking_ahead}:
                 number = f"({number} - before({number}))"
             lines.append(f"{kind.replace('step', 'always')} {self.fresh('claim')}: {number} == {GAUGE}")
         return lines

@@ -1,6 +1,8 @@
 """Puts a whole rule file together, on one of several themes."""
 
 from .drafter import Drafter
+from .foresight import ForesightDrafter
+from .geometry import BoardTable
 from .piles import PileDrafter, PileTable
 from .scores import ScoreDrafter, ScoreTable
 from .secrets import SecretDrafter, SecretTable
@@ -15,12 +17,14 @@ THEMES = {
     "telltales": (SecretTable, TelltaleDrafter),
     "wagers": (SecretTable, WagerDrafter),
     "scores": (ScoreTable, ScoreDrafter),
+    "boards": (BoardTable, Drafter),
+    "foresight": (Builder, ForesightDrafter),
 }
 """Parts put together at random seldom stack two piles or pass a secret along, so some do little else."""
 
 
 def draft(chance, theme=None):
     """The text of each of the game's files, by name. Its claims still compare with the gauge."""
-    builder, drafter = THEMES[theme or chance.choices(list(THEMES), [28, 5, 12, 3, 1, 1])[0]]
+    builder, drafter = THEMES[theme or chance.choices(list(THEMES), [28, 5, 12, 3, 1, 1, 7, 6])[0]]
     world = builder(chance).build()
     return {MAIN: "\n".join([*world.lines, *drafter(chance, world).declarations(), ""]), **world.files}

@@ -1,18 +1,29 @@
 """Random expressions of a given type. Each comes in a form that can be followed by `.name`."""
 
+import re
 from dataclasses import replace
 from itertools import count
 
-from .world import Slot, picture
+from .geometry import Geometry
+from .world import Slot, Zone, picture
 
 
-class Expressions:
+def words_of(text):
+    return set(re.findall(r"\w+", text))
+
+
+class Expressions(Geometry):
+    foresight = 1
+    """How often `after` is tried, beside the other forms."""
+
     def __init__(self, chance, world):
         self.chance, self.world, self._names = chance, world, count(1)
         self.daring = chance.choice([0, 0.05, 0.15, 0.3, 0.5])
         """How often a guard against a fault is left out."""
+        self.touched = {}
+        """For each rule that `after` can run, the state and zones that it names."""
         self._items = ["num", "num", *world.sizes]
-        self._items += [zone.slot.type for zone in world.zones] + ["Cell"] * 2 * bool(world.columns)
+        self._items += [zone.slot.type for zone in world.zones] + [*world.links] * 2
 
     def odds(self, odds):
         return self.chance.random() < odds
@@ -32,13 +43,16 @@ class Expressions:
         if depth <= 0:
             return self._leaf(type, scope)
         forms = [self._read, self._read, self._attribute, self._general]
+        forms += [self._on_board] * 3 * bool(self.world.links) + [self._after] * self.foresight * bool(
+            scope.deeds
+        )
         if type.endswith("[]"):
             forms += [self._collection] * 4
         elif type.endswith("?"):
             forms += [self._optional] * 2
         else:
             forms += {"num": [self._number, self._measure] * 3, "bool": [self._truth] * 9}.get(type, [])
-            forms += [self._geometry] * (6 if type == "Direction" else 2)
+            forms += [self._geometry] * (6 if type in ("Direction", "Compass") else 2)
         while not (text := self.chance.choice(forms)(type, scope, depth - 1)):
             pass
         return text
@@ -105,8 +119,8 @@ class Expressions:
             return f"({self._leaf('num', scope)} {chance.choice(['<', '>=', '!='])} {chance.randint(1, 3)})"
         if type in world.members:
             return chance.choice(world.members[type])
-        if type == "Shape":
-            return f"first({(name := self.fresh('x'))} for {name} in Shape)"
+        if type in ("Shape", "Gap"):
+            return f"first({(name := self.fresh('x'))} for {name} in {type})"
         if type.endswith("?"):
             return self._optional(type, scope, 0)
         if type == "Cell[][]" and self.odds(0.5):
@@ -148,7 +162,7 @@ class Expressions:
         if form == "call" and (found := [d for d in scope.defines if d.result.type == type]):
             define = self.chance.choice(found)
             given = ", ".join(self.fit(slot, scope, depth) for slot in define.parameters)
-            return f"{define.name}({given})" if given else define.name
+            return f"{define.name}({given})" if given or define.is_rule else define.name
         if form == "unwrap" and (
             text := self._read(type + "?", scope, 0) or self._attribute(type + "?", scope, 0)
         ):
@@ -159,23 +173,44 @@ class Expressions:
             return self._guarded(f"{word}({name} for {clause})", clause, test, self._leaf(type, scope))
         return None
 
+    def _after(self, type, scope, depth):
+        """Tries for a formula that reads something which the rule names."""
+        deed = self.chance.choice(scope.deeds)
+        if type in ("bool", "Player[]") and self.odds(0.2):
+            formula = self.chance.choice(["ended", "lost"]) if type == "bool" else "winners"
+        else:
+            for _ in range(6):
+                if words_of(formula := self.make(type, scope, depth)) & self.touched[deed.name]:
+                    break
+        return f"after({self.call(deed, scope, min(depth, 1))}, {formula})"
+
+    def call(self, rule, scope, depth=1):
+        given = [
+            self.entry(self.chance.choice([z for z in scope.zones if z.slot == wanted.slot]), scope)
+            if isinstance(wanted, Zone)
+            else self.fit(wanted, scope, depth)
+            for wanted in rule.parameters
+        ]
+        return f"{rule.name}({', '.join(given)})"
+
     def _guarded(self, text, clause, test, otherwise):
         return text if self.dares() else f"({text} if count(1 for {clause}) {test} else {otherwise})"
 
     def _optional(self, type, scope, depth):
         if type == "Cell?" and self.odds(0.7):
-            return f"step({self.make('Cell', scope, depth)}, {self.make('Direction', scope, depth)})"
+            return f"step({self.make('Cell', scope, depth)}, {self.way(scope, depth)})"
         return f"({self.make(type[:-1], scope, depth)} if {self.make('bool', scope, depth)} else none)"
 
     def _geometry(self, type, scope, depth):
-        if words := {"Player": ["next", "previous"], "Direction": ["left", "right", "opposite"]}.get(type):
+        turns = ["left", "right", "opposite"]
+        if words := {"Player": ["next", "previous"], "Direction": turns, "Compass": turns}.get(type):
             return f"{self.chance.choice(words)}({self.make(type, scope, depth)})"
-        if type == "Cell" and self.odds(0.4):
-            sides = (Slot("num", 1, side) for side in (self.world.columns, self.world.rows))
+        if type == "Cell" and self.odds(0.4) and (self.world.grid.form != "hexagon" or self.dares()):
+            sides = (Slot("num", 1, side) for side in self.world.grid[:2])
             return f"Cell({', '.join(self.fit(side, scope, depth) for side in sides)})"
         if type == "Cell":
             cell = self.make("Cell", scope, depth)
-            ahead = f"step({cell}, {self.make('Direction', scope, 1)})"
+            ahead = f"step({cell}, {self.way(scope, 1)})"
             return ahead if self.dares() else f"({ahead} if {ahead} != none else {cell})"
         return None
 
@@ -230,7 +265,7 @@ class Expressions:
                 return f"{chance.choice(['any', 'all'])}({body} for {clause})"
             case "none":
                 kinds = [v.slot.type for v in scope.variables if v.slot.type.endswith("?")]
-                kind = chance.choice(kinds or ["Cell?" if self.world.columns else "num?"])
+                kind = chance.choice(kinds or ["Cell?" if self.world.grid else "num?"])
                 return f"({make(kind)} {equals} {chance.choice(['none', make(kind[:-1]), make(kind)])})"
         if boards := [v for v in scope.variables if v.name == "board"]:
             return f"(board {equals} {picture(chance, self.world, boards[0].slot)})"
@@ -262,7 +297,7 @@ class Expressions:
         if item == "Player":
             return f"{chance.choice(['seats', 'others'])}({make(item)})"
         if item == "Cell":
-            return f"ray({make(item)}, {make('Direction')})"
+            return f"ray({make(item)}, {self.way(scope, depth)})"
         if item == "Cell[]" and self.odds(0.7):
             return f"lines(Cell, {chance.randint(2, 3)})"
         if item.endswith("[]") and not item.endswith("[][]"):

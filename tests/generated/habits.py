@@ -58,6 +58,8 @@ def _key(writer, type, scope):
     words = [word for owner, word, kind in writer.world.attributes if (owner, kind) == (type, "num")]
     words = [word for word in words if word != "copies"]
     plain, low = f"{_ITEM}.{writer.chance.choice(words)}" if words else f"({_ITEM} mod 6)", writer.fresh("x")
+    if type == "Gap":
+        plain = f"min({low}_end.column for {low}_end in {_ITEM}.ends)"
     picked = f"{writer.chance.choice(['first', 'min', 'max'])}({low} for {low} in 1..{plain})"
     made = writer.about(_ITEM, type, "num", scope, 1)
     return writer.chance.choice([plain, f"({plain} + {_SEAT}.seat)", f"({plain} + {made})", made, picked])

@@ -15,6 +15,7 @@ class Routes:
         elif self.odds(0.5):
             lines = self._deal(scope, who, 0)
         routes = [self._by_let] * 2 + [self._by_local, self._by_result, self._by_define, self._by_formula]
+        routes += [self._by_rehearsal]
         inner, items = [], source
         for route in chance.choices(routes, k=chance.choice([0, 1, 1, 1, 2, 3])):
             more, items = route(scope, who, type, items)
@@ -31,11 +32,21 @@ class Routes:
     def _pick(self, who, name, type, items, zone):
         rule, seat, given, item = (self.fresh(stem) for stem in ("ask", "p", "a", "x"))
         body = [f"{seat} chooses {item} in {given}", f"return {item}"]
-        match self.chance.choice(["plain"] * 3 + ["where", "and", "parameter", "parameter", "zone", "other"]):
+        forms = ["plain", "where"] * 3 + ["parts", "parameter"] * 2 + ["zone", "other"]
+        match self.chance.choice(forms):
             case "where":
-                return [f"{who} chooses {name} in {type} where {name} in {items}"]
-            case "and":
-                return [f"{who} chooses {name} in {type} where n < 99 and {name} in {items}"]
+                return [f"{who} chooses {name} in {type} where {self._test(name, type, items)}"]
+            case "parts":
+                parts = self.chance.choice(
+                    [
+                        f"{name} in {items}, {item} in 0..1",
+                        f"{item} in [none, {who}], {name} in {type} where {name} in {items}",
+                        f"{seat} in [{who}], {item} in [plan[{seat}]], {name} in {items}",
+                        f"{item} in {type}, {name} in {items} where {name} == {item}",
+                    ]
+                )
+                line = f"{who} {'secretly ' * self.odds(0.2)}chooses {parts}"
+                return nested(f'{line} else "Pass":', ["tie"]) if self.odds(0.3) else [line]
             case "parameter" if type != "0..2":
                 self.helpers += nested(f"rule {rule}({seat}: Player, {given}: {type}[]) -> {type}:", body)
                 return [f"let {name} = {rule}({who}, {items})"]
@@ -52,6 +63,40 @@ class Routes:
         if self.odds(0.25):
             return nested(f'{who} chooses {name} in {items} else "Pass":', ["tie"])
         return [f"{who} chooses {name} in {items}"]
+
+    def _test(self, name, type, items):
+        """That the name is among the items. Only some ways of saying so narrow its audience."""
+        other, define, given = (self.fresh(stem) for stem in ("x", "f", "a"))
+        is_some = self.chance.choice(["> 0", ">= 1", "!= 0"])
+        test = self.chance.choice(
+            [
+                f"{name} in {items}",
+                f"{name} in {items}",
+                f"{name} == {self._first(items)}",
+                f"not ({self._first(items)} != {name})",
+                f"{name} not in ({type} - {items})" if type != "0..2" else f"{name} in {items}",
+                f"any({other} == {name} for {other} in {items})",
+                f"any(true for {other} in {items} where {name} == {other})",
+                f"not all({other} != {name} for {other} in {items})",
+                f"count(1 for {other} in {items} where {other} == {name}) {is_some}",
+                f"size([{name}] - {items}) == 0",
+                f"{define}({name}, {self._first(items)})",
+            ]
+        )
+        if test.startswith(define):
+            self.helpers.append(f"define {define}({other}: {type}, {given}: {type}) = {other} == {given}")
+        forms = ["{}", "{}", "n < 99 and {}", "{} or n > 99", "({} if n < 99 else false)", "not (not ({}))"]
+        return self.chance.choice([*forms, "(true if {} else false)"]).format(test)
+
+    def _by_rehearsal(self, scope, who, type, items):
+        rule, given = self.fresh("peek"), self.fresh("a")
+        line = self.chance.choice(["let unused = code", "let unused = plan[P1]", "let unused = n", "pass"])
+        self.helpers += nested(f"rule {rule}({given}: {type}) -> {type}:", [line, f"return {given}"])
+        forms = [f"[{rule}({self._first(items)})]", f"after({rule}({self._first(type)}), {items})"]
+        if type == "Card":
+            forms.append(f"reach({given} for {given} in {items})")
+            forms.append(f"reach({self._first(items)} for {given} in [{self._first(type)}])")
+        return [], self.chance.choice(forms)
 
     def _first(self, items):
         return f"first({(name := self.fresh('x'))} for {name} in {items})"

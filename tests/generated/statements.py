@@ -1,7 +1,7 @@
 """Random statements. Each form gives its lines and the scope that follows them, or nothing."""
 
 from dataclasses import replace
-from math import log
+from math import log, prod
 
 from .expressions import Expressions
 from .world import Slot, Variable, Zone, literal, picture, some_range
@@ -22,10 +22,13 @@ class Statements(Expressions):
 
     def block(self, scope, depth, count=None):
         simple = [self._assign] * 5 + [self._count, self._let, self._local, self._check, self._aside]
-        simple += [self._choose] * 3 + [self._roll, self._call, self._call]
-        simple += [self._draw, self._move, self._move, self._supply] * 2 * bool(scope.zones)
+        simple += [self._call, self._call] + [self._foresee] * 2 * bool(scope.deeds)
+        simple += [self._move, self._move, self._supply] * 2 * bool(scope.zones)
         simple += [self._stack] * 2 * any(zone.is_ordered for zone in scope.zones)
-        compound = [self._if, self._leave, self._for, self._repeat, self._while, self._menu, self._menu]
+        compound = [self._if, self._leave, self._for, self._repeat, self._while]
+        if scope.may_pause:
+            simple += [self._choose] * 3 + [self._parts, self._roll] + [self._draw] * 2 * bool(scope.zones)
+            compound += [self._menu, self._menu]
         lines = []
         for _ in range(count or self.chance.choice([1, 1, 2])):
             while not (made := self.chance.choice(simple + compound * (depth > 0))(scope, depth - 1)):
@@ -157,6 +160,44 @@ class Statements(Expressions):
             return lines + use, inner
         return lines + self._unless_daring([f"{name} != none"], use), scope.naming(name, type + "?")
 
+    def _parts(self, scope, depth):
+        types = [self.item_type(False) for _ in range(self.chance.choice([2, 2, 2, 3]))]
+        if not self.takes_room(scope, min(prod(map(self._ways, types)), 30)):
+            return None
+        clauses, parts, inner = [], {}, scope
+        for type in types:
+            if self.odds(0.2):
+                name, items = (
+                    self.fresh("x"),
+                    [self.make(t, inner, 1) for t in (type + "?", type, type + "?")],
+                )
+                clause, type = f"{name} in [{', '.join(items)}]", type + "?"
+                inner = inner.naming(name, type)
+            else:
+                clause, name, inner = self.clause(inner, self.chance.choice([0, 0, 1]), type)
+            clauses.append(clause)
+            parts[name] = type
+        may_decline = self.odds(0.4)
+        lines = [f"{self._who(scope)} chooses {', '.join(clauses)}" + ' else "Pass"' * may_decline]
+        if may_decline and self.odds(0.4):
+            lines, may_decline = nested(f"{lines[0]}:", [self._exit(scope)]), False
+        for name, type in parts.items():
+            use = self._use(name, plain := type.removesuffix("?"), scope.naming(name, plain))
+            lines += self._unless_daring([(may_decline or plain != type) and f"{name} != none"], use)
+        is_guarded = " else " not in lines[0] or self.odds(0.2)
+        return self._unless_daring([is_guarded and f"any(true for {' for '.join(clauses)})"], lines), scope
+
+    def _foresee(self, scope, depth):
+        """Names something, and then asks in `after` whether the name still agrees with it."""
+        deed, name = self.chance.choice(scope.deeds), self.fresh("v")
+        stored = [*scope.variables, *scope.zones]
+        changed = self.chance.choice([s for s in stored if s.name in self.touched[deed.name]] or stored)
+        entry, call = self.entry(changed, scope), self.call(deed, scope)
+        tally = self._tally(f"after({call}, 1 if {name} == {entry} else 2)", "num", scope)
+        if self.odds(0.4):
+            return nested(f"for {name} in [{entry}]:", [tally]), scope
+        return [f"let {name} = {entry}", tally], scope
+
     def _roll(self, scope, depth):
         if "Card" in (type := self.item_type(False)) or not self.takes_room(scope, self._ways(type)):
             return None
@@ -249,18 +290,23 @@ class Statements(Expressions):
         call = self.call(rule, scope)
         if rule.result is None:
             return [call], scope
+        if rule.result.type == "bool" and self.odds(0.8):
+            return self._on_result(call, scope), scope
         if targets := [v for v in scope.variables if v.slot == rule.result]:
             return [f"{self.entry(self.chance.choice(targets), scope)} = {call}"], scope
         return [f"let {(name := self.fresh('v'))} = {call}"], scope.naming(name, rule.result.type)
 
-    def call(self, rule, scope):
-        given = [
-            self.entry(self.chance.choice([z for z in scope.zones if z.slot == wanted.slot]), scope)
-            if isinstance(wanted, Zone)
-            else self.fit(wanted, scope, 1)
-            for wanted in rule.parameters
-        ]
-        return f"{rule.name}({', '.join(given)})"
+    def _on_result(self, call, scope):
+        """A rule as a condition."""
+        test, lines = "not " * self.odds(0.4) + call, self.body(scope, 0, 1)
+        form = self.chance.choice(["if", "elif", "while"])
+        if form == "elif":
+            return nested(f"if {self.make('bool', scope, 1)}:", ["pass"]) + nested(f"elif {test}:", lines)
+        if form == "if" or self.dares():
+            return nested(f"{form} {test}:", lines)
+        name = self.fresh("s")
+        lines = [*nested(f"if {name}:", ["break"]), f"{name} = true", *lines]
+        return [f"state {name}: bool = false", *nested(f"while {test}:", lines)]
 
     def _if(self, scope, depth):
         lines = nested(f"if {self.make('bool', scope, 2)}:", self.body(scope, depth))

@@ -5,9 +5,11 @@ long, since the solver's back end writes short collections out and reasons about
 """
 
 from dataclasses import dataclass, field, replace
+from string import ascii_lowercase
 from typing import NamedTuple
 
 DIRECTIONS = ["north", "east", "south", "west"]
+DIAGONALS = ["northeast", "southeast", "southwest", "northwest"]
 _SHAPES = [["A X X"], ["A .", "X X"], [". A", "X X"], ["X A X"], ["X .", "A X"], ["A X X X X X X X X X X X"]]
 SUPPLIES = ("deck", "bag", "cup")
 """The zones that start with pieces for the others."""
@@ -45,6 +47,7 @@ class Callable(NamedTuple):
     parameters: tuple
     result: Slot | None
     spread: float = 0
+    is_rule: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,6 +58,9 @@ class Scope:
     zones: tuple = ()
     defines: tuple = ()
     rules: tuple = ()
+    deeds: tuple = ()
+    """The rules that never pause, which `after` can run."""
+    may_pause: bool = True
     in_play: bool = False
     in_loop: bool = False
     looks_back: bool = False
@@ -64,6 +70,49 @@ class Scope:
 
     def naming(self, name, type):
         return replace(self, values=(*self.values, (name, type)))
+
+
+class Grid(NamedTuple):
+    columns: int
+    rows: int
+    form: str = ""
+    """The words after its size, or `hexagon`."""
+
+    def __str__(self):
+        if self.form == "hexagon":
+            return f"hexagon {self.rows // 2 + 1}"
+        return f"{self.columns} by {self.rows} {self.form}".strip()
+
+    @property
+    def has_hexes(self):
+        return "hexagon" in self.form
+
+    @property
+    def cells(self):
+        """By row, from the bottom."""
+        cut = self.rows // 2 if self.form == "hexagon" else 0
+        kept = range(cut, self.columns + self.rows - 1 - cut)
+        return [
+            [f"{ascii_lowercase[x]}{y + 1}" for x in range(self.columns) if x + y in kept]
+            for y in range(self.rows)
+        ]
+
+    @property
+    def ways(self):
+        """Those in which a step is no fault."""
+        return (["east", "west"] if self.has_hexes else DIRECTIONS) + DIAGONALS
+
+    @property
+    def sides(self):
+        return ["north", "south", *DIAGONALS] if self.form == "hexagon" else DIRECTIONS
+
+
+def some_grid(chance, sizes, hexagon_sides):
+    if chance.random() < 0.12:
+        return Grid(across := 2 * chance.choice(hexagon_sides) - 1, across, "hexagon")
+    cells = chance.choice(["", "", "with diagonals", "hexagonal"])
+    wraps = chance.choice(["", "", "", "wrapped", "wrapped sideways"])
+    return Grid(*chance.choice(sizes), f"{cells} {wraps}".strip())
 
 
 @dataclass
@@ -80,8 +129,9 @@ class World:
     constants: list = field(default_factory=list)
     variables: list = field(default_factory=list)
     zones: list = field(default_factory=list)
-    columns: int = 0
-    rows: int = 0
+    grid: "Grid | None" = None
+    links: dict = field(default_factory=dict)
+    """For each type of place, the type of its links, or None."""
     has_far: bool = False
 
 
@@ -93,7 +143,7 @@ def picture(chance, world, slot):
         if slot.type == "bool"
         else [".", ".", *world.members["Player"]]
     )
-    rows = (" ".join(chance.choices(words, k=world.columns)) for _ in range(world.rows))
+    rows = (" ".join(chance.choices(words, k=len(row))) for row in world.grid.cells)
     return "picture(" + ", ".join(f'"{row}"' for row in rows) + ")"
 
 
@@ -139,7 +189,7 @@ class Builder:
         return world
 
     def _components(self):
-        parts = [self._cards, self._cards, self._gems, self._grid, self._tables, self._dice]
+        parts = [self._cards, self._cards, self._gems, self._grid, self._map, self._tables, self._dice]
         for part in dict.fromkeys(self.chance.sample(parts, self.chance.choice([0, 1, 1, 1, 2, 2]))):
             part(self.odds(0.45))
 
@@ -268,27 +318,57 @@ class Builder:
     def _grid(self, is_long):
         world, chance = self.world, self.chance
         sides = [(7, 5), (6, 6), (4, 4), (11, 3)] if is_long else [(2, 2), (3, 2), (3, 3), (4, 1)]
-        world.columns, world.rows = columns, rows = chance.choice(sides)
-        world.lines.append(f"grid Cell: {columns} by {rows}")
-        world.members["Cell"] = [f"{x}{y + 1}" for y in range(rows) for x in "abcdefghijk"[:columns]]
-        world.members["Cell"][1] = "Cell.b1"
-        world.members["Direction"] = DIRECTIONS
+        world.grid = grid = some_grid(chance, sides, [3, 4] if is_long else [2])
+        world.lines.append(f"grid Cell: {grid}")
+        world.members["Cell"] = cells = [cell for row in grid.cells for cell in row]
+        cells[1] = f"Cell.{cells[1]}"
+        world.members["Direction"], world.links["Cell"] = DIRECTIONS, None
+        if grid.has_hexes or self.odds(0.4):
+            world.members["Compass"] = DIRECTIONS + DIAGONALS
+        if self.odds(0.35):
+            world.lines.append("links Gap of Cell")
+            world.sizes["Gap"] = len(cells) * 2
+            self._links("Cell", "Gap")
         world.attributes += [("Cell", "column", "num"), ("Cell", "row", "num")]
         slot = chance.choice([Slot("Player?"), Slot("bool"), Slot("num", 0, 2)])
         self._state("board", slot, Slot("Cell"), initial=self.odds(0.5) and picture(chance, world, slot))
         if self.odds(0.6):
             self._state("pawn", Slot("Cell"))
         if self.odds(0.4):
-            self._state("way", Slot("Direction"))
-        if columns > 2 and rows > 1 and self.odds(0.4):
-            turns = chance.choice(["", " turned", " turned mirrored"])
+            self._state("way", Slot("Compass" if "Compass" in world.members else "Direction"))
+        if grid.columns > 2 and grid.rows > 1 and self.odds(0.4):
+            turns = chance.choice(["", " turned", " mirrored", " turned mirrored"])
             world.lines.append(f"pattern Shape on Cell{turns}:")
             world.lines += [f'    "{row}"' for row in chance.choice(_SHAPES)]
-            kinds = {"A": "Cell", "X": "Cell[]", "cells": "Cell[]", "facing": "Direction"}
+            facing = "Compass" if grid.has_hexes else "Direction"
+            kinds = {"A": "Cell", "X": "Cell[]", "cells": "Cell[]", "facing": facing}
             world.attributes += [("Shape", name, type) for name, type in kinds.items()]
-            world.sizes["Shape"] = columns * rows * 2
+            world.sizes["Shape"] = len(cells) * 2
             if not is_long and self.odds(0.3):
                 self._zone("shelf", Slot("Shape"), holds=2)
+
+    def _map(self, is_long):
+        """Some towns may be cut off, and some joined twice."""
+        world, chance = self.world, self.chance
+        towns = [f"t{n}x" for n in range(14 if is_long else chance.randint(2, 4))]
+        roads = {f"r{n}x": chance.sample(towns, 2) for n in range(chance.randint(1, len(towns) + 2))}
+        if self.odds(0.25):
+            world.lines.append('map Town from "towns.csv" linked by Road')
+            world.files["towns.csv"] = "name,x,y\n" + "".join(f"{t},{n}.5,1\n" for n, t in enumerate(towns))
+        else:
+            world.lines.append(f"map Town linked by Road: {', '.join(towns)}")
+        world.lines.append("enum Road(one: Town, toll: 0..3, other: Town):")
+        world.lines += [f"    {road}: {a}, {chance.randint(0, 3)}, {b}" for road, (a, b) in roads.items()]
+        world.members |= {"Town": towns, "Road": list(roads)}
+        world.attributes += [("Road", "one", "Town"), ("Road", "toll", "num")]
+        self._links("Town", "Road")
+        self._state("camp", Slot("Town"))
+
+    def _links(self, place, link):
+        self.world.links[place] = link
+        self.world.attributes.append((link, "ends", f"{place}[]"))
+        if self.odds(0.7):
+            self._state(f"{link.lower()}s", self.chance.choice([Slot("Player?"), Slot("bool")]), Slot(link))
 
     def _tables(self, is_long):
         axis = Slot("num", self.chance.choice([0, 1]), self.chance.choice([14, 35]) if is_long else 3)

@@ -7,7 +7,7 @@ from .storage import Local
 from .values import Fault
 
 _VARYING = object()
-"""The value of a comprehension's variable, and of a parameter that is given one or a fault."""
+"""The value of a comprehension's variable, and of a parameter given one, a fault or a rule's result."""
 
 
 class Audiences:
@@ -18,15 +18,14 @@ class Audiences:
 
     def of(self, expr, names):
         symbol = self.game.meanings.get(expr.name if isinstance(expr, nodes.Index | nodes.Apply) else expr)
+        if self.game.called_rule(expr) or self.game.is_built_in(expr, "after"):
+            return self._of_all_named(expr, names)
         if isinstance(names.get(symbol), Local):
             return names[symbol].audience
         if symbol in names:
-            entries = self._entries(expr, names)
-            return self._shared(e.seers & self.of_local_state.get(e, self.everybody) for e in entries)
+            return self._of_entries(self._entries(expr, names))
         if symbol and symbol.role is Role.DEFINE:
-            given = zip(symbol.node.parameters, getattr(expr, "arguments", []), strict=True)
-            passed = {self.game.meanings[p.name]: self._passed(p, e, names) for p, e in given}
-            return self.of(symbol.node.value, names | passed)
+            return self.of(symbol.node.value, self._inside(symbol.node, expr, names))
         match expr:
             case nodes.Listed():
                 return self._shared(self.of(item, names) for item in expr.items)
@@ -38,21 +37,91 @@ class Audiences:
                 return self.of(expr.left, names)
             case nodes.Apply() if self.game.is_built_in(expr, "subsets"):
                 return self.of(expr.arguments[0], names)
-            case nodes.Comprehension() if _gives_its_items(expr):
-                for clause in expr.clauses:
-                    variable = Local(_VARYING, self.of_variable(clause, names))
-                    names = names | {self.game.meanings[clause.name]: variable}
-                return self.of(expr.body, names)
+            case nodes.Comprehension() if _function(expr) in (None, "first", "the", "best", "min", "max"):
+                return self.of(expr.body, self._with_variables(expr.clauses, names))
+            case nodes.Comprehension() if _function(expr) == "reach":
+                found = self.of(expr.body, self._with_variables(expr.clauses, names))
+                return found & self.of(expr.clauses[0].items, names)
         return self.everybody
 
     def of_variable(self, clause, names):
         symbol, audience = self.game.meanings[clause.name], self.of(clause.items, names)
-        names = names | {symbol: Local(_VARYING, audience)}
-        for test in _sides(clause.condition):
-            match test:
-                case nodes.Binary(operator="in") if self.game.meanings.get(test.left) is symbol:
-                    audience &= self.of(test.right, names)
-        return audience
+        return audience & self._narrowed(
+            clause.condition, {symbol}, names | {symbol: Local(_VARYING, audience)}
+        )
+
+    def of_parts(self, clauses, names):
+        inner = self._with_variables(clauses, names)
+        return self._shared(inner[self.game.meanings[clause.name]].audience for clause in clauses)
+
+    def _with_variables(self, clauses, names):
+        for clause in clauses:
+            names = names | {
+                self.game.meanings[clause.name]: Local(_VARYING, self.of_variable(clause, names))
+            }
+        return names
+
+    def _inside(self, define, call, names):
+        given = zip(define.parameters, getattr(call, "arguments", []), strict=True)
+        return names | {self.game.meanings[p.name]: self._passed(p, e, names) for p, e in given}
+
+    def _narrowed(self, test, subjects, names, is_denied=False):
+        """What a test narrows a variable to. `subjects` are the symbols that count as that variable."""
+
+        def is_subject(expr):
+            return self.game.meanings.get(expr) in subjects
+
+        def of_each(tests, subjects=subjects, names=names):
+            return self._shared(self._narrowed(each, subjects, names, is_denied) for each in tests)
+
+        def of_items(form, tests):
+            found = set(subjects)
+            for clause in form.clauses:
+                if self.game.meanings.get(clause.items) in found:
+                    found.add(self.game.meanings[clause.name])
+            return of_each(tests, found, self._with_variables(form.clauses, names))
+
+        match test:
+            case nodes.Unary(operator="not"):
+                return self._narrowed(test.operand, subjects, names, not is_denied)
+            case nodes.Binary(operator="in") if is_subject(test.left) and not is_denied:
+                return self.of(test.right, names)
+            case nodes.Binary(operator="==" | "!=") if is_denied == (test.operator == "!="):
+                sides = (test.left, test.right), (test.right, test.left)
+                return self._shared(self.of(other, names) for one, other in sides if is_subject(one))
+            case nodes.Binary(operator="and" | "or"):
+                return of_each([test.left, test.right])
+            case nodes.Conditional():
+                return of_each([test.then, test.otherwise])
+            case nodes.Binary(operator=">" | ">=") if _function(test.left) == "count":
+                return of_items(test.left, [clause.condition for clause in test.left.clauses])
+            case nodes.Comprehension() if _function(test) == "any":
+                return of_items(test, [test.body, *(clause.condition for clause in test.clauses)])
+            case nodes.Comprehension() if _function(test) == "all":
+                return of_items(test, [test.body])
+            case nodes.Apply() if (symbol := self.game.meanings[test.name]).role is Role.DEFINE:
+                given = zip(symbol.node.parameters, test.arguments, strict=True)
+                passed = {self.game.meanings[p.name] for p, e in given if is_subject(e)}
+                return of_each([symbol.node.value], passed, self._inside(symbol.node, test, names))
+        return self.everybody
+
+    def _of_entries(self, entries):
+        return self._shared(e.seers & self.of_local_state.get(e, self.everybody) for e in entries)
+
+    def _of_all_named(self, expr, names):
+        found = [names[symbol] for symbol in self._used_by(expr) if symbol in names]
+        return self._shared(
+            x.audience if isinstance(x, Local) else self._of_entries(x.values()) for x in found
+        )
+
+    def _used_by(self, expr):
+        """The symbols that it names, and the top-level ones named by any rule or `define` that it uses."""
+        found = list({self.game.meanings.get(node) for node in expr.walk()} - {None})
+        for symbol in found:
+            if symbol.role in (Role.DEFINE, Role.RULE):
+                named = {self.game.meanings.get(node) for node in symbol.node.walk()} - {None, *found}
+                found += [other for other in named if self.game.symbols.get(other.name) is other]
+        return found
 
     def _shared(self, audiences):
         return self.everybody.intersection(*audiences)
@@ -74,6 +143,8 @@ class Audiences:
         mentioned = (names.get(self.game.meanings.get(node)) for node in expr.walk())
         if any(isinstance(local, Local) and local.value is _VARYING for local in mentioned):
             return _VARYING
+        if any(symbol.role is Role.RULE for symbol in self._used_by(expr)):
+            return _VARYING
         try:
             value = self.reader.value(expr, names)
             return self.reader.components.fit(value, type) if type else value
@@ -81,12 +152,6 @@ class Audiences:
             return _VARYING
 
 
-def _gives_its_items(comprehension):
-    function = comprehension.function
-    return function is None or function.word in ("first", "the", "best", "min", "max")
-
-
-def _sides(condition):
-    if isinstance(condition, nodes.Binary) and condition.operator == "and":
-        return _sides(condition.left) + _sides(condition.right)
-    return [condition]
+def _function(expr):
+    """The word before a comprehension, or None for one in square brackets."""
+    return expr.function and expr.function.word if isinstance(expr, nodes.Comprehension) else ""

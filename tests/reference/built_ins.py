@@ -3,7 +3,6 @@
 from functools import cache
 from itertools import combinations
 
-from .boards import STEPS, beyond
 from .values import Fault, TooSlow, in_order, rank, real, without
 
 FUNCTIONS = {}
@@ -68,38 +67,83 @@ def others(player):
     return seats(player)[1:]
 
 
+def _turned(direction, quarters):
+    """The four straight directions come clockwise, and then so do the four diagonal ones."""
+    return direction.kin[direction.index // 4 * 4 + (direction.index + quarters) % 4]
+
+
 @function
 def left(direction):
-    return _round(direction, -1)
+    return _turned(direction, -1)
 
 
 @function
 def right(direction):
-    return _round(direction, 1)
+    return _turned(direction, 1)
 
 
 @function
 def opposite(direction):
-    return _round(direction, 2)
+    return _turned(direction, 2)
 
 
 @function
 def step(cell, direction):
-    return beyond(cell, *STEPS[direction.name])
+    return cell.board.beyond(cell, direction.name)
 
 
 @function
 def ray(cell, direction):
-    ahead = step(cell, direction)
-    return (ahead, *ray(ahead, direction)) if ahead else ()
+    found = [cell]
+    while (ahead := step(found[-1], direction)) not in (None, cell):
+        found.append(ahead)
+    return tuple(found[1:])
 
 
 @function
 @cache
 def lines(cells, length):
-    ways = [(1, 0), (-1, 1), (0, 1), (1, 1)]
-    runs = (tuple(beyond(cell, x * n, y * n) for n in range(length)) for cell in cells for x, y in ways)
-    return tuple(dict.fromkeys(run for run in runs if all(run)))
+    grid, found = cells[0].board, {}
+    ways = [way for way in ("east", "northwest", "north", "northeast") if way in grid.steps]
+    for run in (tuple(grid.beyond(cell, way, n) for n in range(length)) for cell in cells for way in ways):
+        if all(run) and len(set(run)) == length:
+            found.setdefault(frozenset(run), run)
+    return tuple(found.values())
+
+
+@function
+def directions(cells):
+    return cells[0].board.directions
+
+
+@function
+def edge(cells, direction):
+    return cells[0].board.edge(direction.name)
+
+
+@function
+def neighbours(place):
+    return place.board.neighbours(place)
+
+
+@function
+def distance(place, goal):
+    within, moves = {place}, 0
+    while goal not in within:
+        if (wider := within.union(*map(neighbours, within))) == within:
+            return None
+        within, moves = wider, moves + 1
+    return moves
+
+
+@function
+def links(place):
+    return tuple(link for link, ends in place.board.links.items() if place in ends)
+
+
+@function
+def link(place, other):
+    return next((link for link, ends in place.board.links.items() if set(ends) == {place, other}), None)
 
 
 def _some(items):
@@ -158,3 +202,13 @@ def best(scopes, item, keys):
         marks = [real(key(scope)) for scope in leaders]
         leaders = [scope for scope, mark in zip(leaders, marks, strict=True) if mark == max(marks)]
     return tuple(map(item, leaders))
+
+
+@aggregate
+def reach(starts, leads_to):
+    """`leads_to` gives what is found from one value."""
+    wave = found = set(map(real, starts))
+    while wave:
+        wave = {real(value) for start in in_order(wave) for value in leads_to(start)} - found
+        found = found | wave
+    return in_order(found)

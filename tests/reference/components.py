@@ -2,13 +2,16 @@
 
 from functools import cache, partial
 
-from rulecheck.meaning.game import DIRECTIONS
+from rulecheck.meaning.game import COMPASS_POINTS, DIRECTIONS
 from rulecheck.syntax import nodes
 
-from . import boards
+from .boards import Grid, Map
 from .expressions import Reader
+from .patterns import placements
 from .storage import entries
 from .values import Fault, in_order, members, real
+
+_COMPASS = "compass point"
 
 
 class Components:
@@ -24,12 +27,17 @@ class Components:
     def member(self, kind, name):
         return next(member for member in self.members(kind) if member.name == name)
 
+    def board(self, kind):
+        return self.members(kind)[0].board
+
     def attribute(self, kind, member, word):
         if word in member.attributes:
             return member.attributes[word]
         if (kind, word) == ("Player", "seat"):
             return member.index + 1
         declaration = self.game.kinds[kind].node
+        if word == "ends" and word not in (a.name.word for a in getattr(declaration, "attributes", [])):
+            return self.board(self.game.board_of(kind)).links[member]
         row, words = declaration.rows[member.index], [a.name.word for a in declaration.attributes]
         written = row.values[words.index(word)] if word in words else row.copies
         member.attributes[word] = self.value(written) if written else 1
@@ -54,15 +62,22 @@ class Components:
         return value
 
     def _members(self, kind):
-        node = self.game.kinds[kind].node
         if kind == "Player":
             return members(f"P{n + 1}" for n in range(self.constant(self.game.symbols["players"])))
+        if kind == _COMPASS:
+            return members(COMPASS_POINTS)
         if kind == "Direction":
-            return members(DIRECTIONS)
-        if isinstance(node, nodes.Grid):
-            return boards.cells(self.value(node.columns), self.value(node.rows))
-        if isinstance(node, nodes.Pattern):
-            return boards.placements(node, self.members(node.grid.word), self.members("Direction"))
+            return self.members(_COMPASS)[: len(DIRECTIONS)]
+        match node := self.game.kinds[kind].node:
+            case nodes.Grid():
+                sides = self.value(node.columns), node.rows and self.value(node.rows)
+                return Grid(node, *sides, self.members(_COMPASS)).places
+            case nodes.Members() if node.linked_by:
+                return Map(self, node).places
+            case nodes.Links():
+                return list(self.board(node.grid.word).links)
+            case nodes.Pattern():
+                return placements(node, self.board(node.grid.word))
         return members(self.game.kinds[kind].members)
 
     def _constant(self, symbol):

@@ -4,13 +4,13 @@
 """
 
 import operator
+from contextlib import contextmanager
 from functools import partial
 
 from rulecheck.meaning.game import Role
 from rulecheck.syntax import nodes
 
 from . import zones
-from .boards import cell_at, where
 from .built_ins import AGGREGATES, FUNCTIONS
 from .storage import Local
 from .values import Fault, TooSlow, in_order, rank, real, without
@@ -30,9 +30,10 @@ _LONGEST_RANGE = 100_000
 
 
 class Reader:
-    def __init__(self, components, world=None, patience=10**7):
+    def __init__(self, components, world=None, patience=10**7, rehearse=None):
+        """`rehearse` runs a rule in another reader's world, and gives its result."""
         self.components, self.game, self.world = components, components.game, world
-        self.earlier, self.patience = None, patience
+        self.earlier, self.patience, self._rehearse = None, patience, rehearse
 
     def value(self, expr, names):
         self.patience -= 1
@@ -57,14 +58,13 @@ class Reader:
     def pictured(self, picture, board, names):
         """A value for each cell of the board. A small picture lies at `a1`, and the rest is dots."""
         symbol, rows = self.game.meanings[board], self.game.pictures[picture][::-1]
-        words = {(x, y): word for y, row in enumerate(rows, 1) for x, word in enumerate(row, 1)}
+        words = self.components.board(symbol.axes[0].name).drawn(rows)
         dot = {"number": 0, "bool": False}.get(symbol.type.form)
-        places = (where(cell) for (cell,) in names[symbol])
-        return [self.value(words[place], names) if place in words else dot for place in places]
+        return [self.value(words[cell], names) if cell in words else dot for (cell,) in names[symbol]]
 
-    def matches(self, clause, names):
+    def matches(self, clause, names, items=None):
         """Each item that passes the `where`, with the names that then hold."""
-        for item in self.value(clause.items, names):
+        for item in self.value(clause.items, names) if items is None else items:
             inner = names | {self.game.meanings[clause.name]: Local(item)}
             if clause.condition is None or self.real(clause.condition, inner):
                 yield item, inner
@@ -151,29 +151,54 @@ class Reader:
     def _apply(self, expr, names):
         symbol = self.game.meanings[expr.name]
         if self.game.is_built_in(expr, "before"):
-            return Reader(self.components, self.earlier, self.patience).value(expr.arguments[0], names)
+            with self._in(self.earlier) as reader:
+                return reader.value(expr.arguments[0], names)
+        if self.game.is_built_in(expr, "after"):
+            with self._in(self.world.copy()) as reader:
+                self._rehearse(reader, expr.arguments[0], names)
+                return reader.value(expr.arguments[1], names)
+        if symbol.role is Role.RULE:
+            with self._in(self.world.copy()) as reader:
+                return self._rehearse(reader, expr, names)
         if symbol.role is Role.DEFINE:
             given = zip(symbol.node.parameters, expr.arguments, strict=True)
             return self.defined(symbol.node, [self.argument(p, e, names) for p, e in given], names)
         arguments = [self.real(argument, names) for argument in expr.arguments]
         if symbol.role is Role.TYPE:
-            return real(cell_at(self.components.members(symbol.type.name), *arguments))
+            return real(self.components.board(symbol.type.name).at.get(tuple(arguments)))
         return FUNCTIONS[symbol.name](*arguments)
+
+    @contextmanager
+    def _in(self, world):
+        """A reader of another world, whose work counts as this one's."""
+        reader = Reader(self.components, world, self.patience, self._rehearse)
+        reader.earlier = self.earlier
+        try:
+            yield reader
+        finally:
+            self.patience = reader.patience
 
     def argument(self, parameter, expr, names):
         return dict(enumerate(self.entries(expr, names))) if parameter.is_zone else self.value(expr, names)
 
     def _comprehension(self, expr, names):
-        scopes = self._scopes(expr.clauses, names)
+        if expr.function and expr.function.word == "reach":
+            starts = self.value(expr.clauses[0].items, names)
+            return AGGREGATES["reach"](starts, partial(self._found_from, expr, names))
+        scopes = self.scopes(expr.clauses, names)
         if expr.keys:
             item, *keys = (partial(self.value, part) for part in (expr.body, *expr.keys))
             return AGGREGATES[expr.function.word](scopes, item, keys)
         items = (self.value(expr.body, scope) for scope in scopes)
         return AGGREGATES[expr.function.word](items) if expr.function else tuple(items)
 
-    def _scopes(self, clauses, names):
+    def _found_from(self, reach, names, start):
+        for _, inner in self.matches(reach.clauses[0], names, [start]):
+            yield from (self.value(reach.body, scope) for scope in self.scopes(reach.clauses[1:], inner))
+
+    def scopes(self, clauses, names):
         if not clauses:
             yield names
             return
         for _, inner in self.matches(clauses[0], names):
-            yield from self._scopes(clauses[1:], inner)
+            yield from self.scopes(clauses[1:], inner)

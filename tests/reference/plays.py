@@ -7,7 +7,7 @@ from rulecheck.syntax import nodes
 
 from .observers import Look, Turn, by_name, shown
 from .statements import Runner
-from .values import Fault, named, spelled
+from .values import Fault, named, spelled_among
 
 
 @dataclass(frozen=True)
@@ -120,5 +120,5 @@ def follow(components, names):
     play = Play(components)
     position = play.position()
     for name in names:
-        position = play.pick(spelled(name)).position()
+        position = play.pick(spelled_among(position.options.values(), name)).position()
     return position

@@ -1,5 +1,6 @@
 """Runs the rules. A statement that can pause is a generator, which yields a `Pause` and is sent the pick."""
 
+from contextlib import suppress
 from itertools import repeat
 
 from rulecheck.syntax import nodes
@@ -10,7 +11,7 @@ from .observers import Event, Observer, shown
 from .pauses import Pause
 from .pieces import Pieces
 from .storage import Local, World
-from .values import Fault, in_order, named, real, spelled
+from .values import Fault, Parts, in_order, named, real, spelled
 
 
 class _Break(Exception):
@@ -28,7 +29,7 @@ class _GameOver(Exception):
 class Runner(Pieces):
     def __init__(self, components, patience):
         self.components, self.game, self.world = components, components.game, World()
-        self.held, self.reader = self.world.contents, Reader(components, self.world, patience)
+        self.held, self.reader = self.world.contents, Reader(components, self.world, patience, self._rehearse)
         self.audiences = Audiences(self.reader)
         self.names, self.entries = {}, []
         self.observers = [Observer(p, self.entries, self.world, components) for p in components.players]
@@ -61,6 +62,9 @@ class Runner(Pieces):
             raise Fault("range")
         return count
 
+    def _rehearse(self, reader, call, names):
+        return Rehearsal(reader, self.names).result_of(call, names)
+
     def _set_out(self):
         for declaration in self.game.declarations:
             if isinstance(declaration, nodes.State | nodes.Zone):
@@ -87,9 +91,20 @@ class Runner(Pieces):
 
     def _local(self, expr, names):
         """The value and audience of an expression, or of a call of a rule."""
-        if not (symbol := self.game.called_rule(expr)):
+        if not self.game.called_rule(expr):
             return Local(self.reader.value(expr, names), self.audiences.of(expr, names))
-        rule, passed = symbol.node, {}
+        return (yield from self._run(expr, names))
+
+    def _holds(self, condition, names):
+        """The condition of an `if` or a `while`, which may be a rule that really runs."""
+        is_negated = isinstance(condition, nodes.Unary)
+        call = condition.operand if is_negated else condition
+        if self.game.called_rule(call):
+            return real((yield from self._run(call, names)).value) != is_negated
+        return self.reader.real(condition, names)
+
+    def _run(self, expr, names):
+        rule, passed = self.game.called_rule(expr).node, {}
         for parameter, argument in zip(rule.parameters, expr.arguments, strict=True):
             given = self.reader.argument(parameter, argument, names)
             if not parameter.is_zone:
@@ -138,7 +153,7 @@ class Runner(Pieces):
             observer.added(entry, amount)
 
     def _if(self, statement, names):
-        if self.reader.real(statement.condition, names):
+        if (yield from self._holds(statement.condition, names)):
             yield from self._block(statement.then, names)
         elif isinstance(statement.otherwise, nodes.If):
             yield from self._if(statement.otherwise, names)
@@ -146,16 +161,14 @@ class Runner(Pieces):
             yield from self._block(statement.otherwise, names)
 
     def _while(self, loop, names):
-        yield from self._loop(loop.body, self._laps(loop, names))
-
-    def _laps(self, loop, names):
         tables, seen = [table for table in names.values() if isinstance(table, dict)], set()
-        while loop.condition is None or self.reader.real(loop.condition, names):
-            now = (self.steps, *(self.held[entry] for table in tables for entry in table.values()))
-            if now in seen:
-                raise Fault("runaway")
-            seen.add(now)
-            yield names
+        with suppress(_Break):
+            while loop.condition is None or (yield from self._holds(loop.condition, names)):
+                now = (self.steps, *(self.held[entry] for table in tables for entry in table.values()))
+                if now in seen:
+                    raise Fault("runaway")
+                seen.add(now)
+                yield from self._block(loop.body, names)
 
     def _repeat(self, loop, names):
         yield from self._loop(loop.body, (names for _ in range(self.count(loop.times, names))))
@@ -207,10 +220,9 @@ class Runner(Pieces):
         self.claim(check, names)
 
     def _end(self, end, names):
-        if end.winners:
-            self.world.winners = in_order(set(self.several(end.winners, names)))
-            if not self.world.winners:
-                raise Fault("no_result")
+        self.world.winners = in_order(set(self.several(end.winners, names))) if end.winners else ()
+        if end.winners and not self.world.winners:
+            raise Fault("no_result")
         self.world.ending = "+".join(player.name for player in self.world.winners) or end.word
         raise _GameOver
 
@@ -224,18 +236,22 @@ class Runner(Pieces):
         names[self.game.meanings[roll.clause.name]] = Local(face, audience)
 
     def _choose(self, choose, names):
-        who, clause, decline = self.reader.real(choose.who, names), choose.clauses[0], choose.decline
-        self.is_paused = True
-        options = tuple(item for item, _ in self.reader.matches(clause, names))
-        audience = self.audiences.of_variable(clause, names)
-        pick = yield from self._ask(who, clause.name.word, options, [decline] if decline else [], names)
+        who, clauses, decline = self.reader.real(choose.who, names), choose.clauses, choose.decline
+        symbols, self.is_paused = [self.game.meanings[clause.name] for clause in clauses], True
+        found = [Parts(inner[s].value for s in symbols) for inner in self.reader.scopes(clauses, names)]
+        options = tuple(parts if parts[1:] else parts[0] for parts in found)
+        audience = self.audiences.of_parts(clauses, names)
+        question = ", ".join(symbol.name for symbol in symbols)
+        pick = yield from self._ask(who, question, options, [decline] if decline else [], names)
         if is_declined := isinstance(pick, str):
             audience = self.audiences.everybody
         audience = frozenset([who, *([] if choose.secretly else audience)])
         self._picked(who, pick, audience)
         if is_declined:
-            pick = () if self.game.types[clause.items].inner.form == "many" else None
-        names[self.game.meanings[clause.name]] = Local(pick, audience)
+            values = [() if self.game.types[c.items].inner.form == "many" else None for c in clauses]
+        else:
+            values = pick if isinstance(pick, Parts) else [pick]
+        names |= {symbol: Local(value, audience) for symbol, value in zip(symbols, values, strict=True)}
         if is_declined and decline.body:
             yield from self._block(decline.body, names)
 
@@ -269,3 +285,24 @@ class Runner(Pieces):
             observer.notice(event)
             for entry in stored:
                 observer.reveal(entry)
+
+
+class Rehearsal(Runner):
+    """Runs a rule for a formula, in a world that is then thrown away. Nobody watches."""
+
+    def __init__(self, reader, names):
+        self.components, self.game, self.world = reader.components, reader.game, reader.world
+        self.held, self.reader, self.audiences = self.world.contents, reader, Audiences(reader)
+        self.names, self.entries, self.observers, self.steps, self._parts = names, [], [], 0, []
+
+    def result_of(self, call, names):
+        try:
+            next(self._run(call, names))
+        except StopIteration as stop:
+            return stop.value and stop.value.value
+        except _GameOver:
+            return None
+        raise AssertionError("a rule in a formula has paused")
+
+    def _check(self, check, names):
+        pass

@@ -21,11 +21,21 @@ class Member:
     """All the values of its type, in order."""
     index: int
     attributes: dict = field(default_factory=dict, repr=False)
+    board: object = field(default=None, repr=False)
+    """The `Grid` or `Map` of which it is a place."""
 
 
-def members(names):
+class Parts(tuple):
+    """The pick of a choice in parts. Unlike a collection's, its order matters."""
+
+
+class NamedParts(list):
+    """The same, as in a trace."""
+
+
+def members(names, board=None):
     kin = []
-    kin += [Member(name, kin, index) for index, name in enumerate(names)]
+    kin += [Member(name, kin, index, board=board) for index, name in enumerate(names)]
     return kin
 
 
@@ -61,10 +71,19 @@ def without(items, unwanted):
 def named(value):
     """As in a trace."""
     if isinstance(value, tuple):
-        return [named(item) for item in value]
+        return (NamedParts if isinstance(value, Parts) else list)(map(named, value))
     return value.name if isinstance(value, Member) else value
 
 
 def spelled(name):
     """A text that is the same for the names of equal values, and that tells `true` from 1."""
-    return f"[{', '.join(sorted(map(spelled, name)))}]" if isinstance(name, list) else json.dumps(name)
+    if not isinstance(name, list):
+        return json.dumps(name)
+    items = map(spelled, name)
+    return f"[{', '.join(items if isinstance(name, NamedParts) else sorted(items))}]"
+
+
+def spelled_among(options, name):
+    """The spelling of a name from outside. Only the options, as values or names, say what a list is."""
+    is_in_parts = isinstance(name, list) and any(isinstance(o, Parts | NamedParts) for o in options)
+    return spelled(NamedParts(name) if is_in_parts else name)
