@@ -122,7 +122,8 @@ PASSING = """
 def test_a_pick_is_as_hidden_as_its_options_however_they_reach_it(lines, players):
     body = "".join(f"    {line}\n" for line in f"move all from deck to hand[P1]; {lines}; {WAIT}".split("; "))
     first = start(TABLE, PASSING, f"play:\n{body}    tie", players=3)
-    assert who_can_tell(first.apply("Ace"), first.apply("King")) == players
+    picks = ("Ace", "King") if "Ace" in first.options else (["Ace"], ["King"])
+    assert who_can_tell(*map(first.apply, picks)) == players
 
 
 @pytest.mark.parametrize(

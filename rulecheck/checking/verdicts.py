@@ -142,9 +142,9 @@ class Judge:
                 ledger.obstacles.get(goal, Obstacle("the time ran out before a proof")) for goal in unsettled
             ]
             reason = "; ".join(dict.fromkeys(obstacle.reason for obstacle in obstacles))
-            evidence = Evidence(
-                reason, max(0, ledger.depth), ledger.plays, ledger.longest_play, dict(obstacles[0].values)
-            )
+            # A leak takes two plays, so having been through every single one says nothing of it.
+            depth = 0 if LEAK in unsettled else max(0, ledger.depth)
+            evidence = Evidence(reason, depth, ledger.plays, ledger.longest_play, dict(obstacles[0].values))
         status: Status = "violated" if findings else "unknown" if unsettled else "proved"
         return Result(
             self._game.source.path,

@@ -11,7 +11,7 @@ from rulecheck.machine.program import Forecast, Routine
 from rulecheck.machine.shapes import Scalar, collection, scalar
 from rulecheck.optimiser.enumeration import values_of
 from rulecheck.optimiser.formulas import combinations, conjunction, conjuncts, cost, inputs
-from rulecheck.passes import Pass
+from rulecheck.passes import Pass, optimised_loop
 
 Facts = tuple[Expr, ...]
 """Tests that are known to be true."""
@@ -30,7 +30,7 @@ class Narrowing:
         spans: dict[Expr | Forecast, Span],
     ) -> None:
         self._inlines, self._narrows = Pass.INLINE_NAMES in passes, Pass.NARROW in passes
-        self._routines, self._spans = routines, spans
+        self._routines, self._spans, self._passes = routines, spans, passes
 
     def expr(self, expr: Expr, facts: Facts) -> Expr:
         return self._visit(expr, {}, facts)
@@ -64,7 +64,8 @@ class Narrowing:
                 items = self._visit(args[1], names, facts)
                 item = build.item_var(items, expr.variable.name, expr.variable.type)
                 known = (*facts, *_about_item(item, items)) if self._narrows and args[2].can_fault else facts
-                return make(expr.op, item, items, self._visit(args[2], {**names, args[0]: item}, known))
+                loop = make(expr.op, item, items, self._visit(args[2], {**names, args[0]: item}, known))
+                return optimised_loop(loop, self._passes)
             case Reach():
                 item = build.var(expr.variable.shape, expr.variable.name, expr.variable.type)
                 starts, body = (

@@ -26,6 +26,7 @@ class Pass(Enum):
     INLINE_NAMES = "writes a light value out where its name is used"
     NARROW = "drops a guard that the tests around it make needless"
     TABULATE = "makes a table of a formula that has few inputs"
+    SHARE_PARTS = "reads a costly part of an expression once, however often it recurs"
     BIT_MASKS = "tests all the items of a set at once"
     LAZY_PICKS = "tries options in random order instead of listing them"
 
@@ -41,7 +42,7 @@ ON_MACHINES: dict[Pass, Callable[[Machine], None]] = {
 }
 
 
-def optimised_loop(loop: Expr, passes: Collection[Pass]) -> Expr:
+def optimised_loop(loop: Expr, passes: Collection[Enum]) -> Expr:
     """For each loop as it is made, so that constants gain too, and what uses it has its tighter bounds."""
     for name, optimise in _ON_LOOPS.items():
         loop = optimise(loop) if name in passes and isinstance(loop, Loop) else loop

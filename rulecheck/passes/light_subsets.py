@@ -16,7 +16,12 @@ _LARGEST_SUBSET = 8
 def skip_heavy_subsets(loop: Loop) -> Expr:
     subset, (_, items, body) = loop.variable, loop.args
     shape = collection(subset.shape)
-    if not isinstance(items, Subsets) or not isinstance(shape.item, Scalar) or shape.most > _LARGEST_SUBSET:
+    if (
+        not isinstance(items, Subsets)
+        or items.limit
+        or not isinstance(shape.item, Scalar)
+        or shape.most > _LARGEST_SUBSET
+    ):
         return loop
     terms = [e.args[2] for e in body.walk() if e.op == "sum" and e.args[2].args[:1] == e.args[:1]]
     for weights in dict.fromkeys(term.values for term in terms if term.op == "lookup"):

@@ -30,6 +30,20 @@ from rulecheck.python.expressions import ExpressionWriter, indented
 _DEEPEST_BRANCHES = 20
 
 
+def define_routines(x: ExpressionWriter) -> None:
+    while x.undefined:
+        routine = x.undefined.pop()
+        name, slots = x.routine(routine), [parameter.base for parameter in routine.parameters]
+        blocks = BlockWriter(routine, name, x, {})
+        lines = ["s = list(s)", *(f"s[{slot}] = p{slot}" for slot in slots), f"at = {name}_0(s, None)"]
+        lines += [f"go_round(s, at, None, {blocks.loops}, LoopWatch({routine.runaways}))"] * bool(
+            routine.spinning
+        )
+        heading = f"def {name}({', '.join(['s', *(f'p{slot}' for slot in slots)])}):"
+        functions = blocks.functions()
+        x.definitions += [*functions, "\n".join([heading, *indented([*lines, "return s"])])]
+
+
 class BlockWriter:
     def __init__(
         self, graph: Flowgraph, prefix: str, expressions: ExpressionWriter, events: dict[Event, int]

@@ -6,7 +6,9 @@ from typing import Any
 from rulecheck.machine import runtime
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.limits import MOST_LAPS
+from rulecheck.python.blocks import define_routines
 from rulecheck.python.expressions import IMPORTS, ExpressionWriter
+from rulecheck.python.stepping import go_round
 
 Reading = Callable[[Sequence[Any]], Any]
 
@@ -20,7 +22,11 @@ def define(definitions: Iterable[str], module: dict[str, Any]) -> None:
 class Readings:
     def __init__(self) -> None:
         self._writer = ExpressionWriter()
-        self._module: dict[str, Any] = {**vars(runtime), "METER": runtime.Meter(MOST_LAPS, runtime.fail)}
+        self._module: dict[str, Any] = {
+            **vars(runtime),
+            "go_round": go_round,
+            "METER": runtime.Meter(MOST_LAPS, runtime.fail),
+        }
         self._compiled: dict[Expr, Reading] = {}
         define([IMPORTS], self._module)
 
@@ -29,6 +35,7 @@ class Readings:
         if expr not in self._compiled:
             known = len(self._writer.definitions)
             text = self._writer.value(expr)
+            define_routines(self._writer)
             reset = "    METER.reset()\n" * bool(self._writer.metered)
             define(
                 [*self._writer.definitions[known:], f"def reading(s):\n{reset}    return {text}"],

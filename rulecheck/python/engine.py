@@ -13,7 +13,7 @@ from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import InOrder
 from rulecheck.python.compiling import define
 from rulecheck.python.module import definitions
-from rulecheck.python.stepping import Stepper
+from rulecheck.python.stepping import Stepper, go_round
 
 Position = Items
 CHANCE = "chance"
@@ -23,7 +23,12 @@ class Engine:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.pauses = machine.pauses
-        module: dict[str, Any] = {**vars(runtime), "Stepper": Stepper, "too_many": self._too_many}
+        module: dict[str, Any] = {
+            **vars(runtime),
+            "Stepper": Stepper,
+            "go_round": go_round,
+            "too_many": self._too_many,
+        }
         code, self._metered = definitions(machine)
         define(code, module := module | {"too_long": self._too_long})
         self.stepper: Stepper = module["STEPPER"]

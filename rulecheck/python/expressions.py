@@ -1,6 +1,5 @@
 """Writes the machine's expressions as Python. Only numbers reach the code; a designer's text never does."""
 
-from collections.abc import Sequence
 from typing import assert_never
 
 from rulecheck.machine import build
@@ -55,8 +54,10 @@ def indented(lines: list[str]) -> list[str]:
 class ExpressionWriter:
     """Expressions read the slots from a list or tuple `s`. Loops become helper functions."""
 
-    def __init__(self, routines: Sequence[Routine] = ()) -> None:
-        self._routines = routines
+    def __init__(self) -> None:
+        self._routines: dict[Routine, str] = {}
+        self.undefined: list[Routine] = []
+        """Those that the code calls, until `blocks.define_routines` has written them."""
         self.definitions: list[str] = []
         self.metered: list[Expr | Forecast] = []
         """The loops that the code counts with `METER`, by place."""
@@ -81,7 +82,10 @@ class ExpressionWriter:
 
     def routine(self, routine: Routine) -> str:
         """It takes the slots and its arguments, and gives the new slots."""
-        return f"routine_{self._routines.index(routine)}"
+        if routine not in self._routines:
+            self._routines[routine] = f"routine_{len(self._routines)}"
+            self.undefined.append(routine)
+        return self._routines[routine]
 
     def constant(self, value: Value) -> str:
         if not isinstance(value, tuple):

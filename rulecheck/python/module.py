@@ -9,12 +9,11 @@ from rulecheck.machine.program import (
     Forecast,
     Machine,
     Pause,
-    Routine,
 )
 from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Use
 from rulecheck.python import stepping
-from rulecheck.python.blocks import BlockWriter
+from rulecheck.python.blocks import BlockWriter, define_routines
 from rulecheck.python.expressions import IMPORTS, ExpressionWriter, indented
 
 _HEADER = '''"""A game's transition functions, written by rulecheck.
@@ -61,7 +60,7 @@ def standalone_source(machine: Machine) -> str:
 
 def definitions(machine: Machine) -> tuple[list[str], list[Expr | Forecast]]:
     """The module's functions and tables, each of which compiles by itself, and the loops that they meter."""
-    expressions = ExpressionWriter(machine.routines)
+    expressions = ExpressionWriter()
     return _ModuleWriter(machine, expressions).write(), expressions.metered
 
 
@@ -77,9 +76,9 @@ class _ModuleWriter:
             if pause.who:
                 parts.append(f"def who_{number}(s):\n    return {x.value(pause.who)}")
         parts += self._blocks.functions()
-        parts += (function for routine in machine.routines for function in self._routine(routine))
         claims = machine.claims
         parts += [f"def claim_{claim.site}(s):\n    return {x.value(claim.condition)}" for claim in claims]
+        define_routines(x)
         listed = {
             "OPTIONS": {number: f"options_{number}" for number in machine.pauses},
             "RESUME": {number: f"resume_{number}" for number in machine.pauses},
@@ -99,20 +98,6 @@ class _ModuleWriter:
             "start, options, step, is_over = STEPPER.start, STEPPER.options, STEPPER.step, STEPPER.is_over",
         ]
         return [IMPORTS, *x.definitions, *parts, "\n".join(tables + footer)]
-
-    def _routine(self, routine: Routine) -> list[str]:
-        name = self._x.routine(routine)
-        blocks, given = BlockWriter(routine, name, self._x, {}), [f"p{p.base}" for p in routine.parameters]
-        lines = [
-            "s = list(s)",
-            *(f"s[{p.base}] = p{p.base}" for p in routine.parameters),
-            f"at = {name}_0(s, None)",
-        ]
-        lines += [f"STEPPER.go_round(s, at, None, {blocks.loops}, {routine.runaways})"] * bool(
-            routine.spinning
-        )
-        heading = f"def {name}({', '.join(['s', *given])}):"
-        return [*blocks.functions(), "\n".join([heading, *indented([*lines, "return s"])])]
 
     def _options(self, number: int, pause: Pause) -> str:
         x = self._x

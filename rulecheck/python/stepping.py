@@ -45,27 +45,26 @@ class Stepper:
         """Changes `slots` in place, so that after a fault they show how things stood."""
         self.meter.reset()
         at = self.entry(slots, log) if pause is None else self.resumes[pause](slots, pick, log)
-        slots[0] = (
-            self.go_round(slots, at, log, self.loops, self.runaways, self.watcher) if at in self.loops else at
-        )
+        if at in self.loops:
+            at = go_round(slots, at, log, self.loops, watch := LoopWatch(self.runaways), self.watcher)
+            self.laps += watch.laps
+        slots[0] = at
         return tuple(slots)
 
-    def go_round(
-        self,
-        slots: list[Any],
-        at: int,
-        log: Log,
-        loops: dict[int, Callable[[list[Any], Log], int]],
-        runaways: dict[int, tuple[int, int | None]],
-        watcher: Callable[[int, list[Any]], None] | None = None,
-    ) -> int:
-        watch = LoopWatch(runaways)
-        while at in loops:
-            if watcher:
-                watcher(at, slots)
-            watch.lap(at, slots)
-            if watch.laps > LONGEST_STEP:
-                raise StepTooLong(f"one step went round its loops over {LONGEST_STEP:,} times")
-            at = loops[at](slots, log)
-        self.laps += watch.laps
-        return at
+
+def go_round(
+    slots: list[Any],
+    at: int,
+    log: Log,
+    loops: dict[int, Callable[[list[Any], Log], int]],
+    watch: LoopWatch,
+    watcher: Callable[[int, list[Any]], None] | None = None,
+) -> int:
+    while at in loops:
+        if watcher:
+            watcher(at, slots)
+        watch.lap(at, slots)
+        if watch.laps > LONGEST_STEP:
+            raise StepTooLong(f"one step went round its loops over {LONGEST_STEP:,} times")
+        at = loops[at](slots, log)
+    return at

@@ -63,7 +63,8 @@ def registers() -> dict[str, int]:
     nodes = (node for function in _functions().values() for node in ast.walk(function))
     names = {n.attr for n in nodes if isinstance(n, ast.Attribute) and getattr(n.value, "id", "") == "g"}
     return {
-        name: 8 * place for place, name in enumerate(sorted(names | {"laps", "metered", "metered_at"}), 1)
+        name: 8 * place
+        for place, name in enumerate(sorted(names | {"laps", "spins", "metered", "metered_at"}), 1)
     }
 
 

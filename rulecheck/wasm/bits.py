@@ -61,6 +61,7 @@ class BitWriter:
         self.code: list[str] = []
         self.kept: dict[object, Bits] = {}
         """Sets that the statements so far have left in locals, by what they are."""
+        self._preheader: tuple[list[str], dict[object, Bits]] | None = None
 
     @contextmanager
     def apart(self, goes_on: bool = False) -> Iterator[list[str]]:
@@ -69,6 +70,38 @@ class BitWriter:
         self.code, self.kept = [], dict(self.kept) if goes_on else {}
         yield self.code
         self.code, self.kept = outer
+
+    @contextmanager
+    def looping(self) -> Iterator[list[str]]:
+        """Around the writing of a loop. Gives the statements to put before it, which `once` adds to."""
+        if self._preheader:
+            yield []
+            return
+        self._preheader = [], {}
+        yield self._preheader[0]
+        self._preheader = None
+
+    @contextmanager
+    def in_another_state(self) -> Iterator[None]:
+        outer, self._preheader = self._preheader, None
+        yield
+        self._preheader = outer
+
+    def once(self, key: object, is_fixed: bool, make: Callable[[], Bits]) -> Bits:
+        """A set that is quick and safe to work out. If it is fixed by the state, no loop repeats the work."""
+        if key not in self.kept and is_fixed and self._preheader:
+            code, hoisted = self._preheader
+            if key not in hoisted:
+                with self.apart() as own:
+                    hoisted[key] = make()
+                code += own
+            return hoisted[key]
+        if key not in self.kept:
+            self.kept[key] = make()
+        return self.kept[key]
+
+    def is_hoisted(self, bits: Bits) -> bool:
+        return self._preheader is not None and bits in self._preheader[1].values()
 
     def held(self, value: str) -> str:
         self.code.append(w.put(name := self._f.local(), value))
@@ -182,7 +215,10 @@ class BitWriter:
         )
         code = "".join(map(w.put, [word, *later], bits.words)) + w.put(start, 0)
         body = w.put(item, w.op("add", w.get(start), w.op("ctz", w.get(word))))
-        body += w.put(word, w.op("and", w.get(word), w.op("sub", w.get(word), 1))) + write(w.get(item))
+        body += w.put(word, w.op("and", w.get(word), w.op("sub", w.get(word), 1)))
+        with self.looping() as before:
+            body += write(w.get(item))
+        code += "".join(before)
         loop = w.repeat(self._f.label(), w.op("ne", w.get(word), 0), body)
         if not later:
             return code + loop

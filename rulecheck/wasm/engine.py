@@ -120,7 +120,7 @@ class NativeEngine:
 
     def _suspect(self) -> str:
         if self["metered"] > MOST_ITEMS:
-            span = list(self.machine.spans.values())[self["metered_at"]]
+            span = list(self.layout.machine.spans.values())[self["metered_at"]]
             return f"; in play, there are too many items at {span}"
         sizes = {pause.site: collection(pause.items.shape).most for pause in self.machine.pauses.values()}
         widest = max(sizes, key=sizes.__getitem__, default=None)

@@ -1,6 +1,6 @@
 """Writes the machine's expressions as WebAssembly. A loop is fused with the collection that it runs over."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import assert_never
 
 from rulecheck.machine import build, runtime
@@ -25,6 +25,8 @@ from rulecheck.machine.expr import (
 )
 from rulecheck.machine.shapes import Many, Scalar, collection, join, scalar
 from rulecheck.machine.storage import Table
+from rulecheck.optimiser.sharing import recurring
+from rulecheck.passes import Pass
 from rulecheck.wasm import text as w
 from rulecheck.wasm.bits import Bits, BitWriter
 from rulecheck.wasm.layout import FAULTED, SMALL_SPREAD, Layout, depth_of, width_for
@@ -38,11 +40,13 @@ _COMPARISONS = {"eq": "eq", "lt": "lt_s", "le": "le_s"}
 class Function:
     """Writes the expressions of one function. A list is its address; any fault returns from the function."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: Layout, is_called: bool = False) -> None:
+        """One that an expression calls is told in `$pile` where its caller's unfinished lists end."""
         self.layout = layout
+        self._shared: dict[Expr, tuple[str, str]] = {}
         self.bits, self.sets_named = BitWriter(self), dict[Expr, Bits]()
         self.sets = Sets(self)
-        self.loops = Loops(self, self.sets)
+        self.loops = Loops(self, self.sets, is_called)
         self.allocations = 0
         self._names: dict[Expr, str] = {}
         self._locals = self._labels = 0
@@ -80,7 +84,17 @@ class Function:
         return self.loops.each(items, visit)
 
     def sibling(self) -> "Function":
-        return Function(self.layout)
+        return Function(self.layout, is_called=True)
+
+    def free_pile(self) -> str:
+        return self.loops.free_pile
+
+    def sharing(self, roots: Sequence[Expr]) -> str:
+        """Goes before code that reads these in one state, so that a costly part is read only once."""
+        groups = recurring(roots) if Pass.SHARE_PARTS in self.layout.machine.passes else []
+        homes = [(self.local(), self.local()) for _ in groups]
+        self._shared = {part: home for group, home in zip(groups, homes, strict=True) for part in group}
+        return "".join(w.put(is_known, 0) for is_known, _ in homes)
 
     def escape(self) -> str:
         """Leaves with the fault that is set."""
@@ -116,6 +130,8 @@ class Function:
 
     def test(self, expr: Expr) -> str:
         op, args = expr.op, expr.args
+        if expr in self._shared:
+            return w.op("ne", self.value(expr), 0)
         if op in _COMPARISONS:
             return w.op(_COMPARISONS[op], *map(self.value, args))
         if op == "not":
@@ -138,6 +154,10 @@ class Function:
 
     def value(self, expr: Expr) -> str:
         op, args = expr.op, expr.args
+        if home := self._shared.pop(expr, None):
+            reading = w.put(home[1], self.value(expr)) + w.put(home[0], 1)
+            self._shared[expr] = home
+            return w.then_value(w.when(w.op("eqz", w.get(home[0])), reading), w.get(home[1]))
         if op in (*_COMPARISONS, "not", "and", "or") or (op == "any" and self.loops.cases(expr) is not None):
             return w.number(self.test(expr))
         if isinstance(expr.shape, Many) or not any(isinstance(arg.shape, Many) for arg in args):
@@ -194,9 +214,13 @@ class Function:
         restore = "".join(w.copy(*span) for span in spans)
 
         def run() -> str:
-            status = w.call(f"routine_{layout.machine.routines.index(routine)}")
+            status = w.call(f"routine_{layout.machine.routines.index(routine)}", self.free_pile())
             call = w.when(w.op("ne", status, 0), self.escape()) if routine.sites else f"(drop {status})"
-            return call + w.put(result, self.value(expr.args[-1]))
+            shared, self._shared = self._shared, {}
+            with self.bits.in_another_state():
+                formula = self.value(expr.args[-1])
+            self._shared = shared
+            return call + w.put(result, formula)
 
         is_safe = not (spans and expr.can_fault)
         code += run() if is_safe else self.attempt(run, lambda: restore + self.escape())
@@ -276,6 +300,17 @@ class Function:
         return w.then_value(w.put(held, self.value(value)) + w.when(is_out, self.fail(site)), w.get(held))
 
     def _arithmetic(self, op: str, left: Expr, right: Expr) -> str:
+        if (
+            op in ("div", "mod")
+            and scalar(left.shape).fits(Scalar(0, 2**15))
+            and right.op == "const"
+            and right.value & right.value - 1
+        ):
+            # For numbers this small, multiplying by the inverse is exact, and far quicker than dividing.
+            held = self.local()
+            quotient = w.op("shr_u", w.op("mul", w.get(held), 2**40 // right.value + 1), 40)
+            rest = w.op("sub", w.get(held), w.op("mul", quotient, right.value))
+            return w.then_value(w.put(held, self.value(left)), quotient if op == "div" else rest)
         if op in ("div", "mod") and scalar(left.shape).low >= 0:
             return w.op("div_u" if op == "div" else "rem_u", self.value(left), self.value(right))
         first, second = self.local(), self.local()

@@ -4,10 +4,12 @@ from collections.abc import Callable
 
 from rulecheck.machine import build
 from rulecheck.machine.expr import Expr, Var
+from rulecheck.machine.shapes import Scalar
 from rulecheck.wasm import text as w
 from rulecheck.wasm.bits import Bits, Word, known
 from rulecheck.wasm.writer import Writer
 
+COMPARISONS = {"eq": "i8x16.eq", "lt": "i8x16.lt_s", "le": "i8x16.le_s"}
 Vector = Callable[[int], str]
 """Sixteen bytes, for the items from a given one on."""
 
@@ -40,6 +42,36 @@ def repeated(value: str) -> Vector:
 
 def combined(op: str, left: Vector, right: Vector) -> Vector:
     return lambda first: f"({op} {left(first)} {right(first)})"
+
+
+def fits_a_byte(expr: Expr) -> bool:
+    shape = expr.shape
+    return isinstance(shape, Scalar) and shape.least >= -128 and shape.high < 128
+
+
+def vector_of(f: Writer, expr: Expr, variable: Var) -> Vector | None:
+    """The values of a slot, of a comparison between such, or of something that is the same for all."""
+    if not fits_a_byte(expr):
+        return None
+    if variable not in expr.free:
+        return repeated(f.bits.held(f.value(expr)))
+    if expr.op == "load":
+        start = start_of(expr.args[0], variable)
+        return start and slots(f, f.layout.fields[expr.table].address, start)
+    sides = (
+        [vector_of(f, arg, variable) for arg in expr.args]
+        if expr.op in (*COMPARISONS, "not", "and", "or")
+        else []
+    )
+    if not sides or not (first := sides[0]) or not (second := sides[-1]):
+        return None
+    if expr.op in COMPARISONS:
+        return combined("v128.and", combined(COMPARISONS[expr.op], first, second), repeated(w.const(1)))
+    return (
+        combined("v128.xor", first, repeated(w.const(1)))
+        if expr.op == "not"
+        else combined(f"v128.{expr.op}", first, second)
+    )
 
 
 def as_bits(f: Writer, tests: Vector, bound: int) -> Bits:

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import lru_cache
-from itertools import takewhile
 
 from rulecheck.machine import build
 from rulecheck.machine.expr import (
@@ -12,21 +11,17 @@ from rulecheck.machine.expr import (
     Reach,
     Select,
     Subsets,
-    Var,
-    WeightLimit,
     fixed_items,
     only_item,
 )
 from rulecheck.machine.limits import MOST_LAPS, is_metered, place_of
-from rulecheck.machine.shapes import Many, Scalar, collection, scalar
+from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Zone
-from rulecheck.optimiser.formulas import conjunction, conjuncts, filter_of, replaced
-from rulecheck.wasm import placements
+from rulecheck.optimiser.formulas import filter_of
 from rulecheck.wasm import text as w
-from rulecheck.wasm.bits import known
 from rulecheck.wasm.layout import depth_of
-from rulecheck.wasm.predicates import domain
 from rulecheck.wasm.sets import Sets, is_set
+from rulecheck.wasm.sifting import Sifter
 from rulecheck.wasm.writer import Visit, Writer
 
 MOST_METERED = 4 * MOST_LAPS
@@ -67,10 +62,17 @@ def _written_out(loop: Expr) -> list[Expr] | None:
 
 
 class Loops:
-    def __init__(self, function: Writer, sets: Sets) -> None:
+    def __init__(self, function: Writer, sets: Sets, is_called: bool) -> None:
         self._f, self._at, self._sets, self._bits = function, function.layout.at, sets, function.bits
+        self._sifter, self._is_called = Sifter(function, sets, self._subsets), is_called
         self._building: list[tuple[str, int]] = []
         """The lists under way on the pile: where each has got to, and the most that it may hold."""
+
+    @property
+    def free_pile(self) -> str:
+        if self._building:
+            return w.get(self._building[-1][0])
+        return w.get("$pile") if self._is_called else w.const(self._at["pile"])
 
     def cases(self, loop: Expr) -> list[Expr] | None:
         is_sifted = (
@@ -82,11 +84,12 @@ class Loops:
         return None if is_sifted else _written_out(loop)
 
     def listed(self, items: Expr) -> str:
-        start = w.get(self._building[-1][0]) if self._building else w.const(self._at["pile"])
-        first, end = self._f.local(), self._f.local()
+        start, first, end = self.free_pile, self._f.local(), self._f.local()
         most = sum(most for _, most in self._building) + collection(items.shape).most
         self._building.append((end, collection(items.shape).most))
-        filling = self.fill(items, end, self._at["pile_end"] if 8 * most >= self._room("pile") else None)
+        filling = self.fill(
+            items, end, self._at["pile_end"] if self._is_called or 8 * most >= self._room("pile") else None
+        )
         self._building.pop()
         setting = w.put(first, start) + w.put(end, w.get(first))
         return w.then_value(setting + filling, self._f.allocating("sealed", w.get(first), w.get(end)))
@@ -140,7 +143,7 @@ class Loops:
         f, op, args = self._f, expr.op, expr.args
         if op == "sum" and (cases := self.cases(expr)) is not None:
             return f.value(build.balanced("add", cases, build.ZERO))
-        if found := self._from_bits(expr) or self._among(expr):
+        if found := self._sifter.folded(expr):
             return found
         if op == "size" and args[0].op in ("load", "var", "lookup", "minus", "rest"):
             return w.load(8, 0, f.value(args[0]))
@@ -157,7 +160,7 @@ class Loops:
 
             assert isinstance(expr, Loop)
             is_safe = not args[2].can_fault
-            loop = self._through(
+            loop = self._sifter.through(
                 expr, visit, Visit(str, args[2].weight, is_safe and op == "sum", not is_safe)
             )
         elif op == "has":
@@ -201,7 +204,7 @@ class Loops:
                 visit.is_plain and is_safe,
                 visit.needs_order or not is_safe,
             )
-            return self._through(items, lambda body: self.each(body, visit), manner)
+            return self._sifter.through(items, lambda body: self.each(body, visit), manner)
         if may_fuse and op == "let":
             return f.let(args[0], args[1]) + self.each(args[2], visit)
         if may_fuse and op == "if" and (may_repeat or args[2] is build.NO_ITEMS):
@@ -215,9 +218,8 @@ class Loops:
             return self.each(args[0], visit) + self.each(args[1], visit)
         if may_fuse and op == "list" and (may_repeat or len(args) == 1):
             return " ".join(visit.write(f.value(arg)) for arg in args)
-        visit = self._metered(items, visit)
         if op == "range":
-            return self._count(f.value(args[0]), f.value(args[1]), visit.write)
+            return self._count(f.value(args[0]), f.value(args[1]), self._metered(items, visit).write)
         if items.op == "subsets":
             return self._subsets(items, visit, w.const(-1))
         is_any_order = collection(items.shape).copies <= 1 and not visit.needs_order
@@ -232,131 +234,6 @@ class Loops:
                 w.const(0), w.const(items.zone.rows - 1), lambda r: self._bag(items.zone, r, visit)
             )
         return self._stored(f.value(items), collection(items.shape), visit)
-
-    def _through(self, loop: Loop, write: Callable[[Expr], str], manner: Visit) -> str:
-        """`write` gives the code for a body, once the variable is bound. It replaces that of `manner`."""
-        f, (variable, items, body) = self._f, loop.args
-        test, rest = filter_of(loop)
-
-        def visit(body: Expr) -> Visit:
-            return replace(manner, write=lambda item: f.bind(variable, item) + write(body))
-
-        if test is build.TRUE or not self._sets.are_used:
-            return self.each(items, visit(body))
-        if found := self._by_placement(loop, test, write):
-            return found
-        if isinstance(items, Subsets) and items.limit:
-            return self._subsets(
-                items, self._metered(items, visit(body)), self._totals(loop.variable, items.limit, test)
-            )
-        may_reorder = not manner.needs_order and (loop.op == "any" or collection(items.shape).copies <= 1)
-        if not (self._sets.is_worth_sifting(items) and (is_set(items) or may_reorder)):
-            return self.each(items, visit(body))
-        with self._bits.apart() as code:
-            sieve = self._sets.predicates.sieve(loop.variable, self._sets.members(items), test)
-        if (
-            sieve.rest is not build.TRUE
-            and sieve.unsure.is_const
-            and sieve.possible.is_const
-            and items.op == "range"
-            and sieve.unsure.bound == domain(items)
-        ):
-            return self.each(items, visit(body))
-        nothing = build.NO_ITEMS if loop.op == "gather" else build.ZERO
-        left = sieve.rest if loop.op == "any" else build.make("if", sieve.rest, rest, nothing)
-        return "".join(code) + self._bits.each(sieve.possible, visit(left).write)
-
-    def _by_placement(self, loop: Loop, test: Expr, write: Callable[[Expr], str]) -> str | None:
-        f, (variable, items, body) = self._f, loop.args
-        number, values = loop.variable, fixed_items(items)
-        if (
-            values is None
-            or len(values) <= _MOST_CASES
-            or (items.op != "range" and not isinstance(variable.shape, Many))
-        ):
-            return None
-        if items.op != "range":
-            number = build.var(Scalar(0, len(values) - 1))
-            test, body = (
-                build.rewrite(e, {loop.variable: build.lookup(values, number, variable.shape)})
-                for e in (test, body)
-            )
-        if scalar(number.shape).count != len(values) or not (found := placements.candidates(f, number, test)):
-            return None
-        (marking, marks, size), place = found, f.local()
-        is_more = w.op(
-            "lt_u", f"(local.tee {place} {w.call('next_bit', marks, size, w.get(place))})", 8 * size
-        )
-        lap = f.bind(number, w.get(place)) + write(body) + w.bump(place, 1)
-        return w.when(w.op("ne", marking, 0), w.put(place, 0) + w.repeat(f.label(), is_more, lap))
-
-    def _totals(self, subset: Var, limit: WeightLimit, test: Expr) -> str:
-        """The weights, as bits, that a subset must have for the test to be true or fault."""
-        total = build.var(Scalar(0, limit.most))
-        sums: dict[Expr, Expr] = {
-            e: total
-            for e in test.walk()
-            if e.op == "sum" and e.args[1] is subset and e.args[2] is build.lookup(limit.weights, e.args[0])
-        }
-        if limit.most >= 63 or not sums:
-            return w.const(-1)
-        with self._bits.apart() as code:
-            # What else it reads of the subset is not known yet.
-            known_parts = takewhile(lambda part: subset not in part.free, conjuncts(replaced(test, sums)))
-            sieve = self._sets.predicates.sieve(
-                total, known((2 << limit.most) - 1), conjunction(list(known_parts))
-            )
-        return w.then_value("".join(code), w.op("or", sieve.possible.word(0), 0))
-
-    def _from_bits(self, expr: Expr) -> str | None:
-        """A size, a count or a test, if no item has to be visited."""
-        f, bits, sets, args = self._f, self._bits, self._sets, expr.args
-        items = args[1] if isinstance(expr, Loop) else args[0]
-        if not (sets.is_worth_sifting(items) if isinstance(expr, Loop) else sets.is_quick(items)):
-            return None
-        is_plain, found = collection(items.shape).copies <= 1, None
-        with bits.apart() as code:
-            if expr.op == "size" and is_plain and items.op != "lookup":
-                found = bits.count(sets.members(items))
-            elif expr.op == "has" and isinstance(args[1].shape, Scalar) and items.op != "range":
-                found = bits.has(sets.members(items), f.value(args[1]))
-            elif isinstance(expr, Loop) and (
-                expr.op == "any" or (is_plain and filter_of(expr)[1] is build.ONE)
-            ):
-                found = self._counted(expr, is_set(items))
-        return found and w.then_value("".join(code), found)
-
-    def _counted(self, loop: Loop, is_in_order: bool) -> str | None:
-        f, bits, test = self._f, self._bits, filter_of(loop)[0]
-        if (test.can_fault and not is_in_order) or (
-            loop.args[1].op == "range" and placements.is_about_groups(loop.variable, test)
-        ):
-            return None
-        sieve = self._sets.predicates.sieve(loop.variable, self._sets.members(loop.args[1]), test)
-        if loop.op == "sum":
-            return bits.count(self._sets.settled(loop.variable, sieve))
-        if not sieve.unsure.bound:
-            return w.number(bits.is_filled(sieve.possible))
-        result, done = f.local(), f.label()
-        found = f"{w.put(result, 1)} (br {done})"
-        # A fault counts only if it comes before the first item that passes.
-        first = (
-            ""
-            if sieve.rest.can_fault
-            else w.when(bits.is_filled(bits.without(sieve.possible, sieve.unsure)), found)
-        )
-        left = sieve.possible if sieve.rest.can_fault else sieve.unsure
-        tests = bits.each(left, lambda item: f.bind(loop.variable, item) + w.when(f.test(sieve.rest), found))
-        bits.code.append(f"{w.put(result, 0)} (block {done} {first} {tests})")
-        return w.get(result)
-
-    def _among(self, expr: Expr) -> str | None:
-        """Whether a list is one of many fixed ones, by a hash that takes no account of order."""
-        lists = fixed_items(expr.args[0]) if expr.op == "has" and depth_of(expr.args[0].shape) == 2 else None
-        if not lists or len(lists) <= _MOST_CASES or not all(lists) or not self._sets.are_used:
-            return None
-        layout = self._f.layout
-        return w.call("is_among", self._f.value(expr.args[1]), *layout.hashed(tuple(lists)))
 
     def _metered(self, items: Expr, visit: Visit) -> Visit:
         if not is_metered(items):
@@ -417,7 +294,7 @@ class Loops:
         pool = pool if collection(source.shape).ascending else f.allocating("unordered", pool, depth + 1)
         start = f.allocating("subsets", pool, depth, f.value(fewest), f.value(most), weights, limit, totals)
         subset = w.load(8, 0, w.get(walk))
-        body = visit.write(subset)
+        body = self._metered(items, visit).write(subset)
         return w.put(walk, start) + w.repeat(
             f.label(), w.op("ne", w.call("next_subset", w.get(walk)), 0), body
         )

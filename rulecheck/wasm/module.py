@@ -54,7 +54,9 @@ class _ModuleWriter:
         self._describe_blocks()
         layout.at["heading_count"] = len(headings)
         new_step = (
-            w.set_register("laps", 0) + w.store(8, layout.at["watch"], None, 0) if machine.spinning else ""
+            w.set_register("laps", 0) + w.set_register("spins", 0) + w.store(8, layout.at["watch"], None, 0)
+            if machine.spinning
+            else ""
         )
         unmetered = w.set_register("metered", 0) if machine.spans else ""
         new_step += unmetered
@@ -101,7 +103,7 @@ class _ModuleWriter:
 
     def _passes(self, f: Function, picks: Picks) -> str:
         cases = {
-            number: f"{f.bind(pick, w.get('$pick'))} (return {f.value(test)})"
+            number: f"{f.sharing([test])} {f.bind(pick, w.get('$pick'))} (return {f.value(test)})"
             for number, (pick, test) in enumerate(picks.tests, 1)
         }
         return f"{w.switch(w.get('$test'), cases)} (return {w.const(1)})"

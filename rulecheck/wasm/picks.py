@@ -1,5 +1,7 @@
 """Writes a pause's options, and a way to pick evenly among them that need not list them all."""
 
+from functools import partial, reduce
+
 from rulecheck.machine import build
 from rulecheck.machine.bounds import digits_of
 from rulecheck.machine.build import NO_ITEMS, const, make
@@ -29,7 +31,8 @@ class Picks:
     def options(self, f: Function, pause: Pause) -> str:
         at, end, count = f.layout.at, f.local(), f.local()
         limit = at["options_end"] if collection(pause.items.shape).most >= OPTION_ROOM else None
-        code = _asking(f, pause) + w.put(end, at["options"]) + f.loops.fill(pause.items, end, limit)
+        code = f.sharing(pause.expressions) + _asking(f, pause)
+        code += w.put(end, at["options"]) + f.loops.fill(pause.items, end, limit)
         code += w.put(count, w.op("shr_u", w.op("sub", w.get(end), at["options"]), 3))
         if _has_repeats(pause):
             code += w.put(
@@ -42,16 +45,18 @@ class Picks:
 
     def pick(self, f: Function, pause: Pause) -> str | None:
         """Code that sets `g.pick` from `$luck`, and gives the number of options. None to list them."""
-        items = pause.items
-        if (lazily := self._lazily(f, pause)) is not None:
-            return lazily
-        if f.sets.is_quick(items) and (is_set(items) or (_has_repeats(pause) and not items.can_fault)):
-            return _from_set(f, pause)
-        return (
-            _from_bag(f, pause, items)
-            if isinstance(items, Bag) and items.args and pause.kind != "choice"
-            else None
+        start, items = f.sharing(pause.expressions), pause.items
+        is_plain_set = f.sets.is_quick(items) and (
+            is_set(items) or (_has_repeats(pause) and not items.can_fault)
         )
+        code = (
+            _by_branches(f, pause)
+            or self._lazily(f, pause)
+            or (_from_set(f, pause) if is_plain_set else None)
+        )
+        if not code and isinstance(items, Bag) and items.args and pause.kind != "choice":
+            code = _from_bag(f, pause, items)
+        return code and start + code
 
     def _lazily(self, f: Function, pause: Pause) -> str | None:
         """Nothing may be able to fault, since a fault at any option stops play."""
@@ -211,6 +216,30 @@ def _from_set(f: Function, pause: Pause) -> str:
             )
         pick = bits.nth(members, place)
     return f"{''.join(code)} {w.set_register('pick', pick)} (return {total})"
+
+
+def _by_branches(f: Function, pause: Pause) -> str | None:
+    """For moves that are each one of a few steps from some place: a set of places for each step."""
+    bits, items = f.bits, pause.items
+    if not (isinstance(items, Loop) and is_set(items.args[1]) and f.sets.is_worth_sifting(items.args[1])):
+        return None
+    if is_set(items) or pause.sites != [pause.site] or collection(items.shape).copies > 1 or pause.decline:
+        return None
+    with bits.apart() as code:
+        places = f.members(items.args[1])
+        branches = f.sets.branches(items.variable, places.bound, items.args[2])
+        sets = [bits.both(places, movers) for movers, _ in branches or ()]
+        counts = [bits.held(bits.count(each)) for each in sets]
+        total = bits.held(reduce(partial(w.op, "add"), counts, w.const(0)))
+        code.append(w.when(w.op("eqz", total), f.fail(pause.site)) + w.put(left := f.local(), _place(total)))
+    for (_, item), movers, count in zip(branches or (), sets, counts, strict=True):
+        with bits.apart() as picking:
+            picking.append(f.bind(items.variable, bits.nth(movers, w.get(left))))
+        picked = f"{''.join(picking)} {w.set_register('pick', f.value(item))} (return {total})"
+        code.append(
+            w.when(w.op("lt_u", w.get(left), count), picked) + w.put(left, w.op("sub", w.get(left), count))
+        )
+    return "".join(code) if branches else None
 
 
 def _from_bag(f: Function, pause: Pause, bag: Bag) -> str | None:

@@ -1,7 +1,7 @@
 """Reads a test for all the values of a variable at once, as far as its form allows."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from rulecheck.machine import build
@@ -23,13 +23,15 @@ from rulecheck.optimiser.formulas import (
 )
 from rulecheck.wasm import lanes
 from rulecheck.wasm import text as w
-from rulecheck.wasm.bits import EMPTY, MOST_BITS, Bits, bits_of, known, members, words_in
+from rulecheck.wasm.bits import EMPTY, MOST_BITS, Bits, BitVariable, bits_of, known, members, words_in
 from rulecheck.wasm.writer import Writer
 
 MOST_SHIFTS = 16
 _MOST_ROWS = 16_384
 _MOST_CASES = 8
+_MANY_ITEMS = 32
 _QUICK_WORK = 20_000
+_LIGHT = 12
 _HEAVY = 60
 """A test that costs more is skipped when no item depends on it."""
 
@@ -224,16 +226,17 @@ class Predicates:
 
         def kept(make_tests: Callable[[], lanes.Vector]) -> Verdict:
             key = outline(test, [variable, *others]), *others, bound
-            if key not in bits.kept:
-                bits.kept[key] = lanes.as_bits(f, make_tests(), bound)
-            return Verdict(bits.kept[key], EMPTY)
+            is_fixed = not any(each.free or each.can_fault or cost(each) > _LIGHT for each in others)
+            return Verdict(bits.once(key, is_fixed, lambda: lanes.as_bits(f, make_tests(), bound)), EMPTY)
 
         others = list(dict.fromkeys(parts_without(test, variable)))
         if test in starts:
             return kept(lambda: lanes.combined("i8x16.ne", vector(test), lanes.repeated(w.const(0))))
-        is_byte = (arg in starts or (variable not in arg.free and _fits_a_byte(arg)) for arg in test.args)
-        if test.op in ("eq", "lt", "le") and all(is_byte):
-            op = "i8x16.eq" if test.op == "eq" else f"i8x16.{test.op}_s"
+        is_byte = (
+            arg in starts or (variable not in arg.free and lanes.fits_a_byte(arg)) for arg in test.args
+        )
+        if test.op in lanes.COMPARISONS and all(is_byte):
+            op = lanes.COMPARISONS[test.op]
             return self._caught(
                 others, bound, lambda: kept(lambda: lanes.combined(op, *map(vector, test.args)))
             )
@@ -261,18 +264,43 @@ class Predicates:
         return self._caught(given, bound, lambda: kept(looked_up))
 
     def _indirect(self, variable: Var, bound: int, test: Expr, slot: Load) -> Verdict | None:
-        """For a slot at a fixed gap from the item: tests the whole table, and shifts the result."""
+        """For a slot that the item alone decides: tests the whole table, and carries the result over."""
         bits, size = self._bits, slot.table.size
         if size > MOST_BITS or (targets := function_of(slot.args[0], variable, bound)) is None:
             return None
         place = build.var(Scalar(0, size - 1))
         direct = replaced(test, {slot: build.load(slot.table, place)})
-        if variable in direct.free or (gaps := shifts({item: [at] for item, at in targets.items()})) is None:
+        gaps = shifts({item: [at] for item, at in targets.items()})
+        if variable in direct.free or (gaps is None and len(targets) < _MANY_ITEMS):
             return None
         found = self.read(place, known((1 << size) - 1), direct)
+        if gaps is None:
+            key, is_fixed = tuple(targets.items()), bits.is_hoisted(found.true) and not found.unsure.bound
+            return Verdict(
+                *(bits.once((key, each), is_fixed, partial(self._sources, each, targets)) for each in found)
+            )
         return Verdict(
             *(bits.either(*(bits.moved(each, -gap, o) for gap, o in gaps.items())) for each in found)
         )
+
+    def _sources(self, slots: Bits, targets: dict[int, int]) -> Bits:
+        """The items whose slots these are."""
+        f, bits, bound = self._f, self._bits, bits_of(targets)
+        if not slots.bound:
+            return EMPTY
+        size, rows, found = 8 * words_in(bound), [0] * slots.bound.bit_length(), BitVariable(f, bound)
+        for item, slot in targets.items():
+            rows[slot : slot + 1] = [row | 1 << item for row in rows[slot : slot + 1]]
+        table = f.layout.data(b"".join(row.to_bytes(size, "little") for row in rows))
+
+        def add(slot: str) -> str:
+            with bits.apart() as code:
+                code.append(found.add(bits.loaded(table, w.scaled(slot, size), bound)))
+            return "".join(code)
+
+        wanted = bits.both(slots, known(bits_of(targets.values())))
+        bits.code += [found.set(EMPTY), bits.each(wanted, add)]
+        return found.value
 
     def _remembered(self, variable: Var, bound: int, test: Expr) -> Verdict | None:
         """For a test that reads the state only through a few numbers: a row for each of their values."""
@@ -300,7 +328,7 @@ class Predicates:
             values = [build.var(each.shape) for each in given]
             bits.code += [f.bind(name, f.value(each)) for name, each in zip(values, given, strict=True)]
             start = bits.held(w.op("add", w.scaled(f.value(index_of(values)), stride), table))
-            fill = w.call(f"row_{number}", start, *map(f.value, values))
+            fill = w.call(f"row_{number}", f.free_pile(), start, *map(f.value, values))
             bits.code.append(w.when(w.op("eqz", w.load(8, 0, start)), f"(drop {fill})"))
             return Verdict(
                 bits.loaded(8, start, every), bits.loaded(8 + size, start, every) if test.can_fault else EMPTY
@@ -326,11 +354,7 @@ def _row_filler(f: Writer, name: str, variable: Var, given: Sequence[Expr], test
         f.label(), w.op("le_s", w.get(item), scalar(variable.shape).high), body + w.bump(item, 1)
     )
     code += w.set_register("fault", w.get(fault)) + w.store(8, 0, w.get("$row"), 1)
-    return f.finish(name, " ".join(["row", *(f"given{place}" for place in range(len(given)))]), code)
-
-
-def _fits_a_byte(expr: Expr) -> bool:
-    return scalar(expr.shape).least >= -128 and scalar(expr.shape).high < 128
+    return f.finish(name, " ".join(["pile", "row", *(f"given{place}" for place in range(len(given)))]), code)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -85,7 +85,7 @@ class Sets:
         if isinstance(items, Bag) and self.is_quick(items):
             return self._bag(items)
         if isinstance(items, Reach):
-            return self._reach(items)
+            return self.reach(items)
         if isinstance(items, Loop) and self.is_quick(items) and (is_set(args[1]) or not args[2].can_fault):
             return self.passing(items.variable, self.members(args[1]), filter_of(items)[0])
         found_so_far = BitVariable(f, bound)
@@ -128,13 +128,15 @@ class Sets:
             counts = lanes.combined("v128.or", counts, other)
         return lanes.as_bits(f, lanes.combined("i8x16.ne", counts, lanes.repeated(w.const(0))), domain(bag))
 
-    def _reach(self, reach: Reach) -> Bits:
+    def reach(self, reach: Reach, goals: Bits = EMPTY) -> Bits:
+        """It may stop once it has found one of the goals."""
         f, bits, (_, starts, body), bound = self._f, self._bits, reach.args, domain(reach)
         found, wave, again = BitVariable(f, bound), BitVariable(f, bound), f.label()
         first = self.members(starts)
-        moves = None if body.can_fault else self._moves(reach.variable, bound, body)
+        with bits.apart(goes_on=True) as setting:
+            moves = None if body.can_fault else self._moves(reach.variable, bound, body)
         bits.code += [found.set(first), wave.set(first)]
-        with bits.apart() as lap:
+        with bits.looping() as before, bits.apart() as lap:
             if moves is None:
                 onward = BitVariable(f, bound)
 
@@ -151,27 +153,41 @@ class Sets:
                     *(bits.moved(bits.both(wave.value, movers), gap, bound) for gap, movers in moves.items())
                 )
             fresh = bits.without(given, found.value)
-            lap += [wave.set(fresh), found.add(wave.value), f"(br_if {again} {bits.is_filled(wave.value)})"]
-        bits.code.append(f"(loop {again} {''.join(lap)})")
+            lap += [wave.set(fresh), found.add(wave.value)]
+            is_lost = f"(i32.eqz {bits.is_filled(bits.both(wave.value, goals))})"
+            lap.append(f"(br_if {again} (i32.and {bits.is_filled(wave.value)} {is_lost}))")
+        flood = f"{''.join(before)} (loop {again} {''.join(lap)})"
+        if not goals.bound:
+            bits.code += [*setting, flood]
+        else:
+            is_there = bits.is_filled(bits.both(first, goals))
+            bits.code.append(w.when(f"(i32.eqz {is_there})", "".join(setting) + flood))
         return found.value
+
+    def branches(self, variable: Var, bound: int, items: Expr) -> list[tuple[Bits, Expr]] | None:
+        """A collection as a few items, each with the values of the variable for which it is there."""
+        bits, found, edges = self._bits, [], _edges(variable, bound, items)
+        with bits.apart(goes_on=True) as code:
+            for owners, tests, item in edges or ():
+                true, unsure = self.predicates.read(variable, known(owners), conjunction(tests))
+                if not unsure.bound & owners:
+                    found.append((bits.both(true, known(owners)), item))
+        if edges is None or len(found) < len(edges):
+            return None
+        bits.code += code
+        return found
 
     def _moves(self, variable: Var, bound: int, items: Expr) -> dict[int, Bits] | None:
         """For each gap, the values of the variable for which the collection holds the item so far on."""
         bits, moves = self._bits, dict[int, Bits]()
-        if (edges := _edges(variable, bound, items)) is None:
-            return None
         with bits.apart(goes_on=True) as code:
-            for owners, tests, target in edges:
-                movers, unsure = self.predicates.read(variable, known(owners), conjunction(tests))
-                targets = function_of(target, variable, owners & movers.bound)
-                gaps = None if targets is None else shifts({item: [at] for item, at in targets.items()})
-                if unsure.bound & owners or gaps is None:
-                    break
-                for gap, items_with_it in gaps.items():
-                    moves[gap] = bits.either(moves.get(gap, EMPTY), bits.both(movers, known(items_with_it)))
-            else:
-                edges = []
-        if edges:
+            branches = self.branches(variable, bound, items)
+            targets = [function_of(item, variable, movers.bound) for movers, item in branches or ()]
+            gaps = [None if each is None else shifts({k: [at] for k, at in each.items()}) for each in targets]
+            for (movers, _), own in zip(branches or (), gaps, strict=True):
+                for gap, owners in (own or {}).items():
+                    moves[gap] = bits.either(moves.get(gap, EMPTY), bits.both(movers, known(owners)))
+        if branches is None or None in gaps:
             return None
         bits.code += code
         return moves

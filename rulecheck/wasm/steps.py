@@ -1,5 +1,6 @@
 """Writes a machine's blocks and pauses as WebAssembly functions."""
 
+from dataclasses import replace
 from enum import Enum
 from functools import partial
 from typing import assert_never
@@ -17,6 +18,7 @@ from rulecheck.machine.program import (
     Copy,
     Fail,
     Finish,
+    Flowgraph,
     Forecast,
     Fork,
     Jump,
@@ -34,7 +36,7 @@ from rulecheck.wasm.control import Go, Structure
 from rulecheck.wasm.expressions import Function
 from rulecheck.wasm.layout import DECLINE, FAULTED, STATE, TOO_LONG, WATCH_SIZE, Layout
 from rulecheck.wasm.loops import spend
-from rulecheck.wasm.scans import skipping
+from rulecheck.wasm.scans import skipping, swept
 from rulecheck.wasm.writer import Visit
 
 _LONGEST_STEP = 2 * MOST_LAPS
@@ -66,18 +68,18 @@ class Steps:
             code = self._structure.tree(number, partial(self._block, f))
             self.functions.append(f.finish(f"block_{number}", "", code))
         for place, routine in enumerate(self._machine.routines):
-            f, name = Function(self._layout), f"routine_{place}"
+            f, name = Function(self._layout, is_called=True), f"routine_{place}"
             laps, watch = (
                 f.local(),
                 self._layout.scratch(WATCH_SIZE + self._layout.at["state_size"] if routine.spinning else 0),
             )
             code = Structure(routine, name).tree(0, partial(self._routine_block, f, routine, laps, watch))
-            self.functions.append(f.finish(name, "", code))
+            self.functions.append(f.finish(name, "pile", code))
 
     def reading(self, expr: Expr) -> str:
         """A call that gives the expression's value, or `FAULTED` with the fault's site set."""
         f, name = Function(self._layout), f"reading_{len(self.functions)}"
-        self.functions.append(f.finish(name, "", f"(return {f.value(expr)})"))
+        self.functions.append(f.finish(name, "", f"{f.sharing([expr])} (return {f.value(expr)})"))
         return w.call(name)
 
     def note(self, event: int) -> str:
@@ -112,7 +114,8 @@ class Steps:
             loop.runaway,
         )
         watch = w.when(w.op("ne", has_repeated, 0), f"(return {w.const(FAULTED)})")
-        return code + w.when(w.op("gt_u", w.register("laps"), _UNWATCHED_LAPS), watch)
+        code += w.set_register("spins", w.op("add", w.register("spins"), 1))
+        return code + w.when(w.op("gt_u", w.register("spins"), _UNWATCHED_LAPS), watch)
 
     def _enter(self, f: Function, number: int) -> str:
         return self._structure.entered(number, partial(self._block, f))
@@ -120,6 +123,10 @@ class Steps:
     def _block(self, f: Function, number: int, go: Go) -> str:
         block = self._machine.blocks[number]
         if not flow.is_position(block):
+            if self._records in (Records.NOTHING, Records.USES) and (
+                sweep := self._sweep(f, self._machine, number, go)
+            ):
+                return sweep
             skip = skipping(f, self._machine, number)
             if skip and self._records is Records.FIRSTS:
                 # The prover wants samples from every lap.
@@ -135,6 +142,8 @@ class Steps:
     def _routine_block(
         self, f: Function, routine: Routine, laps: str, watch: int, number: int, go: Go
     ) -> str:
+        if sweep := self._sweep(f, routine, number, go):
+            return sweep
         block, code = routine.blocks[number], ""
         if loop := routine.spinning.get(number):
             code = w.bump(laps, 1) + w.when(w.op("gt_u", w.get(laps), _LONGEST_STEP), "(unreachable)")
@@ -150,13 +159,32 @@ class Steps:
             + self._body(f, block, go)
         )
 
+    def _sweep(self, f: Function, graph: Flowgraph, head: int, go: Go) -> str:
+        if not (found := swept(f, graph, head)):
+            return ""
+        (code, laps), block = found, graph.blocks[head]
+        for mark in (action for action in block.actions if isinstance(action, Mark)):
+            code += self._count(mark, laps) if self._records is Records.USES else ""
+        # The counter is at its last value, so the loop's own test leaves it.
+        return code + self._body(f, replace(block, actions=[]), go)
+
+    def _count(self, mark: Mark, times: int) -> str:
+        address = self._layout.at["marks"] + 8 * mark.number
+        return w.store(8, address, None, w.op("add", w.load(8, address), times))
+
     def _body(self, f: Function, block: Block, go: Go) -> str:
-        code = "\n".join(f.tidily(partial(self._action, f, action)) for action in block.actions)
+        code = "\n".join(
+            f.sharing(action.expressions if isinstance(action, Assign | Transfer) else ())
+            + f.tidily(partial(self._action, f, action))
+            for action in block.actions
+        )
+        f.sharing(())
         match exit := block.exit:
             case Jump():
                 return code + go(exit.target)
             case Fork():
-                return f"{code} {f.test(exit.condition)} if {go(exit.then)} end {go(exit.otherwise)}"
+                test = f"{f.sharing([exit.condition])} {f.test(exit.condition)} {f.sharing(())}"
+                return f"{code} {test} if {go(exit.then)} end {go(exit.otherwise)}"
             case Fail():
                 return code + f.fail(exit.site)
             case Pause() | Finish():
@@ -214,8 +242,7 @@ class Steps:
             case Mark() if self._records is Records.FIRSTS:
                 return self.note(self._layout.block_event(action.number))
             case Mark() if self._records is Records.USES:
-                address = self._layout.at["marks"] + 8 * action.number
-                return w.store(8, address, None, w.op("add", w.load(8, address), 1))
+                return self._count(action, 1)
             case Turn() if self._records is Records.USES:
                 return f"(drop {w.call('begin_turn', f.value(action.seat))})"
             case Forecast():

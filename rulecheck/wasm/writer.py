@@ -53,4 +53,7 @@ class Writer(Protocol):
     def sibling(self) -> "Writer":
         """For a function of its own."""
 
+    def free_pile(self) -> str:
+        """What a sibling takes as its parameter `$pile`."""
+
     def finish(self, name: str, parameters: str, body: str) -> str: ...
