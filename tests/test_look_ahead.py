@@ -35,7 +35,7 @@ def odds(cli, write, lines):
     "truth",
     [
         "after(mark(2), n[9] == 2) and n[9] == 0",
-        "after(mark(2), after(mark(5), n[9] == 5) and n[9] == 2)",
+        "after(mark(2), after(finish(P1), n[9] == 2 and ended) and not ended)",
         "[b for b in I where b < 4 and after(mark(b), n[9] > 0)] == [1, 2, 3]",
         "not unchanged(n[9])",
         "after(finish(P2), ended and P2 in winners) and not ended",
