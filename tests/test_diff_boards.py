@@ -93,7 +93,7 @@ def test_a_change_in_play_is_found(diff, text, old, new):
 def test_a_game_too_large_to_play_out_is_proved_the_same_under_new_names(diff, name):
     text = (TESTS.parent / f"examples/classics/{name}/{name}.rules").read_text()
     # One configuration is enough.
-    text = re.sub(r"option (\w+): \S+ =", r"let \1 =", text)
+    text = re.sub(r"option (\w+): \S+ =", r"let \1 =", text.partition("\nexample ")[0])
     names = r"\b(Cell|Gap|board|source|target|chain|place|build|action|square|blocked|cell)\b"
     assert diff(text, re.sub(names, r"\1_2", text)).json["verdict"] == "equivalent"
 

@@ -83,6 +83,8 @@ EXPRESSIONS = {
     "link(york, hull) == none": "there is no road between york and hull",
     "distance(york, hull) != none": "there is a way from york to hull",
     "distance(a1, b2) < 2": "the distance from a1 to b2 is less than 2",
+    "york not in coast.ends": "york is not an end of coast",
+    "[t for r in Road for t in r.ends]": "all of these: for each road, the towns at either end of that road",
     "links(york)": "the roads at york",
     "coast.ends": "the towns at either end of coast",
     "count(g for g in Gap)": "the number of gaps between neighbouring cells",

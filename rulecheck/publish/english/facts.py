@@ -172,6 +172,8 @@ class Facts(Loops):
             return f"{told.does('is', truth)} next to {self.thing(items.arguments[0]).closed}"
         if isinstance(items, n.Apply) and self.game.is_built_in(items, "edge"):
             return f"{told.does('is', truth)} {self.on_edge(items)}"
+        if isinstance(items, n.Attribute) and self.is_ends(items):
+            return f"{told.does('is', truth)} an end of {self.thing(items.owner).closed}"
         group = self.thing(items)
         if self.is_subject(items):
             return f"{group.does('includes', truth)} {told.closed}"

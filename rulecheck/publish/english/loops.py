@@ -147,7 +147,8 @@ class Loops(Things):
             return Phrase(f"the {size} {measure} of the {self.item(last, True)}", False, is_closed)
         if name == "list" and self.symbol(expr.body) is self.game.meanings[last.name]:
             each = " and ".join(f"each {self.item(clause)}" for clause in expr.clauses[:-1])
-            return Phrase(f"the {self._unlettered(last, True)}, for {each}", is_plural=True, is_closed=False)
+            words = f"all of these: for {each}, the {self._unlettered(last, True)}"
+            return Phrase(words, is_plural=True, is_closed=False)
         each = " and ".join(f"each {self.item(clause)}" for clause in expr.clauses)
         body = self.thing(expr.body).closed
         words = {

@@ -141,12 +141,16 @@ class Things(Speaker):
         is_join = isinstance(expr, n.Binary) and expr.operator == "+"
         return [*self._joined(expr.left), expr.right] if isinstance(expr, n.Binary) and is_join else [expr]
 
+    def is_ends(self, expr: n.Attribute) -> bool:
+        board = self.game.board_of(self.type(expr.owner).plain.name)
+        return expr.name.word == "ends" and board is not None and self.type(expr).inner.name == board
+
     def _attribute(self, expr: n.Attribute) -> Phrase:
         word, owner, type = expr.name.word, self.thing(expr.owner), self.type(expr)
         kind = self.game.kinds[self.type(expr.owner).plain.name]
         if isinstance(kind.node, n.Pattern) and word not in ("cells", "facing"):
             return owner.owning(f"{word} {'cells' if type.form == 'many' else 'cell'}", type.form == "many")
-        if word == "ends" and self.game.board_of(kind.name) and type.form == "many":
+        if self.is_ends(expr):
             return Phrase(
                 f"the {plural(noun_of(self.game, type.inner))} at either end of {owner.closed}", True
             )
