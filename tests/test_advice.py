@@ -54,7 +54,7 @@ STATEMENTS = [
     ("move 7 from deck to pile", "7", '`"7"`'),
     ("move 2 from deck to pile", "2", "`draw 2 from"),
     ("move Kong from deck to pile", "Kong", '`Ace` or `"7"`'),
-    ("shuffle deck", "deck", "remove this line"),
+    ("shuffle deck", "deck", "is random already"),
     ("shuffle(pile)", "shuffle", "without brackets"),
     ("p wins", "wins", "`win p`"),
     ("win", "win", "`win p`"),

@@ -71,6 +71,7 @@ def diff(cli):
         ),
         (AHEAD, "gold += n", "debt += n"),
         (AHEAD, "gold > 3", "gold > 4"),
+        (AHEAD + "score p = after(earn(1), gold)\n", "after(earn(1), gold)", "after(earn(2), gold)"),
         (AHEAD, "after(earn(1), gold > 3)", "after(earn(0), gold > 3)"),
         (AHEAD, "gold - held", "gold - gold"),
         (AHEAD, "total += k", "total += 2"),
