@@ -141,6 +141,8 @@ class Evaluator:
 
     def _ahead(self, expr: Run) -> Value:
         before, slots = self._slots, list(self._slots)
+        # A routine that reads no state may be evaluated without any.
+        slots += [0] * (max((table.slots.stop for table in expr.routine.locals), default=0) - len(slots))
         for parameter, argument in zip(expr.routine.parameters, expr.args, strict=False):
             slots[parameter.base] = self.value(argument)
         self._slots = slots

@@ -1,5 +1,6 @@
 """Rewrites a machine's expressions for speed. Its tables, blocks and sites stay as they are."""
 
+from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 
@@ -10,6 +11,7 @@ from rulecheck.machine.program import (
     Assign,
     Block,
     Check,
+    Exit,
     Flowgraph,
     Forecast,
     Fork,
@@ -19,6 +21,7 @@ from rulecheck.machine.program import (
     Routine,
     Transfer,
 )
+from rulecheck.machine.storage import Use
 from rulecheck.optimiser.formulas import conjuncts
 from rulecheck.optimiser.narrowing import Facts, Narrowing
 from rulecheck.optimiser.tabulation import Tabulation
@@ -30,11 +33,25 @@ def optimised(machine: Machine) -> Machine:
     return _Optimiser(machine).machine()
 
 
+def _uses_up(part: Action | Exit) -> bool:
+    """Whether it only drops the first item of a loop's list."""
+    return (
+        isinstance(part, Assign) and part.value.op == "rest" and part.value.args[0] is build.load(part.table)
+    )
+
+
 class _Optimiser:
     def __init__(self, machine: Machine) -> None:
         self._old, self._routines, self._spans = machine, dict[Routine, Routine](), dict(machine.spans)
         self._tables = Tabulation() if Pass.TABULATE in machine.passes else None
         self._narrowing = Narrowing(machine.passes, self._routines, self._spans)
+        parts = [part for graph in (machine, *machine.routines) for part in graph.parts]
+        self._setters = Counter(
+            table
+            for part in parts
+            for table in part.writes
+            if table.use in (Use.FIXED, Use.COUNTER) and not table.lasting and not _uses_up(part)
+        )
 
     def machine(self) -> Machine:
         old = self._old
@@ -52,8 +69,12 @@ class _Optimiser:
         return new
 
     def _expr(self, expr: Expr, facts: Facts) -> Expr:
-        narrowed = self._narrowing.expr(expr, facts)
-        return self._tables.expr(narrowed) if self._tables else narrowed
+        return self._tabulated(self._narrowing.expr(expr, facts), facts)
+
+    def _tabulated(self, narrowed: Expr, facts: Facts) -> Expr:
+        found = self._tables.expr(narrowed) if self._tables else narrowed
+        # A table's bounds are exact, which may make more guards needless.
+        return self._narrowing.expr(found, facts) if found is not narrowed and found.can_fault else found
 
     def _blocks(self, graph: Flowgraph) -> dict[int, Block]:
         """What a fork has tested is known in a block that only it leads to."""
@@ -73,7 +94,7 @@ class _Optimiser:
             if isinstance(exit, Fork):
                 test = self._narrowing.expr(exit.condition, facts)
                 onward = [(*facts, *conjuncts(side)) for side in (test, build.negate(test))]
-                exit = replace(exit, condition=self._tables.expr(test) if self._tables else test)
+                exit = replace(exit, condition=self._tabulated(test, facts))
             elif isinstance(exit, Pause):
                 exit = self._pause(exit)
             for target, known in zip(exit.targets, onward, strict=True):
@@ -85,7 +106,10 @@ class _Optimiser:
         match action:
             case Assign():
                 index = action.index and self._expr(action.index, facts)
-                return replace(action, index=index, value=self._expr(action.value, facts))
+                value = self._expr(action.value, facts)
+                if self._setters[action.table] == 1 and not _uses_up(action):
+                    self._narrowing.holds[action.table] = self._narrowing.shape(value)
+                return replace(action, index=index, value=value)
             case Transfer():
                 return replace(action, pieces=self._expr(action.pieces, facts))
             case Check():

@@ -8,7 +8,8 @@ from rulecheck.machine import build
 from rulecheck.machine.build import const, make, negate
 from rulecheck.machine.expr import Binder, Expr, Let, Logic, Loop, Reach, Run, Var, Within
 from rulecheck.machine.program import Forecast, Routine
-from rulecheck.machine.shapes import Scalar, collection, scalar
+from rulecheck.machine.shapes import Scalar, Shape, collection, scalar
+from rulecheck.machine.storage import Table
 from rulecheck.optimiser.enumeration import values_of
 from rulecheck.optimiser.formulas import combinations, conjunction, conjuncts, cost, inputs
 from rulecheck.passes import Pass, optimised_loop
@@ -31,6 +32,8 @@ class Narrowing:
     ) -> None:
         self._inlines, self._narrows = Pass.INLINE_NAMES in passes, Pass.NARROW in passes
         self._routines, self._spans, self._passes = routines, spans, passes
+        self.holds: dict[Table, Shape] = {}
+        """For a local that is set in one place, the shape of what it is set to."""
 
     def expr(self, expr: Expr, facts: Facts) -> Expr:
         return self._visit(expr, {}, facts)
@@ -82,11 +85,21 @@ class Narrowing:
                 guard = build.within(self._visit(args[0], names, facts), expr.allowed, expr.site)
                 return (
                     _clamped(guard)
-                    if isinstance(guard, Within) and facts and _is_needless(guard, facts)
+                    if isinstance(guard, Within) and self._narrows and self._is_safe(guard, facts)
                     else guard
                 )
         new = [self._visit(arg, names, facts) for arg in args]
         return expr if all(a is b for a, b in zip(new, args, strict=True)) else build.rebuilt(expr, new)
+
+    def _is_safe(self, guard: Within, facts: Facts) -> bool:
+        return scalar(self.shape(guard.args[0])).fits(guard.allowed) or (
+            bool(facts) and _is_needless(guard, facts)
+        )
+
+    def shape(self, expr: Expr) -> Shape:
+        if expr.op == "first":
+            return collection(self.shape(expr.args[0])).item
+        return self.holds.get(expr.table, expr.shape) if expr.op == "load" else expr.shape
 
     def _knowing(self, facts: Facts, test: Expr) -> Facts:
         return (*facts, *conjuncts(test)) if self._narrows else ()

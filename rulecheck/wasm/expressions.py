@@ -29,7 +29,7 @@ from rulecheck.optimiser.sharing import recurring
 from rulecheck.passes import Pass
 from rulecheck.wasm import text as w
 from rulecheck.wasm.bits import Bits, BitWriter
-from rulecheck.wasm.layout import FAULTED, SMALL_SPREAD, Layout, depth_of, width_for
+from rulecheck.wasm.layout import FAULTED, SMALL_SPREAD, Layout, depth_of
 from rulecheck.wasm.loops import Loops, is_cheap
 from rulecheck.wasm.sets import Sets, is_set
 from rulecheck.wasm.writer import Visit
@@ -174,9 +174,8 @@ class Function:
             case Load():
                 return w.load(*self.slot(expr.table, args[0]))
             case Lookup():
-                numbers = [self.layout.constant(entry) for entry in expr.values]
-                width = width_for(min(numbers, default=0), max(numbers, default=0))
-                return w.load(width, self.layout.array(numbers, width), w.scaled(self.value(args[0]), width))
+                address, width = self.layout.table(expr.values)
+                return w.load(width, address, w.scaled(self.value(args[0]), width))
             case Within():
                 return self._within(args[0], expr.allowed, expr.site)
             case Logic(op="if"):

@@ -134,6 +134,7 @@ class Layout:
         self.pool_start = self._end
         self.pool = bytearray()
         self._pooled: dict[object, int] = {}
+        self._tables: dict[tuple[Value, ...], tuple[int, int]] = {}
         self._scratch_used = 0
         self.functions: list[str] = []
         """Those that expressions have called for."""
@@ -161,6 +162,14 @@ class Layout:
         if value not in self._pooled:
             self._pooled[value] = self.array([len(value), *map(self.constant, value)], 8) if value else 0
         return self._pooled[value]
+
+    def table(self, values: tuple[Value, ...]) -> tuple[int, int]:
+        """Its address, and the width of an entry."""
+        if values not in self._tables:
+            numbers = list(map(self.constant, values))
+            width = width_for(min(numbers, default=0), max(numbers, default=0))
+            self._tables[values] = self.array(numbers, width), width
+        return self._tables[values]
 
     def array(self, numbers: Sequence[int], width: int) -> int:
         return self.data(struct.pack(f"<{len(numbers)}{FORMATS[width]}", *numbers))

@@ -30,7 +30,7 @@ def module_text(
 ) -> str:
     """`kernel` names the functions to export. `goal_features` reads the numbers in one of the `headings`."""
     writer = _ModuleWriter(layout, records)
-    functions = [*writer.rules(headings, "simulate" in kernel), *layout.functions]
+    functions = [*writer.rules(headings, not {"simulate", "search"}.isdisjoint(kernel)), *layout.functions]
     packing = Packing(layout)
     called = re.findall(r"\(call \$(\w+)", "".join(functions))
     support = assemble([*kernel, *called], layout.at)
@@ -49,7 +49,7 @@ class _ModuleWriter:
         self._steps = Steps(layout, records)
         self._block = w.load(4, STATE)
 
-    def rules(self, headings: Sequence[Sequence[Expr]], is_simulated: bool) -> list[str]:
+    def rules(self, headings: Sequence[Sequence[Expr]], is_played_at_random: bool) -> list[str]:
         layout, machine, steps = self._layout, self._machine, self._steps
         self._describe_blocks()
         layout.at["heading_count"] = len(headings)
@@ -62,7 +62,7 @@ class _ModuleWriter:
         new_step += unmetered
         afresh, picks = unmetered + w.set_register("top", layout.at["arena"]), Picks()
         self._by_pause("options", "", afresh, picks.options)
-        if is_simulated:
+        if is_played_at_random:
             self._by_pause(
                 "pick", "luck", afresh, picks.pick, f"(return_call $pick_from_list {w.get('$luck')})"
             )

@@ -1,5 +1,7 @@
 """Writes collections of small numbers as bit masks."""
 
+from functools import lru_cache
+
 from rulecheck.machine import build
 from rulecheck.machine.expr import Bag, Expr, Loop, Reach, Var, fixed_items, only_item
 from rulecheck.machine.shapes import collection
@@ -78,9 +80,7 @@ class Sets:
                 return found
         if items.op == "lookup" and bound:
             size = 8 * words_in(bound)
-            rows = b"".join(
-                (bits_of(v for v in row if v >= 0) & bound).to_bytes(size, "little") for row in items.values
-            )
+            rows = _rows_of_bits(items.values, bound, size)
             return bits.loaded(f.layout.data(rows), bits.held(w.scaled(f.value(args[0]), size)), bound)
         if isinstance(items, Bag) and self.is_quick(items):
             return self._bag(items)
@@ -191,6 +191,15 @@ class Sets:
             return None
         bits.code += code
         return moves
+
+
+@lru_cache(maxsize=64)
+def _rows_of_bits(rows: tuple[tuple[int, ...], ...], bound: int, size: int) -> bytes:
+    """A row that the index cannot reach may hold anything."""
+    return b"".join(
+        (bits_of(item for item in row if 0 <= item < 8 * size) & bound).to_bytes(size, "little")
+        for row in rows
+    )
 
 
 def _edges(variable: Var, owners: int, items: Expr) -> list[Edge] | None:

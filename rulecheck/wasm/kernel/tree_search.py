@@ -16,19 +16,21 @@ def search(seed: int, rounds: int, most_steps: int, tree: int, tree_end: int) ->
     for _ in range(rounds):
         node, depth, steps, status = tree, 0, 0, 0
         while status >= 0:
-            count = rules.options()
+            # Beyond the tree, the options need not be listed.
+            count = rules.options() if node else rules.pick(below(1 << 31) << 33)
             if count <= 0 or steps == most_steps:
                 status = count
                 break
-            if node and not u32[node + 8] and (u32[node] or node == tree) and free + 16 * count <= tree_end:
+            if not node:
+                status, steps = rules.step(g.pick), steps + 1
+                continue
+            if not u32[node + 8] and (u32[node] or node == tree) and free + 16 * count <= tree_end:
                 u32[node + 8], u32[node + 12] = free, rules.mover() + 1
                 cpu.fill(free, 0, 16 * count)
                 free += 16 * count
-            pick = below(count)
-            if node:
-                u32[at.trail + 4 * depth], depth = node, depth + 1
-                pick = most_promising(node, count, pick) if u32[node + 8] and u32[node + 12] else pick
-                node = u32[node + 8] + 16 * pick if u32[node + 8] and depth < at.longest_trail - 1 else 0
+            u32[at.trail + 4 * depth], depth, pick = node, depth + 1, below(count)
+            pick = most_promising(node, count, pick) if u32[node + 8] and u32[node + 12] else pick
+            node = u32[node + 8] + 16 * pick if u32[node + 8] and depth < at.longest_trail - 1 else 0
             status, steps = rules.step(i64[at.options + 8 * pick]), steps + 1
         if node:
             u32[at.trail + 4 * depth], depth = node, depth + 1
