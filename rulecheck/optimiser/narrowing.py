@@ -77,7 +77,7 @@ class Narrowing:
                 )
                 return build.reach(item, starts, body)
             case Run():
-                routine = self._routines[expr.routine]
+                routine = self._routines.get(expr.routine, expr.routine)
                 lasting = tuple(f for f in facts if f.reads.isdisjoint(routine.writes | routine.locals))
                 given = [self._visit(arg, names, facts) for arg in args[:-1]]
                 return build.run(routine, given, self._visit(args[-1], names, lasting))

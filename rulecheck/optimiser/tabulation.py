@@ -24,7 +24,9 @@ class Tabulation:
 
     def expr(self, expr: Expr) -> Expr:
         if expr not in self._done:
-            self._done[expr] = self._table(expr) or with_args(expr, self.expr)
+            found = self._table(expr) or with_args(expr, self.expr)
+            # With its parts made into tables, the whole may have become cheap enough.
+            self._done[expr] = found if found is expr else self._table(found) or found
         return self._done[expr]
 
     def _table(self, expr: Expr) -> Expr | None:

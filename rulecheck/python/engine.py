@@ -69,7 +69,9 @@ class Engine:
 
     def find(self, position: Position, options: list[Value], name: Any) -> list[Value]:
         """The option that has this name, in a list of one, or an empty list."""
-        is_in_parts = self.pauses[position[0]].type.form == "tuple" and isinstance(name, list | tuple)
+        is_in_parts = (
+            options and self.pauses[position[0]].type.form == "tuple" and isinstance(name, list | tuple)
+        )
         wanted = name_key(InOrder(name) if is_in_parts else name)
         return next(([pick] for pick in options if name_key(self.name(position, pick)) == wanted), [])
 

@@ -87,7 +87,7 @@ class NativeEngine:
     ) -> None:
         """A metered engine counts its instructions, which gives the same measure of work on any machine."""
         require_seats(machine)
-        self.machine, self.layout = machine, Layout(machine)
+        self.machine, self.layout = machine, Layout(machine, is_compact=True)
         self.at = self.layout.at
         text = module_text(
             self.layout, records, list(dict.fromkeys([*kernel, "kept", "forget_kept"])), headings
@@ -211,7 +211,7 @@ class NativeEngine:
             field, depth = self.layout.fields[table], depth_of(table.shape)
             numbers = self.numbers(field.address - STATE + address, table.size, FORMATS[field.width])
             slots[table.base : table.slots.stop] = (
-                [self._value(n, depth) for n in numbers] if depth else numbers
+                [self._value(n, depth) for n in numbers] if depth else field.decoded(numbers)
             )
         return tuple(slots)
 

@@ -29,7 +29,7 @@ from rulecheck.optimiser.sharing import recurring
 from rulecheck.passes import Pass
 from rulecheck.wasm import text as w
 from rulecheck.wasm.bits import Bits, BitWriter
-from rulecheck.wasm.layout import FAULTED, SMALL_SPREAD, Layout, depth_of
+from rulecheck.wasm.layout import FAULTED, SHORT_NONE, SMALL_SPREAD, Layout, buffer_length, depth_of
 from rulecheck.wasm.loops import Loops, is_cheap
 from rulecheck.wasm.sets import Sets, is_set
 from rulecheck.wasm.writer import Visit
@@ -172,7 +172,7 @@ class Function:
             case Var():
                 return self.loops.listed(expr) if expr in self.sets_named else w.get(self._names[expr])
             case Load():
-                return w.load(*self.slot(expr.table, args[0]))
+                return self._load(expr)
             case Lookup():
                 address, width = self.layout.table(expr.values)
                 return w.load(width, address, w.scaled(self.value(args[0]), width))
@@ -201,6 +201,22 @@ class Function:
                 return self._operation(expr)
         assert_never(expr)
 
+    def _load(self, expr: Load) -> str:
+        stored, none = w.load(*self.slot(expr.table, expr.args[0])), self.layout.fields[expr.table].none
+        if none is None:
+            return stored
+        held = self.local()
+        return w.then_value(
+            w.put(held, stored), w.select(w.op("eq", w.get(held), SHORT_NONE), none, w.get(held))
+        )
+
+    def as_byte(self, value: str) -> str:
+        """For a value whose shape `fits_a_byte`."""
+        held = self.local()
+        return w.then_value(
+            w.put(held, value), w.select(w.op("lt_s", w.get(held), SHORT_NONE), SHORT_NONE, w.get(held))
+        )
+
     def _ahead(self, expr: Run) -> str:
         routine, layout, result = expr.routine, self.layout, self.local()
         # An argument may run the same routine, so all are read before any is stored.
@@ -228,8 +244,10 @@ class Function:
     def lasting(self, table: Table, value: str) -> str:
         """The value as the table holds it."""
         depth = depth_of(table.shape) - 1
+        if self.layout.fields[table].none is not None:
+            return self.as_byte(value)
         if table in self.layout.buffers:
-            return w.call("copied_to", self.layout.buffers[table], value)
+            return w.call("copied_to", self.layout.buffers[table], value, buffer_length(table))
         return (
             value
             if depth < 0

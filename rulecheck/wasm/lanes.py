@@ -4,9 +4,10 @@ from collections.abc import Callable
 
 from rulecheck.machine import build
 from rulecheck.machine.expr import Expr, Var
-from rulecheck.machine.shapes import Scalar
+from rulecheck.machine.shapes import scalar
 from rulecheck.wasm import text as w
 from rulecheck.wasm.bits import Bits, Word, known
+from rulecheck.wasm.layout import SHORT_NONE, fits_a_byte
 from rulecheck.wasm.writer import Writer
 
 COMPARISONS = {"eq": "i8x16.eq", "lt": "i8x16.lt_s", "le": "i8x16.le_s"}
@@ -44,18 +45,18 @@ def combined(op: str, left: Vector, right: Vector) -> Vector:
     return lambda first: f"({op} {left(first)} {right(first)})"
 
 
-def fits_a_byte(expr: Expr) -> bool:
-    shape = expr.shape
-    return isinstance(shape, Scalar) and shape.least >= -128 and shape.high < 128
+def everywhere(f: Writer, expr: Expr) -> Vector:
+    value = f.value(expr)
+    return repeated(f.bits.held(f.as_byte(value) if scalar(expr.shape).least < SHORT_NONE else value))
 
 
 def vector_of(f: Writer, expr: Expr, variable: Var) -> Vector | None:
     """The values of a slot, of a comparison between such, or of something that is the same for all."""
-    if not fits_a_byte(expr):
+    if not fits_a_byte(expr.shape):
         return None
     if variable not in expr.free:
-        return repeated(f.bits.held(f.value(expr)))
-    if expr.op == "load":
+        return everywhere(f, expr)
+    if expr.op == "load" and f.layout.fields[expr.table].width == 1:
         start = start_of(expr.args[0], variable)
         return start and slots(f, f.layout.fields[expr.table].address, start)
     sides = (

@@ -7,13 +7,14 @@ from math import comb, perm
 
 from rulecheck.machine import flow
 from rulecheck.machine.program import LOST, WON, Machine, Turn
-from rulecheck.machine.shapes import Many, Shape, Value
+from rulecheck.machine.shapes import Many, Scalar, Shape, Value, collection, scalar
 from rulecheck.machine.storage import Table
 from rulecheck.optimiser import optimised
 
 STATE = 1_024
 """Below it lie the empty list and the registers."""
 DECLINE = -(2**63) + 1
+SHORT_NONE = -128
 OPTION_ROOM = 1 << 20
 """A little over the most options that a choice may have."""
 SMALL_SPREAD = 1 << 14
@@ -21,7 +22,7 @@ SMALL_SPREAD = 1 << 14
 WATCH_SIZE = 32
 """The numbers that `watch_loop` keeps before its snapshot."""
 _MEGABYTE = 1 << 20
-_LONGEST_BUFFER = 4_096
+_LONGEST_BUFFER = 1_024
 _SCRATCH = 4 * _MEGABYTE
 _NTH_BITS = b"".join(bytes(k for k in range(8) if byte >> k & 1).ljust(8, b"\0") for byte in range(256))
 _LARGEST_STORE = 96 * _MEGABYTE
@@ -36,6 +37,15 @@ TURNS, ORDERS = 100, 101
 """Kinds of tally, like those above. A seat is added to `SEAT_SCORES`, and a turn order's node to `ORDERS`."""
 WAY_OUT, NO_FAULT = 1 << 31, (1 << 31) - 1
 WIDEST, BATCH, LONGEST_TRAIL, MOST_CELLS = 4_096, 32, 1 << 16, 60_000
+
+
+def fits_a_byte(shape: Shape) -> bool:
+    """With `SHORT_NONE` for a `none` that does not."""
+    return isinstance(shape, Scalar) and shape.low > SHORT_NONE and shape.high < 128
+
+
+def buffer_length(table: Table) -> int:
+    return min(collection(table.shape).most, _LONGEST_BUFFER)
 
 
 def depth_of(shape: Shape) -> int:
@@ -82,10 +92,20 @@ class Field:
 
     address: int
     width: int
+    none: int | None = None
+    """If given, `SHORT_NONE` stands for it."""
+
+    def encoded(self, values: Sequence[int]) -> Sequence[int]:
+        return values if self.none is None else [max(value, SHORT_NONE) for value in values]
+
+    def decoded(self, numbers: Sequence[int]) -> Sequence[int]:
+        return numbers if self.none is None else [self.none if n == SHORT_NONE else n for n in numbers]
 
 
 class Layout:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, is_compact: bool = False) -> None:
+        """Unless it is compact, a host can read every number as it lies."""
+        self._is_compact = is_compact
         self.machine = machine = optimised(machine)
         needed = {
             table for block in machine.blocks.values() if flow.is_position(block) for table in block.live
@@ -196,15 +216,8 @@ class Layout:
             ),
         )
         for table in machine.tables:
-            shape = table.shape
-            is_flat = isinstance(shape, Many) and depth_of(shape) == 1 and table.size == 1
-            if (
-                isinstance(shape, Many)
-                and is_flat
-                and shape.most <= _LONGEST_BUFFER
-                and table not in compared
-            ):
-                self.buffers[table] = self.scratch(8 + 8 * shape.most)
+            if depth_of(table.shape) == 1 and table.size == 1 and table not in compared:
+                self.buffers[table] = self.scratch(8 + 8 * buffer_length(table))
 
     def hashed(self, lists: tuple[tuple[int, ...], ...]) -> tuple[int, int]:
         """The address and size of a table for `is_among`. Its hash is `digest`."""
@@ -241,7 +254,7 @@ class Layout:
         struct.pack_into("<i", content, 0, slots[0])
         for table, field in self.fields.items():
             if not isinstance(table.shape, Many):
-                values = slots[table.base : table.slots.stop]
+                values = field.encoded(slots[table.base : table.slots.stop])
                 struct.pack_into(
                     f"<{table.size}{FORMATS[field.width]}", content, field.address - STATE, *values
                 )
@@ -251,9 +264,15 @@ class Layout:
         widths = {
             t: 4 if isinstance(t.shape, Many) else width_for(t.shape.least, t.shape.high) for t in tables
         }
+        short = {
+            t for t in tables if self._is_compact and widths[t] == 8 and t.size > 1 and fits_a_byte(t.shape)
+        }
+        widths |= dict.fromkeys(short, 1)
         for table in sorted(tables, key=lambda table: -widths[table]):
             self._end += -self._end % widths[table]
-            self.fields[table] = Field(self._end, widths[table])
+            self.fields[table] = Field(
+                self._end, widths[table], scalar(table.shape).none if table in short else None
+            )
             self._end += widths[table] * table.size
         self._end = _aligned(self._end)
         return self._end - STATE

@@ -1,11 +1,11 @@
 """Packs a position into as few bits as its shapes allow."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.wasm import text as w
 from rulecheck.wasm.expressions import Function
-from rulecheck.wasm.layout import STATE, Layout
+from rulecheck.wasm.layout import SHORT_NONE, STATE, Layout
 
 _MOST_PACKED = 600
 """A larger position is kept as it lies, since packing it would cost more to compile than it saves."""
@@ -33,6 +33,7 @@ class Packing:
             shape, shift = (
                 (Scalar(0, at["store_end"]), 3) if isinstance(table.shape, Many) else (table.shape, 0)
             )
+            shape = shape if field.none is None else replace(shape, none=SHORT_NONE)
             addresses = range(field.address, field.address + field.width * table.size, field.width)
             self._slots += [_Slot(address, field.width, shape, shift) for address in addresses]
         self._is_packed = len(self._slots) <= _MOST_PACKED

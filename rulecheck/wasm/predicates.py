@@ -24,6 +24,7 @@ from rulecheck.optimiser.formulas import (
 from rulecheck.wasm import lanes
 from rulecheck.wasm import text as w
 from rulecheck.wasm.bits import EMPTY, MOST_BITS, Bits, BitVariable, bits_of, known, members, words_in
+from rulecheck.wasm.layout import fits_a_byte
 from rulecheck.wasm.writer import Writer
 
 MOST_SHIFTS = 16
@@ -203,7 +204,10 @@ class Predicates:
             return None
         if not read:
             return self._remembered(variable, bound, test)
-        if any(slot.can_fault or f.layout.fields[slot.table].width > 1 for slot in read):
+        if any(
+            slot.can_fault or f.layout.fields[slot.table].width > 1 or not fits_a_byte(slot.shape)
+            for slot in read
+        ):
             return None
         starts = [lanes.start_of(slot.args[0], variable) for slot in read]
         if all(starts):
@@ -222,7 +226,7 @@ class Predicates:
         def vector(expr: Expr) -> lanes.Vector:
             if isinstance(expr, Load) and expr in starts:
                 return lanes.slots(f, f.layout.fields[expr.table].address, starts[expr])
-            return lanes.repeated(bits.held(f.value(expr)))
+            return lanes.everywhere(f, expr)
 
         def kept(make_tests: Callable[[], lanes.Vector]) -> Verdict:
             key = outline(test, [variable, *others]), *others, bound
@@ -233,7 +237,7 @@ class Predicates:
         if test in starts:
             return kept(lambda: lanes.combined("i8x16.ne", vector(test), lanes.repeated(w.const(0))))
         is_byte = (
-            arg in starts or (variable not in arg.free and lanes.fits_a_byte(arg)) for arg in test.args
+            arg in starts or (variable not in arg.free and fits_a_byte(arg.shape)) for arg in test.args
         )
         if test.op in lanes.COMPARISONS and all(is_byte):
             op = lanes.COMPARISONS[test.op]

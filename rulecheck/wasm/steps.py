@@ -133,7 +133,11 @@ class Steps:
                 skip = w.when(w.op("eqz", w.register("samples")), skip)
             return self._lap(number) + skip + self._body(f, block, go)
         blanks = (
-            self._fill(f, table, w.const(0 if isinstance(table.shape, Many) else table.shape.least))
+            self._fill(
+                f,
+                table,
+                w.const(0) if isinstance(table.shape, Many) else f.lasting(table, w.const(table.shape.least)),
+            )
             for table in block.stale
             if table in self._positioned
         )
@@ -219,7 +223,11 @@ class Steps:
                 # The item that is dropped makes room for the new length.
                 slot, items = f.slot(table, build.ZERO), f.local()
                 shorter = w.store(8, 8, w.get(items), w.op("sub", w.load(8, 0, w.get(items)), 1))
-                return w.put(items, w.load(*slot)) + shorter + w.store(*slot, w.op("add", w.get(items), 8))
+                in_place = shorter + w.store(*slot, w.op("add", w.get(items), 8))
+                # A list that was too long for the buffer was kept instead, and must not be changed.
+                is_kept = w.op("lt_u", w.get(items), self._layout.at["store_end"])
+                afresh = w.store(*slot, f.lasting(table, f.value(action.value)))
+                return w.put(items, w.load(*slot)) + w.when(is_kept, afresh, in_place)
             case Assign():
                 if action.index is None:
                     return self._fill(f, action.table, f.lasting(action.table, f.value(action.value)))

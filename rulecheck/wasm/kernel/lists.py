@@ -26,8 +26,10 @@ def copied(items: int) -> int:
     return sealed(items + 8, items + 8 + 8 * i64[items])
 
 
-def copied_to(target: int, items: int) -> int:
+def copied_to(target: int, items: int, most: int) -> int:
     """`items` may lie later in the same place."""
+    if i64[items] > most:
+        return kept(items, 0)
     for offset in range(0, 8 + 8 * i64[items], 8):
         i64[target + offset] = i64[items + offset]
     return target
