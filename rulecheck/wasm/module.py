@@ -32,7 +32,7 @@ def module_text(
     writer = _ModuleWriter(layout, records)
     functions = [*writer.rules(headings, not {"simulate", "search"}.isdisjoint(kernel)), *layout.functions]
     packing = Packing(layout)
-    called = re.findall(r"\(call \$(\w+)", "".join(functions))
+    called = re.findall(r"call \$(\w+)", "".join(functions))
     support = assemble([*kernel, *called], layout.at)
     functions += [*support.values(), *(packing.functions() if "expand" in support else [])]
     exports = "".join(f'(export "{name}" (func ${name}))\n' for name in (*RULES, *kernel))
