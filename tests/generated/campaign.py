@@ -15,6 +15,7 @@ from rulecheck.syntax.grammar import grammar
 
 from .comparisons import COMPARISONS, WITH_REFERENCE, Report, compare
 from .games import generate, generate_quickly, write
+from .large_games import generate_large
 from .mutants import compare_mutant
 from .shrink import shrink
 
@@ -26,7 +27,8 @@ _PATIENCE = 600
 def compare_game(seed, only=None):
     """The reference alone has no use for a game that is cut to size for a search, which is slow to make."""
     started = process_time()
-    files = (generate_quickly if only in WITH_REFERENCE else generate)(random.Random(seed))
+    make = generate_large if only == "large" else generate_quickly if only in WITH_REFERENCE else generate
+    files = make(random.Random(seed))
     spent, report = process_time() - started, compare(files, seed, only)
     report.seconds["generate"] = spent
     return files, report
@@ -93,7 +95,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=0, help="how many random games to compare")
     parser.add_argument("--mutants", type=int, default=0, help="how many broken mutants to look for")
-    parser.add_argument("--only", choices=COMPARISONS, help="the one comparison to make of each random game")
+    parser.add_argument(
+        "--only",
+        choices=[*COMPARISONS, "large"],
+        help="the one comparison to make; `large` has games of its own",
+    )
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--shrink", type=int, metavar="SEED", help="print that game, cut down")

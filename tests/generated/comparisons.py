@@ -19,7 +19,7 @@ from rulecheck.budget import Budget, Spent
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting, goals_of
 from rulecheck.knowledge.dependence import Dependence
 from rulecheck.knowledge.leaks import LeakSearch
-from rulecheck.lowering.lower import components, lower_theorem
+from rulecheck.lowering.lower import components, lower, lower_theorem
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.runtime import Fault
 from rulecheck.proofs.bounded import BoundedSearch
@@ -35,6 +35,7 @@ from rulecheck.wasm.engine import Outgrown
 
 from .against_reference import compare_plays
 from .games import load, machine_of, write
+from .random_picks import compare_picks
 from .solver_steps import compare_steps
 from .verdicts import compare_verdicts
 
@@ -61,7 +62,7 @@ def compare(files, seed, only=None):
             elif name == "search":
                 trial.search()
             else:
-                with _within(3, report.counts):
+                with _within(_SECONDS if name in ON_LARGE_BOARDS else 3, report.counts):
                     getattr(trial, name)()
         except Exception:
             report.disagreements[name] = traceback.format_exc()
@@ -72,7 +73,9 @@ def compare(files, seed, only=None):
 
 
 def _stages(only):
-    if only in WITH_REFERENCE:
+    if only == "large":
+        return ON_LARGE_BOARDS
+    if only in (*WITH_REFERENCE, *ON_LARGE_BOARDS):
         return [only]
     return ["search", *(name for name in COMPARISONS if only in (None, name))]
 
@@ -158,6 +161,16 @@ class Trial:
         with suppress(Outgrown):
             self.counts["wasm steps"] += test_wasm_agrees.compare_plays(self.machine, self.seed, 60)
 
+    def optimised(self):
+        self.counts["optimised steps"] += test_wasm_agrees.compare_plays(self.machine, self.seed, 80)
+
+    def unoptimised(self):
+        machine = lower(self.game, self.machine.settings, passes=())
+        self.counts["unoptimised steps"] += test_wasm_agrees.compare_plays(machine, self.seed + 1, 80)
+
+    def picks(self):
+        self.counts.update(compare_picks(self.machine, self.seed, 60))
+
     def listing(self):
         """Takes a second and larger module, so only every fourth game has it."""
         if self.seed % 4 or not self.is_whole:
@@ -230,4 +243,6 @@ class Trial:
 
 
 WITH_REFERENCE = ("reference", "verdicts")
+ON_LARGE_BOARDS = ("optimised", "unoptimised", "picks")
+"""These need no search. `large` stands for all of them."""
 COMPARISONS = (*WITH_REFERENCE, "wasm", "listing", "z3", "prover", "bounded", "leak", "theorems")
