@@ -10,6 +10,7 @@ import pytest
 from generated.comparisons import compare
 from generated.drafts import MAIN, draft
 from generated.games import generate, load, machine_of, rule_files
+from generated.large_games import generate_large
 from generated.statements import GAUGE
 
 from rulecheck.machine.expr import Call, Expr, Operator
@@ -36,6 +37,16 @@ def test_seeded_games_agree_and_the_prover_proves_most_of_what_holds():
     assert counts["z3 steps"] >= 40, counts
     assert counts["shortest plays"] >= 20, counts
     assert min(counts[name] for name in ("listings", "leak proofs", "theorems solved")) >= 3, counts
+
+
+def test_the_engines_agree_on_large_boards_and_random_picks_are_fair():
+    counts = Counter()
+    for seed in range(12):
+        report = compare(files := generate_large(random.Random(seed)), seed, "large")
+        assert not report.disagreements, told(files, report)
+        counts.update(report.counts)
+    assert min(counts["optimised steps"], counts["unoptimised steps"]) >= 800, counts
+    assert counts["choices picked evenly"] >= 40 and counts["picks at a fault"] >= 3, counts
 
 
 @hypothesis.settings(

@@ -62,8 +62,8 @@ def holds(table, contents, slots):
     if table.use is Use.COUNTS:
         kinds = kinds_of(table)
         values = [
-            runtime.copies(kinds, values[start : start + len(kinds)])
-            for start in range(0, table.size, len(kinds))
+            runtime.copies(kinds, values[row * len(kinds) : (row + 1) * len(kinds)])
+            for row in range(length_of(table))
         ]
     return t.every(equal(contents.read(t.const(row)), values[row]) for row in range(length_of(table)))
 

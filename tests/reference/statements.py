@@ -35,7 +35,7 @@ class Runner(Pieces):
         self.observers = [Observer(p, self.entries, self.world, components) for p in components.players]
         self.broken, self.steps, self._parts = set(), 0, []
         self.is_paused = False
-        """Play pauses before it lists the options, so there is a position even if that is a fault."""
+        """Play pauses before it finds the chooser and the options, so there is a position if that faults."""
 
     def play(self):
         yield from self._set_out()
@@ -236,8 +236,9 @@ class Runner(Pieces):
         names[self.game.meanings[roll.clause.name]] = Local(face, audience)
 
     def _choose(self, choose, names):
+        self.is_paused = True
         who, clauses, decline = self.reader.real(choose.who, names), choose.clauses, choose.decline
-        symbols, self.is_paused = [self.game.meanings[clause.name] for clause in clauses], True
+        symbols = [self.game.meanings[clause.name] for clause in clauses]
         found = [Parts(inner[s].value for s in symbols) for inner in self.reader.scopes(clauses, names)]
         options = tuple(parts if parts[1:] else parts[0] for parts in found)
         audience = self.audiences.of_parts(clauses, names)
@@ -256,8 +257,8 @@ class Runner(Pieces):
             yield from self._block(decline.body, names)
 
     def _menu(self, menu, names):
-        who = self.reader.real(menu.who, names)
         self.is_paused = True
+        who = self.reader.real(menu.who, names)
         label = yield from self._ask(who, None, (), menu.branches, names)
         self._picked(who, label, [] if menu.secretly else self.audiences.everybody)
         yield from self._block(next(b for b in menu.branches if b.label == label).body, names)
