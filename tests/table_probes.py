@@ -4,8 +4,9 @@
 OBSERVED = """picks => {
   const play = document.querySelector("rulecheck-play").playInProgress;
   const { bundle } = play.engine;
-  const name = (value, { item, kind, isBool }) =>
-    value === null ? null : item ? value.map((inner) => name(inner, item))
+  const name = (value, { item, parts, kind, isBool }) =>
+    value === null ? null : parts ? value.map((part, at) => name(part, parts[at]))
+    : item ? value.map((inner) => name(inner, item))
     : kind ? bundle.kinds[kind].values[value].name : isBool ? value === 1 : value;
   const contents = ({ table }, value) => name(value, table.zone ? { item: table.type } : table.type);
   const bag = (end) => end && [bundle.tables[end.table].name, end.row];
@@ -85,7 +86,7 @@ SHOWN = """([seat, plays]) => {
       play.replay(picks);
       const { labels } = play.engine.pause;
       const value = play.engine.option(place);
-      return labels[value] ?? (Array.isArray(value) ? value.flat(9).sort() : value);
+      return labels[value] ?? (Array.isArray(value) && !play.engine.pause.type.parts ? value.flat(9).sort() : value);
     });
   });
   // Only the lines that differ go back, since whole pages would take long to send.

@@ -10,8 +10,9 @@ from rulecheck.diagnostics import counted, listing
 from rulecheck.lowering.components import Components
 from rulecheck.publish.english.grammar import several
 from rulecheck.publish.english.naming import piece_noun
+from rulecheck.publish.rulebook.board_scenes import BoardScene
 from rulecheck.publish.rulebook.entries import Entries, Entry
-from rulecheck.publish.rulebook.pictures import board, chips, die_faces
+from rulecheck.publish.rulebook.pictures import chips, die_faces
 from rulecheck.publish.rulebook.scenes import Scene
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import title_of, words_of
@@ -59,7 +60,7 @@ class Box:
         found = []
         for node in self._game.declarations:
             if isinstance(node, n.Members):
-                found.append(self._members(node))
+                found.append(self._map(node) if node.linked_by else self._members(node))
             elif isinstance(node, n.Die):
                 found.append(self._die(node))
             elif isinstance(node, n.Grid):
@@ -139,16 +140,20 @@ class Box:
         has_copies = node.are_cards and any(row.copies and self._is_not_one(row.copies) for row in node.rows)
         component = Component(entry, self._count(node) if node.are_cards else Markup())
         names = [chips(parts, index, type) for index in range(len(node.rows))]
-        has_table = node.attributes or has_copies or any(notes)
+        # The picture of a map says where its places lie.
+        drawn = ("x", "y") if node.linked_by else ()
+        kept = [at for at, attribute in enumerate(node.attributes) if attribute.name.word not in drawn]
+        has_table = kept or has_copies or any(notes)
         if not has_table or _MOST_ROWS < len(names) <= _MOST_NAMES:
             component.picture = Markup('<p class="rb-chips">{}</p>').format(Markup(" ").join(names))
         if not has_table:
             return component
-        attributes = [title_of(attribute.name.word) for attribute in node.attributes]
+        attributes = [title_of(node.attributes[at].name.word) for at in kept]
         component.columns = ["Name", *["Copies"] * has_copies, *attributes, *["Notes"] * any(notes)]
         for row, shown, note in zip(node.rows, names, notes, strict=True):
             copies = [self._cell(row.copies) if row.copies else text(1)] * has_copies
-            component.rows.append([shown, *copies, *map(self._cell, row.values), *[note] * any(notes)])
+            values = [self._cell(row.values[at]) for at in kept]
+            component.rows.append([shown, *copies, *values, *[note] * any(notes)])
         return component
 
     def _is_not_one(self, copies: n.Expr) -> bool:
@@ -180,14 +185,25 @@ class Box:
         name = node.name.word
 
         def size(parts: Components) -> str:
-            return f"{parts.grid(name).columns} by {parts.grid(name).rows}"
+            grid = parts.grid(name)
+            if grid.is_hexagon:
+                return f"{several(str(grid.size), 'hex')}, {grid.columns // 2 + 1} to a side"
+            return f"{grid.columns} by {grid.rows}{' hexes' * grid.has_hexes}"
 
-        entry, grid = self._entries.of(node), self._parts.grid(name)
-        is_only = len(self._game.all(n.Grid)) == 1
+        entry, is_only = self._entries.of(node), len(self._game.all(n.Grid)) == 1
         entry.title = "The board" if is_only else f"The {words_of(name)} board"
-        picture = self._start.board(name, 0, is_cropped=False) if self._start else Markup()
-        return Component(
-            entry,
-            self._noted(self._known.vary(node, size)),
-            picture or board(range(grid.columns), range(grid.rows), {}, entry.title),
-        )
+        return Component(entry, self._noted(self._known.vary(node, size)), self._board(name))
+
+    def _map(self, node: n.Members) -> Component:
+        name, component = node.name.word, self._members(node)
+        is_only = sum(kind.is_map for kind in self._game.kinds.values()) == 1
+        component.entry.title = "The map" if is_only else f"The {words_of(name)} map"
+        places = several(str(len(node.rows)), words_of(name))
+        links = several(str(len(self._parts.board(name).links)), words_of(self._game.links_of(name) or ""))
+        component.summary, component.picture = text(f"{places} and {links}"), self._board(name)
+        return component
+
+    def _board(self, name: str) -> Markup:
+        if self._start:
+            return self._start.boards[name].figure(0, is_cropped=False)
+        return BoardScene(self._parts, name, [], [()], (), ()).figure(0, is_cropped=False)

@@ -88,7 +88,7 @@ class Entries:
         elif isinstance(node, n.TypeAlias):
             entry.english = self.voice.html(f"Stands for {self.voice.values(node.type)}.")
         elif isinstance(node, n.Pattern):
-            entry.picture, entry.english = pattern(node), text(_TURNS[node.turned, node.mirrored])
+            entry.picture, entry.english = pattern(self.game, node), text(_TURNS[node.turned, node.mirrored])
         return entry
 
     def exact_steps(self, rule: n.Rule) -> list[Instruction]:

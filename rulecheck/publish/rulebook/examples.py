@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby, repeat
 
 from markupsafe import Markup
 
@@ -25,7 +25,7 @@ from rulecheck.publish.text.variants import tell_setting, tell_value
 from rulecheck.python.engine import Position
 from rulecheck.search.replay import Playback
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import PLAYER
+from rulecheck.value_types import PLAYER, Type
 
 _REFUSALS = (" may not choose", "It cannot be")
 
@@ -160,7 +160,10 @@ class _Storyteller:
             pause, seat = engine.pauses[position[0]], engine.seat(position)
             who = Markup() if seat is None else chips(self._parts, seat, PLAYER)
             if not picks.allowed:
-                yield (who + _REFUSALS[0] if who else text(_REFUSALS[1])), text(self._written(value))
+                yield (
+                    (who + _REFUSALS[0] if who else text(_REFUSALS[1])),
+                    text(self._written(value, pause.type)),
+                )
                 continue
             pick = self._play.picks[self._made]
             self._made += 1
@@ -175,6 +178,12 @@ class _Storyteller:
                 yield text("Chance gives"), chips(self._parts, pick, pause.type)
 
     def _picked(self, pick: Value, pause: Pause) -> Markup:
+        if pause.type.form == "tuple":
+            parts = zip(pause.type.unpacked(pick), pause.type.parts, pause.subject.split(", "), strict=True)
+            return Markup(", ").join(
+                chips(self._parts, value, type) + verbatim(f" ({words_of(name)})")
+                for value, type, name in parts
+            )
         shown = chips(self._parts, pick, pause.type)
         is_bare = pause.type.form in ("bool", "number")
         return shown + verbatim(f" for “{words_of(pause.subject)}”") if is_bare else shown
@@ -186,13 +195,15 @@ class _Storyteller:
             return f"the {noun}"
         return f"{tell_value(self._parts, Evaluator(position).value(place.row), PLAYER)}'s {noun}"
 
-    def _written(self, value: n.Expr) -> str:
+    def _written(self, value: n.Expr, type: Type) -> str:
         if isinstance(value, n.Listed):
-            items = [self._written(item) for item in value.items]
+            types = chain(type.parts, repeat(type.inner))
+            items = [self._written(*item) for item in zip(value.items, types, strict=False)]
+            if type.form == "tuple":
+                return f"({', '.join(items)})"
             return f"just {items[0]}" if len(items) == 1 else f"({listing(items)})" if items else "nothing"
         if isinstance(value, n.Name | n.Text):
             name = value.word if isinstance(value, n.Name) else value.value
-            type = self._play.engine.pauses[self._play.positions[self._made][0]].type
             while type.parts:
                 type = type.inner
             label = self._parts.machine.words.labels.get((type.name, name))

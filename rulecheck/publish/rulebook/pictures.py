@@ -3,27 +3,30 @@
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import chain, groupby
 
 from markupsafe import Markup
 
 from rulecheck.lowering.components import Components
 from rulecheck.machine.expr import fixed_items
-from rulecheck.machine.grids import cell_name
+from rulecheck.machine.grids import Grid
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.meaning.expressions import picture_words
-from rulecheck.meaning.game import Symbol
-from rulecheck.publish.text.looks import Look, look_of
+from rulecheck.meaning.game import Game, Symbol
+from rulecheck.publish.drawing.grids import HEX_SIDE, grid_layout
+from rulecheck.publish.drawing.layouts import Layout, Point, path
+from rulecheck.publish.text.looks import Look, owner_of, piece_look
 from rulecheck.publish.text.markup import fill, text
 from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import DIRECTION, PLAYER, Type
+from rulecheck.value_types import COMPASS, DIRECTION, PLAYER, Type
 
 _BLANK = "#ffffff"
 _PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}
 """Places in a square of nine."""
 _SHAPE, _SPECIAL = "#3d5a80", "#f2c14e"
+_MOST_TOLD = 120
 
 
 @dataclass
@@ -33,6 +36,10 @@ class Square:
     tokens: list[Look] = field(default_factory=list)
     signs: list[str] = field(default_factory=list)
     is_changed: bool = False
+    ground: str = ""
+    """The colour that the designer gave the place itself."""
+    told: list[str] = field(default_factory=list)
+    """The signs in words."""
 
     @property
     def is_empty(self) -> bool:
@@ -43,24 +50,45 @@ class Square:
         return self.look is not None and not self.is_disc and len(self.look.label) > 3
 
 
+@dataclass
+class Road:
+    """A link, and what lies on it."""
+
+    name: str
+    colour: str = ""
+    is_built: bool = False
+    is_barrier: bool = False
+    signs: list[str] = field(default_factory=list)
+    told: list[str] = field(default_factory=list)
+    is_changed: bool = False
+
+
 def look(parts: Components, value: Value, type: Type) -> Look | None:
     """None for `none`."""
     if type.form == "optional" and value == none_of(type):
         return None
     if type.plain.form == "named" and value < len(parts.members(type.plain.name)):
-        return look_of(parts.machine.words, type.plain.name, value)
+        return piece_look(parts, type.plain.name, value)
     return Look(tell_value(parts, value, type), _BLANK)
 
 
 def chips(parts: Components, value: Value, type: Type) -> Markup:
     """A value, or each item of a collection, in its colour. Copies are counted."""
+    if type.form == "tuple":
+        return Markup(", ").join(
+            chips(parts, *part) for part in zip(type.unpacked(value), type.parts, strict=True)
+        )
     if type.form == "many" and type.inner.form != "many" and value:
         runs = [(chips(parts, item, type.inner), len(list(run))) for item, run in groupby(value)]
         return Markup(" ").join(
             Markup('<span class="rb-copies">{} &times;{}</span>').format(*run) if run[1] > 1 else run[0]
             for run in runs
         )
-    if type.plain.form == "named" and type.plain != DIRECTION and (found := look(parts, value, type)):
+    if (
+        type.plain.form == "named"
+        and type.plain not in (DIRECTION, COMPASS)
+        and (found := look(parts, value, type))
+    ):
         return chip(found)
     return text(tell_value(parts, value, type))
 
@@ -85,74 +113,105 @@ def square_of(parts: Components, value: Value, type: Type) -> Square:
         return Square(Look("", _SHAPE) if value else None, is_disc=True)
     if type.form == "number" and not value:
         return Square()
-    return Square(look(parts, value, type), is_disc=type.plain == PLAYER)
+    found = look(parts, value, type)
+    is_owned = found and type.plain.form == "named" and owner_of(parts, type.plain.name, value) is not None
+    is_short = found is not None and len(found.label) <= 3
+    return Square(found, is_disc=type.plain == PLAYER or bool(is_owned and is_short))
 
 
 def painted(parts: Components, state: Symbol, picture: n.Expr) -> Markup:
     """A `picture(...)`, which lies in the bottom left corner of its grid."""
-    rows, grid = parts.game.pictures[picture], parts.grid(state.axes[0].name)
+    rows, grid = parts.game.pictures[picture][::-1], parts.grid(state.axes[0].name)
+    if grid.is_hexagon:
+        words = dict(zip(range(grid.size), chain(*rows), strict=False))
+    else:
+        points = enumerate(grid.points)
+        words = {cell: rows[y][x] for cell, (x, y) in points if y < len(rows) and x < len(rows[y])}
     squares = {
-        (x, y): square_of(parts, none_of(state.type) if _is_none(word) else parts.value(word), state.type)
-        for y, row in enumerate(reversed(rows))
-        for x, word in enumerate(row)
+        cell: square_of(parts, none_of(state.type) if _is_none(word) else parts.value(word), state.type)
+        for cell, word in words.items()
         if not parts.game.meanings.get(word) or not parts.game.meanings[word].reads_state
     }
-    return board(range(grid.columns), range(grid.rows), squares, words_of(state.name))
+    return board(grid_layout(grid), grid.names, squares, words_of(state.name))
 
 
-def pattern(node: n.Pattern) -> Markup:
+def pattern(game: Game, node: n.Pattern) -> Markup:
     rows = [[word.word for word in row] for row in picture_words(node, node.rows)]
     letters = [letter for row in rows for letter in row if letter != "."]
     usual = max(letters, key=letters.count)
     is_lettered = len(set(letters)) > 1
     squares = {
-        (x, y): Square(Look(letter * is_lettered, _SHAPE if letter == usual else _SPECIAL))
-        for y, row in enumerate(reversed(rows))
-        for x, letter in enumerate(row)
+        cell: Square(Look(letter * is_lettered, _SHAPE if letter == usual else _SPECIAL))
+        for cell, letter in enumerate(chain(*reversed(rows)))
         if letter != "."
     }
-    return board(range(len(rows[0])), range(len(rows)), squares, node.name.word, is_ruled=False)
+    whole = game.kinds[node.grid.word].node
+    grid = Grid(len(rows[0]), len(rows), has_hexes=isinstance(whole, n.Grid) and whole.cells == "hexagonal")
+    return board(grid_layout(grid, is_ruled=False), grid.names, squares, node.name.word)
 
 
 def board(
-    columns: range,
-    rows: range,
-    squares: Mapping[tuple[int, int], Square],
+    layout: Layout,
+    names: Sequence[str],
+    squares: Mapping[int, Square],
     title: str,
-    is_ruled: bool = True,
+    roads: Mapping[int, Road] | None = None,
     is_wordy: bool = False,
 ) -> Markup:
-    """`is_ruled` adds the letters of the columns and the numbers of the rows."""
-    is_wordy = is_wordy or any(square.is_wordy for square in squares.values())
-    side, margin = 60 if is_wordy else 36 if is_ruled else 26, 18 if is_ruled else 1
+    """`names` are those of the places, for a reader who cannot see the picture."""
+    shown = {place: squares.get(place, Square()) for place in layout.places}
+    is_wordy = is_wordy or any(square.is_wordy for square in shown.values())
+    side = 60 if is_wordy else 36 if layout.labels else 26
     initials = _initials(
-        {s.look.label for s in squares.values() if s.look and s.is_disc}
-        | {token.label for s in squares.values() for token in s.tokens}
+        {s.look.label for s in shown.values() if s.look and s.is_disc}
+        | {token.label for s in shown.values() for token in s.tokens}
     )
-    cells, told = [], []
-    for y in reversed(rows):
-        for x in columns:
-            square = squares.get((x, y), Square())
-            label = square.look.label if square.look else ""
-            lettering = _lettering(initials[label] if square.look and square.is_disc else label, side - 4)
-            place = {"x": margin + (x - columns.start) * side, "y": 1 + (rows[-1] - y) * side}
-            cells.append({"square": square, **place, **lettering})
-            if things := [*([label or "marked"] if square.look else []), *(t.label for t in square.tokens)]:
-                told.append(f"{cell_name(x + 1, y + 1)} {' with '.join(things)}")
+
+    def scaled(point: Point) -> dict[str, float]:
+        return {"x": round(point[0] * side, 1), "y": round(point[1] * side, 1)}
+
+    cells, links, told = [], [], []
+    for place, square in shown.items():
+        label = square.look.label if square.look else ""
+        room = side - (10 if layout.form == "map" and is_wordy else 4)
+        lettering = _lettering(initials[label] if square.look and square.is_disc else label, room)
+        cells.append({"square": square, **scaled(layout.places[place]), **lettering})
+        things = [*([label or "marked"] if square.look else []), *(t.label for t in square.tokens)]
+        if things := things + square.told:
+            told.append(f"{names[place]} {' with '.join(things)}")
+    for link, road in (roads or {}).items():
+        if course := layout.links.get(link):
+            line = (road.is_barrier and course.across) or course.along
+            links.append({"road": road, "path": line, **scaled(course.handle)})
+            if road.told or layout.form == "map":
+                told.append(f"{road.name} {' with '.join(road.told)}".rstrip())
+    more = [f"and {len(told) - _MOST_TOLD} more"] * (len(told) > _MOST_TOLD)
     return _line(
         fill(
             "rulebook/board.svg",
+            layout=layout,
             cells=cells,
+            roads=links,
             side=side,
-            margin=margin,
+            outline=_outline(layout, side),
             initials=initials,
-            width=margin + len(columns) * side + 1,
-            height=margin + len(rows) * side + 1,
-            letters=[cell_name(x + 1, 0)[:-1] for x in columns] if is_ruled else [],
-            numbers=[y + 1 for y in reversed(rows)] if is_ruled else [],
-            title=f"{title}: {', '.join(told[:120]) or 'empty'}",
+            box=[round(length * side) for length in layout.box],
+            title=f"{title}: {', '.join(told[:_MOST_TOLD] + more) or 'empty'}",
         )
     )
+
+
+def _outline(layout: Layout, side: int) -> str:
+    """Of a place, about its centre."""
+    half, tip = side // 2, side * HEX_SIDE
+    if layout.form == "map":
+        return f"M{half} 0A{half} {half} 0 0 1 {-half} 0A{half} {half} 0 0 1 {half} 0Z"
+    east = (
+        [(0, -tip), (half, -tip / 2), (half, tip / 2)]
+        if layout.form == "hexes"
+        else [(half, -half), (half, half)]
+    )
+    return path("L", *east, *((-x, -y) for x, y in east)) + "Z"
 
 
 def _is_none(word: n.Expr) -> bool:

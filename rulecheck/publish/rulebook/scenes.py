@@ -9,23 +9,20 @@ from markupsafe import Markup
 from rulecheck.lowering.components import Components
 from rulecheck.machine.evaluate import contents
 from rulecheck.machine.program import LOST, PLAYING, TIED, Machine
-from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import several
 from rulecheck.publish.english.naming import piece_noun
-from rulecheck.publish.rulebook.pictures import Square, board, chips, look, square_of
-from rulecheck.publish.text.looks import Look
+from rulecheck.publish.rulebook.board_scenes import BoardScene
+from rulecheck.publish.rulebook.pictures import chips
 from rulecheck.publish.text.markup import text
-from rulecheck.publish.text.names import title_of, words_of
+from rulecheck.publish.text.names import title_of
 from rulecheck.publish.text.variants import tell_value, variants
 from rulecheck.python.engine import Position
-from rulecheck.value_types import PLAYER, Type, many
+from rulecheck.value_types import PLAYER, many
 
 _MOST_PIECES = 14
 _MOST_THINGS = 60
-_SMALL_BOARD = 7
-_SIGNS = "▲◆●■★"
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,6 @@ class Scene:
 
         A board's lesser layers are drawn if the first moment has them, or they are among the `topics`.
         """
-        self._topics = topics
         self._game, self._machine, self._moments = game, machine, moments
         self._start = start or moments[0]
         self.parts: Components = variants(game).parts(machine.settings)
@@ -71,11 +67,15 @@ class Scene:
             table for table in machine.tables if table.use is Use.STATE and table.name in game.symbols
         ]
         self._states.sort(key=lambda table: list(game.symbols).index(table.name))
+        self.boards = {
+            name: BoardScene(self.parts, name, self._states, moments, self._start, topics)
+            for name, kind in game.kinds.items()
+            if kind.is_board
+        }
 
     def picture(self, moment: int) -> Picture:
-        grids = [grid for grid in self._machine.words.grids if self._layers(grid) or self._tokens(grid)]
-        picture = Picture([self.board(grid, moment) for grid in grids if self._has_a_part(grid)])
-        drawn = {table for grid in grids for table in (*self._layers(grid), *self._tokens(grid))}
+        picture = Picture([board.figure(moment) for board in self.boards.values() if board.has_a_part])
+        drawn = {table for board in self.boards.values() for table in board.tables}
         for thing in sorted(islice(self._things(moment, drawn), _MOST_THINGS), key=lambda thing: thing.seat):
             owner = chips(self.parts, thing.seat, PLAYER) if thing.seat >= 0 else Markup()
             picture.seats.setdefault(owner, []).append(thing)
@@ -86,67 +86,6 @@ class Scene:
                 ending, winners
             )
         return picture
-
-    def board(self, grid: str, moment: int, is_cropped: bool = True) -> Markup:
-        size = self.parts.grid(grid)
-        squares, key = self._squares(grid, moment)
-        moments = [self._squares(grid, other)[0] for other in range(len(self._moments))]
-        for point, earlier in moments[max(0, moment - 1)].items():
-            now = squares[point]
-            now.is_changed = (earlier.look, earlier.tokens) != (now.look, now.tokens)
-        columns, rows = range(size.columns), range(size.rows)
-        if is_cropped and max(size.columns, size.rows) > _SMALL_BOARD:
-            used = [point for found in moments for point, square in found.items() if not square.is_empty]
-            columns, rows = (
-                _around([point[axis] for point in used], whole) for axis, whole in enumerate((columns, rows))
-            )
-            if len(columns) * len(rows) < len(squares):
-                key.append("part of the board")
-        shown = {(x, y): squares[x, y] for x in columns for y in rows}
-        caption = Markup("<figcaption>{}</figcaption>").format(text(" · ".join(key))) if key else ""
-        is_wordy = any(square.is_wordy for found in moments for square in found.values())
-        drawing = board(columns, rows, shown, "The board", is_wordy=is_wordy)
-        return Markup("<figure>{}{}</figure>").format(drawing, caption)
-
-    def _layers(self, grid: str) -> list[Table]:
-        """The first is drawn as the pieces on the board, and the others as signs."""
-        return [t for t in self._states if [axis.type.name for axis in t.axes] == [grid]][: 1 + len(_SIGNS)]
-
-    def _tokens(self, grid: str) -> list[Table]:
-        on_grid = (table for table in self._states if table.type.plain.name == grid)
-        return [table for table in on_grid if [axis.type for axis in table.axes] in ([], [PLAYER])]
-
-    def _has_a_part(self, grid: str) -> bool:
-        return any(
-            s.look or s.signs for m in range(len(self._moments)) for s in self._squares(grid, m)[0].values()
-        ) or any(self._varies(slot) for table in self._tokens(grid) for slot in table.slots)
-
-    def _squares(self, grid: str, moment: int) -> tuple[dict[tuple[int, int], Square], list[str]]:
-        slots, points, key = self._moments[moment], self.parts.grid(grid).points, []
-        squares = {point: Square() for point in points}
-        for depth, table in enumerate(self._layers(grid)):
-            values = dict(zip(points, slots[table.base : table.base + table.size], strict=True))
-            if depth == 0:
-                squares = {point: square_of(self.parts, value, table.type) for point, value in values.items()}
-                continue
-            marked = {point: value for point, value in values.items() if not _is_blank(value, table.type)}
-            is_set = any(not _is_blank(self._moments[0][slot], table.type) for slot in table.slots)
-            if not marked or not (is_set or table.name in self._topics):
-                continue
-            told = {point: tell_value(self.parts, value, table.type) for point, value in marked.items()}
-            # Numbers that only tell groups apart are no help when there is one group.
-            is_counted = table.type.form == "number" or (
-                table.type.plain.form == "number" and len({*told.values()}) > 1
-            )
-            key.append(f"{_SIGNS[depth - 1]} {words_of(table.name)}")
-            for point in marked:
-                squares[point].signs.append(_SIGNS[depth - 1] + told[point] * is_counted)
-        for table in self._tokens(grid):
-            for seat, slot in enumerate(table.slots):
-                if slots[slot] != none_of(table.type):
-                    owner = look(self.parts, seat, PLAYER) if table.axes else None
-                    squares[points[slots[slot]]].tokens.append(owner or Look(title_of(table.name), "#444444"))
-        return squares, key
 
     def _things(self, moment: int, drawn: set[Table]) -> Iterator[Thing]:
         slots, earlier = self._moments[moment], self._moments[max(0, moment - 1)]
@@ -175,13 +114,3 @@ class Scene:
 
     def _varies(self, slot: int) -> bool:
         return any(slots[slot] != self._start[slot] for slots in self._moments)
-
-
-def _is_blank(value: Value, type: Type) -> bool:
-    return bool(value == none_of(type) if type.form == "optional" else type.form != "named" and value == 0)
-
-
-def _around(used: list[int], whole: range) -> range:
-    """The lines that are in use, with one to spare on each side."""
-    start = max(0, min(used, default=0) - 1)
-    return whole[start : max(max(used, default=0) + 2, start + 4)]

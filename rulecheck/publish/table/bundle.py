@@ -84,6 +84,7 @@ class Bundle:
         return {
             "name": table.name,
             "label": words_of(table.name),
+            "isBarrier": self._kinds.bars_the_way(table),
             "audiences": (zone.counts if zone else table).audiences,
             "axes": [{"type": self._kinds.type(axis.type), "values": [*axis.values]} for axis in table.axes],
         } | (self._zone(zone) if zone else self._field(table))

@@ -7,10 +7,12 @@ from rulecheck.lowering.components import Components
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Kind, Role
-from rulecheck.publish.text.looks import look_of
+from rulecheck.publish.drawing.boards import layout_of, link_figures
+from rulecheck.publish.drawing.grids import is_barrier
+from rulecheck.publish.text.looks import PLAIN, piece_look
 from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, DIRECTION, Type
+from rulecheck.value_types import BOOL, COMPASS, DIRECTION, Type
 
 
 class Kinds:
@@ -26,6 +28,9 @@ class Kinds:
     def type(self, type: Type, is_die: bool = False) -> Json:
         if type.form == "many":
             return {"item": self.type(type.inner, is_die)}
+        if type.form == "tuple":
+            digits = [[digit.offset, digit.radix, digit.none is not None] for digit in type.digits]
+            return {"parts": [self.type(part) for part in type.parts], "digits": digits}
         found: Json = {"none": float(none_of(type))} if type.form == "optional" else {}
         if name := type.plain.name:
             self._describe(self._game.kinds[name])
@@ -38,6 +43,13 @@ class Kinds:
         node = self._game.symbols[table.name].node if table.lasting else None
         return isinstance(node, n.State | n.Zone) and self.names_a_die(node.type)
 
+    def bars_the_way(self, table: Table) -> bool:
+        """Whether it is drawn as walls, if it lies on the links of a grid."""
+        types = [*(axis.type for axis in table.axes), table.type.plain]
+        links = next((type.name for type in types if type.name in self._words.links), "")
+        grid = self._words.grids.get(self._words.links.get(links, ""))
+        return grid is not None and is_barrier(grid, table.name, links)
+
     def names_a_die(self, written: n.Node) -> bool:
         meanings = (self._game.meanings.get(node) for node in written.walk())
         return any(symbol and symbol.role is Role.DIE for symbol in meanings)
@@ -46,7 +58,7 @@ class Kinds:
         if kind.name in self.described:
             return
         names = self._parts.members(kind.name)
-        looks = [look_of(self._words, kind.name, index) for index in range(len(names))]
+        looks = [piece_look(self._parts, kind.name, index) for index in range(len(names))]
         values: list[Json] = [
             {"name": name, "label": look.label, "colour": look.colour, "ink": look.ink, "short": short}
             for name, look, short in zip(
@@ -54,22 +66,47 @@ class Kinds:
             )
         ]
         found = self.described[kind.name] = {"values": values}
-        if isinstance(kind.node, n.Grid):
-            columns, rows = self._words.grids[kind.name].columns, self._words.grids[kind.name].rows
-            found |= {"form": "cell", "grid": kind.name, "columns": columns, "rows": rows}
-        elif isinstance(kind.node, n.Pattern):
+        if isinstance(kind.node, n.Pattern):
             self._describe(self._game.kinds[kind.node.grid.word])
-            found |= {"form": "pattern", "grid": kind.node.grid.word}
+            found |= {"form": "pattern", "board": kind.node.grid.word}
             for value, cells in zip(values, self._parts.attribute(kind.name, "cells"), strict=True):
                 value["cells"] = cells
         elif isinstance(kind.node, n.Members):
             found["form"] = "cards" if kind.is_cards else "word"
-            for word, type in kind.attributes.items():
+            for word, type in self._facts(kind).items():
                 for value, fact in zip(values, self._parts.attribute(kind.name, word), strict=True):
                     told = [words_of(word), self._told(fact, type), *self._more_about(fact, type)]
                     value.setdefault("facts", []).append(told)
-        elif kind.name == DIRECTION.name:
+        elif kind.name in (DIRECTION.name, COMPASS.name):
             found["form"] = "direction"
+        if kind.is_board:
+            found |= self._board(kind)
+        elif board := self._game.board_of(kind.name):
+            self._describe(self._game.kinds[board])
+            found |= self._links(kind, board, values)
+
+    def _board(self, kind: Kind) -> Json:
+        layout, links = layout_of(self._parts, kind.name), self._game.links_of(kind.name)
+        if kind.is_map and links:
+            self._describe(self._game.kinds[links])
+        drawing: Json = {"form": layout.form, "box": layout.box, "places": list(layout.places.items())}
+        drawing |= {"labels": layout.labels, "seams": layout.seams, "note": layout.note}
+        return {"form": "place", "board": kind.name, "links": links, "layout": drawing}
+
+    def _links(self, kind: Kind, board: str, values: list[Json]) -> Json:
+        word, figures = link_figures(self._parts, kind.name)
+        ends = self._parts.board(board).links
+        for link, course in layout_of(self._parts, board).links.items():
+            value = values[link]
+            value |= vars(course) | {"ends": ends[link], "isColoured": value["colour"] != PLAIN}
+            value |= {"figure": figures[link]} if figures else {}
+        return {"form": "link", "board": board, "figures": words_of(word)}
+
+    def _facts(self, kind: Kind) -> dict[str, Type]:
+        """Without those that only say where it is drawn."""
+        is_link = self._game.board_of(kind.name) is not None
+        drawn = ("x", "y") if kind.is_map else ("ends",) if is_link else ()
+        return {word: type for word, type in kind.attributes.items() if word not in drawn}
 
     def _more_about(self, value: Value, type: Type) -> list[str]:
         """An attribute that is itself a card or the like has attributes of its own."""
@@ -78,7 +115,7 @@ class Kinds:
             return []
         facts = (
             f"{words_of(word)} {self._told(self._parts.attribute(kind.name, word)[value], inner)}"
-            for word, inner in kind.attributes.items()
+            for word, inner in self._facts(kind).items()
         )
         return [", ".join(facts)]
 

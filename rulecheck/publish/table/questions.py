@@ -1,7 +1,7 @@
 """Describes each pause for a page: exactly, and as far as a seat can tell it from the others."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from markupsafe import Markup
@@ -19,7 +19,7 @@ from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import anchor, words_of
 from rulecheck.publish.text.prose import prose_html
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL
+from rulecheck.value_types import BOOL, Type
 
 T = TypeVar("T")
 
@@ -93,40 +93,54 @@ class Questions:
         nodes = [self._statements.get(self._machine.sites[pause.site].span) for pause in pauses]
         is_die = all(map(self._is_die, pauses, nodes))
         dice = (words_of(node.clause.items.span.text) if isinstance(node, n.Roll) else None for node in nodes)
-        first, *others = map(self._sources, pauses)
-        return {
-            "asked": _common(map(self._asked, pauses)),
+        # The types of pauses that go together may differ, but the number of parts does not.
+        parts = zip(*map(self._parts, pauses, nodes), strict=False)
+        return _agreed([self._whole(pause) for pause in pauses]) | {
+            "parts": [_agreed(part) for part in parts],
             "isSecret": all(isinstance(node, n.Choose | n.Menu) and node.secretly for node in nodes),
             "isDie": is_die,
             "die": _common(dice) if is_die else None,
-            "sources": [source for source in first if all(source in other for other in others)],
         }
+
+    def _whole(self, pause: Pause) -> Json:
+        if pause.type.form == "tuple":
+            return {"asked": "", "sources": []}
+        asked = "" if pause.labels else self._asked(pause.subject, pause.type)
+        return {"asked": asked, "sources": self._sources(pause, pause.type)}
+
+    def _parts(self, pause: Pause, node: n.Node | None) -> Iterator[Json]:
+        clauses = node.clauses if isinstance(node, n.Choose) and pause.type.form == "tuple" else []
+        for clause, type in zip(clauses, pause.type.parts, strict=False):
+            meanings = filter(None, map(self._game.meanings.get, clause.items.walk()))
+            sources = self._sources(pause, type, {symbol.name for symbol in meanings})
+            yield {"asked": self._asked(clause.name.word, type), "sources": sources}
 
     def _is_die(self, pause: Pause, node: n.Node | None) -> bool:
         return any(self._kinds.holds_dice(end.zone.sizes) for end in pause.route or ()) or (
             isinstance(node, n.Roll | n.Choose)
+            and pause.type.form != "tuple"
             and self._kinds.names_a_die(
                 (node.clauses[0] if isinstance(node, n.Choose) else node.clause).items
             )
         )
 
-    def _asked(self, pause: Pause) -> str:
+    def _asked(self, subject: str, type: Type) -> str:
         """Words that follow `chooses`."""
-        if not pause.subject or pause.labels:
+        if not subject:
             return ""
-        if pause.type == BOOL:
-            return f"yes or no for “{words_of(pause.subject)}”"
-        is_letter = len(pause.subject.rstrip("0123456789")) == 1
-        return one(
-            noun_of(self._game, pause.type) if is_letter else named(self._game, pause.subject, pause.type)
-        )
+        if type == BOOL:
+            return f"yes or no for “{words_of(subject)}”"
+        is_letter = len(subject.rstrip("0123456789")) == 1
+        return one(noun_of(self._game, type) if is_letter else named(self._game, subject, type))
 
-    def _sources(self, pause: Pause) -> list[Json]:
+    def _sources(self, pause: Pause, type: Type, names: Container[str] | None = None) -> list[Json]:
         """The bags whose pieces can be clicked: the chooser's `own`, a fixed row, or any that fits."""
-        piece = (pause.type.inner if pause.type.form == "many" else pause.type).plain
+        piece = (type.inner if type.form == "many" else type).plain
         found = []
         for bag in pause.items.walk() if pause.who else ():
-            if bag.op == "bag" and bag.zone.piece.type == piece and bag.zone.sizes in self._numbers:
+            if bag.op != "bag" or (names is not None and bag.zone.name not in names):
+                continue
+            if bag.zone.piece.type == piece and bag.zone.sizes in self._numbers:
                 row = bag.args[0] if bag.args else None
                 which = "own" if row is pause.who else row.value if row and row.op == "const" else None
                 found.append({"table": self._numbers[bag.zone.sizes], "row": which})
@@ -138,10 +152,21 @@ def _common(values: Iterable[T]) -> T | None:
     return first if all(other == first for other in others) else None
 
 
+def _agreed(questions: Sequence[Json]) -> Json:
+    first, *others = (question["sources"] for question in questions)
+    return {
+        "asked": _common(question["asked"] for question in questions),
+        "sources": [source for source in first if all(source in other for other in others)],
+    }
+
+
 def _signs(pause: Pause) -> list[Hashable]:
     """Two pauses with one of these in common might put the same question with the same options."""
     if pause.labels:
         return list(pause.labels)
+    if pause.type.form == "tuple":
+        # Neither the way in which a pick is packed shows, nor the type of a part that is `none`.
+        return [pause.subject]
     # Declining, `none` and an empty collection look the same whatever the type.
     may_be_blank = pause.decline or pause.type.form in ("optional", "many")
     return [(pause.subject, pause.type.plain), *([(pause.subject, None)] if may_be_blank else [])]

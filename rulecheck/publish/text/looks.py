@@ -3,11 +3,13 @@
 from colorsys import hls_to_rgb
 from dataclasses import dataclass
 
+from rulecheck.lowering.components import Components
 from rulecheck.machine.words import Vocabulary
+from rulecheck.value_types import PLAYER
 
 # Okabe and Ito's colours, which people with the common kinds of colour blindness can tell apart.
 _PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#f0e442", "#444444")
-_PLAIN = "#f4efe2"
+PLAIN = "#f4efe2"
 
 
 @dataclass(frozen=True)
@@ -30,10 +32,26 @@ def look_of(words: Vocabulary, kind: str, index: int) -> Look:
     if colour := words.colours.get((kind, name)):
         return Look(label, colour)
     is_coloured = any(coloured == kind for coloured, _ in words.colours)
-    if kind != "Player" and (is_coloured or count > len(_PALETTE) or kind in words.grids):
-        return Look(label, _PLAIN)
+    is_on_board = kind in words.grids or kind in words.maps or kind in words.links
+    if kind != "Player" and (is_coloured or count > len(_PALETTE) or is_on_board):
+        return Look(label, PLAIN)
     if index < len(_PALETTE):
         return Look(label, _PALETTE[index])
     return Look(
         label, "#" + "".join(f"{round(255 * c):02x}" for c in hls_to_rgb(index * 0.382 % 1, 0.4, 0.5))
     )
+
+
+def owner_of(parts: Components, kind: str, index: int) -> int | None:
+    """The seat that a value belongs to, as a chessman does: its only `Player` attribute."""
+    words = [word for word, type in parts.game.kinds[kind].attributes.items() if type == PLAYER]
+    return parts.attribute(kind, words[0])[index] if len(words) == 1 else None
+
+
+def piece_look(parts: Components, kind: str, index: int) -> Look:
+    """What belongs to a seat has its colour, unless the designer has given it another."""
+    words, owner = parts.machine.words, owner_of(parts, kind, index)
+    look = look_of(words, kind, index)
+    if owner is None or owner >= parts.machine.players or (kind, words.members[kind][index]) in words.colours:
+        return look
+    return Look(look.label, look_of(words, "Player", owner).colour)

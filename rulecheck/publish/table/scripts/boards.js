@@ -1,118 +1,188 @@
-// Draws grids, with everything that the rules keep on their cells.
+// Draws grids and maps, with everything that the rules keep on their places and links.
 
-import { colouring, lookOf, make, thingName, wordsFor } from "./pieces.js";
+import { isMarker, markerMark, marksOf, siteOf } from "./marks.js";
+import { colouring, isOnGrid, make, wordsFor } from "./pieces.js";
 
-const KEY_STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const GLYPH = /^\p{So}\uFE0F?$/u;
+const KEY_STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
-export function cellIndex(bundle, thing) {
-  return thing.indices.find(({ type }) => bundle.kinds[type.kind]?.form === "cell");
-}
-
-/** One board for each grid, and one more for each other index of a table on it, such as a seat. */
+/** One for each board. A grid has one more for each other index of a table on its cells, such as a seat. */
 export function boards(bundle, view, before, choice) {
   const found = new Map();
-  const boardFor = (grid, others) => {
-    const title = others.map(({ type, value }) => wordsFor(bundle, value, type)).join(", ");
-    const key = `${grid} ${title}`;
-    if (!found.has(key)) found.set(key, { grid, title, cells: bundle.kinds[grid].values.map(() => []) });
+  const titleOf = (indices) => indices.map(({ type, value }) => wordsFor(bundle, value, type)).join(", ");
+  const boardFor = (kind, title = "") => {
+    const name = bundle.kinds[kind].board;
+    const key = `${name} ${title}`;
+    if (!found.has(key)) found.set(key, { name, title, place: new Map(), link: new Map() });
     return found.get(key);
   };
-  for (const thing of bundle.things) {
-    const cell = cellIndex(bundle, thing);
-    if (cell) boardFor(cell.type.kind, thing.indices.filter((index) => index !== cell)).cells[cell.value].push(thing);
+  const put = (board, kind, at, marks, { place }) => {
+    const sites = board[bundle.kinds[kind].form];
+    if (!sites.has(at)) sites.set(at, { marks: [], isFresh: false });
+    sites.get(at).marks.push(...marks);
+    sites.get(at).isFresh ||= Boolean(before) && before[place].key !== view[place].key;
+  };
+  for (const form of ["place", "link"]) {
+    for (const thing of bundle.things) {
+      const site = siteOf(bundle, thing);
+      const kind = bundle.kinds[site?.type.kind];
+      if (kind?.form !== form) continue;
+      const others = thing.indices.filter((index) => index !== site);
+      const isApart = isOnGrid(bundle, site.type) && (form === "place" || found.has(`${kind.board} ${titleOf(others)}`));
+      const marks = marksOf(bundle, thing, view[thing.place], isApart ? [] : others);
+      put(boardFor(site.type.kind, isApart ? titleOf(others) : ""), site.type.kind, site.value, marks, thing);
+    }
   }
   for (const thing of bundle.things.filter((thing) => isMarker(bundle, thing))) {
-    const { cells } = boardFor(thing.table.type.kind, []);
-    for (const cell of [view[thing.place].value ?? []].flat()) cells[cell].push(thing);
+    const { kind } = thing.table.type;
+    const board = boardFor(kind);
+    for (const at of [view[thing.place].value ?? []].flat()) put(board, kind, at, [markerMark(bundle, thing)], thing);
   }
-  if (choice?.grid && ![...found.values()].some(({ grid }) => grid === choice.grid)) boardFor(choice.grid, []);
-  return [...found.values()].map((board) => drawBoard(bundle, board, view, before, choice));
+  const maps = Object.keys(bundle.kinds).filter((kind) => bundle.kinds[kind].layout?.form === "map");
+  for (const kind of choice?.onBoard ? [...maps, choice.onBoard] : maps) {
+    if (![...found.values()].some(({ name }) => name === bundle.kinds[kind].board)) boardFor(kind);
+  }
+  return [...found.values()].map((board) => drawBoard(bundle, board, choice));
 }
 
-/** Whether its value says where something stands, as a pawn's does. */
-function isMarker(bundle, thing) {
-  return bundle.kinds[thing.table.type.kind]?.form === "cell" && !cellIndex(bundle, thing);
-}
-
-function drawBoard(bundle, { grid, title, cells }, view, before, choice) {
-  const { columns, rows, values } = bundle.kinds[grid];
-  const legend = new Map();
-  const squares = cells.map((things, cell) => {
-    const marks = things.flatMap((thing) => marksOf(bundle, thing, view[thing.place]));
-    for (const { sign, look, meaning } of marks) if (meaning) legend.set(`${sign} ${meaning}`, { sign, look, meaning });
-    const ground = marks.find((mark) => mark.isGround);
-    const standing = marks.filter((mark) => mark !== ground);
-    const label = [values[cell].name, ...marks.map((mark) => mark.words)].join(", ");
-    const isFresh = before && things.some(({ place }) => before[place].key !== view[place].key);
-    const square = make(
-      "span.square",
-      { style: colouring(ground?.look), title: label, role: "img", "aria-label": label, "data-fresh": isFresh },
-      ground && make("span.ground", {}, make("b", {}, ground.sign), make("span", {}, ground.meaning)),
-      standing.map(({ look, sign }) => make(look ? "span.counter" : "span.sign", { style: colouring(look) }, sign)),
-    );
-    const button = choice?.grid === grid && choice.button(cell, square);
-    if (button) button.dataset.cell = cell;
-    return button || square;
-  });
-  const lines = [];
-  for (let row = rows; row > 0; row--) {
-    lines.push(make("span.edge", {}, `${row}`), squares.slice((row - 1) * columns, row * columns));
-  }
-  const letters = values.slice(0, columns).map(({ name }) => make("span.edge", {}, name.slice(0, -1)));
-  const attributes = { style: `--rc-columns: ${columns}`, keydown: (event) => moveFocus(event, columns, rows) };
-  const key = [...legend].sort().map(([, { sign, look, meaning }]) =>
-    make("span", {}, make("span.key", { style: colouring(look) }, sign), ` ${meaning}`),
+function drawBoard(bundle, board, choice) {
+  const { layout, links } = bundle.kinds[board.name];
+  const [left, top, width, height] = layout.box;
+  signLinks(board);
+  const percent = (length, whole) => `${+((100 * length) / whole).toFixed(3)}%`;
+  const position = (x, y) => `left: ${percent(x - left, width)}; top: ${percent(y - top, height)}`;
+  /** Puts a face on the board, in a button if it can be clicked. */
+  const stand = (kind, value, face, [x, y], size = 1) => {
+    const isSettled = choice?.settled?.some((part) => part.type.kind === kind && part.value === value);
+    const button = (choice?.onBoard === kind && choice.button(value, face)) || choice?.backButton?.(kind, value, face);
+    if (button) Object.assign(button.dataset, { site: `${kind} ${value}`, x, y });
+    const attributes = { style: `${position(x, y)}; --rc-size: ${size}`, "data-settled": isSettled };
+    return make(kind === board.name ? "span.place" : "span.link", attributes, button || face);
+  };
+  const places = layout.places.map(([at, centre]) => stand(board.name, at, drawPlace(bundle, board, at), centre));
+  const { lines, handles } = drawLinks(bundle, board, choice, stand);
+  const drawing = (layer, paths) => make(`svg.${layer}`, { viewBox: layout.box.join(" "), "aria-hidden": "true" }, paths);
+  const attributes = {
+    "data-form": layout.form,
+    style: `--rc-width: ${width}; --rc-height: ${height}`,
+    keydown: (event) => moveFocus(event, layout.form),
+  };
+  const whole = make(
+    "div.grid",
+    attributes,
+    drawing("lines", [layout.seams && make("path.seam", { d: layout.seams }), lines]),
+    places,
+    layout.labels.map(([text, x, y]) => make("span.edge", { style: position(x, y), "aria-hidden": "true" }, text)),
+    handles,
   );
+  const figures = bundle.kinds[links]?.figures;
+  const notes = [layout.note, figures && `Numbers on links: ${figures}`].filter(Boolean);
+  const key = [...legend(board), ...notes.map((note) => make("span.label", {}, note))];
   return make(
     "figure.board",
     {},
-    title && make("figcaption", {}, title),
-    make("div.scroller", {}, make("div.grid", attributes, lines, make("span"), letters)),
+    board.title && make("figcaption", {}, board.title),
+    make("div.scroller", { "data-pile": `${board.name} ${board.title}` }, whole),
     key.length > 0 && make("div.legend", {}, key),
   );
 }
 
-/** What one thing puts on a square. Seats and markers are counters; other named values colour the ground. */
-function marksOf(bundle, thing, { value, isHidden, size }) {
-  const { table, owner, indices } = thing;
-  if (isMarker(bundle, thing)) {
-    const look = owner === null ? undefined : bundle.kinds.Player.values[owner];
-    const words = thingName(bundle, table, indices);
-    return [{ sign: owner === null ? initial(table.label) : `${owner + 1}`, look, words, meaning: words }];
+function drawPlace(bundle, board, at) {
+  const { layout, values } = bundle.kinds[board.name];
+  const { marks = [], isFresh } = board.place.get(at) ?? {};
+  const [place, isMap] = [values[at], layout.form === "map"];
+  const ground = marks.find((mark) => mark.isGround);
+  const standing = marks.filter((mark) => mark !== ground);
+  const label = [isMap ? place.label : place.name, ...factsOf(place), ...marks.map((mark) => mark.words)].join(", ");
+  const style = colouring(ground?.look ?? (isMap ? place : undefined));
+  return make(
+    "span.square",
+    { style, title: label, role: "img", "aria-label": label, "data-fresh": isFresh },
+    ground && make("span.ground", {}, make("b", {}, ground.sign), make("span", {}, ground.meaning)),
+    standing.map(drawMark),
+  );
+}
+
+function drawMark({ look, sign, count, isAmount }) {
+  const copies = count > 1 && make("small", {}, `×${count}`);
+  const attributes = { style: colouring(look), "data-amount": isAmount, "data-glyph": !copies && GLYPH.test(sign) };
+  return make(look ? "span.counter" : "span.sign", attributes, sign, copies);
+}
+
+function factsOf({ facts = [] }) {
+  return facts.map(([name, fact]) => `${name}: ${fact}`);
+}
+
+/** A map's links are always drawn, and a grid's where something lies on them or they can be clicked. */
+function drawLinks(bundle, board, choice, stand) {
+  const { layout, links: kind } = bundle.kinds[board.name];
+  const isMap = layout.form === "map";
+  const [under, lines, handles] = [[], [], []];
+  for (const [at, link] of bundle.kinds[kind]?.values.entries() ?? []) {
+    const { marks = [], isFresh } = board.link.get(at) ?? {};
+    const built = marks.find((mark) => mark.isFlag || (mark.look && !mark.isAmount));
+    const tags = marks.filter(({ sign }) => sign);
+    const label = [link.label, ...factsOf(link), ...marks.map((mark) => mark.words)].join(", ");
+    const face = make(
+      "span.handle",
+      { title: label, role: "img", "aria-label": label },
+      link.figure !== undefined && !built && make("span.figure", {}, `${link.figure}`),
+      tags.map(drawMark),
+    );
+    const handle = stand(kind, at, face, link.handle, link.room);
+    const button = handle.querySelector("button:enabled");
+    const isSettled = handle.hasAttribute("data-settled") || button?.ariaPressed === "true";
+    if (isMap || marks.length || button || isSettled) handles.push(handle);
+    const d = (built?.table.isBarrier && link.across) || link.along;
+    if (built && !isFresh && !isMap) under.push(make("path.casing", { d }));
+    if (isFresh) under.push(make("path.fresh", { d: built || isMap ? d : link.across || d }));
+    if (isMap && (button || isSettled)) {
+      under.push(make("path.open", { d, "data-settled": isSettled, click: () => button?.click() }));
+    }
+    if (built) lines.push(make("path.built", { d, style: colouring(built.look) }));
+    else if (isMap) lines.push(make("path.way", { d, style: link.isColoured && colouring(link) }));
   }
-  if (isHidden) return table.zone && !size ? [] : [{ sign: "?", words: `${table.label} hidden`, meaning: "hidden" }];
-  const { type } = table;
-  return [value].flat().flatMap((item) => {
-    if (item === null || (item === 0 && !type.kind && !table.zone)) return [];
-    const [look, said] = [lookOf(bundle, item, type), wordsFor(bundle, item, type)];
-    const words = `${table.label}: ${said}`;
-    if (type.isBool) return [{ sign: initial(table.label), words: table.label, meaning: table.label }];
-    if (!look || bundle.kinds[type.kind].grid) return [{ sign: said, words }];
-    if (type.kind === "Player") return [{ sign: `${item + 1}`, look, words, meaning: said }];
-    return [{ sign: look.short, look, words, meaning: said, isGround: isGround(bundle, table) }];
+  return { lines: [under, lines], handles };
+}
+
+/** On a link a bare number would pass for a length, and a plain line says all about the only flag. */
+function signLinks({ link }) {
+  const marks = [...link.values()].flatMap(({ marks }) => marks);
+  const flags = new Set(marks.filter(({ isFlag }) => isFlag).map(({ table }) => table));
+  for (const mark of marks) if (mark.isSeat) mark.sign = `P${mark.sign}`;
+  for (const [first] of [...link.values()].map(({ marks }) => marks)) {
+    if (first?.isFlag && !first.look && flags.size === 1) first.sign = "";
+  }
+}
+
+function legend({ place, link }) {
+  const entries = new Map();
+  for (const sites of [place, link]) {
+    for (const { sign, look, meaning, isFlag, isAmount } of [...sites.values()].flatMap(({ marks }) => marks)) {
+      const shown = isAmount ? "#" : sign;
+      const isLine = isFlag && sites === link;
+      if (meaning && meaning !== shown) entries.set(`${shown} ${meaning}`, { shown, look, meaning, isLine });
+    }
+  }
+  return [...entries.keys()].sort().map((name) => {
+    const { shown, look, meaning, isLine } = entries.get(name);
+    return make("span", {}, make("span.key", { style: colouring(look), "data-line": isLine }, shown), ` ${meaning}`);
   });
 }
 
-function initial(label) {
-  return [...label][0].toUpperCase();
-}
-
-/** An arrow key goes to the nearest square in its direction that can be picked. */
-function moveFocus(event, columns, rows) {
-  const [step, from] = [KEY_STEPS[event.key], Number(event.target.dataset.cell)];
-  if (!step || Number.isNaN(from)) return;
+/** An arrow key goes to the nearest button in its direction. */
+function moveFocus(event, form) {
+  const [step, from] = [KEY_STEPS[event.key], event.target.dataset];
+  if (!step || !from.site) return;
   event.preventDefault();
-  const distance = (button) => {
-    const cell = Number(button.dataset.cell);
-    const [across, up] = [(cell % columns) - (from % columns), Math.floor(cell / columns) - Math.floor(from / columns)];
-    const ahead = across * step[0] + up * step[1];
-    return ahead > 0 ? ahead + (columns + rows) * Math.abs(across * step[1] + up * step[0]) : Infinity;
+  // Rows of hexes and of links are staggered, and going straight up would miss every other one.
+  const isStaggered = step[1] !== 0 && (form === "hexes" || event.target.closest(".rc-link"));
+  const straightness = form === "map" ? 1.5 : isStaggered ? 0.8 : 1000;
+  const distance = ({ dataset: { x, y } }) => {
+    const [across, down] = [x - from.x, y - from.y];
+    const ahead = across * step[0] + down * step[1];
+    return ahead > 0.01 ? ahead + straightness * Math.abs(across * step[1] + down * step[0]) : Infinity;
   };
   const ahead = [...event.currentTarget.querySelectorAll("button:enabled")].filter((b) => distance(b) < Infinity);
   ahead.sort((one, other) => distance(one) - distance(other))[0]?.focus();
-}
-
-/** Tiles, and terrain that every square has, fill their square. Other pieces stand on it. */
-function isGround(bundle, { zone, type }) {
-  return !zone && (!("none" in type) || bundle.kinds[type.kind].form === "cards");
 }

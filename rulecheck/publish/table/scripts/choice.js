@@ -1,10 +1,10 @@
 // Offers the module's options. A collection, or a shape on a board, is put together piece by piece.
 
-import { offered } from "./observations.js";
 import { make, nameOf, piece } from "./pieces.js";
 
 const MOST_NUMBER_BUTTONS = 40;
 const MOST_SHAPE_BUTTONS = 4;
+const NOUNS = { squares: ["square", "squares"], hexes: ["hex", "hexes"], map: ["place", "places"] };
 
 /** The type of a pause's options, drawn as dice or not. */
 export function typeOf({ type }, isDie) {
@@ -27,26 +27,25 @@ export class Choice {
   #pick;
   #redraw;
 
-  /** `question` is as much as the chooser may know of the pause. */
-  constructor(engine, question, pick, redraw) {
-    const { bundle, pause, mover } = engine;
-    const type = typeOf(pause, question.isDie);
-    [this.#bundle, this.#mover, this.#sources, this.#pick, this.#redraw] = [bundle, mover, question.sources, pick, redraw];
-    this.#pause = { type, labels: pause.labels, decline: pause.decline };
-    const [picks, declining] = offered(engine);
+  /** `offer` has the `picks` and the place of `declining`, and as much as the chooser may know of the pause. */
+  constructor(bundle, offer, pick, redraw) {
+    const { type, labels, decline, picks, declining, mover, sources } = offer;
+    [this.#bundle, this.#mover, this.#sources, this.#pick, this.#redraw] = [bundle, mover, sources, pick, redraw];
+    this.#pause = { type, labels, decline };
     this.#declining = declining;
+    this.asked = offer.asked;
     // Options that name no piece do not tell their type, so the way in which they are offered must not either.
     const isBlank = picks.every(({ value }) => value === null || value.length === 0);
     const kind = isBlank ? null : bundle.kinds[type.kind];
-    if (kind?.form === "pattern") this.#partType = { kind: kind.grid };
+    if (kind?.form === "pattern") this.#partType = { kind: kind.board };
     else if (type.item && (isBlank || !type.item.item)) this.#partType = type.item;
     for (const { place, value } of picks) {
       const parts = kind?.form === "pattern" ? (kind.values[value]?.cells ?? []) : this.#partType ? value : [value];
       this.#options.push({ place, value, parts });
     }
     const clicked = (this.#partType ?? type).kind;
-    /** The grid on whose squares the choice is made, if any. */
-    this.grid = !isBlank && bundle.kinds[clicked]?.form === "cell" ? clicked : null;
+    /** The kind of the places or links that are clicked on a board, if any. */
+    this.onBoard = !isBlank && ["place", "link"].includes(bundle.kinds[clicked]?.form) ? clicked : null;
     this.#narrow();
   }
 
@@ -83,16 +82,18 @@ export class Choice {
     return make("button.pick", attributes, face);
   }
 
-  panel() {
+  panel(...more) {
     const { decline } = this.#pause;
     const declining = this.#declining !== null && this.#action(decline, this.#declining, decline);
-    const hint = this.grid && this.#options.length > 0 && (this.#partType ? "Select squares" : "Pick a square");
+    const noun = this.onBoard && nounOf(this.#bundle.kinds[this.onBoard]);
+    const hint = noun && (this.#partType ? `Select ${noun[1]}` : `Pick a ${noun[0]}`);
     return make(
       "div.options",
       {},
       hint && make("p.hint", {}, `${hint} on the board.`),
       this.#partType ? this.#assembly() : this.#singles(),
       declining,
+      more,
     );
   }
 
@@ -101,7 +102,7 @@ export class Choice {
     if (labels.length) return options.map(({ place, value }) => this.#action(labels[value], place, labels[value]));
     if (!type.kind && !type.item && options.length > MOST_NUMBER_BUTTONS) return this.#numberField();
     return options
-      .filter(({ value }) => !this.grid || value === null)
+      .filter(({ value }) => !this.onBoard || value === null)
       .map(({ value }) => this.button(value, piece(bundle, value, type)));
   }
 
@@ -124,7 +125,7 @@ export class Choice {
   #assembly() {
     const [bundle, { type }] = [this.#bundle, this.#pause];
     const most = new Map();
-    for (const { parts } of this.grid ? [] : this.#options) {
+    for (const { parts } of this.onBoard ? [] : this.#options) {
       for (const part of parts) most.set(part, Math.max(most.get(part) ?? 0, copies(parts, part)));
     }
     const pool = [...most].sort(([a], [b]) => a - b).flatMap(([part, count]) => Array(count).fill(part));
@@ -169,6 +170,10 @@ export class Choice {
       for (const part of parts) if (copies(parts, part) > copies(this.#selected, part)) this.#open.add(part);
     }
   }
+}
+
+function nounOf({ form, layout }) {
+  return form === "link" ? ["link", "links"] : NOUNS[layout.form];
 }
 
 function copies(items, wanted) {

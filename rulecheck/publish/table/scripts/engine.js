@@ -11,6 +11,17 @@ export function standing({ value, size, order = null }) {
   return { value, size, order, isHidden: value === undefined, key: JSON.stringify([{ value }, size, order]) };
 }
 
+/** The parts of a pick, from the one number that holds them. It can be too large for a float. */
+function unpacked(number, digits) {
+  const parts = [];
+  for (const [offset, radix, hasNone] of digits.toReversed()) {
+    const digit = Number(number % BigInt(radix));
+    parts.unshift(hasNone && digit === 0 ? null : digit + offset);
+    number /= BigInt(radix);
+  }
+  return parts;
+}
+
 export class Engine {
   static async of(bundle) {
     const engine = new Engine(bundle);
@@ -150,6 +161,7 @@ export class Engine {
   }
 
   #value(raw, type) {
+    if (type.parts) return unpacked(BigInt(raw), type.digits);
     const number = Number(raw);
     if (!type.item) return number === type.none ? null : number;
     const length = this.#number(number, 8);

@@ -72,9 +72,14 @@ function tellExposure(bundle, { shown }) {
 }
 
 /** With no question, it says only who is asked. */
-export function choicePrompt(bundle, mover, question) {
+export function choicePrompt(bundle, mover, question, asked = wholeQuestion(question)) {
   const verb = question?.isSecret ? " secretly chooses" : " chooses";
-  return [seatPiece(bundle, mover), verb, question?.asked ? ` ${question.asked}` : null];
+  return [seatPiece(bundle, mover), verb, asked ? ` ${asked}` : null];
+}
+
+function wholeQuestion(question) {
+  const parts = question?.parts.map(({ asked }) => asked) ?? [];
+  return parts.length && parts.every(Boolean) ? `${parts.slice(0, -1).join(", ")} and ${parts.at(-1)}` : question?.asked;
 }
 
 export function chancePrompt(bundle, { exact, subject }, route) {

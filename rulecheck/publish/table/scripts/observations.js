@@ -23,11 +23,11 @@ function unordered(value) {
 
 /** The options as the chooser is shown them, and the place of declining. Neither order nor repeats tell a secret. */
 export function offered(engine) {
-  const { isSorted, labels, ranks } = engine.pause;
+  const { isSorted, labels, ranks, type } = engine.pause;
   const picks = new Map();
   let declining = null;
   for (let place = 0; place < engine.optionCount; place++) {
-    const value = isSorted ? unordered(engine.option(place)) : engine.option(place);
+    const value = isSorted && !type.parts ? unordered(engine.option(place)) : engine.option(place);
     const key = JSON.stringify(value);
     if (value === undefined) declining = place;
     else if (!picks.has(key)) picks.set(key, { place, value });
@@ -157,6 +157,7 @@ export class Onlooker {
     if (!event.isSeen) return pick;
     if (event.isDeclined) return { ...pick, label: pause.decline };
     if (pause.labels.length) return { ...pick, label: pause.labels[value] };
+    if (pause.type.parts) return { ...pick, value, ...pause.noticed };
     return value === null ? { ...pick, value, type: {} } : { ...pick, value: unordered(value), ...pause.noticed };
   }
 

@@ -1,14 +1,15 @@
 // Draws single values: cards, dice, seats and plain words. A designer's text only ever becomes text nodes.
 
-const ARROWS = { north: "↑", east: "→", south: "↓", west: "←" };
+const ARROWS = { north: "↑", east: "→", south: "↓", west: "←", northeast: "↗", southeast: "↘", southwest: "↙", northwest: "↖" };
+const DRAWN = new Set(["svg", "path"]);
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 const MOST_FACTS = 4;
 
 /** `make("p.note", {title}, ...children)`. Attributes and children that are false, null or missing are left out. */
 export function make(tag, attributes = {}, ...children) {
   const [name, ...classes] = tag.split(".");
-  const element = document.createElement(name);
-  if (classes.length) element.className = classes.map((word) => `rc-${word}`).join(" ");
+  const element = DRAWN.has(name) ? document.createElementNS("http://www.w3.org/2000/svg", name) : document.createElement(name);
+  if (classes.length) element.classList.add(...classes.map((word) => `rc-${word}`));
   for (const [key, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(key, value);
     else if (isGiven(value)) element.setAttribute(key, value === true ? "" : value);
@@ -25,12 +26,19 @@ export function lookOf(bundle, value, type) {
   return value === null ? undefined : bundle.kinds[type.kind]?.values[value];
 }
 
+/** Whether the type's values are named after cells, and so have no look of their own. */
+export function isOnGrid(bundle, type) {
+  const board = bundle.kinds[type.kind]?.board;
+  return board !== undefined && bundle.kinds[board].layout.form !== "map";
+}
+
 export function colouring(look) {
   return look && `--rc-colour: ${look.colour}; --rc-ink: ${look.ink}`;
 }
 
 /** As a trace names it. */
 export function nameOf(bundle, value, type) {
+  if (type.parts) return value.map((part, at) => nameOf(bundle, part, type.parts[at]));
   if (type.item) return value.map((item) => nameOf(bundle, item, type.item));
   return lookOf(bundle, value, type)?.name ?? (type.isBool && value !== null ? value === 1 : value);
 }
@@ -47,6 +55,9 @@ export function seatPiece(bundle, seat) {
 
 /** A small piece fits in a line of text. */
 export function piece(bundle, value, type, isSmall = false) {
+  if (type.parts) {
+    return make("span.parts", {}, value.map((part, at) => [at > 0 && ", ", piece(bundle, part, type.parts[at], isSmall)]));
+  }
   if (type.item) {
     const items = value.map((item) => piece(bundle, item, type.item, isSmall));
     return make("span.group", {}, items.length ? items : make("span.none", {}, "nothing"));
@@ -70,7 +81,7 @@ export function piece(bundle, value, type, isSmall = false) {
     return make("span.card", attributes, make("span.card-name", {}, words), lines);
   }
   if (form === "direction") return make("span.word", {}, `${ARROWS[look.name]} ${words}`);
-  return look && !bundle.kinds[type.kind].grid ? make("span.token", attributes, words) : make("span.word", {}, words);
+  return look && !isOnGrid(bundle, type) ? make("span.token", attributes, words) : make("span.word", {}, words);
 }
 
 export function faceDown(size) {

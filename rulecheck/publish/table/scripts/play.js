@@ -1,6 +1,6 @@
 // The <rulecheck-play> element: a table at which people and bots play.
 
-import { Choice } from "./choice.js";
+import { choiceAt } from "./choice_in_parts.js";
 import { Engine } from "./engine.js";
 import { loadBundle } from "./bundles.js";
 import { Handover } from "./handover.js";
@@ -41,6 +41,7 @@ export class PlayElement extends HTMLElement {
     this.replaceChildren(this.#body, this.#status);
     // By the time of the event, the link to the play in progress may have been written over the new one.
     addEventListener("hashchange", ({ newURL }) => newURL.includes("seed=") && this.#restore(newURL));
+    this.addEventListener("keydown", ({ key }) => key === "Escape" && this.querySelector("[data-back]")?.click());
     // The Back button can bring the page up as it was left.
     addEventListener("pagehide", () => this.#playInProgress && this.#cover());
     this.#restore(location.href);
@@ -206,7 +207,7 @@ export class PlayElement extends HTMLElement {
     const [picture, notices] = isCovered ? [onlooker.unmarked, []] : [onlooker.picture, onlooker.notices];
     const isChoosing = play.waitsForPerson && next === null;
     const pick = (option) => this.#change(() => play.step(option));
-    const choice = isChoosing ? (this.#choice ??= new Choice(engine, question, pick, () => this.#draw())) : null;
+    const choice = isChoosing ? (this.#choice ??= choiceAt(engine, question, pick, () => this.#draw())) : null;
     choice?.beginDrawing();
     // A score could give away what is hidden.
     const scores = bundle.hasSecrets ? [] : engine.scores();
@@ -251,7 +252,7 @@ export class PlayElement extends HTMLElement {
   #prompt(onlooker, mover, question, choice) {
     const { engine } = this.#playInProgress;
     const { bundle, pause } = engine;
-    if (mover !== null) return choicePrompt(bundle, mover, question);
+    if (mover !== null) return choicePrompt(bundle, mover, question, choice?.asked);
     if (choice) return chancePrompt(bundle, pause, pause.route.length ? routeOf(bundle, engine.preview(0)) : []);
     return onlooker.isWaiting ? "Waiting for the others" : "Chance decides";
   }
@@ -301,6 +302,7 @@ export class PlayElement extends HTMLElement {
     const body = this.#body;
     const focused = body.contains(document.activeElement) ? document.activeElement : null;
     const opened = [...body.querySelectorAll("details[open]")].map(({ dataset }) => dataset.pile);
+    const scrolled = new Map([...body.querySelectorAll(".rc-scroller")].map((board) => [board.dataset.pile, board.scrollLeft]));
     // The toolbar stays while a play lasts: an open list of options would close if it were replaced.
     if (this.#toolbarFor !== this.#playInProgress) body.replaceChildren(this.#toolbar(), make("div"));
     this.#toolbarFor = this.#playInProgress;
@@ -309,11 +311,14 @@ export class PlayElement extends HTMLElement {
     body.querySelector("[name=Undo]").disabled = !turns.length && !engine.bundle.hasSecrets;
     body.lastChild.replaceChildren(...contents);
     for (const details of body.querySelectorAll("details")) details.open = opened.includes(details.dataset.pile);
+    for (const board of body.querySelectorAll(".rc-scroller")) {
+      if (scrolled.get(board.dataset.pile)) board.scrollLeft = scrolled.get(board.dataset.pile);
+    }
     if (!focused || (focused.isConnected && !focused.disabled)) return;
-    const mark = ["name", "data-part", "data-cell"].find((key) => focused.hasAttribute(key));
+    const mark = ["name", "data-part", "data-site"].find((key) => focused.hasAttribute(key));
     const same = mark && `[${mark}="${CSS.escape(focused.getAttribute(mark))}"]:not(:disabled)`;
     // The button of a hand-over is never among these, or a repeated key would press it.
-    const wanted = [same, ".rc-grid button:enabled", ".rc-options :is(button, input):enabled", ".rc-turn"];
+    const wanted = [same, ".rc-grid button:enabled:not([data-back])", ".rc-options :is(button, input):enabled", ".rc-turn"];
     body.querySelector(".rc-turn").tabIndex = -1;
     wanted.map((selector) => selector && body.querySelector(selector)).find(Boolean).focus({ preventScroll: true });
   }

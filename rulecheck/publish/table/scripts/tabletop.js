@@ -1,6 +1,7 @@
 // Draws a view of the table: the boards, what lies in the middle, and each seat's own things.
 
-import { boards, cellIndex } from "./boards.js";
+import { boards } from "./boards.js";
+import { siteOf } from "./marks.js";
 import { faceDown, make, piece, seatPiece, wordsFor } from "./pieces.js";
 
 const MOST_LAID_OUT = 7;
@@ -10,7 +11,7 @@ const MOST_ROWS = 6;
 /** What has changed since `before` is marked. With a `choice`, whatever can be picked is a button. */
 export function tabletop(bundle, view, { before, choice, mover, captions = [] }) {
   const area = (owner, heading) => {
-    const things = bundle.things.filter((thing) => thing.owner === owner && !cellIndex(bundle, thing));
+    const things = bundle.things.filter((thing) => thing.owner === owner && !siteOf(bundle, thing));
     const tables = [...new Set(things.map((thing) => thing.table))];
     const parts = tables.map((table) => ({ table, things: things.filter((thing) => thing.table === table) }));
     const drawn = (wanted) => parts.filter(wanted).map((part) => drawTable(bundle, part, view, before, choice));

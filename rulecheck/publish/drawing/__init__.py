@@ -1,0 +1,1 @@
+"""Where each part of a board is drawn: the same in the rulebook and on the table."""

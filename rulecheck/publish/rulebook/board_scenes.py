@@ -1,0 +1,203 @@
+"""Pictures one board at moments of an example, with the state on its places and links."""
+
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from markupsafe import Markup
+
+from rulecheck.lowering.components import Components
+from rulecheck.machine.grids import Grid
+from rulecheck.machine.shapes import Value, none_of
+from rulecheck.machine.storage import Table
+from rulecheck.publish.drawing.boards import layout_of, link_figures
+from rulecheck.publish.drawing.grids import grid_layout, is_barrier
+from rulecheck.publish.drawing.layouts import Layout
+from rulecheck.publish.rulebook.pictures import Road, Square, board, look, square_of
+from rulecheck.publish.text.looks import PLAIN, Look, piece_look
+from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.names import title_of, words_of
+from rulecheck.publish.text.variants import tell_value
+from rulecheck.python.engine import Position
+from rulecheck.value_types import PLAYER, Type
+
+_SMALL_BOARD = 7
+_SIGNS = "▲◆●■★"
+
+
+@dataclass
+class _Moment:
+    squares: list[Square]
+    roads: dict[int, Road]
+    key: list[str]
+
+
+class BoardScene:
+    def __init__(
+        self,
+        parts: Components,
+        name: str,
+        states: list[Table],
+        moments: Sequence[Position],
+        start: Position,
+        topics: Container[str],
+    ) -> None:
+        self._parts, self._name, self._board = parts, name, parts.board(name)
+        self._positions, self._start, self._topics = moments, start, topics
+        self._links = parts.game.links_of(name)
+        # The first is drawn as the pieces on the board, and the others as signs.
+        self._layers = [table for table in states if _axes(table) == [name]][: 1 + len(_SIGNS)]
+        self._link_layers = [table for table in states if _axes(table) == [self._links]]
+        self._tokens = [t for t in states if t.type.plain.name == name and _axes(t) in ([], [PLAYER.name])]
+        self.tables = [*self._layers, *self._link_layers, *self._tokens]
+
+    @property
+    def has_a_part(self) -> bool:
+        if not self.tables:
+            return False
+        slots = [slot for table in (*self._tokens, *self._link_layers) for slot in table.slots]
+        return (
+            any(position[slot] != self._start[slot] for position in self._positions for slot in slots)
+            or any(square.look or square.signs for moment in self._moments for square in moment.squares)
+            or any(road.is_built for moment in self._moments for road in moment.roads.values())
+        )
+
+    def figure(self, moment: int, is_cropped: bool = True) -> Markup:
+        now = self._moments[moment]
+        layout = self._cropped() if is_cropped else layout_of(self._parts, self._name)
+        key = [*now.key, layout.note, "part of the board" * (len(layout.places) < self._board.size)]
+        words = " · ".join(filter(None, key))
+        caption = Markup("<figcaption>{}</figcaption>").format(text(words)) if words else ""
+        is_wordy = any(square.is_wordy for found in self._moments for square in found.squares)
+        title = "The board" if isinstance(self._board, Grid) else "The map"
+        drawing = board(layout, self._names, dict(enumerate(now.squares)), title, now.roads, is_wordy)
+        return Markup("<figure>{}{}</figure>").format(drawing, caption)
+
+    def _cropped(self) -> Layout:
+        grid = self._board
+        if not isinstance(grid, Grid) or any(grid.wraps) or max(grid.columns, grid.rows) <= _SMALL_BOARD:
+            return layout_of(self._parts, self._name)
+        used: set[int] = set()
+        for moment in self._moments:
+            used.update(cell for cell, square in enumerate(moment.squares) if not square.is_empty)
+            used.update(cell for link in moment.roads for cell in grid.links[link])
+        points = [grid.points[cell] for cell in used or [0]]
+        columns = _around([x for x, _ in points], range(grid.columns))
+        return grid_layout(grid, (columns, _around([y for _, y in points], range(grid.rows))))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        if isinstance(self._board, Grid):
+            return self._board.names
+        return [piece_look(self._parts, self._name, place).label for place in range(self._board.size)]
+
+    @cached_property
+    def _moments(self) -> list[_Moment]:
+        found: list[_Moment] = []
+        for position in self._positions:
+            key: list[str] = []
+            now = _Moment(self._squares(position, key), self._roads(position, key), key)
+            earlier = found[-1] if found else now
+            for square, old in zip(now.squares, earlier.squares, strict=True):
+                square.is_changed = (old.look, old.tokens) != (square.look, square.tokens)
+            for link in sorted(earlier.roads.keys() | now.roads.keys()):
+                was = earlier.roads.get(link, Road(""))
+                if was.told != now.roads.get(link, Road("")).told:
+                    now.roads.setdefault(link, Road(was.name, is_barrier=was.is_barrier)).is_changed = True
+            found.append(now)
+        return found
+
+    def _squares(self, slots: Position, key: list[str]) -> list[Square]:
+        parts, squares = self._parts, [Square() for _ in range(self._board.size)]
+        for table in self._layers[:1]:
+            squares = [square_of(parts, slots[slot], table.type) for slot in table.slots]
+            # A disc or a number does not say what it is.
+            if table.type.plain.form != "named" and any(square.look for square in squares):
+                key.append(f"{'discs' if table.type.form == 'bool' else 'numbers'}: {words_of(table.name)}")
+        for sign, table in zip(_SIGNS, self._layers[1:], strict=False):
+            told = {place: tell_value(parts, value, table.type) for place, value in _entries(table, slots)}
+            if not told or not (any(_entries(table, self._positions[0])) or table.name in self._topics):
+                continue
+            # Numbers that only tell groups apart are no help when there is one group.
+            is_counted = table.type.form == "number" or (
+                table.type.plain.form == "number" and len({*told.values()}) > 1
+            )
+            key.append(f"{sign} {words_of(table.name)}")
+            for place, words in told.items():
+                squares[place].signs.append(sign + words * is_counted)
+                squares[place].told.append(_in_words(table, words))
+        for table in self._tokens:
+            for seat, place in _entries(table, slots):
+                owner = look(parts, seat, PLAYER) if table.axes else None
+                squares[place].tokens.append(owner or Look(title_of(table.name), "#444444"))
+        for place, square in enumerate([] if isinstance(self._board, Grid) else squares):
+            square.ground = self._colour(self._name, place)
+        return squares
+
+    def _roads(self, slots: Position, key: list[str]) -> dict[int, Road]:
+        """All of a map's links, and those of a grid that something lies on."""
+        parts, grid = self._parts, self._board if isinstance(self._board, Grid) else None
+        roads = {} if grid else self._ways(key)
+        for table in self._link_layers:
+            name, is_line = words_of(table.name), table.type.plain.form != "number"
+            is_wall = grid is not None and is_barrier(grid, table.name, self._links or "")
+            for link, value in _entries(table, slots):
+                road = roads.setdefault(
+                    link, Road(parts.members(self._links or "")[link], is_barrier=is_wall)
+                )
+                words = tell_value(parts, value, table.type)
+                road.told.append(_in_words(table, words))
+                if is_line and not road.is_built:
+                    found = look(parts, value, table.type) if table.type.plain.form == "named" else None
+                    road.is_built, road.is_barrier = True, is_wall
+                    road.colour = found.colour if found and found.colour != PLAIN else ""
+                    road.signs += [words] if table.type.form != "bool" else []
+                else:
+                    road.signs.append(name if table.type.form == "bool" else words)
+            if any(_entries(table, slots)):
+                drawn = "numbers on links" if not is_line else "bars" if is_wall else "thick lines"
+                key.append(f"{drawn}: {name}")
+        return roads
+
+    def _ways(self, key: list[str]) -> dict[int, Road]:
+        assert self._links
+        word, figures = link_figures(self._parts, self._links)
+        key += [f"numbers on links: {words_of(word)}"] if figures else []
+        roads = {}
+        for link, (one, other) in enumerate(self._board.links):
+            road = roads[link] = Road(f"{self._names[one]} to {self._names[other]}")
+            road.colour = self._colour(self._links, link)
+            if figures:
+                road.name += f" ({words_of(word)} {figures[link]})"
+                road.signs.append(str(figures[link]))
+        return roads
+
+    def _colour(self, kind: str, index: int) -> str:
+        self._parts.members(kind)
+        colour = piece_look(self._parts, kind, index).colour
+        return "" if colour == PLAIN else colour
+
+
+def _axes(table: Table) -> list[str]:
+    return [axis.type.name for axis in table.axes]
+
+
+def _entries(table: Table, slots: Position) -> Iterator[tuple[int, Value]]:
+    """Those that hold something."""
+    return (
+        (row, slots[slot]) for row, slot in enumerate(table.slots) if not _is_blank(slots[slot], table.type)
+    )
+
+
+def _in_words(table: Table, value: str) -> str:
+    return words_of(table.name) + ("" if table.type.form == "bool" else f" {value}")
+
+
+def _is_blank(value: Value, type: Type) -> bool:
+    return bool(value == none_of(type) if type.form == "optional" else type.form != "named" and value == 0)
+
+
+def _around(used: list[int], whole: range) -> range:
+    """The lines that are in use, with one to spare on each side."""
+    start = max(0, min(used) - 1)
+    return whole[start : max(max(used) + 2, start + 4)]

@@ -1,0 +1,105 @@
+// Asks for a pick one part at a time. The module hears nothing until the pick is whole.
+
+import { Choice, typeOf } from "./choice.js";
+import { offered } from "./observations.js";
+import { make, piece } from "./pieces.js";
+
+/** The choice at which play stands. `question` is as much as the chooser may know of the pause. */
+export function choiceAt(engine, question, pick, redraw) {
+  const { bundle, pause, mover } = engine;
+  const [picks, declining] = offered(engine);
+  const { labels, decline } = pause;
+  const offer = { ...question, type: typeOf(pause, question.isDie), labels, decline, picks, declining, mover };
+  return new (pause.type.parts && picks.length ? ChoiceInParts : Choice)(bundle, offer, pick, redraw);
+}
+
+class ChoiceInParts {
+  #bundle;
+  #offer;
+  #pick;
+  #redraw;
+  /** For each click so far and one more: the options that are left, and the part at which they differ. */
+  #stages;
+  /** The choice of that part. */
+  #current;
+
+  constructor(bundle, offer, pick, redraw) {
+    [this.#bundle, this.#offer, this.#pick, this.#redraw] = [bundle, offer, pick, redraw];
+    this.#stages = [stageOf(offer.picks)];
+    this.#ask();
+  }
+
+  get asked() {
+    return this.#current.asked;
+  }
+
+  get onBoard() {
+    return this.#current.onBoard;
+  }
+
+  /** The parts that are settled, each with its type. */
+  get settled() {
+    const { picks, part } = this.#stages.at(-1);
+    return picks[0].value.slice(0, part).map((value, at) => ({ value, type: this.#offer.type.parts[at] }));
+  }
+
+  beginDrawing() {
+    this.#current.beginDrawing();
+  }
+
+  takesFrom(thing, contents) {
+    return this.#current.takesFrom(thing, contents);
+  }
+
+  button(value, face, area) {
+    return this.#current.button(value, face, area);
+  }
+
+  /** If the last click was on this place or link, wraps it in a button that takes the click back. */
+  backButton(kind, value, face) {
+    const last = this.settled[this.#stages.at(-2)?.part];
+    if (last?.type.kind !== kind || last.value !== value) return null;
+    return make("button.pick", { "data-back": true, "aria-pressed": "true", click: () => this.#back() }, face);
+  }
+
+  panel() {
+    const settled = this.settled.map(({ value, type }) => piece(this.#bundle, value, type, true));
+    const back = { "data-back": true, disabled: this.#stages.length === 1, click: () => this.#back() };
+    const soFar = [make("span.label", {}, "So far"), settled.length ? settled : make("span.none", {}, "nothing")];
+    return this.#current.panel(make("div.so-far", {}, make("span.group", {}, soFar), make("button.tool", back, "Back")));
+  }
+
+  #ask() {
+    const { picks, part } = this.#stages.at(-1);
+    const { type, parts, declining } = this.#offer;
+    const byValue = new Map();
+    for (const pick of picks) {
+      if (!byValue.has(pick.value[part])) byValue.set(pick.value[part], []);
+      byValue.get(pick.value[part]).push(pick);
+    }
+    const ways = [...byValue.values()].map((left) => ({ place: left, value: left[0].value[part] }));
+    const offer = { ...this.#offer, ...parts[part], type: type.parts[part], picks: ways };
+    const go = (left) => (left === declining ? this.#pick(declining) : this.#narrowTo(left));
+    this.#current = new Choice(this.#bundle, offer, go, this.#redraw);
+  }
+
+  #narrowTo(picks) {
+    if (picks.length === 1) return this.#pick(picks[0].place);
+    this.#stages.push(stageOf(picks));
+    this.#ask();
+    this.#redraw();
+  }
+
+  #back() {
+    this.#stages.pop();
+    this.#ask();
+    this.#redraw();
+  }
+}
+
+/** An only option is still for its player to pick, by its last part. */
+function stageOf(picks) {
+  const [{ value: first }] = picks;
+  const part = first.findIndex((value, at) => picks.some((pick) => pick.value[at] !== value));
+  return { picks, part: part < 0 ? first.length - 1 : part };
+}
