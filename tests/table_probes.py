@@ -84,9 +84,9 @@ SHOWN = """([seat, plays]) => {
       play.stepAlone();
       const place = play.picks.at(-1);
       play.replay(picks);
-      const { labels } = play.engine.pause;
+      const { labels, type } = play.engine.pause;
       const value = play.engine.option(place);
-      return labels[value] ?? (Array.isArray(value) && !play.engine.pause.type.parts ? value.flat(9).sort() : value);
+      return labels[value] ?? (Array.isArray(value) && !type.parts ? value.flat(9).sort() : value);
     });
   });
   // Only the lines that differ go back, since whole pages would take long to send.

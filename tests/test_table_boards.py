@@ -64,7 +64,7 @@ def test_a_map_is_played_by_touch_on_a_phone(browser, tables):
     page = browser.new_page(has_touch=True, viewport={"width": 360, "height": 700})
     open_table(page, f"{tables}railways/play.html")
     assert "<img src=x> Skye" in page.inner_text(".rc-grid") and page.locator(".rc-play img").count() == 0
-    assert page.locator("[aria-label='bath, goods: coal ×2, goods: wool']").count() == 1
+    assert page.locator("[aria-label='bath, goods: coal \N{MULTIPLICATION SIGN}2, goods: wool']").count() == 1
     page.tap(named("data-pick", "Claim"))
     assert offered(page) == {"coast", "wolds", "vale", "ferry"}
     # A tap fails if something else lies on top, as the parallel link would.

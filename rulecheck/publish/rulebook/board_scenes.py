@@ -169,7 +169,7 @@ class BoardScene:
             road.colour = self._colour(self._links, link)
             if figures:
                 road.name += f" ({words_of(word)} {figures[link]})"
-                road.signs.append(str(figures[link]))
+                road.figure = str(figures[link])
         return roads
 
     def _colour(self, kind: str, index: int) -> str:

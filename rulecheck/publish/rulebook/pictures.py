@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, groupby
+from unicodedata import category
 
 from markupsafe import Markup
 
@@ -56,6 +57,8 @@ class Road:
 
     name: str
     colour: str = ""
+    figure: str = ""
+    """What is printed on it until something is built there."""
     is_built: bool = False
     is_barrier: bool = False
     signs: list[str] = field(default_factory=list)
@@ -182,7 +185,8 @@ def board(
     for link, road in (roads or {}).items():
         if course := layout.links.get(link):
             line = (road.is_barrier and course.across) or course.along
-            links.append({"road": road, "path": line, **scaled(course.handle)})
+            signs = " · ".join(filter(None, ["" if road.is_built else road.figure, *road.signs]))
+            links.append({"road": road, "signs": signs, "path": line, **scaled(course.handle)})
             if road.told or layout.form == "map":
                 told.append(f"{road.name} {' with '.join(road.told)}".rstrip())
     more = [f"and {len(told) - _MOST_TOLD} more"] * (len(told) > _MOST_TOLD)
@@ -230,6 +234,8 @@ def _lettering(label: str, room: int) -> dict[str, Sequence[str] | float]:
     )
     widest = max(map(len, lines), default=1)
     size = min(room * (0.42 if widest <= 2 else 0.3 if widest <= 3 else 0.21), room * 1.7 / widest)
+    if len(label) == 1 and category(label) == "So":
+        size = room * 0.7
     return {"lines": lines, "size": round(size, 1)}
 
 

@@ -149,7 +149,7 @@ function drawLinks(bundle, board, choice, stand) {
 function signLinks({ link }) {
   const marks = [...link.values()].flatMap(({ marks }) => marks);
   const flags = new Set(marks.filter(({ isFlag }) => isFlag).map(({ table }) => table));
-  for (const mark of marks) if (mark.isSeat) mark.sign = `P${mark.sign}`;
+  for (const mark of marks) if (mark.isSeat) Object.assign(mark, { sign: `P${mark.sign}`, meaning: mark.words });
   for (const [first] of [...link.values()].map(({ marks }) => marks)) {
     if (first?.isFlag && !first.look && flags.size === 1) first.sign = "";
   }
