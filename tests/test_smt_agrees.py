@@ -26,6 +26,8 @@ ROOT = Path(__file__).parents[1]
 FILES = [file for folder in ("spec", "tests/cases", "tests/games") for file in main_files(ROOT / folder)]
 # These have no two steps to compare: the first is past a limit, or ends the game.
 FILES = [file for file in FILES if not file.stem.endswith(("_from_state", "_fits_nowhere"))]
+# The other examples take Z3 several seconds each, or have picks that need `generated/solver_steps.py`.
+FILES += main_files(ROOT / "examples/classics/connect_four")
 
 
 class GaveUp(Exception):

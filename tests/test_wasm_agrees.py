@@ -15,7 +15,7 @@ from rulecheck.wasm.engine import NativeEngine
 ROOT = Path(__file__).parents[1]
 FILES = [
     file
-    for folder in ("spec", "tests/cases", "tests/games")
+    for folder in ("spec", "examples", "tests/cases", "tests/games")
     if (ROOT / folder).exists()
     for file in main_files(ROOT / folder)
     # These cannot be played: their first step is past a limit.
@@ -62,5 +62,7 @@ def test_both_engines_agree_at_every_step(file):
         *random.Random(1).sample(configurations[1:], min(2, len(configurations) - 1)),
     ]
     for seed, settings in enumerate(picked):
-        steps = 30 if "lock" in file.stem or "cellar" in file.stem else 1_200
+        steps = (
+            30 if "lock" in file.stem or "cellar" in file.stem else 60 if "examples" in file.parts else 1_200
+        )
         assert compare_plays(lower(game, settings), seed, steps) == steps
