@@ -115,3 +115,20 @@ def test_a_picture_of_a_hexagon_and_a_refused_pick_in_parts():
     )
     assert "board: a3 P1, b1 P2" in book["index"].values("aria-label")
     assert "may not choose (b2, Gallop)" in book["examples"].words
+
+
+def test_a_pawn_that_set_up_places_is_not_pictured_where_it_is_declared():
+    book = read(
+        inline("""
+            grid Cell: 3 by 1
+            state pawn[Player]: Cell = a1
+            state flag: Cell = b1
+            play:
+                pawn[P2] = c1
+                repeat 2 times:
+                    P1 chooses spot in Cell
+                    flag = spot
+                tie
+        """)
+    )
+    assert book["index"].values("aria-label") == ["The board: b1 Flag"]

@@ -12,6 +12,7 @@ from rulecheck.publish.english.grammar import several
 from rulecheck.publish.english.naming import piece_noun
 from rulecheck.publish.rulebook.board_scenes import BoardScene
 from rulecheck.publish.rulebook.entries import Entries, Entry
+from rulecheck.publish.rulebook.outline import Phase
 from rulecheck.publish.rulebook.pictures import chips, die_faces
 from rulecheck.publish.rulebook.scenes import Scene
 from rulecheck.publish.text.markup import text
@@ -54,7 +55,23 @@ class Box:
         self._parts = self._known.parts()
         empty = n.Example(self._game.play.span, "", [], n.Block(self._game.play.span, []))
         _, play, states = watch_example(self._game, empty, [0])
-        self._start = Scene(self._game, play.engine.machine, [states[0]]) if play and states else None
+        self._start = None
+        if play and states:
+            self._start = Scene(self._game, play.engine.machine, [states[0]], left_out=self._placed_later())
+
+    def _placed_later(self) -> set[str]:
+        """The markers that set-up places. Where they are declared to stand means nothing."""
+        outline, game = self._entries.outline, self._game
+        rules = (node for node in outline.reached[Phase.SET_UP] if isinstance(node, n.Rule))
+        inner = (node for root in (*outline.steps[Phase.SET_UP], *rules) for node in root.walk())
+        targets = (node.target for node in inner if isinstance(node, n.Assign))
+        symbols = (self._entries.voice.symbol(target) for target in targets)
+        boards = {name for name, kind in game.kinds.items() if kind.is_board}
+        return {
+            symbol.name
+            for symbol in symbols
+            if symbol and symbol.type.plain.name in boards and symbol.axes in ([], [PLAYER])
+        }
 
     def components(self) -> list[Component]:
         found = []

@@ -55,6 +55,7 @@ class Scene:
         moments: Sequence[Position],
         start: Position = (),
         topics: Container[str] = (),
+        left_out: Container[str] = (),
     ) -> None:
         """Only what differs from `start` at some moment is shown, apart from the boards.
 
@@ -66,6 +67,7 @@ class Scene:
         self._states = [
             table for table in machine.tables if table.use is Use.STATE and table.name in game.symbols
         ]
+        self._states = [table for table in self._states if table.name not in left_out]
         self._states.sort(key=lambda table: list(game.symbols).index(table.name))
         self.boards = {
             name: BoardScene(self.parts, name, self._states, moments, self._start, topics)
