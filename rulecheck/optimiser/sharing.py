@@ -1,12 +1,35 @@
-"""Finds the costly parts that one reading of some expressions may come to more than once."""
+"""Finds the parts of expressions whose value, or whose code, is worth sharing."""
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 
 from rulecheck.machine.expr import Expr, Loop, Reach
 from rulecheck.machine.shapes import Scalar
+from rulecheck.machine.storage import Use
 from rulecheck.optimiser.formulas import cost, outline
 
 _COSTLY = 24
+_LONG = 60
+
+
+@lru_cache(maxsize=1 << 14)
+def parameters(expr: Expr) -> tuple[Expr, ...] | None:
+    """If it is worth a function of its own, the numbers in which one use of that differs from the next.
+
+    Each use has sites of its own, so it must not be able to fault.
+    """
+    if expr.op not in ("any", "sum") or expr.weight < _LONG or expr.can_fault:
+        return None
+    if not all(isinstance(variable.shape, Scalar) for variable in expr.free):
+        return None
+    return tuple(part for part in expr.walk() if part in expr.free or _is_local(part, expr))
+
+
+def _is_local(part: Expr, whole: Expr) -> bool:
+    if part.op != "load" or part.table.use not in (Use.FIXED, Use.COUNTER):
+        return False
+    # A routine's own locals have values only inside the run.
+    return isinstance(part.shape, Scalar) and part.args[0].is_const and part.table in whole.reads
 
 
 def recurring(roots: Sequence[Expr]) -> list[list[Expr]]:

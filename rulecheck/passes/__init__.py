@@ -27,6 +27,7 @@ class Pass(Enum):
     NARROW = "drops a guard that the tests around it make needless"
     TABULATE = "makes a table of a formula that has few inputs"
     SHARE_PARTS = "reads a costly part of an expression once, however often it recurs"
+    OUTLINE = "makes one function of a long loop, wherever it is written out"
     BIT_MASKS = "tests all the items of a set at once"
     LAZY_PICKS = "tries options in random order instead of listing them"
 

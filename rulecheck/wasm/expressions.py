@@ -25,7 +25,8 @@ from rulecheck.machine.expr import (
 )
 from rulecheck.machine.shapes import Many, Scalar, collection, join, scalar
 from rulecheck.machine.storage import Table
-from rulecheck.optimiser.sharing import recurring
+from rulecheck.optimiser.formulas import outline, replaced
+from rulecheck.optimiser.sharing import parameters, recurring
 from rulecheck.passes import Pass
 from rulecheck.wasm import text as w
 from rulecheck.wasm.bits import Bits, BitWriter
@@ -43,6 +44,8 @@ class Function:
     def __init__(self, layout: Layout, is_called: bool = False) -> None:
         """One that an expression calls is told in `$pile` where its caller's unfinished lists end."""
         self.layout = layout
+        self._whole: Expr | None = None
+        """The formula that this function was made for."""
         self._shared: dict[Expr, tuple[str, str]] = {}
         self.bits, self.sets_named = BitWriter(self), dict[Expr, Bits]()
         self.sets = Sets(self)
@@ -130,7 +133,7 @@ class Function:
 
     def test(self, expr: Expr) -> str:
         op, args = expr.op, expr.args
-        if expr in self._shared:
+        if expr in self._shared or (expr is not self._whole and self._parameters(expr) is not None):
             return w.op("ne", self.value(expr), 0)
         if op in _COMPARISONS:
             return w.op(_COMPARISONS[op], *map(self.value, args))
@@ -158,11 +161,30 @@ class Function:
             reading = w.put(home[1], self.value(expr)) + w.put(home[0], 1)
             self._shared[expr] = home
             return w.then_value(w.when(w.op("eqz", w.get(home[0])), reading), w.get(home[1]))
+        if expr is not self._whole and (given := self._parameters(expr)) is not None:
+            return self._outlined(expr, given)
         if op in (*_COMPARISONS, "not", "and", "or") or (op == "any" and self.loops.cases(expr) is not None):
             return w.number(self.test(expr))
         if isinstance(expr.shape, Many) or not any(isinstance(arg.shape, Many) for arg in args):
             return self._value(expr)
         return f"(block (result i64) {self.tidily(lambda: self._value(expr))})"
+
+    def _parameters(self, expr: Expr) -> tuple[Expr, ...] | None:
+        return parameters(expr) if Pass.OUTLINE in self.layout.machine.passes else None
+
+    def _outlined(self, expr: Expr, given: tuple[Expr, ...]) -> str:
+        layout, key = self.layout, ("formula", outline(expr, given))
+        if key not in layout.remembered:
+            layout.remembered[key] = len(layout.remembered), 0
+            own, names = self.sibling(), {each: build.var(each.shape) for each in given}
+            own._whole = body = replaced(expr, names)
+            code = "".join(
+                own.bind(name, w.get(f"$given{place}")) for place, name in enumerate(names.values())
+            )
+            code += f"{own.sharing([body])} (return {own.value(body)})"
+            heading = " ".join(["pile", *(f"given{place}" for place in range(len(given)))])
+            layout.functions.append(own.finish(f"formula_{layout.remembered[key][0]}", heading, code))
+        return w.call(f"formula_{layout.remembered[key][0]}", self.free_pile(), *map(self.value, given))
 
     def _value(self, expr: Expr) -> str:
         args = expr.args
