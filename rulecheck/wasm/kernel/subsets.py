@@ -70,3 +70,40 @@ def next_subset(walk: int) -> int:
             return 1
         is_backing = True
     return 0
+
+
+def count_subsets(items: int, fewest: int, most: int) -> int:
+    """Prepares `nth_subset` for sorted numbers, and gives a record that starts with how many there are.
+
+    It goes on with the items and the sizes, and then has a row for each place in the items: the next place
+    with a different item, and how many subsets of each size can be made from here on.
+    """
+    length, most = i64[items], max(-1, min(most, i64[items]))
+    stride = 16 + 8 * max(most, 0)
+    record = room(3 + (stride >> 3) * (length + 1))
+    row, total = record + 32 + stride * length, 0
+    for size in range(most + 1):
+        i64[row + 8 + 8 * size] = size == 0
+    for back in range(length):
+        place, later, row = length - 1 - back, row, row - stride
+        is_repeated = back and i64[items + 8 * place + 8] == i64[items + 8 * place + 16]
+        i64[row], i64[row + 8] = i64[later] if is_repeated else place + 1, 1
+        other = record + 32 + stride * i64[row]
+        for offset in range(16, 16 + 8 * most, 8):
+            i64[row + offset] = min(1 << 40, i64[later + offset - 8] + i64[other + offset])
+    for size in range(fewest, most + 1):
+        total += i64[row + 8 + 8 * size]
+    i64[record], i64[record + 8], i64[record + 16], i64[record + 24] = total, items, fewest, stride
+    return record
+
+
+def nth_subset(record: int, before: int) -> int:
+    items, size, stride, rows = i64[record + 8], i64[record + 16], i64[record + 24], record + 32
+    while before >= i64[rows + 8 + 8 * size]:
+        before, size = before - i64[rows + 8 + 8 * size], size + 1
+    made, place = room(size), 0
+    for taken in range(size):
+        while before >= (with_it := i64[rows + stride * (place + 1) + 8 * (size - taken)]):
+            before, place = before - with_it, i64[rows + stride * place]
+        i64[made + 8 + 8 * taken], place = i64[items + 8 + 8 * place], place + 1
+    return made
