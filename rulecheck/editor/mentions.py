@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from rulecheck.diagnostics import RulesError, Span
-from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.pictures import picture_words
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import Type
 

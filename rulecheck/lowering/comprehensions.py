@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Protocol, Self
 
 from rulecheck.lowering import limits
-from rulecheck.lowering.components import Components
+from rulecheck.lowering.components import Components, Faces
 from rulecheck.lowering.context import Context
 from rulecheck.machine import build
 from rulecheck.machine.build import FALSE, NO_ITEMS, ONE, TRUE, make, negate
@@ -32,7 +32,16 @@ class Translating(Protocol):
 
     def condition(self, node: n.Expr | None) -> Expr: ...
 
-    def guard(self, value: Expr, type: Type, shape: Scalar, node: n.Node, subject: str) -> Expr: ...
+    def guard(
+        self,
+        value: Expr,
+        type: Type,
+        shape: Scalar,
+        node: n.Node,
+        subject: str,
+        limit: str = "",
+        faces: Faces | None = None,
+    ) -> Expr: ...
 
 
 Body = Callable[[Translating], Expr]

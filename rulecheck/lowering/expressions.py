@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NoReturn, Self
+from typing import Self
 
 from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import Code, error, listing
@@ -10,16 +10,16 @@ from rulecheck.lowering import limits
 from rulecheck.lowering.components import Components, Faces
 from rulecheck.lowering.comprehensions import comprehension
 from rulecheck.lowering.context import Context
+from rulecheck.lowering.expansion import CallExpansion
 from rulecheck.lowering.look_ahead import run_rule
 from rulecheck.machine import build
-from rulecheck.machine.boards import Board
 from rulecheck.machine.build import NO_ITEMS, TRUE, ZERO, const, load, lookup, make, negate
-from rulecheck.machine.expr import Expr, fixed_items
+from rulecheck.machine.expr import Expr
 from rulecheck.machine.grids import Grid
 from rulecheck.machine.limits import is_metered
 from rulecheck.machine.operations import Operator
 from rulecheck.machine.program import LOST, PLAYING, BagRef
-from rulecheck.machine.shapes import LARGEST, Many, Scalar, Value, loosest, none_of, scalar
+from rulecheck.machine.shapes import LARGEST, Many, Scalar, loosest, none_of, scalar
 from rulecheck.machine.storage import Axis, Table
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.passes import Pass
@@ -377,7 +377,7 @@ class Translator:
             return run_rule(self, given[0], given[1])
         if symbol.name == "before":
             return Translator(self.parts, replace(self.context, looking_back=True)).value(given[0])
-        return FUNCTIONS[symbol.name].expand(_Expansion(self, node))
+        return FUNCTIONS[symbol.name].expand(CallExpansion(self, node))
 
     def _cell(self, node: n.Apply, grid: Grid) -> Expr:
         axes = (Axis(NUMBER, Scalar(1, grid.columns)), Axis(NUMBER, Scalar(1, grid.rows)))
@@ -388,55 +388,6 @@ class Translator:
         return self.guard(
             cell, type, Scalar(0, grid.size - 1), node, "this cell", "it must lie on the hexagon"
         )
-
-
-class _Expansion:
-    def __init__(self, t: Translator, call: n.Apply) -> None:
-        self._t, self._call, self._given = t, call, call.arguments
-        self.count, self.players, self.result = (
-            len(call.arguments),
-            t.parts.machine.players,
-            t.game.types[call],
-        )
-
-    def value(self, place: int) -> Expr:
-        return self._t.plain(self._given[place])
-
-    def ends(self, place: int) -> tuple[Expr, Expr]:
-        # A range that is surely empty becomes a constant, so its ends are read one by one.
-        if isinstance(written := self._given[place], n.Binary):
-            return self._t.plain(written.left), self._t.plain(written.right)
-        values = fixed_items(self._t.value(written))
-        assert values
-        return const(values[0]), const(values[-1])
-
-    def at_least(self, place: int, value: Expr, lowest: int, subject: str) -> Expr:
-        limit = f"it must be above {lowest - 1}" if lowest else "it cannot be below 0"
-        return self._t.guard(value, NUMBER, Scalar(lowest, LARGEST), self._given[place], subject, limit)
-
-    def constant(self, place: int) -> Value:
-        return self._t.parts.evaluate(self._t.value(self._given[place]), self._given[place].span)
-
-    def among(self, place: int, value: Expr, allowed: tuple[int, ...], subject: str) -> Expr:
-        given, span = self._given[place], Scalar(min(allowed), max(allowed))
-        if all(way in allowed for way in scalar(value.shape).values):
-            return value
-        return self._t.guard(
-            value, self._t.game.types[given].plain, span, given, subject, faces=tuple(sorted(allowed))
-        )
-
-    def board(self, place: int) -> Board:
-        return self._t.parts.board(self._t.game.types[self._given[place]].plain.name)
-
-    def grid(self, place: int) -> Grid:
-        type = self._t.game.types[self._given[place]]
-        return self._t.parts.grid((type.inner if type.parts else type).name)
-
-    def require_few_cells(self, count: int, what: str) -> None:
-        limits.require_few_cells(count, self._call.span, what)
-
-    def refuse(self, place: int, code: Code, message: str, help: str) -> NoReturn:
-        raise error(code, self._given[place].span, message, help)
 
 
 def _place_among(faces: Faces, face: Expr) -> Expr:

@@ -11,8 +11,8 @@ from rulecheck.machine.grids import Grid, Placement
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import Vocabulary
 from rulecheck.meaning.boards import end_attributes
-from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import Game
+from rulecheck.meaning.pictures import picture_words
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import NUMBER
 

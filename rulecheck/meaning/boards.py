@@ -1,8 +1,8 @@
 """Checks maps, and what is declared on a grid."""
 
 from rulecheck.diagnostics import Code, counted, error
-from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import Game, Role, Symbol
+from rulecheck.meaning.pictures import picture_words
 from rulecheck.meaning.scope import Scope
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import DIRECTION, many, named

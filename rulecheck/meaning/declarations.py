@@ -2,8 +2,9 @@
 
 from rulecheck.diagnostics import Code, Diagnostic, counted, error, listing, suggest
 from rulecheck.meaning.boards import add_ends, check_ends, check_links, check_map, check_pattern
-from rulecheck.meaning.expressions import expect, infer, mismatch
+from rulecheck.meaning.expressions import expect, infer
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.mismatches import mismatch
 from rulecheck.meaning.names import collect_names
 from rulecheck.meaning.scope import Globals, Scope
 from rulecheck.meaning.statements import Nesting, always_leaves, check_block

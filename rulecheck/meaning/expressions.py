@@ -1,22 +1,22 @@
 """Gives each expression a type and each name in it a meaning."""
 
 from rulecheck.built_ins import FUNCTIONS
-from rulecheck.diagnostics import Code, RulesError, counted, error, listing, suggest
+from rulecheck.diagnostics import Code, counted, error, listing, suggest
 from rulecheck.meaning import advice, effects
-from rulecheck.meaning.game import COMPASS_POINTS, DIRECTIONS, Role, Symbol
+from rulecheck.meaning.call_typing import CallTyping, Checks
+from rulecheck.meaning.game import Role, Symbol
+from rulecheck.meaning.mismatches import mismatch
+from rulecheck.meaning.pictures import is_picture, picture_words
 from rulecheck.meaning.scope import CELL_NAME, Scope
 from rulecheck.meaning.signatures import AGGREGATES, ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import (
     BOOL,
-    COMPASS,
-    DIRECTION,
     NUMBER,
     UNKNOWN,
     Type,
     common,
     many,
-    named,
     optional,
 )
 
@@ -39,17 +39,6 @@ def expect(scope: Scope, expr: n.Expr, wanted: Type) -> Type:
     return found
 
 
-def mismatch(
-    scope: Scope, expr: n.Expr, found: Type, wanted: Type, in_words: str = "", help: str | None = None
-) -> RulesError:
-    """`in_words` says what is wanted, where a type alone cannot."""
-    what = in_words or wanted
-    if not help and wanted != UNKNOWN:
-        help = advice.on_mismatch(scope.world.game, expr, found, wanted)
-    message = f"this must be {what}, but `{expr.span.text}` is {found}"
-    return error(Code.WRONG_TYPE, expr.span, message, help or f"give {what} here")
-
-
 def items_of(scope: Scope, expr: n.Expr, hint: Type = UNKNOWN) -> Type:
     """The type of a collection's items."""
     found = expect(scope, expr, many(UNKNOWN)) if hint == UNKNOWN else infer(scope, expr, many(hint))
@@ -66,10 +55,6 @@ def bind(scope: Scope, clause: n.Clause, is_fed_back: bool = False) -> Symbol:
     if clause.condition:
         expect(scope, clause.condition, BOOL)
     return symbol
-
-
-def is_picture(scope: Scope, expr: n.Expr) -> bool:
-    return isinstance(expr, n.Apply) and expr.name.word == "picture" and scope.peek("picture") is None
 
 
 def check_picture(scope: Scope, picture: n.Expr, table: Symbol) -> None:
@@ -93,32 +78,6 @@ def check_picture(scope: Scope, picture: n.Expr, table: Symbol) -> None:
     for row in game.pictures[picture]:
         for entry in row:
             expect(scope, entry, table.type)
-
-
-def picture_words(
-    picture: n.Node, rows: list[n.Expr] | list[n.Text], is_even: bool = True
-) -> list[list[n.Name]]:
-    """A picture's words by row, top row first."""
-    found: list[list[n.Name]] = []
-    for row in rows:
-        if not isinstance(row, n.Text) or not row.value.split():
-            raise error(
-                Code.BAD_PICTURE, row.span, "this is not a row of a picture", 'write one like "X . X"'
-            )
-        words, done = [], 0
-        for word in row.value.split():
-            done = row.value.index(word, done) + len(word)
-            end = row.span.start + 1 + done
-            words.append(n.Name(row.span.source.span(end - len(word), end), word))
-        if is_even and found and len(words) != len(found[0]):
-            message = f"this row has {counted(len(words), 'cell')}, but the first has {len(found[0])}"
-            raise error(
-                Code.BAD_PICTURE, row.span, message, "put spaces between cells, and `.` in empty ones"
-            )
-        found.append(words)
-    if not found:
-        raise error(Code.BAD_PICTURE, picture.span, "this picture has no rows", 'add one like "X . X"')
-    return found
 
 
 def check_arguments(scope: Scope, call: n.Apply, callee: Symbol) -> None:
@@ -335,7 +294,7 @@ def _built_in(scope: Scope, call: n.Apply, hint: Type) -> Type:
     if not has_enough:
         _expect_count(call, function.arity if function else usage.count(",") + 1, usage)
     if function:
-        return function.signature(_Typing(scope, call.arguments, hint))
+        return function.signature(CallTyping(scope, call.arguments, hint, Checks(infer, expect, items_of)))
     if name == "after":
         return _after(scope, call.arguments[0], call.arguments[1], hint)
     if not scope.may_look_back:
@@ -363,77 +322,6 @@ def _after(scope: Scope, call: n.Expr, formula: n.Expr, hint: Type) -> Type:
                 help = f"`{rule.name}` is a define, which changes nothing; put the change in a `rule`"
             raise error(Code.WRONG_TYPE, call.span, f"`{call.span.text}` does not run a rule", help)
     return infer(scope, formula, hint)
-
-
-class _Typing:
-    def __init__(self, scope: Scope, given: list[n.Expr], hint: Type) -> None:
-        self._scope, self._game, self._given = scope, scope.world.game, given
-        self.count, self.hint = len(given), hint
-
-    def expect(self, place: int, wanted: Type) -> None:
-        expect(self._scope, self._given[place], wanted)
-
-    def expect_constant(self, place: int, wanted: Type, what: str) -> None:
-        expect(self._scope.constant(what), self._given[place], wanted)
-
-    def expect_range(self, place: int, what: str) -> None:
-        self.expect(place, many(NUMBER))
-        given = self._given[place]
-        symbol = self._game.meanings.get(given)
-        is_named = symbol is not None and isinstance(symbol.node, n.TypeAlias)
-        if not (is_named or (isinstance(given, n.Binary) and given.operator == "..")):
-            raise error(
-                Code.WRONG_TYPE, given.span, f"{what} must be a range", "write `2..2` for exactly two"
-            )
-
-    def item(self, place: int, hint: Type = UNKNOWN) -> Type:
-        return items_of(self._scope, self._given[place], hint)
-
-    def cell(self, place: int) -> Type:
-        found = infer(self._scope, self._given[place]).plain
-        is_cell = found.form == "named" and isinstance(self._game.kinds[found.name].node, n.Grid)
-        if found != UNKNOWN and not is_cell:
-            raise self._misfit(place, found, "a cell of a grid")
-        return found
-
-    def place(self, place: int) -> Type:
-        found = infer(self._scope, self._given[place]).plain
-        if found != UNKNOWN and not (found.form == "named" and self._game.kinds[found.name].is_board):
-            raise self._misfit(place, found, "a cell of a grid or a place on a map")
-        return found
-
-    def _misfit(self, place: int, found: Type, wanted: str, wants_name: bool = False) -> RulesError:
-        help = advice.on_board(self._game, self._given[place], found, wants_name)
-        return mismatch(self._scope, self._given[place], found, UNKNOWN, wanted, help)
-
-    def is_map(self, places: Type) -> bool:
-        return places != UNKNOWN and self._game.kinds[places.name].is_map
-
-    def links_of(self, places: Type) -> Type:
-        name = self._game.links_of(places.name) if places != UNKNOWN else ""
-        if name is None:
-            help = f"declare them, as in `links Gap of {places.name}`"
-            raise error(Code.MISSING_DECLARATION, self._given[0].span, f"`{places.name}` has no links", help)
-        return named(name) if name in self._game.kinds else UNKNOWN
-
-    def direction(self, place: int) -> Type:
-        given = self._given[place]
-        is_diagonal = isinstance(given, n.Name) and given.word in COMPASS_POINTS[len(DIRECTIONS) :]
-        return (
-            COMPASS
-            if expect(self._scope, given, COMPASS if is_diagonal else DIRECTION).plain == COMPASS
-            else DIRECTION
-        )
-
-    def compass(self) -> Type:
-        return self._scope.world.compass()
-
-    def grid(self, place: int) -> Type:
-        found = infer(self._scope, self._given[place]).plain
-        symbol = self._game.meanings.get(self._given[place])
-        if found != UNKNOWN and (symbol is None or not isinstance(symbol.node, n.Grid)):
-            raise self._misfit(place, found, "the name of a grid", wants_name=True)
-        return found.inner
 
 
 def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:

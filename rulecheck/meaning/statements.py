@@ -4,17 +4,10 @@ from dataclasses import dataclass, replace
 
 from rulecheck.diagnostics import Code, error, suggest
 from rulecheck.meaning import advice
-from rulecheck.meaning.expressions import (
-    bind,
-    check_arguments,
-    check_picture,
-    expect,
-    infer,
-    is_picture,
-    mismatch,
-    zone_of,
-)
+from rulecheck.meaning.expressions import bind, check_arguments, check_picture, expect, infer, zone_of
 from rulecheck.meaning.game import COMPASS_POINTS, Role, Symbol
+from rulecheck.meaning.mismatches import mismatch
+from rulecheck.meaning.pictures import is_picture
 from rulecheck.meaning.scope import CELL_NAME, Scope
 from rulecheck.meaning.written_types import check_storage, check_stored_value
 from rulecheck.syntax import nodes as n

@@ -1,8 +1,9 @@
 """Checks types as the designer writes them."""
 
 from rulecheck.diagnostics import Code, error, suggest
-from rulecheck.meaning.expressions import check_picture, expect, is_picture
+from rulecheck.meaning.expressions import check_picture, expect
 from rulecheck.meaning.game import Role, Symbol
+from rulecheck.meaning.pictures import is_picture
 from rulecheck.meaning.scope import Scope
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, optional

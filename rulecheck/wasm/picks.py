@@ -3,22 +3,22 @@
 from functools import partial, reduce
 
 from rulecheck.machine import build
-from rulecheck.machine.bounds import digits_of
-from rulecheck.machine.build import NO_ITEMS, const, make
-from rulecheck.machine.expr import Bag, Expr, Let, Loop, Var, only_item
+from rulecheck.machine.build import TRUE
+from rulecheck.machine.expr import Bag, Expr, Loop, Subsets, Var, only_item
+from rulecheck.machine.limits import MOST_OPTIONS
 from rulecheck.machine.program import Pause
 from rulecheck.machine.shapes import Scalar, collection
-from rulecheck.optimiser.formulas import conjunction, conjuncts, cost, filter_of, may_take_long
+from rulecheck.optimiser.formulas import cost, filter_of, may_take_long
 from rulecheck.passes import Pass
 from rulecheck.wasm import text as w
+from rulecheck.wasm.candidates import COSTLY, Candidates
 from rulecheck.wasm.expressions import Function
 from rulecheck.wasm.layout import DECLINE, OPTION_ROOM, depth_of
 from rulecheck.wasm.sets import is_set
-from rulecheck.wasm.writer import Visit
 
-_COSTLY = 50
-"""A test that costs more is put off until its option comes up."""
 _MOST_TESTS = 250
+_MANY_SUBSETS = 200
+_MOST_TRIES = 12
 
 
 class Picks:
@@ -51,12 +51,46 @@ class Picks:
         )
         code = (
             _by_branches(f, pause)
+            or self._from_subsets(f, pause)
             or self._lazily(f, pause)
             or (_from_set(f, pause) if is_plain_set else None)
         )
         if not code and isinstance(items, Bag) and items.args and pause.kind != "choice":
             code = _from_bag(f, pause, items)
         return code and start + code
+
+    def _from_subsets(self, f: Function, pause: Pause) -> str | None:
+        """Works out the subset at a place. With a test, it tries a few before it lists them after all."""
+        items, test, subset = pause.items, TRUE, build.var(pause.variable.shape)
+        if isinstance(loop := items, Loop) and only_item(filter_of(loop)[1]) is loop.variable:
+            items, test, subset = loop.args[1], filter_of(loop)[0], loop.variable
+        if (
+            not isinstance(items, Subsets)
+            or items.limit
+            or depth_of(items.shape) != 2
+            or pause.sites != [pause.site]
+        ):
+            return None
+        if Pass.LAZY_PICKS not in f.layout.machine.passes or may_take_long(test):
+            return None
+        if test is not TRUE and collection(items.shape).most < _MANY_SUBSETS:
+            return None
+        self.is_counted &= test is TRUE
+        (source, fewest, most), record, total, tries = items.args, f.local(), f.local(), f.local()
+        pool = (
+            f.value(source) if collection(source.shape).ascending else w.call("unordered", f.value(source), 1)
+        )
+        count, luck = w.load(8, 0, w.get(record)), w.get("$luck")
+        code = w.put(record, w.call("count_subsets", pool, f.value(fewest), f.value(most)))
+        code += w.put(total, w.op("add", count, f.value(pause.decline.condition) if pause.decline else 0))
+        found = f"{w.set_register('pick', DECLINE)} (return {w.get(total)})"
+        trial = w.when(w.op("eq", _place(w.get(total)), count), found)
+        trial += f.bind(subset, w.call("nth_subset", w.get(record), _place(w.get(total))))
+        trial += w.when(f.test(test), f"{w.set_register('pick', f.value(subset))} (return {w.get(total)})")
+        trial += w.put("$luck", w.call("stirred", luck, w.get(tries))) + w.bump(tries, 1)
+        is_few = w.op("lt_u", w.op("sub", w.get(total), 1), MOST_OPTIONS)
+        trials = w.put(tries, 0) + w.repeat(f.label(), w.op("lt_u", w.get(tries), _MOST_TRIES), trial)
+        return f"{code} {w.when(is_few, trials)} (return_call $pick_from_list {luck})"
 
     def _lazily(self, f: Function, pause: Pause) -> str | None:
         """Nothing may be able to fault, since a fault at any option stops play."""
@@ -69,10 +103,10 @@ class Picks:
             or may_take_long(items)
         ):
             return None
-        known, writer = len(self.tests), _Candidates(f, self.tests)
+        known, writer = len(self.tests), Candidates(f, self.tests)
         code = w.put(writer.count, 0) + writer.of(items, [])
         if decline:
-            is_put_off = cost(decline.condition) > _COSTLY
+            is_put_off = cost(decline.condition) > COSTLY
             adding = writer.add(
                 w.const(DECLINE), writer.test(build.var(Scalar(0, 0)), [decline.condition] * is_put_off)
             )
@@ -85,107 +119,6 @@ class Picks:
         self.is_counted = False
         found = w.call("try_candidates", w.get(writer.count), w.get("$luck"), int(_has_repeats(pause)), depth)
         return f"{code} {w.when(w.op('eqz', found), f.fail(pause.site))} (return {w.const(1)})"
-
-
-class _Candidates:
-    """Lists a superset of the options, each with the number of the test that it has still to pass."""
-
-    def __init__(self, f: Function, tests: list[tuple[Var, Expr]]) -> None:
-        self._f, self._tests = f, tests
-        self.count, self.has_failed = f.local(), False
-
-    def of(self, items: Expr, owed: list[Expr]) -> str:
-        f, args = self._f, items.args
-        if items.op == "concat":
-            return self.of(args[0], owed) + self.of(args[1], owed)
-        if items.op == "if" and args[2] is NO_ITEMS:
-            later, now = self._split(args[0], args[1])
-            return w.when(f.test(conjunction(now)), self.of(args[1], owed + later))
-        if items.op == "if":
-            return w.when(f.test(args[0]), self.of(args[1], owed), self.of(args[2], owed))
-        if isinstance(items, Let):
-            return f.let(args[0], args[1]) + self.of(args[2], owed)
-        if isinstance(items, Loop):
-            return self._loop(items, owed)
-        if item := only_item(items):
-            return self.add(f.value(item), self._owed(item, owed))
-        self.has_failed |= bool(owed) and items is not NO_ITEMS
-        return f.each(items, Visit(lambda item: self.add(item, 0)))
-
-    def add(self, item: str, test: int) -> str:
-        at, count, held = self._f.layout.at, w.get(self.count), self._f.local()
-        tag = w.store(4, at["weights"], w.scaled(count, 4), w.op("or", w.op("shl", count, 8), test))
-        return (
-            w.put(held, item)
-            + w.store(8, at["options"], w.scaled(count, 8), w.get(held))
-            + tag
-            + w.bump(self.count, 1)
-        )
-
-    def test(self, pick: Var, owed: list[Expr]) -> int:
-        self._tests += [(pick, conjunction(owed))] * bool(owed)
-        return len(self._tests) if owed else 0
-
-    def _loop(self, loop: Loop, owed: list[Expr]) -> str:
-        f, (variable, items, body) = self._f, loop.args
-        if (flat := _flattened(loop)) is not None:
-            return self.of(flat, owed)
-        test, rest = filter_of(loop)
-        if not (is_set(items) and f.sets.is_worth_sifting(items)):
-            return f.each(
-                items, Visit(lambda item: f.bind(variable, item) + self.of(body, owed), 99, needs_order=False)
-            )
-        # A test that is the same for every item is worth making first.
-        first = [part for part in conjuncts(test) if variable not in part.free]
-        with f.bits.apart() as code:
-            others = conjunction([part for part in conjuncts(test) if part not in first])
-            sieve = f.sets.predicates.sieve(loop.variable, f.members(items), others)
-        left = make("if", sieve.rest, rest, NO_ITEMS)
-        code.append(f.bits.each(sieve.possible, lambda item: f.bind(variable, item) + self.of(left, owed)))
-        return w.when(f.test(conjunction(first)), "".join(code))
-
-    def _split(self, test: Expr, rest: Expr) -> tuple[list[Expr], list[Expr]]:
-        """The parts to put off, and the others."""
-        told, parts = _told_by(rest), conjuncts(test)
-        later = [p for p in parts if cost(p) > max(_COSTLY, cost(rest) // 4) and p.free and p.free <= told]
-        return later, [part for part in parts if part not in later]
-
-    def _owed(self, item: Expr, owed: list[Expr]) -> int:
-        pick, parts = build.var(item.shape), digits_of(item)
-        for variable, (unit, radix, offset) in parts.items() if owed else ():
-            digit = make("div", pick, const(unit))
-            value = make("add", make("mod", digit, const(radix)) if radix else digit, const(offset))
-            owed = [make("let", variable, value, conjunction(owed))]
-        self.has_failed |= any(test.free - {pick} for test in owed)
-        return self.test(pick, owed)
-
-
-def _told_by(items: Expr) -> frozenset[Expr]:
-    """The variables that can be worked out from any one item."""
-    if items.op in ("gather", "let") or (items.op == "if" and items.args[2] is NO_ITEMS):
-        return _told_by(items.args[1 if items.op == "if" else 2])
-    return frozenset(digits_of(item) if (item := only_item(items)) else ())
-
-
-def _flattened(loop: Loop) -> Expr | None:
-    """A loop over a loop as nested loops, which brings the inner one's tests into view."""
-    variable, items, body = loop.variable, loop.args[1], loop.args[2]
-
-    def over(source: Expr) -> Expr:
-        return make("gather", variable, source, body)
-
-    if not any(isinstance(e, Loop) and cost(filter_of(e)[0]) > _COSTLY for e in items.walk()):
-        return None
-    if items.op == "if":
-        return make("if", items.args[0], over(items.args[1]), over(items.args[2]))
-    if items.op == "concat":
-        return make("concat", *map(over, items.args))
-    if isinstance(items, Loop):
-        test, rest = filter_of(items)
-        if only_item(rest) is items.variable:
-            inner = make("if", test, build.rewrite(body, {variable: items.variable}), NO_ITEMS)
-            return make("gather", items.variable, items.args[1], inner)
-    return make("let", items.args[0], items.args[1], over(items.args[2])) if items.op == "let" else None
 
 
 def _has_repeats(pause: Pause) -> bool:

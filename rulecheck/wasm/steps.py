@@ -272,7 +272,11 @@ class Steps:
         held = build.var(move.pieces.args[0].shape if is_single else move.pieces.shape)
         code = f.bind(held, f.value(move.pieces.args[0] if is_single else move.pieces))
         pieces = build.make("list", held) if is_single else held
-        if move.origin and not move.origin.row:
+        if move.origin and not move.origin.row and move.missing is None:
+            code += "".join(
+                self._fill(f, t, w.const(0)) for t in (move.origin.zone.counts, move.origin.zone.sizes)
+            )
+        elif move.origin and not move.origin.row:
             zone, trouble = move.origin.zone, f.local()
             counts, sizes = self._layout.fields[zone.counts], self._layout.fields[zone.sizes]
             shape = (counts.width, zone.rows, len(zone.kinds), sizes.address, sizes.width)

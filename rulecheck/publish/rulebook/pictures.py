@@ -12,8 +12,8 @@ from rulecheck.lowering.components import Components
 from rulecheck.machine.expr import fixed_items
 from rulecheck.machine.grids import Grid
 from rulecheck.machine.shapes import Value, none_of
-from rulecheck.meaning.expressions import picture_words
 from rulecheck.meaning.game import Game, Symbol
+from rulecheck.meaning.pictures import picture_words
 from rulecheck.publish.drawing.grids import HEX_SIDE, grid_layout
 from rulecheck.publish.drawing.layouts import Layout, Point, path
 from rulecheck.publish.text.looks import Look, owner_of, piece_look

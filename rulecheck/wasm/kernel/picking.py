@@ -11,6 +11,11 @@ def pick_from_list(luck: int) -> int:
     return count
 
 
+def stirred(luck: int, number: int) -> int:
+    """Luck for another try, which owes nothing to the place that the last one gave."""
+    return mixed(mixed(luck, 0x1F83D9ABFB41BD6B), number) * 0x2545F4914F6CDD1D
+
+
 def nth_piece(counts: int, before: int) -> int:
     """The kind of the piece that has so many before it, in a bag with one byte to a kind."""
     place = counts
@@ -44,7 +49,7 @@ def try_candidates(count: int, luck: int, has_repeats: int, depth: int) -> int:
         if is_fit:
             g.pick = pick
             return 1
-        count, luck = count - 1, mixed(luck, count) * 0x2545F4914F6CDD1D
+        count, luck = count - 1, stirred(luck, count)
         i64[at.options + 8 * place], u32[at.weights + 4 * place] = (
             i64[at.options + 8 * count],
             u32[at.weights + 4 * count],
