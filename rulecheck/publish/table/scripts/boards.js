@@ -120,7 +120,7 @@ function drawLinks(bundle, board, choice, stand) {
   const [under, lines, handles] = [[], [], []];
   for (const [at, link] of bundle.kinds[kind]?.values.entries() ?? []) {
     const { marks = [], isFresh } = board.link.get(at) ?? {};
-    const built = marks.find((mark) => mark.isFlag || (mark.look && !mark.isAmount));
+    const built = marks.find((mark) => mark.isFlag || (mark.look && !mark.isAmount && !mark.isMarker));
     const tags = marks.filter(({ sign }) => sign);
     const label = [link.label, ...factsOf(link), ...marks.map((mark) => mark.words)].join(", ");
     const face = make(

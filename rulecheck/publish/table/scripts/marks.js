@@ -20,7 +20,7 @@ export function isMarker(bundle, { table, indices }) {
 export function markerMark(bundle, { table, owner, indices }) {
   const words = thingName(bundle, table, indices);
   const sign = owner === null ? initial(table.label) : `${owner + 1}`;
-  return { sign, look: lookOf(bundle, owner, { kind: "Player" }), words, meaning: words, table };
+  return { sign, look: lookOf(bundle, owner, { kind: "Player" }), words, meaning: words, table, isMarker: true };
 }
 
 /**
