@@ -1,9 +1,12 @@
 """Asks Z3 whether some terms can all be true. Each question goes to it as a script that stands alone."""
 
+import ctypes
 import json
 import re
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache as once
 from typing import Literal, NamedTuple, Protocol
 
 from rulecheck.cache import Cache, key_of
@@ -14,6 +17,7 @@ from rulecheck.smt.text import Writer
 Model = dict[Term, int]
 EFFORT = 3_000_000
 """Z3's own count of work for one question. Unlike a time limit, it gives the same answers on any machine."""
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _MOST_TRIES = 150
 _VALUES_AT_ONCE = 100
 _LINES_PER_UNKNOWN = 5
@@ -52,6 +56,14 @@ class _Reply(NamedTuple):
     work: int
 
 
+@once
+def _keep_freed_memory() -> None:
+    """Each question has a context of its own, whose megabytes glibc would hand back and fault in again."""
+    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
+        tune(_M_TRIM_THRESHOLD, 256 << 20)
+        tune(_M_MMAP_THRESHOLD, 32 << 20)
+
+
 class Solver:
     def __init__(
         self,
@@ -63,6 +75,7 @@ class Solver:
         import z3
 
         self._z3 = z3
+        _keep_freed_memory()
         self.spend, self.effort, self._cache = spend, effort, cache or Cache()
         self._answers: dict[object, Answer] = {}
         self._made = made_so_far()

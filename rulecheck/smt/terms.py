@@ -4,14 +4,16 @@ False and true are 0 and 1. Terms are never freed, which suits a worker process 
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from enum import IntEnum
 from itertools import count
-from math import gcd
+from math import gcd, inf
 from typing import Any
 
 LOOSE = (1 << 32) - 1
 """The low bits of `marks` say which loop variables a term mentions, and the others which tables."""
 _FEW_VALUES = 16
+_LONGEST_LEMMA = 1_000_000
 
 
 class Tier(IntEnum):
@@ -38,6 +40,30 @@ LADDER = tuple(tier for tier in Tier if tier is not Tier.ITEMS)
 
 class TooLarge(Exception):
     """Writing this out would take too long."""
+
+
+class _Work:
+    """Counts the operands that sums go through. Loops in loops, written out, can take minutes otherwise."""
+
+    def __init__(self) -> None:
+        self.done, self.given_up, self._limit = 0, 0, inf
+
+    def add(self, amount: int) -> None:
+        self.done += amount
+        if self.done > self._limit:
+            raise TooLarge
+
+    @contextmanager
+    def limited(self, most: int) -> Iterator[None]:
+        outer, self._limit = self._limit, min(self._limit, self.done + most)
+        try:
+            yield
+        finally:
+            self.given_up += most * (self.done > self._limit)
+            self._limit = outer
+
+
+_WORK = _Work()
 
 
 class Term:
@@ -131,8 +157,9 @@ class Unknown(Term):
         """What this tier adds, or None if that is too large to say."""
         if tier not in self._lemmas:
             try:
-                found = self._explain(self, tier) if self._explain else ()
-                self._lemmas[tier] = [truth(lemma) for lemma in found if lemma is not TRUE]
+                with _WORK.limited(_LONGEST_LEMMA):
+                    found = self._explain(self, tier) if self._explain else ()
+                    self._lemmas[tier] = [truth(lemma) for lemma in found if lemma is not TRUE]
             except TooLarge:
                 self._lemmas[tier] = None
         return self._lemmas[tier]
@@ -152,7 +179,7 @@ def _node(op: str, args: tuple[Term, ...], data: Any = None, low: int = 0, high:
 
 def made_so_far() -> int:
     """A measure of the work done on terms that does not depend on the clock."""
-    return len(_TERMS)
+    return len(_TERMS) + _WORK.given_up // 10
 
 
 def const(value: int) -> Term:
@@ -228,6 +255,7 @@ def linear(parts: Iterable[tuple[int, Term]], offset: int = 0) -> Term:
         offset += factor * constant
         for weight, atom in inner:
             factors[atom] = factors.get(atom, 0) + factor * weight
+    _WORK.add(1 + len(factors))
     atoms = tuple(sorted((atom for atom in factors if factors[atom]), key=_by_age))
     weights = tuple(factors[atom] for atom in atoms)
     if weights == (1,) and offset == 0:
