@@ -91,3 +91,17 @@ def test_a_pick_in_parts_is_one_step_and_keeps_its_order():
     first = start(play("P1 chooses a in 1..3, b in 1..3 where a != b; win P1 if a > b else P2"))
     assert first.options == [[1, 2], [1, 3], [2, 1], [2, 3], [3, 1], [3, 2]]
     assert (first.apply([2, 1]).result, first.apply([1, 2]).result) == ("P1", "P2")
+
+
+def test_a_check_that_only_a_look_ahead_passes_is_reported():
+    rule = "state n: 0..1 = 0\nrule put:\n    n = 1\n    check never_true: false"
+    found = verdicts(rule, play("P1 chooses c in bool where after(put(), n == 1); tie"))["dead_rule"]
+    assert (found["status"], "`check` is never tested" in found["message"]) == ("violated", True)
+
+
+def test_a_fault_while_looking_ahead_names_the_option_and_the_state_ahead():
+    found = verdicts(MARKING, play("P1 chooses x in I where after(mark(x), 6 / (4 - n[9]) > 0); tie"))[
+        "range"
+    ]
+    assert found["message"].endswith("while looking ahead")
+    assert (found["values"]["x"], found["values"]["n[9]"]) == ("4", "4")

@@ -3,7 +3,7 @@
 from rulecheck.built_ins.record import BuiltIn, Expansion, Typing
 from rulecheck.machine.build import const, lookup, make
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.grids import WAYS
+from rulecheck.machine.grids import CLOCKWISE, WAYS
 from rulecheck.machine.shapes import loosest, none_of, scalar
 from rulecheck.value_types import DIRECTION, NUMBER, Type, many, optional
 
@@ -78,7 +78,24 @@ def _only_grid(call: Typing) -> Type:
     return many(call.compass())
 
 
+def _rotating(name: str, notches: int, english: str) -> BuiltIn:
+    def signature(call: Typing) -> Type:
+        call.direction(0)
+        call.grid(1)
+        return call.compass()
+
+    def expand(call: Expansion) -> Expr:
+        ring = [way for way in CLOCKWISE if way in call.grid(1).ways]
+        onward = {way: ring[(place + notches) % len(ring)] for place, way in enumerate(ring)}
+        way = call.among(0, call.value(0), tuple(ring), "on this grid, the direction")
+        return lookup([onward.get(way, ring[0]) for way in WAYS], way)
+
+    return BuiltIn(f"{name}(direction, Grid)", signature, expand, english)
+
+
 BUILT_INS = [
+    _rotating("clockwise", 1, "the next direction clockwise from {}"),
+    _rotating("anticlockwise", -1, "the next direction anticlockwise from {}"),
     _turning("left", 3, "the direction to the left of {}"),
     _turning("right", 1, "the direction to the right of {}"),
     _turning("opposite", 2, "the opposite of {}"),

@@ -21,8 +21,13 @@ class Blocks:
     def __init__(self, game: Game, verdicts: Sequence[Verdicts]) -> None:
         self._game, self._verdicts, self._blocks = game, verdicts, list(game.blocks.items())
         # What a formula works out leaves no record, so such a block may matter without ever running.
-        formulas = set(game.rules_run_by(game.formula_calls))
-        judged = {number for number, (_, rule) in enumerate(self._blocks) if rule not in formulas}
+        # A `check` is tested only where it really runs.
+        formulas = self._formulas = set(game.rules_run_by(game.formula_calls))
+        judged = {
+            number
+            for number, (block, rule) in enumerate(self._blocks)
+            if rule not in formulas or any(isinstance(line, n.Check) for line in block.statements)
+        }
         self._run = set[int]().union(*(v.blocks_run for v in verdicts)) & judged
         self._lowered = set[int]().union(*(v.blocks for v in verdicts)) & judged
         self._is_finished = all(v.results for v in verdicts)
@@ -93,6 +98,7 @@ class Blocks:
             message = (
                 f"the rule `{rule.name.word}` never runs" if block is rule.body else "this block never runs"
             )
+            message += " outside `after`, so its `check` is never tested" * (rule in self._formulas)
             finding = Finding(message, dead[number], block.span, (rule.name.word,))
             reasons = (e.reason("dead_rule", finding.rules) for e in expectations)
             findings.append(replace(finding, expected=next((r for r in reasons if r is not None), None)))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from math import inf
 
 from rulecheck.budget import Budget
+from rulecheck.checking.inquest import Scene, scene_of
 from rulecheck.checking.narration import Values, culprits, table_values, tell_play, with_sizes
 from rulecheck.checking.results import Finding
 from rulecheck.diagnostics import Contradiction, Span, counted
@@ -14,8 +15,8 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Check, Pause, Site, Transfer
 from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Game
-from rulecheck.python.engine import Engine
-from rulecheck.search.replay import Event, Playback, confirm, replayed
+from rulecheck.python.engine import Engine, Position
+from rulecheck.search.replay import Playback, confirm, replayed
 from rulecheck.syntax.nodes import Prose
 
 _NEEDS = {
@@ -80,12 +81,16 @@ class Narrator:
         if event.site is None:
             return replace(self._standing(goal, play, method), trace=trace)
         site = machine.sites[event.site]
-        values = self._at_fault(event.fault.site, event) if event.fault and goal.kind == "fault" else []
         if goal.kind == "fault" and event.fault:
-            message = site.message(event.fault.value, machine.words)
+            number = event.fault.site
+            scene = scene_of(number, (part for part in machine.parts if number in part.sites), event.slots)
+            message, values = site.message(event.fault.value, machine.words), self._at_fault(number, scene)
+            message += ", while looking ahead" * any(routine.writes for routine in scene.routines)
         else:
             condition = self._condition(event.site)
-            values = culprits(machine, condition, event.slots) + self._values(site, condition.reads, event)
+            values = culprits(machine, condition, event.slots) + self._values(
+                site, condition.reads, event.slots
+            )
             subject = f"`{site.check}`" if site.check else "this `check`"
             message = f"{subject} is {'true' if goal.kind == 'possible' else 'false'}"
             if event.fault:
@@ -128,7 +133,7 @@ class Narrator:
         checks = (a for block in self._machine.blocks.values() for a in block.actions if isinstance(a, Check))
         return next(c.condition for group in (self._machine.claims, checks) for c in group if c.site == site)
 
-    def _at_fault(self, number: int, event: Event) -> Values:
+    def _at_fault(self, number: int, scene: Scene) -> Values:
         machine, tables = self._machine, set[Table]()
         for block in machine.blocks.values():
             for part in block.parts:
@@ -143,7 +148,15 @@ class Narrator:
                 inside = (block for block in machine.blocks.values() if loop in block.loops)
                 read = {table for block in inside for part in block.parts for table in part.reads}
                 tables |= {table for table in read if table.lasting or table in machine.blocks[head].live}
-        return self._values(machine.sites[number], tables, event)
+        for routine in scene.routines[-1:]:
+            at_fault = (part for part in routine.parts if number in part.sites)
+            tables |= {*routine.parameters, *(table for part in at_fault for table in part.reads)}
+        items = [
+            (variable.name, machine.words.show(value, variable.type))
+            for variable, value in scene.names
+            if variable.name and variable.type.is_settled
+        ]
+        return list(dict.fromkeys([*items, *self._values(machine.sites[number], tables, tuple(scene.slots))]))
 
-    def _values(self, site: Site, tables: set[Table] | frozenset[Table], event: Event) -> Values:
-        return [*site.constants, *table_values(self._machine, with_sizes(self._machine, tables), event.slots)]
+    def _values(self, site: Site, tables: set[Table] | frozenset[Table], slots: Position) -> Values:
+        return [*site.constants, *table_values(self._machine, with_sizes(self._machine, tables), slots)]

@@ -24,6 +24,7 @@ from rulecheck.machine.expr import (
 )
 from rulecheck.machine.operations import OPERATIONS
 from rulecheck.machine.performing import perform
+from rulecheck.machine.program import Routine
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Zone
 
@@ -147,10 +148,13 @@ class Evaluator:
             slots[parameter.base] = self.value(argument)
         self._slots = slots
         try:
-            perform(expr.routine, slots, self.value)
-            return self.value(expr.args[-1])
+            return self.performed(expr.routine, slots, expr.args[-1])
         finally:
             self._slots = before
+
+    def performed(self, routine: Routine, slots: list[Value], formula: Expr) -> Value:
+        perform(routine, slots, self.value)
+        return self.value(formula)
 
     def _spend(self) -> None:
         self._effort -= 1

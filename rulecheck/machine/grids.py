@@ -10,6 +10,7 @@ from functools import cached_property
 from rulecheck.machine.boards import Board, Link
 
 NORTH, EAST, SOUTH, WEST, NORTHEAST, SOUTHEAST, SOUTHWEST, NORTHWEST = WAYS = range(8)
+CLOCKWISE = (NORTH, NORTHEAST, EAST, SOUTHEAST, SOUTH, SOUTHWEST, WEST, NORTHWEST)
 Point = tuple[int, int]
 Placement = tuple[int, dict[str, tuple[int, ...]]]
 """A pattern's facing, and the cells under each of its letters."""

@@ -186,13 +186,9 @@ class Predicates:
         f, bits = self._f, self._bits
         if variable not in test.free:
             return self._caught([test], bound, lambda: Verdict(bits.everywhere(f.test(test), bound), EMPTY))
-        if (
-            test.op == "has"
-            and test.args[1] is variable
-            and variable not in test.args[0].free
-            and domain(test.args[0])
-        ):
-            return self._caught([test], bound, lambda: Verdict(f.members(test.args[0]), EMPTY))
+        is_about_it = test.op == "has" and test.args[1] is variable and variable not in test.args[0].free
+        if is_about_it and domain(items := _without_none(test.args[0])):
+            return self._caught([test], bound, lambda: Verdict(f.members(items), EMPTY))
         if (
             test.op == "eq"
             and variable in test.args
@@ -339,6 +335,16 @@ class Predicates:
             )
 
         return self._caught(given, bound, row)
+
+
+def _without_none(items: Expr) -> Expr:
+    item = build.item_var(items)
+    if not isinstance(shape := item.shape, Scalar) or shape.none is None:
+        return items
+    real = make("list", make("max", item, const(shape.low)))
+    return make(
+        "gather", item, items, make("if", make("eq", item, const(shape.none, shape)), build.NO_ITEMS, real)
+    )
 
 
 def _row_filler(f: Writer, name: str, variable: Var, given: Sequence[Expr], test: Expr, size: int) -> str:

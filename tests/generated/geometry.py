@@ -36,7 +36,11 @@ class Geometry:
         if type == f"{link}[]":
             return f"links({at()})"
         if (type, place) == ("Compass[]", "Cell"):
-            return "directions(Cell)"
+            way, turning = self.fresh("w"), self.chance.choice(["clockwise", "anticlockwise"])
+            turned = (
+                f"[{turning}({way}, Cell) for {way} in {'Compass' if self.dares() else 'directions(Cell)'}]"
+            )
+            return turned if self.odds(0.5) else "directions(Cell)"
         if type != f"{place}[]":
             is_named = type.endswith("[]") and type[:-2] in ("Player", "Card", "Gem", "Direction", link)
             return self._reach(type[:-2], scope, depth) if is_named and self.odds(0.3) else None

@@ -44,6 +44,9 @@ class PileDrafter(Drafter):
         for zone in scope.zones[:2]:
             draw = f"draw from {zone.name} to {self.entry(scope.zones[2], scope)}"
             lines += nested("repeat 3 times:", nested(f"if size({zone.name}) > 0:", [draw]))
+        if self.world.wider.get("Face") == "num":
+            stray = self.fresh("x")
+            lines += [f"roll {stray} in -1..6", f"add {stray} to deck"]
         return [*lines, self.ending(scope)]
 
     def _two_batches(self, scope):

@@ -116,6 +116,24 @@ def directions(cells):
     return cells[0].board.directions
 
 
+def _on_the_dial(direction, cells, by):
+    dial = ["north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest"]
+    ring = sorted(cells[0].board.directions, key=lambda point: dial.index(point.name))
+    if direction.name not in (names := [point.name for point in ring]):
+        raise Fault("range")
+    return ring[(names.index(direction.name) + by) % len(ring)]
+
+
+@function
+def clockwise(direction, cells):
+    return _on_the_dial(direction, cells, 1)
+
+
+@function
+def anticlockwise(direction, cells):
+    return _on_the_dial(direction, cells, -1)
+
+
 @function
 def edge(cells, direction):
     return cells[0].board.edge(direction.name)

@@ -227,7 +227,7 @@ class Prover:
         if TRAP in ledger.open and ENDLESS in ledger.never:
             ledger.ruled_out(TRAP, METHOD)
         elif TRAP in ledger.open:
-            ledger.obstacles[TRAP] = Obstacle("play may go on for ever, and has too many positions to list")
+            ledger.obstacles[TRAP] = Obstacle("play is not known to end, and has too many positions to list")
             is_stuck = all(goal in ledger.never for goal in ledger.goals if goal.kind in ("fault", "win"))
             endings = obligations.get(TRAP, [])
             if is_stuck and self._is_proved(induction, endings):

@@ -76,7 +76,7 @@ export function piece(bundle, value, type, isSmall = false) {
     return make("span.die.pips", { ...attributes, role: "img", "aria-label": words }, face);
   }
   if (form === "cards" && !isSmall) {
-    const news = facts.filter(([, fact, more]) => !(more !== undefined && words.includes(fact)));
+    const news = facts.filter(([, fact, more]) => !(more !== undefined && spaced(words).includes(spaced(fact))));
     const lines = news.slice(0, MOST_FACTS).map(([name, fact]) => make("small", {}, `${name} `, make("b", {}, fact)));
     return make("span.card", attributes, make("span.card-name", {}, words), lines);
   }
@@ -92,4 +92,9 @@ export function faceDown(size) {
 export function thingName(bundle, table, indices) {
   const parts = indices.map(({ type, value }) => wordsFor(bundle, value, type));
   return parts.length ? `${table.label} of ${parts.join(", ")}` : table.label;
+}
+
+/** So that one text is found in another only as whole words. */
+function spaced(text) {
+  return ` ${String(text).replace(/[^\p{L}\p{N}]+/gu, " ")} `;
 }
