@@ -36,10 +36,8 @@ class Geometry:
         if type == f"{link}[]":
             return f"links({at()})"
         if (type, place) == ("Compass[]", "Cell"):
-            way, turning = self.fresh("w"), self.chance.choice(["clockwise", "anticlockwise"])
-            turned = (
-                f"[{turning}({way}, Cell) for {way} in {'Compass' if self.dares() else 'directions(Cell)'}]"
-            )
+            way, ways = self.fresh("w"), "Compass" if self.dares() else "directions(Cell)"
+            turned = f"[clockwise({way}, Cell) for {way} in {ways}] + [anticlockwise(east, Cell)]"
             return turned if self.odds(0.5) else "directions(Cell)"
         if type != f"{place}[]":
             is_named = type.endswith("[]") and type[:-2] in ("Player", "Card", "Gem", "Direction", link)
