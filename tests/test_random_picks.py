@@ -5,6 +5,8 @@ from math import sqrt
 
 import pytest
 
+from rulecheck.wasm.bits import Bits, BitWriter, known
+
 TABLE = """
     cards Card(value: 1..6):
         A * 3: 1
@@ -53,3 +55,21 @@ def test_random_play_has_the_exact_odds(choice, outcome, cli, write):
     ]["P1"]
     assert 0 < due < 1
     assert abs(won / PLAYS - due) < 4 * sqrt(due * (1 - due) / PLAYS)
+
+
+def test_a_guarded_first_is_read_only_where_there_is_one(cli, write):
+    ahead = "first(x for x in ray(c, north) + ray(c, east) where x.row == 9 and x.column > 3)"
+    some = "size([x for x in ray(c, north) + ray(c, east) where x.row == 9 and x.column > 3]) > 0"
+    near = "size(ray(c, west)) > 0 and first(x for x in ray(c, west)).column * c.row > 9"
+    game = write(
+        TABLE,
+        f"play:\n    P1 chooses c in Cell where {some} and board[{ahead}] == none and {near}\n    tie",
+    )
+    assert cli("explore", game, "--json").json["plays"] == 45
+
+
+def test_a_set_that_turns_out_constant_has_exact_bounds():
+    writer = BitWriter(function=None)
+    mixed = Bits((0b01, "(local.get $v0)"), 0b01 | 1 << 64)
+    left = writer.without(known(0b11), mixed)
+    assert (left.is_const, left.bound) == (True, 0b10)

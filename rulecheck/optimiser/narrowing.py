@@ -92,6 +92,9 @@ class Narrowing:
         return expr if all(a is b for a, b in zip(new, args, strict=True)) else build.rebuilt(expr, new)
 
     def _is_safe(self, guard: Within, facts: Facts) -> bool:
+        # The guard before a `first` must stay, since no clamp makes an empty list safe to read.
+        if guard.args[0].op == "size":
+            return False
         return scalar(self.shape(guard.args[0])).fits(guard.allowed) or (
             bool(facts) and _is_needless(guard, facts)
         )

@@ -110,6 +110,8 @@ class BitWriter:
     def made(self, bound: int, word: Callable[[int], Word]) -> Bits:
         """`word` must set no bit beyond the bound."""
         words = [word(place) if bound >> 64 * place & _FULL else 0 for place in range(words_in(bound))]
+        # A constant set is taken to be its bound.
+        bound &= sum((x if isinstance(x, int) else _FULL) << 64 * place for place, x in enumerate(words))
         return Bits(
             tuple(x if isinstance(x, int) or x.startswith("(local.get") else self.held(x) for x in words),
             bound,
