@@ -132,6 +132,7 @@ EXPRESSIONS = {
     "round mod 3": "the remainder when the round is divided by 3",
     "1 if tired else 2": "1 if “tired” applies, and otherwise 2",
     "round < goal": "the round is less than the goal",
+    "goal == 6": "the goal is 6",
     "not (round <= goal)": "the round is more than the goal",
     "round != goal": "the round is not equal to the goal",
     "coins[p] >= 3": "you have at least 3 coins",

@@ -194,6 +194,9 @@ class Facts(Loops):
         if words := self._count(left, operator, right):
             return Phrase(words)
         first, second = (self.thing(side) for side in (left, right))
+        # With its value in place of its name, a setting would give "if 1 is 3".
+        if isinstance(left, n.Name) and self.figure(left) and self.figure(right):
+            first = self.name(self.game.meanings[left])
         subject = (
             Phrase(first.words, first.is_plural) if not first.is_closed and "," not in first.words else first
         )
