@@ -30,8 +30,9 @@ class Thing:
     slots: slice
     zone: Zone | None
 
-    def is_seen_by(self, seat: int) -> bool:
-        return self.table.audiences is None or seat in self.table.audiences[self.index]
+    def is_seen_by(self, seat: int, teammates: Items = ()) -> bool:
+        viewers = (seat, *teammates) if self.table.is_shared_with_team else (seat,)
+        return self.table.audiences is None or any(s in self.table.audiences[self.index] for s in viewers)
 
     def read(self, position: Position) -> Items:
         if self.table.use is Use.ORDER and self.zone:
@@ -75,6 +76,7 @@ class Viewpoint:
     parts: tuple[int | None, ...] = ()
     """For each `together` loop that is under way, whose part it is."""
     held_back: tuple[Notice, ...] = ()
+    teammates: Items = ()
 
     @property
     def is_waiting(self) -> bool:
@@ -87,6 +89,7 @@ class ObservationModel:
         self.engine, self._machine = engine, engine.machine
         self.things = list(things_of(engine.machine))
         self.dependence = Dependence(engine.machine)
+        self._seen: dict[tuple[int, Items], list[bool]] = {}
         self._events = list(engine.machine.events)
         self._places: dict[Table, list[int]] = {table: [] for table in engine.machine.tables}
         for place, thing in enumerate(self.things):
@@ -141,18 +144,19 @@ class ObservationModel:
         """Those of all the menus, in the order in which they are first written."""
         return list(dict.fromkeys(label for pause in self.engine.pauses.values() for label in pause.labels))
 
-    @cached_property
-    def _in_view(self) -> list[list[bool]]:
-        return [[thing.is_seen_by(seat) for thing in self.things] for seat in range(self._machine.players)]
+    def _in_view(self, view: Viewpoint) -> list[bool]:
+        if (key := (view.seat, view.teammates)) not in self._seen:
+            self._seen[key] = [thing.is_seen_by(*key) for thing in self.things]
+        return self._seen[key]
 
     def _look(self, view: Viewpoint, slots: Position) -> Viewpoint:
         picture = [
             thing.read(slots) if is_seen else None
-            for thing, is_seen in zip(self.things, self._in_view[view.seat], strict=True)
+            for thing, is_seen in zip(self.things, self._in_view(view), strict=True)
         ]
         for place in view.revealed:
             picture[place] = slots[self.things[place].slots]
-        return Viewpoint(view.seat, tuple(picture), view.revealed, view.parts, view.held_back)
+        return Viewpoint(view.seat, tuple(picture), view.revealed, view.parts, view.held_back, view.teammates)
 
     def _told(
         self, view: Viewpoint, event: events.Event, values: Items, slots: Position, noticed: list[Notice]
@@ -186,8 +190,11 @@ class ObservationModel:
                 return _notice(view, notices.Exposure(tuple(shown.items())), noticed)
             case events.Covered():
                 places = self._named(event.table, values[0])
-                gone = {place: None for place in places if not self._in_view[view.seat][place]}
+                gone = {place: None for place in places if not self._in_view(view)[place]}
                 return self._patched(replace(view, revealed=view.revealed.difference(places)), gone)
+            case events.Allied():
+                # Inside `together` the table stays as it was.
+                return view if view.parts else replace(view, teammates=values[0])
             case events.VeilDrawn():
                 return replace(view if view.parts else self._look(view, slots), parts=(*view.parts, None))
             case events.PartBegun():
@@ -200,7 +207,7 @@ class ObservationModel:
                 return self._patched(view, {self.place(event.table, values[0]): (values[1],)})
             case events.Adjusted():
                 place, shape = self.place(event.table, values[0]), scalar(event.table.shape)
-                (old,) = view.picture[place]
+                (old,) = view.picture[place] or (shape.none,)
                 return (
                     view
                     if old == shape.none
@@ -232,6 +239,8 @@ class ObservationModel:
     def _restocked(self, view: Viewpoint, event: events.Restocked, row: int, pieces: Items) -> Viewpoint:
         zone, moved = event.zone, Counter(pieces)
         place = self.place(zone.counts, row)
+        if view.picture[place] is None:
+            return view
         counts = zip(zone.kinds, view.picture[place], strict=True)
         changes: dict[int, Any] = {
             place: tuple(max(0, count + event.sign * moved[kind]) for kind, count in counts)

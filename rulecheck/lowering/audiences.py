@@ -14,7 +14,7 @@ from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Assign, BagRef
 from rulecheck.machine.shapes import Many, Scalar
-from rulecheck.machine.storage import Table, Use
+from rulecheck.machine.storage import Seats, Table, Use
 from rulecheck.machine.totality import is_sound
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.syntax import nodes as n
@@ -40,9 +40,17 @@ class Audiences:
         """With no row, those who see every entry."""
         if not table.audiences:
             return self.everybody
+        if table.is_shared_with_team:
+            return self._with_teammates(table.audiences, row)
         if row is None or len(set(table.audiences)) == 1:
             return const(tuple(sorted(set(table.audiences[0]).intersection(*table.audiences))))
         return lookup(table.audiences, row)
+
+    def _with_teammates(self, owners: tuple[Seats, ...], row: Expr | None) -> Expr:
+        sides = [self._parts.teams.side_of(seat) for seat in range(self._parts.machine.players)]
+        if row is None:
+            return self.both(sides)
+        return build.named(lookup([own for (own,) in owners], row), lambda owner: build.nth_of(sides, owner))
 
     def of_bag(self, place: BagRef | None) -> Expr:
         return self.of_entry(place.zone.counts, place.row) if place else NO_ITEMS
@@ -83,12 +91,18 @@ class Audiences:
         self._graph.do(Assign(table := self.new_table(Use.FIXED), ZERO, audience))
         return load(table)
 
+    def passed(self, audience: Expr | None) -> tuple[Expr, Many]:
+        return audience or self.everybody, self._shape
+
     def new_table(self, use: Use, like: Table | None = None) -> Table:
         return self._parts.table("", use, many(PLAYER), self._shape, like.axes if like else ())
 
-    def follow(self, symbol: Symbol, table: Table) -> None:
-        if self.is_followed(symbol):
-            self._shadows[table] = self.new_table(Use.LOCAL, table)
+    def follow(self, symbol: Symbol, table: Table) -> list[Table]:
+        """Gives the table of its audiences, if it needs one."""
+        if not self.is_followed(symbol):
+            return []
+        self._shadows[table] = self.new_table(Use.LOCAL, table)
+        return [self._shadows[table]]
 
     def note(self, t: Translator, table: Table, index: Expr | None, value: n.Expr) -> None:
         """Before `value` is stored."""
@@ -104,7 +118,7 @@ class Audiences:
         if isinstance(node, n.Comprehension) and provenance.handed_on(self._game, node):
             for clause in node.clauses:
                 t, looped = self._in_clause(t, clause, looped)
-        match symbol.role if symbol else None:
+        match symbol.role if symbol and not self._game.list_and_position(node) else None:
             case Role.STATE | Role.ZONE:
                 return self._of_stored(t, node, looped)
             case Role.FIXED if symbol:

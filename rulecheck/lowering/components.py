@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from functools import cache, cached_property
+from math import prod
 
 from rulecheck.diagnostics import Code, Span, error
 from rulecheck.lowering.context import Context, Routines
 from rulecheck.lowering.geometry import Geometry
 from rulecheck.lowering.limits import Allowance
-from rulecheck.lowering.piles import Pile, entry_shape, layered_piles
+from rulecheck.lowering.piles import Pile, entry_shape, shuffled_and_layered
+from rulecheck.lowering.places import add_places, name_copies
+from rulecheck.lowering.teams import Teams
 from rulecheck.machine import build
 from rulecheck.machine.boards import Board
 from rulecheck.machine.expr import Const, Expr, fixed_items
@@ -51,6 +54,10 @@ def _name_looks(game: Game, words: Vocabulary) -> None:
             )
 
 
+def type_of(attribute: n.Parameter) -> n.TypeExpr:
+    return n.CollectionType(attribute.type.span, attribute.type) if attribute.axes else attribute.type
+
+
 class Components:
     def __init__(
         self,
@@ -81,6 +88,7 @@ class Components:
             setattr(self, method, cache(getattr(self, method)))
         self.earlier_zone = cache(self._earlier_zone)
         self.geometry = Geometry(game, self.machine.words, self)
+        self.teams = Teams(game, self.machine, lambda node, context: translate(self, node, context))
         self.routines: Routines
         """Set by `lower.components`, since a routine is made of statements."""
         _name_looks(game, self.machine.words)
@@ -149,6 +157,8 @@ class Components:
         found = kind.members[: self.machine.players] if name == "Player" else kind.members
         if isinstance(kind.node, n.Grid | n.Links | n.Pattern):
             found = self.geometry.names(kind.node)
+        elif isinstance(kind.node, n.Zone):
+            found = name_copies(self.machine.words, self.zone(self.game.symbols[name]))
         self.machine.words.members[name] = found
         return found
 
@@ -168,7 +178,7 @@ class Components:
                 return self.board(self.game.board_of(name) or "").links
             place = list(kind.attributes).index(word)
             return tuple(
-                self.value(row.values[place], kind.node.attributes[place].type) for row in kind.node.rows
+                self.value(row.values[place], type_of(kind.node.attributes[place])) for row in kind.node.rows
             )
         if isinstance(kind.node, n.Grid | n.Links | n.Pattern):
             return self.geometry.attribute(kind.node, word)
@@ -178,8 +188,15 @@ class Components:
         """Every value of a type that is not a number."""
         if type.plain == BOOL:
             return replace(TRUTH, none=none_of(type)) if type != BOOL else TRUTH
-        count = len(self.members(type.plain.name))
+        zone = self.game.copies_in(type)
+        count = self._copies_in(zone) if zone else len(self.members(type.plain.name))
         return Scalar(0, count - 1, none_of(type) if type.form == "optional" else None)
+
+    def _copies_in(self, zone: n.Zone) -> int:
+        """From its declaration, since the state of a copy may itself name a copy."""
+        assert zone.capacity
+        places = self.number(zone.capacity, 1, MOST_PIECES, "the capacity of a zone with state")
+        return places * prod(self.axis(written).shape.count for written in (*zone.axes, zone.type))
 
     def bounds(self, written: n.TypeExpr) -> Scalar:
         type = self.game.types[written]
@@ -246,6 +263,7 @@ class Components:
             node.name.word, use, self.game.types[node.type], self.bounds(node.type), axes, node
         )
         table.audiences, table.lasting = self._audiences(node, axes), use is Use.STATE
+        table.is_shared_with_team = self._has_changing_audience(node)
         if faces := self.faces(node.type):
             self.faces_in[table] = faces
         return table
@@ -272,7 +290,7 @@ class Components:
             symbol.name, Use.COUNTS, NUMBER, Scalar(0, max(copies, default=0)), (*axes, piece)
         )
         sizes = self.table(symbol.name, Use.SIZES, NUMBER, Scalar(0, room), axes)
-        pile = Many(entry_shape(piece, room, is_layered := symbol in self._layered), 0, room, room)
+        pile = Many(entry_shape(piece, room, is_layered := self._is_layered(symbol)), 0, room, room)
         order = (
             self.table(
                 symbol.name, Use.ORDER, many(NUMBER if is_layered else optional(piece.type)), pile, axes
@@ -282,10 +300,18 @@ class Components:
         )
         for table in filter(None, (counts, sizes, order)):
             table.lasting, table.audiences = True, None if table is sizes else self._audiences(node, axes)
+            table.is_shared_with_team = table is not sizes and self._has_changing_audience(node)
         if faces := self.faces(node.type):
             self.faces_in[counts] = faces
         zone = Zone(symbol.name, piece, counts, sizes, order, copies, supply is not None)
         self._stock(zone, node)
+        if node.fields:
+            add_places(self, zone, node, self._contents(node))
+            self.faces_in |= {
+                t: faces
+                for t, f in zip(zone.fields, node.fields, strict=True)
+                if (faces := self.faces(f.type))
+            }
         self.machine.zones.append(zone)
         if supply:
             supply.zones.append(zone)
@@ -322,22 +348,43 @@ class Components:
     def _name_values(self, type: Type) -> None:
         while type.parts:
             type = type.inner
-        if type.form == "named":
+        if type.name in self.game.kinds:
             self.members(type.name)
 
     def _audiences(self, node: n.State | n.Zone, axes: tuple[Axis, ...]) -> tuple[Seats, ...] | None:
         if node.visibility is n.Visibility.PUBLIC:
             return None
-        return tuple(seats if node.visibility is n.Visibility.OWNER else () for seats in owners(axes))
+        seats = range(self.machine.players)
+        match node.visibility:
+            case n.Visibility.HIDDEN:
+                return tuple(() for _ in owners(axes))
+            case n.Visibility.OTHERS:
+                return tuple(tuple(seat for seat in seats if seat not in own) for own in owners(axes))
+            case n.Visibility.TEAM if not self._has_changing_audience(node):
+                return tuple(self.evaluate(self.teams.side_of(own), node.span) for (own,) in owners(axes))
+        return tuple(owners(axes))
+
+    def _has_changing_audience(self, node: n.State | n.Zone) -> bool:
+        return node.visibility is n.Visibility.TEAM and self.teams.can_change
 
     @cached_property
-    def _layered(self) -> set[Symbol]:
-        zones = {symbol for symbol in self.game.symbols.values() if symbol.role is Role.ZONE}
-        return layered_piles(self.game) if Pass.BLANK_SHUFFLES in self.passes else zones
+    def _piles(self) -> tuple[set[Symbol], set[Symbol]]:
+        return shuffled_and_layered(self.game)
+
+    def may_be_shuffled(self, pile: Zone) -> bool:
+        return self.game.symbols[pile.name] in self._piles[0]
+
+    def _is_layered(self, zone: Symbol) -> bool:
+        return Pass.BLANK_SHUFFLES not in self.passes or zone in self._piles[1]
 
     def _earlier_zone(self, zone: Zone) -> Zone:
         return replace(
-            zone, counts=self.earlier_table(zone.counts), sizes=self.earlier_table(zone.sizes), order=None
+            zone,
+            counts=self.earlier_table(zone.counts),
+            sizes=self.earlier_table(zone.sizes),
+            order=None,
+            cards=zone.cards and self.earlier_table(zone.cards),
+            fields=tuple(map(self.earlier_table, zone.fields)),
         )
 
     def _fits(self, value: Value, written: n.TypeExpr) -> bool:

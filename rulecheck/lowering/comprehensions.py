@@ -6,6 +6,7 @@ from typing import Protocol, Self
 from rulecheck.lowering import limits
 from rulecheck.lowering.components import Components, Faces
 from rulecheck.lowering.context import Context
+from rulecheck.lowering.copies import opened
 from rulecheck.machine import build
 from rulecheck.machine.build import FALSE, NO_ITEMS, ONE, TRUE, make, negate
 from rulecheck.machine.expr import Expr, Folding
@@ -23,6 +24,10 @@ class Translating(Protocol):
     context: Context
 
     def binding(self, symbol: Symbol, value: Expr) -> Self: ...
+
+    def within(self, context: Context) -> Self: ...
+
+    def local(self, symbol: Symbol) -> Expr: ...
 
     def value(self, node: n.Expr) -> Expr: ...
 
@@ -90,8 +95,10 @@ def loops(t: Translating, op: Folding, clauses: list[n.Clause], body: Body, laps
     laps *= collection(items.shape).fewest if op != "any" and t.context.folding else 1
     limits.require_few_laps(laps, clause.span)
     variable = build.item_var(items, symbol.name, symbol.type)
-    inner = t.binding(symbol, variable)
-    wanted = inner.condition(clause.condition)
+    places = opened(items) if t.parts.game.copies_in(symbol.type) else None
+    variable, items, is_item, item = places or (variable, items, TRUE, variable)
+    inner = t.binding(symbol, item)
+    wanted = make("and", is_item, inner.condition(clause.condition))
     result = loops(inner, op, clauses[1:], body, 1 if clause.condition else laps)
     each = make("and", wanted, result) if op == "any" else make("if", wanted, result, nothing)
     return optimised_loop(make(op, variable, items, each), t.parts.passes)

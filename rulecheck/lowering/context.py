@@ -27,6 +27,8 @@ class Context:
     """Off for theorems, which go to the solver as they were written."""
     audiences: dict[Symbol, Expr] = field(default_factory=dict)
     """Who knows of the values in a local, where that matters and is not everybody."""
+    cards: tuple[str, ...] = ()
+    """Those whose effects are written out around this place."""
 
     def binding(self, symbol: Symbol, value: Binding) -> "Context":
         return replace(self, names={**self.names, symbol: value})

@@ -6,11 +6,13 @@ from typing import Self
 
 from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import Code, error, listing
-from rulecheck.lowering import limits
+from rulecheck.lowering import copy_values, limits, positions
 from rulecheck.lowering.components import Components, Faces
 from rulecheck.lowering.comprehensions import comprehension
 from rulecheck.lowering.context import Context
+from rulecheck.lowering.copies import Copies, is_read_off_a_place
 from rulecheck.lowering.expansion import CallExpansion
+from rulecheck.lowering.listeners import bonus
 from rulecheck.lowering.look_ahead import run_rule
 from rulecheck.machine import build
 from rulecheck.machine.build import NO_ITEMS, TRUE, ZERO, const, load, lookup, make, negate
@@ -43,9 +45,19 @@ class Translator:
     def binding(self, symbol: Symbol, value: Expr) -> Self:
         return type(self)(self.parts, self.context.binding(symbol, value))
 
+    def within(self, context: Context) -> Self:
+        return type(self)(self.parts, context)
+
+    def local(self, symbol: Symbol) -> Expr:
+        value = self.context.names[symbol]
+        assert isinstance(value, Expr)
+        return value
+
     def value(self, node: n.Expr) -> Expr:
         self.parts.allowance.write(node)
         expr = self._value(node)
+        if node in self.game.as_cards:
+            expr = copy_values.as_cards(self, expr, self.game.types[node])
         if expr.weight > limits.HEAVIEST:
             raise limits.too_heavy(node.span)
         if self.context.folding and expr.op not in ("range", "subsets"):
@@ -196,6 +208,8 @@ class Translator:
     def _value(self, node: n.Expr) -> Expr:
         if node in self.game.meanings:
             return self._name(node, self.game.meanings[node])
+        if found := self.game.list_and_position(node):
+            return positions.item(self, *found)
         match node:
             case n.Literal(value=None):
                 type = optional(self.game.types[node])
@@ -214,9 +228,13 @@ class Translator:
                 return make("if", test, self.value(node.then), self.value(node.otherwise))
             case n.Listed():
                 limits.require_shallow(self.game.types.get(node, NUMBER), node.span)
-                items = list(map(self.value, node.items))
-                limits.require_few_items(tuple(item.value for item in items if item.op == "const"), node.span)
-                return make("list", *items)
+                listed = list(map(self.value, node.items))
+                limits.require_few_items(
+                    tuple(item.value for item in listed if item.op == "const"), node.span
+                )
+                return make("list", *listed)
+            case n.Attribute() if self.game.copies_in(self.game.types[node.owner]):
+                return copy_values.attribute(self, node)
             case n.Attribute():
                 values = self.parts.attribute(self.game.types[node.owner].plain.name, node.name.word)
                 return lookup(values, self.plain(node.owner), loosest(self.game.types[node]))
@@ -232,15 +250,13 @@ class Translator:
 
     def _bag(self, node: n.Expr) -> Expr:
         place = self.place(node)
-        return build.bag(place.zone, place.row)
+        return Copies(place.zone).in_bag(place.row) if place.zone.cards else build.bag(place.zone, place.row)
 
     def _name(self, node: n.Expr, symbol: Symbol) -> Expr:
         machine = self.parts.machine
         match symbol.role:
             case Role.FIXED:
-                value = self.context.names[symbol]
-                assert isinstance(value, Expr)
-                return value
+                return self.local(symbol)
             case Role.STATE:
                 assert isinstance(node, n.Name)
                 return load(self.table(node))
@@ -257,7 +273,7 @@ class Translator:
                     message = f"`{symbol.name}` is off the board, which ends at {cells[-1]}"
                     raise error(Code.BAD_CONSTANT, node.span, message, "name a cell of the grid")
                 return const(cells.index(symbol.name))
-            case Role.DEFINE:
+            case Role.DEFINE | Role.BONUS:
                 return self.call(symbol, [])
             case Role.BUILT_IN if symbol.name == "winners":
                 return NO_ITEMS if self.context.looking_back else load(machine.winners)
@@ -271,13 +287,18 @@ class Translator:
         return self.parts.constant(symbol)
 
     def call(self, define: Symbol, values: list[Expr]) -> Expr:
+        """Of a define or a bonus."""
         node = define.node
-        assert isinstance(node, n.Define)
+        assert isinstance(node, n.Define | n.Bonus)
 
         def bind(inner: Translator, done: int) -> Expr:
-            if done == len(values):
+            if done == len(values) and isinstance(node, n.Define):
                 return inner.value(node.value)
+            if done == len(values):
+                return bonus(inner, define, list(map(inner.local, define.parameters)))
             symbol = define.parameters[done]
+            if self.game.copies_in(symbol.type) and is_read_off_a_place(values[done]):
+                return bind(inner.binding(symbol, values[done]), done + 1)
             return build.named(
                 values[done], lambda v: bind(inner.binding(symbol, v), done + 1), symbol.name, symbol.type
             )
@@ -308,6 +329,12 @@ class Translator:
                 self.value(node.right),
             )
             return alike if operator == "==" else negate(alike)
+        if operator == "in" and (is_there := copy_values.membership(self, node.left, node.right)):
+            return is_there
+        if operator == "has":
+            return self._contains(self.value(node.left), self.value(node.right), types[node.right])
+        if operator == "*" and types[node].form == "many":
+            return self._repeated(node)
         if operator == "in":
             return build.named(self.value(node.left), lambda item: self._has(self.value(node.right), item))
         left = self.plain(node.left)
@@ -333,6 +360,29 @@ class Translator:
             subject = f"the divisor `{node.right.span.text}`"
             right = self.guard(right, NUMBER, Scalar(1, LARGEST), node.right, subject, "it must be above 0")
         return make(_ARITHMETIC[operator], left, right)
+
+    def _contains(self, items: Expr, wanted: Expr, type: Type) -> Expr:
+        def test(held: Expr) -> Expr:
+            if type.form == "many":
+                return negate(build.is_filled(make("minus", wanted, held)))
+            return build.named(wanted, lambda item: self._has(held, item))
+
+        return build.named(items, test) if items.can_fault else test(items)
+
+    def _repeated(self, node: n.Binary) -> Expr:
+        times = self.count(node.left, "the number of pieces")
+        pieces = (
+            self.value(node.right)
+            if self.game.types[node.right].form == "many"
+            else self.plain_items(node.right)
+        )
+
+        def joined(count: Expr, each: Expr) -> Expr:
+            return make("gather", build.item_var(laps := make("range", build.ONE, count)), laps, each)
+
+        if not pieces.can_fault:
+            return joined(times, pieces)
+        return build.named(times, lambda count: build.named(pieces, lambda each: joined(count, each)))
 
     def _has(self, items: Expr, item: Expr) -> Expr:
         if items.op == "range" and items.can_fault:
@@ -364,7 +414,7 @@ class Translator:
 
     def _apply(self, node: n.Apply) -> Expr:
         symbol, given = self.game.meanings[node.name], node.arguments
-        if symbol.role is Role.DEFINE:
+        if symbol.role in (Role.DEFINE, Role.BONUS):
             return self.call(
                 symbol, [self.argument(a, p) for a, p in zip(given, symbol.parameters, strict=True)]
             )
@@ -375,6 +425,8 @@ class Translator:
         if symbol.name == "after":
             assert isinstance(given[0], n.Apply)
             return run_rule(self, given[0], given[1])
+        if symbol.name == "top":
+            return positions.top(self, node)
         if symbol.name == "before":
             return Translator(self.parts, replace(self.context, looking_back=True)).value(given[0])
         return FUNCTIONS[symbol.name].expand(CallExpansion(self, node))

@@ -1,6 +1,6 @@
 """Lays out blocks and loops while statements are lowered."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -13,14 +13,14 @@ from rulecheck.machine.shapes import Many, Scalar, collection, column, scalar
 from rulecheck.machine.storage import Use
 from rulecheck.value_types import NUMBER, UNKNOWN, Type, many
 
-Body = Callable[[Expr], None]
+Body = Callable[[Expr], object]
 _FEW_ITEMS = 4
 
 
 class Graph:
     def __init__(self, parts: Components, graph: Flowgraph) -> None:
         self._parts = parts
-        self._blocks = graph.blocks
+        self.flowgraph, self._blocks = graph, graph.blocks
         self._loops: tuple[Cycle, ...] = ()
         self._entered: set[int] = set()
         self._current: Block | None = self._blocks[self.label()]
@@ -60,9 +60,9 @@ class Graph:
         elif condition is build.FALSE:
             self.jump(label)
 
-    def require(self, condition: Expr, site: int) -> None:
+    def require(self, condition: Expr, site: int, shown: Expr | None = None) -> None:
         failure = self.label()
-        self._blocks[failure].exit = Fail(site)
+        self._blocks[failure].exit = Fail(site, shown)
         self.unless(condition, failure)
 
     def keep(self, value: Expr, name: str = "", type: Type = UNKNOWN) -> Expr:
@@ -82,6 +82,35 @@ class Graph:
         self.resume(head)
         yield head
         self._loops = self._loops[:-1]
+
+    @contextmanager
+    def apart(self, entry: int) -> Iterator[None]:
+        """Lays out blocks that start at `entry`, outside every loop, and then goes on as before."""
+        outer, self._loops, self._current = (self._loops, self._current), (), None
+        self._entered.add(entry)
+        self.resume(entry)
+        yield
+        self._loops, self._current = outer
+
+    def switch(self, value: Expr, cases: Mapping[int, Callable[[], None]]) -> None:
+        """Runs the case for a steady value, if there is one."""
+        done, shape = self.label(), scalar(value.shape)
+
+        def among(keys: list[int], low: int, high: int) -> None:
+            if len(keys) == 1:
+                self.unless(make("eq", value, const(keys[0])) if low < high else build.TRUE, done)
+                if self.reachable:
+                    cases[keys[0]]()
+            elif keys:
+                half, later = len(keys) // 2, self.label()
+                self.unless(make("lt", value, const(keys[half])), later)
+                among(keys[:half], low, keys[half] - 1)
+                self.resume(later)
+                among(keys[half:], keys[half], high)
+            self.jump(done)
+
+        among(sorted(filter(shape.holds, cases)), shape.low, shape.high)
+        self.resume(done)
 
     def count_down(self, times: Expr, body: Callable[[], None]) -> None:
         if times.op == "const" and times.value <= 1:

@@ -83,11 +83,16 @@ class Allowance:
         play = self._game.play
         try:
             for node in self._game.declarations:
-                is_only_called = isinstance(node, n.Rule | n.Define) and node is not play
+                is_only_called = (
+                    isinstance(node, n.Rule | n.Define) and node is not play and not self._nests(node)
+                )
                 if not is_only_called or (isinstance(node, n.Define) and node.is_score):
                     self._size(node)
         except RulesError as refusal:
             self._refusal = refusal
+
+    def _nests(self, node: n.Node | None) -> bool:
+        return isinstance(node, n.Rule) and node.nests is not None
 
     def _size(self, root: n.Node) -> tuple[int, int]:
         """Its statements and its parts, with every rule and define written out."""
@@ -96,7 +101,12 @@ class Allowance:
             for node in _written(root):
                 statements, parts = statements + isinstance(node, n.Statement), parts + 1
                 symbol = self._game.meanings.get(node)
-                if symbol and symbol.role in (Role.RULE, Role.DEFINE) and symbol.node not in (None, root):
+                if (
+                    symbol
+                    and symbol.role in (Role.RULE, Role.DEFINE)
+                    and symbol.node not in (None, root)
+                    and not self._nests(symbol.node)
+                ):
                     assert symbol.node
                     inner = self._size(symbol.node)
                     statements, parts = statements + inner[0], parts + inner[1]

@@ -6,7 +6,8 @@ from functools import cache, partial
 
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, error
 from rulecheck.lowering.audiences import Audiences
-from rulecheck.lowering.components import Components
+from rulecheck.lowering.calls import Exits
+from rulecheck.lowering.components import Components, type_of
 from rulecheck.lowering.context import Context
 from rulecheck.lowering.expressions import Translator, translate
 from rulecheck.lowering.graph import Graph
@@ -14,9 +15,11 @@ from rulecheck.lowering.observing import Observer
 from rulecheck.lowering.pauses import Pauses
 from rulecheck.lowering.premises import premise
 from rulecheck.lowering.routines import lower_routine
-from rulecheck.lowering.statements import Exits, Statements
+from rulecheck.lowering.statements import Statements
+from rulecheck.lowering.subroutines import Subroutines, most_runs
 from rulecheck.machine import flow
 from rulecheck.machine.build import FALSE, TRUE, ZERO, const, load, make, negate
+from rulecheck.machine.events import Allied
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import (
     PLAYING,
@@ -26,12 +29,14 @@ from rulecheck.machine.program import (
     Copy,
     Finish,
     Machine,
+    Observe,
     Settings,
     premise_name,
 )
 from rulecheck.machine.shapes import TRUTH
 from rulecheck.machine.storage import Use
 from rulecheck.meaning.game import Game, Role
+from rulecheck.meaning.nesting import depth_of
 from rulecheck.passes import ALL_PASSES, ON_MACHINES, Pass
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL
@@ -63,9 +68,10 @@ def assemble(parts: Components, for_comparing: bool = False, watch: Watch | None
     statements.play(exits)
     graph.resume(exits.ending)
     _scores(parts, graph)
+    parts.machine.teams, parts.machine.team_type = parts.teams.of_seats, parts.teams.type
     for action in pauses.arriving:
         graph.do(action)
-    return _finished(parts, graph, watch)
+    return _finished(parts, pauses, watch)
 
 
 def lower_example(game: Game, settings: Settings, example: n.Example) -> Machine:
@@ -79,7 +85,7 @@ def lower_example(game: Game, settings: Settings, example: n.Example) -> Machine
         exits = Exits(graph.label())
         context = statements.statement(statement, context.citing(statement.prose), exits)
         graph.resume(exits.ending)
-    return _finished(parts, graph)
+    return _finished(parts, pauses)
 
 
 def lower_theorem(parts: Components, theorem: n.Claim) -> Expr:
@@ -115,7 +121,7 @@ def _set_up(parts: Components, statements: Statements, exits: Exits) -> None:
             for row in kind.node.rows:
                 for value, attribute in zip(row.values, kind.node.attributes, strict=True):
                     with _attempt(problems):
-                        parts.value(value, attribute.type)
+                        parts.value(value, type_of(attribute))
     for symbol in game.symbols.values():
         with _attempt(problems):
             if symbol.role is Role.ZONE:
@@ -124,6 +130,8 @@ def _set_up(parts: Components, statements: Statements, exits: Exits) -> None:
                 parts.state(symbol)
             elif symbol.role in (Role.CONSTANT, Role.DIE, Role.TYPE):
                 parts.constant(symbol)
+            elif depth_of(symbol):
+                most_runs(parts, symbol)
     for node in (node for declaration in game.declarations for node in declaration.walk()):
         if isinstance(node, n.Described) and node.prose:
             with _attempt(problems):
@@ -189,14 +197,21 @@ def _scores(parts: Components, graph: Graph) -> None:
 
 def _pauses(parts: Components) -> Pauses:
     graph = Graph(parts, parts.machine)
-    return Pauses(graph, Observer(graph, Audiences(parts, graph)))
+    observer, declared = Observer(graph, Audiences(parts, graph)), parts.game.declarations
+    marks = {node.visibility for node in declared if isinstance(node, n.State | n.Zone)}
+    if parts.teams.can_change and n.Visibility.TEAM in marks:
+        seats = range(parts.machine.players)
+        observer.before_looking = [
+            Observe(Allied(), const((seat,)), (parts.teams.side_of(seat),)) for seat in seats
+        ]
+    return Pauses(graph, observer, Subroutines(parts, graph), list(observer.before_looking))
 
 
-def _finished(parts: Components, graph: Graph, watch: Watch | None = None) -> Machine:
+def _finished(parts: Components, pauses: Pauses, watch: Watch | None = None) -> Machine:
+    graph, machine = pauses.graph, parts.machine
     graph.resume(graph.label())
     graph.leave(Finish())
-    flow.drop_unreachable(machine := parts.machine)
-    flow.find_spinning(machine)
+    pauses.subroutines.link({machine.ending, machine.winners}.union(*(a.writes for a in pauses.departing)))
     for name, optimise in ON_MACHINES.items():
         if name in parts.passes:
             if watch:

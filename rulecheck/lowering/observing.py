@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rulecheck.lowering.audiences import Audiences
+from rulecheck.lowering.copies import Copies
 from rulecheck.lowering.graph import Graph
 from rulecheck.machine import build, events
 from rulecheck.machine.build import NO_ITEMS, const, lookup, make
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import Expr, fixed_items
 from rulecheck.machine.program import BagRef, Observe, Pause
 from rulecheck.machine.storage import Table, owners
 from rulecheck.value_types import Type
@@ -22,6 +23,7 @@ class Observer:
         self._graph, self.audiences, self._everybody = graph, audiences, audiences.everybody
         self.veils = 0
         """How many `together` loops are around."""
+        self.before_looking: list[Observe] = []
 
     def is_open(self, audience: Expr) -> bool:
         return audience is self._everybody and not self.veils
@@ -42,7 +44,7 @@ class Observer:
             event = events.Moved(origin.zone if origin else None, target.zone if target else None)
             audience = self.audiences.either(self.audiences.of_bag(origin), self.audiences.of_bag(target))
             self._tell(event, audience, pieces, _row(origin), _row(target))
-            for seat, own in _own_bags(origin).items():
+            for seat, own in self._own_bags(origin).items():
                 share = make("minus", pieces, make("minus", pieces, own))
                 self._tell(event, make("minus", const((seat,)), audience), share, _EVERY_ROW, _row(target))
         self._shifted(pieces, origin, target)
@@ -73,6 +75,8 @@ class Observer:
 
     @contextmanager
     def together(self) -> Iterator[None]:
+        for action in self.before_looking:
+            self._graph.do(action)
         self._tell(events.VeilDrawn(), self._everybody)
         self.veils += 1
         yield
@@ -90,11 +94,24 @@ class Observer:
     def _shifted(self, pieces: Expr, origin: BagRef | None, target: BagRef | None) -> None:
         for end, sign in ((origin, -1), (target, 1)):
             if end:
-                self._covered(end.zone.counts, end.row)
+                for table, row in entries_of(end) if end.zone.counts.audiences else ():
+                    self._covered(table, row)
             if end and end.row and self.veils:
                 amount = make("mul", make("size", pieces), const(sign))
                 self._tell(events.Adjusted(end.zone.sizes), self._everybody, end.row, amount)
                 self._tell(events.Restocked(end.zone, sign), self.audiences.of_bag(end), end.row, pieces)
+
+    def _own_bags(self, origin: BagRef | None) -> dict[int, Expr]:
+        """If the pieces come from whichever bag has them, all that each seat sees there."""
+        if not origin or origin.row or not origin.zone.counts.audiences:
+            return {}
+        bags: dict[int, list[Expr]] = {}
+        for row in map(const, range(origin.zone.rows)):
+            audience = self.audiences.of_entry(origin.zone.counts, row)
+            for seat in fixed_items(self._everybody) or ():
+                if (sees := make("has", audience, const(seat))) is not build.FALSE:
+                    bags.setdefault(seat, []).append(make("if", sees, build.bag(origin.zone, row), NO_ITEMS))
+        return {seat: build.balanced("concat", own, NO_ITEMS) for seat, own in bags.items()}
 
     def _covered(self, table: Table, row: Expr | None) -> None:
         if table.lasting and table.audiences:
@@ -109,11 +126,14 @@ def _row(place: BagRef | None) -> Expr:
     return place.row if place and place.row else _EVERY_ROW
 
 
-def _own_bags(origin: BagRef | None) -> dict[int, Expr]:
-    """If the pieces come from whichever bag has them, all that each seat sees there."""
-    bags: dict[int, list[Expr]] = {}
-    for row, seats in enumerate(origin.zone.counts.audiences or ()) if origin and not origin.row else ():
-        for seat in seats:
-            assert origin
-            bags.setdefault(seat, []).append(build.bag(origin.zone, const(row)))
-    return {seat: build.balanced("concat", own, NO_ITEMS) for seat, own in bags.items()}
+def entries_of(bag: BagRef) -> list[tuple[Table, Expr | None]]:
+    """Its counts, and the entries of its places."""
+    found: list[tuple[Table, Expr | None]] = [(bag.zone.counts, bag.row)]
+    for table in bag.zone.place_tables:
+        copies = Copies(bag.zone)
+        found += (
+            [(table, copies.place_in(bag.row, const(n))) for n in range(copies.room)]
+            if bag.row
+            else [(table, None)]
+        )
+    return found

@@ -12,6 +12,7 @@ from rulecheck.lowering.expressions import Translator
 from rulecheck.lowering.graph import Graph
 from rulecheck.lowering.limits import require_short
 from rulecheck.lowering.observing import Observer
+from rulecheck.lowering.subroutines import Subroutines
 from rulecheck.machine import build
 from rulecheck.machine.build import NO_ITEMS, TRUE, ZERO, const, load, make
 from rulecheck.machine.expr import Expr, Loop, Var
@@ -28,6 +29,7 @@ from rulecheck.value_types import NUMBER, PLAYER, UNKNOWN, Digit, Type, optional
 class Pauses:
     graph: Graph
     observer: Observer
+    subroutines: Subroutines
     arriving: list[Action] = field(default_factory=list)
     """What to do on reaching any position, and on leaving one: the claims that use `before`."""
     departing: list[Action] = field(default_factory=list)
@@ -92,19 +94,30 @@ class Pauses:
         self.stop(pause, self._audience(node, pause, self.observer.audiences.everybody))
         return [(branch, make("eq", load(store), const(place))) for place, (branch, _) in enumerate(offered)]
 
+    def next_effect(
+        self, t: Translator, node: n.Trigger, who: Expr, items: Expr, type: Type, onlookers: Expr
+    ) -> Expr:
+        variable = build.item_var(items, "", type)
+        store = t.parts.table("", Use.FIXED, type, variable.shape)
+        pause = self.pause(t, node, variable, items, store, "next effect", who)
+        self.stop(pause, self._audience(node, pause, onlookers))
+        return load(store)
+
     def pause(
-        self, t: Translator, node: n.Statement, variable: Var, items: Expr, store: Table, subject: str
+        self,
+        t: Translator,
+        node: n.Statement,
+        variable: Var,
+        items: Expr,
+        store: Table,
+        subject: str,
+        who: Expr | None = None,
     ) -> Pause:
         kind: Literal["choice", "roll", "draw"] = "draw" if isinstance(node, n.Draw) else "roll"
-        who, check = None, "shortage"
+        check = "shortage"
         message = f"`{subject}` has nothing left to draw" if kind == "draw" else "there is nothing to roll"
-        if isinstance(node, n.Choose | n.Menu):
-            kind, who, check, message = (
-                "choice",
-                t.plain(node.who),
-                "stuck",
-                " must choose, but has no option",
-            )
+        if who := t.plain(node.who) if isinstance(node, n.Choose | n.Menu) else who:
+            kind, check, message = "choice", "stuck", " must choose, but has no option"
         site = t.parts.site(check, node.span, t.context, "", message, PLAYER if who else UNKNOWN)
         return Pause(
             kind, who, variable, items, TRUE, variable.type, store, self.graph.label(), site, subject
@@ -143,7 +156,12 @@ def _store(t: Translator, symbol: Symbol, shape: Shape, decline: n.Branch | None
 
 
 def _one_part(t: Translator, clause: n.Clause) -> tuple[Var, Expr, Expr]:
-    symbol, items = t.game.meanings[clause.name], t.value(clause.items)
+    symbol = t.game.meanings[clause.name]
+    if t.game.copies_in(type := t.game.types[clause]) and type.form != "many":
+        # The test is then read off the places, where no copy can have left.
+        items = loops(t, "gather", [clause], lambda inner: make("list", inner.local(symbol)))
+        return build.item_var(items, symbol.name, type), items, TRUE
+    items = t.value(clause.items)
     variable = build.item_var(items, symbol.name, t.game.types[clause])
     condition = t.binding(symbol, variable).condition(clause.condition)
     # Listing the options is a loop like any other.

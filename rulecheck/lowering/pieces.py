@@ -1,15 +1,18 @@
 """Lowers the drawing, moving and shuffling of pieces."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
+from rulecheck.lowering.copies import Copies
+from rulecheck.lowering.copy_values import is_in
 from rulecheck.lowering.expressions import Translator
 from rulecheck.lowering.pauses import Pauses
 from rulecheck.lowering.piles import Pile
 from rulecheck.machine import build
-from rulecheck.machine.build import NO_ITEMS, ONE, ZERO, load, make
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.build import NO_ITEMS, ONE, ZERO, const, load, make
+from rulecheck.machine.expr import Expr, only_item
 from rulecheck.machine.program import Assign, BagRef, Transfer
-from rulecheck.machine.storage import Use, Zone
+from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import NUMBER, many
 
@@ -22,10 +25,14 @@ class Pieces:
         """Returns the last card drawn, and who saw it."""
         times = self._graph.keep(t.count(node.count, "the number of cards")) if node.count else ONE
         origin, target = self.fixed_place(t, node.origin), self.fixed_place(t, node.target)
+        if node.up_to:
+            times = self._graph.keep(make("min", times, make("size", build.bag(origin.zone, origin.row))))
         piece, pile, audiences = origin.zone.piece, Pile(origin.zone), self._observer.audiences
         store = t.parts.table(node.name.word if node.name else "", Use.FIXED, piece.type, piece.shape)
         card, contents = make("list", load(store)), build.bag(origin.zone, origin.row)
         audience = audiences.either(audiences.of_bag(origin), audiences.of_bag(target))
+
+        arrived = [load(store)]
 
         def once() -> None:
             items = pile.top(_order(origin), contents) if origin.zone.order else contents
@@ -34,39 +41,169 @@ class Pieces:
             pause.route, pause.any_order = (origin, target), contents if origin.zone.order else None
             self._pauses.stop(pause, audience)
             self._observer.drawn(card, origin, target)
-            self._graph.do(self._transfer(t, node, card, origin, target, certain=True))
+            self._require_places(
+                t, node, transfer := self._transfer(t, node, card, origin, target, certain=True)
+            )
+            self._graph.do(transfer)
             if origin.zone.order:
                 self._reorder(origin, pile.without_top(_order(origin), load(store)))
             self._lay(card, target, node.under)
+            if target.zone.cards:
+                arrived[0] = self._arrive(t, load(store), target, node.name)
 
         self._graph.count_down(times, once)
-        return load(store), audience
+        return arrived[0], audience
 
-    def move(self, t: Translator, node: n.Move) -> None:
+    def move(self, t: Translator, node: n.Move) -> tuple[Expr, Expr] | None:
+        """If a single piece becomes a copy, returns that and who sees either zone."""
         graph, everything = self._graph, t.game.is_built_in(node.pieces, "all")
+        if node.origin and t.game.copies_in(t.game.types[node.origin]):
+            return self._move_copies(t, node, node.origin)
         pieces = NO_ITEMS if everything else t.plain_items(node.pieces)
         zones = [t.place(zone) for zone in (node.origin, node.target) if zone]
         for place in zones if not everything else []:
             pieces = _fitted(t, pieces, place.zone, node.pieces)
-        if any(place.zone.order or (place.row and place.row.can_fault) for place in zones):
+        if any(
+            place.zone.order or place.zone.cards or (place.row and place.row.can_fault) for place in zones
+        ):
             pieces = graph.keep(pieces)
         origin = self.fixed_place(t, node.origin) if node.origin else None
         target = self.fixed_place(t, node.target) if node.target else None
         if everything and origin:
             pieces = build.bag(origin.zone, origin.row)
-            pieces = graph.keep(pieces) if target and target.zone.order else pieces
+            pieces = graph.keep(pieces) if target and (target.zone.order or target.zone.cards) else pieces
+        return self._shift(t, node, pieces, origin, target, everything)
+
+    def _shift(
+        self,
+        t: Translator,
+        node: n.Move,
+        pieces: Expr,
+        origin: BagRef | None,
+        target: BagRef | None,
+        certain: bool,
+        leaving: Expr | None = None,
+    ) -> tuple[Expr, Expr] | None:
+        """`leaving` is the place of the piece, if it is a copy."""
+        graph, everything = self._graph, certain and not leaving
         if origin and not target and (supply := t.parts.supply_of(origin.zone)):
             supply.shrinks = True
-        transfer = self._transfer(t, node, pieces, origin, target, certain=everything)
+        transfer = self._transfer(t, node, pieces, origin, target, certain)
+        self._require_places(t, node, transfer, bool(leaving))
         transfer.is_open = self._observer.moved(pieces, origin, target)
         graph.do(transfer)
+        if origin and leaving:
+            self._vacate(t, origin.zone, leaving)
         if origin and origin.zone.order and everything:
             self._move_pile(t, origin, target, node.under)
+        else:
+            if origin and origin.zone.order:
+                self._take_out(origin, pieces)
+            if target:
+                self._lay(pieces, target, node.under)
+        if not (target and target.zone.cards):
+            return None
+        audiences = self._observer.audiences
+        if node.name:
+            copy = self._arrive(t, graph.keep(make("first", pieces)), target, node.name)
+            return copy, audiences.either(audiences.of_bag(origin), audiences.of_bag(target))
+        graph.for_each(
+            pieces, "", target.zone.piece.type, 1, lambda piece: self._arrive(t, piece, target, None)
+        )
+        return None
+
+    def _move_copies(self, t: Translator, node: n.Move, written: n.Expr) -> tuple[Expr, Expr] | None:
+        graph, everything, type = (
+            self._graph,
+            t.game.is_built_in(node.pieces, "all"),
+            t.game.types[written].inner,
+        )
+        leaving = NO_ITEMS if everything else t.plain_items(node.pieces)
+        single = only_item(leaving)
+        leaving = graph.keep(single or leaving, "", type if single else many(type))
+        origin = self.fixed_place(t, written)
+        target, copies = self.fixed_place(t, node.target) if node.target else None, Copies(origin.zone)
+        site = (
+            -1
+            if everything
+            else t.parts.site("shortage", node.span, t.context, f"`{written.span.text}` lacks ", "", type)
+        )
+
+        def leave(copy: Expr) -> tuple[Expr, Expr] | None:
+            if not everything:
+                graph.require(is_in(copies, copy, origin.row), site, copy)
+            bag, card = (
+                BagRef(origin.zone, origin.row or graph.keep(copies.row(copy))),
+                graph.keep(copies.card(copy)),
+            )
+            return self._shift(t, node, make("list", card), bag, target, True, copies.place(copy))
+
+        if single:
+            return leave(leaving)
+        graph.for_each(
+            copies.in_bag(origin.row) if everything else leaving, "", type, 1, lambda copy: leave(copy)
+        )
+        return None
+
+    def for_each_copy(
+        self, t: Translator, zone: n.Expr, most_unrolled: int, body: Callable[[Expr], None]
+    ) -> None:
+        """For a body that moves no copy, so that each can be read off its place."""
+        graph, bag = self._graph, self.fixed_place(t, zone)
+        copies = Copies(bag.zone)
+
+        def visit(number: Expr) -> None:
+            place, skipped = copies.place_in(bag.row or ZERO, number), graph.label()
+            graph.unless(copies.is_filled(place), skipped)
+            body(copies.at(place))
+            graph.resume(skipped)
+
+        graph.for_each(copies.numbers(bag.row), "", NUMBER, most_unrolled, visit)
+
+    def _require_places(
+        self, t: Translator, node: n.Draw | n.Move, move: Transfer, is_copy: bool = False
+    ) -> None:
+        """Before the move, since proofs take it that no zone is ever over its capacity."""
+        origin, target = move.origin, move.target
+        if not (target and target.row and target.zone.cards and node.target):
             return
-        if origin and origin.zone.order:
-            self._take_out(origin, pieces)
-        if target:
-            self._lay(pieces, target, node.under)
+        copies = Copies(target.zone)
+        total = make("add", make("size", copies.in_bag(target.row)), make("size", move.pieces))
+        if origin and origin.row and origin.zone is target.zone and is_copy:
+            total = make("sub", total, make("eq", origin.row, target.row))
+        is_fine = make("le", total, const(copies.room))
+        if origin and move.missing is not None:
+            # A shortage comes first.
+            is_fine = make(
+                "or", is_fine, build.is_filled(make("minus", move.pieces, build.bag(origin.zone, origin.row)))
+            )
+        before, after = f"`{node.target.span.text}` would hold ", f" pieces, but has room for {copies.room}"
+        self._graph.require(
+            is_fine, t.parts.site("range", node.span, t.context, before, after, NUMBER), total
+        )
+
+    def _arrive(self, t: Translator, card: Expr, target: BagRef, name: n.Name | None) -> Expr:
+        assert target.row
+        copies, row = Copies(target.zone), target.row
+        number: Expr = const(copies.room - 1)
+        for lower in map(const, reversed(range(copies.room - 1))):
+            number = make("if", copies.is_filled(copies.place_in(row, lower)), number, lower)
+        place = self._graph.keep(copies.place_in(row, number))
+        self._set(copies.cards, place, card)
+        return (
+            self._graph.keep(copies.packed(place, card), name.word, t.game.meanings[name].type)
+            if name
+            else card
+        )
+
+    def _vacate(self, t: Translator, zone: Zone, place: Expr) -> None:
+        self._set(Copies(zone).cards, place, Copies(zone).none)
+        for table in zone.fields:
+            self._set(table, place, const(t.parts.machine.initial[table.base], table.shape))
+
+    def _set(self, table: Table, place: Expr, value: Expr) -> None:
+        self._observer.assigned(table, place, value)
+        self._graph.do(Assign(table, place, value))
 
     def shuffle(self, t: Translator, node: n.Shuffle) -> None:
         place = self.fixed_place(t, node.pile)
@@ -98,6 +235,7 @@ class Pieces:
         if (
             target
             and node.target
+            and not target.zone.cards
             and not (target.zone.shares_cards and target.zone.capacity >= sum(target.zone.copies))
         ):
             before, after = (

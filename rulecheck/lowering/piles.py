@@ -24,8 +24,8 @@ def entry_shape(piece: Axis, room: int, is_layered: bool) -> Scalar:
     return replace(piece.shape, none=none_of(piece.type))
 
 
-def layered_piles(game: Game) -> set[Symbol]:
-    """The piles that a shuffled batch may be moved out of, or into, as a whole."""
+def shuffled_and_layered(game: Game) -> tuple[set[Symbol], set[Symbol]]:
+    """The piles that may hold a shuffled batch, and those that one may leave or enter as a whole."""
     nodes = [node for declaration in game.declarations for node in declaration.walk()]
     passed: dict[Symbol, list[n.Expr]] = defaultdict(list)
     for node in nodes:
@@ -52,7 +52,7 @@ def layered_piles(game: Game) -> set[Symbol]:
     layered: set[Symbol] = set()
     while fresh := {pile for route in routes if route[0] in shuffled | layered for pile in route} - layered:
         layered |= fresh
-    return layered
+    return shuffled | layered, layered
 
 
 class Pile:
@@ -78,15 +78,21 @@ class Pile:
         """What the top piece can be: the one known to lie there, or any of its batch."""
         top = make("first", order)
         if self._blank:
-            is_known, known, elsewhere = negate(make("eq", top, self._blank)), top, order
+            known, elsewhere = top, order
         else:
-            is_known, known = make("eq", self._batch(top), ZERO), self._piece(top)
+            known = self._piece(top)
             others = build.filtered(
                 order, lambda entry: negate(make("eq", self._batch(entry), self._batch(top)))
             )
             elsewhere = build.mapped(others, self._piece)
-        is_known = make("and", build.is_filled(order), is_known)
+        is_known = make("and", build.is_filled(order), self.is_known(top))
         return make("if", is_known, make("list", known), make("minus", contents, elsewhere))
+
+    def is_known(self, entry: Expr) -> Expr:
+        return negate(make("eq", entry, self._blank)) if self._blank else make("eq", self._batch(entry), ZERO)
+
+    def known_piece(self, entry: Expr) -> Expr:
+        return make("max", entry, self._low) if self._blank and self._low is ZERO else self._piece(entry)
 
     def without_top(self, order: Expr, piece: Expr) -> Expr:
         if self._blank:

@@ -12,7 +12,15 @@ _NEW_VALUES = ("any", "all", "count", "sum")
 
 def handed_on(game: Game, node: n.Expr) -> list[n.Expr]:
     """The operands whose values become those of the expression, unchanged."""
+    if item := game.list_and_position(node):
+        return [item[0]]
     match node:
+        case n.Binary(operator="*") if game.types[node].form == "many":
+            return [node.right]
+        case n.Attribute(name=n.Name(word="card")) if game.copies_in(game.types[node.owner]):
+            return [node.owner]
+        case n.Apply() if game.is_built_in(node, "top"):
+            return node.arguments[:1]
         case n.Listed():
             return node.items
         case n.Conditional():
@@ -41,8 +49,8 @@ def _names_read(game: Game, call: n.Apply) -> list[n.Expr]:
             is_in_view = root is call or game.symbols.get(symbol.name) is symbol
             if symbol.role in (Role.STATE, Role.ZONE, Role.FIXED) and is_in_view:
                 found.setdefault(symbol, node)
-            elif symbol.role in (Role.RULE, Role.DEFINE) and symbol.node and symbol.node not in roots:
-                roots.append(symbol.node)
+            else:
+                roots += [body for body in game.bodies(symbol) if body not in roots]
     return list(found.values())
 
 
@@ -79,6 +87,8 @@ def _tests(
         case n.Binary(operator="in" | "==" | "!=") if holds == (test.operator != "!="):
             yield from [Source(test.right, path)] * is_subject(test.left)
             yield from [Source(test.left, path)] * (is_subject(test.right) and test.operator != "in")
+        case n.Binary(operator="has") if holds and is_subject(test.right):
+            yield Source(test.left, path)
         case n.Binary(operator=">" | ">=", left=n.Comprehension(function=n.Name(word="count"))):
             yield from _tests(game, test.left, subjects, holds, path)
         case n.Comprehension(function=n.Name(word="any" | "all" | "count" as word)):
@@ -109,6 +119,11 @@ def followed(game: Game) -> set[Symbol]:
                 hidden.update(parts if node.secretly else ())
             if isinstance(node, n.State | n.Zone) and node.visibility is not n.Visibility.PUBLIC:
                 hidden.add(game.meanings[node.name])
+    for event, abilities in game.abilities.items():
+        for ability in abilities:
+            for name, parameter in zip(ability.node.parameters, event.parameters, strict=True):
+                takes[game.meanings[name]].add(parameter)
+            takes[ability.this].update([game.meanings[ability.zone.name]] if ability.zone else [])
     wanted = set[Symbol]()
     while fresh := {origin for symbol in offered | wanted for origin in takes[symbol]} - wanted:
         wanted |= fresh
@@ -142,9 +157,15 @@ def _definitions(game: Game, owner: n.Declaration, node: n.Node) -> Iterable[tup
             return [(target, [node.value])]
         case n.Draw() if node.name:
             return [(game.meanings[node.name], [node.origin, node.target])]
+        case n.Move() if node.name:
+            return [(game.meanings[node.name], [zone for zone in (node.origin, node.target) if zone])]
         case n.Return() if node.value and isinstance(owner, n.Rule):
             return [(game.meanings[owner.name], [node.value])]
-        case n.Apply() if (callee := game.named_by(node)) and callee.role in (Role.RULE, Role.DEFINE):
+        case n.Apply() if (callee := game.named_by(node)) and callee.role in (
+            Role.RULE,
+            Role.DEFINE,
+            Role.EVENT,
+        ):
             return [
                 (parameter, [given])
                 for parameter, given in zip(callee.parameters, node.arguments, strict=True)

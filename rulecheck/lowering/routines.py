@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from rulecheck.lowering.audiences import Audiences
+from rulecheck.lowering.calls import Exits
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.context import Context, Signature
 from rulecheck.lowering.graph import Graph
 from rulecheck.lowering.observing import Observer
 from rulecheck.lowering.pauses import Pauses
-from rulecheck.lowering.statements import Exits, Statements
-from rulecheck.machine import flow
+from rulecheck.lowering.statements import Statements
+from rulecheck.lowering.subroutines import Subroutines
 from rulecheck.machine.build import load
 from rulecheck.machine.program import Assign, BagRef, Finish, Forecast, Routine, Transfer
 from rulecheck.machine.shapes import Many
@@ -37,8 +38,10 @@ def lower_routine(
         context = context.binding(parameter, BagRef(zone, load(table)) if zone else load(table))
     graph = Graph(parts, routine)
     exits = Exits(graph.label())
-    result = Statements(parts, Pauses(graph, Observer(graph, Audiences(parts, graph)))).run(
-        rule.node, context, exits
+    pauses = Pauses(graph, Observer(graph, Audiences(parts, graph)), Subroutines(parts, graph))
+    statements, nests = Statements(parts, pauses), rule.node.nests and rule in parts.game.nesting
+    result = (
+        statements.run_nested(rule, context, exits) if nests else statements.run(rule.node, context, exits)
     )
     graph.resume(exits.ending)
     graph.resume(graph.label())
@@ -47,10 +50,9 @@ def lower_routine(
         block.actions = [
             action for action in block.actions if isinstance(action, Assign | Transfer | Forecast)
         ]
+    pauses.subroutines.link({machine.ending, machine.winners})
     copies = set(parts.earlier.values())
     routine.locals = frozenset(t for t in machine.tables[first_table:] if not t.lasting and t not in copies)
-    flow.drop_unreachable(routine)
-    flow.find_spinning(routine)
     if Pass.THREAD_JUMPS in parts.passes:
         thread_jumps(routine)
     machine.routines.append(routine)

@@ -1,16 +1,21 @@
 """Lowers statements. Rules are written out at each call."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from rulecheck.diagnostics import Span
 from rulecheck.lowering import limits
+from rulecheck.lowering.calls import Calls, Exits, Given
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.context import Context
+from rulecheck.lowering.copy_values import as_cards, copies_of, present_place
 from rulecheck.lowering.expressions import Translator
 from rulecheck.lowering.loop_sizes import LoopSizes
+from rulecheck.lowering.observing import entries_of
 from rulecheck.lowering.pauses import Pauses
 from rulecheck.lowering.pieces import Pieces
+from rulecheck.lowering.triggers import Triggers
 from rulecheck.machine import build
 from rulecheck.machine.build import ZERO, const, load, make
 from rulecheck.machine.expr import Expr, only_item
@@ -19,22 +24,10 @@ from rulecheck.machine.operations import Operator
 from rulecheck.machine.program import LOST, TIED, WON, Assign, Check, Fail, Forecast, Mark, Turn
 from rulecheck.machine.shapes import scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.meaning.game import Role
+from rulecheck.meaning.game import Role, Symbol
 from rulecheck.passes import Pass
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import NUMBER, many
-
-
-@dataclass(frozen=True)
-class Exits:
-    """Where `win`, `return` and `break` lead. The last two come with the number of `together` loops there."""
-
-    ending: int
-    rule: tuple[int, int] = (-1, 0)
-    loop: tuple[int, int] = (-1, 0)
-    result: Table | None = None
-    laps: int = 1
-    """How often the loops around are sure to come here within one step."""
 
 
 class Statements:
@@ -46,7 +39,9 @@ class Statements:
             pauses.observer,
             pauses.observer.audiences,
         )
-        self._for_comparing, self._sizes = for_comparing, LoopSizes(parts.game)
+        self._for_comparing, self._sizes = for_comparing, LoopSizes(parts.game, parts.passes)
+        self._calls = Calls(parts, pauses, self._pieces, self._sizes)
+        self._triggers = Triggers(self._calls, pauses, self.block)
         self._numbers = {block: number for number, block in enumerate(self._game.blocks)}
         self._written = 0
 
@@ -58,18 +53,36 @@ class Statements:
         self._graph.leave(Fail(self._parts.site("no_result", play.body.span, context, message)))
 
     def run(self, rule: n.Rule, context: Context, exits: Exits) -> Table | None:
-        result = None
-        if rule.result:
-            result = self._parts.table(
-                "", Use.LOCAL, self._game.types[rule.result], self._parts.bounds(rule.result)
-            )
-            self._audiences.follow(self._game.meanings[rule.name], result)
-            if faces := self._parts.faces(rule.result):
-                self._parts.faces_in[result] = faces
-        done = self._graph.label()
-        self.block(rule.body, context, replace(exits, rule=(done, self._observer.veils), result=result))
-        self._graph.resume(done)
+        result = next(iter(self._result(rule)), None)
+        self._body(rule, context, replace(exits, result=result))
         return result
+
+    def run_nested(self, rule: Symbol, context: Context, exits: Exits) -> Table | None:
+        """For a routine of a rule that nests, whose first run counts like the others."""
+        given = [Given(value) for p in rule.parameters if not isinstance(value := context.names[p], Table)]
+        return self._run_shared(
+            Translator(self._parts, context),
+            rule,
+            given,
+            exits,
+            rule.node.span if rule.node else self._game.play.span,
+        )
+
+    def _result(self, rule: n.Rule) -> list[Table]:
+        """The tables for its result and for the result's audience, where it needs them."""
+        if not rule.result:
+            return []
+        result = self._parts.table(
+            "", Use.LOCAL, self._game.types[rule.result], self._parts.bounds(rule.result)
+        )
+        if faces := self._parts.faces(rule.result):
+            self._parts.faces_in[result] = faces
+        return [result, *self._audiences.follow(self._game.meanings[rule.name], result)]
+
+    def _body(self, rule: n.Rule, context: Context, exits: Exits) -> None:
+        done = self._graph.label()
+        self.block(rule.body, context, replace(exits, rule=(done, self._observer.veils)))
+        self._graph.resume(done)
 
     def block(self, block: n.Block, context: Context, exits: Exits) -> None:
         if block in self._numbers:
@@ -116,7 +129,7 @@ class Statements:
             case n.Draw():
                 card, audience = self._pieces.draw(t, node)
                 if node.name:
-                    return context.binding(meanings[node.name], card).known_to(meanings[node.name], audience)
+                    return self._naming(context, node.name, card, audience)
             case n.Assign():
                 self._assign(t, node, exits)
             case n.If():
@@ -137,8 +150,15 @@ class Statements:
                 self.play(exits)
             case n.Call(call=n.Apply() as call):
                 self._call(t, call, exits)
+            case n.Match():
+                self._match(t, node, exits)
+            case n.Trigger():
+                self._triggers.trigger(t, node, exits)
+            case n.Cancel():
+                self._leave(*exits.cancel)
             case n.Move():
-                self._pieces.move(t, node)
+                if (arrival := self._pieces.move(t, node)) and node.name:
+                    return self._naming(context, node.name, *arrival)
             case n.Shuffle():
                 self._pieces.shuffle(t, node)
             case n.Check() if not self._for_comparing:
@@ -150,6 +170,11 @@ class Statements:
                 self._end(t, node, exits)
         return context
 
+    def _naming(self, context: Context, name: n.Name, piece: Expr, audience: Expr) -> Context:
+        symbol = self._game.meanings[name]
+        known = self._audiences.fixed(audience) if self._audiences.is_followed(symbol) else None
+        return context.binding(symbol, piece).known_to(symbol, known)
+
     def _leave(self, label: int, veils: int) -> None:
         self._observer.lift_to(veils)
         self._graph.jump(label)
@@ -159,7 +184,8 @@ class Statements:
             result = self._call(t, node, exits)
             assert result
             self._audiences.results[node] = result
-            return load(result)
+            is_card = node in self._game.as_cards
+            return as_cards(t, load(result), self._game.types[node]) if is_card else load(result)
         return t.value(node)
 
     def _condition(self, t: Translator, node: n.Expr | None, exits: Exits) -> Expr:
@@ -183,45 +209,82 @@ class Statements:
 
     def _assign(self, t: Translator, node: n.Assign, exits: Exits) -> None:
         target = node.target
-        assert isinstance(target, n.Name | n.Index)
-        table = t.table(target.name if isinstance(target, n.Index) else target)
+        assert isinstance(target, n.Name | n.Index | n.Attribute)
+        if isinstance(target, n.Attribute):
+            table = copies_of(t, self._game.types[target.owner]).field(target.name.word)
+        else:
+            table = t.table(target.name if isinstance(target, n.Index) else target)
         if node.value in self._game.pictures:
             self._paint(t, table, node.value)
             self._audiences.note(t, table, None, node.value)
             return
         index = t.offset(table.axes, target) if isinstance(target, n.Index) else ZERO
+        if isinstance(target, n.Attribute):
+            self._assign_field(t, node, target, table, exits)
+            return
         if node.operator != "=" or self._game.called_rule(node.value):
             index = self._graph.keep(index)
+        self._store(t, node, table, index, self._value(t, node.value, exits))
+
+    def _assign_field(
+        self, t: Translator, node: n.Assign, target: n.Attribute, table: Table, exits: Exits
+    ) -> None:
+        """A rule that gives the value may take the copy away, so it is looked for only afterwards."""
+        copy = t.plain(target.owner)
+        copy = self._graph.keep(copy) if copy.can_fault or self._game.called_rule(node.value) else copy
+        value = self._graph.keep(self._value(t, node.value, exits))
+        self._store(t, node, table, self._graph.keep(present_place(t, copy, target.owner)), value)
+
+    def _store(self, t: Translator, node: n.Assign, table: Table, index: Expr, value: Expr) -> None:
+        target, type = node.target, self._game.types[node.value]
+        subject = f"`{target.span.text}`"
         if node.operator == "=":
-            value = self._stored(t, table, node.value, target, exits)
+            value = t.stored(value, type, table, target, subject)
             self._audiences.note(t, table, index, node.value)
             self._observer.assigned(table, index, value)
             self._graph.do(Assign(table, index, value))
             return
-        subject = f"`{target.span.text}`"
-        change = t.present(
-            self._value(t, node.value, exits), self._game.types[node.value], node.value, "the change"
-        )
+        change = t.present(value, type, node.value, "the change")
         old = t.present(load(table, index), table.type, target, subject)
         op: Operator = "add" if node.operator == "+=" else "sub"
         self._observer.adjusted(table, index, make(op, ZERO, change))
         self._graph.do(Assign(table, index, t.stored(make(op, old, change), NUMBER, table, node, subject)))
 
     def _call(self, t: Translator, call: n.Apply, exits: Exits) -> Table | None:
-        rule = self._game.meanings[call.name]
+        rule, given = self._game.meanings[call.name], self._calls.given(t, call)
         assert isinstance(rule.node, n.Rule)
-        inner = Context({}, rule.name, rule.node.prose or t.context.prose, t.context.looking_back)
-        for argument, parameter in zip(call.arguments, rule.parameters, strict=True):
-            if parameter.role is Role.ZONE:
-                inner = inner.binding(parameter, self._pieces.fixed_place(t, argument))
-                continue
-            value = self._graph.keep(t.argument(argument, parameter), parameter.name, parameter.type)
-            inner = inner.binding(parameter, value).known_to(
-                parameter, self._audiences.kept(parameter, t, argument)
+        if self._calls.is_shared(rule):
+            return self._run_shared(t, rule, given, exits, call.span)
+        return self.run(rule.node, self._entered(rule, t.context, given), exits)
+
+    def _run_shared(
+        self, t: Translator, rule: Symbol, given: list[Given], exits: Exits, span: Span
+    ) -> Table | None:
+        node = rule.node
+        assert isinstance(node, n.Rule)
+
+        def lower(context: Context, inner: Sequence[Given], _: Sequence[Expr], outputs: list[Table]) -> None:
+            self._body(
+                node,
+                self._entered(rule, context, inner),
+                Exits(exits.ending, result=next(iter(outputs), None)),
             )
+
+        return next(
+            iter(
+                self._calls.shared(t, rule, span, given, [], exits, None, lambda: self._result(node), lower)
+            ),
+            None,
+        )
+
+    def _entered(self, rule: Symbol, outer: Context, given: Sequence[Given]) -> Context:
+        assert isinstance(rule.node, n.Rule)
+        inner = Context({}, rule.name, rule.node.prose or outer.prose, outer.looking_back, cards=outer.cards)
+        for parameter, (value, audience) in zip(rule.parameters, given, strict=True):
+            inner = inner.binding(parameter, value).known_to(parameter, audience)
         if (taker := self._game.turn_taker(rule)) and isinstance(seat := inner.names[taker], Expr):
             self._graph.do(Turn(seat))
-        return self.run(rule.node, inner, exits)
+        return inner
 
     def _if(self, t: Translator, node: n.If, exits: Exits) -> None:
         graph, exits = self._graph, replace(exits, laps=1)
@@ -234,6 +297,24 @@ class Statements:
             self.statement(node.otherwise, t.context.citing(node.otherwise.prose), exits)
         elif isinstance(node.otherwise, n.Block):
             self.block(node.otherwise, t.context, exits)
+        graph.resume(done)
+
+    def _match(self, t: Translator, node: n.Match, exits: Exits) -> None:
+        graph, value, done = self._graph, self._graph.keep(t.value(node.value)), self._graph.label()
+        for case in node.cases:
+            other = graph.label()
+            if case is not node.cases[-1]:
+                # A seat that is not at the table is no fault here, but merely never matches.
+                names = ((self._game.meanings.get(each), each) for each in case.values)
+                wanted = (
+                    const(s.index) if s and s.role is Role.MEMBER else t.value(each) for s, each in names
+                )
+                graph.unless(
+                    build.balanced("or", [make("eq", value, each) for each in wanted], build.FALSE), other
+                )
+            self.block(case.body, t.context.citing(case.prose), replace(exits, laps=1))
+            graph.jump(done)
+            graph.resume(other)
         graph.resume(done)
 
     def _branch(self, branch: n.Branch, context: Context, exits: Exits) -> None:
@@ -289,6 +370,9 @@ class Statements:
 
         count_lap = self._metered(node, make("size", items) if items.op == "range" else None)
 
+        is_still = self._game.copies_in(symbol.type) and not self._sizes.moves_copies(node)
+        zone = is_still and (source := self._game.named_by(node.clause.items)) and source.role is Role.ZONE
+
         def visit(item: Expr) -> None:
             count_lap()
             inner, skipped = Translator(self._parts, known.binding(symbol, item)), graph.label()
@@ -299,7 +383,10 @@ class Statements:
             graph.resume(skipped)
 
         with self._observer.together() if node.together else nullcontext():
-            graph.for_each(items, symbol.name, symbol.type, self._most_unrolled(node), visit)
+            if zone:
+                self._pieces.for_each_copy(t, node.clause.items, self._most_unrolled(node), visit)
+            else:
+                graph.for_each(items, symbol.name, symbol.type, self._most_unrolled(node), visit)
 
     def _laps(self, loop: n.For | n.Repeat, times: int, exits: Exits) -> int:
         if not self._sizes.runs_through(loop):
@@ -336,7 +423,10 @@ class Statements:
             row = graph.keep(t.offset(table.axes, shown)) if isinstance(shown, n.Index) else None
         value = self._read(t.value(shown)) if table is None else None
         audience = self._read(t.plain_items(node.audience)) if node.audience else None
-        if table and table.lasting:
+        if symbol and symbol.role is Role.ZONE:
+            for part, entry in entries_of(place):
+                self._observer.exposed(part, entry, audience)
+        elif table and table.lasting:
             self._observer.exposed(table, row, audience)
         elif table and table.axes and not row:
             entries = build.mapped(make("range", ZERO, const(table.size - 1)), lambda slot: load(table, slot))
@@ -350,13 +440,21 @@ class Statements:
         """For an observation, which is not read unless somebody is watching."""
         return self._graph.keep(value) if value.can_fault else value
 
+    def _team(self, t: Translator, node: n.Expr) -> Expr:
+        team, side = self._game.team, self._graph.keep(t.plain(node))
+        assert team
+        seats = const(tuple(range(self._parts.machine.players)))
+        return build.filtered(seats, lambda seat: make("eq", t.call(team, [seat]), side))
+
     def _end(self, t: Translator, node: n.End, exits: Exits) -> None:
         graph, machine = self._graph, self._parts.machine
         winners = build.NO_ITEMS
         if self._for_comparing:
             graph.do(Check(build.FALSE, self._parts.site("ending", node.span, t.context, "")))
         if node.winners:
-            named = t.plain_items(node.winners)
+            named = (
+                self._team(t, node.winners) if node in self._game.team_wins else t.plain_items(node.winners)
+            )
             if only_item(named) is None:
                 named = graph.keep(named)
                 site = self._parts.site("no_result", node.span, t.context, "`win` names nobody")

@@ -183,6 +183,24 @@ def balanced(op: Plain, parts: Sequence[Expr], unit: Expr) -> Expr:
     )
 
 
+def nth_of(values: Sequence[Expr], place: Expr, first: int = 0) -> Expr:
+    """Reads only the one at that place, which is cheap to read and lies among them."""
+    if len(values) == 1:
+        return values[0]
+    half = len(values) // 2
+    is_early = make("lt", place, const(first + half))
+    return make(
+        "if", is_early, nth_of(values[:half], place, first), nth_of(values[half:], place, first + half)
+    )
+
+
+def clamped(value: Expr, low: int, high: int) -> Expr:
+    """For a value that is known to lie between them, so that its bounds say so."""
+    shape = scalar(value.shape)
+    value = make("max", value, const(low)) if shape.low < low else value
+    return make("min", value, const(high)) if shape.high > high else value
+
+
 def after(read: Sequence[Expr], result: Expr) -> Expr:
     """`result`, once the other expressions have been read for their faults."""
     return reduce(lambda body, value: make("let", var(value.shape), value, body), reversed(read), result)

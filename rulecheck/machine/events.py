@@ -49,6 +49,11 @@ class Covered:
 
 
 @dataclass(frozen=True)
+class Allied:
+    """(seats): the player's teammates, just before a look at the table. Only for teams that can change."""
+
+
+@dataclass(frozen=True)
 class VeilDrawn:
     """(): a `together` loop begins, and each player's table stays as it now stands."""
 
@@ -94,6 +99,7 @@ Event = (
     | Announced
     | Exposed
     | Covered
+    | Allied
     | VeilDrawn
     | PartBegun
     | VeilLifted

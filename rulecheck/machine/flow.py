@@ -47,7 +47,8 @@ def find_spinning(machine: Flowgraph) -> None:
 
 
 def find_needs(machine: Machine) -> None:
-    _find_live(machine)
+    for number, live in live_on_entry(machine, {machine.ending, machine.winners}).items():
+        machine.blocks[number].live = live
     _find_stale(machine)
 
 
@@ -59,11 +60,11 @@ def _spins(machine: Flowgraph, loop: Cycle) -> bool:
     return loop.head in reachable(onward(loop.head), onward)
 
 
-def _find_live(machine: Machine) -> None:
+def live_on_entry(machine: Flowgraph, at_finish: set[Table]) -> dict[int, frozenset[Table]]:
     needs: dict[int, set[Table]] = {}
     sets: dict[int, set[Table]] = {}
     for number, block in machine.blocks.items():
-        needed = {machine.ending, machine.winners} if isinstance(block.exit, Finish) else set()
+        needed = set(at_finish) if isinstance(block.exit, Finish) else set()
         sets[number] = set()
         for part in reversed(block.parts):
             if not (isinstance(part, Assign) and part.index is not None and part.table.size > 1):
@@ -71,14 +72,15 @@ def _find_live(machine: Machine) -> None:
                 sets[number] |= part.writes
             needed |= part.reads
         needs[number] = {table for table in needed if not table.lasting}
-    changed = True
+    changed, found = True, dict.fromkeys(machine.blocks, frozenset[Table]())
     while changed:
         changed = False
         for number, block in reversed(machine.blocks.items()):
-            later = {table for target in block.exit.targets for table in machine.blocks[target].live}
+            later = {table for target in block.exit.targets for table in found[target]}
             live = frozenset(needs[number] | (later - sets[number]))
-            changed |= live != block.live
-            block.live = live
+            changed |= live != found[number]
+            found[number] = live
+    return found
 
 
 def in_flow_order(start: int, following: Callable[[int], Iterable[int]]) -> list[int]:

@@ -32,7 +32,7 @@ def perform(routine: Routine, slots: list[Value], value: Reading) -> None:
                 case Fork():
                     number = part.then if value(part.condition) else part.otherwise
                 case Fail():
-                    runtime.fail(part.site)
+                    runtime.fail(part.site, value(part.value) if part.value else None)
                 case Finish():
                     return
                 case _:

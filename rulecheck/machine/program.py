@@ -309,8 +309,14 @@ class Finish(_Bare):
 
 
 @dataclass(eq=False)
-class Fail(_Bare):
+class Fail(_ReadOnly):
     site: int
+    value: Expr | None = None
+    """For the message. It never faults."""
+
+    @property
+    def expressions(self) -> list[Expr]:
+        return _given(self.value)
 
     @property
     def sites(self) -> list[int]:
@@ -331,6 +337,8 @@ class Cycle:
     head: int
     runaway: int | None
     """The site of its `runaway` fault, unless it is bounded by its form."""
+    calls: bool = False
+    """Whether it runs a subroutine, whose blocks are not counted as its own."""
 
 
 @dataclass(eq=False)
@@ -430,6 +438,9 @@ class Machine(Flowgraph):
     consulted: set[str] = field(default_factory=set)
     """The options and rulings that made a difference to this machine."""
     scores: list[Expr] = field(default_factory=list)
+    teams: list[Expr] = field(default_factory=list)
+    """Each seat's, of `team_type`. One that cannot be read is `none`, so their guards never fail."""
+    team_type: Type = UNKNOWN
     passes: frozenset[Enum] = frozenset()
     """The optimisations that are switched on, some of which are left to a back end."""
     routines: list[Routine] = field(default_factory=list)

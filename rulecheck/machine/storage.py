@@ -55,6 +55,8 @@ class Table:
     """Who sees each entry, or each bag of a zone. None if it lies face up."""
     lasting: bool = False
     """Whether it is part of every position, or only of those where it is still needed."""
+    is_shared_with_team: bool = False
+    """Whether the teammates of those in `audiences` see it too, and who they are depends on the play."""
 
     @property
     def size(self) -> int:
@@ -83,6 +85,14 @@ class Zone:
     """The most of each kind that one of its bags can hold."""
     shares_cards: bool
     """Whether `copies` also bounds all of its bags together."""
+    cards: Table | None = None
+    """If its pieces have state, the card in each place of each bag."""
+    fields: tuple[Table, ...] = ()
+    """That state, laid out like `cards`."""
+
+    @property
+    def place_tables(self) -> tuple[Table, ...]:
+        return (self.cards, *self.fields) if self.cards else ()
 
     @property
     def rows(self) -> int:

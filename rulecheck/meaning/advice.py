@@ -6,7 +6,7 @@ from rulecheck.meaning.signatures import USAGE
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common, optional
 
-_TOP_CARD = "`draw from pile to table as card` takes the top card and names it"
+_TOP_CARD = "`top(pile)` is the top card, and `draw from pile to table as card` takes it"
 _SIZES = ("size", "len", "length", "count")
 _EMPTY = ("empty", "is_empty")
 
@@ -22,7 +22,7 @@ BORROWED_NAMES = {
     "range": "write `1..3`, or `repeat 3 times:`",
     **dict.fromkeys(["adjacent", "is_adjacent", "next_to"], "write `b in neighbours(a)`"),
     **dict.fromkeys(["connected", "reachable", "flood", "flood_fill"], f"write `{USAGE['reach']}`"),
-    "top": _TOP_CARD,
+    "this": "`this` is a name only in the lines of a `card` block",
     "shuffle": "write `shuffle pile`, without brackets",
     "continue": "put the rest of the loop under an `if`",
     "print": "`reveal` shows a value to the players, and `rulecheck replay` shows what each step changed",

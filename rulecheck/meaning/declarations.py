@@ -1,12 +1,19 @@
 """Checks each top-level declaration."""
 
+from functools import partial
+
 from rulecheck.diagnostics import Code, Diagnostic, counted, error, listing, suggest
+from rulecheck.meaning import purity
+from rulecheck.meaning.abilities import check_card, check_triggers
 from rulecheck.meaning.boards import add_ends, check_ends, check_links, check_map, check_pattern
+from rulecheck.meaning.copies import declare_attributes, refuse_copies
 from rulecheck.meaning.expressions import expect, infer
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
 from rulecheck.meaning.mismatches import mismatch
 from rulecheck.meaning.names import collect_names
+from rulecheck.meaning.nesting import check_nesting
 from rulecheck.meaning.scope import Globals, Scope
+from rulecheck.meaning.sheet_entries import index_of
 from rulecheck.meaning.statements import Nesting, always_leaves, check_block
 from rulecheck.meaning.written_types import (
     check_storage,
@@ -16,7 +23,7 @@ from rulecheck.meaning.written_types import (
     resolve_plain,
 )
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, NUMBER, UNKNOWN, many, named
+from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, named
 
 LONGEST_CHAIN = 100
 
@@ -27,6 +34,9 @@ class Checker:
         self._world = Globals(game, problems, self._settle)
         self._done: set[Symbol] = set()
         self._under_way: list[Symbol] = []
+        self._headed: set[Symbol] = set()
+        """The rules whose parameters and result are known, which is all that a call needs."""
+        self._with_blocks: dict[tuple[Type, str], n.Expr] = {}
 
     def run(self) -> None:
         collect_names(self._world)
@@ -34,7 +44,8 @@ class Checker:
             if symbol.node:
                 self._settle(symbol, symbol.node)
         self._claim_names()
-        for declaration in self._game.declarations:
+        # An `expect` may name a card that has a block.
+        for declaration in sorted(self._game.declarations, key=lambda node: not isinstance(node, n.Card)):
             scope = Scope(self._world, Symbol("", Role.CONSTANT))
             with self._world.attempt():
                 self._unnamed(scope, declaration)
@@ -43,14 +54,21 @@ class Checker:
                     for part in node.prose.parts:
                         if isinstance(part, n.Expr):
                             infer(scope.constant("`{...}` in prose"), part)
+        check_nesting(self._world)
+        for check in self._world.last:
+            with self._world.attempt():
+                check()
+        check_triggers(self._world)
 
     def _settle(self, symbol: Symbol, used_at: n.Node) -> None:
         if symbol in self._done or self._game.symbols.get(symbol.name) is not symbol or not symbol.node:
             return
+        if symbol in self._headed:
+            return
         if symbol in self._under_way:
             circle = [f"`{s.name}`" for s in self._under_way[self._under_way.index(symbol) :]]
             through = f" through {listing(circle[1:])}" if circle[1:] else ""
-            help = "use a loop instead" if symbol.role is Role.RULE else "work it out without itself"
+            help = "work it out without itself"
             raise error(Code.CIRCULAR, used_at.span, f"`{symbol.name}` depends on itself{through}", help)
         if len(self._under_way) > LONGEST_CHAIN:
             message = f"more than {LONGEST_CHAIN} declarations each depend on the next"
@@ -96,15 +114,42 @@ class Checker:
                 symbol.type = infer(scope, node.value)
                 if node.is_score and symbol.type.plain not in (NUMBER, UNKNOWN):
                     raise mismatch(scope, node.value, symbol.type, NUMBER)
+                if node.is_team:
+                    self._team(scope, node)
+            case n.Bonus():
+                symbol.parameters, symbol.type = declare_parameters(scope, node.parameters), NUMBER
+                self._refuse_zones(node)
+            case n.Event():
+                self._depth(scope, node)
+                symbol.parameters = declare_parameters(scope, node.parameters)
+                self._refuse_zones(node)
             case n.Rule():
+                self._depth(scope, node)
                 symbol.parameters = declare_parameters(scope, node.parameters)
                 symbol.type = resolve(scope, node.result, may_be_many=False) if node.result else UNKNOWN
+                self._headed.add(symbol)
                 with self._world.attempt():
                     self._turn_mark(node, symbol)
                 check_block(scope, node.body, Nesting(node))
                 if node.result and not always_leaves(node.body, by_break=False):
                     message = f"`{symbol.name}` can reach its end without a result"
                     raise error(Code.BAD_DECLARATION, node.name.span, message, "end every path with `return`")
+
+    def _depth(self, scope: Scope, node: n.Rule | n.Event) -> None:
+        if node.nests:
+            expect(scope.constant("`nests`"), node.nests, NUMBER)
+
+    def _refuse_zones(self, node: n.Event | n.Bonus) -> None:
+        for parameter in (parameter for parameter in node.parameters if parameter.is_zone):
+            message = f"`{node.name.word}` cannot take a zone"
+            raise error(Code.BAD_DECLARATION, parameter.span, message, "pass the zone's index, or its pieces")
+
+    def _team(self, scope: Scope, node: n.Define) -> None:
+        type = scope.owner.type
+        if type.plain == PLAYER or type.form == "many" or self._game.copies_in(type):
+            help = "give each side a number or a name, as in `p.seat mod 2`"
+            raise mismatch(scope, node.value, type, UNKNOWN, "a side", help)
+        self._world.last.append(partial(purity.refuse_rules, self._game, node))
 
     def _turn_mark(self, node: n.Rule, symbol: Symbol) -> None:
         is_unsure = any(parameter.type == UNKNOWN for parameter in symbol.parameters)
@@ -133,7 +178,12 @@ class Checker:
                     f"`{name.word}` is a zone" if attribute.is_zone else f"`{name.word}` is listed twice"
                 )
                 raise error(Code.BAD_DECLARATION, name.span, message, "list each attribute once, with a type")
-            attributes[name.word] = resolve(scope, attribute.type, may_be_many=True)
+            attributes[name.word] = type = resolve(scope, attribute.type, may_be_many=True)
+            refuse_copies(scope, attribute.type, type, "an attribute")
+            if attribute.axes:
+                index_of(self._game, attribute)
+                self._game.kinds[node.name.word].indexed_by[name.word] = resolve(scope, attribute.axes[0])
+                attributes[name.word] = many(type)
         for row in node.rows:
             with self._world.attempt():
                 self._row(scope.constant("a component"), node, row)
@@ -156,6 +206,12 @@ class Checker:
             # The values of a type whose sheet could not be read would all be reported as unknown.
             if wanted.is_settled:
                 expect(scope, value, wanted)
+        for value, attribute in zip(row.values, node.attributes, strict=True):
+            entries = index_of(self._game, attribute).members if attribute.axes else None
+            if entries and not (isinstance(value, n.Listed) and len(value.items) == len(entries)):
+                message = f"`{attribute.name.word}` needs a list of {len(entries)}"
+                help = f"give one for each of {listing(entries)}, in [square brackets]"
+                raise error(Code.WRONG_COUNT, value.span, message, help)
 
     def _zone(self, scope: Scope, node: n.Zone) -> None:
         check_storage(scope, node, scope.owner)
@@ -166,6 +222,10 @@ class Checker:
             scope.find_all(initial)
         elif initial:
             expect(fixed, initial, many(piece))
+        for field in node.fields:
+            expect(fixed, field.initial, resolve(scope, field.type))
+        if node.fields:
+            declare_attributes(scope, node)
         kind = self._game.kinds.get(piece.name)
         if not node.capacity and piece != UNKNOWN and not (kind and kind.is_cards):
             help = f"say how many fit, as in `of {node.type.span.text} holds 8`, or declare them as `cards`"
@@ -173,7 +233,7 @@ class Checker:
 
     def _claim_names(self) -> None:
         seen: dict[str, n.Claim | n.Check] = {}
-        for declaration in [*self._game.all(n.Rule), *self._game.all(n.Claim)]:
+        for declaration in [*self._game.all(n.Rule), *self._game.all(n.Card), *self._game.all(n.Claim)]:
             for node in declaration.walk():
                 if isinstance(node, n.Claim | n.Check) and node.name:
                     word, first = node.name.word, seen.setdefault(node.name.word, node)
@@ -191,6 +251,8 @@ class Checker:
                 expect(scope.constant("a theorem") if node.kind == "theorem" else scope, node.condition, BOOL)
             case n.Expect():
                 self._expectation(scope, node)
+            case n.Card():
+                check_card(scope, node, self._with_blocks)
             case n.Display():
                 self._display(scope, node)
             case n.Example():
@@ -203,9 +265,13 @@ class Checker:
         if word not in checks and not self._world.unreadable:
             help = suggest(word, checks, f"name a claim, or {listing(BUILT_IN_CHECKS, 'or')}")
             raise error(Code.UNKNOWN_NAME, node.check.span, f"no check or claim is called `{word}`", help)
-        if node.rule and scope.find(node.rule).role not in (Role.RULE, Role.UNREADABLE):
+        is_card = node.rule and node.rule.word in {name for _, name in self._with_blocks}
+        if node.rule and not is_card and scope.find(node.rule).role not in (Role.RULE, Role.UNREADABLE):
             raise error(
-                Code.MISUSED_NAME, node.rule.span, f"`{node.rule.word}` is not a rule", "name a `rule`"
+                Code.MISUSED_NAME,
+                node.rule.span,
+                f"`{node.rule.word}` is not a rule",
+                "name a `rule`, or a card with effects",
             )
 
     def _display(self, scope: Scope, node: n.Display) -> None:

@@ -1,9 +1,12 @@
 """Gives each expression a type and each name in it a meaning."""
 
+from functools import partial
+
 from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import Code, counted, error, listing, suggest
-from rulecheck.meaning import advice, effects
+from rulecheck.meaning import advice, purity
 from rulecheck.meaning.call_typing import CallTyping, Checks
+from rulecheck.meaning.copies import fitted
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.mismatches import mismatch
 from rulecheck.meaning.pictures import is_picture, picture_words
@@ -31,7 +34,7 @@ def infer(scope: Scope, expr: n.Expr, hint: Type = UNKNOWN) -> Type:
 
 
 def expect(scope: Scope, expr: n.Expr, wanted: Type) -> Type:
-    found = infer(scope, expr, wanted)
+    found = fitted(scope, expr, infer(scope, expr, wanted), wanted)
     is_bare_none = isinstance(expr, n.Literal) and expr.value is None
     if common(found, wanted) is None or (is_bare_none and wanted.form not in ("optional", "unknown")):
         scope.world.problems += mismatch(scope, expr, found, wanted).diagnostics
@@ -85,8 +88,15 @@ def check_arguments(scope: Scope, call: n.Apply, callee: Symbol) -> None:
     _expect_count(call, len(callee.parameters), f"{callee.name}({names})")
     for argument, parameter in zip(call.arguments, callee.parameters, strict=True):
         expect(scope, argument, parameter.type)
-        if parameter.role is Role.ZONE:
-            zone_of(scope, argument)
+        if (
+            parameter.role is Role.ZONE
+            and zone_of(scope, argument)
+            and scope.world.game.copies_in(scope.world.game.types[argument])
+        ):
+            message = f"`{argument.span.text}` has state on each copy, so it cannot be passed as a zone"
+            raise error(
+                Code.WRONG_TYPE, argument.span, message, "pass its index, and name the zone in the rule"
+            )
 
 
 def zone_of(scope: Scope, expr: n.Expr, may_be_several: bool = False) -> Symbol | None:
@@ -129,7 +139,9 @@ def _infer(scope: Scope, expr: n.Expr, hint: Type) -> Type:
         case n.Attribute():
             return _attribute(scope, expr)
         case n.Index():
-            return _index(scope, expr)
+            return _index(scope, expr, hint)
+        case n.Item():
+            return _item(scope, expr, expr.items, hint)
         case n.Apply():
             return _apply(scope, expr, hint)
     assert isinstance(expr, n.Comprehension)
@@ -151,8 +163,12 @@ def _name(scope: Scope, name: n.Name, hint: Type) -> Type:
     help = ""
     if symbol.role in (Role.TYPE, Role.DIE):
         return many(symbol.type)
+    if symbol.role is Role.ZONE:
+        return many(scope.world.game.contents_of(symbol))
     if symbol.role is Role.RULE:
         help = f"run it on a line of its own: `{name.word}(...)`"
+    elif symbol.role is Role.EVENT:
+        help = f"write `trigger {name.word}(...)` on a line of its own"
     elif symbol.role is Role.BUILT_IN and symbol.name in USAGE:
         help = f"call it, as in `{USAGE[symbol.name]}`"
     elif symbol.parameters:
@@ -166,10 +182,13 @@ def _name(scope: Scope, name: n.Name, hint: Type) -> Type:
 
 def _alike(scope: Scope, exprs: list[n.Expr], hint: Type) -> Type:
     """The one type of several expressions, each helping to settle the others."""
-    found = UNKNOWN
+    found, game, met = UNKNOWN, scope.world.game, list[n.Expr]()
     for expr in sorted(exprs, key=scope.needs_context):
         this = infer(scope, expr, found if found.is_settled else hint)
         joined = common(found, this)
+        met.append(expr)
+        if joined is None and (joined := common(game.as_card(found), game.as_card(this))):
+            game.as_cards.update(other for other in met if game.copies_in(game.types[other]))
         if joined is None:
             raise mismatch(scope, expr, this, found)
         found = joined
@@ -191,9 +210,19 @@ def _binary(scope: Scope, expr: n.Binary, hint: Type) -> Type:
         else:
             found = infer(scope, left)
             item = items_of(scope, right, found)
-        if common(found, item) is None:
+        found = fitted(scope, left, found, item)
+        if common(many(found), fitted(scope, right, many(item), many(found))) is None:
             raise mismatch(scope, left, found, item)
         return BOOL
+    if operator == "has":
+        item = items_of(scope, left)
+        found = infer(scope, right, many(item) if _may_be_many(right) else item)
+        piece = found.inner if found.form == "many" else found
+        held = fitted(scope, left, many(item), many(piece))
+        _require_piece_or_many(scope, right, found, held.inner)
+        return BOOL
+    if operator == "*":
+        return _product(scope, expr, hint)
     if operator in ("+", "-"):
         both = _alike(scope, [left, right], hint)
         if both.plain.form not in ("number", "many", "unknown"):
@@ -201,10 +230,59 @@ def _binary(scope: Scope, expr: n.Binary, hint: Type) -> Type:
         return both.plain
     for side in (left, right):
         expect(scope, side, BOOL if operator in ("and", "or") else NUMBER)
-    return NUMBER if operator in ("*", "/", "mod") else many(NUMBER) if operator == ".." else BOOL
+    return NUMBER if operator in ("/", "mod") else many(NUMBER) if operator == ".." else BOOL
 
 
-def _attribute(scope: Scope, expr: n.Attribute) -> Type:
+def one_or_many(scope: Scope, expr: n.Expr, item: Type) -> None:
+    _require_piece_or_many(scope, expr, infer(scope, expr, many(item) if _may_be_many(expr) else item), item)
+
+
+def _may_be_many(expr: n.Expr) -> bool:
+    return not isinstance(expr, n.Name | n.Text | n.Literal) and (
+        not isinstance(expr, n.Conditional) or any(isinstance(node, n.Listed) for node in expr.walk())
+    )
+
+
+def _require_piece_or_many(scope: Scope, expr: n.Expr, found: Type, item: Type) -> None:
+    found = fitted(scope, expr, found, many(item) if found.form == "many" else item)
+    if common(found, item) is None and common(found, many(item)) is None:
+        raise mismatch(scope, expr, found, item, f"{item} or {many(item)}")
+
+
+def _product(scope: Scope, expr: n.Binary, hint: Type) -> Type:
+    """Of two numbers, or so many pieces."""
+    expect(scope, expr.left, NUMBER)
+    piece = hint.inner if hint.form == "many" else UNKNOWN
+    found = infer(
+        scope, expr.right, many(piece) if piece != UNKNOWN and _may_be_many(expr.right) else piece
+    ).plain
+    if found.form in ("named", "many"):
+        return found if found.form == "many" else many(found)
+    if isinstance(expr, n.Amount) and found != UNKNOWN:
+        help = f"to multiply numbers, write `{expr.left.span.text} * {expr.right.span.text}`"
+        raise mismatch(scope, expr.right, found, UNKNOWN, "a piece", help)
+    if found == BOOL:
+        raise mismatch(scope, expr.right, found, NUMBER)
+    return found
+
+
+def _item(scope: Scope, expr: n.Item | n.Index, items: n.Expr, hint: Type) -> Type:
+    game, axis = scope.world.game, None
+    if isinstance(items, n.Attribute):
+        game.types[items] = found = _attribute(scope, items, is_indexed=True)
+        owner = game.kinds.get(game.types[items.owner].plain.name)
+        axis = owner.indexed_by.get(items.name.word) if owner else None
+    else:
+        found = infer(scope, items, many(hint) if hint != UNKNOWN else UNKNOWN)
+    if found.form not in ("many", "unknown") or len(expr.indices) > 1:
+        message = f"`{items.span.text}` takes {'one' if found.form == 'many' else 'no'} index"
+        help = "give one number" if found.form == "many" else "leave out the [square brackets]"
+        raise error(Code.MISUSED_NAME, expr.span, message, help)
+    expect(scope, expr.indices[0], axis or (UNKNOWN if found == UNKNOWN else NUMBER))
+    return found.inner
+
+
+def _attribute(scope: Scope, expr: n.Attribute, is_indexed: bool = False) -> Type:
     game, word = scope.world.game, expr.name.word
     owner = infer(scope, expr.owner).plain
     symbol = game.meanings.get(expr.owner)
@@ -227,13 +305,20 @@ def _attribute(scope: Scope, expr: n.Attribute) -> Type:
     if word not in attributes:
         help = advice.on_attribute(game, expr, owner, list(attributes))
         raise error(Code.UNKNOWN_ATTRIBUTE, expr.name.span, f"{owner} has no attribute `{word}`", help)
+    if (axis := game.kinds[owner.name].indexed_by.get(word)) and not is_indexed:
+        help = f"say which entry, as in `{expr.span.text}[{game.kinds[axis.name].members[0]}]`"
+        raise error(Code.MISUSED_NAME, expr.span, f"`{word}` has an entry for each `{axis.name}`", help)
+    scope.owner.reads_state |= game.field_of(expr) is not None
     return attributes[word]
 
 
-def _index(scope: Scope, expr: n.Index) -> Type:
+def _index(scope: Scope, expr: n.Index, hint: Type) -> Type:
     symbol = scope.find(expr.name)
     if symbol.role is Role.UNREADABLE:
         return UNKNOWN
+    is_list = symbol.role in (Role.CONSTANT, Role.FIXED, Role.DEFINE) and symbol.type.form == "many"
+    if is_list and not symbol.parameters:
+        return _item(scope, expr, expr.name, hint)
     if not symbol.axes:
         help = advice.on_index(symbol.role, bool(symbol.parameters))
         raise error(Code.MISUSED_NAME, expr.span, f"`{symbol.name}` takes no index", help)
@@ -242,13 +327,15 @@ def _index(scope: Scope, expr: n.Index) -> Type:
         raise error(Code.WRONG_COUNT, expr.span, message, f"give {len(symbol.axes)} in the brackets")
     for index, axis in zip(expr.indices, symbol.axes, strict=True):
         expect(scope, index, axis)
-    return symbol.type
+    return many(scope.world.game.contents_of(symbol)) if symbol.role is Role.ZONE else symbol.type
 
 
 def _callee(scope: Scope, name: n.Name) -> Symbol:
     """A built-in function stays callable while the name that hides it is not."""
     own = scope.peek(name.word)
-    if name.word in USAGE and (own is None or own.role not in (Role.DEFINE, Role.RULE, Role.TYPE)):
+    if name.word in USAGE and (
+        own is None or own.role not in (Role.DEFINE, Role.RULE, Role.TYPE, Role.BONUS, Role.EVENT)
+    ):
         return scope.use(name, scope.world.built_ins[name.word])
     return scope.find(name)
 
@@ -265,7 +352,10 @@ def _apply(scope: Scope, call: n.Apply, hint: Type) -> Type:
         return UNKNOWN
     if callee.role is Role.BUILT_IN and callee.name not in ENDING_VALUES and callee.name in USAGE:
         return _built_in(scope, call, hint)
-    if callee.role is Role.DEFINE and callee.parameters:
+    if callee.role is Role.EVENT:
+        help = f"write `trigger {call.span.text}` on a line of its own"
+        raise error(Code.MISUSED_NAME, call.span, f"`{callee.name}` is an event, which has no value", help)
+    if callee.role in (Role.DEFINE, Role.BONUS) and callee.parameters:
         check_arguments(scope, call, callee)
         return callee.type
     if isinstance(callee.node, n.Grid):
@@ -275,7 +365,7 @@ def _apply(scope: Scope, call: n.Apply, hint: Type) -> Type:
         return callee.type
     if callee.role is Role.RULE:
         check_arguments(scope, call, callee)
-        effects.require_only_a_result(scope.world.game, call, callee)
+        scope.world.last.append(partial(purity.require_only_a_result, scope.world.game, call, callee))
         scope.world.game.formula_calls.add(call)
         return callee.type
     help = "use [square brackets]" if callee.axes else "leave out the brackets"
@@ -291,10 +381,12 @@ def _built_in(scope: Scope, call: n.Apply, hint: Type) -> Type:
     if name == "picture" or (name in AGGREGATES and not has_enough):
         help = f"write `{usage}`" if name == "picture" else advice.on_missing_for(scope.world.game, call)
         raise error(Code.MISPLACED, call.span, f"`{name}` is not used this way", help)
-    if not has_enough:
+    if not has_enough and not (name == "top" and count == 1):
         _expect_count(call, function.arity if function else usage.count(",") + 1, usage)
     if function:
         return function.signature(CallTyping(scope, call.arguments, hint, Checks(infer, expect, items_of)))
+    if name == "top":
+        return _top(scope, call)
     if name == "after":
         return _after(scope, call.arguments[0], call.arguments[1], hint)
     if not scope.may_look_back:
@@ -303,8 +395,19 @@ def _built_in(scope: Scope, call: n.Apply, hint: Type) -> Type:
     earlier = scope.inner()
     earlier.may_look_back = False
     found = infer(earlier, call.arguments[0], hint)
-    effects.refuse_looking_ahead(scope.world.game, call)
+    scope.world.last.append(partial(purity.refuse_looking_ahead, scope.world.game, call))
     return found
+
+
+def _top(scope: Scope, call: n.Apply) -> Type:
+    pile, *count = call.arguments
+    piece, zone = items_of(scope, pile), zone_of(scope, pile)
+    if zone and not (isinstance(zone.node, n.Zone) and zone.node.ordered):
+        help = "declare it `ordered`" if isinstance(zone.node, n.Zone) else "name the pile itself"
+        raise error(Code.WRONG_TYPE, pile.span, f"`{zone.name}` is not a pile, so it has no top", help)
+    for number in count:
+        expect(scope, number, NUMBER)
+    return many(piece) if count else piece
 
 
 def _after(scope: Scope, call: n.Expr, formula: n.Expr, hint: Type) -> Type:
@@ -312,7 +415,7 @@ def _after(scope: Scope, call: n.Expr, formula: n.Expr, hint: Type) -> Type:
         rule = scope.find(call.name) if isinstance(call, n.Apply) else None
         if isinstance(call, n.Apply) and rule and rule.role is Role.RULE:
             check_arguments(scope, call, rule)
-            effects.require_no_pause(scope.world.game, call, rule)
+            scope.world.last.append(partial(purity.require_no_pause, scope.world.game, call, rule))
             scope.world.game.formula_calls.add(call)
         elif not rule or rule.role is not Role.UNREADABLE:
             help = "start with the call of a rule, as in `after(place(p, cell), is_safe(p))`"
@@ -360,7 +463,9 @@ def _comprehension(scope: Scope, expr: n.Comprehension, hint: Type) -> Type:
 def _reached(scope: Scope, expr: n.Comprehension) -> Type:
     first = expr.clauses[0]
     item = scope.world.game.meanings[first.name].type
-    if item.form != "named" and (starts := scope.world.game.types[first.items]).form == "many":
+    if (item.form != "named" or scope.world.game.copies_in(item)) and (
+        starts := scope.world.game.types[first.items]
+    ).form == "many":
         help = "numbers could go on without end, so name the values in an `enum`, a `grid` or a `map`"
         wanted = "a collection of places or other named values"
         raise mismatch(scope, first.items, starts, UNKNOWN, wanted, help if item == NUMBER else None)

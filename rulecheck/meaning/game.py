@@ -1,6 +1,6 @@
 """A game whose names and types are checked, before any configuration is picked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -10,7 +10,7 @@ from rulecheck.built_ins import FUNCTIONS
 from rulecheck.built_ins.record import BuiltIn
 from rulecheck.diagnostics import Source
 from rulecheck.syntax import nodes
-from rulecheck.value_types import PLAYER, UNKNOWN, Type
+from rulecheck.value_types import PLAYER, UNKNOWN, Type, named
 
 FAULTS = ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
 WARNINGS = ("endless", "unwinnable", "dead_rule", "leak", "vacuous")
@@ -35,6 +35,8 @@ class Role(Enum):
     DIE = "a die"
     DEFINE = "a define"
     RULE = "a rule"
+    EVENT = "an event"
+    BONUS = "a bonus"
     BUILT_IN = "built in"
     UNREADABLE = "unreadable"
 
@@ -55,12 +57,14 @@ class Symbol:
 
 @dataclass(eq=False)
 class Kind:
-    """A type with named values. Grids and patterns get theirs from the configuration."""
+    """A type with named values. Grids, patterns and zones with state get theirs from the configuration."""
 
     name: str
     node: nodes.Declaration | None
     members: list[str] = field(default_factory=list)
     attributes: dict[str, Type] = field(default_factory=dict)
+    indexed_by: dict[str, Type] = field(default_factory=dict)
+    """For each attribute that has entries, the type of its index. The attribute is the list of them."""
 
     @property
     def is_map(self) -> bool:
@@ -76,6 +80,17 @@ class Kind:
 
 
 @dataclass(eq=False)
+class CardAbility:
+    """A line of a `card` block, as one of its cards has it."""
+
+    card: Symbol
+    node: nodes.Ability
+    this: Symbol
+    zone: nodes.Zone | None
+    """Where it listens."""
+
+
+@dataclass(eq=False)
 class Game:
     source: Source
     declarations: list[nodes.Declaration]
@@ -87,6 +102,13 @@ class Game:
     pictures: dict[nodes.Expr, list[list[nodes.Expr]]] = field(default_factory=dict)
     formula_calls: set[nodes.Apply] = field(default_factory=set)
     """The calls of rules that only work something out: those inside a formula or `after`."""
+    abilities: dict[Symbol, list[CardAbility]] = field(default_factory=dict)
+    """For each event and bonus, as they are written."""
+    nesting: set[Symbol] = field(default_factory=set)
+    """The rules and events that can come round to themselves."""
+    as_cards: set[nodes.Expr] = field(default_factory=set)
+    """The expressions whose copies stand for their cards. Their types are still those of copies."""
+    team_wins: set[nodes.End] = field(default_factory=set)
 
     def all(self, kind: type[_D]) -> list[_D]:
         return [declaration for declaration in self.declarations if isinstance(declaration, kind)]
@@ -109,7 +131,7 @@ class Game:
         """Every named claim. A `check` written in several places is given by its first."""
         found: dict[str, nodes.Claim | nodes.Check] = {}
         for declaration in self.declarations:
-            if isinstance(declaration, nodes.Claim | nodes.Rule):
+            if isinstance(declaration, nodes.Claim | nodes.Rule | nodes.Card):
                 for node in declaration.walk():
                     if isinstance(node, nodes.Claim | nodes.Check) and node.name:
                         found.setdefault(node.name.word, node)
@@ -122,30 +144,104 @@ class Game:
         return {node.label for node in written if isinstance(node, nodes.Branch)}
 
     @property
-    def blocks(self) -> dict[nodes.Block, nodes.Rule]:
-        """Every rule's body and indented block, in the order written, with the rule that it is in."""
+    def team(self) -> Symbol | None:
+        return next((self.symbols.get("team") for node in self.all(nodes.Define) if node.is_team), None)
+
+    @property
+    def procedures(self) -> dict[nodes.Procedure, str]:
+        """Every rule and effect in the order written, with its name or that of its first card."""
+        found: dict[nodes.Procedure, str] = {}
+        for node in self.declarations:
+            if isinstance(node, nodes.Rule):
+                found[node] = node.name.word
+            elif isinstance(node, nodes.Card) and (card := self.meanings.get(node.cards[0])):
+                found |= {line: card.name for line in node.abilities if isinstance(line, nodes.Effect)}
+        return found
+
+    @property
+    def blocks(self) -> dict[nodes.Block, nodes.Procedure]:
+        """Every body and indented block, in the order written, with the rule or effect that it is in."""
         return {
-            node: rule
-            for rule in self.all(nodes.Rule)
-            for node in rule.walk()
-            if isinstance(node, nodes.Block)
+            node: rule for rule in self.procedures for node in rule.walk() if isinstance(node, nodes.Block)
         }
+
+    def prose_of(self, ability: nodes.Ability) -> nodes.Prose | None:
+        """That above its `card` block."""
+        return self._card_blocks[ability].prose
+
+    @cached_property
+    def _card_blocks(self) -> dict[nodes.Ability, nodes.Card]:
+        return {ability: block for block in self.all(nodes.Card) for ability in block.abilities}
+
+    def bodies(self, symbol: Symbol) -> list[nodes.Node]:
+        """What may run, or be read, where a rule, define, event or bonus is used."""
+        if symbol.role in (Role.EVENT, Role.BONUS):
+            return list(dict.fromkeys(ability.node for ability in self.abilities.get(symbol, ())))
+        return [symbol.node] if symbol.node and symbol.role in (Role.RULE, Role.DEFINE) else []
+
+    def uses(self, root: nodes.Node) -> Iterator[tuple[nodes.Node, Symbol]]:
+        """Each use of a rule, define, event or bonus that is written in it."""
+        written = list(root.walk())
+        not_uses = {n.name for n in written if isinstance(n, nodes.Apply | nodes.NamedDeclaration)}
+        not_uses |= {n.subject for n in written if isinstance(n, nodes.Ability)}
+        for node in written:
+            symbol = self.team if node in self.team_wins else None
+            if isinstance(node, nodes.Apply | nodes.Name) and node not in not_uses:
+                symbol = self.named_by(node)
+            if symbol and symbol.role in (Role.RULE, Role.DEFINE, Role.EVENT, Role.BONUS):
+                yield node, symbol
+
+    def is_really_run(self, use: nodes.Node, symbol: Symbol) -> bool:
+        """Whether it is a step in the rules, and not part of a formula."""
+        return symbol.role in (Role.RULE, Role.EVENT) and use not in self.formula_calls
+
+    def copies_in(self, type: Type) -> nodes.Zone | None:
+        """The zone, if the type is that of its copies, or a collection of them."""
+        while type.parts:
+            type = type.inner
+        kind = self.kinds.get(type.name)
+        return kind.node if kind and isinstance(kind.node, nodes.Zone) else None
+
+    def as_card(self, type: Type) -> Type:
+        """The same type, with cards in place of copies."""
+        if type.parts:
+            return Type(type.form, parts=(self.as_card(type.inner),))
+        return self.symbols[type.name].type.inner if self.copies_in(type) else type
+
+    def contents_of(self, zone: Symbol) -> Type:
+        """The type of the items of a zone, in an expression."""
+        has_state = isinstance(zone.node, nodes.Zone) and zone.node.fields
+        return named(zone.name) if has_state else zone.type.inner
+
+    def field_of(self, value: nodes.Expr) -> nodes.Field | None:
+        """If it is the state of a copy, such as `u.damage`, the declaration of that."""
+        if not isinstance(value, nodes.Attribute):
+            return None
+        owner = self.types.get(value.owner, UNKNOWN).plain
+        zone = self.copies_in(owner) if owner.form == "named" else None
+        return next((f for f in zone.fields if f.name.word == value.name.word), None) if zone else None
+
+    def list_and_position(self, value: nodes.Expr) -> tuple[nodes.Expr, nodes.Expr] | None:
+        """If it is an item of a list, or an entry of an attribute."""
+        if isinstance(value, nodes.Item):
+            return value.items, value.indices[0]
+        is_item = isinstance(value, nodes.Index) and (s := self.named_by(value)) and not s.axes
+        return (value.name, value.indices[0]) if is_item and isinstance(value, nodes.Index) else None
 
     def called_rule(self, value: nodes.Expr | None) -> Symbol | None:
         symbol = self.meanings.get(value.name) if isinstance(value, nodes.Apply) else None
         return symbol if symbol and symbol.role is Role.RULE else None
 
-    def rules_run_by(self, roots: Iterable[nodes.Node]) -> list[nodes.Rule]:
-        """Directly or through others."""
-        found: dict[nodes.Rule, None] = {}
+    def rules_run_by(self, roots: Iterable[nodes.Node]) -> list[nodes.Procedure]:
+        """Directly or through others. Effects are among them."""
+        found: dict[nodes.Node, None] = {}
         pending = list(roots)
         while pending:
-            for node in pending.pop().walk():
-                symbol = self.called_rule(node) if isinstance(node, nodes.Apply) else None
-                if symbol and isinstance(symbol.node, nodes.Rule) and symbol.node not in found:
-                    found[symbol.node] = None
-                    pending.append(symbol.node)
-        return list(found)
+            for _, symbol in self.uses(pending.pop()):
+                fresh = [body for body in self.bodies(symbol) if body not in found]
+                found |= dict.fromkeys(fresh)
+                pending += fresh
+        return [body for body in found if isinstance(body, nodes.Procedure)]
 
     def links_of(self, board: str) -> str | None:
         """The name of the type whose values join the places of a board."""

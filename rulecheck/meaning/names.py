@@ -5,6 +5,7 @@ from pathlib import Path
 from rulecheck.diagnostics import Code, Span, error
 from rulecheck.meaning.game import COMPASS_POINTS, DIRECTIONS, Kind, Role, Symbol
 from rulecheck.meaning.scope import Globals
+from rulecheck.meaning.sheet_entries import read_sheet_with_entries
 from rulecheck.meaning.sheet_rows import read_sheet
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
@@ -21,6 +22,8 @@ _ROLES: dict[type[n.NamedDeclaration], Role] = {
     n.Zone: Role.ZONE,
     n.Define: Role.DEFINE,
     n.Rule: Role.RULE,
+    n.Event: Role.EVENT,
+    n.Bonus: Role.BONUS,
     n.Die: Role.DIE,
     **dict.fromkeys([n.TypeAlias, n.Members, n.Grid, n.Links, n.Pattern], Role.TYPE),
 }
@@ -33,6 +36,11 @@ def collect_names(world: Globals) -> None:
     for declaration in game.all(n.NamedDeclaration):
         with world.attempt():
             _declare(world, declaration)
+    # The columns of an attribute with entries are named after the values of another type.
+    for node in filter(_has_entries, game.all(n.Members)):
+        if node.name in game.meanings:
+            with world.attempt():
+                _own_members(world, node)
     for die in game.all(n.Die):
         with world.attempt():
             _own_faces(world, die)
@@ -96,21 +104,34 @@ def _declare(world: Globals, node: n.NamedDeclaration) -> None:
             Code.DUPLICATE_NAME, node.name.span, f"`{name}` is a built-in type", "choose another name"
         )
     symbol = game.symbols[name] = game.meanings[node.name] = Symbol(name, role, node)
-    symbol.reads_state = role in (Role.STATE, Role.ZONE, Role.RULE)
+    symbol.reads_state = role in (Role.STATE, Role.ZONE, Role.RULE, Role.BONUS)
     symbol.reads_settings = role is Role.SETTING
     if isinstance(node, n.Members | n.Grid | n.Links | n.Pattern | n.Ruling):
         game.kinds[name] = Kind(name, node)
         symbol.type = named(name)
     if isinstance(node, n.Ruling):
         _add_members(world, game.kinds[name], [reading.name for reading in node.readings])
-    if isinstance(node, n.Members):
-        if node.sheet:
-            symbol.role, symbol.type = Role.UNREADABLE, UNKNOWN
-            world.unreadable.add(name)
-            sheet = read_beside(node.sheet.value, node.sheet.span, Path(game.source.path).parent)
-            node.rows = read_sheet(sheet, node, game, world.problems)
-            symbol.role, symbol.type = role, named(name)
-        _add_members(world, game.kinds[name], [row.name for row in node.rows])
+    if isinstance(node, n.Zone) and node.fields:
+        game.kinds[name] = Kind(name, node)
+    if isinstance(node, n.Members) and not _has_entries(node):
+        _own_members(world, node)
+
+
+def _has_entries(node: n.Members) -> bool:
+    return any(attribute.axes for attribute in node.attributes)
+
+
+def _own_members(world: Globals, node: n.Members) -> None:
+    game, name = world.game, node.name.word
+    if node.sheet:
+        symbol = game.symbols[name]
+        symbol.role, symbol.type = Role.UNREADABLE, UNKNOWN
+        world.unreadable.add(name)
+        sheet = read_beside(node.sheet.value, node.sheet.span, Path(game.source.path).parent)
+        reader = read_sheet_with_entries if _has_entries(node) else read_sheet
+        node.rows = reader(sheet, node, game, world.problems)
+        symbol.role, symbol.type = Role.TYPE, named(name)
+    _add_members(world, game.kinds[name], [row.name for row in node.rows])
 
 
 def _add_members(world: Globals, kind: Kind, names: list[n.Name]) -> None:

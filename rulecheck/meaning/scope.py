@@ -24,6 +24,8 @@ class Globals:
     members: dict[str, list[Symbol]] = field(default_factory=dict)
     built_ins: dict[str, Symbol] = field(default_factory=dict)
     unreadable: set[str] = field(default_factory=set)
+    last: list[Callable[[], None]] = field(default_factory=list)
+    """The checks that follow calls and triggers, and so must wait until every body has been read."""
 
     @contextmanager
     def attempt(self) -> Iterator[None]:

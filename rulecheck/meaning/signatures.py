@@ -10,6 +10,7 @@ ENDING_VALUES = {"winners": many(PLAYER), "ended": BOOL, "lost": BOOL}
 USAGE = {
     **{name: function.usage for name, function in FUNCTIONS.items()},
     "before": "before(value)",
+    "top": "top(pile, 3)",
     "after": "after(rule(...), formula)",
     "reach": "reach(b for a in starts for b in neighbours(a) where condition)",
     "picture": 'board = picture("P1 .", ". P2")',

@@ -1,12 +1,16 @@
 """Checks the statements of rules and examples."""
 
+import re
 from dataclasses import dataclass, replace
 
 from rulecheck.diagnostics import Code, error, suggest
 from rulecheck.meaning import advice
-from rulecheck.meaning.expressions import bind, check_arguments, check_picture, expect, infer, zone_of
+from rulecheck.meaning.copies import fitted
+from rulecheck.meaning.expressions import bind, check_arguments, check_picture, expect, infer, one_or_many
 from rulecheck.meaning.game import COMPASS_POINTS, Role, Symbol
+from rulecheck.meaning.matches import check_cases
 from rulecheck.meaning.mismatches import mismatch
+from rulecheck.meaning.moves import check_draw, check_move, check_shuffle
 from rulecheck.meaning.pictures import is_picture
 from rulecheck.meaning.scope import CELL_NAME, Scope
 from rulecheck.meaning.written_types import check_storage, check_stored_value
@@ -18,7 +22,7 @@ from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, common, m
 class Nesting:
     """Where a statement stands."""
 
-    rule: n.Rule | None
+    rule: n.Procedure | None
     """None in an example."""
     in_loop: bool = False
     in_together: bool = False
@@ -45,9 +49,11 @@ def _leaves(statement: n.Statement, by_break: bool) -> bool:
             return always_leaves(statement, by_break)
         case n.Menu():
             return all(always_leaves(branch.body, by_break) for branch in statement.branches)
+        case n.Match():
+            return all(always_leaves(case.body, by_break) for case in statement.cases)
         case n.While(condition=None):
             return not _breaks(statement.body)
-    return isinstance(statement, n.Return | n.End) or (by_break and isinstance(statement, n.Break))
+    return isinstance(statement, n.Return | n.End | n.Cancel) or (by_break and isinstance(statement, n.Break))
 
 
 def _breaks(body: n.Block) -> bool:
@@ -105,13 +111,24 @@ def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
         case n.Roll():
             _roll(scope, statement)
         case n.Draw():
-            _draw(scope, statement)
+            check_draw(scope, statement)
         case n.Move():
-            _move(scope, statement)
+            check_move(scope, statement)
         case n.Shuffle():
-            infer(scope, statement.pile)
-            help = "every draw from it is random already, so shuffle only a pile that it is moved to"
-            _expect_ordered(statement.pile, zone_of(scope, statement.pile), help)
+            check_shuffle(scope, statement)
+        case n.Match():
+            with scope.world.attempt():
+                check_cases(scope, statement)
+            for case in statement.cases:
+                check_block(scope, case.body, nested)
+        case n.Trigger():
+            with scope.world.attempt():
+                _trigger(scope, statement)
+            if statement.if_cancelled:
+                check_block(scope, statement.if_cancelled, nested)
+        case n.Cancel() if not isinstance(place.rule, n.Effect):
+            help = "write `cancel()` to run the rule" if scope.peek("cancel") else "`return` leaves a rule"
+            raise error(Code.MISPLACED, statement.span, "`cancel` belongs in a card's effect", help)
         case n.Check():
             expect(scope, statement.condition, BOOL)
             if statement.name is None and place.rule:
@@ -120,7 +137,55 @@ def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
         case n.Reveal():
             _reveal(scope, statement)
         case n.End() if statement.winners:
-            _one_or_many(scope, statement.winners, PLAYER)
+            _winners(scope, statement, statement.winners)
+
+
+def _winners(scope: Scope, statement: n.End, winners: n.Expr) -> None:
+    game = scope.world.game
+    if not game.team:
+        one_or_many(scope, winners, PLAYER)
+        return
+    scope.world.settle(game.team, statement)
+    found = infer(scope, winners, game.team.type.plain)
+    if common(found, PLAYER) is None and common(found, many(PLAYER)) is None:
+        if common(found, game.team.type) is None:
+            raise mismatch(
+                scope,
+                winners,
+                found,
+                PLAYER,
+                f"a player, a collection of players, or a team ({game.team.type.plain})",
+            )
+        game.team_wins.add(statement)
+
+
+def _trigger(scope: Scope, statement: n.Trigger) -> None:
+    call, game = statement.call, scope.world.game
+    if statement.card:
+        found = game.as_card(infer(scope, statement.card)).plain
+        if found != UNKNOWN and not (
+            found.form == "named" and isinstance(game.kinds[found.name].node, n.Members)
+        ):
+            raise mismatch(scope, statement.card, found, UNKNOWN, "a card")
+    if statement.chooser:
+        expect(scope, statement.chooser, PLAYER)
+    if statement.card and statement.chooser:
+        message = "one card's own effects run as they are written"
+        raise error(Code.MISPLACED, statement.chooser.span, message, "leave out `ordered by`, or `on`")
+    name = call.name if isinstance(call, n.Apply) else call
+    if isinstance(name, n.Name) and not scope.knows(name.word):
+        events = [symbol.name for symbol in game.symbols.values() if symbol.role is Role.EVENT]
+        help = suggest(name.word, events, f"declare it, as in `event {name.word}(p: Player)`")
+        raise error(Code.UNKNOWN_NAME, name.span, f"there is no event called `{name.word}`", help)
+    symbol = scope.find(name) if isinstance(name, n.Name) else None
+    if symbol and symbol.role is Role.EVENT and isinstance(call, n.Apply):
+        check_arguments(scope, call, symbol)
+    elif symbol and symbol.role is Role.EVENT:
+        help = f"write `trigger {symbol.name}({', '.join(p.name for p in symbol.parameters)})`"
+        raise error(Code.WRONG_COUNT, call.span, "a trigger needs brackets", help)
+    elif not symbol or symbol.role is not Role.UNREADABLE:
+        help = "run a rule without `trigger`" if symbol and symbol.role is Role.RULE else "name an `event`"
+        raise error(Code.MISUSED_NAME, name.span, f"`{name.span.text}` is not an event", help)
 
 
 def _result(scope: Scope, value: n.Expr, wanted: Type) -> Type | None:
@@ -134,7 +199,7 @@ def _result(scope: Scope, value: n.Expr, wanted: Type) -> Type | None:
         if own.node.result is None:
             help = f"declare what it gives, as in `rule {own.name}(...) -> bool:`, and `return` a value"
             raise error(Code.WRONG_TYPE, value.span, f"`{own.name}` gives no result", help)
-        if common(own.type, wanted) is None:
+        if common(fitted(scope, value, own.type, wanted), wanted) is None:
             raise mismatch(scope, value, own.type, wanted)
     scope.world.game.types[value] = own.type
     return own.type
@@ -182,13 +247,19 @@ def _assign(scope: Scope, statement: n.Assign) -> None:
     found = infer(scope, target)
     wanted = found if statement.operator == "=" else NUMBER
     symbol = scope.world.game.meanings.get(target.name if isinstance(target, n.Index) else target)
-    changeable = found == UNKNOWN or (symbol is not None and symbol.role is Role.STATE)
+    changeable = (
+        found == UNKNOWN
+        or (symbol is not None and symbol.role is Role.STATE)
+        or scope.world.game.field_of(target)
+    )
     if not _result(scope, value, wanted if changeable else UNKNOWN):
         expect(scope, value, wanted if changeable else UNKNOWN)
     if not changeable:
         what = f"is {symbol.role.value}" if symbol else "is not state"
         name = target.word if isinstance(target, n.Name) else "name"
         help = f"only `state` can be assigned; declare it like {advice.state_for(name, found)}"
+        if isinstance(target, n.Attribute) and isinstance(target.owner, n.Name):
+            help = "an attribute is fixed; give each copy in a zone state, as in `with damage: 0..9 = 0`"
         if symbol and symbol.role is Role.ZONE:
             help = "change a zone with `move` or `draw`"
         raise error(
@@ -203,7 +274,11 @@ def _return(scope: Scope, statement: n.Return, place: Nesting) -> None:
         raise error(
             Code.MISPLACED, statement.span, "`return` belongs in a rule", "an example runs to its end"
         )
-    if (statement.value is None) != (place.rule.result is None):
+    if isinstance(place.rule, n.Effect):
+        if statement.value:
+            help = "write `return` alone, or `cancel` to stop the event"
+            raise error(Code.WRONG_TYPE, statement.span, "an effect gives no result", help)
+    elif (statement.value is None) != (place.rule.result is None):
         name = place.rule.name.word
         message = f"`{name}` gives no result" if statement.value else f"`{name}` must give a result"
         help = "declare one with `-> type` before the `:`" if statement.value else "write `return value`"
@@ -228,6 +303,8 @@ def _call(scope: Scope, statement: n.Call, place: Nesting) -> None:
         help = "a line like this runs a `rule`; name a value with `let`"
         if isinstance(call, n.Name) and scope.find(call).role is Role.RULE:
             help = f"write `{call.word}()` to run the rule"
+        elif symbol and symbol.role is Role.EVENT:
+            help = f"write `trigger {call.span.text}`"
         elif isinstance(call, n.Apply) and scope.world.game.is_built_in(call, "after"):
             help = "`after` changes nothing; ask it in an `if` or a `where`, or run the rule itself"
         raise error(Code.MISPLACED, call.span, f"`{call.span.text}` does nothing by itself", help)
@@ -250,6 +327,10 @@ def _require_pickable(scope: Scope, pick: n.Name | n.Text) -> None:
     """A misspelt name is never on offer, so `cannot pick` would pass whatever the rules say."""
     world, word = scope.world, pick.word if isinstance(pick, n.Name) else pick.value
     if world.unreadable or word in world.members or word in world.game.labels or word in COMPASS_POINTS:
+        return
+    if re.split(r" \(| in ", word)[0] in world.members and (
+        world.game.all(n.Card) or any(zone.fields for zone in world.game.all(n.Zone))
+    ):
         return
     if world.game.all(n.Links) and all(map(CELL_NAME.fullmatch, word.split("-", 1))):
         return
@@ -318,66 +399,6 @@ def _roll(scope: Scope, statement: n.Roll) -> None:
         )
 
 
-def _expect_ordered(expr: n.Expr, zone: Symbol | None, help: str) -> None:
-    if zone and isinstance(zone.node, n.Zone) and not zone.node.ordered:
-        raise error(
-            Code.WRONG_TYPE, expr.span, f"`{zone.name}` has no order", f"{help}; or declare it `ordered`"
-        )
-
-
-def _zones(scope: Scope, statement: n.Draw | n.Move) -> Type:
-    """The type of the pieces that pass between the statement's zones."""
-    origin, target, found = statement.origin, statement.target, UNKNOWN
-    for zone in filter(None, (origin, target)):
-        with scope.world.attempt():
-            given = infer(scope, zone)
-            symbol = zone_of(scope, zone, may_be_several=zone is origin and isinstance(statement, n.Move))
-            if symbol and isinstance(symbol.node, n.Zone) and symbol.node.ordered:
-                zone_of(scope, zone)
-            if common(found, given) is None:
-                raise mismatch(scope, zone, given, found)
-            found = given if symbol else found
-            if statement.under and zone is target:
-                _expect_ordered(zone, symbol, "write `to`")
-    return found.inner
-
-
-def _draw(scope: Scope, statement: n.Draw) -> None:
-    piece = _zones(scope, statement)
-    if isinstance(count := statement.count, n.Name) and count.word == "card" and not scope.knows("card"):
-        help = "leave it out: `draw from deck to hand[p]` takes one, and `as card` at the end names it"
-        with scope.world.attempt():
-            raise error(Code.UNKNOWN_NAME, count.span, "nothing here is called `card`", help)
-    elif count:
-        expect(scope, count, NUMBER)
-    if statement.name:
-        scope.declare(statement.name, Role.FIXED, piece)
-    if statement.count and statement.name:
-        help = "leave out the number; to name several cards, draw them one by one"
-        raise error(Code.WRONG_COUNT, statement.count.span, "`as` names a single card", help)
-
-
-def _move(scope: Scope, statement: n.Move) -> None:
-    piece, pieces = _zones(scope, statement), statement.pieces
-    if isinstance(pieces, n.Name) and pieces.word == "all" and not scope.peek("all") and statement.origin:
-        scope.find_all(pieces)
-    else:
-        _one_or_many(scope, pieces, piece)
-    kind = scope.world.game.kinds.get(piece.name)
-    if statement.origin is None and kind and kind.is_cards:
-        help = "`move` them from another zone; only pieces that are not `cards` can be added"
-        raise error(Code.WRONG_TYPE, statement.span, "cards cannot be made during play", help)
-
-
-def _one_or_many(scope: Scope, expr: n.Expr, item: Type) -> None:
-    is_one = isinstance(expr, n.Name | n.Text | n.Literal) or (
-        isinstance(expr, n.Conditional) and not any(isinstance(node, n.Listed) for node in expr.walk())
-    )
-    found = infer(scope, expr, item if is_one else many(item))
-    if common(found, item) is None and common(found, many(item)) is None:
-        raise mismatch(scope, expr, found, item, f"{item} or {many(item)}")
-
-
 def _reveal(scope: Scope, statement: n.Reveal) -> None:
     value = statement.value
     own = scope.peek(value.word) if isinstance(value, n.Name) else None
@@ -386,4 +407,4 @@ def _reveal(scope: Scope, statement: n.Reveal) -> None:
     else:
         infer(scope, value)
     if statement.audience:
-        _one_or_many(scope, statement.audience, PLAYER)
+        one_or_many(scope, statement.audience, PLAYER)

@@ -1,12 +1,13 @@
 """Checks types as the designer writes them."""
 
 from rulecheck.diagnostics import Code, error, suggest
+from rulecheck.meaning.copies import refuse_copies
 from rulecheck.meaning.expressions import check_picture, expect
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.pictures import is_picture
 from rulecheck.meaning.scope import Scope
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, optional
+from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many, named, optional
 
 
 def resolve(scope: Scope, written: n.TypeExpr, may_be_many: bool = False) -> Type:
@@ -24,6 +25,8 @@ def resolve(scope: Scope, written: n.TypeExpr, may_be_many: bool = False) -> Typ
 
 def resolve_plain(scope: Scope, written: n.TypeExpr, what: str) -> Type:
     found = resolve(scope, written)
+    with scope.world.attempt():
+        refuse_copies(scope, written, found, what)
     if found.form == "optional":
         with scope.world.attempt():
             raise error(Code.BAD_DECLARATION, written.span, f"{what} cannot be `none`", "leave out the `?`")
@@ -37,7 +40,14 @@ def check_storage(scope: Scope, node: n.State | n.Zone, symbol: Symbol) -> None:
         symbol.type = many(resolve_plain(scope, node.type, "a piece"))
     else:
         symbol.type = resolve(scope, node.type)
-    if node.visibility is n.Visibility.OWNER and not {PLAYER, UNKNOWN} & set(symbol.axes):
+    if node.visibility is n.Visibility.TEAM and not (
+        scope.world.game.team or "team" in scope.world.unreadable
+    ):
+        with scope.world.attempt():
+            help = "say who is on which side, as in `team p = p.seat mod 2`"
+            raise error(Code.MISSING_DECLARATION, node.name.span, "this game has no teams", help)
+    is_owned = node.visibility not in (n.Visibility.PUBLIC, n.Visibility.HIDDEN)
+    if is_owned and not {PLAYER, UNKNOWN} & set(symbol.axes):
         help = f"index it by player, as in `{symbol.name}[Player]`, or write `hidden`"
         raise error(Code.BAD_DECLARATION, node.name.span, f"`{symbol.name}` has no owner", help)
 
@@ -50,6 +60,13 @@ def check_stored_value(scope: Scope, value: n.Expr, symbol: Symbol) -> None:
 
 
 def declare_parameters(scope: Scope, parameters: list[n.Parameter]) -> list[Symbol]:
+    for parameter in (parameter for parameter in parameters if parameter.axes):
+        with scope.world.attempt():
+            message, help = (
+                "only an attribute can have entries",
+                "for a collection, write a type such as `Card[]`",
+            )
+            raise error(Code.BAD_DECLARATION, parameter.axes[0].span, message, help)
     types = [resolve(scope, parameter.type, may_be_many=not parameter.is_zone) for parameter in parameters]
     return [
         scope.declare(p.name, Role.ZONE if p.is_zone else Role.FIXED, many(kind) if p.is_zone else kind, p)
@@ -76,6 +93,9 @@ def _resolve(scope: Scope, written: n.TypeExpr) -> Type:
             world.game.meanings[written.name] = symbol
             return symbol.type
         return scope.use(written.name, symbol).type
+    if symbol is not None and isinstance(symbol.node, n.Zone) and symbol.node.fields:
+        world.game.meanings[written.name] = symbol
+        return named(word)
     if word == "Compass" and word not in world.unreadable:
         return scope.use(written.name, world.built_ins[word]).type
     if word == "bool" or word in world.unreadable:
@@ -84,4 +104,6 @@ def _resolve(scope: Scope, written: n.TypeExpr) -> Type:
     help = suggest(
         word, [*known, "bool"], "a type is `bool`, a range such as `0..10`, or one that you declared"
     )
+    if symbol is not None and symbol.role is Role.ZONE:
+        help = "name the type of its pieces; only a zone with state, given after `with`, is a type itself"
     raise error(Code.UNKNOWN_NAME, written.span, f"there is no type called `{word}`", help)

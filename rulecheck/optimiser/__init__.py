@@ -79,13 +79,11 @@ class _Optimiser:
     def _blocks(self, graph: Flowgraph) -> dict[int, Block]:
         """What a fork has tested is known in a block that only it leads to."""
         sources: dict[int, list[Facts]] = {number: [] for number in graph.blocks}
-        heads, found = (
-            {loop.head for block in graph.blocks.values() for loop in block.loops},
-            dict(graph.blocks),
-        )
+        found = dict(graph.blocks)
+        ways_in = Counter(target for block in graph.blocks.values() for target in block.exit.targets)
         for number in flow.ranks(graph):
             block, actions = graph.blocks[number], []
-            facts = sources[number][0] if len(sources[number]) == 1 and number not in heads else ()
+            facts = sources[number][0] if sources[number] and ways_in[number] == 1 else ()
             for action in block.actions:
                 actions.append(self._part(action, facts))
                 facts = tuple(fact for fact in facts if fact.reads.isdisjoint(action.writes)) if facts else ()

@@ -93,12 +93,12 @@ def balance(game: Game, settings: Settings, tally: Tally, duel: Tally | None, ta
 
 
 def _uses(game: Game, settings: Settings, tally: Tally) -> Iterator[Json]:
-    blocks = list(game.blocks.items())
+    blocks, names = list(game.blocks.items()), game.procedures
     for number in sorted(lower(game, settings).marks):
         (block, rule), count = blocks[number], tally.uses[number]
         span = block.span
         yield {
-            "rule": rule.name.word,
+            "rule": names[rule],
             "whole": block is rule.body,
             "file": span.source.path,
             "line": span.line,

@@ -87,7 +87,7 @@ class BlockWriter:
                     *self.go(exit.otherwise, depth),
                 ]
             case Fail():
-                return [*lines, f"fail({exit.site})"]
+                return [*lines, f"fail({exit.site}, {self._x.value(exit.value) if exit.value else None})"]
             case Pause() | Finish():
                 blanks = [self._fill(table.slots, repr(blank(table.shape))) for table in block.stale]
                 return [*blanks, f"return {number}"]

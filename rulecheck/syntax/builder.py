@@ -27,9 +27,20 @@ def _members(span: Span, are_cards: bool, name: n.Name, attributes: Any, *rows: 
     return n.Members(span, name, are_cards, _listed(attributes), [] if sheet else list(rows), sheet)
 
 
-def _score(span: Span, word: n.Name, player: n.Name, value: n.Expr) -> n.Define:
+def _for_each_player(span: Span, word: n.Name, player: n.Name, value: n.Expr) -> n.Define:
     parameter = n.Parameter(player.span, player, n.NamedType(player.span, n.Name(player.span, "Player")))
-    return n.Define(span, word, [parameter], value, is_score=True)
+    return n.Define(
+        span, word, [parameter], value, is_score=word.word == "score", is_team=word.word == "team"
+    )
+
+
+def _index(span: Span, subject: n.Expr, indices: list[n.Expr]) -> n.Expr:
+    return n.Index(span, subject, indices) if isinstance(subject, n.Name) else n.Item(span, subject, indices)
+
+
+def _call(span: Span, call: n.Expr) -> n.Statement:
+    # A name alone on a line never meant anything, so this takes none from an old file.
+    return n.Cancel(span) if isinstance(call, n.Name) and call.word == "cancel" else n.Call(span, call, [])
 
 
 def _scripted(span: Span, call: n.Expr, *picks: n.Picks) -> n.Call:
@@ -73,26 +84,52 @@ _BUILD: dict[str, Callable[..., object]] = {
     ),
     "display": lambda s, name, *looks: n.Display(s, name, list(looks)),
     "look": lambda s, member, label, colour: n.Look(s, _quoted(member), label.value, colour),
-    "zone": lambda s, name, axes, kind, ordered, capacity, seen, initial: n.Zone(
-        s, name, _listed(axes), kind, bool(ordered), capacity, seen or n.Visibility.PUBLIC, initial
+    "zone": lambda s, name, axes, kind, ordered, capacity, seen, initial, fields: n.Zone(
+        s,
+        name,
+        _listed(axes),
+        kind,
+        bool(ordered),
+        capacity,
+        seen or n.Visibility.PUBLIC,
+        initial,
+        _listed(fields),
     ),
+    "field": n.Field,
     "state": lambda s, name, axes, kind, seen, initial: n.State(
         s, name, _listed(axes), kind, seen or n.Visibility.PUBLIC, initial
     ),
     "hidden": lambda s: n.Visibility.HIDDEN,
     "seen_by_owner": lambda s: n.Visibility.OWNER,
+    "seen_by_team": lambda s, word: n.Visibility.TEAM,
+    "seen_by_others": lambda s: n.Visibility.OTHERS,
     "named_type": n.NamedType,
     "number_type": n.NumberType,
     "optional_type": n.OptionalType,
     "collection_type": n.CollectionType,
     "define": lambda s, name, parameters, value: n.Define(s, name, _listed(parameters), value),
-    "score": _score,
-    "rule": lambda s, name, parameters, result, turn, body: n.Rule(
-        s, name, _listed(parameters), result, body, bool(turn)
+    "score": _for_each_player,
+    "team": _for_each_player,
+    "rule": lambda s, name, parameters, result, turn, nests, body: n.Rule(
+        s, name, _listed(parameters), result, body, bool(turn), nests
     ),
     "play": lambda s, body: n.Rule(s, n.Name(s, "play"), [], None, body),
-    "parameter": n.Parameter,
-    "zone_parameter": lambda s, name, kind: n.Parameter(s, name, kind, is_zone=True),
+    "parameter": lambda s, name, axes, kind: n.Parameter(s, name, kind, False, _listed(axes)),
+    "zone_parameter": lambda s, name, axes, kind: n.Parameter(s, name, kind, True, _listed(axes)),
+    "event": lambda s, name, parameters, nests: n.Event(s, name, _listed(parameters), nests),
+    "bonus": lambda s, name, parameters: n.Bonus(s, name, _listed(parameters)),
+    "card": lambda s, cards, *lines: n.Card(
+        s, cards, [line for line in lines if isinstance(line, n.Ability)]
+    ),
+    "effect": lambda s, event, names, *rest: n.Effect(s, event, _listed(names), *rest),
+    "addition": lambda s, amount, bonus, names, presence, condition: n.Addition(
+        s, bonus, _listed(names), presence, condition, amount
+    ),
+    "presence": lambda s, once, zone: n.Presence(s, bool(once), zone),
+    "trigger": lambda s, call, card, chooser, block=None: n.Trigger(s, call, card, chooser, block),
+    "match": lambda s, value, *cases: n.Match(s, value, list(cases)),
+    "case": n.Case,
+    "other_case": lambda s, body: n.Case(s, [], body),
     "block": lambda s, *statements: n.Block(s, list(statements)),
     "assign": lambda s, target, sign, value: n.Assign(s, target, sign.word, value),
     "let": n.Let,
@@ -104,25 +141,29 @@ _BUILD: dict[str, Callable[..., object]] = {
     "break": n.Break,
     "return": n.Return,
     "pass": n.Pass,
-    "call": lambda s, call: n.Call(s, call, []),
+    "call": _call,
     "source": n.Clause,
     "choose": lambda s, who, secretly, parts, decline=None: n.Choose(s, who, bool(secretly), parts, decline),
     "decline": lambda s, label, condition, body=None: n.Branch(s, label.value, condition, body),
     "menu": lambda s, who, secretly, *branches: n.Menu(s, who, bool(secretly), list(branches)),
     "branch": lambda s, label, condition, body: n.Branch(s, label.value, condition, body),
     "roll": n.Roll,
-    "draw": lambda s, count, origin, way, target, name: n.Draw(
-        s, count, origin, way.word == "under", target, name
+    "draw": lambda s, up, count, origin, way, target, name: n.Draw(
+        s, count, origin, way.word == "under", target, name, bool(up)
     ),
-    "move": lambda s, pieces, origin, way, target: n.Move(s, pieces, origin, way.word == "under", target),
-    "add": lambda s, pieces, way, target: n.Move(s, pieces, None, way.word == "under", target),
+    "move": lambda s, pieces, origin, way, target, name: n.Move(
+        s, pieces, origin, way.word == "under", target, name
+    ),
+    "add": lambda s, pieces, way, target, name: n.Move(s, pieces, None, way.word == "under", target, name),
     "remove": lambda s, pieces, origin: n.Move(s, pieces, origin, False, None),
     "shuffle": n.Shuffle,
     "check": n.Check,
     "reveal": n.Reveal,
     "end": lambda s, word, winners=None: n.End(s, word.word, winners),
     "claim": lambda s, kind, name, condition: n.Claim(s, kind.word, name, condition),
-    "expect": lambda s, check, rule, condition, reason: n.Expect(s, check, rule, condition, reason.value),
+    "expect": lambda s, check, rule, condition, reason: n.Expect(
+        s, check, rule and _quoted(rule), condition, reason.value
+    ),
     "example": lambda s, title, settings, body: n.Example(s, title.value, _listed(settings), body),
     "setting": n.Setting,
     "scripted": _scripted,
@@ -133,7 +174,8 @@ _BUILD: dict[str, Callable[..., object]] = {
     "not_in": lambda s, left, right: n.Unary(s, "not", n.Binary(s, left, "in", right)),
     "unary": lambda s, sign, operand: n.Unary(s, sign.word, operand),
     "attribute": n.Attribute,
-    "index": n.Index,
+    "index": _index,
+    "amount": lambda s, count, piece: n.Amount(s, count, "*", piece),
     "apply": lambda s, name, *arguments: n.Apply(s, name, list(arguments)),
     "aggregate": lambda s, name, body, clauses, keys: n.Comprehension(s, name, body, clauses, _listed(keys)),
     "comprehension": lambda s, body, clauses: n.Comprehension(s, None, body, clauses, []),
@@ -144,7 +186,8 @@ _BUILD: dict[str, Callable[..., object]] = {
         lambda s, only: only,
     ),
     **dict.fromkeys(
-        ["axes", "parameters", "settings", "expressions", "clauses", "parts"], lambda s, *items: list(items)
+        ["axes", "parameters", "settings", "expressions", "clauses", "parts", "fields", "names"],
+        lambda s, *items: list(items),
     ),
 }
 
@@ -176,6 +219,8 @@ class Builder:
         blocks = [child for child in children if isinstance(child, n.Block)]
         if blocks and tree.data != "block":
             span = blocks[0].span = self._first_line(span)
+        elif tree.data in ("match", "card"):
+            span = self._first_line(span)
         built = _BUILD[tree.data](span, *children)
         if isinstance(built, n.Described) and tree.data not in ("member", "decline"):
             built.prose = self._prose.get(span.line)

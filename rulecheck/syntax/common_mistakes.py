@@ -66,6 +66,20 @@ _MISTAKES = [
     _Mistake("grid .+", r"wrap\w*|torus|toroidal", "write `wrapped`, or `wrapped sideways`", "WRAPPED"),
     _Mistake("map .+", "from", 'the sheet comes first: `map Town from "towns.csv" linked by Route`', "COLON"),
     _Mistake("map .+", ":|$", "name the enum of its links here, as in `linked by Route`", "LINKED"),
+    # What cards do
+    _Mistake(
+        "",
+        r"(?!on |adds )\w+",
+        "start a line here with `on some_event(...):` or `adds 1 to some_bonus`",
+        "ADDS",
+    ),
+    _Mistake(r"(?:on|adds) .*\( .*", ":", "give only the names; their types are those in the declaration"),
+    _Mistake("(?:on|adds) .+", "if|when", "write `where` before a condition", "WHERE"),
+    _Mistake("(?:on|adds) .+", "in", "write `while in`", "WHILE"),
+    _Mistake("(?:on|adds) .+ where .+", "while|once", "`while in` goes before `where`"),
+    _Mistake("zone .+ with .+", _PARTS, "`with` comes last on the line"),
+    _Mistake("zone .+ with .+", "$", "give it a value to start with, as in `with damage: 0..9 = 0`", "EQUAL"),
+    _Mistake("(?:case|when)", r'\w+|""', "start a branch of `match` with the value alone", "COMMA"),
     # Rows of cards and values
     _Mistake("", r"(\d+) \* (\w+)", "the copies go after the name: `{1} * {0}`", "STRING"),
     _Mistake(r"(\w+)", r"x ?(\d+)", "write `{0} * {1}`", "STAR"),
@@ -98,7 +112,7 @@ _MISTAKES = [
     _Mistake(".+", "[=!<>]=|[<>]", "compare two values at a time: `a < b and b < c`", "AND"),
     _Mistake(".+", "is (?:not )?empty", "write `size(deck) == 0`, or `size(deck) > 0`", "COMPARE"),
     _Mistake(".+", "is|equals", "compare with `==` or `!=`", "COMPARE"),
-    _Mistake(".+", "contains|has|includes", "write `card in hand[p]`", "COMPARE"),
+    _Mistake(".+", "contains|includes", "write `hand[p] has card`", "COMPARE"),
     _Mistake(r".* \d+ \.", r"\d+", "numbers are whole, so count in smaller units; a range has two dots"),
 ]
 

@@ -15,7 +15,7 @@ _DESCRIPTIONS = {
     "_END": "the end of the line",
 }
 # Any value can be continued by these, so listing them would bury the useful ones.
-_CONTINUATIONS = {"+", "-", "*", "/", "mod", "and", "or", "not", "in", "if", ".", "..", "(", "[", "?"}
+_CONTINUATIONS = {"+", "-", "*", "/", "mod", "and", "or", "not", "in", "has", "if", ".", "..", "(", "[", "?"}
 _FORMS = {
     "game": 'game "Title"',
     "players": "players 2..4",
@@ -28,6 +28,14 @@ _FORMS = {
     "cards": 'cards Name(cost: 0..9) from "cards.csv"',
     "use": 'use "more.rules"',
     "score": "score p = value",
+    "team": "team p = p.seat mod 2",
+    "event": "event played(p: Player)",
+    "bonus": "bonus extra_power(p: Player)",
+    "card": "card Name:",
+    "on": "on played(p) while in hand[p] where condition:",
+    "adds": "adds 1 to extra_power(p) while in field where condition",
+    "trigger": "trigger played(p) on card",
+    "match": "match value:",
     "example": 'example "Title" with players = 3:',
     "grid": "grid Name: 7 by 6",
     "map": 'map Town from "towns.csv" linked by Route',
@@ -95,7 +103,9 @@ def _help(tokens: list[Token], failed: int, token: Token, expected: set[str]) ->
         return (
             help
             if first in RESERVED
-            else suggest(first, DECLARATION_WORDS | {"example", "map", "links"}, help)
+            else suggest(
+                first, DECLARATION_WORDS | {"example", "map", "links", "team", "event", "bonus", "card"}, help
+            )
         )
     if failed == 0 and first in DECLARATION_WORDS:
         return f"`{first}` declarations start at the left margin"

@@ -68,6 +68,10 @@ class Binary(Expr):
     right: Expr
 
 
+class Amount(Binary):
+    """`2 wood`, whose operator is `*`."""
+
+
 @dataclass(eq=False)
 class Conditional(Expr):
     then: Expr
@@ -84,6 +88,14 @@ class Attribute(Expr):
 @dataclass(eq=False)
 class Index(Expr):
     name: Name
+    indices: list[Expr]
+
+
+@dataclass(eq=False)
+class Item(Expr):
+    """Square brackets after anything but a name: an item of a list, or an entry of an attribute."""
+
+    items: Expr
     indices: list[Expr]
 
 
@@ -147,11 +159,15 @@ class Parameter(Node):
     name: Name
     type: TypeExpr
     is_zone: bool = False
+    axes: list[TypeExpr] = field(default_factory=list)
+    """Only an attribute has any."""
 
 
 class Visibility(Enum):
     PUBLIC = "public"
     OWNER = "seen by owner"
+    TEAM = "seen by team"
+    OTHERS = "seen by others"
     HIDDEN = "hidden"
 
 
@@ -201,6 +217,32 @@ class If(Statement):
     condition: Expr
     then: Block
     otherwise: "Block | If | None"
+
+
+@dataclass(eq=False)
+class Case(Described):
+    values: list[Expr]
+    """Empty for `else`."""
+    body: Block
+
+
+@dataclass(eq=False)
+class Match(Statement):
+    value: Expr
+    cases: list[Case]
+
+
+@dataclass(eq=False)
+class Trigger(Statement):
+    call: Expr
+    card: Expr | None
+    chooser: Expr | None
+    """Who puts the listeners in order."""
+    if_cancelled: Block | None
+
+
+class Cancel(Statement):
+    pass
 
 
 @dataclass(eq=False)
@@ -287,6 +329,7 @@ class Draw(Statement):
     under: bool
     target: Expr
     name: Name | None
+    up_to: bool = False
 
 
 @dataclass(eq=False)
@@ -297,6 +340,7 @@ class Move(Statement):
     origin: Expr | None
     under: bool
     target: Expr | None
+    name: Name | None = None
 
 
 @dataclass(eq=False)
@@ -377,6 +421,8 @@ class Row(Described):
     """From a sheet's `colour` column."""
     point: tuple[float, float] | None = None
     """From the `x` and `y` columns of a map's sheet."""
+    text: str = ""
+    """From a sheet's `text` column."""
 
 
 @dataclass(eq=False)
@@ -435,6 +481,15 @@ class Display(Declaration):
 
 
 @dataclass(eq=False)
+class Field(Node):
+    """State that each copy in a zone has."""
+
+    name: Name
+    type: TypeExpr
+    initial: Expr
+
+
+@dataclass(eq=False)
 class Zone(NamedDeclaration):
     axes: list[TypeExpr]
     type: TypeExpr
@@ -442,6 +497,7 @@ class Zone(NamedDeclaration):
     capacity: Expr | None
     visibility: Visibility
     initial: Expr | None
+    fields: list[Field] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -449,6 +505,7 @@ class Define(NamedDeclaration):
     parameters: list[Parameter]
     value: Expr
     is_score: bool = False
+    is_team: bool = False
 
 
 @dataclass(eq=False)
@@ -459,6 +516,55 @@ class Rule(NamedDeclaration):
     result: TypeExpr | None
     body: Block
     is_marked_as_turn: bool = False
+    nests: Expr | None = None
+
+
+@dataclass(eq=False)
+class Event(NamedDeclaration):
+    parameters: list[Parameter]
+    nests: Expr | None
+
+
+@dataclass(eq=False)
+class Bonus(NamedDeclaration):
+    parameters: list[Parameter]
+
+
+@dataclass(eq=False)
+class Presence(Node):
+    """`while in zone`"""
+
+    once: bool
+    zone: Expr
+
+
+@dataclass(eq=False)
+class Ability(Described):
+    """A line of a `card` block. Its subject is an event or a bonus."""
+
+    subject: Name
+    parameters: list[Name]
+    presence: Presence | None
+    condition: Expr | None
+
+
+@dataclass(eq=False)
+class Effect(Ability):
+    body: Block
+
+
+@dataclass(eq=False)
+class Addition(Ability):
+    amount: Expr
+
+
+@dataclass(eq=False)
+class Card(Declaration):
+    cards: list[Expr]
+    abilities: list[Ability]
+
+
+Procedure = Rule | Effect
 
 
 @dataclass(eq=False)

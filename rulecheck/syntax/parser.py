@@ -184,6 +184,12 @@ class _Reader:
                 as_name, choices = token.update("NAME"), parser.choices()
                 if token.type not in choices:
                     token = as_name
+                elif index and tokens[index - 1].type == "NUMBER":
+                    # In `holds 4 hidden` this is the keyword, although `4 wood` is an amount.
+                    if self._accept(fork := parser.copy(False), token, index):
+                        for end, rest in self._readings(fork, tokens, index + 1):
+                            yield end, [*settled, token, *rest]
+                    token = as_name
                 elif "NAME" in choices and self._accept(fork := parser.copy(False), as_name, index):
                     for end, rest in self._readings(fork, tokens, index + 1):
                         yield end, [*settled, as_name, *rest]

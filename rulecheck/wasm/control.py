@@ -17,7 +17,8 @@ _OUTSIDE = -1
 
 class Structure:
     def __init__(self, graph: Flowgraph, prefix: str) -> None:
-        self._blocks, self._prefix = graph.blocks, prefix
+        self._blocks = graph.blocks
+        self._leap: Go = lambda target: f"(return_call ${prefix}_{target})"
         pauses = (block.exit for block in graph.blocks.values() if isinstance(block.exit, Pause))
         self._entries = Counter(
             target for pause in pauses for target in pause.targets if not self._is_leaf(target)
@@ -48,6 +49,18 @@ class Structure:
         """The code that goes on at a block from outside. `write` gives the code of a block."""
         return self._go(_OUTSIDE, number, write)
 
+    def as_one_function(self, write: Callable[[int, Go], str], place: str) -> str:
+        """For a routine, whose blocks share locals. A leap sets the local `place` and goes round."""
+        if len(self.functions) == 1:
+            return self.tree(0, write)
+        settings = {n: f"(local.set {place} (i64.const {index}))" for index, n in enumerate(self.functions)}
+        self._leap = lambda target: f"{settings[target]} (br $leap)"
+        labels = [f"$part{number}" for number in self.functions]
+        opening = "".join(f"block {label} " for label in reversed(labels))
+        parts = "".join(f"end\n{self.tree(number, write)} " for number in self.functions)
+        choice = f"(br_table {' '.join(labels)} (i32.wrap_i64 (local.get {place})))"
+        return f"{settings[0]} loop $leap {opening}{choice} {parts}end"
+
     def tree(self, number: int, write: Callable[[int, Go], str]) -> str:
         """The code of a block and of all that only it leads to."""
         joins = sorted(self._joins.get(number, ()), key=self._ranks.__getitem__)
@@ -63,7 +76,7 @@ class Structure:
         if self._dominates(target, source):
             return f"(br $round{target})"
         is_function = self._parents[target] == _OUTSIDE
-        return f"(return_call ${self._prefix}_{target})" if is_function else f"(br $join{target})"
+        return self._leap(target) if is_function else f"(br $join{target})"
 
     def _is_leaf(self, number: int) -> bool:
         """It is short and leads nowhere, so it is written out at each use."""

@@ -23,7 +23,7 @@ def skipping(f: Function, graph: Flowgraph, head: int) -> str:
     loop = graph.blocks[head].loops[-1]
     inside = [block for block in graph.blocks.values() if loop in block.loops]
     changed = {table for block in inside for part in block.parts for table in part.writes}
-    is_steady = test.reads.isdisjoint(changed) and not any(map(flow.is_position, inside))
+    is_steady = test.reads.isdisjoint(changed) and not (loop.calls or any(map(flow.is_position, inside)))
     # The first lap is known by the counter's value, so the loop must start at its lowest.
     is_steady &= _starts_lowest(graph, head, counter)
     is_due = w.op("eq", w.load(*slot), shape.low) if is_steady else "(i32.const 1)"

@@ -73,7 +73,8 @@ class Steps:
                 f.local(),
                 self._layout.scratch(WATCH_SIZE + self._layout.at["state_size"] if routine.spinning else 0),
             )
-            code = Structure(routine, name).tree(0, partial(self._routine_block, f, routine, laps, watch))
+            write = partial(self._routine_block, f, routine, laps, watch)
+            code = Structure(routine, name).as_one_function(write, f.local())
             self.functions.append(f.finish(name, "pile", code))
 
     def reading(self, expr: Expr) -> str:

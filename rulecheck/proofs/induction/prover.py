@@ -1,6 +1,6 @@
 """Rules out goals by induction, in rounds that try ever harder."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -180,6 +180,8 @@ class Prover:
                 induction,
                 lambda cutpoint: cutpoint.block in spinning,
                 lambda cutpoint: cutpoint.block in heads,
+                # Nesting too deep, and a loop inside a formula, are faults of one step like any other.
+                self._obligations(induction).get(goal, []),
             )
         elif (truism := self._truism(goal)) and self._prove(goal, induction, [truism]):
             return
@@ -211,7 +213,12 @@ class Prover:
         induction: Induction,
         allowed: Callable[[Cutpoint], bool],
         matters: Callable[[Cutpoint], bool],
+        besides: Sequence[Obligation] = (),
     ) -> None:
+        if besides and not induction.prove(list(besides)):
+            if induction.first_failure:
+                self._ledger.obstacles[goal] = explain_unknown(induction, induction.first_failure)
+            return
         self._ledger.obstacles[goal] = Obstacle(
             "no number was found that falls each time that play comes round"
         )
@@ -219,7 +226,7 @@ class Prover:
             obligations = Ranking(induction, self._materials.measures).obligations(allowed, matters)
             if obligations is None and induction.effort.lessons:
                 self.unranked.add(goal)
-            if obligations is None or self._prove(goal, induction, obligations):
+            if obligations is None or self._prove(goal, induction, [*obligations, *besides]):
                 return
 
     def _conclude(self, induction: Induction) -> None:

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 from rulecheck.diagnostics import RulesError
 from rulecheck.machine.program import Settings
-from rulecheck.meaning.effects import does_something
 from rulecheck.meaning.game import Game, Role, Symbol
+from rulecheck.meaning.purity import does_something
 from rulecheck.publish.english.grammar import CLOSE, MIDDLE, OPEN, Phrase, clean
 from rulecheck.publish.english.naming import locals_of, noun_of, piece_noun
 from rulecheck.publish.text.names import words_of

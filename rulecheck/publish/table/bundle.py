@@ -18,7 +18,7 @@ from rulecheck.publish.table.kinds import Kinds
 from rulecheck.publish.table.questions import Questions
 from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import PLAYER
+from rulecheck.value_types import PLAYER, many
 from rulecheck.wasm.assembler import registers
 from rulecheck.wasm.engine import assembled, require_seats
 from rulecheck.wasm.layout import Layout
@@ -118,6 +118,8 @@ class Bundle:
                 found = {"table": numbers[event.table], "types": [number]}
             case events.VeilDrawn() | events.VeilLifted():
                 found = {"types": []}
+            case events.Allied():
+                found = {"types": [self._kinds.type(many(PLAYER))]}
             case events.PartBegun():
                 found = {"types": [number]}
             case events.Rewritten():

@@ -1,9 +1,9 @@
 """Says whether a rule does too much to be run inside a formula."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rulecheck.diagnostics import Code, error
-from rulecheck.meaning.game import Game, Role, Symbol
+from rulecheck.meaning.game import Game, Symbol
 from rulecheck.syntax import nodes as n
 
 _PAUSES: dict[type, str] = {
@@ -23,7 +23,7 @@ _EFFECTS: dict[type, str] = {
 
 def require_no_pause(game: Game, call: n.Apply, rule: Symbol) -> None:
     for node in _statements(game, rule):
-        if deed := _PAUSES.get(type(node)):
+        if deed := pause_in(node):
             message = f"`after` cannot run `{rule.name}`, which {deed} ({_where(node, call)})"
             help = "move the part that needs no choice or chance into a rule of its own, and run that"
             raise error(Code.MISPLACED, call.span, message, help)
@@ -48,39 +48,51 @@ def does_something(game: Game, rule: Symbol) -> bool:
 
 
 def refuse_looking_ahead(game: Game, before: n.Apply) -> None:
-    pending: list[n.Node] = [before]
-    for root in pending:
-        for node in root.walk():
-            if isinstance(node, n.Apply) and game.is_built_in(node, "after"):
-                message = f"`before` cannot look ahead, as `after` does ({_where(node, before)})"
-                raise error(Code.MISPLACED, before.span, message, "keep the answer in state, and read that")
-            symbol = game.meanings.get(node)
-            if (
-                symbol
-                and symbol.node
-                and symbol.role in (Role.DEFINE, Role.RULE)
-                and symbol.node not in pending
-            ):
-                pending.append(symbol.node)
+    for node in _reached(game, [before], lambda use, symbol: True):
+        if isinstance(node, n.Apply) and game.is_built_in(node, "after"):
+            message = f"`before` cannot look ahead, as `after` does ({_where(node, before)})"
+            raise error(Code.MISPLACED, before.span, message, "keep the answer in state, and read that")
+
+
+def refuse_rules(game: Game, team: n.Define) -> None:
+    for node in _reached(game, [team], lambda use, symbol: True):
+        if node in game.formula_calls:
+            message = f"`team` cannot run a rule ({_where(node, team)})"
+            raise error(
+                Code.MISPLACED, team.name.span, message, "keep each player's side in state, and read that"
+            )
 
 
 def _statements(game: Game, rule: Symbol) -> Iterator[n.Node]:
     """Its own and those of the rules that it really runs. What it only looks ahead to has no effect."""
-    pending = [rule.node] if rule.node else []
-    for root in pending:
-        for node in root.walk():
-            yield node
-            is_run = isinstance(node, n.Apply) and node not in game.formula_calls
-            callee = game.called_rule(node) if is_run and isinstance(node, n.Apply) else None
-            if callee and callee.node and callee.node not in pending:
-                pending.append(callee.node)
+    return really_run(game, game.bodies(rule))
+
+
+def really_run(game: Game, roots: list[n.Node]) -> Iterator[n.Node]:
+    return _reached(game, roots, game.is_really_run)
+
+
+def _reached(game: Game, roots: list[n.Node], follows: Callable[[n.Node, Symbol], bool]) -> Iterator[n.Node]:
+    met = set(roots)
+    for root in roots:
+        yield from root.walk()
+        for use, symbol in game.uses(root):
+            fresh = [body for body in game.bodies(symbol) if body not in met] if follows(use, symbol) else []
+            met.update(fresh)
+            roots += fresh
+
+
+def pause_in(node: n.Node) -> str:
+    return "asks a player" if isinstance(node, n.Trigger) and node.chooser else _PAUSES.get(type(node), "")
 
 
 def _deed(game: Game, node: n.Node) -> str:
-    return _PAUSES.get(type(node)) or _EFFECTS.get(type(node)) or _change(game, node)
+    return pause_in(node) or _EFFECTS.get(type(node)) or _change(game, node)
 
 
 def _change(game: Game, node: n.Node) -> str:
+    if isinstance(node, n.Assign) and game.field_of(node.target):
+        return f"changes `{node.target.span.text}`"
     target = game.named_by(node.target) if isinstance(node, n.Assign) else None
     return f"changes `{target.name}`" if target and game.symbols.get(target.name) is target else ""
 

@@ -1,0 +1,227 @@
+"""Which copies of which cards have an ability, and what its line means for one of them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from rulecheck.lowering.components import Components
+from rulecheck.lowering.comprehensions import Translating
+from rulecheck.lowering.context import Context
+from rulecheck.lowering.copies import Copies
+from rulecheck.lowering.places import indices_in_words
+from rulecheck.machine import build
+from rulecheck.machine.build import NO_ITEMS, ONE, TRUE, ZERO, const, load, lookup, make
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.storage import Zone, owners
+from rulecheck.meaning.game import CardAbility, Symbol
+from rulecheck.syntax import nodes as n
+from rulecheck.value_types import Type, named
+
+
+class Holder(NamedTuple):
+    """Where a card lies. `this` is its copy, or in a zone with no state the card."""
+
+    zone: Zone
+    row: Expr
+    this: Expr
+
+    @property
+    def is_there(self) -> Expr:
+        if self.zone.cards:
+            return Copies(self.zone).is_there(self.this)
+        return make("lt", ZERO, build.count_in(self.zone, self.row, self.this))
+
+
+def _zone_of(parts: Components, ability: CardAbility, looking_back: bool) -> Zone:
+    assert ability.zone
+    zone = parts.zone(parts.game.meanings[ability.zone.name])
+    return parts.earlier_zone(zone) if looking_back else zone
+
+
+def entered(
+    t: Translating, ability: CardAbility, arguments: Sequence[Expr], holder: Holder | None
+) -> tuple[Context, Expr]:
+    """The context of its line, and whether its indices fit and its `where` holds."""
+    game, node, outer = t.parts.game, ability.node, t.context
+    context = Context(
+        {}, ability.card.name, node.prose or game.prose_of(node), outer.looking_back, outer.folding
+    )
+    context = replace(context, cards=(*outer.cards, ability.card.name))
+    for name, value in zip(node.parameters, arguments, strict=True):
+        context = context.binding(game.meanings[name], value)
+    fixed = []
+    if holder and node.presence and isinstance(written := node.presence.zone, n.Index):
+        for place, index in enumerate(written.indices):
+            value = lookup([each[place] for each in holder.zone.sizes.indices], holder.row)
+            if (symbol := game.meanings.get(index)) and symbol.node is index:
+                context = context.binding(symbol, value)
+            else:
+                fixed.append((index, value))
+    inner = t.within(context.binding(ability.this, holder.this if holder else const(ability.card.index)))
+    tests = [
+        *(make("eq", inner.value(index), value) for index, value in fixed),
+        inner.condition(node.condition),
+    ]
+    return inner.context, build.balanced("and", tests, TRUE)
+
+
+@dataclass
+class _Group:
+    """The listeners in one zone. From `first` on, there is one for a place or bag, a card and a turn."""
+
+    zone: Zone
+    first: int
+    by_card: list[list[CardAbility]]
+
+    @property
+    def most(self) -> int:
+        return max(map(len, self.by_card))
+
+    @property
+    def spots(self) -> int:
+        return (self.zone.cards or self.zone.sizes).size
+
+    @property
+    def stride(self) -> int:
+        return len(self.by_card) * self.most
+
+
+class Listeners:
+    """Those of one event."""
+
+    def __init__(self, parts: Components, event: Symbol, looking_back: bool) -> None:
+        self._parts, self._event = parts, event
+        self.abilities = [ability for ability in parts.game.abilities.get(event, ()) if ability.zone]
+        self._groups: dict[n.Zone | None, _Group] = {}
+        first = 0
+        for node in parts.game.all(n.Zone):
+            if own := [ability for ability in self.abilities if ability.zone is node]:
+                group = self._groups[node] = _Group(
+                    zone := _zone_of(parts, own[0], looking_back), first, [[] for _ in zone.kinds]
+                )
+                for ability in own:
+                    group.by_card[ability.card.index].append(ability)
+                first += group.spots * group.stride
+
+    @property
+    def zones(self) -> list[Zone]:
+        return [group.zone for group in self._groups.values()]
+
+    def present(self, starter: Expr) -> Expr:
+        """All that listen now, in their order."""
+        seats = range(self._parts.machine.players)
+        seat = build.item_var(
+            circle := lookup([(*seats[first:], *seats[:first]) for first in seats], starter)
+        )
+        owned, others = [], []
+        for group in self._groups.values():
+            rows = list(enumerate(owners(group.zone.sizes.axes)))
+            if not rows[0][1]:
+                others.append(self._in_bags(group, make("range", ZERO, const(len(rows) - 1))))
+            elif len(rows) == len(seats):
+                owned.append(self._in_bag(group, seat))
+            else:
+                owned.append(
+                    self._in_bags(
+                        group, lookup([tuple(r for r, own in rows if s in own) for s in seats], seat)
+                    )
+                )
+        by_seat = make("gather", seat, circle, build.balanced("concat", owned, NO_ITEMS))
+        return build.balanced("concat", [by_seat, *others], NO_ITEMS)
+
+    def ability_number(self, listener: Expr) -> Expr:
+        """Its place in `abilities`."""
+        numbers, found = {ability: number for number, ability in enumerate(self.abilities)}, list[int]()
+        for group in self._groups.values():
+            turns = range(group.most)
+            found += group.spots * [
+                numbers[own[turn]] if turn < len(own) else 0 for own in group.by_card for turn in turns
+            ]
+        return lookup(found, listener)
+
+    def holder(
+        self, ability: CardAbility, listener: Expr, keep: Callable[[Expr], Expr] = lambda spot: spot
+    ) -> Holder:
+        group, card = self._groups[ability.zone], const(ability.card.index)
+        spot = make("div", make("sub", listener, const(group.first)), const(group.stride))
+        spot = keep(build.clamped(spot, 0, group.spots - 1))
+        if not group.zone.cards:
+            return Holder(group.zone, spot, card)
+        copies = Copies(group.zone)
+        return Holder(group.zone, make("div", spot, const(copies.room)), copies.packed(spot, card))
+
+    def named(self) -> Type:
+        """Their type, for a choice among them. No designer's name has a space."""
+        type, words, names = named(f"listener to {self._event.name}"), self._parts.machine.words, list[str]()
+        for group in self._groups.values():
+            zone, cards = group.zone, self._parts.members(group.zone.piece.type.name)
+            bags = (indices_in_words(words, zone.sizes.axes, index) for index in zone.sizes.indices)
+            plain = (f"{card} in {zone.name}{f'[{bag}]' * bool(bag)}" for bag in bags for card in cards)
+            holders = self._parts.members(zone.name) if zone.cards else plain
+            names += (
+                holder + f" #{turn + 1}" * bool(turn) for holder in holders for turn in range(group.most)
+            )
+        words.members[type.name] = names
+        return type
+
+    def _in_bags(self, group: _Group, rows: Expr) -> Expr:
+        return make("gather", row := build.item_var(rows), rows, self._in_bag(group, row))
+
+    def _in_bag(self, group: _Group, row: Expr) -> Expr:
+        def listeners(spot: Expr, card: Expr, is_first_copy: bool = True) -> Expr:
+            turns = [
+                tuple(
+                    kind * group.most + turn for turn, a in enumerate(own) if is_first_copy or not _is_once(a)
+                )
+                for kind, own in enumerate(group.by_card)
+            ]
+            start = make("add", make("mul", spot, const(group.stride)), const(group.first))
+            return build.mapped(lookup(turns, card), lambda turn: make("add", start, turn))
+
+        if group.zone.cards:
+            copies = Copies(group.zone)
+            place = copies.place_in(row, number := build.item_var(numbers := copies.numbers(row)))
+            found = listeners(place, make("max", load(copies.cards, place), ZERO))
+            return make("gather", number, numbers, make("if", copies.is_filled(place), found, NO_ITEMS))
+        card = build.item_var(cards := const(tuple(kind for kind, own in enumerate(group.by_card) if own)))
+        count = build.count_in(group.zone, row, card)
+        further = make("range", const(2), count)
+        again = make("gather", build.item_var(further), further, listeners(row, card, is_first_copy=False))
+        return make(
+            "gather",
+            card,
+            cards,
+            make("if", make("le", ONE, count), make("concat", listeners(row, card), again), NO_ITEMS),
+        )
+
+
+def _is_once(ability: CardAbility) -> bool:
+    return bool(ability.node.presence and ability.node.presence.once)
+
+
+def bonus(t: Translating, symbol: Symbol, arguments: Sequence[Expr]) -> Expr:
+    """The arguments are cheap to read."""
+    terms = [_added(t, ability, arguments) for ability in t.parts.game.abilities.get(symbol, ())]
+    return build.balanced("add", terms, ZERO)
+
+
+def _added(t: Translating, ability: CardAbility, arguments: Sequence[Expr]) -> Expr:
+    def amount(holder: Holder | None) -> Expr:
+        assert isinstance(ability.node, n.Addition)
+        context, applies = entered(t, ability, arguments, holder)
+        value = t.within(context).plain(ability.node.amount)
+        return make("if", applies, value, ZERO)
+
+    if not ability.zone:
+        return amount(None)
+    zone, card = _zone_of(t.parts, ability, t.context.looking_back), const(ability.card.index)
+    spot = build.item_var(spots := make("range", ZERO, const((zone.cards or zone.sizes).size - 1)))
+    if zone.cards:
+        copies = Copies(zone)
+        is_there = make("eq", load(copies.cards, spot), card)
+        each = amount(Holder(zone, make("div", spot, const(copies.room)), copies.at(spot)))
+    else:
+        holder = Holder(zone, spot, card)
+        is_there, count = holder.is_there, ONE if _is_once(ability) else build.count_in(zone, spot, card)
+        each = make("mul", amount(holder), count)
+    return make("sum", spot, spots, make("if", is_there, each, ZERO))
