@@ -22,7 +22,11 @@ def holds(*declarations, condition, before="pass", players=2):
 
 def fault(*declarations, statements):
     found = verdicts(*declarations, "\n    ".join(["play:", *statements.split("; "), "tie"]))
-    return next((name, r["message"]) for name, r in found.items() if r["status"] == "violated" and r["level"] == "error")
+    return next(
+        (name, r["message"])
+        for name, r in found.items()
+        if r["status"] == "violated" and r["level"] == "error"
+    )
 
 
 def test_copies_of_one_card_are_told_apart_and_reset_when_they_leave():
@@ -61,8 +65,16 @@ def test_what_can_be_read_of_a_copy(condition):
 @pytest.mark.parametrize(
     ("statements", "check", "message"),
     [
-        ("move Imp from stock to field[P1] as u; move u from field to stock; u.damage = 1", "range", "`u` is Imp (P1, 1), which has left `field`"),
-        ("move Imp from stock to field[P1] as u; move u from field[P2] to stock", "shortage", "`field[P2]` lacks Imp (P1, 1)"),
+        (
+            "move Imp from stock to field[P1] as u; move u from field to stock; u.damage = 1",
+            "range",
+            "`u` is Imp (P1, 1), which has left `field`",
+        ),
+        (
+            "move Imp from stock to field[P1] as u; move u from field[P2] to stock",
+            "shortage",
+            "`field[P2]` lacks Imp (P1, 1)",
+        ),
         ("move 3 Imp from stock to field[P1]", "range", "would hold 3 pieces, but has room for 2"),
         ("move 3 Ogre from stock to field[P1]", "shortage", "`stock` lacks"),
     ],
@@ -88,11 +100,20 @@ GOODS = """
 @pytest.mark.parametrize(
     ("before", "condition"),
     [
-        ("add 2 wood + 1 stone to store", "store == [wood, wood, stone] and store has 2 wood and not store has 3 wood"),
+        (
+            "add 2 wood + 1 stone to store",
+            "store == [wood, wood, stone] and store has 2 wood and not store has 3 wood",
+        ),
         ("add n * [wood, stone] to store", "size(store) == 4 and store has stone"),
         ("pass", "sizes[n] == 3 and [7, 8, n][n + 1] == 2 and [x * n for x in sizes][3] == 10"),
-        ("roll g in Good; draw from stock to pile as w", "w.cost[g] == [[2, 1], [0, 5]][1 if w == Hut else 2][1 if g == wood else 2]"),
-        ("move [Keep, Hut] from stock to pile", "top(pile) == Hut and top(pile, 1) == [Hut] and top(pile, 5)[2] == Keep"),
+        (
+            "roll g in Good; draw from stock to pile as w",
+            "w.cost[g] == [[2, 1], [0, 5]][1 if w == Hut else 2][1 if g == wood else 2]",
+        ),
+        (
+            "move [Keep, Hut] from stock to pile",
+            "top(pile) == Hut and top(pile, 1) == [Hut] and top(pile, 5)[2] == Keep",
+        ),
         ("draw up to 3 from stock to pile", "size(pile) == 2"),
     ],
 )
@@ -146,7 +167,10 @@ SIDES = """
 
 def test_a_team_wins_together_and_sees_its_own_as_it_now_stands():
     position = start(SIDES, players=3)
-    seen = position.view("P1")["state"]
-    assert (seen["word"], seen["brow"]) == ({"P1": 1, "P2": "?", "P3": 1}, {"P1": "?", "P2": 2, "P3": 2})
-    assert after(position, True).view("P1")["state"]["word"] == {"P1": 1, "P2": "?", "P3": "?"}
-    assert [after(position, turning, 1).winners for turning in (False, True)] == [["P1", "P3"], ["P1"]]
+
+    def seen(position, name):
+        return [position.view("P1").state[f"{name}[{seat}]"] for seat in ("P1", "P2", "P3")]
+
+    assert (seen(position, "word"), seen(position, "brow")) == ([1, "?", 1], ["?", 2, 2])
+    assert seen(after(position, True), "word") == [1, "?", "?"]
+    assert [after(position, turning, 1).result for turning in (False, True)] == ["P1+P3", "P1"]

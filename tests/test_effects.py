@@ -1,9 +1,13 @@
 """Events, listeners, responses, bonuses and nesting, as docs/cards.md gives them."""
 
 import pytest
-from support import after, picks_of, start, verdicts
+from support import after, picks_of, rules, start, verdicts
 
 import rulecheck
+from rulecheck.lowering.lower import lower
+from rulecheck.meaning.load import load_game
+from rulecheck.python.engine import Engine
+from rulecheck.search.replay import replayed
 
 LOG = """
     cards Card:
@@ -97,7 +101,7 @@ def test_a_player_orders_only_the_listeners_that_differ():
             wait()
         """,
     )
-    assert (position.player, position.options) == ("P2", ["Ant in hand[P1]", "Bee in hand[P1]"])
+    assert (position.mover, position.options) == ("P2", ["Ant in hand[P1]", "Bee in hand[P1]"])
     assert log_of(after(position, "Bee in hand[P1]")) == 211
 
 
@@ -210,32 +214,41 @@ ECHOES = """
 
 
 def test_going_too_deep_names_the_cards_in_the_loop():
-    found = verdicts(LOG, ECHOES.format(depth=3).replace("draw from stock to hand[P1]", "move Ant from stock to hand[P1]").replace("draw from stock to hand[P2]", "move Bee from stock to hand[P2]"))
+    found = verdicts(
+        LOG,
+        ECHOES.format(depth=3)
+        .replace("draw from stock to hand[P1]", "move Ant from stock to hand[P1]")
+        .replace("draw from stock to hand[P2]", "move Bee from stock to hand[P2]"),
+    )
     assert found["runaway"]["status"] == "violated"
-    assert "`rung` would nest more than 3 deep, going round the cards [Ant, Bee]" in found["runaway"]["message"]
+    assert (
+        "`rung` would nest more than 3 deep, going round the cards [Ant, Bee]" in found["runaway"]["message"]
+    )
 
 
 def test_a_depth_that_is_enough_for_all_but_one_deal_is_not_proved():
-    found = verdicts(LOG, ECHOES.format(depth=9))
+    found = verdicts(LOG, ECHOES.format(depth=20))
     assert (found["runaway"]["status"], picks_of(found["runaway"])) == ("violated", ["Bee", "Bee"])
 
 
-def test_a_call_that_is_over_leaves_nothing_in_the_position():
-    position = start(
-        LOG,
-        WAIT,
-        """
+def test_a_call_that_is_over_leaves_nothing_in_the_position(tmp_path):
+    path = tmp_path / "game.rules"
+    text = """
         rule dig(level: 0..2) nests 3:
             P1 chooses deeper in bool
             if deeper and level < 2:
                 dig(level + 1)
-                log = level - level
+                check level_is_kept: level < 2
         play:
             dig(0)
             wait()
-        """,
-    )
-    assert after(position, False) == after(position, True, False) == after(position, True, True, True)
+    """
+    path.write_text(rules(WAIT, text))
+    engine = Engine(lower(load_game(path), {"players": 2}))
+    ends = set()
+    for picks in ([0], [1, 0], [1, 1, 1]):
+        ends.add(replayed(engine, tuple(picks)).positions[-1])
+    assert len(ends) == 1
 
 
 def test_a_circle_with_no_depth_is_refused():
