@@ -109,7 +109,7 @@ def test_drawing_from_a_batch_is_dealing_from_each_of_its_permutations():
 
 
 def test_the_reference_has_every_built_in_function():
-    assert {*built_ins.FUNCTIONS, *built_ins.AGGREGATES, "before", "after", "picture"} == set(USAGE)
+    assert {*built_ins.FUNCTIONS, *built_ins.AGGREGATES, "before", "after", "picture", "top"} == set(USAGE)
 
 
 def test_the_reference_takes_only_the_checked_tree_from_the_product():

@@ -1,4 +1,4 @@
-"""The audience of an expression: the manual's table under "Where options come from"."""
+"""Who sees an entry, and the audience of an expression: the table under "Where options come from"."""
 
 from rulecheck.meaning.game import Role
 from rulecheck.syntax import nodes
@@ -11,10 +11,31 @@ _VARYING = object()
 
 
 class Audiences:
-    def __init__(self, reader):
-        self.reader, self.game = reader, reader.game
+    def __init__(self, reader, top_level):
+        self.reader, self.game, self._top_level = reader, reader.game, top_level
         self.everybody = frozenset(reader.components.players)
         self.of_local_state = {}
+
+    def seers(self, entry):
+        """By its mark, and as the teams are now."""
+        match entry.mark:
+            case nodes.Visibility.PUBLIC:
+                return self.everybody
+            case nodes.Visibility.OWNER:
+                return frozenset([entry.owner])
+            case nodes.Visibility.OTHERS:
+                return self.everybody - {entry.owner}
+            case nodes.Visibility.TEAM:
+                side = self._side(entry.owner)
+                mates = (p for p in self.everybody if side is not None and self._side(p) == side)
+                return frozenset([entry.owner, *mates])
+        return frozenset()
+
+    def _side(self, player):
+        try:
+            return self.reader.team(player, self._top_level)
+        except Fault:
+            return None
 
     def of(self, expr, names):
         symbol = self.game.meanings.get(expr.name if isinstance(expr, nodes.Index | nodes.Apply) else expr)
@@ -23,7 +44,7 @@ class Audiences:
         if isinstance(names.get(symbol), Local):
             return names[symbol].audience
         if symbol in names:
-            return self._of_entries(self._entries(expr, names))
+            return self.of_entries(self._entries(expr, names))
         if symbol and symbol.role is Role.DEFINE:
             return self.of(symbol.node.value, self._inside(symbol.node, expr, names))
         match expr:
@@ -35,7 +56,17 @@ class Audiences:
                 return self.of(expr.left, names) & self.of(expr.right, names)
             case nodes.Binary(operator="-") if self.game.types[expr].form == "many":
                 return self.of(expr.left, names)
-            case nodes.Apply() if self.game.is_built_in(expr, "subsets"):
+            case nodes.Binary(operator="*") if self.game.types[expr].form == "many":
+                return self.of(expr.right, names)
+            case nodes.Item():
+                return self.of(expr.items, names)
+            case nodes.Attribute(name=nodes.Name(word="card")) if self.game.copies_in(
+                self.game.types[expr.owner]
+            ):
+                return self.of(expr.owner, names)
+            case nodes.Apply() if self.game.is_built_in(expr, "subsets") or self.game.is_built_in(
+                expr, "top"
+            ):
                 return self.of(expr.arguments[0], names)
             case nodes.Comprehension() if _function(expr) in (None, "first", "the", "best", "min", "max"):
                 return self.of(expr.body, self._with_variables(expr.clauses, names))
@@ -86,6 +117,8 @@ class Audiences:
                 return self._narrowed(test.operand, subjects, names, not is_denied)
             case nodes.Binary(operator="in") if is_subject(test.left) and not is_denied:
                 return self.of(test.right, names)
+            case nodes.Binary(operator="has") if is_subject(test.right) and not is_denied:
+                return self.of(test.left, names)
             case nodes.Binary(operator="==" | "!=") if is_denied == (test.operator == "!="):
                 sides = (test.left, test.right), (test.right, test.left)
                 return self._shared(self.of(other, names) for one, other in sides if is_subject(one))
@@ -105,21 +138,21 @@ class Audiences:
                 return of_each([symbol.node.value], passed, self._inside(symbol.node, test, names))
         return self.everybody
 
-    def _of_entries(self, entries):
-        return self._shared(e.seers & self.of_local_state.get(e, self.everybody) for e in entries)
+    def of_entries(self, entries):
+        return self._shared(self.seers(e) & self.of_local_state.get(e, self.everybody) for e in entries)
 
     def _of_all_named(self, expr, names):
         found = [names[symbol] for symbol in self._used_by(expr) if symbol in names]
         return self._shared(
-            x.audience if isinstance(x, Local) else self._of_entries(x.values()) for x in found
+            x.audience if isinstance(x, Local) else self.of_entries(x.values()) for x in found
         )
 
     def _used_by(self, expr):
-        """The symbols that it names, and the top-level ones named by any rule or `define` that it uses."""
+        """The symbols that it names, and the top-level ones named by anything that it runs or reads."""
         found = list({self.game.meanings.get(node) for node in expr.walk()} - {None})
         for symbol in found:
-            if symbol.role in (Role.DEFINE, Role.RULE):
-                named = {self.game.meanings.get(node) for node in symbol.node.walk()} - {None, *found}
+            for body in self.game.bodies(symbol):
+                named = {self.game.meanings.get(node) for node in body.walk()} - {None, *found}
                 found += [other for other in named if self.game.symbols.get(other.name) is other]
         return found
 
@@ -150,6 +183,16 @@ class Audiences:
             return self.reader.components.fit(value, type) if type else value
         except Fault:
             return _VARYING
+
+
+class Unwatched(Audiences):
+    """For when nobody is there to see: while the table is set out, and inside a formula."""
+
+    def seers(self, entry):
+        return self.everybody
+
+    def of(self, expr, names):
+        return self.everybody
 
 
 def _function(expr):

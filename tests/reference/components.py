@@ -6,6 +6,7 @@ from rulecheck.meaning.game import COMPASS_POINTS, DIRECTIONS
 from rulecheck.syntax import nodes
 
 from .boards import Grid, Map
+from .copies import Copy, every_copy
 from .expressions import Reader
 from .patterns import placements
 from .storage import entries
@@ -33,6 +34,11 @@ class Components:
     def attribute(self, kind, member, word):
         if word in member.attributes:
             return member.attributes[word]
+        if isinstance(member, Copy):
+            cards = self.game.symbols[kind].type.inner.name
+            if word in self.game.kinds[cards].attributes:
+                return self.attribute(cards, member.card, word)
+            return {"card": member.card, "owner": member.zone.owner}[word]
         if (kind, word) == ("Player", "seat"):
             return member.index + 1
         declaration = self.game.kinds[kind].node
@@ -78,6 +84,8 @@ class Components:
                 return list(self.board(node.grid.word).links)
             case nodes.Pattern():
                 return placements(node, self.board(node.grid.word))
+            case nodes.Zone():
+                return every_copy(self, node)
         return members(self.game.kinds[kind].members)
 
     def _constant(self, symbol):
@@ -113,6 +121,8 @@ class Components:
             return self.domain(symbol.node.type)
         if isinstance(symbol.node, nodes.Ruling):
             return self.members(symbol.type.name)
+        if isinstance(symbol.node, nodes.Zone):
+            return self.members(symbol.name)
         return in_order(set(self.constant(symbol)))
 
 

@@ -11,9 +11,11 @@ from rulecheck.meaning.game import Role
 from rulecheck.syntax import nodes
 
 from . import zones
+from .abilities import bonus
 from .built_ins import AGGREGATES, FUNCTIONS
+from .copies import as_card, copies_in
 from .storage import Local
-from .values import Fault, TooSlow, in_order, rank, real, without
+from .values import Fault, Member, TooSlow, in_order, rank, real, without
 
 _ARITHMETIC = {
     "+": operator.add,
@@ -39,13 +41,25 @@ class Reader:
         self.patience -= 1
         if self.patience < 0:
             raise TooSlow
-        return getattr(self, f"_{type(expr).__name__.lower()}")(expr, names)
+        return self.as_wanted(expr, getattr(self, f"_{type(expr).__name__.lower()}")(expr, names))
+
+    def as_wanted(self, expr, value):
+        return as_card(value) if expr in self.game.as_cards else value
+
+    def count(self, expr, names):
+        if (count := self.real(expr, names)) < 0:
+            raise Fault("range")
+        return count
 
     def real(self, expr, names):
         return real(self.value(expr, names))
 
     def entries(self, expr, names):
         """The entries that the expression names: one, or without an index all of its table. Else None."""
+        if self.game.field_of(expr):
+            if not (copy := self.real(expr.owner, names)).is_there(self.world):
+                raise Fault("range")
+            return [copy.place[expr.name.word]]
         table = names.get(self.game.meanings.get(expr.name if isinstance(expr, nodes.Index) else expr))
         if not isinstance(table, dict):
             return None
@@ -74,6 +88,9 @@ class Reader:
         fitted = {self.game.meanings[p.name]: self._passed(p, value) for p, value in given}
         return self.value(define.value, names | fitted)
 
+    def team(self, player, names):
+        return self.defined(self.game.team.node, [player], names)
+
     def _passed(self, parameter, argument):
         return argument if parameter.is_zone else Local(self.components.fit(argument, parameter.type))
 
@@ -91,6 +108,8 @@ class Reader:
                 return self.components.member(symbol.type.name, symbol.name)
             case Role.DEFINE:
                 return self.defined(symbol.node, [], names)
+            case Role.BONUS:
+                return bonus(self, symbol, [], names)
             case Role.BUILT_IN if symbol.name != "bool":
                 ending, winners = self.world.ending, self.world.winners
                 return {"winners": winners, "ended": bool(ending), "lost": ending == "lose"}[symbol.name]
@@ -99,13 +118,27 @@ class Reader:
     _text = _name
 
     def _index(self, expr, names):
-        held = [self.world.contents[entry] for entry in self.entries(expr, names)]
-        symbol = self.game.meanings[expr.name if isinstance(expr, nodes.Index) else expr]
+        if self.game.list_and_position(expr):
+            return self._item(expr, names)
+        entries, symbol = self.entries(expr, names), self.game.named_by(expr)
+        if isinstance(symbol.node, nodes.Zone) and symbol.node.fields:
+            return copies_in(entries, self.components, self.world)
+        held = [self.world.contents[entry] for entry in entries]
         if symbol.role is Role.ZONE:
             return in_order(piece for layers in held for piece in zones.pieces(layers))
         return tuple(held) if symbol.axes and not isinstance(expr, nodes.Index) else held[0]
 
+    def _item(self, expr, names):
+        items, position = (self.real(part, names) for part in self.game.list_and_position(expr))
+        if isinstance(position, Member):
+            return items[position.index]
+        if not 1 <= position <= len(items):
+            raise Fault("range")
+        return items[position - 1]
+
     def _attribute(self, expr, names):
+        if self.game.field_of(expr):
+            return self.world.contents[self.entries(expr, names)[0]]
         if expr in self.game.meanings:
             return self._name(expr, names)
         kind = self.game.types[expr.owner].plain.name
@@ -137,6 +170,15 @@ class Reader:
             return (rank(left) == rank(right)) == (sign == "==")
         if sign == "in":
             return rank(left) in map(rank, right)
+        if sign == "has":
+            is_piece = _depth(self.game.types[expr.right]) < _depth(self.game.types[expr.left])
+            return not without([right] if is_piece else right, left)
+        if sign == "*" and isinstance(right, tuple | Member):
+            if real(left) < 0:
+                raise Fault("range")
+            if left > _LONGEST_RANGE:
+                raise TooSlow
+            return left * (right if isinstance(right, tuple) else (right,))
         if isinstance(left, tuple):
             return left + right if sign == "+" else without(left, right)
         left, right = real(left), real(right)
@@ -148,6 +190,16 @@ class Reader:
             raise Fault("range")
         return _ARITHMETIC[sign](left, right)
 
+    _amount = _binary
+
+    def _top(self, names, pile, count=None):
+        layers = self.world.contents[self.entries(pile, names)[0]]
+        if count:
+            return zones.top(layers, self.count(count, names))
+        if not layers:
+            raise Fault("shortage")
+        return zones.top(layers, 1)[0]
+
     def _apply(self, expr, names):
         symbol = self.game.meanings[expr.name]
         if self.game.is_built_in(expr, "before"):
@@ -157,6 +209,11 @@ class Reader:
             with self._in(self.world.copy()) as reader:
                 self._rehearse(reader, expr.arguments[0], names)
                 return reader.value(expr.arguments[1], names)
+        if self.game.is_built_in(expr, "top"):
+            return self._top(names, *expr.arguments)
+        if symbol.role is Role.BONUS:
+            given = zip(symbol.node.parameters, expr.arguments, strict=True)
+            return bonus(self, symbol, [self._passed(p, self.value(e, names)) for p, e in given], names)
         if symbol.role is Role.RULE:
             with self._in(self.world.copy()) as reader:
                 return self._rehearse(reader, expr, names)
@@ -202,3 +259,8 @@ class Reader:
             return
         for _, inner in self.matches(clauses[0], names):
             yield from self.scopes(clauses[1:], inner)
+
+
+def _depth(type):
+    """How many collections lie one inside another."""
+    return 1 + _depth(type.inner) if type.form == "many" else 0

@@ -40,12 +40,15 @@ def by_name(pairs):
 
 
 class Observer:
-    def __init__(self, player, entries, world, components):
+    def __init__(self, player, entries, world, components, seers):
         self.player, self.entries, self.world, self.components = player, entries, world, components
+        self._seers = seers
         self.history = []
         self._revealed = set()
         self._state = self._piles = self._untold = None
         """Inside `together`: the table as this player has it, and the events that have to wait."""
+        self._followed = set()
+        """Inside `together`: the entries that this player has seen ever since it began."""
         self.is_waiting = False
         """Whether another player's part of a `together` is running."""
 
@@ -60,7 +63,7 @@ class Observer:
         )
 
     def sees(self, entry):
-        return self.player in entry.seers
+        return self.player in self._seers(entry)
 
     def pause(self, turn):
         if turn.mover == self.player.name:
@@ -82,7 +85,7 @@ class Observer:
 
     def begin_together(self):
         self._state, self._piles = map(dict, self.table())
-        self._untold = []
+        self._untold, self._followed = [], set(filter(self.sees, self.entries))
 
     def end_together(self):
         self.history += self._untold
@@ -97,7 +100,8 @@ class Observer:
 
     def hide_again(self, entry):
         self._revealed.discard(entry)
-        if self._is_own_doing(entry) and not self.sees(entry):
+        if self._is_own_doing(entry) and not (entry in self._followed and self.sees(entry)):
+            self._followed.discard(entry)
             self._state[entry] = (HIDDEN,) * len(self._state[entry]) if entry.is_zone else HIDDEN
 
     def assigned(self, entry, value):
@@ -115,7 +119,7 @@ class Observer:
         if not self._is_own_doing(entry):
             return
         self._piles.pop(entry, None)
-        if self.sees(entry):
+        if entry in self._followed:
             self._state[entry] = in_order(without(self._state[entry], leaving) + coming)
         else:
             self._state[entry] = self._state[entry][len(leaving) :] + (HIDDEN,) * len(coming)

@@ -3,6 +3,7 @@
 from rulecheck.syntax import nodes
 
 from . import zones
+from .copies import copies_in
 from .observers import HIDDEN, Event
 from .pauses import Pause
 from .storage import Local
@@ -20,10 +21,15 @@ class Pieces:
         else:
             layers = self.components.value(zone.initial)
         self._fill(entry, layers)
+        for place in entry.places:
+            self._clear(place)
+        self._arrive(entry, layers)
 
     def _draw(self, draw, names):
-        count = self.count(draw.count, names) if draw.count else 1
+        count = self.reader.count(draw.count, names) if draw.count else 1
         (origin,), (target,) = (self.reader.entries(end, names) for end in (draw.origin, draw.target))
+        if draw.up_to:
+            count = min(count, len(zones.pieces(self.held[origin])))
         for _ in range(count):
             self.is_paused = True
             if not (tops := zones.possible_tops(self.held[origin])):
@@ -31,26 +37,67 @@ class Pieces:
             piece = yield Pause(None, None, tops)
             self.held[origin] = zones.without_top(self.held[origin], piece)
             self._fill(target, zones.laid(self.held[target], [piece], draw.under))
-            audience = origin.seers | target.seers
+            audience = self.audiences.seers(origin) | self.audiences.seers(target)
             for observer in self.observers:
                 seen = spelled(named(piece)) if observer.player in audience else HIDDEN
                 observer.notice(Event(("draw", origin.name, target.name, seen), draw.under))
-                observer.hide_again(origin)
-                observer.hide_again(target)
+                for entry in (*origin.with_places, *target.with_places):
+                    observer.hide_again(entry)
                 observer.moved(origin, leaving=(piece,))
                 observer.moved(target, coming=(piece,))
+            copy = self._arrive(target, [piece])
             if draw.name:
-                names[self.game.meanings[draw.name]] = Local(piece, audience)
+                names[self.game.meanings[draw.name]] = Local(copy or piece, audience)
 
     def _move(self, move, names):
         is_all = self.game.is_built_in(move.pieces, "all")
         wanted = None if is_all else self.several(move.pieces, names)
         origins = self.reader.entries(move.origin, names) if move.origin else []
         (target,) = self.reader.entries(move.target, names) if move.target else [None]
-        if is_all:
+        if origins and origins[0].declaration.fields:
+            copies = copies_in(origins, self.components, self.world) if is_all else wanted
+            copy = self._move_copies(move, copies, origins, target)
+        elif is_all:
             layers, taken = self._take_all(origins)
+            self._deliver(move, taken, target, layers)
+            copy = self._arrive(target, zones.pieces(layers))
         else:
-            layers, taken = wanted, self._take(origins, wanted) if move.origin else {}
+            self._deliver(move, self._take(origins, wanted) if move.origin else {}, target, wanted)
+            copy = self._arrive(target, wanted)
+        if move.name:
+            audience = self.audiences.seers(target) | (
+                self.audiences.of_entries(origins) if origins else set()
+            )
+            names[self.game.meanings[move.name]] = Local(copy, audience)
+
+    def _move_copies(self, move, copies, origins, target):
+        """Gives the copy that the last one becomes, if any."""
+        arrived = None
+        if not copies:
+            self._deliver(move, dict.fromkeys(origins, ()), target, ())
+        for copy in copies:
+            if copy.zone not in origins or not copy.is_there(self.world):
+                raise Fault("shortage")
+            taken = dict.fromkeys(origins, ()) | self._take([copy.zone], (copy.card,))
+            self._deliver(move, taken, target, (copy.card,))
+            self._clear(copy.place)
+            arrived = self._arrive(target, [copy.card])
+        return arrived
+
+    def _clear(self, place):
+        for word, entry in place.items():
+            self.store(entry, None if word == "card" else self.components.value(entry.declaration.initial))
+
+    def _arrive(self, zone, layers):
+        """In a zone with state, finds each piece a place, and gives the copy that the last one becomes."""
+        copy = None
+        for card in zones.walked(layers) if zone and zone.places else ():
+            place = next(place for place in zone.places if self.held[place["card"]] is None)
+            self.store(place["card"], card)
+            copy = next(c for c in copies_in([zone], self.components, self.world) if c.place is place)
+        return copy
+
+    def _deliver(self, move, taken, target, layers):
         if target:
             self._fill(target, zones.laid(self.held[target], layers, move.under))
         for observer in self.observers:
@@ -95,11 +142,11 @@ class Pieces:
             seen = pieces
         else:
             seen = tuple(piece for end, left in taken.items() if observer.sees(end) for piece in left)
-        if seen and any(end.declaration.visibility is not nodes.Visibility.PUBLIC for end in ends):
+        if seen and any(end.mark is not nodes.Visibility.PUBLIC for end in ends):
             source = origin and (origin.declaration.name.word if is_whichever else origin.name)
             observer.notice(Event(("move", source, target and target.name, spelled(named(seen))), move.under))
-        for end in ends:
-            observer.hide_again(end)
+        for entry in (entry for end in ends for entry in end.with_places):
+            observer.hide_again(entry)
         if origin and not is_whichever:
             observer.moved(origin, leaving=pieces)
         if target:

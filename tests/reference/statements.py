@@ -1,17 +1,18 @@
 """Runs the rules. A statement that can pause is a generator, which yields a `Pause` and is sent the pick."""
 
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import repeat
 
 from rulecheck.syntax import nodes
 
-from .audiences import Audiences
+from .audiences import Audiences, Unwatched
 from .expressions import Reader
 from .observers import Event, Observer, shown
 from .pauses import Pause
 from .pieces import Pieces
-from .storage import Local, World
-from .values import Fault, Parts, in_order, named, real, spelled
+from .storage import Local, World, entries
+from .triggers import Triggers
+from .values import Fault, Parts, in_order, named, rank, real, spelled
 
 
 class _Break(Exception):
@@ -26,19 +27,23 @@ class _GameOver(Exception):
     pass
 
 
-class Runner(Pieces):
+class Runner(Pieces, Triggers):
     def __init__(self, components, patience):
         self.components, self.game, self.world = components, components.game, World()
         self.held, self.reader = self.world.contents, Reader(components, self.world, patience, self._rehearse)
-        self.audiences = Audiences(self.reader)
-        self.names, self.entries = {}, []
-        self.observers = [Observer(p, self.entries, self.world, components) for p in components.players]
-        self.broken, self.steps, self._parts = set(), 0, []
+        self.names, self.entries, self.observers = {}, [], []
+        self.audiences = Unwatched(self.reader, self.names)
+        self.broken, self.steps, self._parts, self._runs = set(), 0, [], []
         self.is_paused = False
         """Play pauses before it finds the chooser and the options, so there is a position if that faults."""
 
     def play(self):
         yield from self._set_out()
+        self.audiences = Audiences(self.reader, self.names)
+        for player in self.components.players:
+            self.observers.append(
+                Observer(player, self.entries, self.world, self.components, self.audiences.seers)
+            )
         try:
             yield from self._rule(self.game.play, self.names)
         except _GameOver:
@@ -57,11 +62,6 @@ class Runner(Pieces):
             pass
         self.broken.add(claim.name.word)
 
-    def count(self, expr, names):
-        if (count := self.reader.real(expr, names)) < 0:
-            raise Fault("range")
-        return count
-
     def _rehearse(self, reader, call, names):
         return Rehearsal(reader, self.names).result_of(call, names)
 
@@ -71,11 +71,11 @@ class Runner(Pieces):
                 table = self.names[self.game.meanings[declaration.name]] = self.components.entries(
                     declaration
                 )
-                self.entries += table.values()
+                self.entries += (part for entry in table.values() for part in entry.with_places)
         for entry in (entry for entry in self.entries if entry.is_zone):
             self.start_zone(entry.declaration, entry)
         for state in self.game.all(nodes.State):
-            yield from self._state(state, self.names)
+            yield from self._set(state.name, state.initial, self.names)
 
     def _block(self, block, names):
         names = dict(names)
@@ -93,7 +93,8 @@ class Runner(Pieces):
         """The value and audience of an expression, or of a call of a rule."""
         if not self.game.called_rule(expr):
             return Local(self.reader.value(expr, names), self.audiences.of(expr, names))
-        return (yield from self._run(expr, names))
+        result = yield from self._run(expr, names)
+        return result and Local(self.reader.as_wanted(expr, result.value), result.audience)
 
     def _holds(self, condition, names):
         """The condition of an `if` or a `while`, which may be a rule that really runs."""
@@ -104,16 +105,34 @@ class Runner(Pieces):
         return self.reader.real(condition, names)
 
     def _run(self, expr, names):
-        rule, passed = self.game.called_rule(expr).node, {}
-        for parameter, argument in zip(rule.parameters, expr.arguments, strict=True):
+        rule = self.game.called_rule(expr).node
+        passed = self.passed(rule, expr, names)
+        with self.under_way(rule):
+            result = yield from self._rule(rule, self.names | passed)
+        if rule.result:
+            self.components.fit(result.value, rule.result)
+        return result
+
+    def passed(self, rule_or_event, call, names):
+        passed = {}
+        for parameter, argument in zip(rule_or_event.parameters, call.arguments, strict=True):
             given = self.reader.argument(parameter, argument, names)
             if not parameter.is_zone:
                 given = Local(self.components.fit(given, parameter.type), self.audiences.of(argument, names))
             passed[self.game.meanings[parameter.name]] = given
-        result = yield from self._rule(rule, self.names | passed)
-        if rule.result:
-            self.components.fit(result.value, rule.result)
-        return result
+        return passed
+
+    @contextmanager
+    def under_way(self, rule_or_event):
+        if rule_or_event.nests and self._runs.count(rule_or_event) == self.components.value(
+            rule_or_event.nests
+        ):
+            raise Fault("runaway")
+        self._runs.append(rule_or_event)
+        try:
+            yield
+        finally:
+            self._runs.pop()
 
     def _call(self, call, names):
         yield from self._local(call.call, names)
@@ -125,7 +144,7 @@ class Runner(Pieces):
         names[self.game.meanings[let.name]] = yield from self._local(let.value, names)
 
     def _state(self, state, names):
-        names[self.game.meanings[state.name]] = self.components.entries(state)
+        names[self.game.meanings[state.name]] = entries(self.components, state)
         yield from self._set(state.name, state.initial, names)
 
     def _set(self, target, expr, names):
@@ -135,11 +154,14 @@ class Runner(Pieces):
             given = yield from self._local(expr, names)
             audience, values = given.audience, repeat(given.value)
         for entry, value in zip(self.reader.entries(target, names), values, strict=False):
-            self.held[entry] = self.components.fit(value, entry.declaration.type)
-            if entry.declaration not in self.game.declarations:
+            self.store(entry, self.components.fit(value, entry.declaration.type))
+            if entry not in self.entries:
                 self.audiences.of_local_state[entry] = audience
-            for observer in self.observers:
-                observer.assigned(entry, value)
+
+    def store(self, entry, value):
+        self.held[entry] = value
+        for observer in self.observers:
+            observer.assigned(entry, value)
 
     def _assign(self, assign, names):
         if assign.operator == "=":
@@ -160,18 +182,26 @@ class Runner(Pieces):
         elif statement.otherwise:
             yield from self._block(statement.otherwise, names)
 
+    def _match(self, match, names):
+        value = rank(self.reader.value(match.value, names))
+        for case in match.cases:
+            if not case.values or any(rank(self.reader.value(v, names)) == value for v in case.values):
+                yield from self._block(case.body, names)
+                return
+
     def _while(self, loop, names):
         tables, seen = [table for table in names.values() if isinstance(table, dict)], set()
+        stored = [part for table in tables for entry in table.values() for part in entry.with_places]
         with suppress(_Break):
             while loop.condition is None or (yield from self._holds(loop.condition, names)):
-                now = (self.steps, *(self.held[entry] for table in tables for entry in table.values()))
+                now = (self.steps, *(self.held[entry] for entry in stored))
                 if now in seen:
                     raise Fault("runaway")
                 seen.add(now)
                 yield from self._block(loop.body, names)
 
     def _repeat(self, loop, names):
-        yield from self._loop(loop.body, (names for _ in range(self.count(loop.times, names))))
+        yield from self._loop(loop.body, (names for _ in range(self.reader.count(loop.times, names))))
 
     def _for(self, loop, names):
         if not loop.together:
@@ -220,7 +250,10 @@ class Runner(Pieces):
         self.claim(check, names)
 
     def _end(self, end, names):
-        self.world.winners = in_order(set(self.several(end.winners, names))) if end.winners else ()
+        winners = self.several(end.winners, names) if end.winners else ()
+        if end in self.game.team_wins:
+            winners = [p for p in self.components.players if self.reader.team(p, names) == winners[0]]
+        self.world.winners = in_order(set(winners))
         if end.winners and not self.world.winners:
             raise Fault("no_result")
         self.world.ending = "+".join(player.name for player in self.world.winners) or end.word
@@ -275,7 +308,8 @@ class Runner(Pieces):
             observer.notice_pick(who, event, audience)
 
     def _reveal(self, reveal, names):
-        stored = [e for e in self.reader.entries(reveal.value, names) or [] if e in self.entries]
+        found = None if self.game.field_of(reveal.value) else self.reader.entries(reveal.value, names)
+        stored = [part for entry in found or [] if entry in self.entries for part in entry.with_places]
         value = named(self.reader.value(reveal.value, names))
         audience = self.several(reveal.audience, names) if reveal.audience else self.components.players
         if stored:
@@ -293,8 +327,9 @@ class Rehearsal(Runner):
 
     def __init__(self, reader, names):
         self.components, self.game, self.world = reader.components, reader.game, reader.world
-        self.held, self.reader, self.audiences = self.world.contents, reader, Audiences(reader)
+        self.held, self.reader, self.audiences = self.world.contents, reader, Unwatched(reader, names)
         self.names, self.entries, self.observers, self.steps, self._parts = names, [], [], 0, []
+        self._runs = []
 
     def result_of(self, call, names):
         try:

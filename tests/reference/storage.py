@@ -1,4 +1,4 @@
-"""State and zones: what each entry is called, who sees it by its mark, and what it holds."""
+"""State and zones: what each entry is called, how it is marked, and what it holds."""
 
 from dataclasses import dataclass, field
 from itertools import product
@@ -12,27 +12,47 @@ from .values import named
 class Entry:
     """One variable or one zone, or one entry of a table of them."""
 
-    declaration: nodes.State | nodes.Zone
+    declaration: nodes.State | nodes.Zone | nodes.Field
     name: str
+    index: tuple
     owner: object
     """The player in its first `Player` index, if it has one."""
-    seers: frozenset
-    is_zone: bool
-    is_pile: bool
+    mark: nodes.Visibility
+    is_zone: bool = False
+    is_pile: bool = False
+    places: list = field(default_factory=list, repr=False)
+    """In a zone with state, each place's entries, by `card` and the names of the fields."""
+
+    @property
+    def with_places(self):
+        return [self, *(entry for place in self.places for entry in place.values())]
 
 
 def entries(components, declaration):
-    """By their indices. `Components.entries` keeps them, so that they are the same in every play."""
-    found, word, players = {}, declaration.name.word, components.players
-    is_zone = isinstance(declaration, nodes.Zone)
+    """By their indices. `Components.entries` keeps the top-level ones, to be the same in every play."""
+    found, word, mark = {}, declaration.name.word, declaration.visibility
     for index in product(*map(components.domain, declaration.axes)):
-        words = (str(n).lower() if n is None or isinstance(n, bool) else str(named(n)) for n in index)
-        owner = next((value for value in index if value in players), None)
-        seers = {"public": players, "seen by owner": [owner], "hidden": []}[declaration.visibility.value]
-        name = f"{word}[{', '.join(words)}]" if index else word
-        is_pile = is_zone and declaration.ordered
-        found[index] = Entry(declaration, name, owner, frozenset(seers), is_zone, is_pile)
+        owner = next((value for value in index if value in components.players), None)
+        name = f"{word}[{listed(index)}]" if index else word
+        found[index] = entry = Entry(declaration, name, index, owner, mark)
+        if isinstance(declaration, nodes.Zone):
+            entry.is_zone, entry.is_pile = True, declaration.ordered
+            if declaration.fields:
+                entry.places = [_place(entry, n + 1) for n in range(components.value(declaration.capacity))]
     return found
+
+
+def _place(zone, number):
+    word, index = zone.declaration.name.word, (*zone.index, number)
+    tables = {"card": zone.declaration} | {table.name.word: table for table in zone.declaration.fields}
+    return {
+        name: Entry(table, f"{word}.{name}[{listed(index)}]", index, zone.owner, zone.mark)
+        for name, table in tables.items()
+    }
+
+
+def listed(index):
+    return ", ".join(str(n).lower() if n is None or isinstance(n, bool) else str(named(n)) for n in index)
 
 
 @dataclass

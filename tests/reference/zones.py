@@ -5,7 +5,7 @@ A zone that is not a pile is all one batch, which is why a draw from it is rando
 
 from dataclasses import dataclass
 
-from .values import in_order, without
+from .values import Fault, in_order, without
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,11 @@ def batch(copies):
 
 
 def pieces(layers):
-    return in_order(piece for layer in layers for piece in _copies(layer))
+    return in_order(walked(layers))
+
+
+def walked(layers):
+    return [piece for layer in layers for piece in _copies(layer)]
 
 
 def possible_tops(layers):
@@ -31,6 +35,13 @@ def possible_tops(layers):
 def places(layers, unknown):
     """From the top down."""
     return tuple(unknown if isinstance(layer, Batch) else layer for layer in layers for _ in _copies(layer))
+
+
+def top(layers, count):
+    found = places(layers, Batch)[:count]
+    if Batch in found:
+        raise Fault("ambiguous")
+    return found
 
 
 def without_top(layers, piece):
