@@ -2,21 +2,31 @@
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
+from rulecheck.publish.english.abilities import Abilities
 from rulecheck.publish.english.grammar import YOU, capitalised, one, plural
-from rulecheck.publish.english.instructions import Instructions
 from rulecheck.publish.english.naming import noun_of, piece_noun, range_of
 from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, COMPASS, PLAYER
 
-_SEEN = {n.Visibility.HIDDEN: "Nobody may look at it.", n.Visibility.OWNER: "Only its owner may look at it."}
+_SEEN = {
+    n.Visibility.HIDDEN: "Nobody may look at it.",
+    n.Visibility.OWNER: "Only its owner may look at it.",
+    n.Visibility.TEAM: "Only its owner and their team may look at it.",
+    n.Visibility.OTHERS: "Everybody but its owner may look at it.",
+}
 
 
-class Declarations(Instructions):
+class Declarations(Abilities):
     def meaning(self, node: n.Define | n.Let) -> str:
         """The name in use, and what it comes to."""
         symbol = self.game.meanings[node.name]
         parameters = [parameter.name for parameter in node.parameters] if isinstance(node, n.Define) else []
+        if isinstance(node, n.Define) and node.is_team:
+            team = self.name(symbol.parameters[0]).owning("team")
+            return capitalised(
+                f"{team} is {self.thing(node.value)}. Players for whom that is the same are teammates."
+            )
         marks, self.marks = self.marks, False
         if symbol.type == BOOL:
             subject = self.predicate(symbol, symbol.name, list(parameters), True)
@@ -34,6 +44,19 @@ class Declarations(Instructions):
         others = [local.again.words for local in given if local.again != YOU]
         return f"This rule is given {listing(others)}." if others else ""
 
+    def purpose(self, node: n.Event | n.Bonus) -> str:
+        symbols = (self.game.meanings[parameter.name] for parameter in node.parameters)
+        given = listing(one(self.locals[symbol].noun) for symbol in symbols) if node.parameters else ""
+        if isinstance(node, n.Event):
+            return f"An event, which happens for {given}." if given else "An event."
+        return f"A number{f' for {given}' * bool(given)}: the total of what the cards add to it."
+
+    def nesting(self, node: n.Rule | n.Event) -> str:
+        if not node.nests:
+            return ""
+        most = self.amount(node.nests, "time")
+        return f"It can start again before it has finished, but may be under way no more than {most} at once."
+
     def storage(self, node: n.Zone | n.State) -> str:
         symbol = self.game.meanings[node.name]
         each = f"There is one for each {' and each '.join(map(self._each, node.axes))}." if node.axes else ""
@@ -42,6 +65,7 @@ class Declarations(Instructions):
             pieces = plural(piece_noun(self.game, symbol.type.inner))
             room = f"up to {self.amount(node.capacity, pieces)}" if node.capacity else pieces
             sentences = [f"A pile of {room}, in order." if node.ordered else f"Holds {room}.", each]
+            sentences.append(self._state_of_copies(node))
         elif self.is_board(symbol):
             piece = (
                 "a player's piece" if symbol.type.plain == PLAYER else one(noun_of(self.game, symbol.type))
@@ -54,6 +78,16 @@ class Declarations(Instructions):
             )
             sentences = [capitalised(f"{self.values(node.type)}{whose}."), self._start(node)]
         return " ".join(filter(None, [*sentences, _SEEN.get(node.visibility)]))
+
+    def _state_of_copies(self, zone: n.Zone) -> str:
+        if not zone.fields:
+            return ""
+        told = listing(
+            f"“{words_of(field.name.word)}” ({self.values(field.type)}, at first {self.thing(field.initial)})"
+            for field in zone.fields
+        )
+        piece = piece_noun(self.game, self.game.meanings[zone.name].type.inner)
+        return f"Each {piece} takes the first free place, and for as long as it stays it has its own {told}."
 
     def stocking(self, zone: n.Zone) -> str:
         """The step of the set-up that fills a zone."""

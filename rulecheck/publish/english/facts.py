@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.publish.english.grammar import MODALS, Phrase, is_noun, is_plural, one, unmarked
+from rulecheck.publish.english.grammar import MODALS, YOU, Phrase, is_noun, is_plural, one, unmarked
 from rulecheck.publish.english.loops import Loops
 from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
@@ -34,6 +34,8 @@ class Facts(Loops):
                 return self._joined_facts(expr, truth)
             case n.Binary(operator="in"):
                 return Phrase(self._membership(expr.left, expr.right, truth))
+            case n.Binary(operator="has"):
+                return Phrase(self._possession(expr.left, expr.right, truth))
             case n.Binary():
                 return self._comparison(expr, expr.operator if truth else _DENIED[expr.operator])
             case n.Conditional():
@@ -50,6 +52,8 @@ class Facts(Loops):
                 return Phrase(f"one step earlier, {self.fact(expr.arguments[0], truth)}", is_closed=False)
             case n.Apply() if self.game.is_built_in(expr, "after"):
                 return self.supposing(expr, self.fact(expr.arguments[1], truth))
+        if self.game.list_and_position(expr) or self.team_member(expr) or self.game.is_built_in(expr, "top"):
+            return Phrase(f"{self.thing(expr).closed} is {'yes' if truth else 'no'}")
         symbol = self.symbol(expr)
         assert symbol
         if isinstance(expr, n.Apply) and self.game.function(expr):
@@ -107,6 +111,7 @@ class Facts(Loops):
             kind, subject = map(self.thing, given[:: -1 if self._is_individual(given[0]) else 1])
             sort = kind.closed if " " in unmarked(kind.words) else one(kind.words)
             return f"{subject.does('counts', truth)} {marked('as')} {sort}"
+        verb, rest = ("is", verb) if not rest and given[1:] and verb.endswith("able") else (verb, rest)
         if verb == "is" and len(given) >= 2 and self.type(given[0]) == PLAYER != self.type(given[1]):
             subject = Phrase(self.given(given[1:]), True) if given[2:] else self.thing(given[1])
             if rest == "own":
@@ -180,6 +185,13 @@ class Facts(Loops):
         is_place = self.role(items) is Role.ZONE or not group.is_plural
         return f"{told.does('is', truth)} {'in' if is_place else 'among'} {group.closed}"
 
+    def _possession(self, items: n.Expr, wanted: n.Expr, truth: bool) -> str:
+        if self.type(wanted).form != "many":
+            return self._membership(wanted, items, truth)
+        verb = "holds" if self.role(items) is Role.ZONE else "includes"
+        extent = "at least" if self.is_counted_out(wanted) else "all of"
+        return f"{self.thing(items).does(verb, truth)} {extent} {self.thing(wanted).closed}"
+
     def _comparison(self, expr: n.Binary, operator: str) -> Phrase:
         left, right = self.settled(expr.left), self.settled(expr.right)
         if right in self.game.pictures:
@@ -187,6 +199,9 @@ class Facts(Loops):
             board = self.name(self.game.meanings[left])
             return Phrase(f"{board.does('matches', operator == '==')} the picture {self.rows(right)}")
         if operator in ("==", "!="):
+            if (player := self.team_member(left)) and (rival := self.team_member(right)):
+                is_on = self.thing(player).does("is", operator == "==")
+                return Phrase(f"{is_on} on {self.thing(rival).owning('team')}")
             if BOOL == self.type(left) == self.type(right):
                 return self._equivalence(left, right, operator == "==")
             if words := self._equality(left, right, operator == "=="):
@@ -235,7 +250,11 @@ class Facts(Loops):
             return f"there is {'no' if truth else 'a'} way from {start} to {end}"
         if isinstance(right, n.Listed) and not right.items:
             return self._emptiness(left, truth)
-        if isinstance(left, n.Index) and symbol and len(left.indices) == 1:
+        is_owner = isinstance(left, n.Attribute) and left.name.word == "owner" and self.type(right) == PLAYER
+        copy = left.owner if is_owner and isinstance(left, n.Attribute) and self.thing(left) != YOU else None
+        if copy and self.game.copies_in(self.type(copy)):
+            return f"{self.thing(copy).does('belongs', truth)} to {self.thing(right).closed}"
+        if isinstance(left, n.Index) and symbol and len(symbol.axes) == 1:
             owner = self.thing(left.indices[0])
             if self.is_board(symbol):
                 if is_none:

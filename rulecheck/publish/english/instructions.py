@@ -19,7 +19,8 @@ def _ordinal(place: int, count: int) -> str:
 class Instructions(Facts):
     def step(self, node: n.Statement) -> str:
         """A sentence. One that leads into a block ends with a colon."""
-        is_opening = isinstance(node, n.If | n.While | n.Repeat | n.For | n.Menu)
+        is_opening = isinstance(node, n.If | n.While | n.Repeat | n.For | n.Menu | n.Match)
+        is_opening |= isinstance(node, n.Trigger) and node.if_cancelled is not None
         return capitalised(self.instruction(node)) + (":" if is_opening else ".")
 
     def instruction(self, node: n.Statement) -> str:
@@ -42,6 +43,13 @@ class Instructions(Facts):
                 return self._for(node)
             case n.Menu():
                 return f"{self._chooses(node)} one of these"
+            case n.Match():
+                return f"depending on {self.thing(node.value)}"
+            case n.Trigger():
+                return self.trigger(node) + (". If one of them cancels" if node.if_cancelled else "")
+            case n.Cancel():
+                effect = next(e for e in self.game.procedures if isinstance(e, n.Effect) and node in e.walk())
+                return f"cancel {self.event(effect.subject)}: no more of its effects are resolved"
             case n.Choose():
                 return self._choice(node)
             case n.Roll():
@@ -86,6 +94,26 @@ class Instructions(Facts):
         if symbol.name == "turn" and not given:
             return f"take a {self.own_words(symbol)}"
         return f"{title}, with {self.given(given)}" if given else title
+
+    def event(self, name: n.Name) -> str:
+        return f"“{self.own_words(self.game.meanings[name])}”"
+
+    def trigger(self, node: n.Trigger) -> str:
+        """Without what happens if it is cancelled."""
+        assert isinstance(node.call, n.Apply)
+        event, given = self.event(node.call.name), node.call.arguments
+        effects = (
+            self.thing(node.card).owning(f"{event} effects").words if node.card else f"every {event} effect"
+        )
+        order = f", in an order that {self.thing(node.chooser).does('chooses')}" if node.chooser else ""
+        return f"resolve {effects}{f', for {self.given(given)}' if given else ''}{order}"
+
+    def case(self, case: n.Case) -> str:
+        return (
+            listing((self.thing(value).closed for value in case.values), "or")
+            if case.values
+            else "anything else"
+        )
 
     def outcome(self, condition: n.Expr, truth: bool = True) -> str:
         """For a condition that is a `deed`, once that has been told."""
@@ -180,9 +208,12 @@ class Instructions(Facts):
     def _draw(self, node: n.Draw) -> str:
         piece = self.piece(node.origin)
         pieces = self.amount(node.count, piece) if node.count else one(piece)
-        words = f"draw {pieces} from {self.thing(node.origin).closed} {self._into(node.target, node.under)}"
-        name = self.name(self.game.meanings[node.name]).words if node.name else f"the {piece}"
-        return words if name == f"the {piece}" else f"{words}, and call it {name}"
+        way = f"from {self.thing(node.origin).closed} {self._into(node.target, node.under)}"
+        return f"draw {'up to ' * node.up_to}{pieces} {way}{self._naming(node.name, piece)}"
+
+    def _naming(self, name: n.Name | None, piece: str) -> str:
+        words = self.name(self.game.meanings[name]).words if name else f"the {piece}"
+        return "" if words == f"the {piece}" else f", and call it {words}"
 
     def _into(self, zone: n.Expr, is_under: bool) -> str:
         symbol = self.symbol(zone)
@@ -198,7 +229,10 @@ class Instructions(Facts):
         origin = f" from {self.thing(node.origin).closed}" if node.origin else ""
         if not node.target:
             return f"remove {pieces}{origin}"
-        return f"{'move' if origin else 'add'} {pieces}{origin} {self._into(node.target, node.under)}"
+        way = f"{origin} {self._into(node.target, node.under)}"
+        return (
+            f"{'move' if origin else 'add'} {pieces}{way}{self._naming(node.name, self.piece(node.target))}"
+        )
 
     def _local(self, node: n.Let | n.State) -> str:
         symbol = self.game.meanings[node.name]
@@ -219,8 +253,8 @@ class Instructions(Facts):
 
     def _assign(self, node: n.Assign) -> str:
         target, value = node.target, self.settled(node.value)
-        symbol = self.symbol(target)
-        assert symbol
+        # The state of a copy has no symbol of its own.
+        symbol = self.symbol(target) or Symbol("", Role.STATE, type=self.type(target))
         if value in self.game.pictures:
             return f"lay out {self.name(symbol)} as in the picture {self.rows(value)}"
         if node.operator != "=":
@@ -266,10 +300,22 @@ class Instructions(Facts):
             else self.thing(value).closed
         )
 
+    def _team_win(self, team: n.Expr) -> str:
+        told = self.thing(team)
+        if self.team_member(team):
+            return told.does("wins")
+        if self.figure(team):
+            return f"team {told} wins"
+        if isinstance(team, n.Literal) or self.role(team) is Role.MEMBER:
+            return f"the team “{told}” wins"
+        return f"the win goes to the players whose team is {told.closed}"
+
     def _end(self, node: n.End) -> str:
         if not node.winners:
             return "the game ends in a tie" if node.word == "tie" else "everybody loses"
         winners = self.settled(node.winners)
+        if node in self.game.team_wins:
+            return self._team_win(winners)
         if self.role(winners) is Role.TYPE:
             return "everybody wins"
         told = self.thing(winners)

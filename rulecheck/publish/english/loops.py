@@ -64,7 +64,9 @@ class Loops(Things):
             return f" of {self.thing(items.owner).closed}"
         if is_plural and told.words == f"the {nouns}":
             return ""
-        return f" {'among' if told.is_plural and joiner == 'in' else joiner} {told.closed}"
+        zone = self.symbol(items) if self.role(items) is Role.ZONE else None
+        is_crowd = told.is_plural and (not zone or self.is_heap(zone))
+        return f" {'among' if is_crowd and joiner == 'in' else joiner} {told.closed}"
 
     def which(self, clause: n.Clause, condition: n.Expr, is_plural: bool = False) -> str:
         """The condition as a relative clause."""

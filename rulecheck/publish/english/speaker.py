@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from rulecheck.diagnostics import RulesError
 from rulecheck.machine.program import Settings
+from rulecheck.machine.shapes import Value
 from rulecheck.meaning.game import Game, Role, Symbol
 from rulecheck.meaning.purity import does_something
 from rulecheck.publish.english.grammar import CLOSE, MIDDLE, OPEN, Phrase, clean
@@ -50,6 +51,11 @@ class Speaker(ABC):
         call = condition.operand if isinstance(condition, n.Unary) else condition
         rule = self.game.called_rule(call)
         return call if rule and isinstance(call, n.Apply) and does_something(self.game, rule) else None
+
+    def team_member(self, expr: n.Expr) -> n.Expr | None:
+        """The player, if it asks for their team."""
+        is_team = self.game.team is not None and self.symbol(expr) is self.game.team
+        return expr.arguments[0] if is_team and isinstance(expr, n.Apply) else None
 
     def role(self, expr: n.Node) -> Role | None:
         symbol = self.symbol(expr)
@@ -111,6 +117,10 @@ class Speaker(ABC):
             return None
         if (callee := self.symbol(expr)) and isinstance(callee.node, n.Define):
             return self.known(self.settled(callee.node.value))
+        return None if (value := self.ruled_value(expr)) is None else bool(value)
+
+    def ruled_value(self, expr: n.Expr) -> Value:
+        """None unless the default readings decide it."""
         read = [symbol for node in expr.walk() if (symbol := self.game.meanings.get(node))]
         if any(symbol.reads_state or symbol in self.locals for symbol in read):
             return None
@@ -118,7 +128,7 @@ class Speaker(ABC):
         if not behind or not all(isinstance(node, n.Ruling) for node in behind):
             return None
         try:
-            return bool(self.variants.parts().value(expr))
+            return self.variants.parts().value(expr)
         except RulesError:
             return None
 

@@ -30,7 +30,12 @@ class Things(Speaker):
             return Phrase(f"the result of “{self.own_words(symbol)}”{given}")
         if isinstance(expr, n.Literal):
             return Phrase("none" if expr.value is None else "yes" if expr.value else "no")
-        if self.type(expr) == BOOL and symbol not in self.stand_ins:
+        if found := self.game.list_and_position(expr):
+            return self._item_of(*found)
+        is_noun_phrase = (
+            symbol in self.stand_ins or self.team_member(expr) or self.game.is_built_in(expr, "top")
+        )
+        if self.type(expr) == BOOL and not is_noun_phrase:
             return Phrase(f"whether {self.fact(expr)}", is_closed=False)
         match expr:
             case n.Unary():
@@ -129,13 +134,41 @@ class Things(Speaker):
                 else f"{left} divided by {right}, rounded down",
                 is_closed=False,
             )
+        if expr.operator == "*" and self.type(expr).form == "many":
+            return self._pieces(expr.left, expr.right)
         word, level = _OPERATORS[expr.operator]
         left, right = self._operand(expr.left, level), self._operand(expr.right, level + 1)
         if self.type(expr).form != "many":
             return Phrase(f"{left} {word} {right}")
         if word == "minus":
             return Phrase(f"{left} without {right}", is_plural=True)
-        return Phrase(f"{listing(self._operand(part, 2) for part in self._joined(expr))} together", True)
+        parts = listing(self._operand(part, 2) for part in self._joined(expr))
+        return Phrase(parts if self.is_counted_out(expr) else f"{parts} together", is_plural=True)
+
+    def is_counted_out(self, pieces: n.Expr) -> bool:
+        """Whether it has the form of `2 wood + 1 stone`."""
+        return all(
+            isinstance(part, n.Binary) and part.operator == "*" and self.type(part.right).form != "many"
+            for part in self._joined(pieces)
+        )
+
+    def _pieces(self, count: n.Expr, piece: n.Expr) -> Phrase:
+        figure, told = self.figure(count), self.thing(piece).closed
+        if self.type(piece).form == "many":
+            return Phrase(f"{self.amount(count, 'set')}, each of {told}", is_plural=True, is_closed=False)
+        told = told if self.role(piece) is Role.MEMBER else f"of {told}"
+        if figure:
+            return Phrase(f"{figure} {told}", figure != "1")
+        return Phrase(f"as many {told} as {self._operand(count, 3)}", is_plural=True)
+
+    def _item_of(self, items: n.Expr, position: n.Expr) -> Phrase:
+        told, place = self.thing(items), self.thing(position)
+        if self.type(position).plain.form != "number":
+            return Phrase(f"{told.closed} for {place.closed}")
+        listed = f"the list ({told})" if isinstance(items, n.Listed) else told.closed
+        if self.figure(position):
+            return Phrase(f"item {place} of {listed}")
+        return Phrase(f"the item of {listed} whose position is {self._operand(position, 3)}")
 
     def _joined(self, expr: n.Expr) -> list[n.Expr]:
         is_join = isinstance(expr, n.Binary) and expr.operator == "+"
@@ -154,10 +187,26 @@ class Things(Speaker):
             return Phrase(
                 f"the {plural(noun_of(self.game, type.inner))} at either end of {owner.closed}", True
             )
+        if (
+            isinstance(kind.node, n.Zone)
+            and word not in self.game.kinds[self._card_type(expr.owner)].attributes
+        ):
+            symbol = self.symbol(expr.owner)
+            if word == "owner" and type == PLAYER and symbol and self.is_this(symbol):
+                return YOU
+            if word == "card":
+                return owner.owning(f"kind of {noun_of(self.game, type)}")
         if word not in kind.attributes:
             return Phrase(f"the number of copies of {owner.closed}")
         noun = "seat number" if kind.name == "Player" else named(self.game, word, type)
         return owner.owning(noun, is_plural(noun))
+
+    def _card_type(self, copy: n.Expr) -> str:
+        return self.game.as_card(self.type(copy).plain).name
+
+    def is_this(self, symbol: Symbol) -> bool:
+        """Whether it is the card that an effect is written on."""
+        return any(symbol is each.this for abilities in self.game.abilities.values() for each in abilities)
 
     def _entry(self, symbol: Symbol, indices: list[n.Expr]) -> Phrase:
         first, noun = self.thing(indices[0]), self.noun(symbol)
@@ -197,6 +246,13 @@ class Things(Speaker):
         match name:
             case "size":
                 return Phrase(f"the number of {self.contents(first)}")
+            case "top" if call.arguments[1:] and not self.figure(call.arguments[1]):
+                return Phrase(
+                    f"{self.amount(call.arguments[1], self.piece(first))} from the top of {closed[0]}", True
+                )
+            case "top":
+                pieces = self.amount(call.arguments[1], self.piece(first)) if is_many else self.piece(first)
+                return Phrase(f"the top {pieces} of {closed[0]}", is_many)
             case "min" | "max":
                 which = {"min": "lower", "max": "higher"}[name]
                 return Phrase(f"the {which if len(told) == 2 else which[:-1] + 'st'} of {listing(closed)}")

@@ -14,9 +14,11 @@ from rulecheck.publish.reports import verdicts
 from rulecheck.publish.reports.narration import ReportNarrator
 from rulecheck.publish.reports.verdicts import Verdict, verdict_of
 from rulecheck.publish.table import stepper
-from rulecheck.publish.text.markup import Files
-from rulecheck.publish.text.names import title_of
+from rulecheck.publish.text.cards import block_of, card_anchor, card_named, row_of, written_on
+from rulecheck.publish.text.markup import Files, text
+from rulecheck.publish.text.names import anchor, title_of
 from rulecheck.publish.text.prose import prose_html
+from rulecheck.publish.text.variants import tell_value, variants
 from rulecheck.report.summary import merged_findings
 from rulecheck.syntax import nodes as n
 
@@ -48,7 +50,8 @@ class Case:
     result: Result
     finding: Finding
     among: list[Settings]
-    rule: str
+    holder: Markup
+    """The rule or card that it is in, as a link."""
     prose: Markup
     plays: list[Play]
 
@@ -137,7 +140,7 @@ def _is_usual(game: Game, result: Result) -> bool:
 class _Page:
     def __init__(self, game: Game, report: GameReport) -> None:
         self._game, self._findings = game, merged_findings(report)
-        self._rules = {rule.name.word: rule for rule in game.all(n.Rule)}
+        self._rules = game.procedures
         self.files: Files = {}
 
     def entry(self, check: str, results: list[Result]) -> Entry:
@@ -160,7 +163,7 @@ class _Page:
         return " ".join(
             dict.fromkeys(
                 f"{_OPENINGS['check']} in “{title_of(name)}”: {tell_expression(self._game, node.condition)}."
-                for name, rule in self._rules.items()
+                for rule, name in self._rules.items()
                 for node in rule.walk()
                 if isinstance(node, n.Check)
                 and node.name
@@ -180,16 +183,32 @@ class _Page:
         is_placed = (
             result.findings and finding.rules and not finding.is_claim and result.check not in _OF_PLAY
         )
-        rule = self._rule_at(finding) if is_placed else None
-        prose = prose_html(self._game, self._prose_at(rule, finding), settings) if rule else Markup()
-        return Case(result, finding, among, rule.name.word if rule else "", prose, plays)
+        holder, prose = self._holder(finding, settings) if is_placed else (Markup(), Markup())
+        return Case(result, finding, among, holder, prose, plays)
 
-    def _rule_at(self, finding: Finding) -> n.Rule | None:
-        """The rule in which the finding's line is written, or else the one that used its formula."""
-        holders = (r for r in self._rules.values() if any(node.span == finding.span for node in r.walk()))
-        return next(holders, self._rules.get(finding.rules[0]))
+    def _holder(self, finding: Finding, settings: Settings | None) -> tuple[Markup, Markup]:
+        """The rule or card on which the finding's line is written, or else the one that used its formula."""
+        game, link = self._game, Markup('{} <a href="index.html#{}">{}</a>')
+        rules = {rule.name.word: rule for rule in game.all(n.Rule)}
+        rule = next((r for r in rules.values() if any(node.span == finding.span for node in r.walk())), None)
+        cards = (card_named(game, name, finding.span) for name in finding.rules)
+        if not rule and (card := next(filter(None, cards), None)):
+            kind, row, block = card.type.name, row_of(game, card), block_of(game, card.type.name, card.name)
+            assert block
+            prose = self._prose_at(block, finding)
+            told = (
+                written_on(game, kind, row, settings)
+                if prose is block.prose
+                else prose_html(game, prose, settings)
+            )
+            label = text(tell_value(variants(game).parts(), card.index, card.type))
+            return link.format("On the card", card_anchor(game, kind, card.name), label), told
+        if not (rule := rule or rules.get(finding.rules[0])):
+            return Markup(), Markup()
+        holder = link.format("In the rule", anchor("rule", rule.name.word), text(title_of(rule.name.word)))
+        return holder, prose_html(game, self._prose_at(rule, finding), settings)
 
-    def _prose_at(self, rule: n.Rule, finding: Finding) -> n.Prose | None:
+    def _prose_at(self, rule: n.Rule | n.Card, finding: Finding) -> n.Prose | None:
         """The innermost prose above the finding's line."""
         around = (node for node in rule.walk() if isinstance(node, n.Described) and node.prose)
         proses = [node.prose for node in around if any(part.span == finding.span for part in node.walk())]

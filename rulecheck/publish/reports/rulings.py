@@ -27,6 +27,9 @@ _KINDS: dict[type[n.Declaration], str] = {
     n.Links: "links between cells",
     n.Pattern: "shape",
     n.Rule: "rule",
+    n.Event: "event",
+    n.Bonus: "bonus",
+    n.Card: "card effects",
     n.Define: "definition",
     n.Let: "fixed value",
     n.Zone: "place for pieces",
@@ -91,6 +94,8 @@ def _assumption(declaration: n.Declaration) -> Assumption:
             name = title_of(declaration.name.word)
         case n.Note() | n.Example():
             name = declaration.title
+        case n.Card():
+            name = listing(card.span.text.strip('"').replace("_", " ") for card in declaration.cards)
         case n.Expect():
             name = verdicts.heading_of(declaration.check.word)
         case n.Display():

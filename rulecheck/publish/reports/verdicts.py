@@ -40,7 +40,10 @@ BUILT_IN = {
         "Does every ending have a result?",
         "The game never just stops without a win, a tie or a loss.",
     ),
-    "runaway": ("Does every rule finish?", "No rule repeats for ever without a choice, roll or draw."),
+    "runaway": (
+        "Does every rule finish?",
+        "No rule repeats for ever without a choice, roll or draw, or sets itself off more often than it may.",
+    ),
     "trap": (
         "Does an ending stay within reach?",
         "Whatever has happened so far, play can still come to a stop.",
@@ -55,6 +58,10 @@ BUILT_IN = {
         "Nobody can learn something hidden from who is asked next, or from their own options.",
     ),
     "dead_rule": ("Is every rule used?", "Each rule, and each branch of it, comes up in some play."),
+    "missing_effect": (
+        "Does every card do something?",
+        "Each card that has text is named by a rule or has effects.",
+    ),
     "vacuous": ("Does every claim apply?", "No claim is true only because it never applies."),
 }
 """For each check, its question, and what holds if it is proved."""

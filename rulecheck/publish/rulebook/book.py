@@ -7,6 +7,7 @@ from markupsafe import Markup
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.rulebook import reference
+from rulecheck.publish.rulebook.cards import conventions
 from rulecheck.publish.rulebook.components import Box
 from rulecheck.publish.rulebook.diagram import chart
 from rulecheck.publish.rulebook.entries import Entries, Entry
@@ -25,6 +26,12 @@ def _fill_explaining_marks(template: str, **values: object) -> Markup:
     """A page says what † means only if it turns out to have one."""
     page = fill(template, has_marks=False, **values)
     return fill(template, has_marks=True, **values) if "†" in page else page
+
+
+def _credited(steps: list[Instruction], link: Markup) -> list[Instruction]:
+    for step in steps:
+        step.html += Markup(' <span class="rb-see">(in {})</span>').format(link)
+    return steps
 
 
 class Book:
@@ -70,6 +77,8 @@ class Book:
             },
             diagram=chart(outline, self._voice),
             endings=self._endings(),
+            conventions=list(conventions(game)),
+            events=[self._entry(node) for node in rest if isinstance(node, n.Event | n.Bonus)],
             stops=isinstance(outline.steps[Phase.PLAY][-1], n.While),
             notes=[self._entry(node) for node in rest if isinstance(node, n.Note)],
             glossary=sorted(
@@ -92,12 +101,15 @@ class Book:
         digest = Digest([*set_up, *rules, *ending], has_steps=not any(entry.brief for entry in rules))
         opening = digest.steps(self._steps(Phase.SET_UP)) + digest.rest(set_up)
         closing = digest.steps([*self._endings(), *self._steps(Phase.END)]) + digest.rest(ending)
-        dice = [component for component in box.components() if "rb-die" in component.picture]
+        components = box.components()
+        faces = (face for component in components for face in component.faces)
+        dice = [component for component in components if "rb-die" in component.picture]
         sections = [
             Section("Setting up", opening, rank=3, share=26),
             Section("How play goes", digest.steps(self._steps(Phase.PLAY)), rank=0, share=40),
             Section(turn.title if turn else "", digest.steps(turn.steps if turn else []), rank=1, share=45),
             Section("Rules in brief", digest.rest(rules), rank=7, share=40),
+            Section("What the cards do", list(reference.card_lines(faces)), rank=8, share=40),
             Section("The end", closing, rank=2, share=30),
             Section("Dice", list(reference.die_lines(dice)), rank=5, share=18),
             Section("Numbers", list(reference.number_lines(box.numbers())), rank=4, share=14),
@@ -140,10 +152,13 @@ class Book:
             if not isinstance(rule, n.Rule) or rule not in run or self._lister.is_final(rule):
                 continue
             if inner := self._lister.endings(rule.body.statements):
-                link = self._voice.link(rule.name.word, title_of(rule.name.word))
-                for step in inner:
-                    step.html += Markup(' <span class="rb-see">(in {})</span>').format(link)
-                found += inner
+                found += _credited(inner, self._voice.link(rule.name.word, title_of(rule.name.word)))
+        for effect in (effect for effect in run if isinstance(effect, n.Effect)):
+            if inner := self._lister.endings(effect.body.statements):
+                lines = self._game.abilities[self._game.meanings[effect.subject]]
+                cards = Markup(", ").join(self._voice.card_link(a.card) for a in lines if a.node is effect)
+                opening = self._lister.english(capitalised(f"{self._voice.occasion(effect)}:"), inner)
+                found += _credited([opening], cards)
         last = outline.steps[Phase.PLAY][-1]
         if isinstance(last, n.While) and (condition := self._voice.test(last.condition)):
             words = f"play stops when {self._voice.fact(condition, False)}."

@@ -11,10 +11,13 @@ from rulecheck.lowering.components import Components
 from rulecheck.publish.english.grammar import several
 from rulecheck.publish.english.naming import piece_noun
 from rulecheck.publish.rulebook.board_scenes import BoardScene
+from rulecheck.publish.rulebook.cards import Face, face_of, has_faces
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.outline import Phase
 from rulecheck.publish.rulebook.pictures import chips, die_faces
 from rulecheck.publish.rulebook.scenes import Scene
+from rulecheck.publish.text.attributes import tell_attribute
+from rulecheck.publish.text.looks import piece_look
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import title_of, words_of
 from rulecheck.publish.text.prose import prose_html, varying
@@ -24,6 +27,7 @@ from rulecheck.value_types import BOOL, PLAYER, named
 
 _MOST_ROWS = 24
 _MOST_NAMES = 60
+_BLANK = Markup("&ndash;")
 
 
 @dataclass
@@ -34,6 +38,8 @@ class Component:
     picture: Markup = field(default_factory=Markup)
     columns: list[str] = field(default_factory=list)
     rows: list[list[Markup]] = field(default_factory=list)
+    faces: list[Face] = field(default_factory=list)
+    """In place of the table, if some of the values have text or effects."""
 
     @property
     def is_long(self) -> bool:
@@ -160,6 +166,17 @@ class Box:
         # The picture of a map says where its places lie.
         drawn = ("x", "y") if node.linked_by else ()
         kept = [at for at, attribute in enumerate(node.attributes) if attribute.name.word not in drawn]
+        if has_faces(game, node):
+            for index, (row, note) in enumerate(zip(node.rows, notes, strict=True)):
+                face = face_of(self._entries, name, row, piece_look(parts, name, index))
+                face.facts = [("Copies", self._cell(row.copies) if row.copies else text(1))] * has_copies
+                cells = (
+                    (title_of(node.attributes[at].name.word), self._attribute(node, row, at)) for at in kept
+                )
+                face.facts += [(title, cell) for title, cell in cells if cell != _BLANK]
+                face.notes += note
+                component.faces.append(face)
+            return component
         has_table = kept or has_copies or any(notes)
         if not has_table or _MOST_ROWS < len(names) <= _MOST_NAMES:
             component.picture = Markup('<p class="rb-chips">{}</p>').format(Markup(" ").join(names))
@@ -169,12 +186,19 @@ class Box:
         component.columns = ["Name", *["Copies"] * has_copies, *attributes, *["Notes"] * any(notes)]
         for row, shown, note in zip(node.rows, names, notes, strict=True):
             copies = [self._cell(row.copies) if row.copies else text(1)] * has_copies
-            values = [self._cell(row.values[at]) for at in kept]
+            values = [self._attribute(node, row, at) for at in kept]
             component.rows.append([shown, *copies, *values, *[note] * any(notes)])
         return component
 
     def _is_not_one(self, copies: n.Expr) -> bool:
         return set(self._known.of(copies).cases.values()) != {"1"}
+
+    def _attribute(self, node: n.Members, row: n.Row, at: int) -> Markup:
+        if not node.attributes[at].axes:
+            return self._cell(row.values[at])
+        kind, word, value = node.name.word, node.attributes[at].name.word, row.values[at]
+        told = self._known.vary(value, lambda parts: tell_attribute(parts, kind, word, parts.value(value)))
+        return _BLANK if told.usual == "nothing" and not told.names else self._noted(told)
 
     def _cell(self, value: n.Expr) -> Markup:
         type = self._game.types[value]
@@ -182,7 +206,7 @@ class Box:
             return self._noted(variation)
         found = self._parts.value(value)
         told = chips(self._parts, found, type)
-        return Markup("&ndash;") if told in ("none", "nothing") or (type == BOOL and not found) else told
+        return _BLANK if told in ("none", "nothing") or (type == BOOL and not found) else told
 
     def _count(self, node: n.Members) -> Markup:
         noun = piece_noun(self._game, named(node.name.word))

@@ -82,6 +82,22 @@ class _Charter:
                     Shape("choice", label),
                     Shape("test", "If the choice is " + way.label, inner=way.inner),
                 ]
+            case n.Match():
+                ways = [
+                    Shape(
+                        "way",
+                        self._said(voice.case(case)),
+                        inner=self.shapes(case.body.statements, depth + 1),
+                    )
+                    for case in voice.open_cases(node)
+                ]
+                is_told = any(way.inner for way in ways)
+                return [Shape("fork", self._said(voice.instruction(node)), inner=ways)] if is_told else []
+            case n.Trigger():
+                kind = "choice" if node.chooser or self._outline.contains(node, n.Choose, n.Menu) else "step"
+                inner = self.shapes(node.if_cancelled.statements, depth + 1) if node.if_cancelled else []
+                cancelled = [Shape("test", text("If one of them cancels"), inner=inner)] if inner else []
+                return [Shape(kind, self._label(node, voice.trigger(node))), *cancelled]
             case n.Roll() | n.Draw():
                 return [Shape("chance", self._label(node))]
             case n.End() | n.Return() | n.Break():

@@ -52,6 +52,10 @@ class Entry:
     see: list[Markup] = field(default_factory=list)
     examples: list[Markup] = field(default_factory=list)
     is_storage: bool = False
+    limit: Markup = field(default_factory=Markup)
+    """How deep it may nest."""
+    cards: list[Markup] = field(default_factory=list)
+    """Those that have a line for this event or bonus."""
 
 
 class Entries:
@@ -76,8 +80,14 @@ class Entries:
             self._options(settings),
             self._rulings(settings),
         )
+        if isinstance(node, n.Rule | n.Event):
+            entry.limit = self.voice.html(self.voice.nesting(node))
         if isinstance(node, n.Rule):
             self._add_steps(entry, node)
+        elif isinstance(node, n.Event | n.Bonus):
+            cards = dict.fromkeys(each.card for each in game.abilities.get(game.meanings[node.name], ()))
+            entry.english = self.voice.html(self.voice.purpose(node))
+            entry.cards = list(map(self.voice.card_link, cards))
         elif isinstance(node, n.Define | n.Let):
             exact = self._exact.english(self._literal.meaning(node))
             entry.english = Markup() if entry.prose else self.voice.html(self.voice.meaning(node))
@@ -91,12 +101,24 @@ class Entries:
             entry.picture, entry.english = pattern(self.game, node), text(_TURNS[node.turned, node.mirrored])
         return entry
 
+    def of_card(self, block: n.Card, is_told: bool) -> Entry:
+        """If the card's text tells what it does, the steps are only for unfolding."""
+        entry = self.of(block)
+        exact = [step for line in block.abilities for step in self._exact.ability(line)]
+        entry.steps = (
+            [] if is_told else [step for line in block.abilities for step in self.lister.ability(line)]
+        )
+        entry.exact = exact if exact != entry.steps else []
+        return entry
+
     def exact_steps(self, rule: n.Rule) -> list[Instruction]:
         return self._exact.steps(rule.body.statements)
 
     def _heading(self, node: n.Declaration) -> tuple[str, str, str]:
         if isinstance(node, n.Note):
             return node.kind, node.title, anchor("note", str(self.game.all(n.Note).index(node) + 1))
+        if isinstance(node, n.Card):
+            return "card", "", ""
         assert isinstance(node, n.NamedDeclaration)
         kind = "rule" if isinstance(node, n.Rule) else "term"
         name = node.name.word.removeprefix("is_") if kind == "term" else node.name.word
@@ -122,7 +144,9 @@ class Entries:
     def _see(self, node: n.Declaration) -> list[Markup]:
         placed = self.outline.placed
         used = (
-            used for used in self.outline.uses(node) if isinstance(used, n.Rule | n.Define) and used in placed
+            used
+            for used in self.outline.uses(node)
+            if isinstance(used, n.Event) or (isinstance(used, n.Rule | n.Define) and used in placed)
         )
         return [self.voice.link(other.name.word, self._heading(other)[1]) for other in used]
 

@@ -101,7 +101,7 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
 def _cuts(statements: list[n.Statement]) -> list[int]:
     """After how many statements to picture the table: once the scene is set, and before later checks."""
     checks = [at for at, node in enumerate(statements) if isinstance(node, n.Check)]
-    calls = [at for at, node in enumerate(statements) if isinstance(node, n.Call)]
+    calls = [at for at, node in enumerate(statements) if isinstance(node, n.Call | n.Trigger)]
     first_check = checks[0] if checks else len(statements)
     scripted = [at for at in calls if getattr(statements[at], "picks", None) and at < first_check]
     start = (scripted or [at for at in calls if at < first_check][-1:] or [first_check])[0]
@@ -169,6 +169,8 @@ class _Storyteller:
             self._made += 1
             if pick is None or pause.labels:
                 yield who + " chooses", text(f"“{engine.name(position, pick)}”")
+            elif pause.type.form == "named" and pause.type.name not in self._game.kinds:
+                yield who + " chooses", text(f"the effect of {engine.machine.words.show(pick, pause.type)}")
             elif who:
                 yield who + " chooses", self._picked(pick, pause)
             elif pause.kind == "draw":

@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cache
 from pathlib import Path
 
+from rulecheck.meaning.abilities import hears
 from rulecheck.meaning.game import Game, Role
 from rulecheck.publish.rulebook.source import headings
 from rulecheck.syntax import nodes as n
@@ -46,6 +47,7 @@ class Outline:
         self.steps = self._split(self.frames[-1].body.statements)
         self.reached = {phase: self.reach(self.steps[phase]) for phase in Phase}
         self.reached[Phase.END] |= self.reach(define for define in game.all(n.Define) if define.is_score)
+        self.reached[Phase.SET_UP] |= self.reach(define for define in game.all(n.Define) if define.is_team)
         self.turn = self._turn()
         self.chapters: dict[Phase, list[Chapter]] = {phase: [] for phase in Phase}
         self._arrange()
@@ -72,8 +74,8 @@ class Outline:
             isinstance(inner, kinds) for outer in (node, *self.run_by([node])) for inner in outer.walk()
         )
 
-    def run_by(self, roots: Iterable[n.Node]) -> list[n.Rule]:
-        """The rules that these carry out, directly or not. What a formula tries out has no effect."""
+    def run_by(self, roots: Iterable[n.Node]) -> list[n.Procedure]:
+        """The rules and effects that these carry out, directly or not, but not what a formula tries out."""
         found = list(dict.fromkeys(rule for root in roots for rule in self._runs(root)))
         for caller in found:
             found += [rule for rule in self._runs(caller) if rule not in found]
@@ -99,20 +101,30 @@ class Outline:
         return {entry for chapters in self.chapters.values() for c in chapters for entry in c.entries}
 
     def _uses(self, node: n.Node) -> list[n.Declaration]:
-        symbols = (self.game.meanings.get(inner) for inner in node.walk())
+        """An event or a bonus uses whatever the cards' lines for it do."""
+        lines = self.game.bodies(self.game.meanings[node.name]) if isinstance(node, n.Event | n.Bonus) else []
+        symbols = (self.game.meanings.get(inner) for root in (node, *lines) for inner in root.walk())
         used = (s.node for s in symbols if s and self.game.symbols.get(s.name) is s and s.node is not node)
         return [found for found in dict.fromkeys(used) if isinstance(found, n.Declaration)]
 
-    def _callees(self, node: n.Node) -> list[n.Rule]:
+    def _callees(self, node: n.Node) -> list[n.Procedure]:
         calls = (inner for inner in node.walk() if isinstance(inner, n.Apply))
         called = (self.game.called_rule(call) for call in calls if call not in self.game.formula_calls)
-        return list(dict.fromkeys(rule.node for rule in called if rule and isinstance(rule.node, n.Rule)))
+        rules = (rule.node for rule in called if rule)
+        effects = (
+            ability.node
+            for trigger in node.walk()
+            if isinstance(trigger, n.Trigger) and (event := self.game.named_by(trigger.call))
+            for ability in self.game.abilities.get(event, ())
+            if hears(self.game, trigger, ability)
+        )
+        return [found for found in dict.fromkeys([*rules, *effects]) if isinstance(found, n.Procedure)]
 
     def _frames(self) -> list[n.Rule]:
         frames = [self.game.play]
         while len(body := frames[-1].body.statements) == 1 and isinstance(body[0], n.Call):
             callee = self.game.called_rule(body[0].call)
-            if not callee or not isinstance(callee.node, n.Rule) or callee.parameters:
+            if not callee or not isinstance(callee.node, n.Rule) or callee.parameters or callee.node.nests:
                 break
             frames.append(callee.node)
         return frames
@@ -149,6 +161,8 @@ class Outline:
         for phase, words in _PHASE_WORDS.items():
             if words.search(self.headings[declaration]) and declaration is not self.turn:
                 return phase
+        if isinstance(declaration, n.Define) and declaration.is_team:
+            return Phase.SET_UP
         if declaration in self._deciders():
             return Phase.END
         return next(
@@ -157,7 +171,7 @@ class Outline:
 
     def _deciders(self) -> list[n.Declaration]:
         """The score, and the rules that do nothing but see whether the game is over."""
-        busy = (n.Assign, n.Move, n.Choose, n.Menu, n.Roll, n.Draw, n.Call)
+        busy = (n.Assign, n.Move, n.Choose, n.Menu, n.Roll, n.Draw, n.Call, n.Trigger)
         return [
             *(define for define in self.game.all(n.Define) if define.is_score),
             *(
@@ -174,7 +188,9 @@ class Outline:
             return declaration not in self.frames and self.is_used(declaration)
         if isinstance(declaration, n.Define | n.Let) and self.is_used(declaration):
             is_told = declaration.prose is not None and not self.is_number(declaration)
-            return is_told or (isinstance(declaration, n.Define) and declaration.is_score)
+            return is_told or (
+                isinstance(declaration, n.Define) and (declaration.is_score or declaration.is_team)
+            )
         return False
 
     def _arrange(self) -> None:

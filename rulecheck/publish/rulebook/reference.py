@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
+from rulecheck.publish.rulebook.cards import Face
 from rulecheck.publish.rulebook.components import Component, Number
 from rulecheck.publish.rulebook.entries import Entry
 from rulecheck.publish.rulebook.steps import Instruction
-from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.markup import plain_lines, text
 
 # Three columns of 8-point type on A4 or Letter paper, with some room to spare.
 _ROOM = 205
@@ -102,6 +103,18 @@ def _prose_lines(steps: list[Instruction]) -> Iterator[Line]:
         if step.is_prose or (step.is_choice and any(other.is_prose for other in steps)):
             yield Line(step.brief, 1)
         yield from (Line(line.html, min(2, line.depth + step.is_prose)) for line in _prose_lines(step.inner))
+
+
+def card_lines(faces: Iterable[Face]) -> Iterator[Line]:
+    for face in faces:
+        link = Markup('<strong><a href="index.html#{}">{}</a>:</strong> ').format(
+            face.anchor, text(face.look.label)
+        )
+        if face.text:
+            yield Line(link + text(" ".join(plain_lines(face.text))))
+        elif face.effects and face.effects.steps:
+            yield Line(link)
+            yield from _step_lines(face.effects.steps, 1)
 
 
 def number_lines(numbers: Iterable[Number]) -> Iterator[Line]:

@@ -9,17 +9,17 @@ from markupsafe import Markup
 from rulecheck.lowering.components import Components
 from rulecheck.machine.evaluate import contents
 from rulecheck.machine.program import LOST, PLAYING, TIED, Machine
-from rulecheck.machine.storage import Table, Use
+from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import several
 from rulecheck.publish.english.naming import piece_noun
 from rulecheck.publish.rulebook.board_scenes import BoardScene
 from rulecheck.publish.rulebook.pictures import chips
 from rulecheck.publish.text.markup import text
-from rulecheck.publish.text.names import title_of
+from rulecheck.publish.text.names import title_of, words_of
 from rulecheck.publish.text.variants import tell_value, variants
 from rulecheck.python.engine import Position
-from rulecheck.value_types import PLAYER, many
+from rulecheck.value_types import BOOL, PLAYER, many
 
 _MOST_PIECES = 14
 _MOST_THINGS = 60
@@ -93,7 +93,9 @@ class Scene:
         slots, earlier = self._moments[moment], self._moments[max(0, moment - 1)]
         for zone in sorted(self._machine.zones, key=lambda zone: list(self._game.symbols).index(zone.name)):
             for row, index in enumerate(zone.sizes.indices):
-                if any(map(self._varies, zone.count_slots(row))):
+                if zone.cards:
+                    yield from self._copies(zone, row, slots, earlier)
+                elif any(map(self._varies, zone.count_slots(row))):
                     pieces = contents(zone, [row], slots)
                     shown = chips(self.parts, pieces, many(zone.piece.type)) if pieces else text("empty")
                     thing = self._thing(zone.sizes, index, shown, pieces != contents(zone, [row], earlier))
@@ -106,6 +108,32 @@ class Scene:
                 if self._varies(slot):
                     shown = chips(self.parts, slots[slot], table.type)
                     yield self._thing(table, index, shown, slots[slot] != earlier[slot])
+
+    def _copies(self, zone: Zone, row: int, slots: Position, earlier: Position) -> Iterator[Thing]:
+        """Each with its place, and whatever of its state is not blank."""
+        assert zone.cards
+        room = zone.cards.size // zone.rows
+        places = range(row * room, (row + 1) * room)
+        own = [table.base + place for table in zone.place_tables for place in places]
+        if not any(map(self._varies, own)):
+            return
+        shown = []
+        for number, place in enumerate(places, 1):
+            if (card := slots[zone.cards.base + place]) in zone.kinds:
+                facts = filter(None, (self._state(table, place, slots) for table in zone.fields))
+                told = text(", ".join([f"place {number}", *facts]))
+                chip = chips(self.parts, card, zone.piece.type)
+                shown.append(Markup('<div>{} <span class="rb-see">{}</span></div>').format(chip, told))
+        is_changed = any(slots[slot] != earlier[slot] for slot in own)
+        index = list(zone.sizes.indices)[row]
+        yield self._thing(zone.sizes, index, Markup().join(shown) or text("empty"), is_changed)
+
+    def _state(self, field: Table, place: int, slots: Position) -> str:
+        value, name = slots[field.base + place], words_of(field.name.rpartition(".")[2])
+        told = tell_value(self.parts, value, field.type)
+        if told in ("0", "no", "none") and value == self._machine.initial[field.base + place]:
+            return ""
+        return f"{'' if value else 'not '}{name}" if field.type == BOOL else f"{name} {told}"
 
     def _thing(self, table: Table, index: tuple[int, ...], shown: Markup, is_changed: bool) -> Thing:
         places = [(value, axis.type) for value, axis in zip(index, table.axes, strict=True)]

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cache
 
 from markupsafe import Markup
 
+from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Game
-from rulecheck.publish.english.grammar import capitalised
+from rulecheck.publish.english.grammar import capitalised, unmarked
 from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.voice import Voice
 from rulecheck.publish.text.markup import text
@@ -33,10 +33,20 @@ class Instruction:
 class Lister:
     def __init__(self, voice: Voice, uses_prose: bool) -> None:
         self._voice, self._game, self._uses_prose = voice, voice.game, uses_prose
-        self.is_final = cache(self._is_final)
+        self._finals: dict[n.Rule, bool] = {}
 
     def steps(self, statements: Iterable[n.Statement]) -> list[Instruction]:
         return [step for node in self._voice.live(statements) for step in self._steps(node)]
+
+    def ability(self, node: n.Ability) -> list[Instruction]:
+        """Nothing, if the default readings never let it apply."""
+        if self._voice.decided(node.condition) is False:
+            return []
+        if isinstance(node, n.Effect):
+            return [self._opened(node, self._voice.occasion(node), node.body, joiner=":")]
+        assert isinstance(node, n.Addition)
+        told = capitalised(f"{self._voice.addition(node)}.")
+        return [self.described(node) if self._prose(node) else self.english(told)]
 
     def endings(self, statements: Iterable[n.Statement]) -> list[Instruction]:
         """Only what leads to a `win`, `tie` or `lose`."""
@@ -54,6 +64,16 @@ class Lister:
                 found.append(replace(self._steps(node)[0], inner=[]))
             elif isinstance(node, n.If):
                 found += self._guarded(node, None)
+            elif isinstance(node, n.Match):
+                value = self._voice.thing(node.value)
+                for case in self._voice.open_cases(node):
+                    named = [self._voice.case(other) for other in node.cases if other.values]
+                    told = self._voice.case(case) if case.values else f"other than {listing(named, 'or')}"
+                    found += self._under(f"if {value.does('is')} {told}", case.body)
+            elif isinstance(node, n.Trigger) and isinstance(node.call, n.Apply):
+                found += self._under(
+                    f"if {self._voice.event(node.call.name)} is cancelled", node.if_cancelled
+                )
             elif isinstance(node, n.Menu | n.Choose):
                 for branch in node.branches if isinstance(node, n.Menu) else filter(None, [node.decline]):
                     who = self._voice.thing(node.who).does("chooses")
@@ -64,11 +84,15 @@ class Lister:
                 found += self.endings(node.body.statements)
         return found
 
-    def _is_final(self, rule: n.Rule) -> bool:
+    def is_final(self, rule: n.Rule) -> bool:
         """Whether it always ends the game, so that what matters is when it is run."""
-        statements = list(self._voice.live(rule.body.statements))
-        may_return = any(isinstance(inner, n.Return) for node in statements for inner in node.walk())
-        return bool(statements) and self._is_ending(statements[-1]) and not may_return
+        if rule not in self._finals:
+            # A rule that nests may come round to this question before it is answered.
+            self._finals[rule] = False
+            statements = list(self._voice.live(rule.body.statements))
+            may_return = any(isinstance(inner, n.Return) for node in statements for inner in node.walk())
+            self._finals[rule] = bool(statements) and self._is_ending(statements[-1]) and not may_return
+        return self._finals[rule]
 
     def _is_ending(self, node: n.Node) -> bool:
         rule = rule_run_by(self._game, node) if isinstance(node, n.Call) else None
@@ -78,7 +102,7 @@ class Lister:
         html = self._voice.html(words)
         return Instruction(html, html, inner or [])
 
-    def described(self, node: n.Statement | n.Branch) -> Instruction:
+    def described(self, node: n.Described) -> Instruction:
         assert node.prose
         game = self._game
         return Instruction(prose_html(game, node.prose), summary(game, node.prose), is_prose=True)
@@ -109,6 +133,13 @@ class Lister:
                 return self.steps(node.body.statements)
         if isinstance(node, n.For | n.While | n.Repeat):
             return [self._opened(node, voice.instruction(node), node.body)]
+        if isinstance(node, n.Trigger) and node.if_cancelled:
+            return [self._opened(node, voice.instruction(node), node.if_cancelled)]
+        if isinstance(node, n.Match):
+            step = self.described(node) if self._prose(node) else self.english(voice.step(node))
+            if not self._prose(node) or any(c.prose or is_worth_listing(c.body) for c in node.cases):
+                step.inner = list(map(self._branch, voice.open_cases(node)))
+            return [step]
         step = self._told(node, voice.step(node))
         if (summary := self._summary(node)) and not self._prose(node):
             step.html += Markup(' <span class="rb-see">{}</span>').format(summary)
@@ -168,21 +199,26 @@ class Lister:
             return self._steps(first)[0]
         return self._opened(None, "otherwise", block)
 
-    def _opened(self, node: n.Statement | None, opening: str, block: n.Block) -> Instruction:
+    def _opened(
+        self, node: n.Described | None, opening: str, block: n.Block, joiner: str = ","
+    ) -> Instruction:
         inner = list(self._voice.live(block.statements))
         if node and self._prose(node):
             return self._described(node, block)
         if len(inner) == 1 and self._is_short(inner[0]) and not isinstance(node, n.While | n.Repeat):
-            return self.english(capitalised(f"{opening}, {self._voice.instruction(inner[0])}."))
+            return self.english(capitalised(f"{opening}{joiner} {self._voice.instruction(inner[0])}."))
         return self.english(capitalised(f"{opening}:"), self.steps(inner) or [self.english("Do nothing.")])
 
     def _is_short(self, node: n.Statement) -> bool:
         has_more = any(isinstance(i, n.Block) or i in self._game.pictures for i in node.walk())
         return not has_more and not self._prose(node)
 
-    def _branch(self, branch: n.Branch, has_offer: bool = True) -> Instruction:
-        offer = self._voice.offer(branch) if has_offer else ""
-        label = Markup("<strong>{}</strong>").format(text(branch.label))
+    def _branch(self, branch: n.Branch | n.Case, has_offer: bool = True) -> Instruction:
+        if isinstance(branch, n.Branch):
+            name, offer = branch.label, self._voice.offer(branch) if has_offer else ""
+        else:
+            name, offer = capitalised(unmarked(self._voice.case(branch))), ""
+        label = Markup("<strong>{}</strong>").format(text(name))
         brief = label
         label += Markup(" <em>({})</em>").format(self._voice.html(offer)) if offer else ""
         assert branch.body
@@ -192,8 +228,8 @@ class Lister:
         inner = self.steps(branch.body.statements)
         if len(inner) == 1 and not inner[0].inner and not inner[0].picture:
             only, rule = inner[0], rule_run_by(self._game, branch.body.statements[0])
-            if rule and title_of(rule.name.word).lower() == branch.label.lower():
-                link = Markup("<strong>{}</strong>").format(self._voice.link(rule.name.word, branch.label))
+            if rule and title_of(rule.name.word).lower() == name.lower():
+                link = Markup("<strong>{}</strong>").format(self._voice.link(rule.name.word, name))
                 summary = self._summary(branch.body.statements[0])
                 html = link + label.removeprefix(brief) + (": " + summary if summary else "")
                 return Instruction(html, html, is_choice=True)
@@ -202,7 +238,7 @@ class Lister:
             )
         return Instruction(label, label, inner, is_choice=True)
 
-    def _described(self, node: n.Statement | n.Branch, block: n.Block | None) -> Instruction:
+    def _described(self, node: n.Described, block: n.Block | None) -> Instruction:
         """Prose stands for the whole statement, unless there is more prose or a menu inside it."""
         step = self.described(node)
         if block and is_worth_listing(block) and not all(isinstance(s, n.End) for s in block.statements):
@@ -227,7 +263,7 @@ class Lister:
 
 def rule_run_by(game: Game, node: n.Statement) -> n.Rule | None:
     """The one that it runs on a line of its own, and not for a condition or inside a formula."""
-    parts = () if isinstance(node, n.If | n.While) else vars(node).values()
+    parts = () if isinstance(node, n.If | n.While | n.Match | n.Trigger) else vars(node).values()
     calls = (part for part in parts if isinstance(part, n.Apply) and part not in game.formula_calls)
     callees = map(game.called_rule, calls)
     return next((callee.node for callee in callees if callee and isinstance(callee.node, n.Rule)), None)

@@ -5,15 +5,19 @@ from collections.abc import Iterable, Iterator
 from markupsafe import Markup
 
 from rulecheck.machine.program import Settings
-from rulecheck.meaning.game import Game, Role
+from rulecheck.meaning.game import Game, Role, Symbol
 from rulecheck.publish.english.declarations import Declarations
 from rulecheck.publish.english.grammar import MARKED
 from rulecheck.publish.english.speaker import FIGURE
+from rulecheck.publish.text.cards import card_anchor
 from rulecheck.publish.text.markup import text, verbatim
 from rulecheck.publish.text.names import anchor
 from rulecheck.publish.text.prose import varying
 from rulecheck.publish.text.variants import tell_variation
 from rulecheck.syntax import nodes as n
+
+_LEAVING = (n.End, n.Return, n.Break, n.Cancel)
+_LINKED = (Role.RULE, Role.DEFINE, Role.CONSTANT, Role.SETTING, Role.EVENT, Role.BONUS)
 
 
 class Voice(Declarations):
@@ -43,21 +47,35 @@ class Voice(Declarations):
     def link(self, name: str, words: str) -> Markup:
         return Markup('<a href="{}">{}</a>').format(text(self.address(name)), text(words))
 
+    def card_link(self, card: Symbol) -> Markup:
+        address = f"{self._rulebook}#{card_anchor(self.game, card.type.name, card.name)}"
+        return Markup('<a href="{}">{}</a>').format(text(address), text(self.label(card)))
+
     def live(self, statements: Iterable[n.Statement]) -> Iterator[n.Statement]:
         """The statements that a player carries out. With the default readings, some branches fall away."""
         for node in statements:
-            is_leaving = isinstance(node, n.End | n.Return | n.Break)
+            is_leaving = isinstance(node, _LEAVING)
             if isinstance(node, n.If) and (truth := self.decided(node.condition)) is not None:
                 taken = node.then if truth else node.otherwise
                 inner = list(
                     self.live(taken.statements if isinstance(taken, n.Block) else filter(None, [taken]))
                 )
                 yield from self._described(node, inner) if truth else inner
-                is_leaving = bool(inner) and isinstance(inner[-1], n.End | n.Return | n.Break)
+                is_leaving = bool(inner) and isinstance(inner[-1], _LEAVING)
+            elif isinstance(node, n.Match) and not node.prose and len(cases := self.open_cases(node)) == 1:
+                yield from (inner := list(self.live(cases[0].body.statements)))
+                is_leaving = bool(inner) and isinstance(inner[-1], _LEAVING)
             elif not isinstance(node, n.Check) and not self._is_idle(node):
                 yield node
             if is_leaving and self.settles:
                 return
+
+    def open_cases(self, node: n.Match) -> list[n.Case]:
+        """Only one, if the default readings decide which is taken."""
+        if not self.settles or (value := self.ruled_value(node.value)) is None:
+            return node.cases
+        named = self.variants.parts().value
+        return [next(case for case in node.cases if not case.values or value in map(named, case.values))]
 
     def decided(self, condition: n.Expr | None) -> bool | None:
         return self.known(self.settled(condition)) if self.settles and condition else None
@@ -75,8 +93,7 @@ class Voice(Declarations):
 
     def _named(self, name: str, words: str) -> Markup:
         # Zones and state are named too often for links to help.
-        is_linked = self.game.symbols[name].role in (Role.RULE, Role.DEFINE, Role.CONSTANT, Role.SETTING)
-        return self.link(name, words) if is_linked else verbatim(words)
+        return self.link(name, words) if self.game.symbols[name].role in _LINKED else verbatim(words)
 
     def _figure(self, name: str) -> Markup:
         node = self.game.symbols[name].node

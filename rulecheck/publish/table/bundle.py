@@ -7,16 +7,18 @@ from typing import assert_never
 
 from rulecheck.checking.results import Json
 from rulecheck.knowledge.dependence import has_secrets
+from rulecheck.lowering.components import Components
 from rulecheck.lowering.lower import assemble, components
 from rulecheck.machine import events
 from rulecheck.machine.program import Settings, Site
-from rulecheck.machine.shapes import scalar
+from rulecheck.machine.shapes import none_of, scalar
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.meaning.game import FAULTS, Game
 from rulecheck.publish.english import tell_expression
 from rulecheck.publish.table.kinds import Kinds
 from rulecheck.publish.table.questions import Questions
 from rulecheck.publish.text.names import words_of
+from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import PLAYER, many
 from rulecheck.wasm.assembler import registers
@@ -26,6 +28,12 @@ from rulecheck.wasm.module import module_text
 from rulecheck.wasm.steps import Records
 
 
+def _fixed_teams(parts: Components) -> list[str]:
+    """Each seat's. Teams that can change may be a secret."""
+    teams = () if parts.teams.can_change else parts.teams.of_seats
+    return [tell_value(parts, parts.evaluate(team, parts.game.play.span), parts.teams.type) for team in teams]
+
+
 class Bundle:
     def __init__(self, game: Game, settings: Settings) -> None:
         parts = components(game, settings)
@@ -33,13 +41,15 @@ class Bundle:
         require_seats(self.machine)
         self._kinds, self._layout = Kinds(parts), Layout(self.machine)
         self._zones = {zone.sizes: zone for zone in self.machine.zones}
+        self._holders = {table: zone for zone in self.machine.zones for table in zone.place_tables}
+        self._teams = _fixed_teams(parts)
         self._tables = [t for t in self.machine.tables if t.lasting and t.use in (Use.STATE, Use.SIZES)]
         self._numbers = {table: number for number, table in enumerate(self._tables)}
         self._numbers |= {self._zones[t].counts: self._numbers[t] for t in self._tables if t in self._zones}
         self._questions = Questions(game, self.machine, self._kinds, self._numbers)
         self._revealed = {
             node.value.span.text: tell_expression(game, node.value)
-            for rule in game.all(n.Rule)
+            for rule in game.procedures
             for node in rule.walk()
             if isinstance(node, n.Reveal) and node.value in game.types
         }
@@ -52,6 +62,7 @@ class Bundle:
         is_face_up = all(table.audiences is None for score in machine.scores for table in score.reads)
         bundle = {
             "players": machine.players,
+            "teams": self._teams,
             "hasSecrets": is_secretive,
             "scored": len(machine.scores),
             "hasOpenScores": is_face_up or not is_secretive,
@@ -83,14 +94,26 @@ class Bundle:
         zone = self._zones.get(table)
         return {
             "name": table.name,
-            "label": words_of(table.name),
+            "label": words_of(table.name.rpartition(".")[2]),
             "isBarrier": self._kinds.bars_the_way(table),
             "audiences": (zone.counts if zone else table).audiences,
+            "isSharedWithTeam": (zone.counts if zone else table).is_shared_with_team,
             "axes": [{"type": self._kinds.type(axis.type), "values": [*axis.values]} for axis in table.axes],
-        } | (self._zone(zone) if zone else self._field(table))
+        } | (self._zone(zone) if zone else self._field(table) | self._part(table))
+
+    def _part(self, table: Table) -> Json:
+        """If it lays out the places of a zone with state."""
+        if not (zone := self._holders.get(table)):
+            return {}
+        initial = self.machine.initial[table.base]
+        is_none = table.type.form == "optional" and initial == none_of(table.type)
+        return {"partOf": self._numbers[zone.sizes], "initial": None if is_none else initial}
 
     def _zone(self, zone: Zone) -> Json:
         bags = {"counts": self._field(zone.counts), "low": zone.kinds.start, "kinds": len(zone.kinds)}
+        if zone.cards:
+            tables = [self._numbers[table] for table in zone.place_tables]
+            bags["places"] = {"tables": tables, "room": zone.cards.size // zone.rows}
         return {
             "rows": zone.rows,
             "type": self._kinds.type(zone.piece.type, self._kinds.holds_dice(zone.sizes)),

@@ -4,13 +4,18 @@ from collections import Counter
 
 from rulecheck.checking.results import Json
 from rulecheck.lowering.components import Components
+from rulecheck.lowering.places import indices_in_words
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Kind, Role
 from rulecheck.publish.drawing.boards import layout_of, link_figures
 from rulecheck.publish.drawing.grids import is_barrier
+from rulecheck.publish.table.card_texts import CardTexts
+from rulecheck.publish.table.listeners import describe_listeners, ordered_events
+from rulecheck.publish.text.attributes import tell_attribute
 from rulecheck.publish.text.looks import PLAIN, piece_look
 from rulecheck.publish.text.names import words_of
+from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, COMPASS, DIRECTION, Type
 
@@ -21,6 +26,7 @@ class Kinds:
     def __init__(self, parts: Components) -> None:
         self._parts, self._game, self._words = parts, parts.game, parts.machine.words
         self.described: dict[str, Json] = {}
+        self.texts, self._ordered = CardTexts(parts), ordered_events(parts)
         self._on_dice = {
             symbol.type.name for symbol in self._game.symbols.values() if symbol.role is Role.DIE
         }
@@ -33,15 +39,21 @@ class Kinds:
             return {"parts": [self.type(part) for part in type.parts], "digits": digits}
         found: Json = {"none": float(none_of(type))} if type.form == "optional" else {}
         if name := type.plain.name:
-            self._describe(self._game.kinds[name])
+            if name not in self._ordered:
+                self._describe(self._game.kinds[name])
+            elif name not in self.described:
+                self.described[name] = describe_listeners(self._parts, self.texts, name, self._ordered[name])
             found["kind"], is_die = name, is_die or name in self._on_dice
         return found | {
             key: True for key, holds in (("isBool", type.plain == BOOL), ("isDie", is_die)) if holds
         }
 
     def holds_dice(self, table: Table) -> bool:
-        node = self._game.symbols[table.name].node if table.lasting else None
-        return isinstance(node, n.State | n.Zone) and self.names_a_die(node.type)
+        name, _, word = table.name.partition(".")
+        node = self._game.symbols[name].node if table.lasting else None
+        fields = node.fields if isinstance(node, n.Zone) else []
+        node = next((field for field in fields if field.name.word == word), node)
+        return isinstance(node, n.State | n.Zone | n.Field) and self.names_a_die(node.type)
 
     def bars_the_way(self, table: Table) -> bool:
         """Whether it is drawn as walls, if it lies on the links of a grid."""
@@ -56,6 +68,9 @@ class Kinds:
 
     def _describe(self, kind: Kind) -> None:
         if kind.name in self.described:
+            return
+        if isinstance(kind.node, n.Zone):
+            self.described[kind.name] = self._copies(kind)
             return
         names = self._parts.members(kind.name)
         looks = [piece_look(self._parts, kind.name, index) for index in range(len(names))]
@@ -75,8 +90,11 @@ class Kinds:
             found["form"] = "cards" if kind.is_cards else "word"
             for word, type in self._facts(kind).items():
                 for value, fact in zip(values, self._parts.attribute(kind.name, word), strict=True):
-                    told = [words_of(word), self._told(fact, type), *self._more_about(fact, type)]
+                    told = [words_of(word), self._told(kind, word, fact), *self._more_about(fact, type)]
                     value.setdefault("facts", []).append(told)
+            for value, row in zip(values, kind.node.rows, strict=True):
+                value |= {"text": lines} if (lines := self.texts.of_card(kind.name, row)) else {}
+            found["hasText"] = any("text" in value for value in values)
         elif kind.name in (DIRECTION.name, COMPASS.name):
             found["form"] = "direction"
         if kind.is_board:
@@ -84,6 +102,23 @@ class Kinds:
         elif board := self._game.board_of(kind.name):
             self._describe(self._game.kinds[board])
             found |= self._links(kind, board, values)
+
+    def _copies(self, kind: Kind) -> Json:
+        """The page makes a value for each place and card, since there can be very many."""
+        zone = self._parts.zone(self._game.symbols[kind.name])
+        assert zone.cards
+        self._describe(self._game.kinds[zone.piece.type.name])
+        axes = zone.cards.axes
+        places = [
+            [
+                indices_in_words(self._words, axes, index),
+                ", ".join(
+                    tell_value(self._parts, at, axis.type) for at, axis in zip(index, axes, strict=True)
+                ),
+            ]
+            for index in zone.cards.indices
+        ]
+        return {"form": "copy", "cards": zone.piece.type.name, "places": places}
 
     def _board(self, kind: Kind) -> Json:
         layout, links = layout_of(self._parts, kind.name), self._game.links_of(kind.name)
@@ -114,15 +149,13 @@ class Kinds:
         if kind is None or not isinstance(kind.node, n.Members):
             return []
         facts = (
-            f"{words_of(word)} {self._told(self._parts.attribute(kind.name, word)[value], inner)}"
-            for word, inner in self._facts(kind).items()
+            f"{words_of(word)} {self._told(kind, word, self._parts.attribute(kind.name, word)[value])}"
+            for word in self._facts(kind)
         )
         return [", ".join(facts)]
 
-    def _told(self, value: Value, type: Type) -> str:
-        if type.form == "many":
-            return ", ".join(self._told(item, type.inner) for item in value) or "none"
-        return ("no", "yes")[value] if type == BOOL else self._parts.show(value, type).replace("_", " ")
+    def _told(self, kind: Kind, word: str, value: Value) -> str:
+        return tell_attribute(self._parts, kind.name, word, value)
 
 
 def _shortened(labels: list[str]) -> list[str]:

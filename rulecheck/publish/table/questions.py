@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from markupsafe import Markup
@@ -10,11 +11,13 @@ from rulecheck.checking.results import Json
 from rulecheck.knowledge.dependence import Dependence
 from rulecheck.machine.program import Machine, Pause, Site
 from rulecheck.machine.storage import Table
-from rulecheck.meaning.game import Game
+from rulecheck.meaning.game import Game, Symbol
 from rulecheck.publish.english import tell_statement
 from rulecheck.publish.english.grammar import one
 from rulecheck.publish.english.naming import named, noun_of
 from rulecheck.publish.table.kinds import Kinds
+from rulecheck.publish.text.cards import block_of, card_anchor, card_named, row_of, written_on
+from rulecheck.publish.text.looks import look_of
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import anchor, words_of
 from rulecheck.publish.text.prose import prose_html
@@ -30,11 +33,11 @@ class Questions:
         self._game, self._machine, self._kinds, self._numbers = game, machine, kinds, numbers
         self._statements = {
             node.span: node
-            for rule in game.all(n.Rule)
+            for rule in game.procedures
             for node in rule.walk()
-            if isinstance(node, n.Choose | n.Menu | n.Roll | n.Draw)
+            if isinstance(node, n.Choose | n.Menu | n.Roll | n.Draw | n.Trigger)
         }
-        self._rule_numbers: dict[tuple[str, n.Node | None], int] = {}
+        self._rule_numbers: dict[tuple[str | Symbol, n.Node | None], int] = {}
         self.rules: list[Json] = []
 
     def pauses(self) -> dict[int, Json]:
@@ -68,19 +71,36 @@ class Questions:
         return found
 
     def rule(self, site: Site) -> int:
-        """The rule's prose, then the prose nearest to the site or else its statement in plain English."""
+        """The rule's prose or the card's text, then the prose nearest to the site or else its statement."""
         name, node = site.rule, site.prose or self._statements.get(site.span)
+        if card := card_named(self._game, name, site.span):
+            return self._card(card, site)
         if (name, node) not in self._rule_numbers:
             game, settings = self._game, self._machine.settings
             opening = next((rule.prose for rule in game.all(n.Rule) if rule.name.word == name), None)
             parts = dict.fromkeys([opening, node if isinstance(node, n.Prose) else None])
             html = Markup().join(prose_html(game, part, settings) for part in parts)
             if isinstance(node, n.Statement):
-                html += text(tell_statement(game, node))
+                html += text(_told(game, node))
             link = f"index.html#{anchor('rule', name or 'play')}"
             self._rule_numbers[name, node] = len(self.rules)
-            self.rules.append({"title": words_of(name or "play"), "link": link, "html": html})
+            self.rules.append({"title": f"Rule: {words_of(name or 'play')}", "link": link, "html": html})
         return self._rule_numbers[name, node]
+
+    def _card(self, card: Symbol, site: Site) -> int:
+        game, settings, kind = self._game, self._machine.settings, card.type.name
+        block = block_of(game, kind, card.name)
+        prose = None if block and site.prose is block.prose else site.prose
+        node = prose or self._statements.get(site.span)
+        if (card, node) not in self._rule_numbers:
+            html = written_on(game, kind, row_of(game, card), settings) + prose_html(game, prose, settings)
+            html += text(_told(game, node)) if isinstance(node, n.Statement) else ""
+            title = f"Effect of {look_of(self._machine.words, kind, card.index).label}"
+            self._rule_numbers[card, node] = len(self.rules)
+            self.rules.append(
+                {"title": title, "link": f"index.html#{card_anchor(game, kind, card.name)}", "html": html}
+            )
+        return self._rule_numbers[card, node]
 
     def _shared(self, groups: list[list[Pause]]) -> dict[Pause, Json]:
         found: dict[Pause, Json] = {}
@@ -130,6 +150,8 @@ class Questions:
             return ""
         if type == BOOL:
             return f"yes or no for “{words_of(subject)}”"
+        if type.form == "named" and type.name not in self._game.kinds:
+            return "which effect to resolve next"
         is_letter = len(subject.rstrip("0123456789")) == 1
         return one(noun_of(self._game, type) if is_letter else named(self._game, subject, type))
 
@@ -145,6 +167,11 @@ class Questions:
                 which = "own" if row is pause.who else row.value if row and row.op == "const" else None
                 found.append({"table": self._numbers[bag.zone.sizes], "row": which})
         return found
+
+
+def _told(game: Game, node: n.Statement) -> str:
+    """What follows a cancelled trigger is not shown, so the words that lead into it are left out."""
+    return tell_statement(game, replace(node, if_cancelled=None) if isinstance(node, n.Trigger) else node)
 
 
 def _common(values: Iterable[T]) -> T | None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from rulecheck.lowering.components import Components
 from rulecheck.machine.words import Vocabulary
-from rulecheck.value_types import PLAYER
+from rulecheck.syntax import nodes as n
+from rulecheck.value_types import PLAYER, named
 
 # Okabe and Ito's colours, which people with the common kinds of colour blindness can tell apart.
 _PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#f0e442", "#444444")
@@ -44,13 +45,20 @@ def look_of(words: Vocabulary, kind: str, index: int) -> Look:
 
 def owner_of(parts: Components, kind: str, index: int) -> int | None:
     """The seat that a value belongs to, as a chessman does: its only `Player` attribute."""
+    if isinstance(parts.game.kinds[kind].node, n.Zone):
+        return None
     words = [word for word, type in parts.game.kinds[kind].attributes.items() if type == PLAYER]
     return parts.attribute(kind, words[0])[index] if len(words) == 1 else None
 
 
 def piece_look(parts: Components, kind: str, index: int) -> Look:
     """What belongs to a seat has its colour, unless the designer has given it another."""
-    words, owner = parts.machine.words, owner_of(parts, kind, index)
+    words = parts.machine.words
+    if isinstance(parts.game.kinds[kind].node, n.Zone):
+        cards = parts.game.as_card(named(kind)).name
+        colour = piece_look(parts, cards, index % len(parts.members(cards))).colour
+        return Look(look_of(words, kind, index).label, colour)
+    owner = owner_of(parts, kind, index)
     look = look_of(words, kind, index)
     if owner is None or owner >= parts.machine.players or (kind, words.members[kind][index]) in words.colours:
         return look

@@ -29,6 +29,12 @@ def verbatim(value: str) -> Markup:
     return Markup("&#10;".join(lines))
 
 
+def plain_lines(html: Markup) -> list[str]:
+    """The words of each paragraph, item or row."""
+    parts = re.split(r"</(?:p|li|tr|h6|pre)>|<br>", re.sub("</t[dh]>", " ", html))
+    return [words for part in parts if (words := Markup(part).striptags())]
+
+
 def fill(template: str, **values: Any) -> Markup:
     """Every `{{ value }}` in the template goes through `text`."""
     return Markup(_environment().get_template(template).render(**values))

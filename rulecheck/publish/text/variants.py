@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import islice, product
+from itertools import groupby, islice, product
 
 from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import RulesError, listing
@@ -135,6 +135,9 @@ def tell_value(parts: Components, value: Value, type: Type) -> str:
     if type.form == "many":
         items = [tell_value(parts, item, type.inner) for item in value]
         is_nested = type.inner.form == "many"
+        runs = [(item, len(list(run))) for item, run in groupby(items)]
+        if type.inner.form == "named" and len(runs) < len(items):
+            return listing(f"{count} {item}" for item, count in runs)
         return listing(f"({item})" if is_nested else item for item in items) if items else "nothing"
     if type.form == "optional" and value == none_of(type):
         return "none"

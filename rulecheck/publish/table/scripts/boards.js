@@ -1,6 +1,6 @@
 // Draws grids and maps, with everything that the rules keep on their places and links.
 
-import { isMarker, markerMark, marksOf, siteOf } from "./marks.js";
+import { isMarker, markerMarks, marksOf, siteOf } from "./marks.js";
 import { colouring, isOnGrid, make, wordsFor } from "./pieces.js";
 
 const GLYPH = /^\p{So}\uFE0F?$/u;
@@ -36,7 +36,8 @@ export function boards(bundle, view, before, choice) {
   for (const thing of bundle.things.filter((thing) => isMarker(bundle, thing))) {
     const { kind } = thing.table.type;
     const board = boardFor(kind);
-    for (const at of [view[thing.place].value ?? []].flat()) put(board, kind, at, [markerMark(bundle, thing)], thing);
+    const marks = markerMarks(bundle, thing, view);
+    for (const at of marks.length ? [view[thing.place].value ?? []].flat() : []) put(board, kind, at, marks, thing);
   }
   const maps = Object.keys(bundle.kinds).filter((kind) => bundle.kinds[kind].layout?.form === "map");
   for (const kind of choice?.onBoard ? [...maps, choice.onBoard] : maps) {

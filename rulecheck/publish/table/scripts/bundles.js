@@ -27,6 +27,11 @@ async function unpack(bundle) {
   } catch (cause) {
     throw new Error("This browser cannot run the game. It needs WebAssembly with tail calls.", { cause });
   }
+  for (const kind of Object.values(bundle.kinds).filter(({ form }) => form === "copy")) {
+    kind.values = kind.places.flatMap(([name, label]) =>
+      bundle.kinds[kind.cards].values.map((card) => ({ ...card, name: `${card.name} (${name})`, label: `${card.label} (${label})` })),
+    );
+  }
   // A thing is one entry of a table or one bag of a zone: it is seen or hidden as a whole.
   bundle.things = bundle.tables.flatMap((table) =>
     Array.from({ length: table.rows }, (_, row) => {

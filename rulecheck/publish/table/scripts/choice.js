@@ -44,6 +44,8 @@ export class Choice {
       this.#options.push({ place, value, parts });
     }
     const clicked = (this.#partType ?? type).kind;
+    /** The zone with state whose copies are clicked on the table, if any. */
+    this.copiesOf = !isBlank && bundle.kinds[clicked]?.form === "copy" ? clicked : null;
     /** The kind of the places or links that are clicked on a board, if any. */
     this.onBoard = !isBlank && ["place", "link"].includes(bundle.kinds[clicked]?.form) ? clicked : null;
     this.#narrow();
@@ -91,6 +93,7 @@ export class Choice {
       "div.options",
       {},
       hint && make("p.hint", {}, `${hint} on the board.`),
+      this.copiesOf && !this.#partType && make("p.hint", {}, "Pick one here or on the table."),
       this.#partType ? this.#assembly() : this.#singles(),
       declining,
       more,

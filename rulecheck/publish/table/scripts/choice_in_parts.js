@@ -37,6 +37,10 @@ class ChoiceInParts {
     return this.#current.onBoard;
   }
 
+  get copiesOf() {
+    return this.#current.copiesOf;
+  }
+
   /** The parts that are settled, each with its type. */
   get settled() {
     const { picks, part } = this.#stages.at(-1);

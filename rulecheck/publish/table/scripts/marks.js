@@ -7,7 +7,8 @@ function isSite(bundle, type) {
 }
 
 /** The index that says on which place or link a thing lies. What lies between two of a map's is on neither. */
-export function siteOf(bundle, { indices }) {
+export function siteOf(bundle, { table, indices }) {
+  if ("partOf" in table) return undefined;
   const [site, another] = indices.filter(({ type }) => isSite(bundle, type));
   return another && !isOnGrid(bundle, site.type) ? undefined : site;
 }
@@ -17,10 +18,18 @@ export function isMarker(bundle, { table, indices }) {
   return isSite(bundle, table.type) && !indices.some(({ type }) => isSite(bundle, type));
 }
 
-export function markerMark(bundle, { table, owner, indices }) {
+/** The state of a copy is marked with its card, and so not at all for a place that is empty or out of view. */
+export function markerMarks(bundle, { table, row, owner, indices }, view) {
+  if ("partOf" in table) {
+    const cards = bundle.tables[bundle.tables[table.partOf].zone.places.tables[0]];
+    const look = lookOf(bundle, view[cards.first + row].value ?? null, cards.type);
+    if (!look) return [];
+    const words = `${look.label} (${indices.map(({ type, value }) => wordsFor(bundle, value, type)).join(", ")})`;
+    return [{ sign: look.short, look, words, meaning: look.label, table, isMarker: true }];
+  }
   const words = thingName(bundle, table, indices);
   const sign = owner === null ? initial(table.label) : `${owner + 1}`;
-  return { sign, look: lookOf(bundle, owner, { kind: "Player" }), words, meaning: words, table, isMarker: true };
+  return [{ sign, look: lookOf(bundle, owner, { kind: "Player" }), words, meaning: words, table, isMarker: true }];
 }
 
 /**

@@ -1,6 +1,7 @@
 // Puts notices, questions, endings and the rule in force into words.
 
 import { indicesOf } from "./bundles.js";
+import { copiesIn, copyToken } from "./copies.js";
 import { make, piece, seatPiece, thingName } from "./pieces.js";
 
 const MOST_REVEALED = 12;
@@ -12,13 +13,15 @@ export function storyPanel(bundle, notices) {
   return make("section.story", { tabindex: 0, "aria-label": title }, make("span.label", {}, title), lines);
 }
 
-/** A line for each notice. Draws in a row between the same two places share one. */
+/** A line for each notice. Draws in a row between the same two places share one, and so do a zone and its places. */
 function storyLines(bundle, notices) {
   const runs = [];
   for (const notice of notices) {
     const last = runs.at(-1)?.[0];
     const isAlike = (key) => JSON.stringify(last?.[key]) === JSON.stringify(notice[key]);
-    if (notice.route?.length && ["route", "isSeen", "isLate"].every(isAlike)) runs.at(-1).push(notice);
+    const isPlaces = notice.kind === "exposure" && "partOf" in bundle.things[notice.shown[0][0]].table;
+    if (isPlaces && last?.kind !== "exposure") continue;
+    if (isPlaces || (notice.route?.length && ["route", "isSeen", "isLate"].every(isAlike))) runs.at(-1).push(notice);
     else runs.push([notice]);
   }
   return runs.map((run) => make("li", {}, run[0].isLate && "Now shown: ", tell(bundle, run)));
@@ -28,7 +31,7 @@ function tell(bundle, run) {
   const [notice] = run;
   if (notice.kind === "pick") return tellPicks(bundle, run);
   if (notice.kind === "move") return tellMove(bundle, notice);
-  if (notice.kind === "exposure") return tellExposure(bundle, notice);
+  if (notice.kind === "exposure") return tellExposure(bundle, run);
   return [`Revealed: ${notice.label}: `, piece(bundle, notice.value, notice.type, true)];
 }
 
@@ -61,11 +64,15 @@ function tellMove(bundle, { pieces, origin, target }) {
   return [`${verb} ${way(bundle, [origin, target])}: `, piece(bundle, pieces, { item: type }, true)];
 }
 
-function tellExposure(bundle, { shown }) {
+function tellExposure(bundle, [{ shown }, ...places]) {
+  const inPlaces = new Map(places.flatMap((notice) => notice.shown));
   if (shown.length > MOST_REVEALED) return `Revealed: ${bundle.things[shown[0][0]].table.label}`;
   const parts = shown.map(([place, value], at) => {
     const { table, indices } = bundle.things[place];
-    const contents = piece(bundle, value, table.zone ? { item: table.type } : table.type, true);
+    const copies = table.zone?.places && copiesIn(bundle, bundle.things[place], (thing) => inPlaces.get(thing.place));
+    const contents = copies?.length
+      ? make("span.group", {}, copies.map((copy) => copyToken(bundle, table, copy)))
+      : piece(bundle, value, table.zone ? { item: table.type } : table.type, true);
     return [`${at ? "; " : ""}${thingName(bundle, table, indices)} `, contents];
   });
   return ["Revealed: ", parts];
@@ -106,5 +113,5 @@ export function ruleInForce(bundle, number) {
   const text = make("div");
   // The publisher made this HTML from prose, with raw HTML and script links switched off.
   text.innerHTML = html;
-  return make("aside.rule", {}, make("a", { href: link, target: "_blank" }, `Rule: ${title}`), text);
+  return make("aside.rule", {}, make("a", { href: link, target: "_blank" }, title), text);
 }

@@ -50,6 +50,7 @@ export function routeOf(bundle, events) {
 export class Onlooker {
   #bundle;
   #inView;
+  #teammates = [];
   #revealed = new Set();
   /** For each `together` loop that is under way, whose part it is. */
   #parts = [];
@@ -58,7 +59,7 @@ export class Onlooker {
   constructor(bundle, seat) {
     this.#bundle = bundle;
     this.seat = seat;
-    this.#inView = bundle.things.map(({ table, row }) => !table.audiences || this.#isAmong(table.audiences[row]));
+    this.#ally([]);
     /** For each thing, how it stands; of a hidden one, only its size. */
     this.picture = bundle.things.map(() => standing({ size: 0 }));
     /** What this seat has noticed. */
@@ -95,6 +96,14 @@ export class Onlooker {
     return this.seat === BYSTANDER ? new Set(audience).size === this.#bundle.players : audience.includes(this.seat);
   }
 
+  #ally(teammates) {
+    this.#teammates = teammates;
+    this.#inView = this.#bundle.things.map(({ table: { audiences, isSharedWithTeam }, row }) => {
+      if (!audiences || this.#isAmong(audiences[row])) return true;
+      return isSharedWithTeam && teammates.some((seat) => audiences[row].includes(seat));
+    });
+  }
+
   #look(table) {
     this.picture = table.map((now, place) =>
       this.#inView[place] ? now : standing({ size: now.size, value: this.#revealed.has(place) ? now.value : undefined }),
@@ -126,6 +135,10 @@ export class Onlooker {
       case "Covered":
         for (const place of places) this.#revealed.delete(place);
         return this.#patch(places, (_, place) => (this.#inView[place] ? {} : { value: undefined }));
+      case "Allied":
+        // Inside `together` the table stays as it was.
+        if (!this.#parts.length && `${values[0]}` !== `${this.#teammates}`) this.#ally(values[0]);
+        return;
       case "VeilDrawn":
         if (!this.#parts.length) this.#look(event.now);
         return void this.#parts.push(null);
@@ -139,11 +152,11 @@ export class Onlooker {
         return this.#patch(places, () => ({ value: values[1] }));
       case "Adjusted": {
         const key = this.#bundle.tables[event.table].zone ? "size" : "value";
-        const adjusted = (old) => (old === null ? null : Math.min(Math.max(old + values[1], event.low), event.high));
+        const adjusted = (old) => (old === null || old === undefined ? old : Math.min(Math.max(old + values[1], event.low), event.high));
         return this.#patch(places, (old) => ({ [key]: adjusted(old[key]) }));
       }
       case "Restocked":
-        return this.#patch(places, ({ value }) => ({ value: restocked(value, values[1], event.sign), order: null }));
+        return this.#patch(places, ({ value }) => value && { value: restocked(value, values[1], event.sign), order: null });
       default:
         throw new Error(`There is no event called ${kind}.`);
     }

@@ -66,22 +66,53 @@ export function piece(bundle, value, type, isSmall = false) {
   if (value === null) return make("span.none", {}, words);
   const look = lookOf(bundle, value, type);
   const form = type.isDie ? "die" : bundle.kinds[type.kind]?.form;
-  const facts = look?.facts ?? [];
-  const title = [words, ...facts.map(([name, fact, more]) => `${name}: ${fact}${more ? ` (${more})` : ""}`)].join("\n");
-  const attributes = { style: colouring(look), title, "data-small": isSmall };
+  const attributes = { style: colouring(look), title: titleOf(words, look), "data-small": isSmall };
   if (form === "die") {
     const spots = !look && PIPS[value - 1];
     if (!spots) return make("span.die", attributes, words);
     const face = Array.from({ length: 9 }, (_, at) => make("i", { "data-pip": spots.includes(at) }));
     return make("span.die.pips", { ...attributes, role: "img", "aria-label": words }, face);
   }
-  if (form === "cards" && !isSmall) {
-    const news = facts.filter(([, fact, more]) => !(more !== undefined && spaced(words).includes(spaced(fact))));
-    const lines = news.slice(0, MOST_FACTS).map(([name, fact]) => make("small", {}, `${name} `, make("b", {}, fact)));
-    return make("span.card", attributes, make("span.card-name", {}, words), lines);
+  if (!isSmall && (form === "cards" || (form === "word" && bundle.kinds[type.kind].hasText))) return card(bundle, value, type);
+  if (!isSmall && form === "effect") {
+    const { text } = bundle.kinds[type.kind].effects[look.effect];
+    return make("span.card.wordy", attributes, make("span.card-name", {}, words), cardText(text));
   }
   if (form === "direction") return make("span.word", {}, `${ARROWS[look.name]} ${words}`);
   return look && !isOnGrid(bundle, type) ? make("span.token", attributes, words) : make("span.word", {}, words);
+}
+
+function titleOf(words, look) {
+  const facts = (look?.facts ?? []).map(([name, fact, more]) => `${name}: ${fact}${more ? ` (${more})` : ""}`);
+  return [words, ...facts, ...(look?.text ?? []).map(([, line]) => line)].join("\n");
+}
+
+/** Where some of a type's values have text, all its cards are wide, and have room for every attribute. */
+export function card(bundle, value, type, footer) {
+  const look = lookOf(bundle, value, type);
+  const isWordy = bundle.kinds[type.kind].hasText;
+  const news = (look.facts ?? []).filter(([, fact, more]) => !(more !== undefined && spaced(look.label).includes(spaced(fact))));
+  const facts = news.slice(0, isWordy ? Infinity : MOST_FACTS).map(([name, fact]) => make("small", {}, `${name} `, make("b", {}, fact)));
+  return make(
+    isWordy ? "span.card.wordy" : "span.card",
+    { style: colouring(look), title: titleOf(look.label, look) },
+    make("span.card-name", {}, look.label),
+    isWordy ? [facts.length > 0 && make("span.card-facts", {}, facts), look.text && cardText(look.text)] : facts,
+    footer,
+  );
+}
+
+function cardText(lines) {
+  return make("span.card-text", {}, lines.map(([depth, line]) => make("span", { style: `--rc-depth: ${depth}` }, line)));
+}
+
+/** Every card that has text, for reading those that the table draws small. */
+export function cardList(bundle) {
+  const cards = Object.entries(bundle.kinds).flatMap(([kind, { hasText, values }]) =>
+    hasText ? values.flatMap(({ text }, value) => (text ? [card(bundle, value, { kind })] : [])) : [],
+  );
+  const summary = make("summary", { name: "cards" }, "What the cards do");
+  return cards.length > 0 && make("details.setup.card-list", { "data-pile": "cards" }, summary, make("div.group", {}, cards));
 }
 
 export function faceDown(size) {

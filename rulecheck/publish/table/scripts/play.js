@@ -7,7 +7,7 @@ import { Handover } from "./handover.js";
 import { picksForLink, picksInLink } from "./links.js";
 import { chancePrompt, choicePrompt, ruleInForce, storyPanel, tellEnding } from "./narration.js";
 import { BYSTANDER, routeOf } from "./observations.js";
-import { make, piece, seatPiece } from "./pieces.js";
+import { cardList, make, piece, seatPiece } from "./pieces.js";
 import { PERSON, PlayInProgress, SEARCH } from "./play_in_progress.js";
 import { nearest, seating, setupForm } from "./setup.js";
 import { tabletop } from "./tabletop.js";
@@ -213,7 +213,8 @@ export class PlayElement extends HTMLElement {
     const scores = bundle.hasSecrets ? [] : engine.scores();
     const captions = [...play.seats].map((kind, at) => {
       const role = kind !== PERSON ? "bot" : at === seat && (play.people.length > 1 ? "in view" : "you");
-      return [role, Number.isFinite(scores[at]) && `score ${scores[at]}`].filter(Boolean).join(" · ");
+      const team = bundle.teams.length > 0 && bundle.teams[at] !== "none" && `team ${bundle.teams[at]}`;
+      return [role, team, Number.isFinite(scores[at]) && `score ${scores[at]}`].filter(Boolean).join(" · ");
     });
     const ending = engine.ending && this.#ending(seat);
     const turn = make(
@@ -294,6 +295,7 @@ export class PlayElement extends HTMLElement {
       tool("Undo", () => this.#undo()),
       tool("Copy link", () => this.#copyLink()),
       make("details.setup", { "data-pile": "setup" }, make("summary", { name: "setup" }, "Options and players"), form),
+      cardList(playInProgress.engine.bundle),
     );
   }
 

@@ -1,8 +1,9 @@
 // Draws a view of the table: the boards, what lies in the middle, and each seat's own things.
 
 import { boards } from "./boards.js";
+import { copiesIn, copyCard, placesOf } from "./copies.js";
 import { siteOf } from "./marks.js";
-import { faceDown, make, piece, seatPiece, wordsFor } from "./pieces.js";
+import { faceDown, lookOf, make, piece, seatPiece, wordsFor } from "./pieces.js";
 
 const MOST_LAID_OUT = 7;
 const MOST_LISTED = 16;
@@ -11,7 +12,7 @@ const MOST_ROWS = 6;
 /** What has changed since `before` is marked. With a `choice`, whatever can be picked is a button. */
 export function tabletop(bundle, view, { before, choice, mover, captions = [] }) {
   const area = (owner, heading) => {
-    const things = bundle.things.filter((thing) => thing.owner === owner && !siteOf(bundle, thing));
+    const things = bundle.things.filter((thing) => thing.owner === owner && isListed(bundle, thing));
     const tables = [...new Set(things.map((thing) => thing.table))];
     const parts = tables.map((table) => ({ table, things: things.filter((thing) => thing.table === table) }));
     const drawn = (wanted) => parts.filter(wanted).map((part) => drawTable(bundle, part, view, before, choice));
@@ -30,6 +31,11 @@ export function tabletop(bundle, view, { before, choice, mover, captions = [] })
   return make("div.tabletop", {}, boards(bundle, view, before, choice), area(null), make("div.seats", {}, seats));
 }
 
+/** A zone with state is listed even if it is on a board, where its cards have no room for that. */
+function isListed(bundle, thing) {
+  return thing.table.zone?.places || !("partOf" in thing.table || siteOf(bundle, thing));
+}
+
 function drawTable(bundle, { table, things }, view, before, choice) {
   const isBlank = ({ place }) => {
     const { value, size, isHidden } = view[place];
@@ -46,12 +52,11 @@ function drawTable(bundle, { table, things }, view, before, choice) {
     const owning = thing.indices.find(({ type }) => type.kind === "Player");
     const others = thing.indices.filter((index) => index !== owning);
     const label = [table.label, ...others.map(({ type, value }) => wordsFor(bundle, value, type))].join(" · ");
-    const isFresh = before && before[thing.place].key !== now.key;
+    const hasChanged = ({ place }) => Boolean(before) && before[place].key !== view[place].key;
+    const isFresh = [thing, ...(table.zone?.places ? placesOf(bundle, thing).flat() : [])].some(hasChanged);
     const contents = table.zone
-      ? drawBag(bundle, thing, now, choice)
-      : now.isHidden
-        ? make("span.none", {}, "hidden")
-        : piece(bundle, now.value, table.type, !table.type.isDie && bundle.kinds[table.type.kind]?.form !== "die");
+      ? drawCopies(bundle, thing, view, hasChanged, choice) || drawBag(bundle, thing, now, choice)
+      : drawEntry(bundle, table, now, things.length);
     const count = table.zone && now.size > 1 && !now.isHidden && ` (${now.size})`;
     const attributes = { "data-thing": thing.place, "data-fresh": isFresh, "data-empty": isIdle(table, now) };
     return make("div.thing", attributes, make("span.label", {}, label, count), contents);
@@ -60,6 +65,23 @@ function drawTable(bundle, { table, things }, view, before, choice) {
 
 function isIdle({ zone, type }, { value, size }) {
   return zone ? !size : value === null || (type.isBool && value === 0);
+}
+
+function drawEntry(bundle, { type }, { value, isHidden }, rows) {
+  if (isHidden) return make("span.none", {}, "hidden");
+  const isReadable = rows <= MOST_ROWS && lookOf(bundle, value, type)?.text;
+  return piece(bundle, value, type, !type.isDie && !isReadable);
+}
+
+function drawCopies(bundle, thing, view, hasChanged, choice) {
+  const { table } = thing;
+  const copies = table.zone.places && copiesIn(bundle, thing, ({ place }) => view[place].value);
+  if (!copies?.length || view[thing.place].isHidden) return null;
+  const drawn = copies.map((each) => {
+    const face = copyCard(bundle, table, each, hasChanged);
+    return (choice?.copiesOf === table.name && choice.button(each.copy, face)) || face;
+  });
+  return make("span.group", {}, drawn);
 }
 
 function drawBag(bundle, thing, { value, size, order, isHidden }, choice) {
