@@ -7,6 +7,7 @@ from support import rules
 
 from rulecheck.meaning.load import load_game
 from rulecheck.publish.english import tell_expression, tell_statement
+from rulecheck.publish.english.abilities import Abilities
 from rulecheck.syntax import nodes as n
 
 WORLD = """
@@ -60,6 +61,26 @@ WORLD = """
     define worth(item: Card) = 2 * item.value
     define has_card(r: Player) = size(hand[r]) > 0
     define tired = round > 5
+    enum Work(cost[Suit]: 0..3, needs[Suit]: bool):
+        mill: [1, 2], [true, false]
+    let sizes = [2, 3, 2]
+    zone field[Player] of Card holds 2 with damage: 0..9 = 0, tapped: bool = false
+    state champion: field? = none
+    team r = r.seat mod 2
+    event played(r: Player)
+    event dawn
+    bonus armour(unit: field)
+    bonus discount(r: Player)
+    card Guard:
+        on played(r) where tired:
+            cancel
+        on dawn once while in hand[owner] where is_rich(owner):
+            pass
+        on dawn while in field where this.owner != leader:
+            pass
+        adds 1 to armour(u) while in field where u.owner == this.owner
+        adds -this.value to discount(r) while in hand[r]
+        adds 2 to discount(r) where is_rich(r)
     score r = coins[r]
     rule pay(r: Player, amount: 0..9):
         coins[r] -= amount
@@ -73,6 +94,21 @@ WORLD = """
 
 EXPRESSIONS = {
     "true": "this is always so",
+    "2 hearts + 1 spades": "2 Hearts and 1 spades",
+    "round * card": "as many of the card as the round",
+    "2 * [card, Guard]": "2 sets, each of the card and Guard",
+    "gems[p] has 2 hearts": "your gems hold at least 2 Hearts",
+    "not hand[p] has top(pile, 2)": "your hand does not hold all of the top 2 cards of the pile",
+    "hand[p] has top(pile)": "the top card of the pile is in your hand",
+    "top(pile, round)": "as many cards as the round from the top of the pile",
+    "sizes[2]": "item 2 of the sizes",
+    "[4, 5][round]": "the item of the list (4 and 5) whose position is the round",
+    "mill.cost[spades]": "mill's cost for spades",
+    "not mill.needs[spades]": "mill's needs for spades is no",
+    "team(p) != team(P1)": "you are not on P1's team",
+    "champion.damage + armour(champion)": "the champion's damage plus the armour of the champion",
+    "champion.card": "the champion's kind of card",
+    "[u for u in field where u.owner == p]": "the cards in the players' fields that belong to you",
     "neighbours(a1)": "the cells next to a1",
     "b1 not in neighbours(a1)": "b1 is not next to a1",
     "a1 in edge(Cell, north)": "a1 is on the north edge",
@@ -298,6 +334,20 @@ STATEMENTS = {
     ),
     "tie": "The game ends in a tie.",
     "lose": "Everybody loses.",
+    "win 0": "Team 0 wins.",
+    "win team(p)": "Your team wins.",
+    "win round": "The win goes to the players whose team is the round.",
+    "draw up to 3 from deck to hand[p]": "Draw up to 3 cards from the deck to your hand.",
+    "move card from hand[p] to field[p] as recruit": (
+        "Move the card from your hand to your field, and call it the recruit."
+    ),
+    "champion.damage += 2": "Add 2 to the champion's damage.",
+    "champion.tapped = true": "From now on, the champion is tapped.",
+    "match card:\n  Guard:\n    pass\n  else:\n    pass": "Depending on the card:",
+    "trigger dawn() ordered by p": "Resolve every “dawn” effect, in an order that you choose.",
+    "trigger played(p) on card if cancelled:\n  pass": (
+        "Resolve the card's “played” effects, for you. If one of them cancels:"
+    ),
 }
 
 
@@ -334,6 +384,20 @@ def test_results_leaving_a_loop_and_looking_back(game):
     assert tell_expression(game, game.claims["rising"].condition) == (
         "each player's coins are at least that player's coins one step earlier"
     )
+
+
+def test_the_lines_of_a_card(game):
+    speaker, lines = Abilities(game), game.all(n.Card)[0].abilities
+    assert [speaker.occasion(a) if isinstance(a, n.Effect) else speaker.addition(a) for a in lines] == [
+        "on “played”, if “tired” applies",
+        "on “dawn”, while this card is in your hand (once, however many copies are there), if you are rich",
+        "on “dawn”, while this card is in your field, if you are not the leader",
+        "while this card is in your field, for each card that belongs to you, add 1 to the armour of that card",
+        "while this card is in your hand, take this card's value off your discount",
+        "for each player who is rich, add 2 to that player's discount",
+    ]
+    (cancel,) = lines[0].body.statements
+    assert tell_statement(game, cancel) == "Cancel “played”: no more of its effects are resolved."
 
 
 def test_the_tables_above_leave_no_construct_out(game):

@@ -1,0 +1,106 @@
+"""Card text, effects, copies, teams and `match` in the rulebook."""
+
+import pytest
+from support import TESTS
+from test_rulebook import assert_links_land, in_order, inline, read
+
+from rulecheck.checking.games import load_one
+from rulecheck.publish.reports.rulings import _assumption
+
+
+@pytest.fixture(scope="module")
+def book():
+    return read(load_one(TESTS / "tables" / "menagerie.rules"))
+
+
+def test_a_card_shows_its_prose_or_else_its_effects_and_unfolds_the_steps(book):
+    in_order(
+        book["index"].words,
+        "Fox Copies 2 Might 1 Price meat ×2 hay Diet 2 meat Wakes at dawn, and is fed. Hare",
+        "On “dawn”, while this beast is in your pen: set the pet to this beast.",
+        "Owl Copies 2 Might 2 On “called” for a player",
+    )
+    in_order(book["index"].folded, "Add 1 to this beast's fed.", "card Fox:")
+    in_order(book["reference"].words, "What the cards do", "Fox: Wakes at dawn, and is fed.", "Hare:")
+    assert_links_land(book)
+
+
+def test_the_order_of_listeners_is_told_once_and_teams_and_nesting_are_told(book):
+    words = book["index"].words
+    assert words.count("round the table by owner") == 1
+    in_order(
+        words,
+        "Only its owner and their team may look at it.",
+        "Everybody but its owner may look at it.",
+        "its own “fed” (a number from 0 to 9, at first 0)",
+        "Your team is 1 if you are the rebel",
+        "Unless a player chooses the order",
+        "no more than 2 times at once. On Owl.",
+        "P2's team wins.",
+    )
+
+
+def test_an_example_shows_each_copy_with_its_state(book):
+    in_order(
+        book["examples"].words,
+        "P1 chooses the effect of Hare (P2, 1)",
+        "Fox place 1, asleep",
+        "Pet Hare (P2, 1)",
+        "Fox place 1, fed 1, not asleep",
+    )
+
+
+def test_a_sheets_text_is_shown_as_text_in_a_game_with_no_effects():
+    hostile = "<script>x()</script> *bold* {1 + 1} [a](b)"
+    sheet = f'name,text\nAce,"{hostile}\nA second line."\nKing,\n'
+    book = read(inline('cards Card from "cards.csv"\nplay:\n    tie', **{"cards.csv": sheet}))
+    for page in (book["index"], book["reference"]):
+        in_order(page.words, "Ace", f"{hostile} A second line.")
+        assert "script" not in dict(page.tags)
+    assert "Card effects" not in book["index"].words
+
+
+def test_match_follows_the_default_reading_and_endings_inside_it_and_on_cards_are_listed():
+    game = inline("""
+        ruling pace "How fast?":
+            slow: "Slowly."
+            fast: "Quickly."
+        enum Site: farm, road, ferry
+        state steps: 0..9 = 0
+        assumed event visited(p: Player)
+        assumed card ferry:
+            on visited(p) where steps > 3:
+                win p
+        rule again nests 2:
+            again()
+        rule turn(p: Player):
+            p chooses site in Site
+            trigger visited(p) on site
+            match site:
+                farm, ferry:
+                    match pace:
+                        slow:
+                            steps += 1
+                        fast:
+                            steps += 2
+                else:
+                    lose
+        play:
+            while steps < 5:
+                turn(P1)
+            again()
+            tie
+    """)
+    book = read(game)
+    in_order(
+        book["index"].words,
+        "Depending on the chosen site: Farm or ferry: Add 1 to the steps. Anything else: Everybody loses.",
+        "Ending and scoring",
+        "If the chosen site is other than farm or ferry, everybody loses.",
+        "On “visited”, if the steps are more than 3: (in ferry) You win.",
+    )
+    assert "Add 2" not in book["index"].words and "Fast: Add 2 to the steps." in book["index"].folded
+    assert "round the table" not in book["index"].words
+    assumed = [_assumption(each) for each in game.declarations if each.assumed]
+    assert [(each.name, each.kind) for each in assumed] == [("Visited", "event"), ("ferry", "card effects")]
+    assert_links_land(book)
