@@ -20,7 +20,10 @@ class Blocks:
 
     def __init__(self, game: Game, verdicts: Sequence[Verdicts]) -> None:
         self._game, self._verdicts, self._blocks = game, verdicts, list(game.blocks.items())
-        self._names = game.procedures
+        self._names = {rule: [name] for rule, name in game.procedures.items()}
+        for block in game.all(n.Card):
+            cards = [game.meanings[card].name for card in block.cards]
+            self._names |= {line: cards for line in block.abilities if isinstance(line, n.Effect)}
         # What a formula works out leaves no record, so such a block may matter without ever running.
         # A `check` is tested only where it really runs.
         formulas = self._formulas = set(game.rules_run_by(game.formula_calls))
@@ -79,7 +82,7 @@ class Blocks:
             report.file, None, "dead_rule", status, method_used, "warning", line, findings, None, evidence
         )
         # A block that is switched off here may be dead where it is on.
-        suspects = {self._names[self._blocks[number][1]] for number in {*idle, *excused}}
+        suspects = {name for number in {*idle, *excused} for name in self._names[self._blocks[number][1]]}
         disproved = {
             place
             for place, e in enumerate(self._game.all(n.Expect))
@@ -96,11 +99,11 @@ class Blocks:
         expectations = [Expectations(self._game, settings) for settings in report.configurations if dead]
         for number in sorted(number for number in dead if blocks[number][0] not in inner):
             block, rule = blocks[number]
-            name = self._names[rule]
-            whole = f"the rule `{name}`" if isinstance(rule, n.Rule) else f"this effect of `{name}`"
+            names = listing(f"`{name}`" for name in self._names[rule])
+            whole = f"the rule {names}" if isinstance(rule, n.Rule) else f"this effect of {names}"
             message = f"{whole if block is rule.body else 'this block'} never runs"
             message += " outside `after`, so its `check` is never tested" * (rule in self._formulas)
-            finding = Finding(message, dead[number], block.span, (name,))
+            finding = Finding(message, dead[number], block.span, tuple(self._names[rule]))
             reasons = (e.reason("dead_rule", finding.rules) for e in expectations)
             findings.append(replace(finding, expected=next((r for r in reasons if r is not None), None)))
         return tuple(sorted(findings, key=lambda finding: finding.expected is not None))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
+from rulecheck.checking.places import places_in
 from rulecheck.checking.results import Move
 from rulecheck.machine.evaluate import Evaluator, TooLong, contents
 from rulecheck.machine.expr import Expr
@@ -50,7 +51,12 @@ def bag_name(machine: Machine, zone: Zone, row: int | None) -> str:
 def table_values(machine: Machine, tables: Iterable[Table], slots: Position, whole: bool = False) -> Values:
     """What the named tables hold. A zone that is read only for its size shows only that."""
     wanted, words, found = set(tables), machine.words, Values()
+    with_state = [zone for zone in machine.zones if not wanted.isdisjoint(zone.place_tables)]
     for table in sorted(wanted, key=lambda table: (table.lasting, table.base)):
+        if home := next((zone for zone in with_state if table in (zone.sizes, *zone.place_tables)), None):
+            is_first = table is next(each for each in home.place_tables if each in wanted)
+            found += _copy_values(machine, home, wanted, slots, whole) if is_first else []
+            continue
         zone = next((zone for zone in machine.zones if zone.sizes is table), None)
         if not table.name or table.use in (Use.COUNTS, Use.ORDER) or table is machine.ending:
             continue
@@ -65,6 +71,16 @@ def table_values(machine: Machine, tables: Iterable[Table], slots: Position, who
             entries = [*(entry for entry in entries if entry[1] != usual), (f"other {table.name}", usual)]
         found += entries
     return found
+
+
+def _copy_values(machine: Machine, zone: Zone, wanted: set[Table], slots: Position, whole: bool) -> Values:
+    """A line for each copy, with the state that is wanted of it. Only the whole has the empty places."""
+    found = []
+    for place in places_in(machine.words, zone, lambda table, offset: slots[table.base + offset]):
+        state = ", ".join(field.told for field in place.fields if field.table in wanted)
+        if place.card or whole:
+            found.append((place.name, f"{place.card} with {state}" if state else place.card or "empty"))
+    return found or [(zone.name, "[]")]
 
 
 def with_sizes(machine: Machine, tables: Iterable[Table]) -> set[Table]:

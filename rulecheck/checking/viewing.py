@@ -1,13 +1,16 @@
 """Puts what a player sees into the game's words."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, assert_never
 
 from rulecheck.checking.narration import bag_name, sentence_for
+from rulecheck.checking.places import copies_told
 from rulecheck.knowledge import notices
+from rulecheck.knowledge.evidence import on_time
 from rulecheck.knowledge.observations import UNSEEN, ObservationModel, Picture, Thing, WatchedStep
 from rulecheck.machine.runtime import copies
-from rulecheck.machine.storage import Table, Use
+from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.machine.words import Vocabulary
 from rulecheck.value_types import many
 
@@ -22,6 +25,8 @@ class Entry:
     value: Any
     """As a trace would name it. For a hidden zone, `?` for each piece."""
     shown: str
+    number: int | None = None
+    """For state that is in view, the value as the machine has it."""
 
 
 def entries(model: ObservationModel, picture: Picture) -> list[Entry]:
@@ -56,7 +61,14 @@ def _entry(words: Vocabulary, thing: Thing, slots: Any, size: int) -> Entry:
         if thing.zone
         else (slots[0], thing.table.type)
     )
-    return Entry(thing.table, thing.index, name, words.name(value, type), words.show(value, type))
+    return Entry(
+        thing.table,
+        thing.index,
+        name,
+        words.name(value, type),
+        words.show(value, type),
+        None if thing.zone else slots[0],
+    )
 
 
 class Onlooker:
@@ -67,10 +79,32 @@ class Onlooker:
         self.view = model.before_play(seat)
         self.story: list[str] = []
         """A sentence for each thing that this player has noticed."""
+        self._homes = {table: zone for zone in self._machine.zones for table in zone.place_tables}
 
     def follow(self, step: WatchedStep) -> None:
         self.view, noticed = self._model.follow(self.view, step)
-        self.story += map(self._tell, noticed)
+        for (zone, is_late), run in groupby(noticed, self._places_shown):
+            if not zone:
+                self.story += map(self._tell, run)
+            elif shown := self._copies_shown(zone, on_time(run)):
+                self.story.append(f"{'now shown: ' * is_late}revealed in {zone.name}: {shown}")
+
+    def _places_shown(self, notice: notices.Notice) -> tuple[Zone | None, bool]:
+        """If it reveals some of a zone's places, which come entry by entry: that zone, and if it is late."""
+        (inner,) = on_time([notice])
+        shown = inner.shown if isinstance(inner, notices.Exposure) else ()
+        zone = self._homes.get(self._model.things[shown[0][0]].table) if shown else None
+        return zone, inner is not notice
+
+    def _copies_shown(self, zone: Zone, exposures: list[notices.Notice]) -> str:
+        shown = {
+            place: slots[0]
+            for exposure in exposures
+            if isinstance(exposure, notices.Exposure)
+            for place, slots in exposure.shown
+        }
+        told = copies_told(self._words, zone, lambda table, row: shown.get(self._model.place(table, row)))
+        return "; ".join(told)
 
     def _tell(self, notice: notices.Notice) -> str:
         match notice:

@@ -1,5 +1,6 @@
 """Asks a person at the terminal for a pick."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ from rich.columns import Columns
 from rich.console import Console
 from rich.text import Text
 
-from rulecheck.diagnostics import printable
+from rulecheck.diagnostics import listing, printable
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
 from rulecheck.python.engine import Engine, Position
@@ -36,7 +37,7 @@ def ask(out: Console, engine: Engine, position: Position, options: list[Value]) 
         so_far = f" for {' '.join(part.shown for part in chosen)}" if chosen else ""
         heading = f"{engine.mover(position)}, choose {subjects[len(chosen)]}".rstrip()
         say(out, f"{heading}{so_far}:", "bold")
-        chosen = _more(out, list(picks), chosen, has_order=len(subjects) > 1)
+        chosen = _more(out, list(picks), chosen)
     return picks[chosen]
 
 
@@ -48,33 +49,49 @@ def _parts(engine: Engine, position: Position, pick: Value) -> _Parts:
     return tuple(_Part(part, spell(words.name(part, kind)), words.show(part, kind)) for part, kind in parts)
 
 
-def _more(out: Console, picks: list[_Parts], chosen: _Parts, has_order: bool) -> _Parts:
+def _more(out: Console, picks: list[_Parts], chosen: _Parts) -> _Parts:
     """What has been chosen after one more answer."""
-
-    def plain(text: str) -> str:
-        """One form for the ways in which a pick may be typed: in any case, with or without brackets."""
-        words = text.casefold().translate(str.maketrans('[],"', "    ")).split()
-        return " ".join(words if has_order else sorted(words))
 
     done = len(chosen)
     fitting = [pick for pick in picks if pick[:done] == chosen]
     offered = list(dict.fromkeys(pick[done] for pick in fitting))
-    is_numbered = not any(plain(part.name).lstrip("-").isdecimal() for part in offered)
+    is_numbered = not any(_plain(part.name).lstrip("-").isdecimal() for part in offered)
     labels = [f"{number}) " * is_numbered + part.shown for number, part in enumerate(offered, 1)]
     more = [f"and {len(labels) - _MOST_LISTED} more"] if len(labels) > _MOST_LISTED else []
     out.print(Columns([Text(printable(label)) for label in labels[:_MOST_LISTED] + more], padding=(0, 3)))
     answers: dict[str, _Parts] = {"back": chosen[:-1]} if chosen else {}
     for rest, start in ((picks, 0), (fitting, done)) if chosen else ((picks, 0),):
-        answers |= {plain(text): parts for text, parts in _several(rest, start)}
-    answers |= {plain(part.shown): (*chosen, part) for part in offered}
+        answers |= {_plain(text): parts for text, parts in _several(rest, start)}
+    answers |= {_plain(part.shown): (*chosen, part) for part in offered}
     answers |= {str(number): (*chosen, part) for number, part in enumerate(offered, 1) if is_numbered}
-    answers |= {plain(part.name): (*chosen, part) for part in offered}
-    while (answer := plain(out.input("> "))) not in answers:
+    answers |= {_plain(part.name): (*chosen, part) for part in offered}
+    while (answer := _plain(out.input("> "))) not in answers:
         if answer in ("quit", "q"):
             raise EOFError
+        if len(meant := _meant(answer, offered)) == 1:
+            return (*chosen, meant[0])
+        if meant:
+            say(out, f"That could be {listing((part.shown for part in meant[:_MOST_LISTED]), 'or')}.")
+            continue
         ways = f"{'a number or ' * is_numbered}an option's name, {'`back` ' * bool(chosen)}or `quit`"
         say(out, f"That is not an option. Type {ways}.")
     return answers[answer]
+
+
+def _plain(text: str) -> str:
+    """One form for the ways in which a pick may be typed: in any case, with or without brackets."""
+    return " ".join(text.casefold().translate(str.maketrans('[](),"', "      ")).split())
+
+
+def _meant(answer: str, offered: list[_Part]) -> list[_Part]:
+    """The options with these words in any order, or else the single values that have them among others."""
+    typed = Counter(answer.split())
+    forms = [(part, Counter(_plain(text).split())) for part in offered for text in (part.name, part.shown)]
+    found = [part for part, words in forms if words == typed]
+    # A number alone is a slip in the list's numbers, and part of a collection is another collection.
+    if not found and answer and not answer.isdecimal():
+        found = [part for part, words in forms if typed <= words and not isinstance(part.value, tuple)]
+    return list(dict.fromkeys(found))
 
 
 def _several(picks: list[_Parts], start: int) -> Iterator[tuple[str, _Parts]]:

@@ -1,5 +1,6 @@
 """`rulecheck explore`."""
 
+from fractions import Fraction
 from typing import Annotated
 
 import typer
@@ -13,6 +14,7 @@ from rulecheck.diagnostics import counted
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.playtest.census import Census, take_census
+from rulecheck.report.edges import team_wins
 from rulecheck.report.printing import say, show_table
 from rulecheck.report.scope import setting_list
 
@@ -40,10 +42,12 @@ def explore(
     odds = (
         None if census.odds is None else {result: str(odds) for result, odds in sorted(census.odds.items())}
     )
+    by_team = odds and {team: str(share) for team, share in census.wins_by_team.items()}
     if as_json:
         print_json(
             {"file": game.source.path, "config": chosen, "positions": census.positions}
             | {"plays": census.plays, "odds": odds}
+            | ({"wins_by_team": by_team} if game.team else {})
             | ({} if depth is None else {"sequences": census.sequences})
             | {"depth": census.depth, "complete": census.is_whole, "stopped": census.stopped}
             | {"bytes": census.bytes, "seconds": round(census.seconds, 6)}
@@ -54,6 +58,14 @@ def explore(
         _show(out, census, depth, memory)
     codes = {None: Exit.PASSED, "memory": Exit.UNKNOWN, "interrupted": Exit.INTERRUPTED}
     raise typer.Exit(codes[census.stopped])
+
+
+def _show_odds(out: Console, heading: str, odds: dict[str, Fraction]) -> None:
+    rows = [
+        [name, f"{float(share):.4%}", str(share) if len(str(share)) <= _LONGEST_FRACTION else "see --json"]
+        for name, share in odds.items()
+    ]
+    show_table(out, [heading, "Odds", "Exactly"], rows)
 
 
 def _show(out: Console, census: Census, depth: int | None, memory: int) -> None:
@@ -73,15 +85,10 @@ def _show(out: Console, census: Census, depth: int | None, memory: int) -> None:
         )
     if census.plays is not None and census.odds:
         say(out, f"{counted(census.plays, 'different play')}. If every player picks evenly:")
-        rows = [
-            [
-                result,
-                f"{float(share):.4%}",
-                str(share) if len(str(share)) <= _LONGEST_FRACTION else "see --json",
-            ]
-            for result, share in sorted(census.odds.items())
-        ]
-        show_table(out, ["Result", "Odds", "Exactly"], rows)
+        _show_odds(out, "Result", dict(sorted(census.odds.items())))
+    if census.wins_by_team:
+        out.print()
+        _show_odds(out, "By team", {team_wins(team): share for team, share in census.wins_by_team.items()})
     if census.obstacle:
         say(out, f"Stopped early: {census.obstacle}. A `--depth` may keep it within bounds.", "yellow")
     elif census.stopped == "memory":

@@ -93,8 +93,9 @@ def _show_step(out: Console, play: Playback, waits: bool) -> None:
         before, after = (
             dict(table_values(machine, state, slots, whole=True)) for slots in play.positions[-2:]
         )
+        places = tuple(f"{zone.name}[" for zone in machine.zones if zone.cards)
         for name, value in after.items():
-            if before[name] != value and len(value) <= _LONGEST_CHANGE:
+            if before[name] != value and (len(value) <= _LONGEST_CHANGE or name.startswith(places)):
                 say(out, f"{name} = {value}", "dim", 8)
     if waits:
         try:

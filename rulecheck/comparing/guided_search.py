@@ -60,7 +60,7 @@ def _tally(engine: NativeEngine, seed: int, numbers: range, most_steps: int) -> 
     found = {
         (count, kind, engine.result(key) if kind == layout.OUTCOMES else key)
         for count, kind, key in engine.take_tallies()
-        # Which rules are marked as turns makes no difference to play.
+        # Which rules are marked as turns, and what the teams are called, make no difference to play.
         if kind < layout.TURNS
     }
     widths = bytes(engine.bytes[engine.at["widths"] : engine.at["widths"] + 8 * (layout.WIDEST + 1)])

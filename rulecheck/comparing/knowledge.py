@@ -10,7 +10,7 @@ from rulecheck.budget import Budget, Spent
 from rulecheck.comparing.lockstep import Key, Lockstep, Pair, Side, Spot
 from rulecheck.knowledge import notices
 from rulecheck.knowledge.observations import ObservationModel, Viewpoint, watched_step
-from rulecheck.machine.events import Announced, Exposed, VeilDrawn
+from rulecheck.machine.events import Allied, Announced, Exposed, VeilDrawn
 from rulecheck.machine.program import Machine
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.storage import Use
@@ -43,7 +43,8 @@ def may_show_other_things(old: Machine, new: Machine) -> bool:
 
     # Who sees a hidden pick can depend on how its options are written, which the outline does not show.
     has_unseen_choice = any(not p.is_open and not p.route for m in (old, new) for p in m.pauses.values())
-    is_showing = any(isinstance(e, Announced | Exposed | VeilDrawn) for m in (old, new) for e in m.events)
+    unusual = Announced | Exposed | VeilDrawn | Allied
+    is_showing = any(isinstance(event, unusual) for machine in (old, new) for event in machine.events)
     return has_unseen_choice or is_showing or outline(old) != outline(new)
 
 
@@ -111,6 +112,8 @@ class Watched(Lockstep):
         """The things that either version hides, by name, with their places in this one's outlooks."""
         machines = [each.engine.machine for each in self.sides]
         hidden = {t.name for m in machines for t in m.tables if t.audiences}
+        # A zone's places come into view with its contents, and an empty one shows nothing.
+        hidden -= {table.name for m in machines for zone in m.zones for table in zone.place_tables}
         for place, thing in enumerate(self._models[side].things):
             if thing.table.name in hidden and thing.table.use in (Use.STATE, Use.COUNTS):
                 name = machines[side].words.entry(

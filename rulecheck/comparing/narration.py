@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rulecheck.checking.narration import table_values, tell_play
+from rulecheck.checking.places import places_in
 from rulecheck.comparing.knowledge import Twins, Watched
 from rulecheck.comparing.lockstep import Key, Lockstep, Pair, Scene, Side, Spot
 from rulecheck.comparing.results import Difference, Kind, Standing
@@ -116,7 +117,15 @@ class DifferenceNarrator:
 
 
 def _named_state(machine: Machine, position: Position) -> dict[str, str]:
-    return dict(table_values(machine, [t for t in machine.tables if t.lasting], position, whole=True))
+    """Each field of a copy stands alone, so that only what differs is told."""
+    places = {table for zone in machine.zones for table in zone.place_tables}
+    tables = [table for table in machine.tables if table.lasting and table not in places]
+    found = dict(table_values(machine, tables, position, whole=True))
+    for zone in machine.zones:
+        for place in places_in(machine.words, zone, lambda table, offset: position[table.base + offset]):
+            found[place.name] = place.card or "empty"
+            found |= {f"{field.name} of {place.card} in {place.name}": field.shown for field in place.fields}
+    return found
 
 
 def _replayed(lockstep: Lockstep, keys: Sequence[Key], must_differ: bool) -> list[Pair]:

@@ -47,7 +47,9 @@ def measure_shift(
     is_alike = old["order_by"] == new["order_by"]
     places = list(zip(old["wins_by_order"], new["wins_by_order"], strict=True)) if is_alike else []
     has_turns = bool(old["turns"] and new["turns"])
-    level = FALSE_ALARMS / (len(places) + len(new["wins"]) + len(_ENDINGS) + has_turns + 1)
+    by_team = old.get("wins_by_team", {}), new.get("wins_by_team", {})
+    teams = [team for team in by_team[1] if team in by_team[0]]
+    level = FALSE_ALARMS / (len(places) + len(teams) + len(new["wins"]) + len(_ENDINGS) + has_turns + 1)
     share_shift = partial(_share_shift, plays=(old["plays"], new["plays"]), level=level)
     return {
         "config": both[1],
@@ -56,6 +58,7 @@ def measure_shift(
         "order_by": {"old": old["order_by"], "new": new["order_by"]},
         "wins_by_order": [share_shift(*pair) for pair in places] if is_alike else None,
         "wins": {seat: share_shift(old["wins"][seat], new["wins"][seat]) for seat in new["wins"]},
+        **({"wins_by_team": {t: share_shift(by_team[0][t], by_team[1][t]) for t in teams}} if teams else {}),
         **{ending: share_shift(old[ending], new[ending]) for ending in _ENDINGS},
         "turns": _mean_shift(tallies[0].turns, tallies[1].turns, level) if has_turns else None,
         "length": _mean_shift(tallies[0].lengths, tallies[1].lengths, level),

@@ -2,12 +2,13 @@
 
 import random
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from rulecheck.knowledge.card_counting import Bag, CardCount, Pieces
-from rulecheck.knowledge.observations import ObservationModel, Picture
-from rulecheck.machine.runtime import copies
+from rulecheck.knowledge.observations import ObservationModel, Picture, Thing
+from rulecheck.knowledge.places import match_places, named_copies
+from rulecheck.machine.runtime import Items, copies
 from rulecheck.machine.shapes import collection, scalar
 from rulecheck.machine.storage import Supply, Use, Zone
 from rulecheck.python.engine import Position
@@ -74,6 +75,22 @@ class Deal:
                 if zone.order:
                     listed = picture[model.place(zone.order, bag.row)]
                     slots[zone.order.base + bag.row] = self._pile(bag, listed or ())
+                match_places(self._machine, slots, bag, self._chance)
+
+    def show(self, shown: Iterable[tuple[Thing, Items]]) -> None:
+        """Sets hidden state as it is about to be shown. A zone with state first gets the cards."""
+        entries = []
+        for thing, slots in shown:
+            if thing.table.use is Use.STATE:
+                entries.append((thing, slots))
+            elif thing.zone and thing.zone.cards:
+                bag = Bag(thing.zone, thing.index)
+                self.stock(bag, bag.pieces(slots))
+        for thing, slots in entries:
+            self.slots[thing.slots] = slots
+        for zone in self._machine.zones:
+            for bag in _bags(zone) if zone.cards else ():
+                match_places(self._machine, self.slots, bag, self._chance)
 
     def _refill(self, bags: list[Bag], picture: Picture, supply: Supply | None) -> None:
         slots = self.slots
@@ -122,6 +139,7 @@ class Deal:
         for table in self._machine.blocks[self.slots[0]].live:
             if table.type.plain == bag.zone.piece.type and not table.lasting:
                 fixed += [(self.slots[slot], 1) for slot in table.slots]
+        fixed += Counter(named_copies(self._machine, self.slots, bag).values()).items()
         free = counts.copy()
         for piece, least in fixed:
             if piece in kinds:
@@ -174,6 +192,7 @@ class Deal:
         first = bag.slots.start - zone.kinds.start
         slots[first + old] -= 1
         slots[first + new] += 1
+        match_places(self._machine, slots, bag, self._chance)
 
     def _place(self, bag: Bag, piece: int) -> int:
         """Where in its pile a copy of the piece may lie."""

@@ -12,7 +12,7 @@ from rulecheck.knowledge.card_counting import Bag, CardCount, CardCounter, Piece
 from rulecheck.knowledge.dealing import Deal
 from rulecheck.knowledge.evidence import Look, matching, on_time
 from rulecheck.knowledge.notices import Announcement, Exposure, Late, Move, Notice, Pick
-from rulecheck.knowledge.observations import ObservationModel, Thing
+from rulecheck.knowledge.observations import ObservationModel, Thing, Viewpoint
 from rulecheck.knowledge.worlds import World, Worlds
 from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.program import Assign, Pause
@@ -96,7 +96,7 @@ class Repairer:
 
     def rebuilt(self, sample: Sample, number: int, most_steps: int) -> Sample | None:
         """Gives up the past: plays on until, with the table laid as in this look, the same seat is asked."""
-        look, world = self._looks[number], sample.world
+        look, world, second_best = self._looks[number], sample.world, None
         for _ in range(most_steps):
             options, seen = self._ways.options(world), look.seen_pick(world)
             picks = (options and seen and matching(self._pauses[world.position[0]], options, seen)) or options
@@ -107,8 +107,22 @@ class Repairer:
             if world.asked and world.asked.seat == look.asked.seat:
                 laid = self._laid(world, number)
                 if laid.asked == look.asked:
-                    return Sample(laid, number + 1)
-        return None
+                    if self._has_the_right_teammates(laid.view, number):
+                        return Sample(laid, number + 1)
+                    second_best = second_best or Sample(laid, number + 1)
+        return second_best
+
+    def _has_the_right_teammates(self, view: Viewpoint, number: int) -> bool:
+        """Whether the seat sees all that is shared with them, and no more of that than was revealed."""
+        things = self._model.things
+        shared = [place for place, thing in enumerate(things) if thing.table.is_shared_with_team]
+        looks = self._looks[: number + 1] if shared else []
+        exposed = {place for look in looks for place, _ in _exposed(on_time(look.noticed))}
+        return all(
+            things[place].is_seen_by(self._seat, view.teammates) == (view.picture[place] is not None)
+            for place in shared
+            if place not in exposed
+        )
 
     def _count_step(self) -> None:
         self.steps += 1
@@ -124,22 +138,22 @@ class Repairer:
     def _laid(self, world: World, number: int) -> World:
         look, deal = self._looks[number], self._deal(world, number + 1)
         deal.conform(look.picture)
+        position = tuple(deal.slots)
+        teammates = world.view.teammates and self._model.teammates(self._seat, position)
         revealed = frozenset(
             place
             for place, thing in enumerate(self._model.things)
-            if look.picture[place] is not None and not thing.is_seen_by(self._seat)
+            if look.picture[place] is not None and not thing.is_seen_by(self._seat, teammates)
         )
-        view, position = replace(world.view, picture=look.picture, revealed=revealed), tuple(deal.slots)
+        view = replace(world.view, picture=look.picture, revealed=revealed, teammates=teammates)
         return World(position, view, look.noticed, self._model.asked(view, position), world.trail)
 
     def _shaken(self, sample: Sample) -> World:
         """With the unseen cards dealt afresh, and hidden state as it is about to be shown."""
         deal = self._deal(sample.world, sample.looks)
         deal.shuffle()
-        for place, slots in _exposed(on_time(self._looks[sample.looks].noticed)):
-            thing = self._model.things[place]
-            if thing.table.use is Use.STATE and sample.world.view.picture[place] is None:
-                deal.slots[thing.slots] = slots
+        exposed, picture = _exposed(on_time(self._looks[sample.looks].noticed)), sample.world.view.picture
+        deal.show((self._model.things[place], slots) for place, slots in exposed if picture[place] is None)
         return sample.world._replace(position=tuple(deal.slots))
 
     def _step(self, world: World, number: int, clues: Look | None) -> World | None:

@@ -8,11 +8,12 @@ from math import sqrt
 from typing import Any
 
 from rulecheck.lowering.lower import lower
-from rulecheck.machine.program import Settings
+from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.edges import edge_among, search_edge, wins_of
 from rulecheck.playtest.significance import FALSE_ALARMS, mean
 from rulecheck.playtest.simulation import Tally, winners
+from rulecheck.playtest.teams import wins_by_team
 from rulecheck.playtest.turn_order import Group
 from rulecheck.wasm.layout import has_turns
 
@@ -64,15 +65,18 @@ def balance(game: Game, settings: Settings, tally: Tally, duel: Tally | None, ta
     if duel and duel.searchers and plays:
         search, edges["search"] = _advantage(wins, plays, duel, level)
     scores = [Counter({score: n for (s, score), n in tally.scores.items() if s == seat}) for seat in seats]
+    machine = lower(game, settings)
+    by_team = {team: rate(won, plays) for team, won in wins_by_team(machine, tally.teams, 0).items()}
     return {
         "config": settings,
         "plays": plays,
         "results": dict(sorted(tally.results.items())),
         "seconds": round(tally.seconds, 6),
-        "order_by": "turn" if has_turns(lower(game, settings)) else "asking",
+        "order_by": "turn" if has_turns(machine) else "asking",
         "order_is_seating": tally.orders.is_seating,
         "wins_by_order": [rate(place_wins[place], plays) for place in seats],
         "wins": {labels[seat]: rate(wins[seat], plays) for seat in seats},
+        **({"wins_by_team": by_team} if game.team else {}),
         "shared": rate(sum(count for result, count in tally.results.items() if "+" in result), plays),
         "ties": rate(tally.results["tie"], plays),
         "losses": rate(tally.results["lose"], plays),
@@ -86,15 +90,15 @@ def balance(game: Game, settings: Settings, tally: Tally, duel: Tally | None, ta
         "options": distribution(tally.widths),
         "score_spread": distribution(tally.spreads),
         "scores": {labels[seat]: distribution(scores[seat]) for seat in seats} if tally.scores else None,
-        "uses": list(_uses(game, settings, tally)),
+        "uses": list(_uses(game, machine, tally)),
         "search": search,
         "edges": edges,
     }
 
 
-def _uses(game: Game, settings: Settings, tally: Tally) -> Iterator[Json]:
+def _uses(game: Game, machine: Machine, tally: Tally) -> Iterator[Json]:
     blocks, names = list(game.blocks.items()), game.procedures
-    for number in sorted(lower(game, settings).marks):
+    for number in sorted(machine.marks):
         (block, rule), count = blocks[number], tally.uses[number]
         span = block.span
         yield {

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from time import perf_counter
 
 from rulecheck.machine.program import Machine
-from rulecheck.wasm.engine import NativeEngine, Outgrown
+from rulecheck.playtest.teams import wins_by_team
+from rulecheck.wasm.engine import NativeEngine, Outgrown, TeamResult
 from rulecheck.wasm.exhaustive import KERNEL, NativeSearch
 
 _NO_MEMORY = "the system has no more memory to give"
@@ -27,6 +28,7 @@ class Census:
     can_loop: bool | None = None
     plays: int | None = None
     odds: dict[str, Fraction] | None = None
+    wins_by_team: dict[str, Fraction] = field(default_factory=dict)
     sequences: int | None = None
     bytes: int = 0
     seconds: float = 0
@@ -57,10 +59,11 @@ def take_census(machine: Machine, depth: int | None, memory: int, progress: Call
             census.sequences = listing.sequences
             if listing.is_complete:
                 census.can_loop, census.plays, census.odds = False, listing.plays, listing.odds
+                census.wins_by_team = wins_by_team(machine, listing.team_odds, Fraction(0))
         else:
             listing = NativeSearch(NativeEngine(machine, kernel=KERNEL), memory, keeps_edges=True)
             listing.extend(depth, goes_on)
-            _count_along_edges(census, listing, depth, goes_on)
+            _count_along_edges(census, machine, listing, depth, goes_on)
         census.obstacle = _NO_MEMORY if listing.was_refused else None
     except Outgrown as limit:
         if not listing.explored:
@@ -75,7 +78,7 @@ def take_census(machine: Machine, depth: int | None, memory: int, progress: Call
 
 
 def _count_along_edges(
-    census: Census, graph: NativeSearch, depth: int | None, goes_on: Callable[[], bool]
+    census: Census, machine: Machine, graph: NativeSearch, depth: int | None, goes_on: Callable[[], bool]
 ) -> None:
     """For a game in which plays of different lengths reach the same position."""
     if graph.is_full:
@@ -95,14 +98,15 @@ def _count_along_edges(
     if graph.is_complete:
         census.can_loop = 0 in (graph.escaping(True, True, goes_on) or b"")
         if not census.can_loop:
-            census.plays, census.odds = _flow(graph)
+            census.plays, census.odds, team_odds = _flow(graph)
+            census.wins_by_team = wins_by_team(machine, team_odds, Fraction(0))
 
 
-def _flow(graph: NativeSearch) -> tuple[int, dict[str, Fraction]]:
+def _flow(graph: NativeSearch) -> tuple[int, dict[str, Fraction], dict[TeamResult, Fraction]]:
     """Passes plays and chances on from each position once all that lead to it have passed on theirs."""
     waiting = Counter(target for node in range(graph.positions) for target, _ in graph.steps(node))
     flows: dict[int | str, tuple[int, Fraction]] = {0: (1, Fraction(1))}
-    ready = [0]
+    ready, team_odds = [0], dict[TeamResult, Fraction]()
     while ready:
         steps, (plays, chance) = list(graph.steps(node := ready.pop())), flows.pop(node)
         total = sum(weight for _, weight in steps)
@@ -115,6 +119,8 @@ def _flow(graph: NativeSearch) -> tuple[int, dict[str, Fraction]]:
             waiting[target] -= 1
             if isinstance(target, int) and not waiting[target]:
                 ready.append(target)
-    return sum(plays for plays, _ in flows.values()), {
-        str(result): odds for result, (_, odds) in flows.items()
-    }
+            elif isinstance(target, str) and not target.startswith("!"):
+                for fared in graph.teams_at(node):
+                    team_odds[fared] = team_odds.get(fared, 0) + chance
+    odds = {str(result): chance for result, (_, chance) in flows.items()}
+    return sum(plays for plays, _ in flows.values()), odds, team_odds

@@ -14,10 +14,11 @@ from rulecheck.machine.program import Machine, Settings
 from rulecheck.machine.runtime import Fault, Log
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.bots import ROUNDS, SearchBot, Thinker
+from rulecheck.playtest.teams import team_results
 from rulecheck.playtest.turn_order import Group, TurnOrders
 from rulecheck.python.engine import Engine
 from rulecheck.wasm import layout
-from rulecheck.wasm.engine import NativeEngine, Outgrown
+from rulecheck.wasm.engine import NativeEngine, Outgrown, TeamResult
 from rulecheck.wasm.steps import Records
 from rulecheck.work.jobs import Executor
 
@@ -39,6 +40,7 @@ class Match:
 @dataclass
 class Tally:
     results: Counter[str] = field(default_factory=Counter)
+    teams: Counter[TeamResult] = field(default_factory=Counter)
     lengths: Counter[int] = field(default_factory=Counter)
     """In steps."""
     turns: Counter[int] = field(default_factory=Counter)
@@ -110,6 +112,8 @@ def _take_tallies(engine: NativeEngine, tally: Tally) -> None:
             plain[kind][key] += count
         elif kind == layout.OUTCOMES:
             tally.results[engine.result(key)] += count
+        elif kind == layout.TEAMS:
+            tally.teams[engine.team_result(key)] += count
         elif kind >= layout.ORDERS:
             tally.orders.add(orders[kind - layout.ORDERS], winners(engine.result(key)), players, count)
         else:
@@ -174,6 +178,7 @@ def _one_play(
         return f"!{engine.machine.sites[fault.site].check}"
     finally:
         tally.lengths[steps] += 1
+    tally.teams.update(team_results(engine, position))
     scores = [score for score in engine.scores(position) if score is not None]
     if len(scores) == engine.machine.players:
         tally.scores.update(enumerate(scores))

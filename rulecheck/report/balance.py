@@ -40,6 +40,9 @@ def _middle(found: Json | None) -> str:
 def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str]) -> None:
     seats = max((report["wins"] for report in reports), key=len)
     rows = [["Plays", *(f"{report['plays']:,}" for report in reports)]]
+    by_team = [report.get("wins_by_team", {}) for report in reports]
+    for team in dict.fromkeys(team for shares in by_team for team in shares):
+        rows.append([edges.team_wins(team), *(_share(own[team]) if team in own else "-" for own in by_team)])
     for place in range(len(seats)) if len(seats) > 1 else ():
         shares = (_share(r["wins_by_order"][place]) if place < len(r["wins"]) else "-" for r in reports)
         rows.append([f"{edges.ordinal(place)} player wins", *shares])
@@ -48,6 +51,9 @@ def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str
         for seat in seats
     ]
     for key, words in ENDINGS.items():
+        # A team's win is no shared win to its players.
+        if key == "shared" and any(by_team):
+            continue
         if key in ("ties", "unfinished") or any(report[key]["count"] for report in reports):
             rows.append([words, *(_share(report[key]) for report in reports)])
     rows += [
@@ -151,6 +157,7 @@ def _figures(report: Json) -> Iterator[list[Any]]:
     shares += [
         ("wins_by_order", edges.ordinal(at), share) for at, share in enumerate(report["wins_by_order"])
     ]
+    shares += [("wins_by_team", team, share) for team, share in report.get("wins_by_team", {}).items()]
     shares += [(key, "", report[key]) for key in (*ENDINGS, "search") if report[key]]
     yield from ([key, name, s["count"], s["rate"], s["low"], s["high"]] for key, name, s in shares)
     spreads = {key: report[key] for key in _SPREADS} | {

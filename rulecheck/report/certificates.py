@@ -12,7 +12,6 @@ from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.machine.program import premise_name
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game
 from rulecheck.report.outputs import CERTIFICATE
-from rulecheck.syntax import nodes as n
 
 _SEAL = b"; While this seal fits, a later check of the game may remove the file: "
 
@@ -21,7 +20,8 @@ def require_room_for_certificates(games: Sequence[Game], folder: Path) -> None:
     """Which goals will be proved is not yet known, so every name that one might get must be free."""
     for game, stem in zip(games, _stems(game.source.path for game in games), strict=True):
         goals = ["win", "block", *BUILT_IN_CHECKS, *game.claims, *map(premise_name, game.claims)]
-        rules = ["", "-play", *(f"-{rule.name.word}" for rule in game.all(n.Rule))]
+        cards = {ability.card.name for abilities in game.abilities.values() for ability in abilities}
+        rules = ["", *(f"-{name}" for name in (*game.procedures.values(), *cards, "score"))]
         names = {_file_name(goal + rule).casefold() for goal in goals for rule in rules}
         with suppress(OSError):
             CERTIFICATE.require_all_free(
@@ -36,8 +36,12 @@ def save_certificates(games: list[GameReport], folder: Path) -> None:
     fresh = set[Path]()
     for game, stem in zip(games, _stems(game.file for game in games), strict=True):
         for number, proofs in enumerate(game.certificates, 1):
-            for name, text in proofs.items():
+            # Cards' names may differ only in case or punctuation, from one another or from a rule's.
+            taken = Counter[str]()
+            for name, text in sorted(proofs.items()):
+                taken[key := _file_name(name).casefold()] += 1
                 path = folder / stem / str(number) / _file_name(name)
+                path = path.with_stem(f"{path.stem}-{taken[key]}") if taken[key] > 1 else path
                 CERTIFICATE.write(path, _sealed(text.encode("utf-8", "backslashreplace"), game, folder, path))
                 fresh.add(path)
     for path in set(folder.glob("*/*/*.smt2")) - fresh:

@@ -20,7 +20,7 @@ from rulecheck.diagnostics import counted, listing, printable
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Settings
 from rulecheck.report.balance import ENDINGS
-from rulecheck.report.edges import BY_ASKING, ordinal
+from rulecheck.report.edges import BY_ASKING, ordinal, team_wins
 from rulecheck.report.findings import show_moves
 from rulecheck.report.printing import say, show_table
 from rulecheck.report.scope import scope, setting_list
@@ -163,7 +163,8 @@ class ComparisonReport:
             f"Win rates and length ({self._settings(shift['config'])}; {plays} random plays of each)"
         )
         places = shift["wins_by_order"] if len(shift["wins"]) > 1 else []
-        shares = {f"{ordinal(place)} player wins": share for place, share in enumerate(places or [])}
+        shares = {team_wins(team): share for team, share in shift.get("wins_by_team", {}).items()}
+        shares |= {f"{ordinal(place)} player wins": share for place, share in enumerate(places or [])}
         shares |= {f"{seat} wins": share for seat, share in shift["wins"].items()}
         shares |= {
             words: shift[key] for key, words in ENDINGS.items() if shift[key]["old"] or shift[key]["new"]

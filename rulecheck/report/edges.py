@@ -25,6 +25,10 @@ def percent(share: float) -> str:
     return f"{share:.1%}"
 
 
+def team_wins(team: str) -> str:
+    return "A player with no team wins" if team == "none" else f"Team {team} wins"
+
+
 def standing(report: Json, labels: Mapping[str, str]) -> Iterator[str]:
     """What the wins show of the turn order and of the seats. `labels` has the name to give each seat."""
     wins, edges = report["wins"], report["edges"]
@@ -38,9 +42,12 @@ def standing(report: Json, labels: Mapping[str, str]) -> Iterator[str]:
     elif not edges["order"]:
         yield "The seats had different bots, so these plays do not show whether the game itself is fair."
     else:
+        asked = [edges["order"], *[edges["seats"]] * (not report["order_is_seating"])]
         yield _order(report, edges["order"])
         if not report["order_is_seating"]:
             yield _seats(report, edges["seats"], labels)
+        if "wins_by_team" in report and any(edge["verdict"] == Verdict.EDGE for edge in asked):
+            yield "Players win with their teams, so the cause may be which team they are on."
 
 
 def _order(report: Json, edge: Json) -> str:
@@ -50,9 +57,8 @@ def _order(report: Json, edge: Json) -> str:
         return "No place in the turn order stands out by more than luck could explain."
     ahead, behind, shares = edge["ahead"], edge["behind"], report["wins_by_order"]
     gap = _against(shares[ahead], shares[behind])
-    return (
-        f"Turn order matters: the {ordinal(ahead)} player wins more often than the {ordinal(behind)}, {gap}."
-    )
+    opening = "The" if "wins_by_team" in report else "Turn order matters: the"
+    return f"{opening} {ordinal(ahead)} player wins more often than the {ordinal(behind)}, {gap}."
 
 
 def _seats(report: Json, edge: Json, labels: Mapping[str, str]) -> str:
@@ -62,7 +68,8 @@ def _seats(report: Json, edge: Json, labels: Mapping[str, str]) -> str:
         return "Counted by seat, whoever begins, the wins differ by no more than luck could explain."
     ahead, behind = edge["ahead"], edge["behind"]
     gap = _against(report["wins"][ahead], report["wins"][behind])
-    return f"The seat matters: {labels[ahead]} wins more often than {labels[behind]}, {gap}."
+    opening = "" if "wins_by_team" in report else "The seat matters: "
+    return f"{opening}{labels[ahead]} wins more often than {labels[behind]}, {gap}."
 
 
 def _against(ahead: Json, behind: Json) -> str:

@@ -26,7 +26,7 @@ _DEMANDS = {
     "range": "Every value must fit its range",
     "ambiguous": "The rules must single out one match",
     "no_result": "The game must end with a result",
-    "runaway": "A loop without a pause must end",
+    "runaway": "A loop without a pause must end, and nothing may nest too deep",
     "trap": "It must stay possible to end the game",
     "endless": "No play should go on for ever",
     "unwinnable": "Every seat should be able to win",
@@ -157,6 +157,8 @@ def _pauses(game: Game) -> dict[int, list[Span]]:
     found: dict[int, list[Span]] = {}
     for declaration in game.declarations:
         for node in declaration.walk():
-            if isinstance(node, n.Choose | n.Menu | n.Roll | n.Draw):
+            if isinstance(node, n.Choose | n.Menu | n.Roll | n.Draw) or (
+                isinstance(node, n.Trigger) and node.chooser
+            ):
                 found.setdefault(node.span.line, []).append(node.span)
     return found

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from rulecheck.checking.places import copies_told
 from rulecheck.checking.viewing import Entry
 from rulecheck.diagnostics import printable
 from rulecheck.machine.grids import Grid, cell_name
@@ -20,10 +21,17 @@ _MOST_ENTRIES = 12
 
 def show_tabletop(console: Console, machine: Machine, entries: list[Entry]) -> None:
     groups = {table: list(found) for table, found in groupby(entries, key=lambda entry: entry.table)}
+    places = {table: groups.pop(table) for zone in machine.zones for table in zone.place_tables}
+    copies = {
+        zone.counts: copies_told(machine.words, zone, lambda table, offset: places[table][offset].number)
+        for zone in machine.zones
+    }
     for name in machine.words.maps:
         layers = [table for table in groups if [axis.type for axis in table.axes] == [named(name)]]
         say(console, f"{name}:", indent=2)
         console.print(_map(machine.words, name, {table.name: groups.pop(table) for table in layers}))
+        for told in (told for table in layers for told in copies.get(table, ())):
+            say(console, told, indent=4)
     for table, group in groups.items():
         grid = machine.words.grids.get(table.axes[0].type.name) if table.axes else None
         filled = [entry for entry in group if entry.value not in (None, []) and entry.value is not False]
@@ -35,6 +43,8 @@ def show_tabletop(console: Console, machine: Machine, entries: list[Entry]) -> N
                 say(console, f"{entry.name} = {entry.shown}", indent=2)
         elif filled:
             say(console, ";  ".join(f"{entry.name} = {entry.shown}" for entry in group), indent=2)
+        for told in copies.get(table, ()):
+            say(console, told, indent=4)
 
 
 def _mark(entry: Entry) -> str:

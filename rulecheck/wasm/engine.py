@@ -6,7 +6,7 @@ import struct
 import sys
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulecheck.budget import tells_of_no_memory
 from rulecheck.diagnostics import PastLimit
@@ -17,7 +17,7 @@ from rulecheck.machine.runtime import Fault, Items
 from rulecheck.machine.shapes import Many, Value, collection
 from rulecheck.machine.storage import Table
 from rulecheck.wasm.assembler import registers
-from rulecheck.wasm.layout import DECLINE, FAULTED, FORMATS, STATE, Layout, depth_of
+from rulecheck.wasm.layout import DECLINE, FAULTED, FORMATS, STATE, TEAM_WON, Layout, depth_of
 from rulecheck.wasm.module import PAGE, module_text
 from rulecheck.wasm.steps import Records
 
@@ -29,6 +29,13 @@ TOO_MANY_LAPS = "one step goes round its loops too often to follow"
 
 class Outgrown(PastLimit):
     """A collection, a step or a search is too large for the module."""
+
+
+class TeamResult(NamedTuple):
+    """How one team fared at an ending."""
+
+    team: int
+    has_won: bool
 
 
 def most_bytes() -> int:
@@ -179,6 +186,11 @@ class NativeEngine:
             return f"!{self.machine.sites[code >> 3].check}"
         winners = "+".join(f"P{seat + 1}" for seat in range(self.machine.players) if code >> 3 + seat & 1)
         return {TIED: "tie", LOST: "lose", 5: "unfinished"}.get(code, winners)
+
+    def team_result(self, code: int) -> TeamResult:
+        number = code % 2**64 >> 3
+        team = number - 1 + self.at["lowest_team"] if number else self.at["no_team"]
+        return TeamResult(team, code & 7 == TEAM_WON)
 
     # One step at a time, in the Python engine's terms.
 

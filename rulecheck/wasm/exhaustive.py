@@ -4,11 +4,21 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from math import lcm
 
-from rulecheck.wasm.engine import MOST_BYTES, TOO_MANY_LAPS, NativeEngine, Outgrown, most_bytes
-from rulecheck.wasm.layout import BATCH, FAULTED, FULL, NO_FAULT, OVERFLOWED, PAUSED, UNEVEN, WAY_OUT
+from rulecheck.wasm.engine import MOST_BYTES, TOO_MANY_LAPS, NativeEngine, Outgrown, TeamResult, most_bytes
+from rulecheck.wasm.layout import (
+    BATCH,
+    FAULTED,
+    FULL,
+    NO_FAULT,
+    OVERFLOWED,
+    PAUSED,
+    TEAM_PLAYED,
+    UNEVEN,
+    WAY_OUT,
+)
 from rulecheck.wasm.regions import Regions
 
-KERNEL = ("begin_listing", "expand", "spread", "option_to", "outcome_of")
+KERNEL = ("begin_listing", "expand", "spread", "option_to", "outcome_of", "team_outcome")
 _ENDS = 1 << 18
 _FIRST_ROOM = 64
 
@@ -31,6 +41,7 @@ class NativeSearch:
         """Whether it is full because the system has less memory to give than was asked for."""
         self.plays = 0
         self.odds: dict[str, Fraction] = {}
+        self.team_odds: dict[TeamResult, Fraction] = {}
         self._scale, self._most_flows = 1, 0
         room = max(1 << 20, most_bytes() - len(engine.bytes) - (8 << 20))
         self._is_cramped, memory = room < memory and most_bytes() < MOST_BYTES, min(memory, room)
@@ -142,6 +153,12 @@ class NativeSearch:
             else:
                 yield target, weight
 
+    def teams_at(self, ending: int) -> list[TeamResult]:
+        engine, seats = self._engine, range(self._engine.at["teamed"])
+        code = engine.call("outcome_of", ending) if seats else 0
+        found = (engine.call("team_outcome", seat, code) for seat in seats)
+        return [engine.team_result(fared) for fared in found if fared]
+
     def escaping(self, every_choice: bool, every_chance: bool, goes_on: Callable[[], bool]) -> bytes | None:
         """For each position of a complete graph, whether play leads out by any or by every pick."""
         marks = self._engine.reserve(self.positions)
@@ -225,11 +242,14 @@ class NativeSearch:
                 plays, share = (
                     engine.bytes[start : start + length] for start in (entry + 8, entry + 8 + length)
                 )
-                self.plays += int.from_bytes(plays, "little")
-                result = engine.result(code - 1)
-                self.odds[result] = self.odds.get(result, 0) + Fraction(
-                    int.from_bytes(share, "little"), self._scale
-                )
+                chance = Fraction(int.from_bytes(share, "little"), self._scale)
+                if code - 1 & 7 >= TEAM_PLAYED:
+                    fared = engine.team_result(code - 1)
+                    self.team_odds[fared] = self.team_odds.get(fared, 0) + chance
+                else:
+                    self.plays += int.from_bytes(plays, "little")
+                    result = engine.result(code - 1)
+                    self.odds[result] = self.odds.get(result, 0) + chance
                 entry += 8 + 2 * length
             engine.clear(engine["ends"], entry - engine["ends"])
             self._most_flows = max(self._most_flows, sum(self._flow_sizes()))

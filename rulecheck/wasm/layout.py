@@ -7,7 +7,7 @@ from math import comb, perm
 
 from rulecheck.machine import flow
 from rulecheck.machine.program import LOST, WON, Machine, Turn
-from rulecheck.machine.shapes import Many, Scalar, Shape, Value, collection, scalar
+from rulecheck.machine.shapes import Many, Scalar, Shape, Value, collection, none_of, scalar
 from rulecheck.machine.storage import Table
 from rulecheck.optimiser import optimised
 
@@ -33,8 +33,10 @@ FAULTED, TOO_LONG = -1, -2
 CHOICE, CHANCE, WEIGHTED = 1, 2, 3
 PAUSED, FULL, UNEVEN, OVERFLOWED = 1, 2, 3, 4
 OUTCOMES, LENGTHS, SPREADS, SEAT_SCORES = range(4)
-TURNS, ORDERS = 100, 101
+TURNS, TEAMS, ORDERS = 100, 101, 102
 """Kinds of tally, like those above. A seat is added to `SEAT_SCORES`, and a turn order's node to `ORDERS`."""
+TEAM_PLAYED, TEAM_WON = 6, 7
+"""The low bits of a team's outcome, which those of a play never are."""
 WAY_OUT, NO_FAULT = 1 << 31, (1 << 31) - 1
 WIDEST, BATCH, LONGEST_TRAIL, MOST_CELLS = 4_096, 32, 1 << 16, 60_000
 
@@ -142,6 +144,9 @@ class Layout:
         self.at |= {"outcomes": OUTCOMES, "lengths": LENGTHS, "spreads": SPREADS, "seat_scores": SEAT_SCORES}
         self.at |= {"turns": TURNS, "orders": ORDERS, "players": machine.players}
         self.at |= {"has_turns": int(has_turns(machine))}
+        self.at |= {"teams": TEAMS, "team_played": TEAM_PLAYED, "team_won": TEAM_WON}
+        self.at |= {"teamed": len(machine.teams), "no_team": none_of(machine.team_type)}
+        self.at |= {"lowest_team": min((scalar(team.shape).low for team in machine.teams), default=0)}
         self.at |= {"way_out": WAY_OUT, "no_fault": NO_FAULT, "won": WON, "lost": LOST, "widest": WIDEST}
         self.at |= {"longest_trail": LONGEST_TRAIL, "most_cells": MOST_CELLS, "scored": len(machine.scores)}
         self.at |= {

@@ -74,6 +74,8 @@ class _ModuleWriter:
         self._function("claims", "", self._claims)
         scores = {seat: f"(return {steps.reading(score)})" for seat, score in enumerate(machine.scores)}
         self._function("score", "seat", lambda f: w.switch(w.get("$seat"), scores))
+        teams = {seat: f"(return {steps.reading(team)})" for seat, team in enumerate(machine.teams)}
+        self._function("team", "seat", lambda f: w.switch(w.get("$seat"), teams))
         self._function("goal_features", "heading", lambda f: self._goal_features(headings))
         steps.write_blocks()
         return steps.functions

@@ -69,6 +69,7 @@ def pages(game: Game, report: GameReport, trials: list[Trial]) -> Files:
         order_in_brief=order_in_brief,
         order_rows=order_rows,
         result_rows=result_rows,
+        team_rows=team_rows,
         skill_rows=skill_rows,
         percent=edges.percent,
         scale_for=scale_for,
@@ -86,7 +87,15 @@ def result_rows(figures: Json, seats: Mapping[str, Look]) -> list[Row]:
         Row(f"{look.label} wins", figures["wins"][seat], "seat", look.colour) for seat, look in seats.items()
     ]
     shown = (key for key in _ENDINGS if figures[key]["count"] or key in ("faults", "unfinished"))
-    return rows + [Row(_ENDINGS[key], figures[key], key) for key in shown]
+    is_by_team = "wins_by_team" in figures
+    return rows + [
+        Row(_ENDINGS[key], figures[key], key) for key in shown if key != "shared" or not is_by_team
+    ]
+
+
+def team_rows(figures: Json) -> list[Row]:
+    shares = figures.get("wins_by_team", {}).items()
+    return [Row(edges.team_wins(team), share, "place") for team, share in shares]
 
 
 def skill_rows(search: Json) -> list[Row]:
@@ -125,4 +134,6 @@ def standing(figures: Json, seats: Mapping[str, Look]) -> str:
 def order_in_brief(figures: Json) -> str:
     """Whether the turn order matters, for a cell of the table that sums the page up."""
     edge = figures["edges"]["order"]
+    if edge and edge["verdict"] == Verdict.EDGE and "wins_by_team" in figures:
+        return "It or the teams do"
     return _IN_BRIEF[edge["verdict"]] if edge else "-"

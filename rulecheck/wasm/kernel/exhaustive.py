@@ -8,6 +8,7 @@ block.
 from rulecheck.wasm.kernel.lists import alike, block, mixed, note
 from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules, u8, u32
 from rulecheck.wasm.kernel.playing import outcome
+from rulecheck.wasm.kernel.teams import team_outcome
 
 
 def hashed(packed: int) -> int:
@@ -92,7 +93,10 @@ def pass_on(target: int, node: int, share: int, spare_limbs: int) -> None:
 
 
 def end_play(code: int, node: int, share: int) -> None:
-    """An entry of `g.ends` is an outcome plus one, and two long numbers with three limbs to spare."""
+    """An entry of `g.ends` is a play's or a team's outcome plus one, and two long numbers.
+
+    Those have three limbs to spare.
+    """
     entry = g.ends
     while i64[entry] and i64[entry] != code + 1:
         entry += 32 + 8 * g.limbs
@@ -152,7 +156,10 @@ def stop(node: int, status: int, share: int, weight: int) -> None:
     if status == at.faulted:
         note(g.fault)
     if g.is_layered:
-        end_play(outcome(status), node, share)
+        end_play(code := outcome(status), node, share)
+        for seat in range(at.teamed if code & 7 < 4 else 0):
+            if fared := team_outcome(seat, code):
+                end_play(fared, node, share)
     if g.links:
         link(at.way_out | (g.fault if status == at.faulted else at.no_fault), weight)
 

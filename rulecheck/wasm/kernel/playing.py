@@ -3,6 +3,7 @@
 from rulecheck.wasm.kernel.lists import block, forget_kept, mixed
 from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules, u8, u32
 from rulecheck.wasm.kernel.picking import pick_from_list
+from rulecheck.wasm.kernel.teams import team_outcome
 from rulecheck.wasm.kernel.turn_order import forget_orders, give_place
 
 
@@ -89,5 +90,8 @@ def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> i
             tally(at.turns, g.turns)
         if at.scored and code & 7 < 4:
             tally_scores()
+        for seat in range(at.teamed if code & 7 < 4 else 0):
+            if fared := team_outcome(seat, code):
+                tally(at.teams, fared)
         first, effort = first + 1, effort - steps - 1
     return first
