@@ -53,11 +53,13 @@ def test_copies_of_one_card_are_told_apart_and_reset_when_they_leave():
     [
         "a == Imp and a != b and a.card == b.card and Imp in field[P1] and Ogre not in field",
         "a not in field and a.power == 1 and a.owner == P1 and b in field[P1] and b not in field[P2]",
-        "field == [Imp] and size(field[P1]) == 1 and field[P1] has b and stock has [Ogre, Imp, Imp]",
+        "field == [Imp] and size(field[P1]) == 1 and field[P1] has b and stock has [Ogre, Imp]",
     ],
 )
 def test_what_can_be_read_of_a_copy(condition):
-    moves = "move Imp from stock to field[P1] as a; move Imp from stock to field[P1] as b; move a from field to stock"
+    moves = (
+        "move Imp from stock to field[P1] as a; move Imp from stock to field[P1] as b; remove a from field"
+    )
     assert holds(FIELD, before=moves, condition=condition)
     assert not holds(FIELD, before=moves, condition=f"not ({condition})")
 

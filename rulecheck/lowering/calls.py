@@ -45,6 +45,7 @@ Lower = Callable[[Context, Sequence[Given], Sequence[Expr], list[Table]], None]
 class Calls:
     def __init__(self, parts: Components, pauses: Pauses, pieces: Pieces, sizes: LoopSizes) -> None:
         self.parts, self._pauses, self._pieces = parts, pauses, pieces
+        self.ends_of_moves = sizes.ends_of_moves
         self._audiences, self.is_shared = pauses.observer.audiences, sizes.is_shared
 
     def given(self, t: Translator, call: n.Apply) -> list[Given]:

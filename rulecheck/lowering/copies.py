@@ -102,3 +102,9 @@ def opened(copies: Expr) -> tuple[Var, Expr, Expr, Expr] | None:
     return (
         (copies.variable, copies.args[1], body.args[0], copy) if copy and is_read_off_a_place(copy) else None
     )
+
+
+def size_of(copies: Expr) -> Expr:
+    if places := opened(copies):
+        return make("sum", *places[:3])
+    return make("size", copies)

@@ -10,7 +10,7 @@ from rulecheck.lowering import copy_values, limits, positions
 from rulecheck.lowering.components import Components, Faces
 from rulecheck.lowering.comprehensions import comprehension
 from rulecheck.lowering.context import Context
-from rulecheck.lowering.copies import Copies, is_read_off_a_place
+from rulecheck.lowering.copies import Copies, is_read_off_a_place, size_of
 from rulecheck.lowering.expansion import CallExpansion
 from rulecheck.lowering.listeners import bonus
 from rulecheck.lowering.look_ahead import run_rule
@@ -425,6 +425,8 @@ class Translator:
         if symbol.name == "after":
             assert isinstance(given[0], n.Apply)
             return run_rule(self, given[0], given[1])
+        if symbol.name == "size" and self.game.copies_in(self.game.types[given[0]]):
+            return size_of(self.value(given[0]))
         if symbol.name == "top":
             return positions.top(self, node)
         if symbol.name == "before":

@@ -93,7 +93,7 @@ class Graph:
         self._loops, self._current = outer
 
     def switch(self, value: Expr, cases: Mapping[int, Callable[[], None]]) -> None:
-        """Runs the case for a steady value, if there is one."""
+        """Runs the case for a steady value, if there is one. `none` is below every case."""
         done, shape = self.label(), scalar(value.shape)
 
         def among(keys: list[int], low: int, high: int) -> None:
@@ -109,7 +109,7 @@ class Graph:
                 among(keys[half:], keys[half], high)
             self.jump(done)
 
-        among(sorted(filter(shape.holds, cases)), shape.low, shape.high)
+        among(sorted(filter(shape.holds, cases)), shape.least, shape.high)
         self.resume(done)
 
     def count_down(self, times: Expr, body: Callable[[], None]) -> None:

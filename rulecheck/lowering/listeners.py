@@ -1,21 +1,23 @@
 """Which copies of which cards have an ability, and what its line means for one of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.comprehensions import Translating
 from rulecheck.lowering.context import Context
 from rulecheck.lowering.copies import Copies
+from rulecheck.lowering.graph import Graph
 from rulecheck.lowering.places import indices_in_words
 from rulecheck.machine import build
 from rulecheck.machine.build import NO_ITEMS, ONE, TRUE, ZERO, const, load, lookup, make
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import Expr, only_item
 from rulecheck.machine.storage import Zone, owners
 from rulecheck.meaning.game import CardAbility, Symbol
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import Type, named
+from rulecheck.value_types import NUMBER, PLAYER, Type, named
 
 
 class Holder(NamedTuple):
@@ -82,6 +84,10 @@ class _Group:
         return (self.zone.cards or self.zone.sizes).size
 
     @property
+    def is_owned(self) -> bool:
+        return any(axis.type == PLAYER for axis in self.zone.sizes.axes)
+
+    @property
     def stride(self) -> int:
         return len(self.by_card) * self.most
 
@@ -109,25 +115,96 @@ class Listeners:
 
     def present(self, starter: Expr) -> Expr:
         """All that listen now, in their order."""
-        seats = range(self._parts.machine.players)
-        seat = build.item_var(
-            circle := lookup([(*seats[first:], *seats[:first]) for first in seats], starter)
-        )
-        owned, others = [], []
-        for group in self._groups.values():
-            rows = list(enumerate(owners(group.zone.sizes.axes)))
-            if not rows[0][1]:
-                others.append(self._in_bags(group, make("range", ZERO, const(len(rows) - 1))))
-            elif len(rows) == len(seats):
-                owned.append(self._in_bag(group, seat))
-            else:
-                owned.append(
-                    self._in_bags(
-                        group, lookup([tuple(r for r, own in rows if s in own) for s in seats], seat)
-                    )
-                )
+        seat, groups = build.item_var(circle := self._circle(starter)), self._groups.values()
+        owned = [self._in_bags(group, self._rows(group, seat)) for group in groups if group.is_owned]
+        others = [self._in_bags(group, self._rows(group, None)) for group in groups if not group.is_owned]
         by_seat = make("gather", seat, circle, build.balanced("concat", owned, NO_ITEMS))
         return build.balanced("concat", [by_seat, *others], NO_ITEMS)
+
+    def can_be_met_in_passing(
+        self, leaving: Container[n.Node | None], entering: Container[n.Node | None]
+    ) -> bool:
+        """Whether those that `visit` meets are those that were present at the start and are still there."""
+        return not any(
+            ability.zone in entering
+            or (
+                ability.zone in leaving
+                and not (ability.zone and ability.zone.fields)
+                and not _is_once(ability)
+            )
+            for ability in self.abilities
+        )
+
+    def visit(self, graph: Graph, starter: Expr, run: Callable[[CardAbility, Holder], None]) -> None:
+        """Goes through the zones themselves, in the order of `present`."""
+
+        def in_bags(group: _Group, rows: Expr) -> None:
+            graph.for_each(
+                rows, "", NUMBER, 1, lambda row: self._visit_bag(graph, group, graph.keep(row), run)
+            )
+
+        def of_seat(seat: Expr) -> None:
+            for group in owned:
+                rows = self._rows(group, seat)
+                if row := only_item(rows):
+                    self._visit_bag(graph, group, row, run)
+                else:
+                    in_bags(group, rows)
+
+        if owned := [group for group in self._groups.values() if group.is_owned]:
+            graph.for_each(self._circle(starter), "", PLAYER, 1, of_seat)
+        for group in (group for group in self._groups.values() if not group.is_owned):
+            in_bags(group, self._rows(group, None))
+
+    def _visit_bag(
+        self, graph: Graph, group: _Group, row: Expr, run: Callable[[CardAbility, Holder], None]
+    ) -> None:
+        zone, listening = group.zone, {card: own for card, own in enumerate(group.by_card) if own}
+
+        def run_all(abilities: list[CardAbility], holder: Holder) -> None:
+            for ability in abilities:
+                run(ability, holder)
+
+        def in_place(number: Expr) -> None:
+            copies = Copies(zone)
+            place = graph.keep(copies.place_in(row, number))
+            cases = {
+                card: partial(run_all, own, Holder(zone, row, copies.packed(place, const(card))))
+                for card, own in listening.items()
+            }
+            graph.switch(graph.keep(load(copies.cards, place)), cases)
+
+        def of_card(card: int) -> None:
+            own, holder = listening[card], Holder(zone, row, const(card))
+            count = build.count_in(zone, row, const(card))
+
+            def of_copy(number: Expr) -> None:
+                for ability in own:
+                    graph.unless(
+                        make("eq", number, ONE) if _is_once(ability) else TRUE, skipped := graph.label()
+                    )
+                    run(ability, holder)
+                    graph.resume(skipped)
+
+            graph.for_each(
+                const((1,)) if all(map(_is_once, own)) else make("range", ONE, count), "", NUMBER, 1, of_copy
+            )
+
+        if zone.cards:
+            graph.for_each(Copies(zone).numbers(row), "", NUMBER, 1, in_place)
+        for card in () if zone.cards else listening:
+            of_card(card)
+
+    def _circle(self, starter: Expr) -> Expr:
+        seats = range(self._parts.machine.players)
+        return lookup([(*seats[first:], *seats[:first]) for first in seats], starter)
+
+    def _rows(self, group: _Group, seat: Expr | None) -> Expr:
+        rows, seats = list(enumerate(owners(group.zone.sizes.axes))), range(self._parts.machine.players)
+        if not seat:
+            return make("range", ZERO, const(len(rows) - 1))
+        by_seat = [tuple(row for row, own in rows if each in own) for each in seats]
+        return make("list", seat) if len(rows) == len(seats) else lookup(by_seat, seat)
 
     def ability_number(self, listener: Expr) -> Expr:
         """Its place in `abilities`."""
@@ -165,6 +242,8 @@ class Listeners:
         return type
 
     def _in_bags(self, group: _Group, rows: Expr) -> Expr:
+        if row := only_item(rows):
+            return self._in_bag(group, row)
         return make("gather", row := build.item_var(rows), rows, self._in_bag(group, row))
 
     def _in_bag(self, group: _Group, row: Expr) -> Expr:

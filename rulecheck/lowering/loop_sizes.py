@@ -21,7 +21,7 @@ _SIZE_OF_A_CALL = 20
 class LoopSizes:
     def __init__(self, game: Game, passes: Collection[Pass]) -> None:
         self._game, self._passes = game, passes
-        for method in ("_size", "_pauses", "runs_through", "is_shared", "_times_written"):
+        for method in ("_size", "_pauses", "runs_through", "is_shared", "ends_of_moves", "_times_written"):
             setattr(self, method, cache(getattr(self, method)))
 
     def runs_through(self, loop: n.Statement) -> bool:
@@ -39,6 +39,19 @@ class LoopSizes:
         return any(
             self._game.copies_in(self._game.types[end]) for m in moves for end in (m.origin, m.target) if end
         )
+
+    def ends_of_moves(self, event: Symbol) -> tuple[set[n.Node | None], set[n.Node | None]]:
+        """The zones that pieces may leave while its effects run, and those that they may enter."""
+        moves = [
+            m for m in really_run(self._game, self._game.bodies(event)) if isinstance(m, n.Move | n.Draw)
+        ]
+
+        def zones(ends: list[n.Expr | None]) -> set[n.Node | None]:
+            nodes = {symbol.node for end in ends if end and (symbol := self._game.named_by(end))}
+            has_parameter = not all(isinstance(node, n.Zone) for node in nodes)
+            return nodes | {zone for zone in self._game.all(n.Zone) if has_parameter and not zone.fields}
+
+        return zones([move.origin for move in moves]), zones([move.target for move in moves])
 
     def is_shared(self, symbol: Symbol) -> bool:
         """Whether a rule or event is lowered once, as a subroutine."""

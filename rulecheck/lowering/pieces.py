@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rulecheck.lowering.copies import Copies
+from rulecheck.lowering.copies import Copies, size_of
 from rulecheck.lowering.copy_values import is_in
 from rulecheck.lowering.expressions import Translator
 from rulecheck.lowering.pauses import Pauses
@@ -66,7 +66,8 @@ class Pieces:
         if any(
             place.zone.order or place.zone.cards or (place.row and place.row.can_fault) for place in zones
         ):
-            pieces = graph.keep(pieces)
+            single = only_item(pieces) if any(place.zone.cards for place in zones) else None
+            pieces = make("list", graph.keep(single)) if single else graph.keep(pieces)
         origin = self.fixed_place(t, node.origin) if node.origin else None
         target = self.fixed_place(t, node.target) if node.target else None
         if everything and origin:
@@ -104,8 +105,8 @@ class Pieces:
         if not (target and target.zone.cards):
             return None
         audiences = self._observer.audiences
-        if node.name:
-            copy = self._arrive(t, graph.keep(make("first", pieces)), target, node.name)
+        if piece := only_item(pieces) or (graph.keep(make("first", pieces)) if node.name else None):
+            copy = self._arrive(t, piece, target, node.name)
             return copy, audiences.either(audiences.of_bag(origin), audiences.of_bag(target))
         graph.for_each(
             pieces, "", target.zone.piece.type, 1, lambda piece: self._arrive(t, piece, target, None)
@@ -168,7 +169,7 @@ class Pieces:
         if not (target and target.row and target.zone.cards and node.target):
             return
         copies = Copies(target.zone)
-        total = make("add", make("size", copies.in_bag(target.row)), make("size", move.pieces))
+        total = make("add", size_of(copies.in_bag(target.row)), make("size", move.pieces))
         if origin and origin.row and origin.zone is target.zone and is_copy:
             total = make("sub", total, make("eq", origin.row, target.row))
         is_fine = make("le", total, const(copies.room))

@@ -20,6 +20,7 @@ from rulecheck.machine.shapes import TRUTH, collection
 from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.abilities import cancels, hears
 from rulecheck.meaning.game import CardAbility, Symbol
+from rulecheck.passes import Pass
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER, UNKNOWN
 
@@ -39,6 +40,11 @@ class _Firing:
     @property
     def arguments(self) -> list[Expr]:
         return [value for value, _ in self.given if isinstance(value, Expr)]
+
+    @property
+    def starter(self) -> Expr:
+        parameters = zip(self.event.parameters, self.arguments, strict=True)
+        return next((value for parameter, value in parameters if parameter.type == PLAYER), ZERO)
 
 
 class Triggers:
@@ -123,21 +129,19 @@ class Triggers:
         card = self._graph.keep(copies.card(subject)) if copies else subject
         self._graph.switch(card, {index: partial(run, abilities) for index, abilities in by_card.items()})
 
-    def _present(self, firing: _Firing) -> Expr:
-        parameters = zip(firing.event.parameters, firing.arguments, strict=True)
-        return self._listeners(firing.event, firing.t.context.looking_back).present(
-            next((v for p, v in parameters if p.type == PLAYER), ZERO)
-        )
-
     def _in_order(self, firing: _Firing) -> None:
-        self._graph.for_each(self._present(firing), "", UNKNOWN, 0, partial(self._listener, firing))
+        listeners = self._listeners(firing.event, firing.t.context.looking_back)
+        is_direct = Pass.UNLISTED_LISTENERS in self._parts.passes
+        if is_direct and listeners.can_be_met_in_passing(*self._calls.ends_of_moves(firing.event)):
+            listeners.visit(self._graph, firing.starter, partial(self._effect, firing))
+        else:
+            self._graph.for_each(
+                listeners.present(firing.starter), "", UNKNOWN, 0, partial(self._listener, firing)
+            )
 
     def _chosen(self, firing: _Firing, chooser: Expr) -> None:
-        graph, listeners, present = (
-            self._graph,
-            self._listeners(firing.event, firing.t.context.looking_back),
-            self._present(firing),
-        )
+        graph, listeners = self._graph, self._listeners(firing.event, firing.t.context.looking_back)
+        present = listeners.present(firing.starter)
         if not collection(present.shape).most:
             return
         room, audiences = replace(collection(present.shape), fewest=0), self._pauses.observer.audiences

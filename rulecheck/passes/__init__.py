@@ -12,11 +12,12 @@ from rulecheck.passes.light_subsets import skip_heavy_subsets
 
 
 class Pass(Enum):
-    # Lowering acts on these four itself, since they decide which blocks and tables there are.
+    # Lowering acts on these five itself, since they decide which blocks and tables there are.
     FOLD_CONSTANTS = "works out whatever reads no state"
     UNROLL_LOOPS = "writes out a short loop that never pauses"
     BLANK_SHUFFLES = "leaves the pieces out of a pile's order, where only one shuffled batch can lie in it"
     INLINE_EFFECTS = "writes out an event's effects at each trigger, if they are short"
+    UNLISTED_LISTENERS = "does not list an event's listeners first, if its effects cannot change them"
 
     INDEX_LOOPS = "looks up the fixed items that hold a value"
     LIGHT_SUBSETS = "skips the subsets that are too heavy to matter"
