@@ -9,6 +9,7 @@ nav:
   - Tutorial: tutorial.md
   - The language: language.md
   - Boards: boards.md
+  - Cards that do things: cards.md
   - Commands: commands.md
   - Verdicts: verdicts.md
   - Proofs: proofs.md

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from string import ascii_lowercase
 from typing import Self
 
 from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import Code, error, listing
 from rulecheck.lowering import copy_values, limits, positions
+from rulecheck.lowering.abilities import bonus
 from rulecheck.lowering.components import Components, Faces
 from rulecheck.lowering.comprehensions import comprehension
 from rulecheck.lowering.context import Context
 from rulecheck.lowering.copies import Copies, is_read_off_a_place, size_of
 from rulecheck.lowering.expansion import CallExpansion
-from rulecheck.lowering.listeners import bonus
 from rulecheck.lowering.look_ahead import run_rule
 from rulecheck.machine import build
 from rulecheck.machine.build import NO_ITEMS, TRUE, ZERO, const, load, lookup, make, negate
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import Const, Expr, Lookup
 from rulecheck.machine.grids import Grid
 from rulecheck.machine.limits import is_metered
 from rulecheck.machine.operations import Operator
@@ -30,6 +31,7 @@ from rulecheck.value_types import COMPASS, DIRECTION, NUMBER, Type, optional
 
 ANY_NUMBER = Scalar(-LARGEST, LARGEST)
 COUNTING = Scalar(0, LARGEST)
+_FEW_KINDS = 12
 
 _ARITHMETIC: dict[str, Operator] = {"+": "add", "-": "sub", "*": "mul", "/": "div", "mod": "mod"}
 
@@ -270,7 +272,15 @@ class Translator:
             case Role.CELL:
                 cells = self.parts.members(symbol.type.name)
                 if symbol.name not in cells:
-                    message = f"`{symbol.name}` is off the board, which ends at {cells[-1]}"
+                    row = symbol.name.lstrip(ascii_lowercase)
+                    beside = [cell for cell in cells if cell.lstrip(ascii_lowercase) == row]
+                    is_short = beside and self.parts.grid(symbol.type.name).is_hexagon
+                    extent = (
+                        f"whose row {row} runs from {beside[0]} to {beside[-1]}"
+                        if is_short
+                        else f"which ends at {cells[-1]}"
+                    )
+                    message = f"`{symbol.name}` is off the board, {extent}"
                     raise error(Code.BAD_CONSTANT, node.span, message, "name a cell of the grid")
                 return const(cells.index(symbol.name))
             case Role.DEFINE | Role.BONUS:
@@ -363,6 +373,8 @@ class Translator:
 
     def _contains(self, items: Expr, wanted: Expr, type: Type) -> Expr:
         def test(held: Expr) -> Expr:
+            if type.form == "many" and (enough := _counts_suffice(held, wanted)):
+                return enough
             if type.form == "many":
                 return negate(build.is_filled(make("minus", wanted, held)))
             return build.named(wanted, lambda item: self._has(held, item))
@@ -442,6 +454,26 @@ class Translator:
         return self.guard(
             cell, type, Scalar(0, grid.size - 1), node, "this cell", "it must lie on the hexagon"
         )
+
+
+def _counts_suffice(held: Expr, wanted: Expr) -> Expr | None:
+    """For one bag and a cost from a constant table, which need no lists."""
+    if held.op != "bag" or not held.args or wanted.can_fault or not isinstance(wanted, Const | Lookup):
+        return None
+    costs, place = ((wanted.value,), ZERO) if wanted.op == "const" else (wanted.values, wanted.args[0])
+    kinds = sorted({piece for cost in costs for piece in cost})
+    if len(kinds) > _FEW_KINDS or not all(map(held.zone.piece.shape.holds, kinds)):
+        return None
+
+    def tests(row: Expr) -> Expr:
+        needs = ((kind, lookup([cost.count(kind) for cost in costs], row)) for kind in kinds)
+        return build.balanced(
+            "and",
+            [make("le", need, build.count_in(held.zone, held.args[0], const(kind))) for kind, need in needs],
+            TRUE,
+        )
+
+    return build.named(place, tests)
 
 
 def _place_among(faces: Faces, face: Expr) -> Expr:

@@ -1,13 +1,11 @@
-"""Which copies of which cards have an ability, and what its line means for one of them."""
+"""Finds the copies of cards that listen to an event, in their order."""
 
-from collections.abc import Callable, Container, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Container
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
+from rulecheck.lowering.abilities import Holder, is_once, zone_of
 from rulecheck.lowering.components import Components
-from rulecheck.lowering.comprehensions import Translating
-from rulecheck.lowering.context import Context
 from rulecheck.lowering.copies import Copies
 from rulecheck.lowering.graph import Graph
 from rulecheck.lowering.places import indices_in_words
@@ -18,53 +16,6 @@ from rulecheck.machine.storage import Zone, owners
 from rulecheck.meaning.game import CardAbility, Symbol
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import NUMBER, PLAYER, Type, named
-
-
-class Holder(NamedTuple):
-    """Where a card lies. `this` is its copy, or in a zone with no state the card."""
-
-    zone: Zone
-    row: Expr
-    this: Expr
-
-    @property
-    def is_there(self) -> Expr:
-        if self.zone.cards:
-            return Copies(self.zone).is_there(self.this)
-        return make("lt", ZERO, build.count_in(self.zone, self.row, self.this))
-
-
-def _zone_of(parts: Components, ability: CardAbility, looking_back: bool) -> Zone:
-    assert ability.zone
-    zone = parts.zone(parts.game.meanings[ability.zone.name])
-    return parts.earlier_zone(zone) if looking_back else zone
-
-
-def entered(
-    t: Translating, ability: CardAbility, arguments: Sequence[Expr], holder: Holder | None
-) -> tuple[Context, Expr]:
-    """The context of its line, and whether its indices fit and its `where` holds."""
-    game, node, outer = t.parts.game, ability.node, t.context
-    context = Context(
-        {}, ability.card.name, node.prose or game.prose_of(node), outer.looking_back, outer.folding
-    )
-    context = replace(context, cards=(*outer.cards, ability.card.name))
-    for name, value in zip(node.parameters, arguments, strict=True):
-        context = context.binding(game.meanings[name], value)
-    fixed = []
-    if holder and node.presence and isinstance(written := node.presence.zone, n.Index):
-        for place, index in enumerate(written.indices):
-            value = lookup([each[place] for each in holder.zone.sizes.indices], holder.row)
-            if (symbol := game.meanings.get(index)) and symbol.node is index:
-                context = context.binding(symbol, value)
-            else:
-                fixed.append((index, value))
-    inner = t.within(context.binding(ability.this, holder.this if holder else const(ability.card.index)))
-    tests = [
-        *(make("eq", inner.value(index), value) for index, value in fixed),
-        inner.condition(node.condition),
-    ]
-    return inner.context, build.balanced("and", tests, TRUE)
 
 
 @dataclass
@@ -103,7 +54,7 @@ class Listeners:
         for node in parts.game.all(n.Zone):
             if own := [ability for ability in self.abilities if ability.zone is node]:
                 group = self._groups[node] = _Group(
-                    zone := _zone_of(parts, own[0], looking_back), first, [[] for _ in zone.kinds]
+                    zone := zone_of(parts, own[0], looking_back), first, [[] for _ in zone.kinds]
                 )
                 for ability in own:
                     group.by_card[ability.card.index].append(ability)
@@ -130,13 +81,18 @@ class Listeners:
             or (
                 ability.zone in leaving
                 and not (ability.zone and ability.zone.fields)
-                and not _is_once(ability)
+                and not is_once(ability)
             )
             for ability in self.abilities
         )
 
-    def visit(self, graph: Graph, starter: Expr, run: Callable[[CardAbility, Holder], None]) -> None:
-        """Goes through the zones themselves, in the order of `present`."""
+    def visit(
+        self, graph: Graph, starter: Expr, only_row: Expr | None, run: Callable[[CardAbility, Holder], None]
+    ) -> None:
+        """Goes through the zones themselves, in the order of `present`. Perhaps only one bag can matter."""
+        if only_row:
+            self._visit_bag(graph, next(iter(self._groups.values())), graph.keep(only_row), run)
+            return
 
         def in_bags(group: _Group, rows: Expr) -> None:
             graph.for_each(
@@ -181,13 +137,13 @@ class Listeners:
             def of_copy(number: Expr) -> None:
                 for ability in own:
                     graph.unless(
-                        make("eq", number, ONE) if _is_once(ability) else TRUE, skipped := graph.label()
+                        make("eq", number, ONE) if is_once(ability) else TRUE, skipped := graph.label()
                     )
                     run(ability, holder)
                     graph.resume(skipped)
 
             graph.for_each(
-                const((1,)) if all(map(_is_once, own)) else make("range", ONE, count), "", NUMBER, 1, of_copy
+                const((1,)) if all(map(is_once, own)) else make("range", ONE, count), "", NUMBER, 1, of_copy
             )
 
         if zone.cards:
@@ -250,7 +206,7 @@ class Listeners:
         def listeners(spot: Expr, card: Expr, is_first_copy: bool = True) -> Expr:
             turns = [
                 tuple(
-                    kind * group.most + turn for turn, a in enumerate(own) if is_first_copy or not _is_once(a)
+                    kind * group.most + turn for turn, a in enumerate(own) if is_first_copy or not is_once(a)
                 )
                 for kind, own in enumerate(group.by_card)
             ]
@@ -272,35 +228,3 @@ class Listeners:
             cards,
             make("if", make("le", ONE, count), make("concat", listeners(row, card), again), NO_ITEMS),
         )
-
-
-def _is_once(ability: CardAbility) -> bool:
-    return bool(ability.node.presence and ability.node.presence.once)
-
-
-def bonus(t: Translating, symbol: Symbol, arguments: Sequence[Expr]) -> Expr:
-    """The arguments are cheap to read."""
-    terms = [_added(t, ability, arguments) for ability in t.parts.game.abilities.get(symbol, ())]
-    return build.balanced("add", terms, ZERO)
-
-
-def _added(t: Translating, ability: CardAbility, arguments: Sequence[Expr]) -> Expr:
-    def amount(holder: Holder | None) -> Expr:
-        assert isinstance(ability.node, n.Addition)
-        context, applies = entered(t, ability, arguments, holder)
-        value = t.within(context).plain(ability.node.amount)
-        return make("if", applies, value, ZERO)
-
-    if not ability.zone:
-        return amount(None)
-    zone, card = _zone_of(t.parts, ability, t.context.looking_back), const(ability.card.index)
-    spot = build.item_var(spots := make("range", ZERO, const((zone.cards or zone.sizes).size - 1)))
-    if zone.cards:
-        copies = Copies(zone)
-        is_there = make("eq", load(copies.cards, spot), card)
-        each = amount(Holder(zone, make("div", spot, const(copies.room)), copies.at(spot)))
-    else:
-        holder = Holder(zone, spot, card)
-        is_there, count = holder.is_there, ONE if _is_once(ability) else build.count_in(zone, spot, card)
-        each = make("mul", amount(holder), count)
-    return make("sum", spot, spots, make("if", is_there, each, ZERO))

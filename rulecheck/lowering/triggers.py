@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
+from rulecheck.lowering.abilities import Holder, entered, named_row
 from rulecheck.lowering.calls import Calls, Exits, Given
 from rulecheck.lowering.context import Context
 from rulecheck.lowering.copies import Copies
 from rulecheck.lowering.expressions import Translator
-from rulecheck.lowering.listeners import Holder, Listeners, entered
+from rulecheck.lowering.listeners import Listeners
 from rulecheck.lowering.pauses import Pauses
 from rulecheck.lowering.subroutines import Argument
 from rulecheck.machine import build
@@ -98,6 +99,8 @@ class Triggers:
                 [each.value for each in extra],
                 Exits(exits.ending, cancel=(cancelled, self._pauses.observer.veils)),
             )
+        if node.unless_cancelled and graph.reachable:
+            self._run_block(node.unless_cancelled, t.context, replace(exits, laps=1))
         graph.jump(done)
         graph.resume(cancelled)
         if node.if_cancelled and graph.reachable:
@@ -133,7 +136,9 @@ class Triggers:
         listeners = self._listeners(firing.event, firing.t.context.looking_back)
         is_direct = Pass.UNLISTED_LISTENERS in self._parts.passes
         if is_direct and listeners.can_be_met_in_passing(*self._calls.ends_of_moves(firing.event)):
-            listeners.visit(self._graph, firing.starter, partial(self._effect, firing))
+            rows = {named_row(firing.t, ability, firing.arguments) for ability in listeners.abilities}
+            only_row = rows.pop() if len(rows) == len(listeners.zones) == 1 else None
+            listeners.visit(self._graph, firing.starter, only_row, partial(self._effect, firing))
         else:
             self._graph.for_each(
                 listeners.present(firing.starter), "", UNKNOWN, 0, partial(self._listener, firing)

@@ -156,11 +156,11 @@ def check_triggers(world: Globals) -> None:
             for ability in (a for a in abilities if not any(hears(game, t, a) for t in own)):
                 with world.attempt():
                     _refuse_unheard(ability, call)
-        for trigger in (t for t in triggers[event] if not t.if_cancelled):
+        for trigger in (t for t in triggers[event] if not (t.if_cancelled or t.unless_cancelled)):
             for ability in (a for a in abilities if hears(game, trigger, a) and cancels(a.node)):
                 card = f"`{ability.card.name}` (line {ability.node.span.line})"
                 message = f"{card} can cancel this, but nothing says what happens then"
-                help = "end the line with `if cancelled:`, and say it in a block below"
+                help = "end the line with `if cancelled:` or `if not cancelled:`, and put a block below it"
                 world.problems += error(Code.BAD_DECLARATION, trigger.span, message, help).diagnostics
                 break
 

@@ -124,8 +124,8 @@ def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
         case n.Trigger():
             with scope.world.attempt():
                 _trigger(scope, statement)
-            if statement.if_cancelled:
-                check_block(scope, statement.if_cancelled, nested)
+            if block := statement.if_cancelled or statement.unless_cancelled:
+                check_block(scope, block, nested)
         case n.Cancel() if not isinstance(place.rule, n.Effect):
             help = "write `cancel()` to run the rule" if scope.peek("cancel") else "`return` leaves a rule"
             raise error(Code.MISPLACED, statement.span, "`cancel` belongs in a card's effect", help)

@@ -126,7 +126,9 @@ _BUILD: dict[str, Callable[..., object]] = {
         s, bonus, _listed(names), presence, condition, amount
     ),
     "presence": lambda s, once, zone: n.Presence(s, bool(once), zone),
-    "trigger": lambda s, call, card, chooser, block=None: n.Trigger(s, call, card, chooser, block),
+    "trigger": lambda s, call, card, chooser, negated=None, block=None: n.Trigger(
+        s, call, card, chooser, *((None, block) if negated else (block, None))
+    ),
     "match": lambda s, value, *cases: n.Match(s, value, list(cases)),
     "case": n.Case,
     "other_case": lambda s, body: n.Case(s, [], body),

@@ -239,6 +239,7 @@ class Trigger(Statement):
     chooser: Expr | None
     """Who puts the listeners in order."""
     if_cancelled: Block | None
+    unless_cancelled: Block | None
 
 
 class Cancel(Statement):

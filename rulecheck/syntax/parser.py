@@ -87,6 +87,11 @@ def _marker(kind: str, near: Token) -> Token:
     return Token.new_borrow_pos(kind, "", near)
 
 
+def _is_first_a_keyword(tokens: list[Token], index: int) -> bool:
+    """In `holds 4 hidden` and `match (x):` it is, although `4 wood` is an amount and `f(x):` takes picks."""
+    return tokens[index - 1].type == "NUMBER" if index else tokens[0] == "match" and tokens[0].type == "MATCH"
+
+
 class _Reader:
     """Settles every token's type on a parser that builds nothing, so that it can back up and try again."""
 
@@ -114,6 +119,9 @@ class _Reader:
         tokens = [*line.tokens, _marker("_END", last)]
         if line.children:
             tokens.append(_marker("_INDENT", line.children[0].tokens[0]))
+        if tokens[0] == "match" and line.children and {"picks", "cannot"} & set(line.children[0].tokens[1:2]):
+            # In an example, picks follow the call of a rule of that name.
+            tokens[0] = tokens[0].update("NAME")
         if line.faulty or not self._feed(line, tokens):
             self._sound = False
             return False
@@ -184,11 +192,17 @@ class _Reader:
                 as_name, choices = token.update("NAME"), parser.choices()
                 if token.type not in choices:
                     token = as_name
-                elif index and tokens[index - 1].type == "NUMBER":
-                    # In `holds 4 hidden` this is the keyword, although `4 wood` is an amount.
+                elif _is_first_a_keyword(tokens, index):
                     if self._accept(fork := parser.copy(False), token, index):
                         for end, rest in self._readings(fork, tokens, index + 1):
                             yield end, [*settled, token, *rest]
+                        as_keyword = self._furthest
+                        if self._accept(parser, as_name, index):
+                            for end, rest in self._readings(parser, tokens, index + 1):
+                                yield end, [*settled, as_name, *rest]
+                        # If both get equally far, the mistake is more likely in the keyword's reading.
+                        self._furthest = max(as_keyword, self._furthest, key=lambda failure: failure[0])
+                        return
                     token = as_name
                 elif "NAME" in choices and self._accept(fork := parser.copy(False), as_name, index):
                     for end, rest in self._readings(fork, tokens, index + 1):
