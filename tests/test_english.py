@@ -65,6 +65,7 @@ WORLD = """
         mill: [1, 2], [true, false]
     let sizes = [2, 3, 2]
     zone field[Player] of Card holds 2 with damage: 0..9 = 0, tapped: bool = false
+    zone stall[Player, Player] of Card
     state champion: field? = none
     team r = r.seat mod 2
     event played(r: Player)
@@ -81,6 +82,8 @@ WORLD = """
         adds 1 to armour(u) while in field where u.owner == this.owner
         adds -this.value to discount(r) while in hand[r]
         adds 2 to discount(r) where is_rich(r)
+        adds round to armour(u) while in field where u == this
+        adds 1 to discount(r) while in stall[P1, r]
     score r = coins[r]
     rule pay(r: Player, amount: 0..9):
         coins[r] -= amount
@@ -334,6 +337,7 @@ STATEMENTS = {
     ),
     "tie": "The game ends in a tie.",
     "lose": "Everybody loses.",
+    "add Suit to gems[p]": "Add one of each suit to your gems.",
     "win 0": "Team 0 wins.",
     "win team(p)": "Your team wins.",
     "win round": "The win goes to the players whose team is the round.",
@@ -392,9 +396,12 @@ def test_the_lines_of_a_card(game):
         "on “played”, if “tired” applies",
         "on “dawn”, while this card is in your hand (once, however many copies are there), if you are rich",
         "on “dawn”, while this card is in your field, if you are not the leader",
-        "while this card is in your field, for each card that belongs to you, add 1 to the armour of that card",
+        "while this card is in your field, for each card that belongs to you, "
+        "add 1 to the armour of that card",
         "while this card is in your hand, take this card's value off your discount",
         "for each player who is rich, add 2 to that player's discount",
+        "while this card is in your field, add the round to the armour of this card",
+        "for each player, while this card is in P1's stall for that player, add 1 to that player's discount",
     ]
     (cancel,) = lines[0].body.statements
     assert tell_statement(game, cancel) == "Cancel “played”: no more of its effects are resolved."

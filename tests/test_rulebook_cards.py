@@ -16,7 +16,7 @@ def book():
 def test_a_card_shows_its_prose_or_else_its_effects_and_unfolds_the_steps(book):
     in_order(
         book["index"].words,
-        "Fox Copies 2 Might 1 Price meat ×2 hay Diet 2 meat Wakes at dawn, and is fed. Hare",
+        "Fox Copies 2 Might 1 Price meat \u00d72 hay Diet 2 meat Wakes at dawn, and is fed. Hare",
         "On “dawn”, while this beast is in your pen: set the pet to this beast.",
         "Owl Copies 2 Might 2 On “called” for a player",
     )
@@ -35,7 +35,7 @@ def test_the_order_of_listeners_is_told_once_and_teams_and_nesting_are_told(book
         "its own “fed” (a number from 0 to 9, at first 0)",
         "Your team is 1 if you are the rebel",
         "Unless a player chooses the order",
-        "no more than 2 times at once. On Owl.",
+        "under way at once is 2. On Owl.",
         "P2's team wins.",
     )
 

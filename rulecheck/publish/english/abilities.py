@@ -23,21 +23,41 @@ class Abilities(Instructions):
         )
 
     def addition(self, node: n.Addition) -> str:
-        bonus, test = self.game.meanings[node.subject], self.test(node.condition)
-        free = [name for name in node.parameters if self.name(self.game.meanings[name]) != YOU]
-        each = " and ".join(f"each {self.locals[self.game.meanings[name]].noun}" for name in free)
-        if test and len(free) == 1:
-            scope = [f"for {each} {self.which(n.Clause(node.span, free[0], free[0], test), test)}"]
+        test = self.test(node.condition)
+        if own := self._said_to_be_this(node, test):
+            with self.calling(own[0], self.name(own[1])):
+                return self._addition(node, None)
+        return self._addition(node, test)
+
+    def _said_to_be_this(self, node: n.Addition, test: n.Expr | None) -> tuple[Symbol, Symbol] | None:
+        """The parameter and the card, if the test is `c == this`."""
+        if not isinstance(test, n.Binary) or test.operator != "==":
+            return None
+        given = [self.game.meanings[name] for name in node.parameters]
+        sides = self.game.meanings.get(test.left), self.game.meanings.get(test.right)
+        pairs = ((one, other) for one, other in (sides, sides[::-1]) if one and other and one in given)
+        return next((pair for pair in pairs if self.is_this(pair[1]) and pair[0].type == pair[1].type), None)
+
+    def _addition(self, node: n.Addition, test: n.Expr | None) -> str:
+        given = {self.game.meanings[name]: name for name in node.parameters}
+        free = [symbol for symbol in given if symbol not in self.stand_ins and self.name(symbol) != YOU]
+        each = " and ".join(f"each {self.locals[symbol].noun}" for symbol in free)
+        presence, condition = self._presence(node), f"if {self.fact(test)}" if test else ""
+        if node.presence and any(self.game.meanings.get(part) in free for part in node.presence.walk()):
+            scope = [f"for {each}", presence, condition]
+        elif test and len(free) == 1:
+            clause = n.Clause(node.span, given[free[0]], given[free[0]], test)
+            scope = [presence, f"for {each} {self.which(clause, test)}"]
         else:
-            scope = [each and f"for {each}", f"if {self.fact(test)}" if test else ""]
+            scope = [presence, each and f"for {each}", condition]
+        bonus, amount = self.game.meanings[node.subject], self.settled(node.amount)
         call = n.Apply(node.span, node.subject, list(node.parameters))
         total = self.applied(bonus, call) if node.parameters else self.name(bonus)
-        amount = self.settled(node.amount)
         if isinstance(amount, n.Unary):
             change = f"take {self.thing(amount.operand).closed} off {total}"
         else:
             change = f"add {self.thing(amount).closed} to {total}"
-        return ", ".join(filter(None, [self._presence(node), *scope, change]))
+        return ", ".join(filter(None, [*scope, change]))
 
     def _introduced(self, symbol: Symbol) -> str:
         local = self.locals[symbol]

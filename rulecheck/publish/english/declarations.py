@@ -54,8 +54,8 @@ class Declarations(Abilities):
     def nesting(self, node: n.Rule | n.Event) -> str:
         if not node.nests:
             return ""
-        most = self.amount(node.nests, "time")
-        return f"It can start again before it has finished, but may be under way no more than {most} at once."
+        most = self._limit(node.nests)
+        return f"It can start again before it has finished. The most that may be under way at once is {most}."
 
     def storage(self, node: n.Zone | n.State) -> str:
         symbol = self.game.meanings[node.name]

@@ -224,6 +224,8 @@ class Instructions(Facts):
         is_all = self.game.is_built_in(node.pieces, "all") and isinstance(node.pieces, n.Name)
         if node.origin and (is_all or node.pieces.span.text == node.origin.span.text):
             pieces = f"all the {plural(self.piece(node.origin))}"
+        elif self.role(node.pieces) is Role.TYPE and isinstance(node.pieces, n.Name):
+            pieces = f"one of each {self.piece(node.pieces)}"
         else:
             pieces = self.thing(node.pieces).closed
         origin = f" from {self.thing(node.origin).closed}" if node.origin else ""

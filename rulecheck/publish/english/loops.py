@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.publish.english.grammar import Phrase, one, plural, several
+from rulecheck.publish.english.grammar import Phrase, one, plural
 from rulecheck.publish.english.naming import range_of
 from rulecheck.publish.english.things import Things
 from rulecheck.syntax import nodes as n
@@ -52,7 +52,7 @@ class Loops(Things):
             if name == "lines":
                 return f" of {self.amount(items.arguments[1], self.piece(first))}"
             if name == "subsets":
-                pieces = several(self.between(items.arguments[1]) or "some", self.piece(first))
+                pieces = self.so_many(items.arguments[1], self.piece(first))
                 return f" of {pieces} from {self.thing(first).closed}"
         told, nouns = self.thing(items), plural(re.sub(" [A-Z]$", "", noun))
         if told.is_closed and told.words.startswith(f"the {nouns} ") and not isinstance(items, n.Binary):

@@ -14,6 +14,7 @@ from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER
 
 _OPERATORS = {"+": ("plus", 1), "-": ("minus", 1), "*": ("times", 2)}
+_LONGEST_COUNT = 6
 
 
 class Things(Speaker):
@@ -106,6 +107,11 @@ class Things(Speaker):
             return ""
         low, high = (self.thing(end).closed for end in ends)
         return low if low == high else f"{low} to {high}"
+
+    def so_many(self, sizes: n.Expr, noun: str) -> str:
+        """Such as `1 to 3 cards`. Without the brackets, long words would run into the noun."""
+        span = self.between(sizes) or "some"
+        return several(f"({span})" if len(span.split()) > _LONGEST_COUNT else span, noun)
 
     def given(self, arguments: list[n.Expr]) -> str:
         return listing(
@@ -257,7 +263,7 @@ class Things(Speaker):
                 which = {"min": "lower", "max": "higher"}[name]
                 return Phrase(f"the {which if len(told) == 2 else which[:-1] + 'st'} of {listing(closed)}")
             case "subsets":
-                pieces = several(self.between(call.arguments[1]) or "some", self.piece(first))
+                pieces = self.so_many(call.arguments[1], self.piece(first))
                 return Phrase(f"the selections of {pieces} from {closed[0]}", is_plural=True)
             case "lines":
                 return Phrase(f"the lines of {self.amount(call.arguments[1], self.piece(first))}", True)
