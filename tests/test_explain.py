@@ -9,9 +9,10 @@ from support import TESTS
 
 from rulecheck.diagnostics import Code
 from rulecheck.explanations import explanations
-from rulecheck.meaning.game import BUILT_IN_CHECKS
+from rulecheck.meaning.game import BUILT_IN_CHECKS, MISSING_EFFECT
 
 CODES = [code.value for code in Code]
+CHECKS = [*BUILT_IN_CHECKS, MISSING_EFFECT]
 
 
 def run_example(cli, code, side):
@@ -34,22 +35,22 @@ def test_the_wrong_example_gives_just_that_error(code, cli, monkeypatch):
     assert (run.code, [error["code"] for error in run.json["errors"]]) == (2, [code])
 
 
-@pytest.mark.parametrize("check", BUILT_IN_CHECKS)
+@pytest.mark.parametrize("check", CHECKS)
 def test_the_wrong_example_has_just_that_flaw(check, cli):
     run = run_example(cli, check, "wrong")
     assert flaws(run) == {check}
     assert "unknown" not in {result["status"] for result in run.json["results"]}
 
 
-@pytest.mark.parametrize("code", [*CODES, *BUILT_IN_CHECKS])
+@pytest.mark.parametrize("code", [*CODES, *CHECKS])
 def test_the_right_example_passes(code, cli):
     run = run_example(cli, code, "right")
     assert (run.code, flaws(run)) == (0, set())
 
 
 def test_every_code_is_listed(cli):
-    assert [entry["code"] for entry in cli("explain", "--json").json["codes"]] == [*CODES, *BUILT_IN_CHECKS]
-    assert re.findall(r"^  (\w+)", cli("explain").out, re.MULTILINE) == [*CODES, *BUILT_IN_CHECKS]
+    assert [entry["code"] for entry in cli("explain", "--json").json["codes"]] == [*CODES, *CHECKS]
+    assert re.findall(r"^  (\w+)", cli("explain").out, re.MULTILINE) == [*CODES, *CHECKS]
 
 
 @pytest.mark.parametrize(("typed", "code"), [("e101", "E101"), ("7", "E007"), ("No-Result", "no_result")])

@@ -49,6 +49,7 @@ class Finding:
     """Whether its line stands outside any rule, so that `rules` says only where play was."""
     expected: str | None = None
     """The reason that an `expect` gives for it."""
+    help: str = ""
 
     def to_json(self) -> Json:
         found: Json = {
@@ -62,6 +63,8 @@ class Finding:
             "values": dict(self.values),
             "shortest": self.shortest,
         }
+        if self.help:
+            found["help"] = self.help
         if self.loop_from is not None:
             found["loop_from"] = self.loop_from
         if self.twin is not None:

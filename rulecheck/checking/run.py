@@ -11,6 +11,7 @@ from typing import Literal
 
 from rulecheck.cache import Cache, key_of, program_version
 from rulecheck.checking import configurations
+from rulecheck.checking.card_text import judge_card_text
 from rulecheck.checking.dead_rules import Blocks
 from rulecheck.checking.elsewhere import Doubt, Elsewhere, look_elsewhere
 from rulecheck.checking.examples import run_example
@@ -196,6 +197,9 @@ class _Plan:
             result, disproved = subject.judge(report, self._elsewhere)
             report.results += [blamed(result, outcomes)] if result else []
             stale |= disproved & self._applying
+        result, disproved = judge_card_text(game, report)
+        report.results += [result] if result else []
+        stale |= disproved & self._applying
         expectations = game.all(n.Expect)
         report.stale = [
             StaleExpectation(expectations[p].check.word, expectations[p].span) for p in sorted(stale)

@@ -8,7 +8,7 @@ from rulecheck.meaning.abilities import check_card, check_triggers
 from rulecheck.meaning.boards import add_ends, check_ends, check_links, check_map, check_pattern
 from rulecheck.meaning.copies import declare_attributes, refuse_copies
 from rulecheck.meaning.expressions import expect, infer
-from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.game import BUILT_IN_CHECKS, MISSING_EFFECT, Game, Role, Symbol
 from rulecheck.meaning.mismatches import mismatch
 from rulecheck.meaning.names import collect_names
 from rulecheck.meaning.nesting import check_nesting
@@ -262,10 +262,13 @@ class Checker:
         if node.condition:
             expect(scope.constant("`when`"), node.condition, BOOL)
         checks, word = [*BUILT_IN_CHECKS, *self._game.claims], node.check.word
+        checks += [MISSING_EFFECT] * self._game.may_miss_effects
         if word not in checks and not self._world.unreadable:
             help = suggest(word, checks, f"name a claim, or {listing(BUILT_IN_CHECKS, 'or')}")
             raise error(Code.UNKNOWN_NAME, node.check.span, f"no check or claim is called `{word}`", help)
-        is_card = node.rule and node.rule.word in {name for _, name in self._with_blocks}
+        is_about_text = word == MISSING_EFFECT and self._game.may_miss_effects
+        cards = self._world.members if is_about_text else {name for _, name in self._with_blocks}
+        is_card = node.rule and node.rule.word in cards
         if node.rule and not is_card and scope.find(node.rule).role not in (Role.RULE, Role.UNREADABLE):
             raise error(
                 Code.MISUSED_NAME,

@@ -15,6 +15,8 @@ from rulecheck.value_types import PLAYER, UNKNOWN, Type, named
 FAULTS = ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
 WARNINGS = ("endless", "unwinnable", "dead_rule", "leak", "vacuous")
 BUILT_IN_CHECKS = (*FAULTS, "trap", *WARNINGS)
+MISSING_EFFECT = "missing_effect"
+"""A warning that only some games have, so its name is not reserved."""
 DIRECTIONS = ("north", "east", "south", "west")
 COMPASS_POINTS = (*DIRECTIONS, "northeast", "southeast", "southwest", "northwest")
 
@@ -136,6 +138,11 @@ class Game:
                     if isinstance(node, nodes.Claim | nodes.Check) and node.name:
                         found.setdefault(node.name.word, node)
         return found
+
+    @property
+    def may_miss_effects(self) -> bool:
+        """Whether it has the check `MISSING_EFFECT`."""
+        return any(block.abilities for block in self.all(nodes.Card)) and MISSING_EFFECT not in self.claims
 
     @cached_property
     def labels(self) -> set[str]:

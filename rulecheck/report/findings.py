@@ -39,7 +39,10 @@ def show_finding(console: Console, finding: Finding, setting: str = "", most_lin
     show_place(console, finding.span, finding.rules[0] if finding.rules and not finding.is_claim else "")
     if finding.prose:
         say(console, finding.prose, "italic", 2)
-    if finding.trace is None:
+    if finding.help:
+        if finding.expected is None:
+            say(console, f"help: {finding.help}", indent=2)
+    elif finding.trace is None:
         if finding.method not in ("example", "replay"):
             say(console, f"Shown by {method_name(finding.method)}.", indent=2)
     elif most_lines:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 
 from rulecheck.checking.results import Finding, GameReport, Json
 from rulecheck.diagnostics import Diagnostic, Source, Span
-from rulecheck.meaning.game import WARNINGS, Game
+from rulecheck.meaning.game import MISSING_EFFECT, WARNINGS, Game
 from rulecheck.report.run_record import RunRecord, evidence_text, finding_text, omission_text, places, valid
 from rulecheck.report.scope import scope
 from rulecheck.report.summary import STALE_ADVICE, by_check, merged_findings
@@ -37,6 +37,7 @@ _DEMANDS = {
     "stale-expect": "An expected finding must still happen",
     "unchecked-configurations": "Every configuration should be checked",
 }
+_CARD_TEXT = "A card that has text should have an effect"
 
 
 def sarif_json(record: RunRecord) -> str:
@@ -98,7 +99,8 @@ class _Log:
                 text += f"\nThis happens {where}."
             level = result.level if finding.expected is None else "note"
             span = finding.span if finding.span.line else place_of(result.check)
-            found = self._result(result.check, level, text, span) | self._flows(finding, pauses)
+            found = self._result(result.check, level, text, span, is_warning=result.level == "warning")
+            found |= self._flows(finding, pauses)
             if finding.expected is not None:
                 found["suppressions"] = [{"kind": "inSource", "justification": valid(finding.expected)}]
             yield found | {"properties": {"status": "violated", "configurations": configs}}
@@ -113,10 +115,13 @@ class _Log:
                 )
                 yield found | {"properties": {"status": "unknown", "configurations": configs}}
 
-    def _result(self, rule: str, level: str, text: str, span: Span, title: str = "") -> Json:
+    def _result(
+        self, rule: str, level: str, text: str, span: Span, title: str = "", is_warning: bool = False
+    ) -> Json:
         names = [known["id"] for known in self.rules]
         if rule not in names:
             names.append(rule)
+            title = _CARD_TEXT if rule == MISSING_EFFECT and is_warning else title
             title = title or _DEMANDS.get(rule, f"The claim {rule} must hold")
             self.rules.append(
                 {
@@ -126,7 +131,9 @@ class _Log:
                     "help": {
                         "text": "Run `rulecheck check` on the game for the whole report, and plays to replay."
                     },
-                    "defaultConfiguration": {"level": "warning" if rule in WARNINGS else "error"},
+                    "defaultConfiguration": {
+                        "level": "warning" if is_warning or rule in WARNINGS else "error"
+                    },
                 }
             )
         found = {"ruleId": rule, "ruleIndex": names.index(rule), "level": level, "message": _message(text)}

@@ -10,13 +10,14 @@ from rich.text import Text
 
 from rulecheck.checking.results import Evidence, Finding, GameReport, Result
 from rulecheck.diagnostics import counted, listing, printable
-from rulecheck.meaning.game import FAULTS
+from rulecheck.meaning.game import FAULTS, MISSING_EFFECT
 from rulecheck.report.findings import method_name, show_finding, show_heading, show_place
 from rulecheck.report.printing import say, show_table
 from rulecheck.report.scope import scope, setting_list
 
 Occurrence = tuple[Result, Finding]
 STALE_ADVICE = "This is proved not to happen. Remove the line, or correct its `in` or `when`."
+_MOST_CARDS = 3
 _STYLES = {"violated": "red", "unknown": "yellow", "expected": "cyan", "proved": "green"}
 
 
@@ -43,7 +44,10 @@ def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> No
         show_heading(console, "error", f"`expect {stale.check}` is stale")
         say(console, STALE_ADVICE, indent=2)
         show_place(console, stale.span)
-    for group in merged_findings(game):
+    groups = merged_findings(game)
+    # A sheet that is still being worked through may have a hundred such cards.
+    cards = [group for group in groups if group[0][0].check == MISSING_EFFECT and not group[0][0].config]
+    for group in (group for group in groups if group not in cards[_MOST_CARDS:]):
         result, finding = group[0]
         level = result.level if finding.expected is None else "expected"
         where = scope([r.config for r, _ in group if r.config], game.configurations) if result.config else ""
@@ -52,6 +56,10 @@ def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> No
         show_finding(console, finding, setting, 8 if level == "expected" else 30)
         if id(finding) in traces:
             _show_replay(console, "Replay it", traces[id(finding)])
+        if cards[_MOST_CARDS:] and group is cards[_MOST_CARDS - 1]:
+            more = [other[0][1] for other in cards[_MOST_CARDS:]]
+            names = (other.rules[0] + " (expected)" * (other.expected is not None) for other in more)
+            say(console, f"The same goes for {listing(names)}.", indent=2)
     _show_unknown(console, game)
     if game.is_remembered and any(result.evidence for result in game.results):
         console.print()
