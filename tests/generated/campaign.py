@@ -14,6 +14,7 @@ from time import monotonic, process_time
 from rulecheck.syntax.grammar import grammar
 
 from .comparisons import COMPARISONS, WITH_REFERENCE, Report, compare
+from .drafts import THEMES
 from .games import generate, generate_quickly, write
 from .large_games import generate_large
 from .mutants import compare_mutant
@@ -24,35 +25,35 @@ _BATCHES = {"game": 25, "mutant": 2}
 _PATIENCE = 600
 
 
-def compare_game(seed, only=None):
+def compare_game(seed, only=None, theme=None):
     """The reference alone has no use for a game that is cut to size for a search, which is slow to make."""
     started = process_time()
     make = generate_large if only == "large" else generate_quickly if only in WITH_REFERENCE else generate
-    files = make(random.Random(seed))
+    files = make(random.Random(seed), theme) if theme else make(random.Random(seed))
     spent, report = process_time() - started, compare(files, seed, only)
     report.seconds["generate"] = spent
     return files, report
 
 
-def _work(kind, only, seeds, pipe):
+def _work(kind, only, theme, seeds, pipe):
     for seed in seeds:
         started = process_time()
         try:
-            files, report = compare_game(seed, only) if kind == "game" else compare_mutant(seed)
+            files, report = compare_game(seed, only, theme) if kind == "game" else compare_mutant(seed)
         except Exception:
             files, report = {}, Report(disagreements={"generate": traceback.format_exc()})
         report.seconds["all"] = process_time() - started
         pipe.send((files, report))
 
 
-def results(kind, only, seeds, jobs):
+def results(kind, only, theme, seeds, jobs):
     """Each seed with its files and report. A seed that kills or hangs its process is a disagreement."""
     context, size, running = multiprocessing.get_context("fork"), _BATCHES[kind], {}
     waiting = [list(seeds[start : start + size]) for start in range(0, len(seeds), size)]
     while waiting or running:
         while waiting and len(running) < jobs:
             batch, (inlet, outlet) = waiting.pop(0), context.Pipe(duplex=False)
-            (process := context.Process(target=_work, args=(kind, only, batch, outlet))).start()
+            (process := context.Process(target=_work, args=(kind, only, theme, batch, outlet))).start()
             outlet.close()
             running[inlet] = (process, batch, monotonic())
         ready = wait(list(running), timeout=10)
@@ -73,10 +74,10 @@ def results(kind, only, seeds, jobs):
             del running[inlet]
 
 
-def run(kind, only, seeds, jobs, folder):
+def run(kind, only, theme, seeds, jobs, folder):
     """Gives the number of seeds with a disagreement."""
     counts, seconds, failed = Counter(), Counter(), 0
-    for done, (seed, files, report) in enumerate(results(kind, only, seeds, jobs), 1):
+    for done, (seed, files, report) in enumerate(results(kind, only, theme, seeds, jobs), 1):
         counts.update(report.counts)
         seconds.update(report.seconds)
         failed += bool(report.disagreements)
@@ -100,14 +101,17 @@ def main():
         choices=[*COMPARISONS, "large"],
         help="the one comparison to make; `large` has games of its own",
     )
+    parser.add_argument("--theme", choices=THEMES, help="the one kind of game to make")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--shrink", type=int, metavar="SEED", help="print that game, cut down")
     default = Path(tempfile.gettempdir(), "rulecheck-campaign")
     parser.add_argument("--out", type=Path, default=default, help="where to save disagreeing games")
     given = parser.parse_args()
+    if given.theme and given.only == "large":
+        parser.error("`large` has games of its own, so it takes no theme")
     if given.shrink is not None:
-        files, report = compare_game(given.shrink, given.only)
+        files, report = compare_game(given.shrink, given.only, given.theme)
         for name in report.disagreements:
             print(f"# {name}\n{shrink(files, given.shrink, name)}")
         return bool(report.disagreements)
@@ -116,7 +120,8 @@ def main():
     grammar()
     kinds = [(kind, n) for kind, n in (("game", given.games), ("mutant", given.mutants)) if n > 0]
     failures = [
-        run(kind, given.only, range(given.first, given.first + n), given.jobs, given.out) for kind, n in kinds
+        run(kind, given.only, given.theme, range(given.first, given.first + n), given.jobs, given.out)
+        for kind, n in kinds
     ]
     return any(failures)
 

@@ -20,9 +20,7 @@ class Drafter(Statements):
         self.outermost = scope
         self._looking_ahead = {"after"}
         """The names that may not be used in `before`."""
-        parts = [(self._formula, 0.15), *((self._deed, odds) for odds in self.deed_odds), (self._define, 0.3)]
-        parts += [(self._formula, 0.05), (self._score, 0.2), (self._rule, 0.35), (self._rule, 0.1)]
-        for part, odds in parts:
+        for part, odds in self.layers():
             if self.odds(odds):
                 more, scope = part(scope)
                 lines += more
@@ -34,6 +32,11 @@ class Drafter(Statements):
         if self.odds(0.35):
             lines.append(f"theorem {self.fresh('fact')}: {self._theorem(constant)}")
         return lines + (self._remarks() if self.odds(0.05) else [])
+
+    def layers(self):
+        """Each kind of declaration with its odds. One may use those before it."""
+        parts = [(self._formula, 0.15), *((self._deed, odds) for odds in self.deed_odds), (self._define, 0.3)]
+        return [*parts, (self._formula, 0.05), (self._score, 0.2), (self._rule, 0.35), (self._rule, 0.1)]
 
     def _parameters(self, scope, may_take_zones):
         texts, slots = [], []

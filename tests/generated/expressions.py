@@ -53,9 +53,13 @@ class Expressions(Geometry):
         else:
             forms += {"num": [self._number, self._measure] * 3, "bool": [self._truth] * 9}.get(type, [])
             forms += [self._geometry] * (6 if type in ("Direction", "Compass") else 2)
+        forms += self.more_expressions(type, scope)
         while not (text := self.chance.choice(forms)(type, scope, depth - 1)):
             pass
         return text
+
+    def more_expressions(self, type, scope):
+        return []
 
     def fit(self, slot, scope, depth):
         """A value that the slot can hold, unless this is a place to dare."""

@@ -53,10 +53,10 @@ def machine_of(game):
         raise
 
 
-def generate(chance):
+def generate(chance, theme=None):
     """The text of each of a game's files, by name. It tries a few drafts to find one of a useful size."""
     for _ in range(_TRIES):
-        files, values, is_useful = draft(chance), defaultdict(set), True
+        files, values, is_useful = draft(chance, theme), defaultdict(set), True
         # Whatever goes wrong here goes wrong again in the comparisons, which report it.
         with suppress(Exception):
             is_useful = _survey(files, values)

@@ -31,10 +31,14 @@ class Statements(Expressions):
             compound += [self._menu, self._menu]
         lines = []
         for _ in range(count or self.chance.choice([1, 1, 2])):
-            while not (made := self.chance.choice(simple + compound * (depth > 0))(scope, depth - 1)):
+            forms = simple + compound * (depth > 0) + self.more_statements(scope, depth)
+            while not (made := self.chance.choice(forms)(scope, depth - 1)):
                 pass
             lines, scope = lines + made[0], made[1]
         return lines, scope
+
+    def more_statements(self, scope, depth):
+        return []
 
     def body(self, scope, depth, count=None):
         return self.block(scope, depth, count)[0]

@@ -60,6 +60,14 @@ class Scope:
     rules: tuple = ()
     deeds: tuple = ()
     """The rules that never pause, which `after` can run."""
+    bonuses: tuple = ()
+    circles: tuple = ()
+    """The events, and the rules that may nest."""
+    onward: tuple = ()
+    """The rules and events to run that may come round to here again."""
+    fuel: str = ""
+    """The parameter that is one less each time round."""
+    may_cancel: bool = False
     may_pause: bool = True
     in_play: bool = False
     in_loop: bool = False
@@ -133,6 +141,12 @@ class World:
     links: dict = field(default_factory=dict)
     """For each type of place, the type of its links, or None."""
     has_far: bool = False
+    piece: str | None = None
+    """The type whose values have effects."""
+    fields: dict = field(default_factory=dict)
+    """The zones with state, by name."""
+    team: str | None = None
+    """The type of a side."""
 
 
 def picture(chance, world, slot):

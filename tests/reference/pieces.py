@@ -35,9 +35,9 @@ class Pieces:
             if not (tops := zones.possible_tops(self.held[origin])):
                 raise Fault("shortage")
             piece = yield Pause(None, None, tops)
+            audience = self.audiences.seers(origin) | self.audiences.seers(target)
             self.held[origin] = zones.without_top(self.held[origin], piece)
             self._fill(target, zones.laid(self.held[target], [piece], draw.under))
-            audience = self.audiences.seers(origin) | self.audiences.seers(target)
             for observer in self.observers:
                 seen = spelled(named(piece)) if observer.player in audience else HIDDEN
                 observer.notice(Event(("draw", origin.name, target.name, seen), draw.under))
@@ -54,32 +54,38 @@ class Pieces:
         wanted = None if is_all else self.several(move.pieces, names)
         origins = self.reader.entries(move.origin, names) if move.origin else []
         (target,) = self.reader.entries(move.target, names) if move.target else [None]
+        seers = self._seers(origins, target)
         if origins and origins[0].declaration.fields:
             copies = copies_in(origins, self.components, self.world) if is_all else wanted
             copy = self._move_copies(move, copies, origins, target)
         elif is_all:
             layers, taken = self._take_all(origins)
-            self._deliver(move, taken, target, layers)
+            self._deliver(move, taken, target, layers, seers)
             copy = self._arrive(target, zones.pieces(layers))
         else:
-            self._deliver(move, self._take(origins, wanted) if move.origin else {}, target, wanted)
+            self._deliver(move, self._take(origins, wanted) if move.origin else {}, target, wanted, seers)
             copy = self._arrive(target, wanted)
         if move.name:
-            audience = self.audiences.seers(target) | (
-                self.audiences.of_entries(origins) if origins else set()
+            audience = seers[target] | (
+                frozenset.intersection(*map(seers.get, origins)) if origins else set()
             )
             names[self.game.meanings[move.name]] = Local(copy, audience)
+
+    def _seers(self, origins, target):
+        """A move may change the teams, so who sees it is settled first."""
+        return {end: self.audiences.seers(end) for end in (*origins, target) if end}
 
     def _move_copies(self, move, copies, origins, target):
         """Gives the copy that the last one becomes, if any."""
         arrived = None
         if not copies:
-            self._deliver(move, dict.fromkeys(origins, ()), target, ())
+            self._deliver(move, dict.fromkeys(origins, ()), target, (), self._seers(origins, target))
         for copy in copies:
             if copy.zone not in origins or not copy.is_there(self.world):
                 raise Fault("shortage")
+            seers = self._seers(origins, target)
             taken = dict.fromkeys(origins, ()) | self._take([copy.zone], (copy.card,))
-            self._deliver(move, taken, target, (copy.card,))
+            self._deliver(move, taken, target, (copy.card,), seers)
             self._clear(copy.place)
             arrived = self._arrive(target, [copy.card])
         return arrived
@@ -97,11 +103,11 @@ class Pieces:
             copy = next(c for c in copies_in([zone], self.components, self.world) if c.place is place)
         return copy
 
-    def _deliver(self, move, taken, target, layers):
+    def _deliver(self, move, taken, target, layers, seers):
         if target:
             self._fill(target, zones.laid(self.held[target], layers, move.under))
         for observer in self.observers:
-            self._show_move(observer, move, taken, target, layers)
+            self._show_move(observer, move, taken, target, layers, seers)
 
     def _take_all(self, origins):
         taken = {origin: zones.pieces(self.held[origin]) for origin in origins}
@@ -134,14 +140,16 @@ class Pieces:
             raise Fault("range")
         self.held[entry] = layers if entry.is_pile else zones.batch(pieces)
 
-    def _show_move(self, observer, move, taken, target, layers):
+    def _show_move(self, observer, move, taken, target, layers, seers):
         ends, pieces = [*taken, *([target] if target else [])], zones.pieces(layers)
         origin = next(iter(taken), None)
         is_whichever = origin and isinstance(move.origin, nodes.Name) and self.game.meanings[move.origin].axes
-        if target and observer.sees(target):
+        if target and observer.player in seers[target]:
             seen = pieces
         else:
-            seen = tuple(piece for end, left in taken.items() if observer.sees(end) for piece in left)
+            seen = tuple(
+                piece for end, left in taken.items() if observer.player in seers[end] for piece in left
+            )
         if seen and any(end.mark is not nodes.Visibility.PUBLIC for end in ends):
             source = origin and (origin.declaration.name.word if is_whichever else origin.name)
             observer.notice(Event(("move", source, target and target.name, spelled(named(seen))), move.under))

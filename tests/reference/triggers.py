@@ -18,13 +18,11 @@ class Triggers:
     def _trigger(self, trigger, names):
         event = self.game.meanings[trigger.call.name]
         arguments = list(self.passed(event.node, trigger.call, names).values())
-        card = trigger.card and Local(
-            self.reader.real(trigger.card, names), self.audiences.of(trigger.card, names)
-        )
+        card = trigger.card and self.reader.real(trigger.card, names)
         chooser = trigger.chooser and self.reader.real(trigger.chooser, names)
         present = [h for ability in self.game.abilities.get(event, ()) for h in holders(self.reader, ability)]
         if card:
-            waiting = [holder for holder in present if _is_of(holder, card.value)]
+            waiting = [holder for holder in present if _is_of(holder, card)]
         else:
             waiting = self._in_order([holder for holder in present if holder.zone], event, arguments)
         try:
@@ -36,7 +34,7 @@ class Triggers:
                     if not holder:
                         break
                     waiting.remove(holder)
-                    yield from self._effect(holder, arguments, card)
+                    yield from self._effect(holder, arguments)
         except _Cancel:
             pass
         else:
@@ -46,9 +44,9 @@ class Triggers:
     def _cancel(self, statement, names):
         raise _Cancel
 
-    def _effect(self, holder, arguments, card):
+    def _effect(self, holder, arguments):
         if (scope := scope_of(self.reader, holder, arguments, self.names)) is not None:
-            audience = self.audiences.seers(holder.zone) if holder.zone else card.audience
+            audience = self.audiences.seers(holder.zone) if holder.zone else self.audiences.everybody
             scope[holder.ability.this] = Local(holder.this, audience)
             yield from self._rule(holder.ability.node, scope)
 
