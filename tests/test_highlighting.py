@@ -44,6 +44,24 @@ def keywords(text):
         ("links links of Cell", "links of"),
         ("links[p] = links(map)", ""),
         ("map secretly chooses a in Cell, b in Cell", "secretly chooses in in"),
+        ('team p = team(p) + others', "team"),
+        ('event on(card: Card) nests 4', "event nests"),
+        ('bonus bonus(up: field)', "bonus"),
+        ('zone z[Player] of C holds 4 seen by team with with: bool = has', "zone of holds seen by team with"),
+        ('state s[Player]: bool seen by others = others', "state seen by others"),
+        ('rule r(p: Player) as turn nests nests:', "rule as turn nests"),
+        ('on dies(on) once while in hand[q] where once:', "on once while in where"),
+        ('adds -1 to bonus(u) while in field', "adds to while in"),
+        ('trigger played(p) on card if cancelled:', "trigger on if cancelled"),
+        ('trigger dies(u) ordered by owner', "trigger ordered by"),
+        ('if cancelled:', "if"),
+        ('match match:', "match"),
+        ('match -= 2 card + 1 up', ""),
+        ('draw up to 2 from deck to hand', "draw up to from to"),
+        ('draw up from deck to hand', "draw from to"),
+        ('check has has has', "check has"),
+        ('card as written: "A."', "as written"),
+        ("card Imp:\n    on e:\n        cancel\nenum E:\n    cancel", "card on cancel enum"),
     ],
 )
 def test_an_unreserved_keyword_is_a_name_elsewhere(line, expected):
@@ -56,6 +74,11 @@ def test_prose_comments_and_formulas_differ():
     assert (String.Doc, ", not {{n}}.") in tokens
     assert (String.Double, '"#"') in tokens
     assert (Comment.Single, "## remark") in tokens
+
+
+def test_this_stands_out_only_on_a_card():
+    tokens = RulesLexer().get_tokens("assumed card Imp:\n    adds this.this to b\nlet this = 1")
+    assert [kind for kind, word in tokens if word == "this"] == [Name.Builtin.Pseudo, Name, Name]
 
 
 def test_a_name_with_vowel_signs_is_one_word():
@@ -78,7 +101,7 @@ def test_it_agrees_with_the_parser_on_which_words_are_names(folder):
             for declaration in parse(source, [])
             for node in declaration.walk()
             if isinstance(node, nodes.Name)
-            and not (getattr(declaration, "is_score", False) and node is declaration.name)
+            and not (isinstance(declaration, nodes.Define) and node.span.start == declaration.span.start)
         }
         for start, kind, word in RulesLexer().get_tokens_unprocessed(source.text):
             if word in UNRESERVED:

@@ -8,14 +8,14 @@ import pytest
 import rulecheck
 
 
-@pytest.mark.parametrize("template", ["cards", "board", "dice"])
+@pytest.mark.parametrize("template", ["cards", "effects", "board", "dice"])
 def test_each_template_is_proved_with_no_warning(cli, template):
     assert cli("new", "mine", "--template", template).code == 0
     run = cli("check", "mine", "--strict", "--json")
     assert run.code == 0
     assert {result["status"] for result in run.json["results"]} == {"proved"}
     assert [example["passed"] for example in run.json["examples"]] == [True]
-    assert Path("mine/cards.csv").exists() == (template == "cards")
+    assert Path("mine/cards.csv").exists() == (template in ("cards", "effects"))
     assert cli("fmt", "--check", "mine").code == 0
 
 

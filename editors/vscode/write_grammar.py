@@ -19,34 +19,35 @@ def scoped(scope, pattern):
     return {"name": f"{scope}.rules", "match": pattern}
 
 
-def phrase(word):
+def phrase(word, before=""):
     """The keyword, with those that carry it on, as in `seen by owner`."""
+    head = rf"{word}\b"
     if word in h.MARKS:
-        return rf"{word}(?=\s*:)"
-    if word == "linked":
-        return r"linked\b(?:\s+by\b)?"
-    if word == "diagonals":
-        return r"diagonals\b(?!\s*=)" + rf"(?:\s+{phrase('wrapped')})?"
-    goes_on = "|".join(map(phrase, sorted(h.FOLLOWERS.get(word, ()))))
-    return rf"{word}\b(?:\s+(?:{goes_on}))?" if goes_on else rf"{word}\b"
+        head += rf"(?={h.MARK_END})"
+    elif word == "diagonals":
+        head += r"(?!\s*[=:])"
+    elif word == "up":
+        head += r"(?=\s+to\b)"
+    # Only `seen by` goes on to an audience.
+    followers = () if word == "by" and before != "seen" else sorted(h.FOLLOWERS.get(word, ()))
+    goes_on = "|".join(phrase(follower, word) for follower in followers)
+    return rf"{head}(?:\s+(?:{goes_on}))?" if goes_on else head
 
 
 def grammar():
     # A word after a keyword is a name, even if it could be a keyword elsewhere: `move from from a to b`.
     then_name = rf"(?:\s+{any_of(h.UNRESERVED - h.MARKS)})?"
-    # Only `seen by` goes on to `owner`.
-    infix = "|".join(
-        word + r"\b" if word == "by" else phrase(word) for word in sorted(h.UNRESERVED - h.OPENERS - h.MARKS)
-    )
-    openers = "|".join(map(phrase, sorted(h.OPENERS - {"assumed"})))
-    operand = r'(?=\s+(?!(?:secretly\s+)?chooses\b)[\w"(\[])'
+    infix = "|".join(map(phrase, sorted(h.INFIXES)))
+    # `team` goes on to `with` only as an audience.
+    openers = "|".join(w + r"\b" if w == "team" else phrase(w) for w in sorted(h.OPENERS - {"assumed"}))
+    operand = rf'(?=\s+(?!{h.AFTER_A_NAME})-?[\w"(\[])'
     reserved = "|".join(map(phrase, sorted(RESERVED - h.CONSTANTS - {"players", "zone", "play"})))
     assumed = r"^\s*(?:(assumed)\s+)?"
 
     def naming(words, scope):
         captures = {"1": KEYWORD, "2": KEYWORD, "3": {"name": f"entity.name.{scope}.rules"}}
         return {
-            "match": rf"{assumed}({any_of(words)})\s+(?!(?:secretly\s+)?chooses\b)({NAME})",
+            "match": rf"{assumed}({any_of(words)})\s+(?!{h.AFTER_A_NAME})({NAME})",
             "captures": captures,
         }
 
@@ -65,6 +66,17 @@ def grammar():
             "match": rf"{assumed}(grid)\s+({NAME})\s*:\s*({h.HEXAGON})",
             "captures": {"1": KEYWORD, "2": KEYWORD, "3": {"name": "entity.name.type.rules"}, "4": KEYWORD},
         },
+        {
+            "begin": rf"^(?:(assumed)\s+)?(card){operand}{then_name}",
+            "beginCaptures": {"1": KEYWORD, "2": KEYWORD},
+            "end": r"^(?=[^\s#])",
+            "patterns": [
+                {"match": r"^\s+(cancel)(?=\s*(?:#|$))", "captures": {"1": KEYWORD}},
+                scoped("variable.language", r"(?<!\.)\bthis\b"),
+                {"include": "$self"},
+            ],
+        },
+        {"match": r'(?<=[\w)\]"])\s+(if\s+cancelled)(?=\s*:)', "captures": {"1": KEYWORD}},
         naming(h.NAMING_TYPES, "type"),
         naming(h.NAMING_FUNCTIONS, "function"),
         {"match": rf"{assumed}({openers}){operand}{then_name}", "captures": {"1": KEYWORD, "2": KEYWORD}},

@@ -20,6 +20,7 @@ _LONGEST_STEM = 50
 
 class Template(StrEnum):
     CARDS = "cards"
+    EFFECTS = "effects"
     BOARD = "board"
     DICE = "dice"
 

@@ -13,15 +13,17 @@ from lsprotocol.types import CompletionItemKind as Kind
 
 from rulecheck.diagnostics import Diagnostic, Source
 from rulecheck.editor.hover import attributes_of, summary
-from rulecheck.editor.keywords import what_can_follow
+from rulecheck.editor.keywords import Place, what_can_follow
 from rulecheck.editor.project import Project
 from rulecheck.meaning.game import BUILT_IN_CHECKS, COMPASS_POINTS, Game, Role, Symbol
+from rulecheck.meaning.matches import values_of
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
+from rulecheck.syntax.highlighting import CONSTANTS
 from rulecheck.syntax.lines import Line, LineReader
 from rulecheck.syntax.parser import lex, parse_declaration
 from rulecheck.syntax.words import RESERVED
-from rulecheck.value_types import COMPASS, named
+from rulecheck.value_types import COMPASS, UNKNOWN, named
 
 _STAND_IN = "name_at_the_cursor"
 _KINDS = {
@@ -31,12 +33,17 @@ _KINDS = {
     Role.DIE: Kind.Class,
     Role.DEFINE: Kind.Function,
     Role.RULE: Kind.Method,
+    Role.EVENT: Kind.Event,
+    Role.BONUS: Kind.Function,
 }
 _OWNER = re.compile(r"(\w+(?:\[[^\n]*?\]|\([^\n]*?\))?\.)+$")
 _NEW_NAME = re.compile(
     r"(?:^\s*(?:assumed +)?(?:option|ruling|let|type|enum|die|grid|cards|zone|state|define|rule|always"
-    r"|finally|possible|theorem|roll)|\bfor|\bchooses|^(?:assumed +)?(?:map|links)) +$"
+    r"|finally|possible|theorem|roll)|\bfor|\bchooses|^(?:assumed +)?(?:map|links)"
+    r"|^(?:draw|move|add)\b.* as|^(?:assumed +)?zone\b.* with) +$"
 )
+_NEW_AT_MARGIN = re.compile(r"(?:assumed +)?(?:event|bonus|team) +")
+_CARD_HEADING = re.compile(r"(?:assumed +)?card +(?:.*, *)?")
 
 
 @dataclass(frozen=True)
@@ -62,14 +69,18 @@ def suggestions(project: Project, path: Path, offset: int) -> list[Suggestion]:
     cursor = _Cursor(source, start, end)
     if cursor.is_in_words or _NEW_NAME.search(cursor.before):
         return []
+    if cursor.place is Place.MARGIN and _NEW_AT_MARGIN.fullmatch(cursor.before):
+        return []
     is_attribute = cursor.before.endswith(".") and not cursor.before.endswith("..")
-    keywords, takes_name = what_can_follow(cursor.before, cursor.is_indented)
+    keywords, takes_name = what_can_follow(cursor.before, cursor.place)
     found: list[Suggestion] = []
     if takes_name or is_attribute:
         main = project.games_of(path)[0].main
         game = project.trial(main, {path: cursor.finished()}).game
         if game and _is_new_part(game):
             return []
+        if game and not is_attribute and (only := _only(game, cursor)) is not None:
+            return only
         if game:
             found = list(_attributes(game) if is_attribute else _names(game, cursor.before))
     found += [] if is_attribute else [Suggestion(word, Kind.Keyword) for word in sorted(keywords)]
@@ -84,18 +95,20 @@ class _Cursor:
         row_start = source.line_starts[self._row - 1]
         last = next(reversed(list(lex(text[row_start:start]))), None)
         formula = re.search(r"^\s*##(?:.*[^{])?\{([^{}]*)$", text[row_start:start])
-        self._line = self._logical_line()
+        parent, self._line = self._logical_line()
         self._line_start = self._line.tokens[0].start_pos or 0 if self._line else start
         self.is_in_words = not formula and (
             (last is not None and last.type == "COMMENT") or '"' in list(lex(text[row_start:start]))
         )
-        self.is_indented = bool(self._line and self._line.indent)
+        self.place = _place_below(parent) if self._line and self._line.indent else Place.MARGIN
         self.before = f"let a = {formula[1]}" if formula else text[self._line_start : start]
 
-    def _logical_line(self) -> Line | None:
+    def _logical_line(self) -> tuple[Line | None, Line | None]:
+        """The line that it is indented under, and its own."""
         tops = LineReader(self._source, []).read(lex(self._source.text))
-        lines = (line for top in tops for line in top.walk())
-        return next((line for line in lines if any(t.start_pos == self._start for t in line.tokens)), None)
+        lines = [line for top in tops for line in top.walk()]
+        own = next((line for line in lines if any(t.start_pos == self._start for t in line.tokens)), None)
+        return next((line for line in lines if any(child is own for child in line.children)), None), own
 
     def finished(self) -> str:
         """The file, with the cursor's declaration made to parse if that can be done."""
@@ -114,13 +127,14 @@ class _Cursor:
 
     def _endings(self, rest: str, formula: str) -> Iterator[str]:
         assert self._line
-        block = f":\n{' ' * (self._line.indent + 1)}pass"
+        margin = "\n" + " " * (self._line.indent + 1)
+        block, branch = f":{margin}pass", f":{margin}else:{margin} pass"
         for line in dict.fromkeys([self.before + rest, self.before + _STAND_IN]):
             line = "".join(token for token in lex(line) if token.type != "COMMENT").rstrip()
             line += _closers(line)
-            tails = [" = 0", "", ":", block, block[1:], ": bool = 0", " in []", ": a"]
+            tails = [" = 0", "", ":", block, block[1:], ": bool = 0", " in []", ": a", " to a", branch]
             yield from (line + tail for tail in tails)
-        if self.is_indented:
+        if self.place is Place.BLOCK:
             yield from (f"if {formula}:", f"reveal {formula}", f'"" when {formula}:')
 
     def _parses(self, text: str, line_start: int) -> bool:
@@ -132,6 +146,13 @@ class _Cursor:
         for line in LineReader(source, problems).read(lex(source.text))[:1]:
             return not problems and not isinstance(parse_declaration(source, line, []), n.Unreadable)
         return False
+
+
+def _place_below(parent: Line | None) -> Place:
+    words = [str(token) for token in parent.tokens] if parent else []
+    if parent and not parent.indent and (words[0] == "card" or words[:2] == ["assumed", "card"]):
+        return Place.CARD
+    return Place.MATCH if words[:1] == ["match"] and "chooses" not in words else Place.BLOCK
 
 
 def _closers(line: str) -> str:
@@ -166,6 +187,48 @@ def _attributes(game: Game) -> Iterator[Suggestion]:
             yield Suggestion(word, Kind.Field, f"of {each.plain.written}: {kind}".replace("`", ""))
 
 
+def _only(game: Game, cursor: _Cursor) -> list[Suggestion] | None:
+    """What fits, at a place that takes just one kind of name."""
+    if cursor.place is Place.MARGIN and _CARD_HEADING.fullmatch(cursor.before):
+        cards = (game.meanings.get(card) for block in game.all(n.Card) for card in block.cards)
+        taken = {(_spelling(card.name), card.type.written) for card in cards if card}
+        types = sorted(game.all(n.Members), key=lambda members: not members.are_cards)
+        values = _values(game, [members.name.word for members in types])
+        return [value for value in values if (value.word, value.detail) not in taken]
+    for node in (node for declaration in game.declarations for node in declaration.walk()):
+        match node:
+            case n.Ability() if _has_cursor(node.subject):
+                return _all(game, Role.EVENT if isinstance(node, n.Effect) else Role.BONUS)
+            case n.Ability() if places := [i for i, name in enumerate(node.parameters) if _has_cursor(name)]:
+                subject = game.meanings.get(node.subject)
+                return [_suggestion(p) for p in subject.parameters[places[0] :][:1]] if subject else []
+            case n.Trigger(call=n.Apply(name=name) | (n.Name() as name)) if _has_cursor(name):
+                return _all(game, Role.EVENT)
+            case n.Presence(zone=n.Index(name=name) | (n.Name() as name)) if _has_cursor(name):
+                return _all(game, Role.ZONE)
+            case n.Match() if any(_has_cursor(value) for case in node.cases for value in case.values):
+                return _unmatched(game, node, cursor.before) or None
+    return None
+
+
+def _all(game: Game, role: Role) -> list[Suggestion]:
+    return [_suggestion(symbol) for symbol in game.symbols.values() if symbol.role is role]
+
+
+def _unmatched(game: Game, node: n.Match, before: str) -> list[Suggestion]:
+    type = game.as_card(game.types.get(node.value, UNKNOWN))
+    if not (words := values_of(game, type)):
+        return []
+    written = [value for case in node.cases for value in case.values]
+    taken = {symbol.name if (symbol := game.meanings.get(v)) else v.span.text for v in written}
+    found = [
+        Suggestion(word if word in CONSTANTS else _spelling(word), Kind.EnumMember, type.plain.written)
+        for word in words
+        if word not in taken
+    ]
+    return found if before else [*found, Suggestion("else", Kind.Keyword)]
+
+
 def _names(game: Game, before: str) -> Iterator[Suggestion]:
     if re.fullmatch(r"expect +", before):
         yield from (Suggestion(word, Kind.Event, "a claim") for word in game.claims)
@@ -175,7 +238,15 @@ def _names(game: Game, before: str) -> Iterator[Suggestion]:
     symbols = [*filter(None, map(game.meanings.get, reversed(in_view))), *game.symbols.values()]
     if re.fullmatch(r"expect +\w+ +in +", before):
         yield from (_suggestion(symbol) for symbol in symbols if symbol.role is Role.RULE)
+        cards = (name for rule, name in game.procedures.items() if isinstance(rule, n.Effect))
+        yield from (Suggestion(_spelling(name), Kind.EnumMember, "a card with effects") for name in cards)
         return
+    lines = [line for block in game.all(n.Card) for line in block.abilities if _has_cursor(line)]
+    if lines:
+        yield Suggestion("this", Kind.Variable, "the card or copy that has this line")
+    if lines and not before:
+        yield Suggestion("cancel", Kind.Keyword)
+    symbols = [symbol for symbol in symbols if symbol.role is not Role.EVENT]
     yield from (_suggestion(s) for s in symbols if _STAND_IN not in s.name and s.name not in RESERVED)
     yield from _values(game, [name for name in game.kinds if name != COMPASS.name])
     yield Suggestion(COMPASS.written, Kind.Class, "a type")
@@ -195,12 +266,12 @@ def _suggestion(symbol: Symbol) -> Suggestion:
 def _values(game: Game, types: list[str]) -> Iterator[Suggestion]:
     for type in types:
         for word in game.kinds[type].members if type in game.kinds else []:
-            quoted = '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", word))
-            yield Suggestion(
-                word if word.isidentifier() and word not in RESERVED else quoted,
-                Kind.EnumMember,
-                named(type).written,
-            )
+            yield Suggestion(_spelling(word), Kind.EnumMember, named(type).written)
+
+
+def _spelling(value: str) -> str:
+    quoted = '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", value))
+    return value if value.isidentifier() and value not in RESERVED else quoted
 
 
 def _locals(node: n.Node) -> Iterator[n.Name]:
@@ -210,6 +281,10 @@ def _locals(node: n.Node) -> Iterator[n.Name]:
     match node:
         case n.Rule() | n.Define():
             yield from (parameter.name for parameter in node.parameters)
+        case n.Ability():
+            yield from node.parameters
+            if node.presence and isinstance(node.presence.zone, n.Index):
+                yield from (index for index in node.presence.zone.indices if isinstance(index, n.Name))
         case n.Block():
             for statement in node.statements:
                 if _has_cursor(statement):
@@ -218,7 +293,7 @@ def _locals(node: n.Node) -> Iterator[n.Name]:
                     yield from (part.name for part in statement.clauses)
                 elif isinstance(statement, n.Roll):
                     yield statement.clause.name
-                elif isinstance(statement, n.Let | n.State | n.Draw) and statement.name:
+                elif isinstance(statement, n.Let | n.State | n.Draw | n.Move) and statement.name:
                     yield statement.name
         case n.For() if _has_cursor(node.body):
             yield node.clause.name

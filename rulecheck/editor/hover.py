@@ -2,10 +2,11 @@
 
 import re
 import textwrap
+from collections.abc import Iterator
 from contextlib import suppress
 
 from rulecheck.checking.results import Json
-from rulecheck.diagnostics import PastLimit, RulesError
+from rulecheck.diagnostics import PastLimit, RulesError, listing
 from rulecheck.editor.findings import verdict, verdict_on_rule
 from rulecheck.editor.mentions import Mention, Thing
 from rulecheck.editor.project import Analysis, real
@@ -17,7 +18,9 @@ from rulecheck.syntax import nodes as n
 from rulecheck.value_types import NUMBER, UNKNOWN, Type, named
 
 _MOST_LINES = 8
+_MOST_CARDS = 12
 _LONGEST_VALUE = 200
+_MARKUP = re.compile(r"[][\\`*_<>#|~&]")
 
 
 def describe(analysis: Analysis, mention: Mention, report: Json | None) -> str:
@@ -29,7 +32,9 @@ def describe(analysis: Analysis, mention: Mention, report: Json | None) -> str:
     is_in_rules = node is not None and real(node.span.source.path) in analysis.sources
     parts = [_code(_heading(node)) if node and is_in_rules else "", _what(game, thing)]
     if isinstance(node, n.Row):
-        parts.append(_attributes(game, thing, node))
+        parts += [_attributes(game, thing, node), *_card(analysis, thing, node)]
+    if thing.symbol and thing.symbol.role in (Role.EVENT, Role.BONUS):
+        parts.append(_cards_with(game, thing.symbol))
     if isinstance(node, n.Let) and game.symbols.get(thing.name) is thing.symbol and not analysis.problems:
         parts.append(_value(game, node))
     if isinstance(node, n.Described) and node.prose:
@@ -49,7 +54,7 @@ def summary(symbol: Symbol) -> str:
         return f"built in: `{USAGE[symbol.name]}`"
     if symbol.type == UNKNOWN or symbol.role is Role.TYPE:
         return symbol.role.value
-    gives = " that gives" if symbol.role in (Role.DEFINE, Role.RULE, Role.DIE) else ":"
+    gives = " that gives" if symbol.role in (Role.DEFINE, Role.RULE, Role.DIE, Role.BONUS) else ":"
     each = (
         f", for each {' and '.join(axis.written or axis.form for axis in symbol.axes)}" if symbol.axes else ""
     )
@@ -62,11 +67,21 @@ def attributes_of(game: Game, type: Type) -> dict[str, Type]:
 
 
 def _what(game: Game, thing: Thing) -> str:
-    if thing.symbol:
+    if thing.symbol and thing.symbol.role is Role.FIXED and not thing.symbol.node:
+        zone = game.copies_in(thing.symbol.type)
+        told = f"the copy in `{zone.name.word}` that has this line" if zone else "the card that has this line"
+    elif thing.symbol:
         told = summary(thing.symbol)
     elif thing.sort == "attribute":
         type = attributes_of(game, named(str(thing.home))).get(thing.name, UNKNOWN)
-        told = f"an attribute of `{thing.home}`: {type}"
+        home = game.kinds.get(str(thing.home))
+        if home and (axis := home.indexed_by.get(thing.name)):
+            told = f"an attribute of `{thing.home}`: {type.inner}, for each {axis.written}"
+        elif home and isinstance(home.node, n.Zone):
+            is_state = any(state.name.word == thing.name for state in home.node.fields)
+            told = f"{'state on' if is_state else 'an attribute of'} each copy in `{thing.home}`: {type}"
+        else:
+            told = f"an attribute of `{thing.home}`: {type}"
     elif thing.home:
         told = f"{Role.MEMBER.value}: {named(str(thing.home))}"
     else:
@@ -76,11 +91,14 @@ def _what(game: Game, thing: Thing) -> str:
 
 def _heading(node: n.Node) -> str:
     span = node.span
-    if isinstance(node, n.Parameter | n.Clause):
+    if isinstance(node, n.Parameter | n.Clause | n.Field):
         return span.text
     last = span.source.span(span.end, span.end).line
     if isinstance(node, n.Rule):
         last = max(span.line, *(part.span.line for part in [node.name, *node.parameters]))
+    if isinstance(node, n.Card):
+        end = max(inner.span.end for inner in node.walk())
+        last = span.source.span(end, end).line
     lines = [span.source.line(number) for number in range(span.line, last + 1)]
     return textwrap.dedent("\n".join(lines[:_MOST_LINES] + ["    ..."] * (len(lines) > _MOST_LINES)))
 
@@ -95,9 +113,36 @@ def _attributes(game: Game, thing: Thing, row: n.Row) -> str:
     return ", ".join(f"{name}: {_written(value)}" for name, value in cells)
 
 
+def _card(analysis: Analysis, thing: Thing, row: n.Row) -> Iterator[str]:
+    """Its text, and its block."""
+    game = analysis.game
+    assert game
+    # A designer's text must not turn into links or pictures.
+    yield _MARKUP.sub(r"\\\g<0>", row.text)
+    for block in game.all(n.Card):
+        cards = filter(None, map(game.meanings.get, block.cards))
+        if any((card.name, card.type.name) == (thing.name, thing.home) for card in cards):
+            yield _prose(analysis, block.prose) if block.prose and not row.text else ""
+            yield _code(_heading(block))
+
+
+def _cards_with(game: Game, subject: Symbol) -> str:
+    names = list(dict.fromkeys(f"`{ability.card.name}`" for ability in game.abilities.get(subject, [])))
+    names[_MOST_CARDS:] = [f"{len(names) - _MOST_CARDS} more"] * (len(names) > _MOST_CARDS)
+    return f"{'Effects' if subject.role is Role.EVENT else 'Added to by'}: {listing(names) if names else 'no card'}."
+
+
 def _written(value: n.Expr) -> str:
-    if isinstance(value, n.Literal):
-        return str(value.value).lower()
+    # The items of a sheet's list have no places of their own.
+    match value:
+        case n.Literal():
+            return str(value.value).lower()
+        case n.Listed():
+            return f"[{', '.join(map(_written, value.items))}]"
+        case n.Name():
+            return value.word
+        case n.Text():
+            return value.value
     return value.span.text
 
 

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from copy import copy
+from enum import Enum
 
 from lark import Token
 from lark.exceptions import UnexpectedToken
@@ -13,21 +14,29 @@ from rulecheck.syntax.lines import whole_words
 from rulecheck.syntax.parser import lex
 
 _BLOCK = "PLAY COLON _END _INDENT"
-_INDENTED = [
-    f"{_BLOCK} IF NAME COLON _END _INDENT PASS _END _DEDENT",
-    f"{_BLOCK} NAME CHOOSES COLON _END _INDENT",
-    f"{_BLOCK} PLAY COLON _END _INDENT",
-    "RULING NAME STRING COLON _END _INDENT",
-    "ENUM NAME COLON _END _INDENT",
-]
-"""What can stand above an indented line: a statement, a branch, picks, a reading or a row."""
 _MOST_READINGS = 64
 
 
-def what_can_follow(start_of_line: str, is_indented: bool) -> tuple[set[str], bool]:
+class Place(Enum):
+    """Where a line stands, as the tokens that could come above it."""
+
+    MARGIN = ("",)
+    CARD = ("CARD NAME COLON _END _INDENT",)
+    MATCH = (f"{_BLOCK} MATCH NAME COLON _END _INDENT",)
+    BLOCK = (
+        f"{_BLOCK} IF NAME COLON _END _INDENT PASS _END _DEDENT",
+        f"{_BLOCK} NAME CHOOSES COLON _END _INDENT",
+        f"{_BLOCK} PLAY COLON _END _INDENT",
+        "RULING NAME STRING COLON _END _INDENT",
+        "ENUM NAME COLON _END _INDENT",
+    )
+    """Any other indented line: a statement, a branch, picks, a reading or a row."""
+
+
+def what_can_follow(start_of_line: str, place: Place) -> tuple[set[str], bool]:
     """The keywords, and whether a name can."""
     readings = []
-    for above in _INDENTED if is_indented else [""]:
+    for above in place.value:
         parser = grammar().parse_interactive(start="declaration")
         parser.parser_state.parse_conf = copy(parser.parser_state.parse_conf)
         parser.parser_state.parse_conf.callbacks = {}

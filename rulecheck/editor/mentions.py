@@ -1,5 +1,6 @@
 """Finds every place where a game's files name something."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,6 +11,9 @@ from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
 from rulecheck.meaning.pictures import picture_words
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import Type
+
+_COPY = re.compile(r"(?P<card>.+) \((?P<indices>(?:[^()]*, )?)[0-9]+\)(?: #[0-9]+)?")
+_LISTENER = re.compile(r"(?P<card>.+) in (?P<zone>\w+)(?:\[(?P<indices>.*)\])?(?: #[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,8 @@ class Mention:
     """If this is where the thing is declared, its declaration, row or statement."""
     is_doubtful: bool = False
     """A pick is matched by its spelling, so it may stand for something else of the same name."""
+    is_in_text: bool = False
+    """It is only a part of some quoted text."""
 
 
 class Mentions:
@@ -80,7 +86,7 @@ class _Finder:
     def mentions(self) -> Iterator[Mention]:
         owners: dict[n.Node, n.Node] = {}
         for node in self._nodes:
-            if isinstance(node, n.NamedDeclaration | n.Parameter | n.Clause | n.Draw) and node.name:
+            if isinstance(node, n.NamedDeclaration | n.Parameter | n.Clause | n.Draw | n.Move) and node.name:
                 owners[node.name] = node
             entries = self._game.pictures.get(node, []) if isinstance(node, n.Apply) else []
             for word in [node, *(entry for row in entries for entry in row)]:
@@ -98,6 +104,8 @@ class _Finder:
             thing = self._value(symbol.name, symbol.type.name, symbol)
             yield Mention(span, thing, word if symbol.node is word else None)
         elif symbol.node:
+            # The names in an effect's heading stand alone, with no declaration around them.
+            owner = owner or (word if symbol.node is word else None)
             yield Mention(span, Thing("symbol", symbol.name, symbol, symbol), owner)
         elif symbol.role is not Role.UNREADABLE:
             yield Mention(span, Thing("built in", symbol.name, symbol=symbol))
@@ -116,6 +124,9 @@ class _Finder:
                     thing = Thing("attribute", attribute.name.word, name.word)
                     yield Mention(attribute.name.span, thing, attribute)
                 yield from (Mention(r.name.span, self._value(r.name.word, name.word), r) for r in node.rows)
+            case n.Zone(name=name) if name.word in kinds:
+                for state in node.fields:
+                    yield Mention(state.name.span, Thing("attribute", state.name.word, name.word), state)
             case n.Ruling(name=name) if name.word in kinds:
                 for reading in node.readings:
                     yield Mention(reading.name.span, self._value(reading.name.word, name.word), reading)
@@ -130,6 +141,8 @@ class _Finder:
                 yield Mention(
                     check.span, Thing("built in" if check.word in BUILT_IN_CHECKS else "claim", check.word)
                 )
+                if node.rule and node.rule not in self._game.meanings:
+                    yield from self._card_with_block(node.rule)
             case n.Comprehension(function=n.Name() as name):
                 yield Mention(
                     name.span, Thing("built in", name.word, symbol=Symbol(name.word, Role.BUILT_IN))
@@ -143,7 +156,16 @@ class _Finder:
         if symbol := self._game.meanings.get(node):
             yield from self._symbol(node.name, symbol, None)
         elif owner and owner.plain.name in self._game.kinds:
-            yield Mention(node.name.span, Thing("attribute", word, owner.plain.name))
+            home = self._game.kinds.get(self._game.as_card(owner.plain).name)
+            is_inherited = home and word in home.attributes and not self._game.field_of(node)
+            name = home.name if home and is_inherited else owner.plain.name
+            yield Mention(node.name.span, Thing("attribute", word, name))
+
+    def _card_with_block(self, name: n.Name) -> Iterator[Mention]:
+        cards = (self._game.meanings.get(card) for block in self._game.all(n.Card) for card in block.cards)
+        homes = {card.type.name for card in cards if card and card.name == name.word}
+        for home in sorted(homes.intersection(self._homes[name.word])):
+            yield Mention(name.span, self._value(name.word, home), None, len(homes) > 1)
 
     def _letters(self, pattern: n.Pattern) -> Iterator[Mention]:
         try:
@@ -160,10 +182,32 @@ class _Finder:
             homes = homes or self._homes.get(word, [])
         for home in homes:
             yield Mention(pick.span, self._value(word, home), None, len(homes) > 1 or word in self._labels)
+        if not homes and word not in self._labels and isinstance(pick, n.Text):
+            yield from self._copy_or_listener(pick.span)
         name, bracket, _ = word.partition("(")
         pattern = self._game.symbols.get(name)
         if bracket and pattern and isinstance(pattern.node, n.Pattern):
             yield Mention(_part(pick.span, 1, len(name)), Thing("symbol", name, pattern, pattern))
+
+    def _copy_or_listener(self, span: Span) -> Iterator[Mention]:
+        """The names inside a pick such as `"Ghoul (P2, 1)"` or `"Veto in hand[P1]"`."""
+        text = span.text
+        if not (found := _COPY.fullmatch(text, 1, len(text) - 1) or _LISTENER.fullmatch(text, 1, len(text) - 1)):
+            return
+        zones = [self._game.symbols.get(zone.name.word) for zone in self._game.all(n.Zone)]
+        held = {zone.type.inner.name for zone in zones if zone and zone.type.parts}
+        axes = {axis.name for zone in zones if zone for axis in zone.axes}
+        values = [(found.start("card"), found["card"], held)]
+        for index in re.finditer(r"[^, ][^,]*", found["indices"] or ""):
+            values.append((found.start("indices") + index.start(), index[0], axes))
+        for start, word, types in values:
+            homes = [home for home in self._homes.get(word, []) if home in types]
+            for home in homes:
+                thing = self._value(word, home)
+                yield Mention(_part(span, start, len(word)), thing, None, len(homes) > 1, is_in_text=True)
+        zone = self._game.symbols.get(found.groupdict().get("zone", ""))
+        if zone and zone.role is Role.ZONE:
+            yield Mention(_part(span, found.start("zone"), len(zone.name)), Thing("symbol", zone.name, zone, zone))
 
     def _offers(self, node: n.Node) -> list[Type]:
         """The types of the picks that a statement asks for, or of their parts."""

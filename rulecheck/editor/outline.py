@@ -15,6 +15,12 @@ _KINDS: dict[type[n.Node], lsp.SymbolKind] = {
     n.Zone: _Kind.Array,
     n.Define: _Kind.Function,
     n.Rule: _Kind.Method,
+    n.Event: _Kind.Event,
+    n.Bonus: _Kind.Function,
+    n.Card: _Kind.Class,
+    n.Effect: _Kind.Method,
+    n.Addition: _Kind.Operator,
+    n.Field: _Kind.Field,
     n.Members: _Kind.Enum,
     n.Row: _Kind.EnumMember,
     n.Reading: _Kind.EnumMember,
@@ -36,7 +42,7 @@ def outline(document: Document, nodes: list[n.Declaration] | list[n.Node]) -> li
             name, span = named
             end = max(inner.span.end for inner in node.walk() if inner.span.source == node.span.source)
             end = max(end, node.span.end, span.end)
-            word = node.span.text.split()[0] if isinstance(node, n.Declaration | n.Check) else ""
+            word = node.span.text.split()[0] if isinstance(node, n.Declaration | n.Check | n.Ability) else ""
             entries.append(
                 lsp.DocumentSymbol(
                     name=name.strip() or '""',
@@ -52,8 +58,12 @@ def outline(document: Document, nodes: list[n.Declaration] | list[n.Node]) -> li
 
 def _name(node: n.Node) -> tuple[str, Span] | None:
     match node:
-        case n.NamedDeclaration() | n.Row() | n.Reading() | n.Parameter() | n.Claim() | n.Check():
+        case n.NamedDeclaration() | n.Row() | n.Reading() | n.Parameter() | n.Field() | n.Claim() | n.Check():
             return (node.name.word, node.name.span) if node.name else None
+        case n.Card():
+            return ", ".join(card.span.text for card in node.cards), node.cards[0].span
+        case n.Ability():
+            return node.subject.word, node.subject.span
         case n.Example() | n.Note():
             return node.title, node.span
         case n.Expect():
@@ -68,6 +78,10 @@ def _name(node: n.Node) -> tuple[str, Span] | None:
 def _parts(node: n.Node) -> list[n.Node]:
     if isinstance(node, n.Members):
         return [*node.attributes, *node.rows]
-    if isinstance(node, n.Rule):
+    if isinstance(node, n.Card):
+        return list(node.abilities)
+    if isinstance(node, n.Zone):
+        return list(node.fields)
+    if isinstance(node, n.Procedure):
         return [inner for inner in node.walk() if isinstance(inner, n.Check)]
     return list(node.readings) if isinstance(node, n.Ruling) else []

@@ -69,8 +69,8 @@ def rename(project: Project, start: Mention, new_name: str) -> list[tuple[Span, 
     found = renameable(project, start)
     name = unicodedata.normalize("NFC", new_name.strip())
     _require_usable(name, start.thing)
-    edits = {_place(m.span): (m.span, _spelling(m.span, name)) for ms in found.values() for m in ms}
-    edits |= {_place(colon): (colon, " as turn:") for colon in _unmarked_turns(found, name)}
+    edits = {_place(m.span): (m.span, _spelling(m, name)) for ms in found.values() for m in ms}
+    edits |= {_place(span): (span, mark) for span, mark in _turn_marks(found, name)}
     by_file: dict[Path, list[tuple[Span, str]]] = defaultdict(list)
     for (path, _), edit in sorted(edits.items(), key=lambda item: item[0], reverse=True):
         by_file[path].append(edit)
@@ -89,14 +89,19 @@ def rename(project: Project, start: Mention, new_name: str) -> list[tuple[Span, 
     return list(edits.values())
 
 
-def _unmarked_turns(found: dict[Analysis, list[Mention]], name: str) -> Iterator[Span]:
-    """A rule that is a turn only by its name needs the mark to stay one. Gives the colon of its heading."""
+def _turn_marks(found: dict[Analysis, list[Mention]], name: str) -> Iterator[tuple[Span, str]]:
+    """A rule that is a turn only by its name needs the mark to stay one."""
     for analysis, mentions in found.items():
         for mention in mentions:
             rule, symbol = mention.declared_by, mention.thing.symbol
             is_unmarked = isinstance(rule, n.Rule) and not rule.is_marked_as_turn and name != "turn"
             if is_unmarked and rule and symbol and analysis.game and analysis.game.turn_taker(symbol):
-                yield _heading_colon(rule.span)
+                if rule.nests:
+                    source = rule.span.source
+                    start = source.text.rindex("nests", 0, rule.nests.span.start)
+                    yield source.span(start, start + len("nests")), "as turn nests"
+                else:
+                    yield _heading_colon(rule.span), " as turn:"
 
 
 def _heading_colon(heading: Span) -> Span:
@@ -119,12 +124,13 @@ def _require_usable(name: str, thing: Thing) -> None:
         raise Refusal("A name is made of letters, digits and `_`, and does not begin with a digit.")
 
 
-def _spelling(span: Span, name: str) -> str:
-    return f'"{name}"' if span.text.startswith('"') or not name.isidentifier() else name
+def _spelling(mention: Mention, name: str) -> str:
+    needs_quotes = mention.span.text.startswith('"') or not (name.isidentifier() or mention.is_in_text)
+    return f'"{name}"' if needs_quotes else name
 
 
 def _is_fixed(node: n.Node) -> bool:
-    return (isinstance(node, n.Define) and node.is_score) or (
+    return (isinstance(node, n.Define) and (node.is_score or node.is_team)) or (
         isinstance(node, n.Rule) and node.name.word == "play"
     )
 
@@ -136,6 +142,10 @@ def _sheet_of(analysis: Analysis, thing: Thing, mentions: list[Mention]) -> str:
     for table in analysis.game.all(n.Members) if analysis.game and thing.sort == "attribute" else []:
         if table.sheet and table.name.word == thing.home:
             return f"{table.sheet.value}, as a heading"
+    for table in analysis.game.all(n.Members) if analysis.game and thing.sort == "value" else []:
+        axes = (axis.span.text for attribute in table.attributes for axis in attribute.axes)
+        if table.sheet and thing.home in axes:
+            return f"{table.sheet.value}, in a heading"
     return ""
 
 

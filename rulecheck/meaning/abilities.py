@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from rulecheck.diagnostics import Code, counted, error, suggest
+from rulecheck.diagnostics import Code, counted, error, listing, suggest
 from rulecheck.meaning.expressions import expect, infer, zone_of
 from rulecheck.meaning.game import CardAbility, Game, Role, Symbol
 from rulecheck.meaning.scope import Globals, Scope
@@ -40,7 +40,9 @@ def _card(scope: Scope, written: n.Expr, wanted: Type) -> Symbol | None:
         ):
             return None
         sheets = [node.sheet.value for node in game.all(n.Members) if node.sheet and node.are_cards]
-        otherwise = f"add a row for it to `{sheets[0]}`" if sheets else "declare it with `cards`"
+        homes = sheets or [kind.name for kind in kinds.values() if kind.is_cards]
+        where = listing((f"`{home}`" for home in dict.fromkeys(homes)), "or")
+        otherwise = f"add a row for it to {where}" if homes else "declare it with `cards`"
         help = suggest(word, (member for kind in kinds.values() for member in kind.members), "")
         help = f"{help} If not, {otherwise}" if help else otherwise
         raise error(Code.UNKNOWN_NAME, written.span, f"there is no card called `{word}`", help)
@@ -68,7 +70,14 @@ def _ability(scope: Scope, node: n.Ability, cards: list[Symbol]) -> None:
     by_name = {parameter.name: parameter.type for parameter in wanted}
     for place, name in enumerate(node.parameters):
         fits = len(node.parameters) == len(wanted)
-        scope.declare(name, Role.FIXED, wanted[place].type if fits else by_name.get(name.word, UNKNOWN))
+        if name.word == "this" or (name.word in scope.world.members and not scope.peek(name.word)):
+            _refuse_value(scope, name, wanted[place].name if fits else "x")
+        else:
+            scope.declare(name, Role.FIXED, wanted[place].type if fits else by_name.get(name.word, UNKNOWN))
+    # The use of a name that was left out is the same mistake.
+    for word in by_name if len(node.parameters) < len(wanted) else ():
+        if not scope.knows(word):
+            scope.locals[word] = Symbol(word, Role.UNREADABLE)
     this = Symbol("this", Role.FIXED, type=cards[0].type if cards else UNKNOWN)
     zone = _presence(scope, node.presence, this) if node.presence else None
     scope.locals["this"] = this
@@ -82,6 +91,12 @@ def _ability(scope: Scope, node: n.Ability, cards: list[Symbol]) -> None:
         expect(scope, node.amount, NUMBER)
 
 
+def _refuse_value(scope: Scope, name: n.Name, parameter: str) -> None:
+    message = f"`{name.word}` is a value, but the brackets take new names"
+    help = f"write `{parameter}` here, and add `where {parameter} == {name.word}`"
+    scope.world.problems += error(Code.MISUSED_NAME, name.span, message, help).diagnostics
+
+
 def _subject(scope: Scope, name: n.Name, role: Role) -> Symbol | None:
     symbol, noun = scope.peek(name.word), role.value.split()[1]
     if symbol and symbol.role is role:
@@ -91,6 +106,8 @@ def _subject(scope: Scope, name: n.Name, role: Role) -> Symbol | None:
         help = suggest(
             name.word, known, f"declare it, as in `{noun} {'my_' * bool(symbol)}{name.word}(p: Player)`"
         )
+        if symbol and symbol.role in (Role.EVENT, Role.BONUS):
+            help = f"write `{'on' if role is Role.BONUS else 'adds 1 to'} {name.word}(...)`"
         message = (
             f"`{name.word}` is {symbol.role.value}, not {role.value}"
             if symbol
@@ -116,6 +133,10 @@ def _presence(scope: Scope, presence: n.Presence, this: Symbol) -> n.Zone | None
             if isinstance(index, n.Name) and not scope.knows(index.word):
                 scope.declare(index, Role.FIXED, axis)
     infer(scope, written)
+    # After a mistake in the zone, the uses of its new names are no further ones.
+    for index in written.indices if isinstance(written, n.Index) else ():
+        if isinstance(index, n.Name) and not scope.knows(index.word):
+            scope.locals[index.word] = Symbol(index.word, Role.UNREADABLE)
     cards, this.type = this.type, UNKNOWN
     if not (zone := zone_of(scope, written, may_be_several=True)):
         return None

@@ -181,6 +181,7 @@ class Checker:
             attributes[name.word] = type = resolve(scope, attribute.type, may_be_many=True)
             refuse_copies(scope, attribute.type, type, "an attribute")
             if attribute.axes:
+                attributes[name.word] = UNKNOWN
                 index_of(self._game, attribute)
                 self._game.kinds[node.name.word].indexed_by[name.word] = resolve(scope, attribute.axes[0])
                 attributes[name.word] = many(type)
@@ -200,7 +201,10 @@ class Checker:
             message = (
                 f"`{row.name.word}` has {counted(len(row.values), 'value')}, but needs {len(attributes)}"
             )
-            raise error(Code.WRONG_COUNT, row.span, message, f"give {listing(attributes)} after the `:`")
+            help = f"give {listing(attributes)} after the `:`"
+            if len(row.values) > len(attributes) and any(t.form == "many" for t in attributes.values()):
+                help += "; put a list in [square brackets], or join amounts with `+`"
+            raise error(Code.WRONG_COUNT, row.span, message, help)
         check_ends(self._game, node, row)
         for value, wanted in zip(row.values, attributes.values(), strict=True):
             # The values of a type whose sheet could not be read would all be reported as unknown.

@@ -130,7 +130,7 @@ def _infer(scope: Scope, expr: n.Expr, hint: Type) -> Type:
             expect(scope, expr.operand, wanted)
             return wanted
         case n.Binary():
-            return _binary(scope, expr, hint)
+            return _operation(scope, expr, hint)
         case n.Conditional():
             expect(scope, expr.condition, BOOL)
             return _alike(scope, [expr.then, expr.otherwise], hint)
@@ -171,6 +171,7 @@ def _name(scope: Scope, name: n.Name, hint: Type) -> Type:
         help = f"write `trigger {name.word}(...)` on a line of its own"
     elif symbol.role is Role.BUILT_IN and symbol.name in USAGE:
         help = f"call it, as in `{USAGE[symbol.name]}`"
+        help = scope.meant_by(name.word, hint) or help
     elif symbol.parameters:
         help = f"call it, as in `{name.word}({', '.join(p.name for p in symbol.parameters)})`"
     elif symbol.role is Role.STATE and symbol.axes:
@@ -193,6 +194,18 @@ def _alike(scope: Scope, exprs: list[n.Expr], hint: Type) -> Type:
             raise mismatch(scope, expr, this, found)
         found = joined
     return found if found.is_settled else common(found, hint) or found
+
+
+def _operation(scope: Scope, expr: n.Binary, hint: Type) -> Type:
+    """A wrong way to write an amount is one mistake, however many operands it spoils."""
+    problems, known, found = scope.world.problems, len(scope.world.problems), UNKNOWN
+    with scope.world.attempt():
+        found = _binary(scope, expr, hint)
+    are_types_wrong = {problem.code for problem in problems[known:]} == {Code.WRONG_TYPE}
+    if are_types_wrong and (help := advice.on_amounts(scope.world.game, expr)):
+        del problems[known:]
+        raise error(Code.WRONG_TYPE, expr.span, f"`{expr.operator}` cannot be used on pieces like this", help)
+    return found
 
 
 def _binary(scope: Scope, expr: n.Binary, hint: Type) -> Type:
@@ -252,6 +265,9 @@ def _require_piece_or_many(scope: Scope, expr: n.Expr, found: Type, item: Type) 
 def _product(scope: Scope, expr: n.Binary, hint: Type) -> Type:
     """Of two numbers, or so many pieces."""
     expect(scope, expr.left, NUMBER)
+    if isinstance(expr, n.Amount) and isinstance(word := expr.right, n.Name) and scope.is_new(word.word):
+        if help := advice.on_unknown_piece(word):
+            raise error(Code.SYNTAX, word.span, f"`{word.word}` does not fit here", help)
     piece = hint.inner if hint.form == "many" else UNKNOWN
     found = infer(
         scope, expr.right, many(piece) if piece != UNKNOWN and _may_be_many(expr.right) else piece
@@ -295,10 +311,10 @@ def _attribute(scope: Scope, expr: n.Attribute, is_indexed: bool = False) -> Typ
             help = suggest(word, kind.members, "name one of its values")
             raise error(Code.UNKNOWN_NAME, expr.name.span, f"`{kind.name}` has no value `{word}`", help)
         return symbol.type
-    if owner == UNKNOWN:
-        return UNKNOWN
     if owner.name in game.symbols:
         scope.world.settle(game.symbols[owner.name], expr)
+    if game.as_card(owner) == UNKNOWN:
+        return UNKNOWN
     attributes = game.kinds[owner.name].attributes if owner.form == "named" else {}
     if owner.form == "named" and game.kinds[owner.name].is_cards:
         attributes = {"copies": NUMBER, **attributes}
@@ -320,7 +336,7 @@ def _index(scope: Scope, expr: n.Index, hint: Type) -> Type:
     if is_list and not symbol.parameters:
         return _item(scope, expr, expr.name, hint)
     if not symbol.axes:
-        help = advice.on_index(symbol.role, bool(symbol.parameters))
+        help = advice.on_index(symbol)
         raise error(Code.MISUSED_NAME, expr.span, f"`{symbol.name}` takes no index", help)
     if len(expr.indices) != len(symbol.axes):
         message = f"`{symbol.name}` is indexed by {listing(symbol.axes)}"

@@ -8,6 +8,7 @@ from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, COMPASS, UNKNOWN, Type
 
 _MOST_NAMED = 6
+_CATCH_ALLS = ("_", "default", "otherwise")
 
 
 def check_cases(scope: Scope, node: n.Match) -> None:
@@ -25,13 +26,14 @@ def check_cases(scope: Scope, node: n.Match) -> None:
                 raise error(Code.MISPLACED, case.span, "`else` is not the last branch", "move it to the end")
         for value in case.values:
             with scope.world.attempt():
+                _require_one_value(scope, value)
                 if expect(scope, value, type) == UNKNOWN:
                     continue
                 if (first := named.setdefault(word := _word(game, value), value)) is not value:
                     message = f"`{word}` already has a branch (line {first.span.line})"
                     raise error(Code.DUPLICATE_NAME, value.span, message, "keep one")
     if node.cases[-1].values and type != UNKNOWN and len(scope.world.problems) == known:
-        if not (values := _values(game, type)):
+        if not (values := values_of(game, type)):
             message = f"a `match` on {type.plain} needs `else`"
             raise error(Code.BAD_DECLARATION, node.span, message, "end it with an `else:` branch")
         if missed := [f"`{word}`" for word in values if word not in named]:
@@ -40,7 +42,16 @@ def check_cases(scope: Scope, node: n.Match) -> None:
             raise error(Code.BAD_DECLARATION, node.span, f"this `match` misses {listing(missed)}", help)
 
 
-def _values(game: Game, type: Type) -> list[str]:
+def _require_one_value(scope: Scope, value: n.Expr) -> None:
+    if isinstance(value, n.Name) and value.word in _CATCH_ALLS and not scope.knows(value.word):
+        raise error(Code.UNKNOWN_NAME, value.span, f"nothing here is called `{value.word}`", "write `else:`")
+    if isinstance(value, n.Binary | n.Listed):
+        help = "name each value, with commas between, or use `if` and `elif`"
+        raise error(Code.NOT_CONSTANT, value.span, f"`{value.span.text}` is not a value as it is written", help)
+
+
+def values_of(game: Game, type: Type) -> list[str]:
+    """Those that a `match` must name, or nothing if it needs `else`."""
     kind = game.kinds.get(type.plain.name)
     words = (
         ["true", "false"]

@@ -60,11 +60,13 @@ def _circle(game: Game, uses: Uses, circle: list[Symbol]) -> RulesError:
     message = f"{names[0]} depends on itself{f' through {listing(names[1:])}' if names[1:] else ''}"
     if in_formula := [use for step in steps for use, used in step if not game.is_really_run(use, used)]:
         is_all_rules = all(symbol.role in (Role.RULE, Role.EVENT) for symbol in circle)
-        help = "a rule that nests must run itself on a line of its own, as in `let result = ...`"
+        help = "use a loop, or give the rule `nests 4` and run it on a line of its own: `let result = ...`"
         return error(
             Code.CIRCULAR, in_formula[0].span, message, help if is_all_rules else "work it out without itself"
         )
     help = f"say how deep that may go, with `nests 4` at the end of the line that declares {names[0]}"
+    if all(symbol.role is Role.RULE for symbol in circle):
+        help = f"use a loop, or {help}"
     closing = steps[-1][0][0]
     return error(
         Code.CIRCULAR, closing.name.span if isinstance(closing, n.Apply) else closing.span, message, help

@@ -161,6 +161,13 @@ class Scope:
             return f"name a place of `{home}`, or add it there"
         return ""
 
+    def meant_by(self, word: str, expected: Type) -> str:
+        """Help for the name of a built-in function that was written as a value, if it was not meant at all."""
+        return self._directions() if expected.plain == DIRECTION else self._suggest(word, self._own_names())
+
+    def _directions(self) -> str:
+        return f"{self.values_of(DIRECTION)}, and a `Compass` may also be a diagonal such as `northeast`"
+
     def _cell(self, name: nodes.Name, expected: Type) -> Symbol | None:
         grids = [named(grid.name.word) for grid in self.world.game.all(nodes.Grid)]
         fitting = [grid for grid in grids if grid == expected.plain] or grids
@@ -177,8 +184,11 @@ class Scope:
             return Symbol(name.word, Role.UNREADABLE)
         otherwise = self.values_of(expected) or "declare it; a local name lasts only to the end of its block"
         if expected.plain == DIRECTION:
-            otherwise += ", and a `Compass` may also be a diagonal such as `northeast`"
-        if name.word in BORROWED_NAMES and self.is_new(name.word) and expected.plain != DIRECTION:
+            otherwise = self._directions()
+        card = world.game.kinds.get(self.locals["this"].type.name) if "this" in self.locals else None
+        if card and name.word in card.attributes:
+            help = f"write `this.{name.word}`"
+        elif name.word in BORROWED_NAMES and self.is_new(name.word) and expected.plain != DIRECTION:
             help = BORROWED_NAMES[name.word]
         else:
             help = self._suggest(name.word, [*self._own_names(), *world.built_ins]) or otherwise

@@ -1,7 +1,7 @@
 """Reads one cell of a sheet as a value of the type of its column."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from rulecheck.diagnostics import Span, suggest
 from rulecheck.meaning.sheet_numbers import ERROR, GROUPED, whole
@@ -11,8 +11,11 @@ _DATE = re.compile(
     r"[0-9]{1,4}[-/. ]+(?:[0-9]{1,2}[-/.][0-9]{1,4}|(?!pcs|pts)[A-Za-z]{3})|[A-Za-z]{3}-[0-9]{1,2}"
 )
 _NEGATIVE = re.compile(r"\([0-9]+\)|[0-9]+-")
-_AMOUNT = re.compile(r"(?P<count>[0-9]{1,9})(?: *[*\u00d7] *| *x +| *)(?P<name>[^\W\d].*)")
-_AMOUNT_LAST = re.compile(r"(?P<name>.+?)(?: *[*\u00d7]| +x) *(?P<count>[0-9]{1,9})")
+_AMOUNT = re.compile(r"(?P<count>[0-9]{1,9})(?: *[*\u00d7] *| *[xX] +| *)(?P<name>[^\W\d].*)")
+_AMOUNT_LAST = re.compile(r"(?P<name>.+?)(?: *[*:\u00d7]| +[xX]) *(?P<count>[0-9]{1,9})")
+_BETWEEN_AMOUNTS = re.compile(r" *(?:&|(?<![^ ])and ) *| +(?=[0-9]+(?: *[xX*\u00d7])? *[^\W\d])")
+DASHES = ("-", "\u2013", "\u2014")
+"""What designers put in a cell to show that it is empty on purpose."""
 _MOST_COUNTED = 1_000
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -43,17 +46,38 @@ def _amounts(cell: str, item: n.TypeExpr, named_types: NamedTypes) -> list[str] 
         return None
     known = named_types[item.name.word]()
     parts = re.split(r" *[,;|] *", cell) if re.search("[,;|]", cell) else cell.split()
-    if known.issuperset(filter(None, parts)) or not re.search(r"[0-9+]", cell):
+    if known.issuperset(filter(None, parts)):
+        return None
+    if cell in ("0", *DASHES):
+        return []
+    if not re.search(r"[0-9+&]", cell):
         return None
     names: list[str] = []
-    for part in filter(None, re.split(r" *[,;|+] *| +(?=[0-9]+ *[x*\u00d7]? +[^\W\d])", cell)):
+    for part in _parts(cell, known):
         counted = None if part in known else _AMOUNT.fullmatch(part) or _AMOUNT_LAST.fullmatch(part)
         if counted and int(counted["count"]) > _MOST_COUNTED:
             raise BadRow(
                 f"`{part}` is more than {_MOST_COUNTED:,} pieces", "count them in a number attribute"
             )
-        names += [counted["name"]] * int(counted["count"]) if counted else [part]
+        names += [counted["name"]] * int(counted["count"]) if counted else _words(part, known)
     return names
+
+
+def _parts(cell: str, known: set[str]) -> Iterator[str]:
+    """A name may itself hold a sign or a number, as `Salt & Pepper` and `Level 2 Mage` do."""
+    for listed in re.split(r" *[,;|] *", cell):
+        for part in [listed] if _is_one_kind(listed, known) else re.split(r" *\+ *", listed):
+            yield from filter(None, [part] if _is_one_kind(part, known) else _BETWEEN_AMOUNTS.split(part))
+
+
+def _is_one_kind(part: str, known: set[str]) -> bool:
+    counted = _AMOUNT.fullmatch(part) or _AMOUNT_LAST.fullmatch(part)
+    return part in known or (counted is not None and counted["name"] in known)
+
+
+def _words(part: str, known: set[str]) -> list[str]:
+    is_list = part not in known and all(word in known or word.isidentifier() for word in part.split())
+    return part.split() if is_list else [part]
 
 
 def cell_value(span: Span, cell: str, written: n.TypeExpr, title: str, named_types: NamedTypes) -> n.Expr:

@@ -1,5 +1,6 @@
 """Reads a sheet in which an attribute such as `cost[Colour]` has a column for each entry."""
 
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 
@@ -13,7 +14,9 @@ _HEADINGS = (
     "{attribute} {value}",
     "{value} {attribute}",
     "{attribute}[{value}]",
+    "{attribute} [{value}]",
     "{attribute} ({value})",
+    "{attribute}: {value}",
     "{value}",
 )
 
@@ -39,11 +42,19 @@ def read_sheet_with_entries(
         title for attribute in node.attributes for form in _HEADINGS for title in titles(attribute, form)
     ]
     found = set(map(heading, find_layout(source, ["name", *every]).header[1]))
-    columns: list[list[n.Parameter]] = []
-    for attribute in node.attributes:
+
+    def best_titles(attribute: n.Parameter) -> list[str]:
         forms = (titles(attribute, form) for form in _HEADINGS)
-        best = max(forms, key=lambda names: len(found.intersection(map(heading, names))))
-        columns.append([replace(attribute, name=n.Name(attribute.name.span, title)) for title in best])
+        return max(forms, key=lambda names: len(found.intersection(map(heading, names))))
+
+    chosen = {attribute: best_titles(attribute) for attribute in node.attributes}
+    claims = Counter(heading(title) for names in [["name"], *chosen.values()] for title in set(names))
+    columns: list[list[n.Parameter]] = []
+    for attribute, names in chosen.items():
+        # A bare `red` that two attributes could mean is neither's, so the full heading is asked for.
+        if any(claims[heading(title)] > 1 for title in names):
+            names = titles(attribute, _HEADINGS[0])
+        columns.append([replace(attribute, name=n.Name(attribute.name.span, title)) for title in names])
     flat = replace(node, attributes=[column for group in columns for column in group])
     rows = read_sheet(source, flat, game, problems)
     for row in rows:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, Source, Span, error, listing
 from rulecheck.meaning.game import Game
-from rulecheck.meaning.sheet_cells import BadRow, NamedTypes, cell_value, not_whole
+from rulecheck.meaning.sheet_cells import DASHES, BadRow, NamedTypes, cell_value, not_whole
 from rulecheck.meaning.sheet_copies import RENAME, copies_columns, holding_counts, near_misses
 from rulecheck.meaning.sheet_layout import Sheet, cell_at, find_layout, heading, place
 from rulecheck.meaning.sheet_mentions import mentioned_values
@@ -37,13 +37,17 @@ def read_sheet(source: Source, node: n.Members, game: Game, problems: list[Diagn
                 raise BadRow(
                     "this row has more cells than there are columns", "quote a cell that holds a comma"
                 )
-            if sum(map(bool, record)) == 1 and len(_required(node)) > 1:
+            # Empty entries count as 0, so a note would pass for a card that costs nothing.
+            has_entries = any(attribute.axes for attribute in node.attributes)
+            if sum(map(bool, record)) == 1 and (len(_required(node)) > 1 or has_entries):
                 help = "delete it if it is a note or a heading; if it is a card, fill in its other cells"
                 raise BadRow("this row has only one cell filled in", help)
             _require_ends(node, cells, maps)
             counts = [(header[index], cell_at(record, index)) for index in copies]
             rows.append(row := _row(sheet.source, line, cells, counts, node.attributes, named_types))
-            row.text = cells.get("text", "") if "text" not in wanted else ""
+            text = cells.get("text", "")
+            # The column is optional, so what cannot be read in it is left out and not refused.
+            row.text = "" if "text" in wanted or isinstance(text, Spoiled) or text in DASHES else text
             row.point = _point(header, record, is_drawn) if node.linked_by else None
         except BadRow as problem:
             problems.append(Diagnostic(Code.BAD_SHEET, place(sheet.source, line), *problem.args))
@@ -156,7 +160,7 @@ def _row(
     copies = _copies(place(source, line), counts)
     values = [
         cell_value(
-            place(source, line, cell), cell or _blank(a, named_types), a.type, a.name.word, named_types
+            place(source, line, cell), _or_zero(cell, a, named_types), a.type, a.name.word, named_types
         )
         for a in attributes
         for cell in [cells[a.name.word]]
@@ -169,13 +173,13 @@ def _row(
     )
 
 
-def _blank(attribute: n.Parameter, named_types: NamedTypes) -> str:
-    """Sheets leave the entries of a cost empty where they are 0."""
+def _or_zero(cell: str, attribute: n.Parameter, named_types: NamedTypes) -> str:
+    """Sheets leave the entries of a cost empty, or put a dash, where they are 0."""
     type = attribute.type
     is_counted = isinstance(type, n.NumberType) or (
         isinstance(type, n.NamedType) and type.name.word not in named_types
     )
-    return "0" if attribute.axes and is_counted else ""
+    return "0" if attribute.axes and is_counted and cell in ("", *DASHES) else cell
 
 
 def _point(header: list[str], record: list[str], is_drawn: bool) -> tuple[float, float] | None:

@@ -262,6 +262,8 @@ def _assign(scope: Scope, statement: n.Assign) -> None:
             help = "an attribute is fixed; give each copy in a zone state, as in `with damage: 0..9 = 0`"
         if symbol and symbol.role is Role.ZONE:
             help = "change a zone with `move` or `draw`"
+        if (read := scope.world.game.named_by(target)) and read.role is Role.BONUS:
+            help = f"a card adds to a bonus with `adds 1 to {read.name}`; keep a lasting change in state"
         raise error(
             Code.NOT_CHANGEABLE, target.span, f"`{target.span.text}` {what}, so it cannot be set", help
         )

@@ -25,6 +25,7 @@ _IF_THEN = "write 'if a, then b' as `not a or b`"
 _CHOICE = "write `p chooses card in hand[p]`, or `p chooses:` above a menu"
 _HEXES = "write `5 by 5 hexagonal` for a rhombus of hexes, or `hexagon 4` for a hexagon with 4 to a side"
 _IN_PARTS = "give each part its own options, with commas between: `p chooses a in Cell, b in neighbours(a)`"
+_ABILITY = "(?:on|adds) .+"
 _PARTS = "(?:ordered|holds|hidden|seen)"
 
 # The first that fits is used.
@@ -67,19 +68,52 @@ _MISTAKES = [
     _Mistake("map .+", "from", 'the sheet comes first: `map Town from "towns.csv" linked by Route`', "COLON"),
     _Mistake("map .+", ":|$", "name the enum of its links here, as in `linked by Route`", "LINKED"),
     # What cards do
+    _Mistake("", "(on|adds)", "indent this line under `card Name:`", "GAME"),
+    _Mistake("on|adds", r"\w+ (?:\(|to)", "effects go in a block of their own, under `card Name:`", "STAR"),
+    _Mistake(r"card (?:.+ , )?(\w+)", r"(\w+) [:,]", 'a name with spaces goes in quotes: `"{0} {1}"`'),
+    _Mistake(r"card \w+ \(.*", "", "write `card Name:`; its attributes go in its row of `cards`"),
+    _Mistake("", '(?:text )?""', "its text goes in the sheet, or in `##` lines above the block", "ADDS"),
+    _Mistake("", "add", "write `adds`; a statement goes in an effect, under `on some_event(...):`", "ADDS"),
     _Mistake(
         "",
         r"(?!on |adds )\w+",
         "start a line here with `on some_event(...):` or `adds 1 to some_bonus`",
         "ADDS",
     ),
-    _Mistake(r"(?:on|adds) .*\( .*", ":", "give only the names; their types are those in the declaration"),
-    _Mistake("(?:on|adds) .+", "if|when", "write `where` before a condition", "WHERE"),
-    _Mistake("(?:on|adds) .+", "in", "write `while in`", "WHILE"),
-    _Mistake("(?:on|adds) .+ where .+", "while|once", "`while in` goes before `where`"),
+    _Mistake("(on|adds)", r"\w+ (?:\(|to|:|while)", "`{0}` goes directly under `card Name:`", "CHOOSES"),
+    _Mistake("event .+", ":|->", "an event has no block or result; cards act on it with `on`, under `card Name:`"),
+    _Mistake("bonus .+", ":|=", "a bonus starts at 0, and cards add to it with `adds`; a formula is a `define`", "_END"),
+    _Mistake(r"(?:on|adds .+ to) \w+ \([^)]*", ":", "give only the names; their types are those in the declaration"),
+    _Mistake(f"{_ABILITY} where .+", "while|once", "`while in` goes before `where`"),
+    _Mistake(f"{_ABILITY} while in .+", "once", "`once` goes before `while in`"),
+    _Mistake(f"{_ABILITY} while in .+", "and", "write `where` before a condition", "WHERE"),
+    _Mistake(f"{_ABILITY} while in .+", ",|or", "give each zone a line of its own", "WHERE"),
+    _Mistake("on .+", ",|or|and", "give each event an effect of its own; they can run the same `rule`", "ONCE"),
+    _Mistake(_ABILITY, "if|when", "write `where` before a condition", "WHERE"),
+    _Mistake(_ABILITY, "in", "write `while in`", "WHILE"),
+    _Mistake(f"{_ABILITY} while", "", "write `while in` and a zone, or `where` and a condition"),
+    _Mistake(f"{_ABILITY} once", "", "`once` goes with `while in`, and makes the copies in a zone act as one"),
+    _Mistake("adds .+ to .+", ":", "`adds` has no block, so leave out the `:`"),
+    _Mistake("adds .+ to .+", r"[.[]", "name a `bonus`; to change state, write an effect with `on`", "ONCE"),
+    _Mistake("adds", r"\+", "leave out the `+`"),
+    _Mistake("emit|fire|raise|announce", r"\w+ \(", "write `trigger`"),
+    _Mistake(r"trigger .+ \. \w+", r"\(", "the card comes last: `trigger played(p) on card`"),
+    _Mistake("trigger .+ if", r"(?!cancell?ed )\w+", "only `if cancelled:` goes here; put the trigger under an `if`"),
+    _Mistake("trigger .+", ":|else", "the block of a trigger starts with `if cancelled:`", "IF"),
+    _Mistake("cancel", r"\w+", "write `cancel` alone; it ends the event that is under way", "CHOOSES"),
     _Mistake("zone .+ with .+", _PARTS, "`with` comes last on the line"),
     _Mistake("zone .+ with .+", "$", "give it a value to start with, as in `with damage: 0..9 = 0`", "EQUAL"),
+    _Mistake(r"zone .+ with(?: .+ ,)? \w+", "", "give it a type and a value, as in `with damage: 0..9 = 0`"),
+    _Mistake(r"zone .+ with .+ and \w+", ":", "write a comma in place of `and`"),
+    _Mistake("zone .+", ": $", "state on each copy goes on this line, as in `with damage: 0..9 = 0`", "WITH"),
+    _Mistake("(?:rule|event) .+ nests", ":|$", "say how deep, as in `nests 4`"),
+    _Mistake(r"(?:rule|event) .+ nests \w+", r"\w+|->", "`nests` and its number come last"),
+    _Mistake("define .+", "nests", "only a `rule` or an `event` can nest"),
+    _Mistake(r"team \w+", ":", "one formula gives each player's side, as in `team p = p.seat mod 2`"),
+    # Matches
+    _Mistake("switch", r"\w+", "write `match value:`"),
     _Mistake("(?:case|when)", r'\w+|""', "start a branch of `match` with the value alone", "COMMA"),
+    _Mistake(r'\w*|""', ".*: $", "picks belong here; for a `match`, leave the brackets off its value", "PICKS"),
     # Rows of cards and values
     _Mistake("", r"(\d+) \* (\w+)", "the copies go after the name: `{1} * {0}`", "STRING"),
     _Mistake(r"(\w+)", r"x ?(\d+)", "write `{0} * {1}`", "STAR"),
@@ -90,6 +124,7 @@ _MISTAKES = [
     _Mistake("var|const", r"\w+", "write `let` to name a value, or `state` for one that changes"),
     _Mistake("(?:if|elif|while) .+", "(then|do)", "leave out `{0}`, and end the line with `:`"),
     _Mistake("draw(?: .+)?", "cards?", "give only a number, or none for one: `draw 2 from deck to hand[p]`"),
+    _Mistake("draw (?:up|upto|at)", r"most|\d+", "write `draw up to 2 from deck to hand[p]`"),
     _Mistake("for each", r"\w+", "leave out `each`"),
     _Mistake("(?:repeat )?until", "", "write `while not condition:`"),
     _Mistake(
@@ -113,6 +148,12 @@ _MISTAKES = [
     _Mistake(".+", "is (?:not )?empty", "write `size(deck) == 0`, or `size(deck) > 0`", "COMPARE"),
     _Mistake(".+", "is|equals", "compare with `==` or `!=`", "COMPARE"),
     _Mistake(".+", "contains|includes", "write `hand[p] has card`", "COMPARE"),
+    _Mistake(".+ not", "has", "write `not` first: `not hand[p] has card`"),
+    _Mistake(".+ has no", r'\w+|""', "write `not` first: `not hand[p] has card`"),
+    _Mistake(r"(?:.+ )?top", r"of (\w+)", "write `top({0})`"),
+    _Mistake(r"(?:add|move|remove) (?:.+ )?\d+ \w+", r", \d+", "join amounts with `+`: `2 wood + 1 stone`"),
+    _Mistake(r"(?:add|move|remove) (\d+) x", r"(\w+) (?:to|from|\+)", "write `{0} {1}`"),
+    _Mistake(r"(?:add|move|remove) (?!all$)([^\W\d]\w*)", r"(\w+) (?:to|from|\+)", "for that many pieces, write `{0} * {1}`; a name with spaces goes in quotes"),
     _Mistake(r".* \d+ \.", r"\d+", "numbers are whole, so count in smaller units; a range has two dots"),
 ]
 

@@ -15,46 +15,42 @@ _GRAMMAR = re.sub(r"(?m)^//.*", "", grammar_text())
 UNRESERVED = frozenset(re.findall(r'"([a-z]+)"', _GRAMMAR)) - RESERVED
 """The keywords that may also be names."""
 OPENERS = frozenset(
-    {
-        "assumed",
-        "use",
-        "note",
-        "pattern",
-        "map",
-        "links",
-        "display",
-        "score",
-        "example",
-        "add",
-        "remove",
-        "shuffle",
-        "together",
-    }
+    {"assumed", "use", "note", "pattern", "map", "links", "display", "score", "team", "example"}
+    | {"event", "bonus", "card", "on", "adds"}
+    | {"add", "remove", "shuffle", "together", "match", "trigger"}
 )
 """Those of them that begin a line. The others follow a value, or one of the words below."""
+AUDIENCES = frozenset({"owner", "team", "others"})
+"""These are keywords only after `seen by`."""
 FOLLOWERS = {
+    **{word: {"with"} for word in ["hidden", *sorted(AUDIENCES)]},
     "as": {"turn", "written"},
-    "by": {"owner"},
+    "by": set(AUDIENCES),
     "cannot": {"pick"},
-    "draw": {"from"},
+    "draw": {"from", "up"},
     "diagonals": {"wrapped"},
     "hexagonal": {"wrapped"},
     "linked": {"by"},
     "note": {"advice", "manners"},
-    "ordered": {"holds", "hidden", "seen"},
+    "ordered": {"holds", "hidden", "seen", "by"},
     "secretly": {"chooses"},
     "seen": {"by"},
+    "turn": {"nests"},
     "turned": {"mirrored"},
+    "up": {"to"},
     "with": {"diagonals"},
     "wrapped": {"sideways"},
     "zone": {"of"},
 }
 MARKS = frozenset(FOLLOWERS["as"])
-"""These are keywords only just before a colon. After the `as` of a `draw` they are names."""
+"""These are keywords only in a heading. After the `as` of a `draw` they are names."""
+MARK_END = r"\s*(?::|nests\b)"
+INFIXES = (UNRESERVED - OPENERS - MARKS - AUDIENCES - {"up", "cancelled"}) | {"on"}
+"""Those that can follow a value. Any other word after a number is the piece of an amount."""
 CONSTANTS = frozenset({"true", "false", "none"})
-OPERATOR_WORDS = EXPRESSION_WORDS - CONSTANTS - {"if", "else", "for", "players"}
+OPERATOR_WORDS = EXPRESSION_WORDS - CONSTANTS - {"if", "else", "for", "players"} | {"has"}
 NAMING_TYPES = frozenset({"type", "enum", "die", "grid", "cards", "map", "links", "pattern"})
-NAMING_FUNCTIONS = frozenset({"rule", "define", "always", "finally", "possible", "theorem"})
+NAMING_FUNCTIONS = frozenset({"rule", "define", "event", "bonus", "always", "finally", "possible", "theorem"})
 
 _KINDS = {
     "prose": String.Doc,
@@ -67,7 +63,7 @@ _KINDS = {
     "punctuation": Punctuation,
     "stray": Error,
 }
-_VALUES = (Name, Name.Class, Name.Function, Keyword.Constant, Number.Integer, String.Double)
+_VALUES = (Name, Name.Class, Name.Function, Name.Builtin.Pseudo, Keyword.Constant, Number.Integer, String.Double)
 _TOKEN = re.compile(
     r"""(?P<prose>\#\#(?!\#)[^\n]*) | (?P<comment>\#[^\n]*) | (?P<space>\s+)
       | (?P<text>"(?:[^"\\\n]|\\.)*"? | \u201c[^\n\u201d]*\u201d) | (?P<number>[0-9]+)
@@ -75,7 +71,10 @@ _TOKEN = re.compile(
       | (?P<operator>->|\.\.|[-+=!<>]=|[-+*/<>=?]) | (?P<punctuation>[][(),.:]) | (?P<stray>.)""",
     re.VERBOSE,
 )
-_OPERAND = re.compile(r'[^\S\n]+(?!(?:secretly +)?chooses\b)[\w"\u201c(\[]')
+AFTER_A_NAME = r"(?:secretly +)?chooses\b|as +written\b"
+"""What shows that the first word of a line is a name."""
+_OPERAND = re.compile(rf'[^\S\n]+(?!{AFTER_A_NAME})-?[\w"\u201c(\[]')
+_LINE_END = re.compile(r"[^\S\n]*(?:#|$)", re.MULTILINE)
 HEXAGON = r"hexagon\b(?=\s*\(|\s+(?!(?:by|mod)\b)\w)"
 """It follows the colon of a `grid`, and is a name if a sign or `by` comes next."""
 _HEXAGON = re.compile(HEXAGON)
@@ -94,6 +93,7 @@ class RulesLexer(Lexer):
         keywords: list[str] = []
         depth, starts_line, after_value = 0, True, False
         line: list[str] = []
+        in_card = False
         for match in _TOKEN.finditer(text):
             word, kind = match[0], _KINDS[match.lastgroup or ""]
             if kind is String.Doc and starts_line:
@@ -106,10 +106,17 @@ class RulesLexer(Lexer):
                 continue
             if kind is Name:
                 opens = starts_line and word in OPENERS and bool(_OPERAND.match(text, match.end()))
-                follows = after_value and word in UNRESERVED - MARKS
+                follows = after_value and word in INFIXES
                 is_keyword = word in RESERVED or opens or follows or _goes_on(keywords, word, match)
                 is_keyword |= line[-3::2] == ["grid", ":"] and bool(_HEXAGON.match(text, match.start()))
+                is_keyword |= _ends_a_trigger(line, match)
+                if starts_line and (line or text[match.start() - 1 : match.start()] in ("", "\n")):
+                    in_card = opens and word == "card"
+                if in_card and starts_line and word == "cancel":
+                    is_keyword = bool(_LINE_END.match(text, match.end()))
                 kind = _keyword(word, starts_line) if is_keyword else _name(keywords, match)
+                if in_card and word == "this" and line[-1:] != ["."]:
+                    kind = Name.Builtin.Pseudo
             yield match.start(), kind, word
             line.append(word)
             is_word = kind in (Keyword, Keyword.Constant, Operator.Word)
@@ -125,11 +132,19 @@ def _goes_on(keywords: list[str], word: str, match: re.Match[str]) -> bool:
     if not keywords or word not in FOLLOWERS.get(keywords[-1], ()):
         return False
     rest = match.string[match.end() : match.end() + 40].lstrip(" ")
-    if word == "owner":
+    if word in AUDIENCES:
         return keywords[-2:] == ["seen", "by"]
     if word == "diagonals":
-        return not rest.startswith("=")
-    return rest.startswith(":") if word in MARKS else word != "of" or not re.match(r"of\b|\[", rest)
+        return not rest.startswith(("=", ":"))
+    if word == "up":
+        return bool(re.match(r"to\b", rest))
+    if word in MARKS:
+        return bool(re.match(MARK_END, rest))
+    return word != "of" or not re.match(r"of\b|\[", rest)
+
+
+def _ends_a_trigger(line: list[str], match: re.Match[str]) -> bool:
+    return match[0] == "cancelled" and line[:1] == ["trigger"] and line[-1] == "if"
 
 
 def _keyword(word: str, starts_line: bool) -> Kind:

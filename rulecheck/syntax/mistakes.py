@@ -73,20 +73,47 @@ def syntax_error(source: Source, line: Line, token: Token, expected: set[str], a
         help = "indent the lines that belong to it; write `pass` for a block that does nothing"
         help = indentation_help(source, help)
         return Diagnostic(Code.INDENTATION, span, "an indented block must follow this line", help)
+    failed = next((i for i, other in enumerate(line.tokens) if other is token), len(line.tokens))
+    if as_name and _follows_number(line.tokens, failed):
+        # It would parse as the piece of an amount, but no piece can have this name.
+        if "MOD" not in expected:
+            token = [*line.tokens, Token.new_borrow_pos("_END", "", token)][failed + 1]
+        return syntax_error(source, line, token, expected, as_name=False)
     if as_name:
         help = f"choose another name, such as `my_{token}`"
         return Diagnostic(
             Code.RESERVED_WORD, span, f"`{token}` is a reserved word, so it cannot be a name", help
         )
-    failed = next((i for i, other in enumerate(line.tokens) if other is token), len(line.tokens))
     if filtering := _filtering_if(line.tokens[:failed], expected):
         help = "write `where` to filter a collection, not `if`"
         return Diagnostic(Code.SYNTAX, span_of(source, filtering), "`if` does not fit here", help)
-    help = advice_on(line.tokens, failed, expected) or _help(line.tokens, failed, token, expected)
+    advice = advice_on(line.tokens, failed, expected)
+    if not advice and "MOD" in expected and (advice := misread_as_piece(line.tokens, failed - 1, expected)):
+        token = line.tokens[failed - 1]
+        span = span_of(source, token)
+    help = advice or _help(line.tokens, failed, token, expected)
     if token is first and "GAME" in expected:
         return Diagnostic(Code.SYNTAX, span, f"`{first}` does not start a declaration", help)
     found = "the line ends too soon" if token.type == "_END" else f"`{token}` does not fit here"
     return Diagnostic(Code.SYNTAX, span, found, help)
+
+
+def _follows_number(tokens: list[Token], place: int) -> bool:
+    return place > 0 and tokens[place - 1].type == "NUMBER"
+
+
+def misread_as_piece(tokens: list[Token], place: int, expected: set[str]) -> str | None:
+    """Any word after a number parses, as in `2 wood`. This is the help if it was meant as something else."""
+    if not (_follows_number(tokens, place) and tokens[place].isidentifier()):
+        return None
+    keywords = set(_keywords(expected)) - _CONTINUATIONS
+    if tokens[place] in keywords:
+        return None
+    return advice_on(tokens, place, expected) or suggest(tokens[place], sorted(keywords), "") or None
+
+
+def _keywords(expected: set[str]) -> list[str]:
+    return [word for name, word in spellings().items() if name in expected and word.isalpha()]
 
 
 def _filtering_if(read: list[Token], expected: set[str]) -> Token | None:
@@ -121,12 +148,11 @@ def _help(tokens: list[Token], failed: int, token: Token, expected: set[str]) ->
         general = suggest(first, STATEMENT_WORDS, _STATEMENTS) if failed == 1 else _STATEMENTS
     elif token.type != "_END" and token.isidentifier() and expected == {"STAR", "COLON", "_END"}:
         return f'a name with spaces goes in quotes: `"{tokens[failed - 1]} {token}"`'
-    keywords = [word for name, word in spellings().items() if name in expected and word.isalpha()]
-    return suggest(token, keywords, general) if token.type == "NAME" else general
+    return suggest(token, _keywords(expected), general) if token.type == "NAME" else general
 
 
 def _describe(expected: set[str]) -> list[str]:
-    if "WHILE" in expected:
+    if "REPEAT" in expected:
         return ["a statement"]
     if {"NUMBER", "NAME"} <= expected:
         return ["a value or a name"]

@@ -13,10 +13,16 @@ const grammar = new textmate.Registry({
   loadGrammar: async () => require(path.join(__dirname, "..", "syntaxes", "rules.tmLanguage.json")),
 }).loadGrammar("source.rules");
 
-async function scoped(line, scope) {
-  const { tokens } = (await grammar).tokenizeLine(line, textmate.INITIAL);
-  const found = tokens.filter((token) => token.scopes.at(-1).startsWith(scope));
-  return found.map((token) => line.slice(token.startIndex, token.endIndex)).join(" ");
+async function scoped(text, scope) {
+  const words = [];
+  let stack = textmate.INITIAL;
+  for (const line of text.split("\n")) {
+    const { tokens, ruleStack } = (await grammar).tokenizeLine(line, stack);
+    const found = tokens.filter((token) => token.scopes.at(-1).startsWith(scope));
+    words.push(...found.map((token) => line.slice(token.startIndex, token.endIndex)));
+    stack = ruleStack;
+  }
+  return words.join(" ");
 }
 
 for (const [line, scope, expected] of [
@@ -40,6 +46,25 @@ for (const [line, scope, expected] of [
   ["links Gap of Cell", "entity.name.type", "Gap"],
   ["    links[p] = links(map)", "keyword.control", ""],
   ["    map secretly chooses a in Cell, b in Cell", "keyword.control", "secretly chooses in in"],
+  ["team p = team(p) + others", "keyword.control", "team"],
+  ["event on(card: Card) nests 4", "keyword.control", "event nests"],
+  ["bonus bonus(up: field)", "keyword.control", "bonus"],
+  ["zone z[Player] of C holds 4 seen by team with with: bool = has", "keyword.control", "zone of holds seen by team with"],
+  ["state s[Player]: bool seen by others = others", "keyword.control", "state seen by others"],
+  ["rule r(p: Player) as turn nests nests:", "keyword.control", "rule as turn nests"],
+  ["    on dies(on) once while in hand[q] where once:", "keyword.control", "on once while in where"],
+  ["    adds -1 to bonus(u) while in field", "keyword.control", "adds to while in"],
+  ["    trigger played(p) on card if cancelled:", "keyword.control", "trigger on if cancelled"],
+  ["    trigger dies(u) ordered by owner", "keyword.control", "trigger ordered by"],
+  ["    if cancelled:", "keyword.control", "if"],
+  ["    match match:", "keyword.control", "match"],
+  ["    match -= 2 card + 1 up", "keyword.control", ""],
+  ["    draw up to 2 from deck to hand", "keyword.control", "draw up to from to"],
+  ["    draw up from deck to hand", "keyword.control", "draw from to"],
+  ["    check has has has", "keyword.control", "check has"],
+  ["    card as written: \"A.\"", "keyword.control", "as written"],
+  ["card Imp:\n    on e:\n        cancel\nenum E:\n    cancel", "keyword.control", "card on cancel enum"],
+  ["card Imp:\n    adds this.this to b\nlet this = 1", "variable.language", "this"],
   ["assumed rule ход(p: Player):", "entity.name.function", "ход"],
   ["## Deal {n}, not {{n}}.", "variable", "{n}"],
   ['let n = "# if" ## if', "comment.line", "## if"],
