@@ -170,7 +170,7 @@ def test_after_an_edit_the_solver_is_asked_only_new_questions(cli, write, calls,
 
 def test_another_version_of_the_program_starts_afresh(cli, write, worked, monkeypatch):
     cli("check", game := write(SMALL))
-    for module in ("run", "remembering"):
+    for module in ("run", "result_cache"):
         monkeypatch.setattr(f"rulecheck.checking.{module}.program_version", lambda: "next")
     cli("check", game)
     assert worked() == 2

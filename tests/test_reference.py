@@ -22,7 +22,10 @@ from support import CASES, SPEC, TESTS, rules
 from rulecheck.checking.games import load_one
 from rulecheck.meaning.signatures import USAGE
 
-CORNERS = tomllib.loads((TESTS / "reference" / "corners.toml").read_text(encoding="utf-8"))
+CORNERS, CARD_CORNERS = (
+    tomllib.loads((TESTS / "reference" / name).read_text(encoding="utf-8"))
+    for name in ("corners.toml", "card_corners.toml")
+)
 # The tutorial's first step has a mistake for the reader to find.
 FILES = [
     *CASES.rglob("*.rules"),
@@ -50,7 +53,7 @@ def test_a_rule_file_plays_as_the_manual_says(path):
     compare_file(path, *((10, 12) if "examples" in path.parts else (60, 30)))
 
 
-@pytest.mark.parametrize("template", ["board", "cards", "dice"])
+@pytest.mark.parametrize("template", ["board", "cards", "dice", "effects"])
 def test_a_template_plays_as_the_manual_says(cli, template):
     assert cli("new", "fresh", "--template", template).code == 0
     compare_file(Path("fresh"), 60)
@@ -61,9 +64,13 @@ def test_a_real_game_plays_as_the_manual_says(name):
     compare_file(SPEC / name, 1)
 
 
-@pytest.mark.parametrize("name", CORNERS)
-def test_a_corner_of_the_manual(name, tmp_path):
-    path = write({MAIN: rules(CORNERS[name])}, tmp_path)
+@pytest.mark.parametrize(
+    "text",
+    [*map(rules, CORNERS.values()), *(rules(text, players=3) for text in CARD_CORNERS.values())],
+    ids=[*CORNERS, *CARD_CORNERS],
+)
+def test_a_corner_of_the_manual(text, tmp_path):
+    path = write({MAIN: text}, tmp_path)
     tree = compare_file(path, 1_000)
     assert tree.is_whole
     assert "leak" in compare_verdicts(path, tree)

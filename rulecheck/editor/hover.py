@@ -129,7 +129,8 @@ def _card(analysis: Analysis, thing: Thing, row: n.Row) -> Iterator[str]:
 def _cards_with(game: Game, subject: Symbol) -> str:
     names = list(dict.fromkeys(f"`{ability.card.name}`" for ability in game.abilities.get(subject, [])))
     names[_MOST_CARDS:] = [f"{len(names) - _MOST_CARDS} more"] * (len(names) > _MOST_CARDS)
-    return f"{'Effects' if subject.role is Role.EVENT else 'Added to by'}: {listing(names) if names else 'no card'}."
+    heading = "Effects" if subject.role is Role.EVENT else "Added to by"
+    return f"{heading}: {listing(names) if names else 'no card'}."
 
 
 def _written(value: n.Expr) -> str:

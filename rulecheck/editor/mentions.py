@@ -192,7 +192,9 @@ class _Finder:
     def _copy_or_listener(self, span: Span) -> Iterator[Mention]:
         """The names inside a pick such as `"Ghoul (P2, 1)"` or `"Veto in hand[P1]"`."""
         text = span.text
-        if not (found := _COPY.fullmatch(text, 1, len(text) - 1) or _LISTENER.fullmatch(text, 1, len(text) - 1)):
+        if not (
+            found := _COPY.fullmatch(text, 1, len(text) - 1) or _LISTENER.fullmatch(text, 1, len(text) - 1)
+        ):
             return
         zones = [self._game.symbols.get(zone.name.word) for zone in self._game.all(n.Zone)]
         held = {zone.type.inner.name for zone in zones if zone and zone.type.parts}
@@ -207,7 +209,9 @@ class _Finder:
                 yield Mention(_part(span, start, len(word)), thing, None, len(homes) > 1, is_in_text=True)
         zone = self._game.symbols.get(found.groupdict().get("zone", ""))
         if zone and zone.role is Role.ZONE:
-            yield Mention(_part(span, found.start("zone"), len(zone.name)), Thing("symbol", zone.name, zone, zone))
+            yield Mention(
+                _part(span, found.start("zone"), len(zone.name)), Thing("symbol", zone.name, zone, zone)
+            )
 
     def _offers(self, node: n.Node) -> list[Type]:
         """The types of the picks that a statement asks for, or of their parts."""

@@ -94,8 +94,9 @@ def _turn_marks(found: dict[Analysis, list[Mention]], name: str) -> Iterator[tup
     for analysis, mentions in found.items():
         for mention in mentions:
             rule, symbol = mention.declared_by, mention.thing.symbol
-            is_unmarked = isinstance(rule, n.Rule) and not rule.is_marked_as_turn and name != "turn"
-            if is_unmarked and rule and symbol and analysis.game and analysis.game.turn_taker(symbol):
+            if not isinstance(rule, n.Rule) or rule.is_marked_as_turn or name == "turn":
+                continue
+            if symbol and analysis.game and analysis.game.turn_taker(symbol):
                 if rule.nests:
                     source = rule.span.source
                     start = source.text.rindex("nests", 0, rule.nests.span.start)
@@ -143,7 +144,7 @@ def _sheet_of(analysis: Analysis, thing: Thing, mentions: list[Mention]) -> str:
         if table.sheet and table.name.word == thing.home:
             return f"{table.sheet.value}, as a heading"
     for table in analysis.game.all(n.Members) if analysis.game and thing.sort == "value" else []:
-        axes = (axis.span.text for attribute in table.attributes for axis in attribute.axes)
+        axes = [axis.span.text for attribute in table.attributes for axis in attribute.axes]
         if table.sheet and thing.home in axes:
             return f"{table.sheet.value}, in a heading"
     return ""

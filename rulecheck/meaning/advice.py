@@ -64,7 +64,9 @@ def on_mismatch(game: Game, expr: n.Expr, found: Type, wanted: Type) -> str | No
         return help
     if wanted.form == "many" and found.form != "many" and common(found, wanted.inner):
         is_piece = (symbol := game.meanings.get(expr)) and symbol.role is Role.MEMBER and found != PLAYER
-        return f"a collection of one is written `[{text}]`" + f" or `1 {text}`" * bool(is_piece and "." not in text)
+        return f"a collection of one is written `[{text}]`" + f" or `1 {text}`" * bool(
+            is_piece and "." not in text
+        )
     if (zone := game.copies_in(wanted)) and found.plain == game.as_card(wanted).plain != UNKNOWN:
         return f"name a copy in `{zone.name.word}`, as `move ... as u` or `for u in {zone.name.word}` does"
     if found == BOOL and wanted == NUMBER:
@@ -86,7 +88,11 @@ def on_unknown_piece(piece: n.Name) -> str | None:
 def on_amounts(game: Game, expr: n.Binary) -> str | None:
     """For an operation whose operands were refused, if it was meant to count pieces."""
     left, right = expr.left.span.text, expr.right.span.text
-    if expr.operator == "*" and game.types[expr.left].form == "named" and game.types.get(expr.right) == NUMBER:
+    if (
+        expr.operator == "*"
+        and game.types[expr.left].form == "named"
+        and game.types.get(expr.right) == NUMBER
+    ):
         return f"the number comes first: `{right} * {left}`"
     if expr.operator in (">=", ">") and _is_amount(expr.right) and game.types[expr.left].form == "many":
         return f"`{left} has {right}` says whether it has at least those"
@@ -164,7 +170,11 @@ def _on_state_of_copies(game: Game, expr: n.Attribute, owner: Type) -> str | Non
     for zone in game.all(n.Zone):
         if zone.type.span.text == owner.name and any(field.name.word == word for field in zone.fields):
             name = zone.name.word
-            way = f"add `while in {name}`, which makes `this` one" if is_this else f"take one with `for u in {name}`"
+            way = (
+                f"add `while in {name}`, which makes `this` one"
+                if is_this
+                else f"take one with `for u in {name}`"
+            )
             return f"only a copy in `{name}` has it; {way}"
     if word == "owner" and is_this:
         return "only a copy has one; name the player with the zone, as in `while in hand[owner]`"

@@ -265,9 +265,9 @@ def _require_piece_or_many(scope: Scope, expr: n.Expr, found: Type, item: Type) 
 def _product(scope: Scope, expr: n.Binary, hint: Type) -> Type:
     """Of two numbers, or so many pieces."""
     expect(scope, expr.left, NUMBER)
-    if isinstance(expr, n.Amount) and isinstance(word := expr.right, n.Name) and scope.is_new(word.word):
-        if help := advice.on_unknown_piece(word):
-            raise error(Code.SYNTAX, word.span, f"`{word.word}` does not fit here", help)
+    word = expr.right if isinstance(expr, n.Amount) else None
+    if isinstance(word, n.Name) and scope.is_new(word.word) and (help := advice.on_unknown_piece(word)):
+        raise error(Code.SYNTAX, word.span, f"`{word.word}` does not fit here", help)
     piece = hint.inner if hint.form == "many" else UNKNOWN
     found = infer(
         scope, expr.right, many(piece) if piece != UNKNOWN and _may_be_many(expr.right) else piece

@@ -47,7 +47,9 @@ def _require_one_value(scope: Scope, value: n.Expr) -> None:
         raise error(Code.UNKNOWN_NAME, value.span, f"nothing here is called `{value.word}`", "write `else:`")
     if isinstance(value, n.Binary | n.Listed):
         help = "name each value, with commas between, or use `if` and `elif`"
-        raise error(Code.NOT_CONSTANT, value.span, f"`{value.span.text}` is not a value as it is written", help)
+        raise error(
+            Code.NOT_CONSTANT, value.span, f"`{value.span.text}` is not a value as it is written", help
+        )
 
 
 def values_of(game: Game, type: Type) -> list[str]:

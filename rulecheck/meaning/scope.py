@@ -162,7 +162,7 @@ class Scope:
         return ""
 
     def meant_by(self, word: str, expected: Type) -> str:
-        """Help for the name of a built-in function that was written as a value, if it was not meant at all."""
+        """Help for the name of a built-in function, written as a value, if it was not meant at all."""
         return self._directions() if expected.plain == DIRECTION else self._suggest(word, self._own_names())
 
     def _directions(self) -> str:

@@ -81,24 +81,41 @@ _MISTAKES = [
         "ADDS",
     ),
     _Mistake("(on|adds)", r"\w+ (?:\(|to|:|while)", "`{0}` goes directly under `card Name:`", "CHOOSES"),
-    _Mistake("event .+", ":|->", "an event has no block or result; cards act on it with `on`, under `card Name:`"),
-    _Mistake("bonus .+", ":|=", "a bonus starts at 0, and cards add to it with `adds`; a formula is a `define`", "_END"),
-    _Mistake(r"(?:on|adds .+ to) \w+ \([^)]*", ":", "give only the names; their types are those in the declaration"),
+    _Mistake(
+        "event .+", ":|->", "an event has no block or result; cards act on it with `on`, under `card Name:`"
+    ),
+    _Mistake(
+        "bonus .+",
+        ":|=",
+        "a bonus starts at 0, and cards add to it with `adds`; a formula is a `define`",
+        "_END",
+    ),
+    _Mistake(
+        r"(?:on|adds .+ to) \w+ \([^)]*", ":", "give only the names; their types are those in the declaration"
+    ),
     _Mistake(f"{_ABILITY} where .+", "while|once", "`while in` goes before `where`"),
     _Mistake(f"{_ABILITY} while in .+", "once", "`once` goes before `while in`"),
     _Mistake(f"{_ABILITY} while in .+", "and", "write `where` before a condition", "WHERE"),
     _Mistake(f"{_ABILITY} while in .+", ",|or", "give each zone a line of its own", "WHERE"),
-    _Mistake("on .+", ",|or|and", "give each event an effect of its own; they can run the same `rule`", "ONCE"),
+    _Mistake(
+        "on .+", ",|or|and", "give each event an effect of its own; they can run the same `rule`", "ONCE"
+    ),
     _Mistake(_ABILITY, "if|when", "write `where` before a condition", "WHERE"),
     _Mistake(_ABILITY, "in", "write `while in`", "WHILE"),
     _Mistake(f"{_ABILITY} while", "", "write `while in` and a zone, or `where` and a condition"),
-    _Mistake(f"{_ABILITY} once", "", "`once` goes with `while in`, and makes the copies in a zone act as one"),
+    _Mistake(
+        f"{_ABILITY} once", "", "`once` goes with `while in`, and makes the copies in a zone act as one"
+    ),
     _Mistake("adds .+ to .+", ":", "`adds` has no block, so leave out the `:`"),
     _Mistake("adds .+ to .+", r"[.[]", "name a `bonus`; to change state, write an effect with `on`", "ONCE"),
     _Mistake("adds", r"\+", "leave out the `+`"),
     _Mistake("emit|fire|raise|announce", r"\w+ \(", "write `trigger`"),
     _Mistake(r"trigger .+ \. \w+", r"\(", "the card comes last: `trigger played(p) on card`"),
-    _Mistake("trigger .+ if", r"(?!cancell?ed )\w+", "only `if cancelled:` goes here; put the trigger under an `if`"),
+    _Mistake(
+        "trigger .+ if",
+        r"(?!cancell?ed )\w+",
+        "only `if cancelled:` goes here; put the trigger under an `if`",
+    ),
     _Mistake("trigger .+", ":|else", "the block of a trigger starts with `if cancelled:`", "IF"),
     _Mistake("cancel", r"\w+", "write `cancel` alone; it ends the event that is under way", "CHOOSES"),
     _Mistake("zone .+ with .+", _PARTS, "`with` comes last on the line"),
@@ -113,7 +130,9 @@ _MISTAKES = [
     # Matches
     _Mistake("switch", r"\w+", "write `match value:`"),
     _Mistake("(?:case|when)", r'\w+|""', "start a branch of `match` with the value alone", "COMMA"),
-    _Mistake(r'\w*|""', ".*: $", "picks belong here; for a `match`, leave the brackets off its value", "PICKS"),
+    _Mistake(
+        r'\w*|""', ".*: $", "picks belong here; for a `match`, leave the brackets off its value", "PICKS"
+    ),
     # Rows of cards and values
     _Mistake("", r"(\d+) \* (\w+)", "the copies go after the name: `{1} * {0}`", "STRING"),
     _Mistake(r"(\w+)", r"x ?(\d+)", "write `{0} * {1}`", "STAR"),
@@ -153,7 +172,11 @@ _MISTAKES = [
     _Mistake(r"(?:.+ )?top", r"of (\w+)", "write `top({0})`"),
     _Mistake(r"(?:add|move|remove) (?:.+ )?\d+ \w+", r", \d+", "join amounts with `+`: `2 wood + 1 stone`"),
     _Mistake(r"(?:add|move|remove) (\d+) x", r"(\w+) (?:to|from|\+)", "write `{0} {1}`"),
-    _Mistake(r"(?:add|move|remove) (?!all$)([^\W\d]\w*)", r"(\w+) (?:to|from|\+)", "for that many pieces, write `{0} * {1}`; a name with spaces goes in quotes"),
+    _Mistake(
+        r"(?:add|move|remove) (?!all$)([^\W\d]\w*)",
+        r"(\w+) (?:to|from|\+)",
+        "for that many pieces, write `{0} * {1}`; a name with spaces goes in quotes",
+    ),
     _Mistake(r".* \d+ \.", r"\d+", "numbers are whole, so count in smaller units; a range has two dots"),
 ]
 

@@ -63,7 +63,15 @@ _KINDS = {
     "punctuation": Punctuation,
     "stray": Error,
 }
-_VALUES = (Name, Name.Class, Name.Function, Name.Builtin.Pseudo, Keyword.Constant, Number.Integer, String.Double)
+_VALUES = (
+    Name,
+    Name.Class,
+    Name.Function,
+    Name.Builtin.Pseudo,
+    Keyword.Constant,
+    Number.Integer,
+    String.Double,
+)
 _TOKEN = re.compile(
     r"""(?P<prose>\#\#(?!\#)[^\n]*) | (?P<comment>\#[^\n]*) | (?P<space>\s+)
       | (?P<text>"(?:[^"\\\n]|\\.)*"? | \u201c[^\n\u201d]*\u201d) | (?P<number>[0-9]+)

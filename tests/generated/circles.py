@@ -210,7 +210,8 @@ class Circles(Effects):
             declared = [f"event {self.head(event, [_FUEL])}"]
             lines += nested(f"trigger {event}({fuel}) if cancelled:", [f"return {slot.high}"])
         each = inner.naming(seat, "Player").naming(found, "num")
-        total = f"({table.name}[{seat}] + {found} + {self.make('num', each, 1)}) mod {slot.high + 1 - slot.low} + {slot.low}"
+        added = f"{table.name}[{seat}] + {found} + {self.make('num', each, 1)}"
+        total = f"({added}) mod {slot.high + 1 - slot.low} + {slot.low}"
         step = [f"let {found} = {name}({fuel} - 1)", f"{table.name}[next({seat})] = {total}"]
         lines += [
             *nested(f"for {seat} in Player where {fuel} > 0:", step),
