@@ -10,6 +10,21 @@ nav:
   - The language: language.md
   - Boards: boards.md
   - Cards that do things: cards.md
+  - How to:
+      - how-to/index.md
+      - how-to/effects.md
+      - how-to/triggers.md
+      - how-to/responses.md
+      - how-to/bonuses.md
+      - how-to/nesting.md
+      - how-to/lasting-effects.md
+      - how-to/copies.md
+      - how-to/teams.md
+      - how-to/hidden-roles.md
+      - how-to/others-hands.md
+      - how-to/costs.md
+      - how-to/piles.md
+      - how-to/worker-placement.md
   - Commands: commands.md
   - Verdicts: verdicts.md
   - Proofs: proofs.md

@@ -39,7 +39,8 @@ def text_of(name):
 
 
 def test_every_game_is_recorded_and_listed():
-    listed = re.findall(r"^\| `(\w+)` \|", (TESTS.parent / "docs" / "games.md").read_text("utf-8"), re.M)
+    page = (TESTS.parent / "docs" / "games.md").read_text("utf-8")
+    listed = re.findall(r"^\| `(\w+)` \|", page.partition("## Classics")[2].partition("\n## ")[0], re.M)
     assert sorted(path.name for path in FOLDER.iterdir()) == sorted(RECORDS) == sorted(listed)
 
 

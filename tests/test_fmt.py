@@ -59,6 +59,19 @@ def block(text):
             "rule r() -> bool:\n    add [a] to (b)\n    add[a] += 1",
         ),
         ('\n\ngame"a  #b"#c  \n\n\n\nplay:\n\n tie\n\n', 'game "a  #b"  #c\n\nplay:\n    tie'),
+        (
+            "card A,B :\n  on e ( p )once  while in z [p]where(a):\n    cancel\n  adds -1  to b( p )",
+            "card A, B:\n    on e(p) once while in z[p] where (a):\n        cancel\n    adds -1 to b(p)",
+        ),
+        (
+            "rule r nests(2):\n  trigger e( )on(c)if  cancelled :\n    move 2  wood+n*x from a to b",
+            "rule r nests (2):\n    trigger e() on (c) if cancelled:\n        move 2 wood + n * x from a to b",
+        ),
+        (
+            "rule r:\n  match(x) :\n    -1,2 :\n      pass",
+            "rule r:\n    match (x):\n        -1, 2:\n            pass",
+        ),
+        ("let a=b has[c]", "let a = b has [c]"),
         ("let x  =  1\nlet y  =  2", "let x = 1\nlet y = 2"),
         ("let किताब=[किताब [1]-1]", "let किताब = [किताब[1] - 1]"),
     ],

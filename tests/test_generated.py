@@ -15,6 +15,7 @@ from generated.statements import GAUGE
 
 from rulecheck.machine.expr import Call, Expr, Operator
 from rulecheck.machine.program import Action, Exit
+from rulecheck.meaning.game import FAULTS
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes
 from rulecheck.syntax.builder import Builder
@@ -78,32 +79,27 @@ def test_the_generator_uses_every_construct(monkeypatch):
         return build(builder, tree)
 
     monkeypatch.setattr(Builder, "declaration", noting)
-    for seed in range(200):
+    # Lark leaves out of the tree the rules whose names begin with `_`, and those that only pass a child on.
+    rules = {
+        rule.alias or rule.origin.name for rule in grammar().rules if rule.alias or not rule.options.expand1
+    }
+    in_text = {str(name) for name in rules if not name.startswith("_")} - {"formula"}
+    in_text |= {f"word {word}" for word in [*USAGE, *ENDING_VALUES]}
+    in_machine = {*get_args(Action), *get_args(Exit), *get_args(Expr)}
+    in_machine |= {f"op {op}" for op in get_args(Operator)} | {f"fault {name}" for name in FAULTS}
+    for seed in range(600):
+        if used >= in_text | in_machine:
+            break
         files = draft(random.Random(seed))
         game = load(files | {MAIN: f"{files[MAIN]}let {GAUGE} = 1\n"})
         used |= {f"word {word}" for word in _words(game)}
-        if machine := machine_of(game):
+        if in_machine - used and (machine := machine_of(game)):
             parts = machine.parts
             exprs = [expr for part in parts for root in part.expressions for expr in root.walk()]
             used |= {*map(type, parts), *map(type, exprs)}
             used |= {f"op {expr.op}" for expr in exprs if isinstance(expr, Call)}
             used |= {f"fault {machine.sites[site].check}" for site in machine.fault_sites}
-    # Lark leaves out of the tree the rules whose names begin with `_`, and those that only pass a child on.
-    rules = {
-        rule.alias or rule.origin.name for rule in grammar().rules if rule.alias or not rule.options.expand1
-    }
-    wanted = {str(name) for name in rules if not name.startswith("_")} - {"formula"}
-    wanted |= {
-        *get_args(Action),
-        *get_args(Exit),
-        *get_args(Expr),
-        *(f"op {op}" for op in get_args(Operator)),
-    }
-    wanted |= {f"word {word}" for word in [*USAGE, *ENDING_VALUES]}
-    wanted |= {
-        f"fault {name}" for name in ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
-    }
-    assert sorted(map(str, wanted - used)) == []
+    assert sorted(map(str, (in_text | in_machine) - used)) == []
 
 
 def _words(game):

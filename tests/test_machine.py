@@ -27,6 +27,9 @@ from rulecheck.machine.shapes import Many, Scalar, shape_of
 from rulecheck.machine.totality import is_sound
 from rulecheck.machine.validation import problems
 from rulecheck.passes import ALL_PASSES, Pass
+from rulecheck.wasm.layout import Layout
+from rulecheck.wasm.module import module_text
+from rulecheck.wasm.steps import Records
 
 FILES = [file for folder in (SPEC, CASES, TESTS / "games") for file in main_files(folder)]
 EACH_PASS = """
@@ -44,7 +47,13 @@ EACH_PASS = """
         total += count(line for line in lines(Cell, 3) where cell in line)
         P2 chooses some in subsets(deck, 1..3) where sum(c.value for c in some) == 2
         remove some from deck
+        trigger dawn()
         tie
+    zone shelf of Card = [A]
+    event dawn
+    card A:
+        on dawn while in shelf:
+            total += 1
 """
 
 
@@ -86,13 +95,16 @@ def test_the_validator_finds_a_broken_machine(write):
     }
 
 
+def code_of(game, passes):
+    machine = lower(game, configure(game, {}), passes)
+    return machine_text(machine), module_text(Layout(machine), Records.USES, ["simulate"], [])
+
+
 @pytest.mark.parametrize("name", Pass)
 def test_each_pass_can_be_switched_off(name, write):
-    game = load_one(Path(write(EACH_PASS)))
-    with_it, without = (
-        lower(game, configure(game, {}), passes) for passes in (ALL_PASSES, ALL_PASSES - {name})
-    )
-    assert machine_text(with_it) != machine_text(without)
+    classics = (TESTS.parent / "examples" / "classics" / name for name in ("go", "othello", "chess"))
+    games = map(load_one, [Path(write(EACH_PASS)), *classics])
+    assert any(code_of(game, ALL_PASSES) != code_of(game, ALL_PASSES - {name}) for game in games)
 
 
 def test_compile_prints_the_machine(cli, write):

@@ -12,7 +12,7 @@ import rulecheck
 from rulecheck.checking.games import load_one
 from rulecheck.pettingzoo import env
 
-SEEDS = {"wagers": range(30), "telltales": range(14), "secrets": range(200, 225)}
+SEEDS = {"wagers": range(30), "telltales": range(14), "secrets": range(200, 225), "intrigue": range(25)}
 
 
 @pytest.fixture(scope="module")

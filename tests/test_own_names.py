@@ -8,6 +8,8 @@ from support import start
 WORDS = [
     *("map", "links", "linked", "hexagon", "hexagonal", "wrapped", "sideways", "diagonals", "reach", "after"),
     *("edge", "link", "distance", "neighbours", "directions", "ends", "Compass", "northeast", "southwest"),
+    *("event", "bonus", "card", "on", "adds", "once", "trigger", "cancel", "cancelled", "nests", "this"),
+    *("team", "match", "has", "top", "text", "owner", "missing_effect"),
 ]
 # Each has declarations and then play, in which `@` stands for the name.
 USES = {
@@ -36,7 +38,7 @@ USES = {
         "grid G: 2 by 2",
         "P1 chooses @ in Direction\nP1 chooses c in [step(a1, @), step(b2, left(@))]",
     ),
-    "attribute": ("enum E(@: 1..3):\n    one: 3\n    two: 1", "P1 chooses e in E where e.@ > 1"),
+    "attribute": ("enum E(@: 1..3):\n    big: 3\n    small: 1", "P1 chooses e in E where e.@ > 1"),
     "reading": ('ruling r "?":\n    @: "A."\n    other: "B."', "P1 chooses n in 0..(1 if r == @ else 2)"),
 }
 

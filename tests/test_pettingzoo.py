@@ -19,7 +19,11 @@ from rulecheck.pettingzoo import env
 # PettingZoo's test gives advice, on naming agents and the like, as warnings.
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
 GAMES = [*sorted((CASES / "classics").glob("*.rules")), *sorted(p for p in SPEC.iterdir() if p.is_dir())]
-ODD_GAMES = [*sorted((TESTS / "games").glob("*.rules")), TESTS / "boards/voyage.rules"]
+ODD_GAMES = [
+    *sorted((TESTS / "games").glob("*.rules")),
+    TESTS / "boards/voyage.rules",
+    *(TESTS.parent / "examples/modern" / name for name in ("duel", "wreckers")),
+]
 
 
 @pytest.fixture
@@ -64,7 +68,7 @@ def test_it_passes_pettingzoos_own_tests(path):
     passes_pettingzoos_tests(path)
 
 
-@pytest.mark.parametrize("template", ["cards", "board", "dice"])
+@pytest.mark.parametrize("template", ["cards", "board", "dice", "effects"])
 def test_so_do_the_templates(cli, template):
     cli("new", "mine", "--template", template)
     passes_pettingzoos_tests("mine")

@@ -87,7 +87,17 @@ def compare_seeds(theme, seeds, comparison):
 
 @pytest.mark.parametrize(
     ("theme", "games"),
-    [("anything", 25), ("piles", 20), ("secrets", 50), ("scores", 12), ("boards", 15), ("foresight", 15)],
+    [
+        *(
+            ("anything", 25),
+            ("piles", 20),
+            ("secrets", 50),
+            ("scores", 12),
+            ("boards", 15),
+            ("foresight", 15),
+        ),
+        *(("cards", 20), ("mixed", 10), ("intrigue", 20)),
+    ],
 )
 def test_generated_games_play_as_the_manual_says(theme, games):
     assert compare_seeds(theme, range(games), "reference")["reference positions"] > 5 * games

@@ -170,7 +170,9 @@ _MISTAKES = [
     _Mistake(".+ not", "has", "write `not` first: `not hand[p] has card`"),
     _Mistake(".+ has no", r'\w+|""', "write `not` first: `not hand[p] has card`"),
     _Mistake(r"(?:.+ )?top", r"of (\w+)", "write `top({0})`"),
-    _Mistake(r"(?:add|move|remove) (?:.+ )?\d+ \w+", r", \d+", "join amounts with `+`: `2 wood + 1 stone`"),
+    _Mistake(
+        r"(?:add|move|remove) (?:.+ )?\d+ \w+", r"(?:, )?\d+", "join amounts with `+`: `2 wood + 1 stone`"
+    ),
     _Mistake(r"(?:add|move|remove) (\d+) x", r"(\w+) (?:to|from|\+)", "write `{0} {1}`"),
     _Mistake(
         r"(?:add|move|remove) (?!all$)([^\W\d]\w*)",

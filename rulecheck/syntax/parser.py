@@ -92,6 +92,11 @@ def _is_first_a_keyword(tokens: list[Token], index: int) -> bool:
     return tokens[index - 1].type == "NUMBER" if index else tokens[0] == "match" and tokens[0].type == "MATCH"
 
 
+def _is_a_mark_of_a_grid(tokens: list[Token], index: int) -> bool:
+    """A side is never an amount, so `8 wrapped` is none even where `wrapped` is out of place."""
+    return index > 3 and (tokens[0], tokens[2], tokens[index - 1].type) == ("grid", ":", "NUMBER")
+
+
 class _Reader:
     """Settles every token's type on a parser that builds nothing, so that it can back up and try again."""
 
@@ -188,7 +193,8 @@ class _Reader:
         parser, settled = start.copy(deepcopy_values=False), list[Token]()
         for index in range(offset, len(tokens)):
             token = tokens[index]
-            if token.isalpha() and token.type in spellings() and token not in RESERVED:
+            may_be_name = token.isalpha() and token.type in spellings() and token not in RESERVED
+            if may_be_name and not _is_a_mark_of_a_grid(tokens, index):
                 as_name, choices = token.update("NAME"), parser.choices()
                 if token.type not in choices:
                     token = as_name

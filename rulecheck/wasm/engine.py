@@ -199,15 +199,13 @@ class NativeEngine:
         self._require(self.call("start"))
 
     def options(self) -> list[Value]:
-        count, pause = (
-            self._require(self.call("options")),
-            self.machine.pauses.get(self.numbers(STATE, 1, "i")[0]),
-        )
+        return self.decoded(self.numbers(self.at["options"], self._require(self.call("options"))))
+
+    def decoded(self, picks: Sequence[int]) -> list[Value]:
+        """Picks for the present pause. One that is a collection is an address until the next call."""
+        pause = self.machine.pauses.get(self.numbers(STATE, 1, "i")[0])
         depth = depth_of(pause.variable.shape) if pause else 0
-        return [
-            None if pick == DECLINE else self._value(pick, depth)
-            for pick in self.numbers(self.at["options"], count)
-        ]
+        return [None if pick == DECLINE else self._value(pick, depth) for pick in picks]
 
     def step(self, index: int) -> None:
         """Picks by its place among the options that were last listed."""

@@ -45,7 +45,7 @@ def _compare_here(engine, chance, is_thorough, counts):
         assert statuses == {count}, f"listing the options gives {count}, but picks give {statuses}"
         counts["picks at a fault"] += 1
         return count
-    listed = Counter(engine.numbers(engine.at["options"], count))
+    listed = Counter(engine.options())
     picked = Counter(_pick(engine, luck) for luck in lucks)
     strays = {*picked, *(_pick(engine, luck) for luck in _EXTREMES)} - set(listed)
     assert not strays, f"{strays} picked, but the options are {listed}"
@@ -60,7 +60,7 @@ def _compare_here(engine, chance, is_thorough, counts):
 
 def _pick(engine, luck):
     assert (status := engine.call("pick", luck)) > 0, f"there are options, but a pick gives {status}"
-    return engine["pick"]
+    return engine.decoded([engine["pick"]])[0]
 
 
 def _is_even(picked, listed):
