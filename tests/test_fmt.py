@@ -64,8 +64,8 @@ def block(text):
             "card A, B:\n    on e(p) once while in z[p] where (a):\n        cancel\n    adds -1 to b(p)",
         ),
         (
-            "rule r nests(2):\n  trigger e( )on(c)if  cancelled :\n    move 2  wood+n*x from a to b",
-            "rule r nests (2):\n    trigger e() on (c) if cancelled:\n        move 2 wood + n * x from a to b",
+            "rule r nests(2):\n  trigger e( )on(c)if  cancelled :\n    add 2  wood+n*x to b",
+            "rule r nests (2):\n    trigger e() on (c) if cancelled:\n        add 2 wood + n * x to b",
         ),
         (
             "rule r:\n  match(x) :\n    -1,2 :\n      pass",
