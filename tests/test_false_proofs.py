@@ -181,3 +181,20 @@ play:
 finally low: not any(stone[c] and c.row > 3 for c in Cell)
 """
     assert Goal("broken", "low") not in proved_with_no_search(game)
+
+
+@pytest.mark.parametrize(
+    ("rule", "use"),
+    [
+        (
+            "rule spin(on: bool) -> bool:\n    while on:\n        pass\n    return on",
+            "win [p for p in Player where not spin(is_rare)]",
+        ),
+        ("rule spin(on: bool) nests 2:\n    if on:\n        spin(on)", "spin(is_rare)\n    win P1"),
+    ],
+    ids=["a loop in a formula", "nesting too deep"],
+)
+def test_a_runaway_within_one_step_is_not_ranked_away(rule, use):
+    game = f"{rule}\nplay:{RARE}    {use}\n"
+    assert Goal("fault", "runaway", "spin") not in proved_with_no_search(game)
+    assert verdicts(game, players=1)["runaway"]["status"] != "proved"

@@ -48,7 +48,11 @@ EACH_PASS = """
         P2 chooses some in subsets(deck, 1..3) where sum(c.value for c in some) == 2
         remove some from deck
         trigger dawn()
+        if size(region) < 81 - size(region):
+            lose
         tie
+    grid Sea: 9 by 9
+    define region = reach(b for a in [Sea.i9] for b in neighbours(a) where (b.row * b.column + total) mod 7 > 1)
     zone shelf of Card = [A]
     event dawn
     card A:
@@ -103,7 +107,7 @@ def code_of(game, passes):
 @pytest.mark.parametrize("name", Pass)
 def test_each_pass_can_be_switched_off(name, write):
     classics = (
-        TESTS.parent / "examples" / "classics" / name for name in ("go", "othello", "hearts", "chess")
+        TESTS.parent / "examples" / "classics" / name for name in ("go", "othello", "chess")
     )
     games = map(load_one, [Path(write(EACH_PASS)), *classics])
     assert any(code_of(game, ALL_PASSES) != code_of(game, ALL_PASSES - {name}) for game in games)
