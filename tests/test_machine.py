@@ -48,16 +48,18 @@ EACH_PASS = """
         P2 chooses some in subsets(deck, 1..3) where sum(c.value for c in some) == 2
         remove some from deck
         trigger dawn()
-        if size(region) < 81 - size(region):
+        P1 chooses home in Sea
+        if size(region(home)) < 81 - size(region(home)):
             lose
         tie
     grid Sea: 9 by 9
-    define region = reach(b for a in [Sea.i9] for b in neighbours(a) where (b.row * b.column + total) mod 7 > 1)
+    state dry[Sea]: bool = false
+    define region(c: Sea) = reach(b for a in [c] for b in neighbours(a) where not dry[b])
     zone shelf of Card = [A]
     event dawn
     card A:
         on dawn while in shelf:
-            total += 1
+            dry[Sea.a1] = true
 """
 
 

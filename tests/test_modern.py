@@ -21,9 +21,8 @@ def test_every_game_is_listed_and_in_the_standard_layout(cli):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_examples_pass(name, cli):
-    run = cli("check", FOLDER / name, "--examples")
-    count = (FOLDER / name / f"{name}.rules").read_text(encoding="utf-8").count("\nexample ")
-    assert (run.code, f"{count} of {count} examples passed" in run.words) == (0, True)
+    run = cli("check", FOLDER / name, "--examples", "--json")
+    assert (run.code, {example["passed"] for example in run.json["examples"]}) == (0, {True})
 
 
 def mean_and_variance(summary):
@@ -69,7 +68,7 @@ def battler(cli):
         for name, more in (("cards.csv", rows), ("duel.rules", blocks)):
             file = Path("duel", name)
             file.write_text(file.read_text(encoding="utf-8") + more, encoding="utf-8")
-        run = cli("check", "duel", "--defaults", "--effort", "0.02", "--jobs", 1, "--json")
+        run = cli("check", "duel", "--defaults", "--effort", 0.1, "--jobs", 1, "--json")
         assert run.code == 1
         return by_check([result for result in run.json["results"] if result["config"]])
 

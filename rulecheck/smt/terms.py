@@ -208,7 +208,7 @@ def unknown(
         return const(low)
     found: Term | None = _TERMS.get(name := ("unknown", args, key, low, high))
     if found is None:
-        found = _TERMS[name] = Unknown(key, args, low, high, explain)
+        found = _TERMS[name] = Unknown(key, args, int(low), int(high), explain)
         found.marks |= marks
         found.is_truth = is_truth
     return found

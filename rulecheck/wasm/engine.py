@@ -126,14 +126,15 @@ class NativeEngine:
         return found
 
     def _suspect(self) -> str:
-        if self["metered"] > MOST_ITEMS:
-            span = list(self.layout.machine.spans.values())[self["metered_at"]]
-            return f"; in play, there are too many items at {span}"
         sizes = {pause.site: collection(pause.items.shape).most for pause in self.machine.pauses.values()}
-        widest = max(sizes, key=sizes.__getitem__, default=None)
-        if widest is None or sizes[widest] <= MOST_OPTIONS:
-            return ""
-        return f"; the choice at {self.machine.sites[widest].span} may have over {MOST_OPTIONS:,} options"
+        ranked = sorted(sizes, key=sizes.__getitem__, reverse=True)
+        choices = [self.machine.sites[site].span for site in ranked if sizes[site] > MOST_OPTIONS]
+        if self["metered"] > MOST_ITEMS:
+            loop = list(self.layout.machine.spans.values())[self["metered_at"]]
+            choices = [span for span in choices if (span.source, span.line) == (loop.source, loop.line)]
+            if not choices:
+                return f"; in play, there are too many items at {loop}"
+        return f"; the choice at {choices[0]} may have over {MOST_OPTIONS:,} options" if choices else ""
 
     @property
     def fuel_used(self) -> int:
