@@ -93,7 +93,7 @@ card Leech:
     found = battler("Cleric,2,1,creature,1,1,,\nLeech,2,1,creature,1,1,,\n", blocks)["runaway"]
     assert found["status"] == "violated" and "going round the cards [Cleric, Leech]" in found["message"]
     assert {"Cleric", "Leech"} <= set(picks_of(found))
-    assert replay(found)["fault"]["check"] == "runaway"
+    assert "runaway" in replay(found)["violated"]
 
 
 def test_an_effect_that_needs_a_target_when_there_is_none_is_named(battler):

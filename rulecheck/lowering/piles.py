@@ -33,13 +33,14 @@ def shuffled_and_layered(game: Game) -> tuple[set[Symbol], set[Symbol]]:
             for parameter, argument in zip(callee.parameters, node.arguments, strict=False):
                 passed[parameter].append(argument)
 
-    def piles(zone: n.Expr | None) -> set[Symbol]:
+    def piles(zone: n.Expr | None, through: frozenset[Symbol] = frozenset()) -> set[Symbol]:
         symbol = game.named_by(zone) if zone else None
-        if symbol is None or symbol.role is not Role.ZONE:
+        # A rule that nests may pass its own parameter on to itself.
+        if symbol is None or symbol.role is not Role.ZONE or symbol in through:
             return set()
         if isinstance(symbol.node, n.Zone):
             return {symbol} if symbol.node.ordered else set()
-        return {pile for argument in passed[symbol] for pile in piles(argument)}
+        return {pile for argument in passed[symbol] for pile in piles(argument, through | {symbol})}
 
     shuffled = {pile for node in nodes if isinstance(node, n.Shuffle) for pile in piles(node.pile)}
     shuffled |= {

@@ -48,7 +48,7 @@ class Observer:
         self._state = self._piles = self._untold = None
         """Inside `together`: the table as this player has it, and the events that have to wait."""
         self._followed = set()
-        """Inside `together`: the entries that this player has seen ever since it began."""
+        """Inside `together`: the entries that this player saw when it began."""
         self.is_waiting = False
         """Whether another player's part of a `together` is running."""
 
@@ -100,8 +100,7 @@ class Observer:
 
     def hide_again(self, entry):
         self._revealed.discard(entry)
-        if self._is_own_doing(entry) and not (entry in self._followed and self.sees(entry)):
-            self._followed.discard(entry)
+        if self._is_own_doing(entry) and entry not in self._followed:
             self._state[entry] = (HIDDEN,) * len(self._state[entry]) if entry.is_zone else HIDDEN
 
     def assigned(self, entry, value):

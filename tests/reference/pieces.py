@@ -58,6 +58,7 @@ class Pieces:
         if origins and origins[0].declaration.fields:
             copies = copies_in(origins, self.components, self.world) if is_all else wanted
             copy = self._move_copies(move, copies, origins, target)
+            origins = [leaving.zone for leaving in copies]
         elif is_all:
             layers, taken = self._take_all(origins)
             self._deliver(move, taken, target, layers, seers)
@@ -78,14 +79,11 @@ class Pieces:
     def _move_copies(self, move, copies, origins, target):
         """Gives the copy that the last one becomes, if any."""
         arrived = None
-        if not copies:
-            self._deliver(move, dict.fromkeys(origins, ()), target, (), self._seers(origins, target))
         for copy in copies:
             if copy.zone not in origins or not copy.is_there(self.world):
                 raise Fault("shortage")
-            seers = self._seers(origins, target)
-            taken = dict.fromkeys(origins, ()) | self._take([copy.zone], (copy.card,))
-            self._deliver(move, taken, target, (copy.card,), seers)
+            seers = self._seers([copy.zone], target)
+            self._deliver(move, self._take([copy.zone], (copy.card,)), target, (copy.card,), seers)
             self._clear(copy.place)
             arrived = self._arrive(target, [copy.card])
         return arrived
@@ -143,7 +141,8 @@ class Pieces:
     def _show_move(self, observer, move, taken, target, layers, seers):
         ends, pieces = [*taken, *([target] if target else [])], zones.pieces(layers)
         origin = next(iter(taken), None)
-        is_whichever = origin and isinstance(move.origin, nodes.Name) and self.game.meanings[move.origin].axes
+        lacks_index = origin and isinstance(move.origin, nodes.Name) and self.game.meanings[move.origin].axes
+        is_whichever = lacks_index and not origin.declaration.fields
         if target and observer.player in seers[target]:
             seen = pieces
         else:
