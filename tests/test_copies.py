@@ -176,3 +176,36 @@ def test_a_team_wins_together_and_sees_its_own_as_it_now_stands():
     assert (seen(position, "word"), seen(position, "brow")) == ([1, "?", 1], ["?", 2, 2])
     assert seen(after(position, True), "word") == [1, "?", "?"]
     assert [after(position, turning, 1).result for turning in (False, True)] == ["P1+P3", "P1"]
+
+
+PEN = """
+    cards Card: Imp * 2, Ogre
+    zone pen[Player] of Card holds 3 = all with tapped: bool = false
+    rule one:
+        P1 chooses u in pen[P1] where not u.tapped
+    rule pair:
+        P1 chooses both in subsets(pen[P1], 2..2)
+    play:
+        one()
+        pair()
+        tie
+"""
+
+
+@pytest.mark.parametrize(
+    ("rule", "picks", "failure"),
+    [
+        ("one", "picks Ogre", None),
+        ("pair", 'picks [Ogre, "Imp (P1, 2)"]', None),
+        ("pair", "picks [Imp, Imp]", None),
+        ("one", "picks Imp", 'must pick "Imp (P1, 1)", "Imp (P1, 2)" or "Ogre (P1, 3)"'),
+        ("pair", "picks [Imp, Ogre]", "say which `[Imp, Ogre]`"),
+        ("one", "cannot pick Ogre", "`Ogre` is an option"),
+        ("pair", "cannot pick [Ogre, Imp]", "`[Ogre, Imp]` is an option"),
+        ("one", 'cannot pick "Ogre (P1,3)"', 'no copy is called "Ogre (P1,3)"'),
+    ],
+)
+def test_in_an_example_a_card_stands_for_its_copies(cli, write, rule, picks, failure):
+    example = f'example "It":\n    {rule}():\n        P1 {picks}\n    check size(pen[P1]) == 3'
+    run = cli("check", write(PEN, example), "--examples")
+    assert run.code == bool(failure) and (failure or "1 of 1") in run.words, run.words + run.err

@@ -254,3 +254,28 @@ def test_a_call_that_is_over_leaves_nothing_in_the_position(tmp_path):
 def test_a_circle_with_no_depth_is_refused():
     with pytest.raises(rulecheck.RulesError, match="nests 4"):
         start(LOG, ECHOES.format(depth=3).replace(" nests 3", ""))
+
+
+@pytest.mark.parametrize(("test", "log"), [("cancelled", 12), ("not cancelled", 21)])
+def test_a_trigger_takes_one_of_two_blocks(test, log):
+    position = start(
+        LOG,
+        WAIT,
+        f"""
+        event dawn(is_early: bool)
+        card Cat:
+            on dawn(is_early) while in stock where is_early:
+                cancel
+        rule wake(is_early: bool) -> 1..2:
+            trigger dawn(is_early) if {test}:
+                return 1
+            else:
+                return 2
+        play:
+            let early = wake(true)
+            let late = wake(false)
+            log = early * 10 + late
+            wait()
+        """,
+    )
+    assert log_of(position) == log

@@ -108,9 +108,7 @@ def code_of(game, passes):
 
 @pytest.mark.parametrize("name", Pass)
 def test_each_pass_can_be_switched_off(name, write):
-    classics = (
-        TESTS.parent / "examples" / "classics" / name for name in ("go", "othello", "chess")
-    )
+    classics = (TESTS.parent / "examples" / "classics" / name for name in ("go", "othello", "chess"))
     games = map(load_one, [Path(write(EACH_PASS)), *classics])
     assert any(code_of(game, ALL_PASSES) != code_of(game, ALL_PASSES - {name}) for game in games)
 

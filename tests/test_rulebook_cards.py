@@ -1,5 +1,7 @@
 """Card text, effects, copies, teams and `match` in the rulebook."""
 
+from pathlib import Path
+
 import pytest
 from support import TESTS
 from test_rulebook import assert_links_land, in_order, inline, read
@@ -104,3 +106,29 @@ def test_match_follows_the_default_reading_and_endings_inside_it_and_on_cards_ar
     assumed = [_assumption(each) for each in game.declarations if each.assumed]
     assert [(each.name, each.kind) for each in assumed] == [("Visited", "event"), ("ferry", "card effects")]
     assert_links_land(book)
+
+
+def test_both_ways_on_from_a_trigger_are_told(write):
+    game = """
+        cards Card: Veto
+        zone hand of Card = all
+        state coins: 0..9 = 0
+        event announced
+        card Veto:
+            on announced while in hand where coins > 0:
+                cancel
+        rule turn(p: Player):
+            trigger announced() if not cancelled:
+                coins += 7
+            else:
+                coins += 1
+            trigger announced() if not cancelled:
+                win p
+        play:
+            turn(P1)
+            tie
+    """
+    words = read(load_one(Path(write(game))))["index"].words
+    in_order(
+        words, "If one of them cancels, add 1", "If none of them cancels, add 7", "If none of them cancels"
+    )

@@ -76,7 +76,7 @@ def grammar():
                 {"include": "$self"},
             ],
         },
-        {"match": r'(?<=[\w)\]"])\s+(if\s+cancelled)(?=\s*:)', "captures": {"1": KEYWORD}},
+        {"match": r'(?<=[\w)\]"])\s+(if\s+(?:not\s+)?cancelled)(?=\s*:)', "captures": {"1": KEYWORD}},
         naming(h.NAMING_TYPES, "type"),
         naming(h.NAMING_FUNCTIONS, "function"),
         {"match": rf"{assumed}({openers}){operand}{then_name}", "captures": {"1": KEYWORD, "2": KEYWORD}},

@@ -2,16 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from rulecheck.checking.findings import Narrator
 from rulecheck.checking.narration import tell_play
 from rulecheck.checking.results import ExampleResult, Finding
+from rulecheck.checking.written_picks import matching, misnamed_copy
 from rulecheck.diagnostics import Span, counted, listing
 from rulecheck.goals import Goal
 from rulecheck.lowering.lower import lower_example
 from rulecheck.lowering.settings import configure_example
-from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
@@ -74,13 +73,16 @@ def _failure(game: Game, example: n.Example, play: Playback) -> Finding | None:
     for picks, value in script:
         if found := mishap():
             return found
-        name = _name(value)
         if not play.options:
             return refusal(value.span, f"nobody is asked for {value.span.text}: the rules have finished")
         position = play.positions[-1]
-        match = engine.find(position, play.options, name)
+        match = matching(game, engine, position, play.options, value)
         if engine.mover(position) != picks.who.word:
             return refusal(value.span, f"it is not for {picks.who.word} to pick: {_asked(play)}")
+        if stray := misnamed_copy(game, engine, position, value):
+            return refusal(value.span, f"no copy is called {stray.span.text}: {_asked(play)}")
+        if picks.allowed and len(match) > 1:
+            return refusal(value.span, f"say which `{value.span.text}`: {_asked(play)}")
         if bool(match) != picks.allowed:
             verdict = "is an option" if match else "is not an option"
             return refusal(value.span, f"`{value.span.text}` {verdict}: {_asked(play)}")
@@ -95,20 +97,9 @@ def _failure(game: Game, example: n.Example, play: Playback) -> Finding | None:
 def _asked(play: Playback) -> str:
     engine, position = play.engine, play.positions[-1]
     options = [engine.show(position, pick) for pick in dict.fromkeys(play.options)]
+    if engine.pauses[position[0]].type.plain.name in (zone.name for zone in engine.machine.zones):
+        options = [option if option.startswith('"') else f'"{option}"' for option in options]
     if len(options) > _MOST_OPTIONS:
         options[_MOST_OPTIONS - 2 :] = [counted(len(options) - _MOST_OPTIONS + 2, "other")]
     where = engine.machine.sites[engine.pauses[position[0]].site].span
     return f"at {where}, {engine.mover(position)} must pick {listing(options, 'or')}"
-
-
-def _name(value: n.Expr) -> Any:
-    """A written pick, as a trace would hold it."""
-    match value:
-        case n.Name():
-            return value.word
-        case n.Listed():
-            return [_name(item) for item in value.items]
-        case n.Unary():
-            return -int(spell(_name(value.operand)))
-    assert isinstance(value, n.Literal | n.Text)
-    return value.value

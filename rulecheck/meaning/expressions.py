@@ -420,6 +420,8 @@ def _top(scope: Scope, call: n.Apply) -> Type:
     piece, zone = items_of(scope, pile), zone_of(scope, pile)
     if zone and not (isinstance(zone.node, n.Zone) and zone.node.ordered):
         help = "declare it `ordered`" if isinstance(zone.node, n.Zone) else "name the pile itself"
+        if isinstance(zone.node, n.Zone) and zone.node.fields:
+            help = f"its copies lie side by side, and `{pile.span.text}[1]` is the first"
         raise error(Code.WRONG_TYPE, pile.span, f"`{zone.name}` is not a pile, so it has no top", help)
     for number in count:
         expect(scope, number, NUMBER)

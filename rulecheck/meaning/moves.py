@@ -91,4 +91,6 @@ def _leaving(scope: Scope, pieces: n.Expr, origin: n.Expr, copies: Type) -> None
     found = infer(scope, pieces, copies)
     if common(found.inner if found.form == "many" else found, copies) is None:
         help = f"say which copy, as in `first(u for u in {origin.span.text} where u == {pieces.span.text})`"
+        if pieces.span.text == "this" and "this" in scope.locals:
+            help = f"add `while in {copies.name}` to the effect's first line, which makes `this` the copy"
         raise mismatch(scope, pieces, found, copies, f"a copy in `{copies.name}`", help)

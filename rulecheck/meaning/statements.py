@@ -51,6 +51,9 @@ def _leaves(statement: n.Statement, by_break: bool) -> bool:
             return all(always_leaves(branch.body, by_break) for branch in statement.branches)
         case n.Match():
             return all(always_leaves(case.body, by_break) for case in statement.cases)
+        case n.Trigger():
+            blocks = statement.if_cancelled, statement.unless_cancelled
+            return all(always_leaves(block, by_break) for block in blocks)
         case n.While(condition=None):
             return not _breaks(statement.body)
     return isinstance(statement, n.Return | n.End | n.Cancel) or (by_break and isinstance(statement, n.Break))
@@ -124,7 +127,7 @@ def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
         case n.Trigger():
             with scope.world.attempt():
                 _trigger(scope, statement)
-            if block := statement.if_cancelled or statement.unless_cancelled:
+            for block in filter(None, (statement.if_cancelled, statement.unless_cancelled)):
                 check_block(scope, block, nested)
         case n.Cancel() if not isinstance(place.rule, n.Effect):
             help = "write `cancel()` to run the rule" if scope.peek("cancel") else "`return` leaves a rule"
@@ -260,6 +263,10 @@ def _assign(scope: Scope, statement: n.Assign) -> None:
         help = f"only `state` can be assigned; declare it like {advice.state_for(name, found)}"
         if isinstance(target, n.Attribute) and isinstance(target.owner, n.Name):
             help = "an attribute is fixed; give each copy in a zone state, as in `with damage: 0..9 = 0`"
+            if target.name.word == "card":
+                help = (
+                    "to turn a copy into another card, `move` it out, and `move` the other in `as` a new copy"
+                )
         if symbol and symbol.role is Role.ZONE:
             help = "change a zone with `move` or `draw`"
         if (read := scope.world.game.named_by(target)) and read.role is Role.BONUS:
@@ -408,5 +415,9 @@ def _reveal(scope: Scope, statement: n.Reveal) -> None:
         scope.find(value)
     else:
         infer(scope, value)
+    to, team = statement.audience, scope.world.game.team
+    if team and isinstance(to, n.Apply) and scope.peek(to.name.word) is team:
+        help = f"write `to [q for q in Player where team(q) == {to.span.text}]`"
+        raise error(Code.WRONG_TYPE, to.span, f"`{to.span.text}` is a side, and not its players", help)
     if statement.audience:
         one_or_many(scope, statement.audience, PLAYER)

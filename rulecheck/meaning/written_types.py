@@ -49,6 +49,8 @@ def check_storage(scope: Scope, node: n.State | n.Zone, symbol: Symbol) -> None:
     is_owned = node.visibility not in (n.Visibility.PUBLIC, n.Visibility.HIDDEN)
     if is_owned and not {PLAYER, UNKNOWN} & set(symbol.axes):
         help = f"index it by player, as in `{symbol.name}[Player]`, or write `hidden`"
+        if node.visibility is n.Visibility.TEAM:
+            help = f"write `{symbol.name}[Player]`; a team can share that of its first member"
         raise error(Code.BAD_DECLARATION, node.name.span, f"`{symbol.name}` has no owner", help)
 
 

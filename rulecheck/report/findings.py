@@ -55,7 +55,10 @@ def show_finding(console: Console, finding: Finding, setting: str = "", most_lin
         )
         show_moves(console, finding.trace, finding.loop_from, most_lines)
     if finding.twin is not None and most_lines:
-        say(console, "The play that looks the same:", indent=2)
+        pairs = enumerate(zip(finding.trace or (), finding.twin, strict=False), 1)
+        forks = [step for step, (one, other) in pairs if (one.by, one.pick) != (other.by, other.pick)]
+        where = f", which first differs at step {forks[0]}" if forks else ""
+        say(console, f"The play that looks the same{where}:", indent=2)
         show_moves(console, finding.twin, None, most_lines)
     if finding.values:
         say(console, "Values:", indent=2)

@@ -126,8 +126,8 @@ _BUILD: dict[str, Callable[..., object]] = {
         s, bonus, _listed(names), presence, condition, amount
     ),
     "presence": lambda s, once, zone: n.Presence(s, bool(once), zone),
-    "trigger": lambda s, call, card, chooser, negated=None, block=None: n.Trigger(
-        s, call, card, chooser, *((None, block) if negated else (block, None))
+    "trigger": lambda s, call, card, chooser, negated=None, block=None, other=None: n.Trigger(
+        s, call, card, chooser, *((other, block) if negated else (block, other))
     ),
     "match": lambda s, value, *cases: n.Match(s, value, list(cases)),
     "case": n.Case,

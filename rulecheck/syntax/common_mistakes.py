@@ -42,6 +42,9 @@ _MISTAKES = [
         "", r"(?:var |const )?(\w+) =", "write `let {0} = ...`, or `state` if it changes in play", "GAME"
     ),
     _Mistake("", "hidden (?:zone|state)", "`hidden` goes after the type: `zone deck of Card hidden`", "GAME"),
+    _Mistake(
+        "zone .+ with .+", "hidden|seen", "a copy's state is seen as its zone is; mark that, before `with`"
+    ),
     _Mistake("zone .+", _PARTS, "the order is `zone name of Card ordered holds 9 hidden = all`"),
     _Mistake("state .+ = .+", "hidden|seen", "who sees it goes before the `=`"),
     _Mistake(r".*(?<!\w)(\d+) - (\d+)", "", "write the range as `{0}..{1}`", "DOTS"),
@@ -116,7 +119,12 @@ _MISTAKES = [
         r"(?!cancell?ed )\w+",
         "only `if cancelled:` goes here; put the trigger under an `if`",
     ),
-    _Mistake("trigger .+", ":|else", "the block of a trigger starts with `if cancelled:`", "IF"),
+    _Mistake(
+        "trigger .+",
+        ":|else",
+        "its block starts with `if cancelled:`; for picks, trigger it from a rule",
+        "IF",
+    ),
     _Mistake("cancel", r"\w+", "write `cancel` alone; it ends the event that is under way", "CHOOSES"),
     _Mistake("zone .+ with .+", _PARTS, "`with` comes last on the line"),
     _Mistake("zone .+ with .+", "$", "give it a value to start with, as in `with damage: 0..9 = 0`", "EQUAL"),
@@ -179,6 +187,8 @@ _MISTAKES = [
         r"(\w+) (?:to|from|\+)",
         "for that many pieces, write `{0} * {1}`; a name with spaces goes in quotes",
     ),
+    _Mistake("(?:add|move|remove) up", "to", "only `draw` has `up to`; count them, as in `min(2, n) * wood`"),
+    _Mistake(r".+ has .+ [\])]", r"(\w+) (?::|and|or|$)", "for that many pieces, put `*` before `{0}`"),
     _Mistake(r".* \d+ \.", r"\d+", "numbers are whole, so count in smaller units; a range has two dots"),
 ]
 

@@ -152,7 +152,11 @@ def _goes_on(keywords: list[str], word: str, match: re.Match[str]) -> bool:
 
 
 def _ends_a_trigger(line: list[str], match: re.Match[str]) -> bool:
-    return match[0] == "cancelled" and line[:1] == ["trigger"] and line[-1] == "if"
+    return (
+        match[0] == "cancelled"
+        and line[:1] == ["trigger"]
+        and (line[-1] == "if" or line[-2:] == ["if", "not"])
+    )
 
 
 def _keyword(word: str, starts_line: bool) -> Kind:

@@ -118,7 +118,8 @@ class Effects(Copies):
             line += f" ordered by {self.make('Player', scope, 0)}"
         if not event.may_cancel:
             return [line]
-        return nested(f"{line} if cancelled:", self.reaction(scope))
+        lines = nested(f"{line} if {'not ' * self.odds(0.3)}cancelled:", self.reaction(scope))
+        return lines + (nested("else:", self.reaction(scope)) if self.odds(0.2) else [])
 
     def reaction(self, scope):
         if scope.may_cancel and self.odds(0.4):

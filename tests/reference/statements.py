@@ -148,15 +148,21 @@ class Runner(Pieces, Triggers):
         yield from self._set(state.name, state.initial, names)
 
     def _set(self, target, expr, names):
+        entries = self._named_early(target, expr, names)
         if expr in self.game.pictures:
             audience, values = self.audiences.everybody, self.reader.pictured(expr, target, names)
         else:
             given = yield from self._local(expr, names)
             audience, values = given.audience, repeat(given.value)
-        for entry, value in zip(self.reader.entries(target, names), values, strict=False):
+        for entry, value in zip(entries or self.reader.entries(target, names), values, strict=False):
             self.store(entry, self.components.fit(value, entry.declaration.type))
             if entry not in self.entries:
                 self.audiences.of_local_state[entry] = audience
+
+    def _named_early(self, target, expr, names):
+        """An index is read before the rule that gives the value runs."""
+        is_early = isinstance(target, nodes.Index) and self.game.called_rule(expr)
+        return self.reader.entries(target, names) if is_early else None
 
     def store(self, entry, value):
         self.held[entry] = value
@@ -167,9 +173,10 @@ class Runner(Pieces, Triggers):
         if assign.operator == "=":
             yield from self._set(assign.target, assign.value, names)
             return
+        entries = self._named_early(assign.target, assign.value, names)
         given = yield from self._local(assign.value, names)
         amount = real(given.value) * (1 if assign.operator == "+=" else -1)
-        (entry,) = self.reader.entries(assign.target, names)
+        (entry,) = entries or self.reader.entries(assign.target, names)
         self.held[entry] = self.components.fit(real(self.held[entry]) + amount, entry.declaration.type)
         for observer in self.observers:
             observer.added(entry, amount)

@@ -36,10 +36,11 @@ class Triggers:
                     waiting.remove(holder)
                     yield from self._effect(holder, arguments)
         except _Cancel:
-            pass
+            block = trigger.if_cancelled
         else:
-            return
-        yield from self._block(trigger.if_cancelled, names)
+            block = trigger.unless_cancelled
+        if block:
+            yield from self._block(block, names)
 
     def _cancel(self, statement, names):
         raise _Cancel

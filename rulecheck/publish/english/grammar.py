@@ -109,6 +109,8 @@ def singular(noun: str) -> str:
 def one(noun: str) -> str:
     if is_plural(noun):
         return f"some {noun}"
+    if re.match(r"other\b", noun):
+        return f"an{noun}"
     return f"{'an' if re.match('(?i)[aei]|o(?!ne)|u(?!ni|s)', noun) else 'a'} {noun}"
 
 

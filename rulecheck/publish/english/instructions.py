@@ -16,11 +16,17 @@ def _ordinal(place: int, count: int) -> str:
     return "First" if not place else "Last" if 2 < count == place + 1 else "Then"
 
 
+def outcomes(node: n.Trigger) -> list[tuple[str, n.Block]]:
+    """The blocks that may follow its effects, each with the words that lead into it."""
+    ways = ("If one of them cancels", node.if_cancelled), ("If none of them cancels", node.unless_cancelled)
+    return [(opening, block) for opening, block in ways if block]
+
+
 class Instructions(Facts):
     def step(self, node: n.Statement) -> str:
         """A sentence. One that leads into a block ends with a colon."""
         is_opening = isinstance(node, n.If | n.While | n.Repeat | n.For | n.Menu | n.Match)
-        is_opening |= isinstance(node, n.Trigger) and node.if_cancelled is not None
+        is_opening |= isinstance(node, n.Trigger) and bool(outcomes(node))
         return capitalised(self.instruction(node)) + (":" if is_opening else ".")
 
     def instruction(self, node: n.Statement) -> str:
@@ -46,7 +52,7 @@ class Instructions(Facts):
             case n.Match():
                 return f"depending on {self.thing(node.value)}"
             case n.Trigger():
-                return self.trigger(node) + (". If one of them cancels" if node.if_cancelled else "")
+                return ". ".join([self.trigger(node), *(opening for opening, _ in outcomes(node)[:1])])
             case n.Cancel():
                 effect = next(e for e in self.game.procedures if isinstance(e, n.Effect) and node in e.walk())
                 return f"cancel {self.event(effect.subject)}: no more of its effects are resolved"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from markupsafe import Markup
 
 from rulecheck.publish.english.grammar import capitalised
+from rulecheck.publish.english.instructions import outcomes
 from rulecheck.publish.rulebook.outline import Outline, Phase
 from rulecheck.publish.rulebook.steps import rule_run_by
 from rulecheck.publish.rulebook.voice import Voice
@@ -95,9 +96,9 @@ class _Charter:
                 return [Shape("fork", self._said(voice.instruction(node)), inner=ways)] if is_told else []
             case n.Trigger():
                 kind = "choice" if node.chooser or self._outline.contains(node, n.Choose, n.Menu) else "step"
-                inner = self.shapes(node.if_cancelled.statements, depth + 1) if node.if_cancelled else []
-                cancelled = [Shape("test", text("If one of them cancels"), inner=inner)] if inner else []
-                return [Shape(kind, self._label(node, voice.trigger(node))), *cancelled]
+                ends = ((words, self.shapes(block.statements, depth + 1)) for words, block in outcomes(node))
+                tests = [Shape("test", text(words), inner=inner) for words, inner in ends if inner]
+                return [Shape(kind, self._label(node, voice.trigger(node))), *tests]
             case n.Roll() | n.Draw():
                 return [Shape("chance", self._label(node))]
             case n.End() | n.Return() | n.Break():

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised, unmarked
+from rulecheck.publish.english.instructions import outcomes
 from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.voice import Voice
 from rulecheck.publish.text.markup import text
@@ -71,9 +72,9 @@ class Lister:
                     told = self._voice.case(case) if case.values else f"other than {listing(named, 'or')}"
                     found += self._under(f"if {value.does('is')} {told}", case.body)
             elif isinstance(node, n.Trigger) and isinstance(node.call, n.Apply):
-                found += self._under(
-                    f"if {self._voice.event(node.call.name)} is cancelled", node.if_cancelled
-                )
+                event = self._voice.event(node.call.name)
+                found += self._under(f"if {event} is cancelled", node.if_cancelled)
+                found += self._under(f"if {event} is not cancelled", node.unless_cancelled)
             elif isinstance(node, n.Menu | n.Choose):
                 for branch in node.branches if isinstance(node, n.Menu) else filter(None, [node.decline]):
                     who = self._voice.thing(node.who).does("chooses")
@@ -133,8 +134,9 @@ class Lister:
                 return self.steps(node.body.statements)
         if isinstance(node, n.For | n.While | n.Repeat):
             return [self._opened(node, voice.instruction(node), node.body)]
-        if isinstance(node, n.Trigger) and node.if_cancelled:
-            return [self._opened(node, voice.instruction(node), node.if_cancelled)]
+        if isinstance(node, n.Trigger) and (ways := outcomes(node)):
+            first = self._opened(node, voice.instruction(node), ways[0][1])
+            return [first, *(self._opened(None, *way) for way in ways[1:])]
         if isinstance(node, n.Match):
             step = self.described(node) if self._prose(node) else self.english(voice.step(node))
             if not self._prose(node) or any(c.prose or is_worth_listing(c.body) for c in node.cases):

@@ -170,8 +170,10 @@ class Questions:
 
 
 def _told(game: Game, node: n.Statement) -> str:
-    """What follows a cancelled trigger is not shown, so the words that lead into it are left out."""
-    return tell_statement(game, replace(node, if_cancelled=None) if isinstance(node, n.Trigger) else node)
+    """A trigger's blocks are not shown, so the words that lead into them are left out."""
+    if isinstance(node, n.Trigger):
+        node = replace(node, if_cancelled=None, unless_cancelled=None)
+    return tell_statement(game, node)
 
 
 def _common(values: Iterable[T]) -> T | None:

@@ -1,0 +1,70 @@
+"""Finds the options that a pick in an example names."""
+
+from typing import Any
+
+from rulecheck.machine.shapes import Value
+from rulecheck.machine.words import InOrder, spell
+from rulecheck.meaning.game import Game
+from rulecheck.python.engine import Engine, Position
+from rulecheck.syntax import nodes as n
+from rulecheck.value_types import Type
+
+
+def matching(
+    game: Game, engine: Engine, position: Position, options: list[Value], pick: n.Expr
+) -> list[Value]:
+    """A card stands for any of its copies, so there may be several."""
+    name, cards = _name(pick), _cards_of_copies(game, engine, engine.pauses[position[0]].type)
+    if (exact := engine.find(position, options, name)) or not cards:
+        return exact
+    return [option for option in dict.fromkeys(options) if _fits(name, engine.name(position, option), cards)]
+
+
+def misnamed_copy(game: Game, engine: Engine, position: Position, pick: n.Expr) -> n.Text | None:
+    """A copy that cannot exist is never on offer, so `cannot pick` would pass whatever the rules say."""
+    cards = _cards_of_copies(game, engine, engine.pauses[position[0]].type)
+    known, openings = {*cards, *cards.values(), *game.labels}, tuple({f"{card} (" for card in cards.values()})
+    texts = (node for node in pick.walk() if isinstance(node, n.Text))
+    return next((text for text in texts if text.value.startswith(openings) and text.value not in known), None)
+
+
+def _cards_of_copies(game: Game, engine: Engine, type: Type) -> dict[str, str]:
+    """By name, for the copies that a value of this type can hold."""
+    if type.form != "named":
+        return {
+            copy: card for part in type.parts for copy, card in _cards_of_copies(game, engine, part).items()
+        }
+    if not game.copies_in(type):
+        return {}
+    members = engine.machine.words.members
+    cards = members[game.as_card(type).name]
+    return {copy: cards[number % len(cards)] for number, copy in enumerate(members[type.name])}
+
+
+def _fits(written: Any, name: Any, cards: dict[str, str]) -> bool:
+    if not isinstance(name, list):
+        return repr(written) in (repr(name), repr(cards.get(name, name)))
+    if not isinstance(written, list) or len(written) != len(name):
+        return False
+    if isinstance(name, InOrder):
+        return all(_fits(one, other, cards) for one, other in zip(written, name, strict=True))
+    left = list(name)
+    # Copies that are named in full go first, so that a card does not take their place.
+    for item in sorted(written, key=lambda item: repr(item) not in map(repr, name)):
+        if not (places := [place for place, other in enumerate(left) if _fits(item, other, cards)]):
+            return False
+        del left[places[0]]
+    return True
+
+
+def _name(value: n.Expr) -> Any:
+    """As a trace would hold it."""
+    match value:
+        case n.Name():
+            return value.word
+        case n.Listed():
+            return [_name(item) for item in value.items]
+        case n.Unary():
+            return -int(spell(_name(value.operand)))
+    assert isinstance(value, n.Literal | n.Text)
+    return value.value
