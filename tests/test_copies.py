@@ -199,10 +199,10 @@ PEN = """
         ("pair", 'picks [Ogre, "Imp (P1, 2)"]', None),
         ("pair", "picks [Imp, Imp]", None),
         ("one", "picks Imp", 'must pick "Imp (P1, 1)", "Imp (P1, 2)" or "Ogre (P1, 3)"'),
-        ("pair", "picks [Imp, Ogre]", "say which `[Imp, Ogre]`"),
+        ("pair", "picks [Imp, Ogre]", "Say which `[Imp, Ogre]`"),
         ("one", "cannot pick Ogre", "`Ogre` is an option"),
         ("pair", "cannot pick [Ogre, Imp]", "`[Ogre, Imp]` is an option"),
-        ("one", 'cannot pick "Ogre (P1,3)"', 'no copy is called "Ogre (P1,3)"'),
+        ("one", 'cannot pick "Ogre (P1,3)"', 'No copy is called "Ogre (P1,3)"'),
     ],
 )
 def test_in_an_example_a_card_stands_for_its_copies(cli, write, rule, picks, failure):
