@@ -202,7 +202,7 @@ PEN = """
         ("pair", "picks [Imp, Ogre]", "Say which `[Imp, Ogre]`"),
         ("one", "cannot pick Ogre", "`Ogre` is an option"),
         ("pair", "cannot pick [Ogre, Imp]", "`[Ogre, Imp]` is an option"),
-        ("one", 'cannot pick "Ogre (P1,3)"', 'No copy is called "Ogre (P1,3)"'),
+        ("one", 'cannot pick "Ogre (P1,3)"', 'Nothing is called "Ogre (P1,3)"'),
     ],
 )
 def test_in_an_example_a_card_stands_for_its_copies(cli, write, rule, picks, failure):

@@ -116,5 +116,5 @@ def test_replay_does_not_take_a_leak_on_trust(game, cli, replay):
 def test_the_report_tells_both_plays(game, cli):
     words = cli("check", game(f"{DEAL}; {ASK_IF_ACE}")).words
     assert "warning: leak" in words
-    assert "The play that looks the same:" in words
+    assert "The play that looks the same, which first differs at step 1:" in words
     assert cli("replay", ".rulecheck/traces/game-leak.json", "--json").json["violated"] == ["leak"]

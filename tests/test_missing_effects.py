@@ -73,6 +73,6 @@ def test_it_gives_way_to_a_claim(check):
 
 
 def test_a_game_without_effects_has_no_such_check(check):
-    game = 'cards Card from "cards.csv"\ncard Crown:\n    pass\nplay:\n    win P1'
+    game = "cards Card: Crown\ncard Crown:\n    pass\nplay:\n    win P1"
     assert "missing_effect" not in by_check(check(game=game).json["results"])
     assert check('expect missing_effect: "Soon."', game=game).code == 2

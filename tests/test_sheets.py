@@ -195,3 +195,11 @@ def test_an_edited_workbook_changes_the_cache_key(write):
         save(X=[["name", "tip"], x], Y=[["name", "tip"], y])
         keys.append(text_key(load_one(Path(game))))
     assert len(set(keys)) == len(keys)
+
+
+def test_a_misspelt_card_of_a_sheet_does_not_pass_for_one_that_is_not_on_offer(cli, write):
+    Path("cards.csv").write_text("name\nAce\n", encoding="utf-8")
+    game = 'cards Card from "cards.csv"\nplay:\n    P1 chooses c in Card\n    tie'
+    example = 'example "It":\n    play:\n        P1 cannot pick Ac\n        P1 picks Ace'
+    run = cli("check", write(game, example), "--examples")
+    assert run.code == 1 and "Nothing is called Ac:" in run.words

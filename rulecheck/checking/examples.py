@@ -6,7 +6,7 @@ from dataclasses import replace
 from rulecheck.checking.findings import Narrator
 from rulecheck.checking.narration import tell_play
 from rulecheck.checking.results import ExampleResult, Finding
-from rulecheck.checking.written_picks import matching, misnamed_copy
+from rulecheck.checking.written_picks import matching, misspelt
 from rulecheck.diagnostics import Span, counted, listing
 from rulecheck.goals import Goal
 from rulecheck.lowering.lower import lower_example
@@ -79,8 +79,8 @@ def _failure(game: Game, example: n.Example, play: Playback) -> Finding | None:
         match = matching(game, engine, position, play.options, value)
         if engine.mover(position) != picks.who.word:
             return refusal(value.span, f"it is not for {picks.who.word} to pick: {_asked(play)}")
-        if stray := misnamed_copy(game, engine, position, value):
-            return refusal(value.span, f"no copy is called {stray.span.text}: {_asked(play)}")
+        if not picks.allowed and (stray := misspelt(game, engine, value)):
+            return refusal(stray.span, f"nothing is called {stray.span.text}: {_asked(play)}")
         if picks.allowed and len(match) > 1:
             return refusal(value.span, f"say which `{value.span.text}`: {_asked(play)}")
         if bool(match) != picks.allowed:

@@ -4,7 +4,7 @@ from typing import Any
 
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import InOrder, spell
-from rulecheck.meaning.game import Game
+from rulecheck.meaning.game import COMPASS_POINTS, Game
 from rulecheck.python.engine import Engine, Position
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import Type
@@ -20,12 +20,12 @@ def matching(
     return [option for option in dict.fromkeys(options) if _fits(name, engine.name(position, option), cards)]
 
 
-def misnamed_copy(game: Game, engine: Engine, position: Position, pick: n.Expr) -> n.Text | None:
-    """A copy that cannot exist is never on offer, so `cannot pick` would pass whatever the rules say."""
-    cards = _cards_of_copies(game, engine, engine.pauses[position[0]].type)
-    known, openings = {*cards, *cards.values(), *game.labels}, tuple({f"{card} (" for card in cards.values()})
-    texts = (node for node in pick.walk() if isinstance(node, n.Text))
-    return next((text for text in texts if text.value.startswith(openings) and text.value not in known), None)
+def misspelt(game: Game, engine: Engine, pick: n.Expr) -> n.Node | None:
+    """A name that nothing has is never on offer, so `cannot pick` would pass whatever the rules say."""
+    declared = (kind.members for kind in game.kinds.values())
+    known = game.labels.union(COMPASS_POINTS, *declared, *engine.machine.words.members.values())
+    names = (node for node in pick.walk() if isinstance(node, n.Name | n.Text))
+    return next((node for node in names if _name(node) not in known), None)
 
 
 def _cards_of_copies(game: Game, engine: Engine, type: Type) -> dict[str, str]:

@@ -82,7 +82,11 @@ def on_unknown_piece(piece: n.Name) -> str | None:
     start = span.source.line_starts[span.line - 1]
     tokens = [t for t in lex(span.source.line(span.line)) if t.type not in ("SPACE", "COMMENT")]
     place = sum(start + (token.start_pos or 0) < span.start for token in tokens)
-    return misread_as_piece(tokens, place, _AFTER_A_NUMBER) if place < len(tokens) else None
+    return (
+        misread_as_piece(tokens, place, _AFTER_A_NUMBER - {piece.word.upper()})
+        if place < len(tokens)
+        else None
+    )
 
 
 def on_amounts(game: Game, expr: n.Binary) -> str | None:

@@ -55,6 +55,11 @@ class Pieces:
         origins = self.reader.entries(move.origin, names) if move.origin else []
         (target,) = self.reader.entries(move.target, names) if move.target else [None]
         seers = self._seers(origins, target)
+        if origins and not origins[0].declaration.fields:
+            for piece in wanted or ():
+                self.components.fit(piece, origins[0].declaration.type)
+                if target:
+                    self.components.fit(piece, target.declaration.type)
         if origins and origins[0].declaration.fields:
             copies = copies_in(origins, self.components, self.world) if is_all else wanted
             copy = self._move_copies(move, copies, origins, target)
