@@ -37,6 +37,11 @@ class Type:
         return self.parts[0] if self.parts else UNKNOWN
 
     @property
+    def depth(self) -> int:
+        """How many collections lie one inside another."""
+        return 1 + self.inner.depth if self.form == "many" else 0
+
+    @property
     def plain(self) -> "Type":
         """The same type, without `none`."""
         return self.inner if self.form == "optional" else self

@@ -26,12 +26,25 @@ def told(files, report):
     return "\n".join([files[MAIN], *report.disagreements.values()])
 
 
-def test_seeded_games_agree_and_the_prover_proves_most_of_what_holds():
+def compare_themes(themes):
     counts = Counter()
-    for seed in range(20):
-        report = compare(files := generate(random.Random(seed)), seed)
+    for seed, theme in enumerate(themes):
+        report = compare(files := generate(random.Random(seed), theme), seed)
         assert not report.disagreements, told(files, report)
         counts.update(report.counts)
+    return counts
+
+
+def test_seeded_games_with_effects_agree():
+    counts = compare_themes(["cards", "mixed", "intrigue"] * 3)
+    assert counts["too large"] + counts["refused"] <= 2, counts
+    assert min(counts["goals proved"], counts["shortest plays"], counts["z3 steps"]) >= 10, counts
+
+
+def test_seeded_games_agree_and_the_prover_proves_most_of_what_holds():
+    counts = compare_themes(
+        ["anything"] * 14 + ["piles", "secrets", "secrets", "scores", "boards", "foresight"]
+    )
     assert counts["too large"] + counts["refused"] <= 6, counts
     assert counts["goals proved"] >= counts["goals that hold"] / 2 >= 50, counts
     assert counts["claims proved"] >= 20, counts

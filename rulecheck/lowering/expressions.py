@@ -342,7 +342,8 @@ class Translator:
         if operator == "in" and (is_there := copy_values.membership(self, node.left, node.right)):
             return is_there
         if operator == "has":
-            return self._contains(self.value(node.left), self.value(node.right), types[node.right])
+            is_several = types[node.right].depth >= types[node.left].depth
+            return self._contains(self.value(node.left), self.value(node.right), is_several)
         if operator == "*" and types[node].form == "many":
             return self._repeated(node)
         if operator == "in":
@@ -371,11 +372,11 @@ class Translator:
             right = self.guard(right, NUMBER, Scalar(1, LARGEST), node.right, subject, "it must be above 0")
         return make(_ARITHMETIC[operator], left, right)
 
-    def _contains(self, items: Expr, wanted: Expr, type: Type) -> Expr:
+    def _contains(self, items: Expr, wanted: Expr, is_several: bool) -> Expr:
         def test(held: Expr) -> Expr:
-            if type.form == "many" and (enough := _counts_suffice(held, wanted)):
+            if is_several and (enough := _counts_suffice(held, wanted)):
                 return enough
-            if type.form == "many":
+            if is_several:
                 return negate(build.is_filled(make("minus", wanted, held)))
             return build.named(wanted, lambda item: self._has(held, item))
 

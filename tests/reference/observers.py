@@ -110,16 +110,18 @@ class Observer:
 
     def added(self, entry, amount):
         self.hide_again(entry)
-        if self._is_own_doing(entry) and self._state[entry] not in (HIDDEN, None):
+        if self._is_own_doing(entry) and self.sees(entry) and self._state[entry] not in (HIDDEN, None):
             numbers = [n for n in self.components.domain(entry.declaration.type) if n is not None]
             self._state[entry] = max(numbers[0], min(self._state[entry] + amount, numbers[-1]))
 
     def moved(self, entry, leaving=(), coming=()):
         if not self._is_own_doing(entry):
             return
-        self._piles.pop(entry, None)
+        if self.sees(entry):
+            self._piles.pop(entry, None)
         if entry in self._followed:
-            self._state[entry] = in_order(without(self._state[entry], leaving) + coming)
+            if self.sees(entry):
+                self._state[entry] = in_order(without(self._state[entry], leaving) + coming)
         else:
             self._state[entry] = self._state[entry][len(leaving) :] + (HIDDEN,) * len(coming)
 
