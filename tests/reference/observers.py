@@ -123,7 +123,8 @@ class Observer:
             if self.sees(entry):
                 self._state[entry] = in_order(without(self._state[entry], leaving) + coming)
         else:
-            self._state[entry] = self._state[entry][len(leaving) :] + (HIDDEN,) * len(coming)
+            room = entry.declaration.capacity and self.components.value(entry.declaration.capacity)
+            self._state[entry] = (self._state[entry][len(leaving) :] + (HIDDEN,) * len(coming))[:room]
 
     def shuffled(self, entry):
         if self._is_own_doing(entry):
