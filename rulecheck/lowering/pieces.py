@@ -119,8 +119,9 @@ class Pieces:
             t.game.is_built_in(node.pieces, "all"),
             t.game.types[written].inner,
         )
-        leaving = NO_ITEMS if everything else t.plain_items(node.pieces)
-        single = only_item(leaving)
+        is_single = not everything and t.game.types[node.pieces].form != "many"
+        leaving = NO_ITEMS if everything or is_single else t.plain_items(node.pieces)
+        single = t.plain(node.pieces) if is_single else only_item(leaving)
         leaving = graph.keep(single or leaving, "", type if single else many(type))
         origin = self.fixed_place(t, written)
         target, copies = self.fixed_place(t, node.target) if node.target else None, Copies(origin.zone)

@@ -1,7 +1,7 @@
 """Analyses the control-flow graph: what can be reached, which loops can spin, and which locals are needed."""
 
 from collections.abc import Callable, Iterable
-from heapq import heappop, heappush
+from itertools import compress, repeat
 
 from rulecheck.machine import build
 from rulecheck.machine.expr import Call, Const, Load
@@ -60,27 +60,54 @@ def _spins(machine: Flowgraph, loop: Cycle) -> bool:
     return loop.head in reachable(onward(loop.head), onward)
 
 
+class _Bits:
+    """Sets of locals as numbers, since a graph with subroutines takes many rounds to settle."""
+
+    def __init__(self) -> None:
+        self._places: dict[Table, int] = {}
+        self._sets: dict[int, frozenset[Table]] = {}
+
+    def of(self, tables: Iterable[Table]) -> int:
+        places = self._places
+        return sum(1 << places.setdefault(table, len(places)) for table in set(tables) if not table.lasting)
+
+    def tables(self, bits: int) -> frozenset[Table]:
+        if bits not in self._sets:
+            self._sets[bits] = frozenset(compress(self._places, map("1".__eq__, reversed(f"{bits:b}"))))
+        return self._sets[bits]
+
+
+def _spread(
+    found: dict[int, int], order: list[int], onward: Callable[[int], Iterable[tuple[int, int]]]
+) -> None:
+    """Adds to `found` until nothing changes. `onward` gives the blocks that one passes bits to, with the bits."""
+    pending = set(order)
+    while pending:
+        for number in order:
+            if number in pending:
+                pending.remove(number)
+                for other, bits in onward(number):
+                    if bits & ~found[other]:
+                        found[other] |= bits
+                        pending.add(other)
+
+
 def live_on_entry(machine: Flowgraph, at_finish: set[Table]) -> dict[int, frozenset[Table]]:
-    needs: dict[int, set[Table]] = {}
-    sets: dict[int, set[Table]] = {}
+    bits, live, sets = _Bits(), dict[int, int](), dict[int, int]()
+    sources: dict[int, list[int]] = {number: [] for number in machine.blocks}
     for number, block in machine.blocks.items():
-        needed = set(at_finish) if isinstance(block.exit, Finish) else set()
-        sets[number] = set()
+        needed, written = set(at_finish) if isinstance(block.exit, Finish) else set(), set[Table]()
         for part in reversed(block.parts):
             if not (isinstance(part, Assign) and part.index is not None and part.table.size > 1):
                 needed -= part.writes
-                sets[number] |= part.writes
+                written |= part.writes
             needed |= part.reads
-        needs[number] = {table for table in needed if not table.lasting}
-    changed, found = True, dict.fromkeys(machine.blocks, frozenset[Table]())
-    while changed:
-        changed = False
-        for number, block in reversed(machine.blocks.items()):
-            later = {table for target in block.exit.targets for table in found[target]}
-            live = frozenset(needs[number] | (later - sets[number]))
-            changed |= live != found[number]
-            found[number] = live
-    return found
+        live[number], sets[number] = bits.of(needed), bits.of(written)
+        for target in block.exit.targets:
+            sources[target].append(number)
+    order = list({**ranks(machine), **sources})[::-1]
+    _spread(live, order, lambda number: ((other, live[number] & ~sets[other]) for other in sources[number]))
+    return {number: bits.tables(each) for number, each in live.items()}
 
 
 def in_flow_order(start: int, following: Callable[[int], Iterable[int]]) -> list[int]:
@@ -101,23 +128,20 @@ def ranks(graph: Flowgraph) -> dict[int, int]:
 
 
 def _find_stale(machine: Machine) -> None:
-    filled: dict[int, set[Table]] = {0: set()}
-    # In this order the branches of an `if` are both done before what follows it.
-    order = ranks(machine)
-    pending = [(0, 0)]
-    while pending:
-        block = machine.blocks[number := heappop(pending)[1]]
-        while pending and pending[0][1] == number:
-            heappop(pending)
-        leaving = filled[number] & block.live if is_position(block) else set(filled[number])
-        leaving |= {table for part in block.parts for table in part.writes if not table.lasting}
-        for target in block.exit.targets:
-            if target not in filled or not leaving <= filled[target]:
-                filled.setdefault(target, set()).update(leaving)
-                heappush(pending, (order[target], target))
-    for number, block in machine.blocks.items():
+    bits, blocks, filled = _Bits(), machine.blocks, dict.fromkeys(machine.blocks, 0)
+    kept = {number: bits.of(block.live) if is_position(block) else -1 for number, block in blocks.items()}
+    written = {
+        n: bits.of(table for part in block.parts for table in part.writes) for n, block in blocks.items()
+    }
+
+    def onward(number: int) -> Iterable[tuple[int, int]]:
+        return zip(blocks[number].exit.targets, repeat(filled[number] & kept[number] | written[number]))
+
+    _spread(filled, list(ranks(machine)), onward)
+    for number, block in blocks.items():
         if is_position(block):
-            block.stale = tuple(sorted(filled[number] - block.live, key=lambda table: table.base))
+            stale = bits.tables(filled[number] & ~kept[number])
+            block.stale = tuple(sorted(stale, key=lambda table: table.base))
 
 
 def counted_up(machine: Flowgraph, head: int, exit: Exit) -> Table | None:

@@ -251,6 +251,8 @@ def one_or_many(scope: Scope, expr: n.Expr, item: Type) -> None:
 
 
 def _may_be_many(expr: n.Expr) -> bool:
+    if isinstance(expr, n.Item) and isinstance(expr.items, n.Listed):
+        return any(map(_may_be_many, expr.items.items))
     return not isinstance(expr, n.Name | n.Text | n.Literal) and (
         not isinstance(expr, n.Conditional) or any(isinstance(node, n.Listed) for node in expr.walk())
     )

@@ -108,19 +108,19 @@ class Observer:
         if self._is_own_doing(entry) and self.sees(entry) and entry.owner is self.player:
             self._state[entry] = value
 
-    def added(self, entry, amount):
+    def added(self, entry, amount, is_seen):
         self.hide_again(entry)
-        if self._is_own_doing(entry) and self.sees(entry) and self._state[entry] not in (HIDDEN, None):
+        if self._is_own_doing(entry) and is_seen and self._state[entry] not in (HIDDEN, None):
             numbers = [n for n in self.components.domain(entry.declaration.type) if n is not None]
             self._state[entry] = max(numbers[0], min(self._state[entry] + amount, numbers[-1]))
 
-    def moved(self, entry, leaving=(), coming=()):
+    def moved(self, entry, is_seen, leaving=(), coming=()):
         if not self._is_own_doing(entry):
             return
-        if self.sees(entry):
+        if is_seen:
             self._piles.pop(entry, None)
         if entry in self._followed:
-            if self.sees(entry):
+            if is_seen:
                 self._state[entry] = in_order(without(self._state[entry], leaving) + coming)
         else:
             room = entry.declaration.capacity and self.components.value(entry.declaration.capacity)

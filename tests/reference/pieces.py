@@ -35,7 +35,8 @@ class Pieces:
             if not (tops := zones.possible_tops(self.held[origin])):
                 raise Fault("shortage")
             piece = yield Pause(None, None, tops)
-            audience = self.audiences.seers(origin) | self.audiences.seers(target)
+            seers = self._seers([origin], target)
+            audience = seers[origin] | seers[target]
             self.held[origin] = zones.without_top(self.held[origin], piece)
             self._fill(target, zones.laid(self.held[target], [piece], draw.under))
             for observer in self.observers:
@@ -43,8 +44,8 @@ class Pieces:
                 observer.notice(Event(("draw", origin.name, target.name, seen), draw.under))
                 for entry in (*origin.with_places, *target.with_places):
                     observer.hide_again(entry)
-                observer.moved(origin, leaving=(piece,))
-                observer.moved(target, coming=(piece,))
+                observer.moved(origin, observer.player in seers[origin], leaving=(piece,))
+                observer.moved(target, observer.player in seers[target], coming=(piece,))
             copy = self._arrive(target, [piece])
             if draw.name:
                 names[self.game.meanings[draw.name]] = Local(copy or piece, audience)
@@ -160,9 +161,9 @@ class Pieces:
         for entry in (entry for end in ends for entry in end.with_places):
             observer.hide_again(entry)
         if origin and not is_whichever:
-            observer.moved(origin, leaving=pieces)
+            observer.moved(origin, observer.player in seers[origin], leaving=pieces)
         if target:
-            observer.moved(target, coming=pieces)
+            observer.moved(target, observer.player in seers[target], coming=pieces)
 
     def _shuffle(self, shuffle, names):
         for pile in self.reader.entries(shuffle.pile, names):

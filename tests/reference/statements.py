@@ -177,9 +177,10 @@ class Runner(Pieces, Triggers):
         given = yield from self._local(assign.value, names)
         amount = real(given.value) * (1 if assign.operator == "+=" else -1)
         (entry,) = entries or self.reader.entries(assign.target, names)
+        seeing = [observer for observer in self.observers if entry in self.entries and observer.sees(entry)]
         self.held[entry] = self.components.fit(real(self.held[entry]) + amount, entry.declaration.type)
         for observer in self.observers:
-            observer.added(entry, amount)
+            observer.added(entry, amount, observer in seeing)
 
     def _if(self, statement, names):
         if (yield from self._holds(statement.condition, names)):
