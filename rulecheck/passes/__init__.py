@@ -31,7 +31,6 @@ class Pass(Enum):
     SHARE_PARTS = "reads a costly part of an expression once, however often it recurs"
     OUTLINE = "makes one function of a long loop, wherever it is written out"
     BIT_MASKS = "tests all the items of a set at once"
-    PREDICATE = "does the few stores of a short `if` without a branch"
     LAZY_PICKS = "tries options in random order instead of listing them"
 
 

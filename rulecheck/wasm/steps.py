@@ -31,13 +31,11 @@ from rulecheck.machine.program import (
 )
 from rulecheck.machine.shapes import Many
 from rulecheck.machine.storage import Table
-from rulecheck.passes import Pass
 from rulecheck.wasm import text as w
 from rulecheck.wasm.control import Go, Structure
 from rulecheck.wasm.expressions import Function
 from rulecheck.wasm.layout import DECLINE, FAULTED, STATE, TOO_LONG, WATCH_SIZE, Layout
 from rulecheck.wasm.loops import spend
-from rulecheck.wasm.predication import predicated, short_side
 from rulecheck.wasm.scans import skipping, swept
 from rulecheck.wasm.writer import Visit
 
@@ -59,10 +57,8 @@ class Steps:
     def __init__(self, layout: Layout, records: Records) -> None:
         self._layout, self._machine, self._records = layout, layout.machine, records
         self._positioned = set(layout.in_positions)
-        self._may_predicate = False
         if records in (Records.NOTHING, Records.USES):
             layout.give_buffers()
-            self._may_predicate = Pass.PREDICATE in layout.machine.passes
         self._structure = Structure(self._machine, "block")
         self.functions: list[str] = []
 
@@ -136,7 +132,7 @@ class Steps:
             if skip and self._records is Records.FIRSTS:
                 # The prover wants samples from every lap.
                 skip = w.when(w.op("eqz", w.register("samples")), skip)
-            return self._lap(number) + skip + self._body(f, self._machine, block, go)
+            return self._lap(number) + skip + self._body(f, block, go)
         blanks = (
             self._fill(
                 f,
@@ -165,7 +161,7 @@ class Steps:
             (w.store(8, watch, None, 0) if number == 0 and routine.spinning else "")
             + code
             + skipping(f, routine, number)
-            + self._body(f, routine, block, go)
+            + self._body(f, block, go)
         )
 
     def _sweep(self, f: Function, graph: Flowgraph, head: int, go: Go) -> str:
@@ -173,17 +169,15 @@ class Steps:
             return ""
         (code, laps), block = found, graph.blocks[head]
         for mark in (action for action in block.actions if isinstance(action, Mark)):
-            code += self._count(mark, laps)
+            code += self._count(mark, laps) if self._records is Records.USES else ""
         # The counter is at its last value, so the loop's own test leaves it.
-        return code + self._body(f, graph, replace(block, actions=[]), go)
+        return code + self._body(f, replace(block, actions=[]), go)
 
-    def _count(self, mark: Mark, times: int | str) -> str:
-        if self._records is not Records.USES:
-            return ""
+    def _count(self, mark: Mark, times: int) -> str:
         address = self._layout.at["marks"] + 8 * mark.number
         return w.store(8, address, None, w.op("add", w.load(8, address), times))
 
-    def _body(self, f: Function, graph: Flowgraph, block: Block, go: Go) -> str:
+    def _body(self, f: Function, block: Block, go: Go) -> str:
         code = "\n".join(
             f.sharing(action.expressions if isinstance(action, Assign | Transfer) else ())
             + f.tidily(partial(self._action, f, action))
@@ -195,8 +189,6 @@ class Steps:
                 return code + go(exit.target)
             case Fork():
                 test = f"{f.sharing([exit.condition])} {f.test(exit.condition)} {f.sharing(())}"
-                if side := short_side(graph, exit) if self._may_predicate else None:
-                    return code + predicated(f, side, test, self._count) + go(exit.otherwise)
                 return f"{code} {test} if {go(exit.then)} end {go(exit.otherwise)}"
             case Fail():
                 return code + f.fail(exit.site)

@@ -90,7 +90,9 @@ class ShortForms(Drafter):
         named = self.chance.sample(every, self.chance.randint(1, min(len(every), 4)))
         cut = self.chance.randint(1, len(named))
         heads = [", ".join(values) for values in (named[:cut], named[cut:]) if values]
-        heads += ["else"] * (len(named) < len(every) or type not in ("bool", "Tint", self.world.piece))
+        # `x if x != none else y` has a type that allows `none`.
+        is_whole = len(named) == len(every) and "none" not in value
+        heads += ["else"] * (not is_whole or type not in ("bool", "Tint", self.world.piece))
         branches = [line for head in heads for line in nested(f"{head}:", self.body(scope, depth, 1))]
         if value[0] in "([":
             name = self.fresh("v")
