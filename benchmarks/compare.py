@@ -1,6 +1,6 @@
 """Runs rulecheck and its peers in turn, on one core, and prints the ratios.
 
-    python benchmarks/compare.py [plays [NAME...]] [search] [games]
+    python benchmarks/compare.py [plays [NAME...]] [search] [games] [effects]
 
 A NAME is a game (`go`), a group (`examples`, `peers`) or both (`peers/go`). `plays` needs OpenSpiel (the
 `benchmark` extra), and `search` needs `spin` and a C compiler. Each figure is in processor time, and is the
@@ -52,6 +52,8 @@ OPEN_SPIEL = {
     "othello": "othello",
     "quoridor": "quoridor(board_size=9,wall_count=10)",
 }
+# The settings at which a modern example has the rules of its version without effects.
+SAME_RULES = {"fiefs": {"market": "basic"}}
 GROUPS = {
     "examples": main_files(ROOT / "examples" / "classics"),
     "peers": main_files(ROOT / "tests" / "cases" / "peers"),
@@ -204,10 +206,21 @@ def compare_games() -> None:
             print(line, flush=True)
 
 
+def compare_effects() -> None:
+    for old in main_files(ROOT / "tests" / "cases" / "modern"):
+        game = load_one(ROOT / "examples" / "modern" / old.stem)
+        new = lower(game, configure(game, SAME_RULES.get(old.stem, {})))
+        simulations = Simulation(new), Simulation(machine_of(old))
+        turns = [[simulation.rates()[0] for simulation in simulations] for _ in range(2 * TURNS)]
+        ours, theirs = map(max, zip(*turns, strict=True))
+        print(f"{old.stem}: {ours:,.0f} plays a second, {theirs:,.0f} without effects: {ours / theirs:.2f}x")
+
+
 def main(words: list[str]) -> None:
     known = {name for group, files in GROUPS.items() for file in files for name in names_of(group, file)}
     names = known.intersection(words)
-    parts = {"plays": lambda: compare_plays(names), "search": compare_search, "games": compare_games}
+    parts = {"plays": lambda: compare_plays(names), "search": compare_search}
+    parts |= {"games": compare_games, "effects": compare_effects}
     if not set(words) - names <= parts.keys() or (names and "plays" not in words):
         sys.exit(__doc__)
     if hasattr(os, "sched_setaffinity"):
