@@ -80,7 +80,7 @@ class _Bits:
 def _spread(
     found: dict[int, int], order: list[int], onward: Callable[[int], Iterable[tuple[int, int]]]
 ) -> None:
-    """Adds to `found` until nothing changes. `onward` gives the blocks that one passes bits to, with the bits."""
+    """Adds to `found` until nothing changes. `onward` gives the blocks that one passes bits to."""
     pending = set(order)
     while pending:
         for number in order:
