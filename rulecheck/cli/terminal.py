@@ -32,6 +32,8 @@ def saving_traces(folder: Path) -> Iterator[None]:
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
     """Takes a stage's name, how much of it is done and how much there is. It shows only on a terminal."""
     errors = console(stderr=True)
+    # Rich 13 ends even a disabled bar with an empty line.
+    errors.quiet = not errors.is_terminal
     title = TextColumn("{task.description}", markup=False)
     # Workers are forked, which is unsafe beside Rich's refreshing thread.
     with Progress(
