@@ -1,6 +1,9 @@
-"""Limits on work."""
+"""Limits on work, and a record of where the time went."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from time import process_time
 
 _REFUSALS = re.compile(
@@ -55,3 +58,40 @@ class Budget:
         is_late = self._work > 0 and process_time() > self._deadline
         Budget.timeouts += is_late
         return self._work <= 0 or is_late
+
+
+@dataclass
+class Lap:
+    seconds: float = 0
+    questions: int = 0
+    solver_seconds: float = 0
+
+
+class Stopwatch:
+    """Only for people to read: no result depends on it."""
+
+    def __init__(self) -> None:
+        self.laps: dict[str, Lap] = {}
+        self._running = Lap()
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[None]:
+        """The time of a stage inside another counts only for the inner one."""
+        outer, start = self._running, process_time()
+        self._running = lap = self.laps.setdefault(name, Lap())
+        try:
+            yield
+        finally:
+            taken, self._running = process_time() - start, outer
+            lap.seconds += taken
+            outer.seconds -= taken
+
+    @contextmanager
+    def solving(self) -> Iterator[None]:
+        start = process_time()
+        yield
+        self._running.questions += 1
+        self._running.solver_seconds += process_time() - start
+
+
+STOPWATCH = Stopwatch()

@@ -77,6 +77,10 @@ class Span:
     end: int = 0
 
     @property
+    def file_name(self) -> str:
+        return self.source.path.replace("\\", "/").rpartition("/")[2]
+
+    @property
     def text(self) -> str:
         return " ".join(self.source.text[self.start : self.end].split())
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 
+from rulecheck.diagnostics import Span
 from rulecheck.lowering.components import Components
 from rulecheck.machine import build
 from rulecheck.machine.build import ONE, ZERO, const, load, lookup, make
@@ -23,6 +24,8 @@ class Graph:
         self.flowgraph, self._blocks = graph, graph.blocks
         self._loops: tuple[Cycle, ...] = ()
         self._entered: set[int] = set()
+        self.statement: Span | None = None
+        """The one that is being lowered."""
         self._current: Block | None = self._blocks[self.label()]
 
     @property
@@ -78,7 +81,7 @@ class Graph:
     def loop(self, runaway: int | None = None) -> Iterator[int]:
         """A loop whose head is the current place. Jump to the label to go round again."""
         head = self.label()
-        self._loops += (Cycle(head, runaway),)
+        self._loops += (Cycle(head, runaway, span=self.statement),)
         self.resume(head)
         yield head
         self._loops = self._loops[:-1]

@@ -338,6 +338,7 @@ class Statements:
     def _loop(self, t: Translator, node: n.While | n.Repeat | n.For, exits: Exits) -> None:
         graph, done = self._graph, self._graph.label()
         inside = replace(exits, loop=(done, self._observer.veils), laps=1)
+        graph.statement = node.span
         if isinstance(node, n.While):
             message = "this loop comes round to exactly the same state, with no pause, so it never ends"
             with graph.loop(self._parts.site("runaway", node.span, t.context, message)) as head:

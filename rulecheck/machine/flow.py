@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from itertools import compress, repeat
+from typing import TypeVar
 
 from rulecheck.machine import build
 from rulecheck.machine.expr import Call, Const, Load
@@ -20,12 +21,14 @@ from rulecheck.machine.program import (
 from rulecheck.machine.shapes import Scalar, scalar
 from rulecheck.machine.storage import Table, Use
 
+_Node = TypeVar("_Node")
+
 
 def is_position(block: Block) -> bool:
     return isinstance(block.exit, Pause | Finish)
 
 
-def reachable(starts: Iterable[int], following: Callable[[int], Iterable[int]]) -> list[int]:
+def reachable(starts: Iterable[_Node], following: Callable[[_Node], Iterable[_Node]]) -> list[_Node]:
     found = dict.fromkeys(starts)
     pending = list(found)
     while pending:

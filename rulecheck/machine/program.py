@@ -339,6 +339,8 @@ class Cycle:
     """The site of its `runaway` fault, unless it is bounded by its form."""
     calls: bool = False
     """Whether it runs a subroutine, whose blocks are not counted as its own."""
+    span: Span | None = None
+    """The statement that it was made for."""
 
 
 @dataclass(eq=False)

@@ -81,6 +81,10 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
     return t.with_item_tier(t.unknown(("table", values), *bounds, 0, explain, (index,)), None)
 
 
+def is_entry(term: Term) -> bool:
+    return isinstance(term.data, tuple) and term.data[0] == "table"
+
+
 @cache
 def _runs(values: tuple[int, ...], low: int, high: int) -> dict[int, int]:
     """The stretches in which the values rise evenly: each one's start and slope."""

@@ -4,7 +4,7 @@ After a fault the value means nothing, but it is still well defined, so no lemma
 """
 
 from collections.abc import Callable, Iterable
-from functools import partial, reduce
+from functools import cache, partial, reduce
 from typing import assert_never
 
 from rulecheck.machine import build
@@ -35,7 +35,7 @@ from rulecheck.smt import terms as t
 from rulecheck.smt.constants import constant, looked_up
 from rulecheck.smt.reach import in_waves, reached
 from rulecheck.smt.sequences import SHORT, Body, Counted, Seq, Value, alike, either, listed, number, sequence
-from rulecheck.smt.state import State, kinds_of
+from rulecheck.smt.state import State, Weights, filled, kinds_of
 from rulecheck.smt.subsets import most_groups, subsets
 from rulecheck.smt.terms import FALSE, ONE, TRUE, Term, Tier
 
@@ -55,6 +55,8 @@ _ARITHMETIC: dict[Arithmetic | Comparison, Callable[[Term, Term], Term]] = {
     "lt": Term.__lt__,
     "le": Term.__le__,
 }
+_FEW_VALUES = 16
+_MOST_WEIGHED = 400
 _VALUES: dict[tuple[object, ...], Value] = {}
 _FAULTS: dict[tuple[object, ...], Faults] = {}
 
@@ -91,6 +93,18 @@ def _slots_counted(loop: Loop) -> tuple[Table, Expr] | None:
     return (slot.table, value) if is_whole and slot.table.size > SHORT else None
 
 
+def _slots_weighed(loop: Loop) -> Table | None:
+    """The long table, if a sum runs over its slots and reads nothing in each lap but that lap's slot."""
+    variable, items, body = loop.args
+    if len(body.reads) != 1 or body.can_fault:
+        return None
+    (table,) = body.reads
+    is_plain = table.use in (Use.STATE, Use.LOCAL) and 0 < scalar(table.shape).count <= _FEW_VALUES
+    is_own = all(e.op != "run" and (e.op != "load" or e.args[0] is variable) for e in body.walk())
+    is_whole = items.op == "range" and fixed_items(items) == range(table.size)
+    return table if is_plain and is_own and is_whole and SHORT < table.size <= _MOST_WEIGHED else None
+
+
 def _picked(expr: Expr, items: Seq, item: Value) -> Value:
     """`item`, or one fixed value if there is nothing to pick.
 
@@ -116,6 +130,19 @@ def is_loop_of_loops(loop: Expr) -> bool:
 
 def _fault_at(faults: Callable[[Value], Faults], site: int, item: Value) -> Term:
     return faults(item).get(site, FALSE)
+
+
+@cache
+def _weights(loop: Loop, table: Table, given: tuple[tuple[Expr, Value], ...]) -> Weights | None:
+    found = []
+    for value in scalar(table.shape).values:
+        reader = Reader({table: filled(table, t.const(value))})
+        laps = ({**dict(given), loop.variable: t.const(slot)} for slot in range(table.size))
+        row = [reader.number(loop.args[2], bound) for bound in laps]
+        if not all(weight.is_const for weight in row):
+            return None
+        found += [(value, tuple(weight.low for weight in row))] * any(weight.low for weight in row)
+    return tuple(found)
 
 
 class Reader:
@@ -262,10 +289,20 @@ class Reader:
                     else items.exists(body)
                 )
             case "sum":
-                return items.total(body)
+                return self._summed(loop, bound, items.total(body))
             case "gather":
                 return combining.gathered(items, body)
         assert_never(loop.op)
+
+    def _summed(self, loop: Loop, bound: Bound, total: Term) -> Term:
+        """Adds that a step which writes one slot changes a sum over the table by that slot's part alone."""
+        table, given = _slots_weighed(loop), {name: bound[name] for name in loop.free}
+        if not table or total.is_const or not all(isinstance(v, Term) and v.is_const for v in given.values()):
+            return total
+        if (weights := _weights(loop, table, tuple(given.items()))) is None:
+            return total
+        weighed = self.state[table].weighed(weights)
+        return t.noted(weighed, total.low, total.high, lambda name: [name.equals(total)])
 
     def _operation(self, expr: Call, bound: Bound) -> Value:
         if expr.op == "most_groups":

@@ -1,16 +1,18 @@
 """Gathers what the solver must be told about the unknowns in a question."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 
 from rulecheck.machine.storage import Table
+from rulecheck.smt.constants import is_entry
 from rulecheck.smt.itemwise import Itemwise
 from rulecheck.smt.terms import LADDER, LOOSE, Term, Tier, Unknown, conjuncts, walk
 from rulecheck.smt.text import Writer
 
 _MOST_ITEMS = 20
+_MOST_JOINED = 4
 
 
 def unknowns_in(root: Term) -> tuple[Unknown, ...]:
@@ -22,11 +24,16 @@ class Slice(NamedTuple):
 
     near: int
     far: int
+    faint: int = 0
+    """Whatever reads one of these is explained only in outline, unless it is an entry of a constant table."""
 
     def hides(self, term: Term) -> bool:
         return (
             term.is_truth and bool(term.marks & self.far) and not term.marks & self.near and term.op != "not"
         )
+
+    def is_faint(self, term: Unknown) -> bool:
+        return bool(term.marks & self.faint) and not is_entry(term)
 
 
 NO_SLICE = Slice(0, 0)
@@ -77,6 +84,8 @@ class Question:
         )
         self.explain(given, Tier.OUTLINE)
         self._add_instances(tier)
+        if tier >= Tier.SUPPLY and not self.sliced.faint:
+            self._add_joint_lemmas()
 
     def watch(self, terms: Sequence[Term], tier: Tier) -> None:
         """Get these terms ready to be read in a model."""
@@ -112,7 +121,7 @@ class Question:
             self.unknowns[term] = tier
             self.pace()
             found = [*term.args]
-            for level in levels:
+            for level in levels[:1] if self.sliced.is_faint(term) else levels:
                 if not (level is Tier.LINKS and term.instance and term in self._empty):
                     lemmas = term.lemmas(level)
                     self.is_whole &= lemmas is not None
@@ -126,10 +135,19 @@ class Question:
                     if isinstance(inner, Unknown):
                         pending.append(inner)
 
+    def _add_joint_lemmas(self) -> None:
+        groups: dict[Hashable, list[Unknown]] = {}
+        for term in self.unknowns:
+            if term.together and not term.marks & LOOSE:
+                groups.setdefault(term.data, []).append(term)
+        for group in groups.values():
+            assert group[0].together
+            self.add([lemma for lemma in group[0].together(group[:_MOST_JOINED]) if not lemma.is_const], Tier.OUTLINE)
+
     def _add_instances(self, tier: Tier) -> None:
         """Say what each loop means for the first few items that the question singles out."""
         items: dict[tuple[int, int], dict[Term, None]] = {}
-        explained = [term for term, reach in self.unknowns.items() if reach > Tier.OUTLINE]
+        explained = [x for x, reach in self.unknowns.items() if reach > Tier.OUTLINE and not self.sliced.is_faint(x)]
         for term in explained:
             if term.is_item and not term.marks & LOOSE:
                 items.setdefault((term.low, term.high), {})[term] = None

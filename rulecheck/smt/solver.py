@@ -6,12 +6,14 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 from functools import cache as once
 from typing import Literal, NamedTuple, Protocol
 
+from rulecheck.budget import STOPWATCH
 from rulecheck.cache import Cache, key_of
 from rulecheck.smt.lemmas import NO_SLICE, Question, Slice
-from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, every, made_so_far, truth
+from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, const, every, made_so_far, truth
 from rulecheck.smt.text import Writer
 
 Model = dict[Term, int]
@@ -19,6 +21,7 @@ EFFORT = 3_000_000
 """Z3's own count of work for one question. Unlike a time limit, it gives the same answers on any machine."""
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _MOST_TRIES = 150
+_TRIES_TO_RAISE = 16
 _VALUES_AT_ONCE = 100
 _LINES_PER_UNKNOWN = 5
 # Z3's older arithmetic solver takes about two thirds of the time on these small, bounded problems.
@@ -103,8 +106,13 @@ class Solver:
         watched: Sequence[Term] = (),
         hints: Sequence[Term] = (),
         sliced: Slice = NO_SLICE,
+        highest: Term | None = None,
     ) -> Answer:
-        """`hints` are assumed like `given`, but the answer says which of them were needed."""
+        """`hints` are assumed like `given`, but the answer says which of them were needed.
+
+        A model makes `highest` as high as it can be.
+        """
+        watched = [*watched, highest] if highest is not None else watched
         if every([goal, *given]) is FALSE:
             return Answer("no", question=Question(assertions=dict.fromkeys(map(truth, [goal, *given]))))
         question = Question(self.pace, sliced)
@@ -117,11 +125,12 @@ class Solver:
             tier >= Tier.EXACT,
             self.effort,
             sliced,
+            highest,
         )
         if self.most_unknowns < len(question.unknowns):
             return Answer("unsure")
         if key not in self._answers:
-            self._answers[key] = self._solve(question, tier, watched, hints)
+            self._answers[key] = self._solve(question, tier, watched, hints, highest)
         return self._answers[key]
 
     def confirms(self, answer: Answer) -> bool:
@@ -143,7 +152,7 @@ class Solver:
             self.spend(work)
 
     def _solve(
-        self, question: Question, tier: Tier, watched: Sequence[Term], hints: Sequence[Term]
+        self, question: Question, tier: Tier, watched: Sequence[Term], hints: Sequence[Term], highest: Term | None
     ) -> Answer:
         for _ in range(_MOST_TRIES):
             searches = [term.search for term in question.unknowns if term.search and tier >= Tier.EXACT]
@@ -153,13 +162,13 @@ class Solver:
             if len(lines) > _LINES_PER_UNKNOWN * self.most_unknowns:
                 self.spend(len(lines) / 100)
                 break
-            verdict, numbers, _ = self._reply(lines, asked, hints, writer)
+            verdict, numbers, _ = self._reply(lines, asked, hints, writer, highest)
             if verdict != "sat":
                 used = tuple(hints[place] for place in numbers)
                 return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
             model = {term: term.low for term in wanted} | dict(zip(asked, numbers, strict=True))
             answer = Answer(
-                "yes" if tier >= Tier.EXACT and question.is_whole and not question.sliced.far else "maybe",
+                "yes" if tier >= Tier.EXACT and question.is_whole and question.sliced == NO_SLICE else "maybe",
                 model,
                 question,
             )
@@ -175,24 +184,49 @@ class Solver:
         return Answer("unsure")
 
     def _reply(
-        self, lines: list[str], asked: Sequence[Term], hints: Sequence[Term], writer: Writer
+        self, lines: list[str], asked: Sequence[Term], hints: Sequence[Term], writer: Writer, highest: Term | None = None
     ) -> _Reply:
         for place, hint in enumerate(hints):
             lines.append(f"(declare-const h{place} Bool)(assert (=> h{place} {writer.truth(hint)}))")
         check = f"(check-sat-assuming ({' '.join(f'h{place}' for place in range(len(hints)))}))"
         script = "\n".join([*lines, f"(set-option :rlimit {self.effort})", check, "(set-option :rlimit 0)"])
-        key = key_of(self._z3.get_full_version(), _OPTIONS, script, *map(writer.number, asked))
+        names = [*map(writer.number, asked), *(["highest"] if highest is not None else [])]
+        return self._remembered(
+            [script, *names], len(lines), lambda: self._work_out(script, asked, bool(hints), writer, highest)
+        )
+
+    def cheapest(self, lines: Sequence[str], cost: str, names: Sequence[str]) -> list[Fraction] | None:
+        """The values of some rational unknowns that meet the assertions at least cost, if it finds any."""
+        script = "\n".join([*lines, f"(minimize {cost})(set-option :rlimit {self.effort})(check-sat)"])
+
+        def work_out() -> _Reply:
+            run = self._session()
+            try:
+                said = run(f"{script}(set-option :rlimit 0)(get-info :rlimit)")
+            except self._z3.Z3Exception:
+                # The optimiser reports running out of work as an error.
+                return _Reply("unknown", [], self.effort)
+            verdict, work = said.split()[0], int(re.findall(r"\d+", said)[-1])
+            found = (_fraction(run(f"(eval {name} :completion true)")) for name in names if verdict == "sat")
+            return _Reply(verdict, [n for value in found for n in value.as_integer_ratio()], work)
+
+        verdict, numbers, _ = self._remembered([script, *names], 3 * len(lines), work_out)
+        return list(map(Fraction, numbers[::2], numbers[1::2])) if verdict == "sat" else None
+
+    def _remembered(self, question: Sequence[str], lines: int, work_out: Callable[[], _Reply]) -> _Reply:
+        key = key_of(self._z3.get_full_version(), _OPTIONS, *question)
         if known := self._cache.get(key):
             reply = _Reply(*json.loads(known))
         else:
-            reply = self._work_out(script, asked, bool(hints), writer)
+            with STOPWATCH.solving():
+                reply = work_out()
             if reply.verdict != "unknown":
                 self._cache.put(key, json.dumps(reply).encode())
         # A remembered answer is charged like a new one, so that the cache never changes how far a proof gets.
-        self.spend(1 + len(lines) / 60 + reply.work / 6_000)
+        self.spend(1 + lines / 60 + reply.work / 6_000)
         return reply
 
-    def _work_out(self, script: str, asked: Sequence[Term], has_hints: bool, writer: Writer) -> _Reply:
+    def _session(self) -> Callable[[str], str]:
         # Earlier questions in a context change Z3's work and its models, even after `pop` or `reset`, and
         # a cache skips some of them.
         context = self._z3.Context()
@@ -201,15 +235,50 @@ class Solver:
             reply: str = self._z3.Z3_eval_smtlib2_string(context.ref(), commands)
             return reply
 
+        return run
+
+    def _work_out(
+        self, script: str, asked: Sequence[Term], has_hints: bool, writer: Writer, highest: Term | None
+    ) -> _Reply:
+        run = self._session()
         # `push` selects the incremental solver, which spends no time on preparing a small question.
         said = run(f"{_OPTIONS}(push){script}(get-info :rlimit)")
         verdict, work, numbers = said.split()[0], int(re.findall(r"\d+", said)[-1]), []
         if verdict == "unsat" and has_hints:
             numbers = sorted(map(int, re.findall(r"\d+", run("(get-unsat-core)"))))
+        if verdict == "sat" and highest is not None and not highest.is_const:
+            verdict = self._raise(highest, writer, run)
+            work = int(re.findall(r"\d+", run("(get-info :rlimit)"))[-1])
         # Each request sets the model up afresh, so many values are asked for as the digits of one number.
         for start in range(0, len(asked) if verdict == "sat" else 0, _VALUES_AT_ONCE):
             numbers += _values(asked[start : start + _VALUES_AT_ONCE], writer, run)
         return _Reply(verdict, numbers, min(work, self.effort))
+
+    def _raise(self, term: Term, writer: Writer, run: Callable[[str], str]) -> str:
+        """Leaves a model in which the term is at its highest. The top is tried first, as it is often met."""
+
+        def reaches(least: int) -> str:
+            limit = f"(set-option :rlimit {self.effort // _TRIES_TO_RAISE})"
+            test = f"(assert (>= {writer.number(term)} {writer.number(const(least))}))"
+            return run(f"(push){test}{limit}(check-sat)(set-option :rlimit 0)").split()[0]
+
+        (low,), high = _values([term], writer, run), term.high
+        middle, is_shown = high, True
+        for tried in range(_TRIES_TO_RAISE):
+            if low >= high:
+                break
+            if is_shown := reaches(middle) == "sat":
+                (low,) = _values([term], writer, run)
+            else:
+                run("(pop)")
+                high = middle - 1
+            middle = low + 1 if tried == 0 else (low + high + 1) // 2
+        return "sat" if is_shown else reaches(low)
+
+
+def _fraction(text: str) -> Fraction:
+    top, bottom = [*map(Fraction, re.findall(r"[\d.]+", text)), Fraction(1)][:2]
+    return (-top if "-" in text else top) / bottom
 
 
 def _values(terms: Sequence[Term], writer: Writer, run: Callable[[str], str]) -> list[int]:

@@ -4,7 +4,7 @@ A zone's table of counts is held as one collection for each of its bags.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from rulecheck.machine.program import Machine
@@ -40,11 +40,25 @@ def length_of(table: Table) -> int:
     return table.size // max(1, len(kinds_of(table))) if table.use is Use.COUNTS else table.size
 
 
+Weights = tuple[tuple[int, tuple[int, ...]], ...]
+"""Some values, each with what it counts for in each slot. Any other value counts for nothing."""
+
+
+def _weight(weights: Weights, slot: Term, held: Term) -> Term:
+    return t.total(t.choose(held.equals(value), number(looked_up(row, slot)), ZERO) for value, row in weights)
+
+
+def _bounds(weights: Weights) -> tuple[int, int]:
+    columns = list(zip(*(row for _, row in weights), strict=True))
+    return sum(min(0, *column) for column in columns), sum(max(0, *column) for column in columns)
+
+
 class Contents:
     def __init__(self, table: Table) -> None:
         self.table = table
         self._read: dict[Term, Value] = {}
         self._cells: dict[Term, Term] = {}
+        self._totals: dict[Weights, Term] = {}
 
     def read(self, index: Term) -> Value:
         if index not in self._read:
@@ -57,8 +71,27 @@ class Contents:
             self._cells[value] = self._holding(value)
         return self._cells[value]
 
+    def weighed(self, weights: Weights) -> Term:
+        """What all the slots count for together."""
+        if weights not in self._totals:
+            self._totals[weights] = self._weighed(weights)
+        return self._totals[weights]
+
     def _at(self, index: Term) -> Value:
         raise NotImplementedError
+
+    def _weighed(self, weights: Weights) -> Term:
+        def written() -> Term:
+            slots = map(t.const, range(self.table.size))
+            return t.total(_weight(weights, slot, number(self.read(slot))) for slot in slots)
+
+        def explain(total: Term, tier: Tier) -> Iterable[Term]:
+            return [total.equals(written())] if tier is Tier.DETAIL else []
+
+        if isinstance(self, Given | Filled):
+            return written()
+        marks = self.read(t.unknown("any slot", 0, self.table.size - 1)).marks
+        return t.unknown(("weighed", self, weights), *_bounds(weights), marks, explain)
 
     def _holding(self, value: Term) -> Term:
         return t.total(number(self.read(t.const(slot))).equals(value) for slot in range(self.table.size))
@@ -119,6 +152,11 @@ class Written(Contents):
         count, size = self._before.cells(value) - lost + gained, self.table.size
         return t.noted(count, 0, size, lambda name: [name >= gained, name + is_slot - gained <= size])
 
+    def _weighed(self, weights: Weights) -> Term:
+        slot, is_slot = self._index, (self._index >= 0) & (self._index < self.table.size)
+        old, new = (_weight(weights, slot, number(held)) for held in (self._before.read(slot), self._value))
+        return self._before.weighed(weights) + t.choose(is_slot, new - old, ZERO)
+
 
 @cache
 def written(before: Contents, index: Term, value: Value) -> Contents:
@@ -171,6 +209,9 @@ class Merged(Contents):
 
     def _holding(self, value: Term) -> Term:
         return t.choose(self._test, self._then.cells(value), self._otherwise.cells(value))
+
+    def _weighed(self, weights: Weights) -> Term:
+        return t.choose(self._test, self._then.weighed(weights), self._otherwise.weighed(weights))
 
 
 merged = cache(Merged)
@@ -271,6 +312,8 @@ class Free(Contents):
             place = t.unknown(self.supply, 0, last, self.mark, args=(kind,))
             first = sum(zone.rows for zone in zones[: zones.index(self.zone)])
             yield from [count.equals(place.equals(row + first))] if tier is Tier.OUTLINE else []
+            if isinstance(place, t.Unknown):
+                place.together = partial(self.anything.room_for, self.supply)
         elif tier is (Tier.EXACT if kind.is_const and len(self.supply.copies) > SHORT else Tier.SUPPLY):
             is_card = (kind >= 0) & (kind < len(self.supply.copies))
             held = t.total(bag.count(kind) for bag in self.anything.bags(self.supply))
@@ -294,3 +337,13 @@ class Anything:
     def bags(self, supply: Supply) -> list[Seq]:
         rows = ((zone, t.const(row)) for zone in supply.zones for row in range(zone.rows))
         return [sequence(self.state[zone.counts].read(row)) for zone, row in rows]
+
+    def room_for(self, supply: Supply, places: Sequence[Term]) -> Iterable[Term]:
+        """That each bag is large enough for those of these cards that lie in it."""
+        kinds = [place.args[0] for place in places]
+        counted = [
+            (kind >= 0) & (kind < len(supply.copies)) & ~t.some(map(kind.equals, kinds[:earlier]))
+            for earlier, kind in enumerate(kinds)
+        ]
+        for row, bag in enumerate(self.bags(supply)):
+            yield t.total(new & at.equals(row) for new, at in zip(counted, places, strict=True)) <= bag.size

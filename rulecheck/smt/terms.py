@@ -131,7 +131,7 @@ Explain = Callable[["Unknown", Tier], Iterable[Term]]
 class Unknown(Term):
     """A variable, or with arguments an entry of a table. `explain` says what it stands for, on demand."""
 
-    __slots__ = ("_explain", "_lemmas", "_said", "instance", "is_item", "item_tier", "search")
+    __slots__ = ("_explain", "_lemmas", "_said", "instance", "is_item", "item_tier", "search", "together")
 
     def __init__(self, key: Hashable, args: tuple[Term, ...], low: int, high: int, explain: Explain | None):
         super().__init__("unknown", args, key, low, high)
@@ -144,6 +144,8 @@ class Unknown(Term):
         self._said: dict[Term, Term] = {}
         self.item_tier: Tier | None = Tier.OUTLINE
         """The one tier, if any, whose lemmas matter to an argument item by item."""
+        self.together: Callable[[Sequence[Term]], Iterable[Term]] | None = None
+        """What holds of several entries of its table at once."""
         self.search: Any = None
         """A `solver.Search`, if it is too large to write out."""
 

@@ -11,6 +11,7 @@ from rulecheck.machine.program import Assign, Copy, Machine, Observe
 from rulecheck.machine.shapes import Many, Scalar, collection
 from rulecheck.machine.storage import Axis, Table, Use
 from rulecheck.proofs.induction.facts import is_usable
+from rulecheck.proofs.induction.features import passed
 from rulecheck.proofs.induction.measures import Measures
 from rulecheck.value_types import BOOL, NUMBER, UNKNOWN, Type, many
 
@@ -83,7 +84,7 @@ class Atoms:
                 tests += [make("lt", item, load(table)), make("le", item, load(table))]
             elif table.type == many(domain.type) and isinstance(collection(table.shape).item, Scalar):
                 tests.append(negate(make("has", load(table), item)))
-        tests += (atom for assign in self._assigns for atom in self._passed(assign, domain))
+        tests += (atom for assign in self._assigns for atom in passed(assign, item.type, item))
         return [negate(make("any", item, items, make("and", test, body))) for test in tests]
 
     def _at(self, block: int, domain: Domain) -> list[Expr]:
@@ -136,7 +137,7 @@ class Atoms:
             for variable in test.free if len(test.free) == 1 else ():
                 if variable.type == domain.type and variable.shape == item.shape:
                     found += self._varied(build.rewrite(test, {variable: item}))
-        found += (atom for assign in self._assigns for atom in self._passed(assign, domain))
+        found += (atom for assign in self._assigns for atom in passed(assign, domain.type, item))
         return _distinct([atom for atom in found if atom.free])
 
     def _varied(self, test: Expr) -> Iterator[Expr]:
@@ -146,22 +147,6 @@ class Atoms:
             yield from (make("le", make("sub", *test.args), const(slack)) for slack in (-1, 0, 1))
         elif test.op != "has" and test.args[0].op in ("add", "sub") and test.args[1].op == "const":
             yield from (make("le", test.args[0], const(test.args[1].value + slack)) for slack in (-2, -1, 0))
-
-    def _passed(self, assign: Assign, domain: Domain) -> Iterator[Expr]:
-        """That a loop over a fixed list, such as the seats from some player on, has already had the item."""
-        value = assign.value
-        counters = [table for table in value.reads if table.use is Use.COUNTER and table.type == NUMBER]
-        if (
-            assign.table.type == domain.type
-            and value.op == "lookup"
-            and len(counters) == 1
-            and not value.can_fault
-        ):
-            earlier = make("range", build.ZERO, make("sub", load(counters[0]), build.ONE))
-            if collection(earlier.shape).most:
-                place = build.item_var(earlier)
-                visited = build.lookup(value.values, build.rewrite(value.args[0], {counters[0]: place}))
-                yield make("any", place, earlier, make("eq", visited, domain.item))
 
 
 def _distinct(atoms: list[Expr]) -> list[Expr]:

@@ -1,6 +1,6 @@
 """The statements that might hold at one cutpoint. All are true of the states that play has reached there."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cache, cached_property
@@ -44,6 +44,8 @@ class Candidate:
     bound: Bound | None = None
     is_equation: bool = False
     status: Status = Status.IDLE
+    kin: "Mapping[Cutpoint, Candidate | None] | None" = None
+    """If it was found together with one for each earlier cutpoint, those."""
 
 
 @dataclass
@@ -80,7 +82,7 @@ class Candidates:
     ) -> None:
         self.cutpoint, self._cutpoints, self._materials = cutpoint, cutpoints, materials
         self.reader = Reader(cutpoints.state(cutpoint))
-        self._own, self._borrowed, self.samples = own, borrowed, own + borrowed
+        self.own, self._borrowed, self.samples = own, borrowed, own + borrowed
         self._is_true = cache(self._is_true_of_samples)
         self._live = (
             frozenset[Table]() if cutpoint == START else cutpoints.machine.blocks[cutpoint.block].live
@@ -119,7 +121,7 @@ class Candidates:
     def _is_true_of_samples(self, expr: Expr, is_borrowed: bool) -> bool:
         if self.cutpoint == START or not is_usable(expr, self._live):
             return False
-        samples = self._borrowed if is_borrowed else self._own
+        samples = self._borrowed if is_borrowed else self.own
         samples = samples[:: 1 + len(samples) // _SAMPLES_PER_GUESS] if expr.weight > 40 else samples
         return self.is_guard(expr) or self._materials.is_true_of(expr, samples)
 
@@ -129,7 +131,7 @@ class Candidates:
 
     def unreached(self) -> Candidate | None:
         """That play never comes here."""
-        return None if self._own else self.adopt(build.FALSE, is_needed=True)
+        return None if self.own else self.adopt(build.FALSE, is_needed=True)
 
     def learn(self, expr: Expr) -> Candidate | None:
         if candidate := self.adopt(expr):

@@ -24,6 +24,8 @@ class Effort(NamedTuple):
     """How many times one obligation may learn clauses from a counterexample."""
     tests_reachability: bool = False
     """Whether to work hard at showing that a cutpoint which play has not reached cannot be reached."""
+    sums: int = 0
+    """How many weighted sums may be sought for one of a goal's own obligations."""
 
 
 class ProofContext:

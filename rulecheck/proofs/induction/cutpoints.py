@@ -4,9 +4,9 @@ A cutpoint is a pause, an ending or the head of a loop, perhaps with fixed value
 whose turn it is lets a linear equation say "the players dealt so far hold full hands".
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -107,6 +107,16 @@ class Cutpoints:
 
     def marks_of(self, tables: Iterable[Table]) -> int:
         return sum((t.LOOSE + 1) << self._anything.places[table] for table in set(tables))
+
+    @cached_property
+    def numbers_only(self) -> Slice:
+        """Says little of which cards lie where."""
+        return Slice(0, 0, self.marks_of(zone.counts for zone in self.machine.zones))
+
+    def sizes_beside(self, tables: Collection[Table]) -> list[Table]:
+        """Of the zones that share cards with these: a card must be in one that is not empty."""
+        supplies = (s for s in self.machine.supplies if any(zone.counts in tables for zone in s.zones))
+        return [zone.sizes for supply in supplies for zone in supply.zones]
 
     def slice_for(self, tables: Iterable[Table]) -> Slice:
         """Leaves free every test on state other than these tables, and the zones that they belong to."""

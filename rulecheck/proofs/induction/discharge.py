@@ -10,6 +10,7 @@ from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction.candidates import Candidate, Status
 from rulecheck.proofs.induction.context import FEWEST_SAMPLES, SHORT_CANDIDATE, ProofContext
 from rulecheck.proofs.induction.obligations import Obligation
+from rulecheck.proofs.induction.potentials import Potentials
 from rulecheck.smt.lemmas import NO_SLICE, Slice, unknowns_in
 from rulecheck.smt.solver import Answer
 from rulecheck.smt.terms import FALSE, LADDER, TRUE, Tier
@@ -18,7 +19,8 @@ _LARGEST_CORE_TO_TRIM = 8
 
 
 class Discharge:
-    def __init__(self, context: ProofContext, obligation: Obligation) -> None:
+    def __init__(self, context: ProofContext, potentials: Potentials, obligation: Obligation) -> None:
+        self._potentials = potentials
         self._context, self._obligation, self._candidates = (
             context,
             obligation,
@@ -49,7 +51,7 @@ class Discharge:
                 return self._ask(self._offered(), Tier.OUTLINE).is_no
         if self._has_loops and self._by_learning(Tier.ITEMS, self._trusted()):
             return True
-        return self._by_proved() or self._by_near_guesses() or self._by_any_guesses()
+        return self._by_proved() or self._by_near_guesses() or self._by_numbers() or self._by_any_guesses()
 
     def _by_other_claims(self) -> bool:
         """A limit on a zone's size may follow, with no induction, from which cards the zone can hold."""
@@ -87,6 +89,14 @@ class Discharge:
             for is_generous, tier in tries
         )
 
+    def _by_numbers(self) -> bool:
+        """Counting seldom depends on which cards they are, and tests of those are most of a question."""
+        sliced, serves = self._context.cutpoints.numbers_only, self._obligation.serves
+        if not (serves and self._marks & sliced.faint) or serves.term.marks & sliced.faint:
+            return False
+        offer = [candidate for candidate in self._offered() if not candidate.term.marks & sliced.faint]
+        return self._ask(offer, Tier.SUPPLY, sliced).is_no
+
     def _by_any_guesses(self) -> bool:
         obligation, effort = self._obligation, self._context.effort
         if (
@@ -96,6 +106,11 @@ class Discharge:
             return True
         if obligation.serves and obligation.bad is TRUE and not effort.tests_reachability:
             return False
+        if self._is_claimed:
+            cutpoints = self._context.cutpoints
+            self._marks |= cutpoints.marks_of(cutpoints.sizes_beside(self._tables(obligation.bad.marks)))
+        if not obligation.serves and self._by_sums():
+            return True
         if self._by_learning(Tier.LINKS if self._has_loops else Tier.OUTLINE):
             return True
         top = effort.claimed if self._is_claimed else effort.guessed
@@ -105,6 +120,18 @@ class Discharge:
             if (answer := self._ask(self._offered(), tier)).verdict != "maybe":
                 break
         return answer.is_no
+
+    def _by_sums(self) -> bool:
+        context, cutpoints = self._context, self._context.cutpoints
+        self._marks |= cutpoints.marks_of(x for x in cutpoints.machine.tables if not x.lasting)
+        for _ in range(context.effort.sums * cutpoints.machine.players):
+            offer = self._offered()
+            if any(self._ask(offer, tier).is_no for tier in (Tier.LINKS, Tier.SUPPLY, Tier.DETAIL)):
+                return True
+            if (found := self._potentials.against(self._obligation, offer)) is None or found in offer:
+                break
+            self._marks |= cutpoints.marks_of(found.expr.reads)
+        return False
 
     def _by_learning(self, tier: Tier, start: list[Candidate] | None = None) -> bool:
         """Finds short clauses that tell the solver's counterexample from every sampled state."""
@@ -138,7 +165,10 @@ class Discharge:
 
     def _itself(self) -> list[Candidate]:
         """What the obligation is to keep true, as it stood before the step."""
-        if (serves := self._obligation.serves) and self._is_made_by_the_step(serves):
+        if (serves := self._obligation.serves) and serves.kin is not None:
+            earlier = serves.kin.get(self._obligation.cutpoint)
+            return [earlier] if earlier and earlier.status is not Status.FAILED else []
+        if serves and self._is_made_by_the_step(serves):
             return []
         parts = [serves.expr] if serves else self._obligation.parts
         adopted = (self._candidates.adopt(part, self._is_claimed, is_needed=True) for part in parts)

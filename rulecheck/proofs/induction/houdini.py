@@ -14,6 +14,7 @@ from rulecheck.proofs.induction.context import SHORT_CANDIDATE, ProofContext
 from rulecheck.proofs.induction.cutpoints import Cutpoints
 from rulecheck.proofs.induction.discharge import Discharge
 from rulecheck.proofs.induction.obligations import Obligation
+from rulecheck.proofs.induction.potentials import Potentials
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.terms import FALSE, Tier
 
@@ -25,6 +26,7 @@ class Induction(ProofContext):
     def __init__(self, cutpoints: Cutpoints, materials: Materials, solver: Solver) -> None:
         super().__init__(cutpoints, materials, solver)
         self.obligations_of = cache(self._obligations_of)
+        self.potentials = Potentials(self, materials)
         self.patience = float("inf")
         """How many candidates may fail in one attempt. A proof that will succeed seldom takes much back."""
         self.first_failure: Obligation | None = None
@@ -68,7 +70,7 @@ class Induction(ProofContext):
         ]
 
     def _discharge(self, obligation: Obligation) -> bool:
-        return obligation.is_done or Discharge(self, obligation).find()
+        return obligation.is_done or Discharge(self, self.potentials, obligation).find()
 
     def _withdraw(self, candidate: Candidate, obligation: Obligation) -> None:
         candidate.status, candidates, edge = (

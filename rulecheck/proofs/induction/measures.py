@@ -10,6 +10,7 @@ from rulecheck.machine.program import Action, Assign, Check, Exit, Fork, Machine
 from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction.facts import is_usable, parts_of
+from rulecheck.proofs.induction.features import further_features, is_number, seat_marks
 from rulecheck.smt.sequences import SHORT
 from rulecheck.value_types import BOOL, NUMBER, PLAYER
 
@@ -17,11 +18,6 @@ _MOST_SLOTS = 24
 _MOST_VALUES = 6
 _MOST_ZONES = 5
 _HEAVIEST = 60
-
-
-def _is_number(table: Table) -> bool:
-    is_counting = table.type in (NUMBER, BOOL) or table.use is Use.COUNTER
-    return is_counting and isinstance(table.shape, Scalar) and table.shape.none is None
 
 
 class Measures:
@@ -41,6 +37,11 @@ class Measures:
         for expr in dict.fromkeys(e for root in roots for e in root.walk()):
             self._note(expr, seen)
         self.everywhere += self._tallies(parts)
+        self.everywhere += map(self._basic, seat_marks(machine))
+        self.features = [
+            m for m in self.everywhere if m in self.basic and (m.op != "load" or m.args[0].is_const)
+        ] + list(further_features(machine))
+        """What weighted sums are made of."""
         self.holdings = list(self._holdings())
         """How many cards each player has in all their zones. It often never falls below the deal."""
         self.everywhere += self.holdings
@@ -79,7 +80,7 @@ class Measures:
         for table in dict.fromkeys(guarded):
             for zone in self._machine.zones:
                 if (
-                    _is_number(table)
+                    is_number(table)
                     and table.lasting
                     and table.axes == zone.sizes.axes
                     and table.size <= _MOST_SLOTS
@@ -111,11 +112,11 @@ class Measures:
         slots = [load(table, const(slot)) for slot in range(min(table.size, 4 * _MOST_SLOTS))]
         if isinstance(table.shape, Many):
             yield from (self._basic(make("size", slot)) for slot in slots)
-        elif _is_number(table) and (table.size <= _MOST_SLOTS or table.use is Use.SIZES):
+        elif is_number(table) and (table.size <= _MOST_SLOTS or table.use is Use.SIZES):
             yield from (self._basic(slot) for slot in slots)
             if 1 < table.size == len(slots):
                 yield build.balanced("add", slots, ZERO)
-        elif table.size > SHORT:
+        elif table.size > 1 and (table.lasting or table.size > SHORT):
             shape, places = table.shape, make("range", ZERO, const(table.size - 1))
             values = shape.values if shape.count <= _MOST_VALUES else [shape.least]
             for value in values[1:] if shape.count == 2 else values:
@@ -137,7 +138,7 @@ class Measures:
             return
         if (
             expr.op == "load"
-            and _is_number(expr.table)
+            and is_number(expr.table)
             and expr.table.use is not Use.COUNTS
             and expr.table.size <= _MOST_SLOTS
         ):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from rulecheck.budget import Budget, Spent
+from rulecheck.budget import STOPWATCH, Budget, Spent
 from rulecheck.cache import Cache
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting, site_goal
 from rulecheck.machine.expr import Expr
@@ -49,7 +49,7 @@ class Round:
     """Whether it is worth its cost only where little is open, or the rules are short."""
 
 
-_USUAL = Effort(Tier.DETAIL, Tier.EXACT, 6)
+_USUAL = Effort(Tier.DETAIL, Tier.EXACT, 6, sums=3)
 ROUNDS = (
     Round(cutpoints.by_seat_dealt, Effort(Tier.LINKS, Tier.LINKS, 0), 1_000_000, 300, 500, 3),
     Round(cutpoints.by_seat_dealt, _USUAL, 3_000_000, 10_000, 1_000, 8),
@@ -119,6 +119,7 @@ class Prover:
             ledger.obstacles |= dict.fromkeys(goals, Obstacle("a collection is too large for the solver"))
             return
         induction.begin(plan.effort)
+        induction.potentials.forget()
         induction.patience = plan.patience
         self._solver.effort, self._solver.most_unknowns = plan.solver_effort, plan.most_unknowns
         # A proved `always` is the best support that any other proof can have.
@@ -139,7 +140,8 @@ class Prover:
             self._solver.charge_to(budget.part(max(share, _LEAST_SHARE)).charge)
             try:
                 budget.charge(1)
-                self._rule_out(goal, induction)
+                with STOPWATCH.timing(f"{plan.solver_effort} {goal.name} {goal.rule}"):
+                    self._rule_out(goal, induction)
             except (Spent, TooLarge):
                 ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
         self._solver.charge_to(lambda work: None)

@@ -77,7 +77,9 @@ class Templates:
                 if e.can_fault and is_fit(e)
             )
             self._ahead[number] = [Template(build.after([expr], TRUE)) for expr in risky]
-        self._anywhere += (Template(way) for way in self._ways_on.values() if way.weight <= HEAVIEST)
+        self._anywhere += (Template(fact, is_guard=True) for fact in _laps_left(machine))
+        for way in (way for way in self._ways_on.values() if way.weight <= HEAVIEST):
+            self._anywhere += map(Template, (way, *_for_each_seat(way, machine)))
         self._anywhere += (Template(e) for table in machine.tables for e in _about_board(table, machine))
 
     def is_guard(self, number: int, expr: Expr) -> bool:
@@ -112,6 +114,13 @@ class Templates:
             case Pause():
                 found += about_pick(part)
         yield from map(Template, filter(is_fit, found))
+
+
+def _laps_left(machine: Machine) -> Iterator[Expr]:
+    """A `repeat` counts the lap that is under way."""
+    for action in machine.actions:
+        if isinstance(action, Assign) and action.table.use is Use.COUNTER and action.value.op == "sub":
+            yield from [make("le", build.ONE, load(action.table))] * (action.table in action.value.reads)
 
 
 def _about_move(move: Transfer) -> Iterator[Expr]:

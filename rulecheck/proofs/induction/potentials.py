@@ -1,0 +1,259 @@
+"""Finds weighted sums that no step raises, by linear programming.
+
+A sum has one weight for each feature, and a level for each cutpoint. Conservation laws, "so many laps add at
+most so much" and rankings are all of this form. The program is fitted to steps that the solver offers against
+the last answer, until it has none. Nothing here is trusted: the result is only a candidate.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cache
+from math import floor, gcd, lcm
+from typing import NamedTuple
+
+from rulecheck.machine import build, flow
+from rulecheck.machine.expr import Expr
+from rulecheck.proofs.induction.candidates import Candidate, Materials, Slots
+from rulecheck.proofs.induction.context import ProofContext
+from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Edge
+from rulecheck.proofs.induction.facts import is_usable
+from rulecheck.proofs.induction.obligations import Obligation
+from rulecheck.smt import terms as t
+from rulecheck.smt.expressions import Reader
+from rulecheck.smt.lemmas import NO_SLICE
+from rulecheck.smt.solver import Model
+from rulecheck.smt.terms import FALSE, TRUE, Term, Tier
+
+_MOST_FITS = 30
+_LARGEST_WEIGHT = 10**9
+_MOST_FEATURES = 250
+_STEPS_TO_START_FROM = 4
+Vector = dict[int, int]
+"""By the number of each feature. One that means nothing at a cutpoint is left out."""
+
+
+class Step(NamedTuple):
+    edge: Edge
+    before: Vector
+    after: Vector
+
+    @property
+    def change(self) -> Vector:
+        return {n: self.after.get(n, 0) - self.before.get(n, 0) for n in self.before | self.after}
+
+
+@dataclass
+class Potential:
+    weights: Vector
+    levels: dict[Cutpoint, int]
+    """The sum's height at a cutpoint is how far it is above this."""
+
+
+class Potentials:
+    def __init__(self, context: ProofContext, materials: Materials) -> None:
+        self._context, self._materials, self._solver = context, materials, context.solver
+        self._features = list(dict.fromkeys(materials.measures.features))
+        self._at = cache(self._features_at)
+        self._numbers = {cutpoint: number for number, cutpoint in enumerate(context.cutpoints.arriving)}
+        self._steps: dict[bool, list[Step]] = {False: [], True: []}
+        """Those met so far, without and with the help of guesses."""
+        self._kept: set[tuple[Edge, Term, bool]] = set()
+
+    def forget(self) -> None:
+        """What has been proved since may rule some of the steps out."""
+        self._steps, self._kept = {False: [], True: []}, set()
+
+    def against(self, obligation: Obligation, offered: Sequence[Candidate]) -> Candidate | None:
+        """A bound, with its kin at the other cutpoints, that rules out one way for the event to happen."""
+        cutpoint, context = obligation.cutpoint, self._context
+        if cutpoint == START or len(self._at(cutpoint)) > _MOST_FEATURES:
+            return None
+        terms = self._terms(cutpoint, context.candidates(cutpoint).reader)
+        given = [obligation.when, *(candidate.term for candidate in offered)]
+        # It is kept as near as can be to a state that play has reached, so that a sum cannot rule it out for
+        # some feature that is beside the point.
+        likeness = t.total(
+            term.equals(value)
+            for sample in context.candidates(cutpoint).own[-1:]
+            for term, value in zip(terms.values(), self._point(sample, cutpoint).values(), strict=True)
+        )
+        watched = list(terms.values())
+        asked = (self._solver.ask(obligation.bad, given, tier, watched, highest=likeness) for tier in _TIERS)
+        if not (answer := next((each for each in asked if each.model), None)):
+            return None
+        near = context.cutpoints.tables_in(obligation.bad.marks | obligation.when.marks)
+        arriving = context.cutpoints.arriving
+        earlier = flow.reachable([cutpoint], lambda target: (edge.source for edge in arriving[target]))
+        edges = [edge for target in earlier for edge in arriving[target]]
+        aim = [f"(assert (>= {self._height(_read(terms, answer.model), cutpoint)} 1))", "(assert (= k0 0))"]
+        costs = {n: 1 if near.intersection(self._features[n].reads) else 4 for n in terms}
+        for is_guessing in (False, True):
+            self._kept = {kept for kept in self._kept if not kept[2]}
+            if found := self._bound(edges, aim, costs, is_guessing):
+                kin = {at: self._adopt(found, at) for at in earlier if at != START}
+                for candidate in filter(None, kin.values()):
+                    candidate.kin = kin
+                return kin[cutpoint]
+        return None
+
+    def falling(self, cycle: Sequence[Edge]) -> Potential | None:
+        """A sum that none of these steps raises, and that some step lowers."""
+        if any(len(self._at(edge.source)) > _MOST_FEATURES for edge in cycle):
+            return None
+        steps = [step for edge in cycle for step in self._varied(edge)]
+        for _ in range(_MOST_FITS):
+            rises = [self._rise(step) for step in steps]
+            lines = [*(f"(assert (<= {rise} 0))" for rise in rises), f"(assert (<= (+ 0 0 {' '.join(rises)}) (- 1)))"]
+            if not (found := self._fit(lines, (step.change for step in steps), {})):
+                return None
+            changes = {edge: self.change(found, edge) for edge in cycle}
+            against = (self._step(edge, change > 0, change, True) for edge, change in changes.items())
+            if not (fresh := [step for step in against if step]):
+                return found
+            steps += fresh
+        return None
+
+    def change(self, potential: Potential, edge: Edge) -> Term:
+        before = self._term(potential, edge.source, self._context.candidates(edge.source).reader)
+        return self._term(potential, edge.target, edge.after) - before
+
+    def expr(self, potential: Potential, cutpoint: Cutpoint) -> Expr:
+        """That the sum is at most its level, written with no minus sign."""
+        sides: dict[bool, list[Expr]] = {True: [], False: []}
+        for number in self._at(cutpoint):
+            if weight := potential.weights.get(number):
+                sides[weight > 0].append(build.make("mul", self._features[number], build.const(abs(weight))))
+        if level := potential.levels[cutpoint]:
+            sides[level < 0].append(build.const(abs(level)))
+        return build.make("le", *(build.balanced("add", sides[side], build.ZERO) for side in (True, False)))
+
+    def _bound(self, edges: list[Edge], aim: list[str], costs: Vector, is_guessing: bool) -> Potential | None:
+        """Each step must either not raise the sum, or leave it within its level."""
+        steps, wanted, points = self._steps[is_guessing], set(edges), list[tuple[Cutpoint, Vector]]()
+        cutpoints = list(dict.fromkeys(edge.target for edge in edges))
+        # A sum that needs the second way out on few edges is the less likely to fit these steps by luck.
+        escapes = {edge: f"e{number}" for number, edge in enumerate(edges)}
+        for _ in range(_MOST_FITS):
+            known = [step for step in steps if step.edge in wanted]
+            lines = [f"(assert (<= {self._height(point, at)} 0))" for at, point in points]
+            for step in known:
+                within, escape = f"(<= {self._height(step.after, step.edge.target)} 0)", escapes[step.edge]
+                lines.append(f"(declare-const {escape} Bool)(assert-soft (not {escape}))")
+                lines.append(f"(assert (or (<= {self._rise(step)} 0) (and {escape} {within})))")
+            vectors = [costs, *(point for _, point in points), *(v for s in known for v in s[1:])]
+            if not (found := self._fit([*aim, *lines], vectors, costs)):
+                return None
+            # A state that play has reached says as much as a question would, and costs less.
+            if reached := [(at, point) for at in cutpoints if (point := self._above(found, at)) is not None]:
+                points += reached
+                continue
+            fresh = []
+            for edge in edges:
+                rise, height = self.change(found, edge), self._term(found, edge.target, edge.after)
+                if step := self._step(edge, (rise > 0) & (height > 0), rise + height, is_guessing):
+                    fresh.append(step)
+            if not fresh:
+                return found
+            steps += fresh
+        return None
+
+    def _above(self, potential: Potential, cutpoint: Cutpoint) -> Vector | None:
+        samples, readings = self._context.candidates(cutpoint).own, self._materials.readings
+        weighed = [(readings[self._features[n]], w) for n in self._at(cutpoint) if (w := potential.weights.get(n))]
+        samples = samples[:: 1 + len(samples) // 60]
+        self._solver.spend(len(samples) * len(weighed) / 1_000)
+        heights = [sum(weight * read(sample) for read, weight in weighed) for sample in samples]
+        if not heights or max(heights) <= potential.levels[cutpoint]:
+            return None
+        return self._point(samples[heights.index(max(heights))], cutpoint)
+
+    def _point(self, sample: Slots, cutpoint: Cutpoint) -> Vector:
+        return {n: int(self._materials.readings[self._features[n]](sample)) for n in self._at(cutpoint)}
+
+    def _varied(self, edge: Edge) -> Iterable[Step]:
+        """A few steps along the edge, each of which moves a feature that the earlier ones left alone."""
+        before = self._terms(edge.source, self._context.candidates(edge.source).reader)
+        after = self._terms(edge.target, edge.after)
+        still, wanted = [n for n in after if n in before and after[n] is not before[n]], TRUE
+        for _ in range(_STEPS_TO_START_FROM):
+            if not (step := self._step(edge, wanted, None, True)):
+                return
+            yield step
+            still = [n for n in still if not step.change[n]]
+            wanted = t.some(~after[n].equals(before[n]) for n in still)
+
+    def _step(self, edge: Edge, wanted: Term, highest: Term | None, is_guessing: bool) -> Step | None:
+        if wanted is FALSE or (edge, wanted, is_guessing) in self._kept:
+            return None
+        context, marks = self._context, wanted.marks | edge.when.marks
+        candidates = context.candidates(edge.source)
+        known = (
+            context.offered(edge.source, marks)
+            if is_guessing
+            else candidates.trusted(context.cutpoints.tables_in(marks))
+        )
+        given = [edge.when, *(candidate.term for candidate in known)]
+        before, after = self._terms(edge.source, candidates.reader), self._terms(edge.target, edge.after)
+        watched = list(dict.fromkeys([*before.values(), *after.values()]))
+        sliced = context.cutpoints.numbers_only
+        sliced = NO_SLICE if is_guessing or wanted.marks & sliced.faint else sliced
+        model = self._solver.ask(wanted, given, Tier.SUPPLY, watched, (), sliced, highest).model
+        if not model:
+            self._kept.add((edge, wanted, is_guessing))
+        return Step(edge, _read(before, model), _read(after, model)) if model else None
+
+    def _fit(self, lines: list[str], vectors: Iterable[Vector], costs: Vector) -> Potential | None:
+        """The lightest sum that meets the assertions, since that is the likeliest to hold of other steps."""
+        used = sorted({n for vector in vectors for n, value in vector.items() if value})
+        weights, levels = [f"w{n}" for n in used], [f"k{n}" for n in self._numbers.values()]
+        head = [f"(declare-const {name} Real)" for name in (*weights, *levels, *(f"a{n}" for n in used))]
+        head += (f"(assert (and (<= w{n} a{n}) (<= (- w{n}) a{n})))" for n in used)
+        cost = " ".join(f"(* {costs.get(n, 2)} a{n})" for n in used)
+        values = self._solver.cheapest([*head, *dict.fromkeys(lines)], f"(+ 0 0 {cost})", [*weights, *levels])
+        if values is None:
+            return None
+        scale = Fraction(lcm(*(value.denominator for value in values[: len(used)])))
+        scale /= gcd(*(int(value * scale) for value in values[: len(used)])) or 1
+        whole = [floor(value * scale) for value in values]
+        found = {n: weight for n, weight in zip(used, whole, strict=False) if weight}
+        if any(abs(weight) > _LARGEST_WEIGHT for weight in found.values()):
+            return None
+        return Potential(found, dict(zip(self._numbers, whole[len(used) :], strict=True)))
+
+    def _height(self, point: Vector, cutpoint: Cutpoint) -> str:
+        return f"(- {_dot(point)} k{self._numbers[cutpoint]})"
+
+    def _rise(self, step: Step) -> str:
+        source, target = self._numbers[step.edge.source], self._numbers[step.edge.target]
+        return f"(+ {_dot(step.change)} (- k{source} k{target}))"
+
+    def _adopt(self, potential: Potential, cutpoint: Cutpoint) -> Candidate | None:
+        return self._context.candidates(cutpoint).learn(self.expr(potential, cutpoint))
+
+    def _term(self, potential: Potential, cutpoint: Cutpoint, reader: Reader) -> Term:
+        weighed = ((potential.weights.get(n), self._features[n]) for n in self._at(cutpoint))
+        parts = ((weight, reader.number(feature)) for weight, feature in weighed if weight)
+        return t.linear(parts, -potential.levels[cutpoint])
+
+    def _terms(self, cutpoint: Cutpoint, reader: Reader) -> dict[int, Term]:
+        return {number: reader.number(self._features[number]) for number in self._at(cutpoint)}
+
+    def _features_at(self, cutpoint: Cutpoint) -> list[int]:
+        if cutpoint == START:
+            return []
+        live = self._context.cutpoints.machine.blocks[cutpoint.block].live
+        return [n for n, feature in enumerate(self._features) if feature.reads and is_usable(feature, live)]
+
+
+_TIERS = (Tier.DETAIL, Tier.LINKS)
+"""A counterexample should be as real as the solver can afford, or it may lie among the reachable states."""
+
+
+def _read(terms: dict[int, Term], model: Model) -> Vector:
+    return {number: model[term] for number, term in terms.items()}
+
+
+def _dot(vector: Vector) -> str:
+    parts = (f"(* {v} w{n})" if v > 0 else f"(* (- {-v}) w{n})" for n, v in vector.items() if v)
+    return f"(+ 0 0 {' '.join(parts)})"
