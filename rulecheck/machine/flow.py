@@ -113,7 +113,7 @@ def live_on_entry(machine: Flowgraph, at_finish: set[Table]) -> dict[int, frozen
     return {number: bits.tables(each) for number, each in live.items()}
 
 
-def in_flow_order(start: int, following: Callable[[int], Iterable[int]]) -> list[int]:
+def in_flow_order(start: _Node, following: Callable[[_Node], Iterable[_Node]]) -> list[_Node]:
     """Each block before those that it leads to, apart from the ways back to a loop's head."""
     done, seen, path = [], {start}, [(start, iter(following(start)))]
     while path:

@@ -24,19 +24,21 @@ class Slice(NamedTuple):
 
     near: int
     far: int
-    faint: int = 0
-    """Whatever reads one of these is explained only in outline, unless it is an entry of a constant table."""
+    is_faint: bool = False
+    """Whether all but the entries of constant tables are explained only in outline."""
 
     def hides(self, term: Term) -> bool:
         return (
             term.is_truth and bool(term.marks & self.far) and not term.marks & self.near and term.op != "not"
         )
 
-    def is_faint(self, term: Unknown) -> bool:
-        return bool(term.marks & self.faint) and not is_entry(term)
+    def dims(self, term: Unknown) -> bool:
+        return self.is_faint and not is_entry(term)
 
 
 NO_SLICE = Slice(0, 0)
+TABLES_ONLY = Slice(0, 0, is_faint=True)
+"""Counting seldom depends on which cards or cells they are, and saying so is most of a question."""
 
 
 @cache
@@ -71,7 +73,7 @@ class Question:
             self.watch([], tier)
             return
         given = [*given, *hints]
-        if tier is Tier.OUTLINE or tier >= Tier.EXACT:
+        if tier is Tier.OUTLINE or tier >= Tier.EXACT or self.sliced.is_faint:
             self.explain([goal, *given], tier)
             return
         for fact in (fact for root in (goal, *given) for fact in conjuncts(root)):
@@ -84,7 +86,7 @@ class Question:
         )
         self.explain(given, Tier.OUTLINE)
         self._add_instances(tier)
-        if tier >= Tier.SUPPLY and not self.sliced.faint:
+        if tier >= Tier.SUPPLY and not self.sliced.is_faint:
             self._add_joint_lemmas()
 
     def watch(self, terms: Sequence[Term], tier: Tier) -> None:
@@ -121,7 +123,7 @@ class Question:
             self.unknowns[term] = tier
             self.pace()
             found = [*term.args]
-            for level in levels[:1] if self.sliced.is_faint(term) else levels:
+            for level in levels[:1] if self.sliced.dims(term) else levels:
                 if not (level is Tier.LINKS and term.instance and term in self._empty):
                     lemmas = term.lemmas(level)
                     self.is_whole &= lemmas is not None
@@ -147,7 +149,7 @@ class Question:
     def _add_instances(self, tier: Tier) -> None:
         """Say what each loop means for the first few items that the question singles out."""
         items: dict[tuple[int, int], dict[Term, None]] = {}
-        explained = [x for x, reach in self.unknowns.items() if reach > Tier.OUTLINE and not self.sliced.is_faint(x)]
+        explained = [x for x, reach in self.unknowns.items() if reach > Tier.OUTLINE and not self.sliced.dims(x)]
         for term in explained:
             if term.is_item and not term.marks & LOOSE:
                 items.setdefault((term.low, term.high), {})[term] = None

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, Protocol
 from rulecheck.budget import STOPWATCH
 from rulecheck.cache import Cache, key_of
 from rulecheck.smt.lemmas import NO_SLICE, Question, Slice
-from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, const, every, made_so_far, truth
+from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, const, every, made_so_far, some, truth
 from rulecheck.smt.text import Writer
 
 Model = dict[Term, int]
@@ -22,6 +22,7 @@ EFFORT = 3_000_000
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _MOST_TRIES = 150
 _TRIES_TO_RAISE = 16
+_FITTING_EFFORT = 8_000_000
 _VALUES_AT_ONCE = 100
 _LINES_PER_UNKNOWN = 5
 # Z3's older arithmetic solver takes about two thirds of the time on these small, bounded problems.
@@ -81,6 +82,7 @@ class Solver:
         _keep_freed_memory()
         self.spend, self.effort, self._cache = spend, effort, cache or Cache()
         self._answers: dict[object, Answer] = {}
+        self._replies: dict[bytes, _Reply] = {}
         self._made = made_so_far()
         self.most_unknowns = float("inf")
         """It gives up at once on a larger question."""
@@ -133,6 +135,50 @@ class Solver:
             self._answers[key] = self._solve(question, tier, watched, hints, highest)
         return self._answers[key]
 
+    def examples(
+        self,
+        events: Sequence[Term],
+        given: Sequence[Term],
+        tier: Tier,
+        watched: Sequence[Term] = (),
+        sliced: Slice = NO_SLICE,
+    ) -> tuple[list[Model], bool]:
+        """Models that between them show each event that can happen, and whether the others surely cannot."""
+        events = [event for event in dict.fromkeys(events) if event is not FALSE]
+        if every([some(events), *given]) is FALSE:
+            return [], True
+        question = Question(self.pace, sliced)
+        question.pose(some(events), list(map(truth, given)), (), tier)
+        question.watch([*events, *watched], tier)
+        asked, writer = list(dict.fromkeys([*events, *watched])), question.writer()
+        lines = [*question.script(writer), *writer.define(asked)]
+        if self._is_too_large(question, lines):
+            return [], False
+
+        def work_out() -> _Reply:
+            run, left, numbers, verdict = self._session(), events, list[int](), "unsat"
+            run(f"{_OPTIONS}(push){''.join(lines)}")
+            while left:
+                wanted = f"(assert (or false {' '.join(map(writer.truth, left))}))"
+                said = run(f"{wanted}(set-option :rlimit {self.effort})(check-sat)(set-option :rlimit 0)")
+                if (verdict := said.split()[0]) != "sat":
+                    break
+                numbers += (values := _values(asked, writer, run))
+                happened = {term for term, value in zip(asked, values, strict=True) if value}
+                left = [event for event in left if event not in happened]
+            return _Reply(verdict, numbers, _work_done(run) + 100 * len(numbers))
+
+        names = [f"examples {self.effort} {len(events)}", *map(writer.number, asked)]
+        verdict, numbers, _ = self._remembered([*lines, *names], len(lines), work_out)
+        starts = range(0, len(numbers), len(asked))
+        models = [dict(zip(asked, numbers[start:], strict=False)) for start in starts]
+        return models, verdict != "unknown"
+
+    def _is_too_large(self, question: Question, lines: Sequence[str]) -> bool:
+        if is_large := max(len(question.unknowns), len(lines) / _LINES_PER_UNKNOWN) > self.most_unknowns:
+            self.spend(len(lines) / 100)
+        return is_large
+
     def confirms(self, answer: Answer) -> bool:
         """Whether a `no` holds on its own script, with only the hints that it names."""
         return (
@@ -159,8 +205,7 @@ class Solver:
             wanted = [*watched, *(term for search in searches for term in search.watched)]
             asked, writer = [term for term in dict.fromkeys(wanted) if not term.is_const], question.writer()
             lines = [*question.script(writer), *writer.define([*hints, *asked])]
-            if len(lines) > _LINES_PER_UNKNOWN * self.most_unknowns:
-                self.spend(len(lines) / 100)
+            if self._is_too_large(question, lines):
                 break
             verdict, numbers, _ = self._reply(lines, asked, hints, writer, highest)
             if verdict != "sat":
@@ -188,16 +233,16 @@ class Solver:
     ) -> _Reply:
         for place, hint in enumerate(hints):
             lines.append(f"(declare-const h{place} Bool)(assert (=> h{place} {writer.truth(hint)}))")
-        check = f"(check-sat-assuming ({' '.join(f'h{place}' for place in range(len(hints)))}))"
+        check = _checking(len(hints))
         script = "\n".join([*lines, f"(set-option :rlimit {self.effort})", check, "(set-option :rlimit 0)"])
         names = [*map(writer.number, asked), *(["highest"] if highest is not None else [])]
         return self._remembered(
-            [script, *names], len(lines), lambda: self._work_out(script, asked, bool(hints), writer, highest)
+            [script, *names], len(lines), lambda: self._work_out(script, asked, check, writer, highest)
         )
 
     def cheapest(self, lines: Sequence[str], cost: str, names: Sequence[str]) -> list[Fraction] | None:
         """The values of some rational unknowns that meet the assertions at least cost, if it finds any."""
-        script = "\n".join([*lines, f"(minimize {cost})(set-option :rlimit {self.effort})(check-sat)"])
+        script = "\n".join(["(set-option :smt.arith.solver 2)", *lines, f"(minimize {cost})(set-option :rlimit {_FITTING_EFFORT})(check-sat)"])
 
         def work_out() -> _Reply:
             run = self._session()
@@ -205,7 +250,7 @@ class Solver:
                 said = run(f"{script}(set-option :rlimit 0)(get-info :rlimit)")
             except self._z3.Z3Exception:
                 # The optimiser reports running out of work as an error.
-                return _Reply("unknown", [], self.effort)
+                return _Reply("unknown", [], _FITTING_EFFORT)
             verdict, work = said.split()[0], int(re.findall(r"\d+", said)[-1])
             found = (_fraction(run(f"(eval {name} :completion true)")) for name in names if verdict == "sat")
             return _Reply(verdict, [n for value in found for n in value.as_integer_ratio()], work)
@@ -215,6 +260,9 @@ class Solver:
 
     def _remembered(self, question: Sequence[str], lines: int, work_out: Callable[[], _Reply]) -> _Reply:
         key = key_of(self._z3.get_full_version(), _OPTIONS, *question)
+        if key in self._replies:
+            self.spend(lines / 200)
+            return self._replies[key]
         if known := self._cache.get(key):
             reply = _Reply(*json.loads(known))
         else:
@@ -222,8 +270,9 @@ class Solver:
                 reply = work_out()
             if reply.verdict != "unknown":
                 self._cache.put(key, json.dumps(reply).encode())
-        # A remembered answer is charged like a new one, so that the cache never changes how far a proof gets.
-        self.spend(1 + lines / 60 + reply.work / 6_000)
+        self._replies[key] = reply
+        # An answer from another run is charged like a new one, so that the cache never changes a verdict.
+        self.spend(1 + lines / 60 + reply.work / 12_000)
         return reply
 
     def _session(self) -> Callable[[str], str]:
@@ -238,29 +287,27 @@ class Solver:
         return run
 
     def _work_out(
-        self, script: str, asked: Sequence[Term], has_hints: bool, writer: Writer, highest: Term | None
+        self, script: str, asked: Sequence[Term], check: str, writer: Writer, highest: Term | None
     ) -> _Reply:
         run = self._session()
         # `push` selects the incremental solver, which spends no time on preparing a small question.
         said = run(f"{_OPTIONS}(push){script}(get-info :rlimit)")
         verdict, work, numbers = said.split()[0], int(re.findall(r"\d+", said)[-1]), []
-        if verdict == "unsat" and has_hints:
+        if verdict == "unsat" and check != _checking(0):
             numbers = sorted(map(int, re.findall(r"\d+", run("(get-unsat-core)"))))
         if verdict == "sat" and highest is not None and not highest.is_const:
-            verdict = self._raise(highest, writer, run)
-            work = int(re.findall(r"\d+", run("(get-info :rlimit)"))[-1])
-        # Each request sets the model up afresh, so many values are asked for as the digits of one number.
-        for start in range(0, len(asked) if verdict == "sat" else 0, _VALUES_AT_ONCE):
-            numbers += _values(asked[start : start + _VALUES_AT_ONCE], writer, run)
+            verdict = self._raise(highest, writer, run, check)
+            work = _work_done(run)
+        numbers += _values(asked, writer, run) if verdict == "sat" else []
         return _Reply(verdict, numbers, min(work, self.effort))
 
-    def _raise(self, term: Term, writer: Writer, run: Callable[[str], str]) -> str:
+    def _raise(self, term: Term, writer: Writer, run: Callable[[str], str], check: str) -> str:
         """Leaves a model in which the term is at its highest. The top is tried first, as it is often met."""
 
         def reaches(least: int) -> str:
             limit = f"(set-option :rlimit {self.effort // _TRIES_TO_RAISE})"
             test = f"(assert (>= {writer.number(term)} {writer.number(const(least))}))"
-            return run(f"(push){test}{limit}(check-sat)(set-option :rlimit 0)").split()[0]
+            return run(f"(push){test}{limit}{check}(set-option :rlimit 0)").split()[0]
 
         (low,), high = _values([term], writer, run), term.high
         middle, is_shown = high, True
@@ -276,12 +323,26 @@ class Solver:
         return "sat" if is_shown else reaches(low)
 
 
+def _checking(hints: int) -> str:
+    return f"(check-sat-assuming ({' '.join(f'h{place}' for place in range(hints))}))"
+
+
 def _fraction(text: str) -> Fraction:
     top, bottom = [*map(Fraction, re.findall(r"[\d.]+", text)), Fraction(1)][:2]
     return (-top if "-" in text else top) / bottom
 
 
+def _work_done(run: Callable[[str], str]) -> int:
+    return int(re.findall(r"\d+", run("(get-info :rlimit)"))[-1])
+
+
 def _values(terms: Sequence[Term], writer: Writer, run: Callable[[str], str]) -> list[int]:
+    """Each request sets the model up afresh, so many values are asked for as the digits of one number."""
+    starts = range(0, len(terms), _VALUES_AT_ONCE)
+    return [value for at in starts for value in _digits(terms[at : at + _VALUES_AT_ONCE], writer, run)]
+
+
+def _digits(terms: Sequence[Term], writer: Writer, run: Callable[[str], str]) -> list[int]:
     code, values = "0", []
     for term in reversed(terms):
         code = f"(+ {writer.number(term)} (* {term.high - term.low + 1} {code}))"

@@ -23,6 +23,7 @@ def audit(induction: Induction, own: Sequence[Obligation], checker: Solver) -> b
         for edge in induction.cutpoints.arriving[candidate.cutpoint]:
             if (edge.source, ~edge.after.holds(candidate.expr), edge.when) not in done:
                 raise Contradiction("a proof leaves a step out")
+    confirmed: set[int] = set()
     for obligation in obligations:
         terms = {
             candidate.term for candidate in obligation.uses or () if candidate.cutpoint == obligation.cutpoint
@@ -33,8 +34,12 @@ def audit(induction: Induction, own: Sequence[Obligation], checker: Solver) -> b
             raise Contradiction("a proof has a gap")
         if obligation.answer and not terms.issuperset(obligation.answer.used):
             raise Contradiction("a proof assumes what it does not prove")
-        if obligation.answer and not checker.confirms(obligation.answer):
-            return False
+        if obligation.answer and not obligation.is_settled_by(obligation.answer):
+            raise Contradiction("a proof answers the wrong question")
+        if obligation.answer and id(obligation.answer) not in confirmed:
+            confirmed.add(id(obligation.answer))
+            if not checker.confirms(obligation.answer):
+                return False
     for candidate in invariant:
         candidate.status = Status.PROVED
     return True

@@ -10,7 +10,7 @@ from rulecheck.machine import build
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Many
-from rulecheck.machine.storage import Table
+from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction.atoms import Atoms
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints
 from rulecheck.proofs.induction.facts import is_usable
@@ -24,6 +24,8 @@ from rulecheck.smt.terms import FALSE, TRUE, Term
 Slots = Sequence[Any]
 _SAMPLES_PER_GUESS = 100
 _RARELY = 25
+_PLAIN = 60
+_SIMPLE_TEST = 14
 _READINGS_PER_UNIT = 400
 
 
@@ -44,6 +46,8 @@ class Candidate:
     bound: Bound | None = None
     is_equation: bool = False
     status: Status = Status.IDLE
+    is_loose: bool = False
+    """Whether no sample comes up against it, as when random play never uses up the deck."""
     kin: "Mapping[Cutpoint, Candidate | None] | None" = None
     """If it was found together with one for each earlier cutpoint, those."""
 
@@ -108,8 +112,12 @@ class Candidates:
         """
         if not (is_needed or self._is_true(expr, is_borrowed=True)):
             return None
+        is_true = expr in self._by_expr or self._is_true(expr, is_borrowed=False)
+        return self._named(expr, is_claimed) if is_true else None
+
+    def _named(self, expr: Expr, is_claimed: bool = False) -> Candidate | None:
         if expr not in self._by_expr:
-            term = self.reader.holds(expr) if self._is_true(expr, is_borrowed=False) else TRUE
+            term = self.reader.holds(expr)
             self._by_expr[expr] = (
                 None if term is TRUE else self._by_term.setdefault(term, Candidate(self.cutpoint, expr, term))
             )
@@ -196,20 +204,39 @@ class Candidates:
                         n for n in measures.limits(measure) if abs(n) <= 1 or (is_met and n == sign * value)
                     ]
                     limits += [-value] * (sign < 0 and measure in measures.holdings)
-                    self._offer(Bound(measure, sign, sorted({sign * n for n in limits})).past(value))
+                    self._offer(Bound(measure, sign, sorted({sign * n for n in limits}), value).past(value))
 
-    def weaken(self, candidate: Candidate, point: Sequence[int]) -> None:
-        """Replace a failed bound or equation by what allows a state with these values of the measures."""
-        if candidate.bound:
-            value = candidate.bound.sign * point[self.measures.index(candidate.bound.measure)]
-            self._offer(candidate.bound.past(max(value, candidate.bound.limit + 1)))
+    def plainest(self) -> list[Candidate]:
+        """Bounds, equations, and short statements about single slots or from the way here."""
+        tables = set(self._cutpoints.machine.tables)
+        return list(dict.fromkeys([*self.proved(tables), *_fit(self._plain, tables), *self.numeric(tables)]))
+
+    @cached_property
+    def _plain(self) -> list[Candidate]:
+        likely = (x for x in self._templates if x.is_guard or x.is_about_values or x.is_claimed)
+        found = self._adopted((x for x in likely if x.expr.weight <= _PLAIN), None)
+        tests = (x for x in self._templates if x.expr.weight <= _SIMPLE_TEST and _is_of_sizes(x.expr))
+        others = [candidate for candidate in self._adopted(tests, None) if candidate not in found]
+        for candidate in others:
+            candidate.is_loose = not (candidate.bound or candidate.is_equation) or candidate.is_loose
+        return found + others
+
+    def give_up(self, candidate: Candidate, points: Sequence[Sequence[int]]) -> None:
+        """A bound or equation is replaced by what allows states with these values of the measures."""
+        candidate.status = Status.FAILED
+        if points and candidate.term is FALSE:
+            self.start_from(self.samples, points[0])
+        elif points and (bound := candidate.bound):
+            place = self.measures.index(bound.measure)
+            self._offer(bound.past(max(bound.limit + 1, *(bound.sign * point[place] for point in points))))
         elif candidate.is_equation and self._hull and self._numeric is not None:
-            self._hull.include(point)
-            self._offer_equations()
+            if any([self._hull.include(point) for point in points]):
+                self._offer_equations()
 
-    def forgive(self) -> None:
+    def forgive(self, even_loose: bool) -> None:
         for candidate in self._by_term.values():
-            candidate.status = Status.IDLE if candidate.status is Status.FAILED else candidate.status
+            if candidate.status is Status.FAILED and (even_loose or candidate.is_claimed or not candidate.is_loose):
+                candidate.status = Status.IDLE
         self._numeric = None
 
     def has_failed(self, expr: Expr) -> bool:
@@ -224,16 +251,20 @@ class Candidates:
         return [*self._materials.templates.at(self.cutpoint.block), *about_values(tables, self.samples)]
 
     def _offer(self, bound: Bound | None) -> None:
-        if bound and self._numeric is not None and (candidate := self.adopt(bound.expr)):
-            candidate.bound = bound
+        if bound and self._numeric is not None and (candidate := self._named(bound.expr)):
+            candidate.bound, candidate.is_loose = bound, bound.limit > bound.seen
             self._numeric.append(candidate)
 
     def _offer_equations(self) -> None:
         assert self._hull and self._numeric is not None
         self._numeric = [candidate for candidate in self._numeric if not candidate.is_equation]
-        for candidate in filter(None, map(self.adopt, self._hull.equations())):
-            candidate.is_equation, candidate.bound = True, None
+        for candidate in filter(None, map(self._named, self._hull.equations())):
+            candidate.is_equation, candidate.bound, candidate.is_loose = True, None, False
             self._numeric.append(candidate)
+
+
+def _is_of_sizes(test: Expr) -> bool:
+    return all(table.use is Use.SIZES for table in test.reads)
 
 
 def _bears_on(expr: Expr, tables: set[Table]) -> bool:

@@ -26,6 +26,8 @@ class Effort(NamedTuple):
     """Whether to work hard at showing that a cutpoint which play has not reached cannot be reached."""
     sums: int = 0
     """How many weighted sums may be sought for one of a goal's own obligations."""
+    guesses: bool = True
+    """Whether to offer what is only true of the samples."""
 
 
 class ProofContext:
@@ -33,7 +35,9 @@ class ProofContext:
         self.cutpoints, self._materials, self.solver = cutpoints, materials, solver
         self.effort = Effort(Tier.OUTLINE, Tier.OUTLINE, 0)
         self._samples = self._by_cutpoint(materials.samples)
-        if missed := self._samples.keys() - cutpoints.arriving.keys():
+        # A loop of the set-up has samples too, and no cutpoint.
+        missed = {at for at in self._samples.keys() - cutpoints.arriving.keys() if at.block not in cutpoints.machine.spinning}
+        if missed:
             raise Contradiction(f"a play reaches block {min(missed).block}, to which no step seems to lead")
         blocks = cutpoints.keys.keys() - {START.block}
         self._borrowed = self._by_cutpoint(
@@ -44,7 +48,7 @@ class ProofContext:
     def begin(self, effort: Effort) -> None:
         """With more effort than before, the candidates that failed are tried again."""
         for cutpoint in self.cutpoints.arriving if effort != self.effort else ():
-            self.candidates(cutpoint).forgive()
+            self.candidates(cutpoint).forgive(even_loose=effort.tests_reachability or not effort.guesses)
         self.effort = effort
 
     def offered(self, cutpoint: Cutpoint, marks: int, is_generous: bool = True) -> list[Candidate]:
@@ -54,6 +58,8 @@ class ProofContext:
         self.solver.spend(unpaid)
         if unreached := candidates.unreached():
             return [unreached]
+        if not self.effort.guesses:
+            return list(dict.fromkeys([*candidates.trusted(tables), *candidates.learned(tables)]))
         guessed = sorted(
             candidates.guessed(tables),
             key=lambda candidate: (not candidate.is_claimed, candidate.expr.weight),

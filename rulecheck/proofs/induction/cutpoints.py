@@ -6,25 +6,26 @@ whose turn it is lets a linear equation say "the players dealt so far hold full 
 
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from rulecheck.machine.program import Block
+from rulecheck.machine.program import Assign, Block, Transfer
 from rulecheck.machine.shapes import Scalar, scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.smt import terms as t
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.lemmas import Slice
-from rulecheck.smt.sequences import SHORT, number
+from rulecheck.smt.sequences import number
 from rulecheck.smt.state import Anything, State, blanked, concrete, filled
 from rulecheck.smt.steps import ENTRY, Transition, TransitionSystem, Way, merge
 from rulecheck.value_types import BOOL, PLAYER
 
-Splitting = Callable[[Block], list[Table]]
-"""The tables whose values tell cutpoints apart, the most useful first."""
+Splitting = Callable[[Block, Container[Table]], list[Table]]
+"""The tables whose values tell cutpoints apart, the most useful first. It is told which ones pick a bag."""
 _MOST_CASES = 128
 _FEW_LAPS = 7
+_MOST_LAPS = 12
 
 
 class Cutpoint(NamedTuple):
@@ -43,15 +44,17 @@ class Edge:
     after: Reader
 
 
-def by_seat_dealt(block: Block) -> list[Table]:
+def by_seat_dealt(block: Block, indices: Container[Table]) -> list[Table]:
     """Short loops that run just once, such as a deal."""
     if any(loop.runaway is not None for loop in block.loops):
         return []
-    counters = (x for x in block.live if x.use is Use.COUNTER and x.type.form == "named")
-    return sorted((x for x in counters if scalar(x.shape).count <= SHORT), key=lambda table: table.base)
+    counters = (x for x in block.live if x.use is Use.COUNTER and isinstance(x.shape, Scalar))
+    # Numbered laps are mostly rounds, which are alike, unless the number says where a deal has got to.
+    counters = (x for x in counters if x.type.form == "named" or x in indices)
+    return sorted((x for x in counters if scalar(x.shape).count <= _MOST_LAPS), key=lambda table: table.base)
 
 
-def by_seat(block: Block) -> list[Table]:
+def by_seat(block: Block, indices: Container[Table]) -> list[Table]:
     """Whose turn it is, and how far each short loop has gone, as one does that goes round the table."""
     live = sorted(
         (x for x in block.live if x.size == 1 and isinstance(x.shape, Scalar)), key=lambda x: x.base
@@ -59,25 +62,34 @@ def by_seat(block: Block) -> list[Table]:
     seats = (x for x in live if x.type.plain == PLAYER)
     # Lowering keeps a loop's progress, and the seat that it began from, in tables that have no name.
     laps = (x for x in reversed(live) if not x.name and x.type != BOOL and scalar(x.shape).count <= _FEW_LAPS)
-    return list(dict.fromkeys([*by_seat_dealt(block), *laps, *seats]))
+    return list(dict.fromkeys([*by_seat_dealt(block, indices), *laps, *seats]))
 
 
 class Cutpoints:
-    def __init__(self, stepper: TransitionSystem, anything: Anything, splitting: Splitting) -> None:
+    def __init__(self, stepper: TransitionSystem, anything: Anything, splitting: Splitting, opening: Transition | None) -> None:
+        """`opening` stands for the first step, if that has been played."""
+        self._opening = opening
         self.machine, self._stepper, self._anything = stepper.machine, stepper, anything
         self.keys: dict[int, list[Table]] = {block: [] for block in (ENTRY, *stepper.stops)}
+        moves = (action for action in self.machine.actions if isinstance(action, Transfer))
+        indices = {table for move in moves for end in move.ends if end.row for table in end.row.reads}
+        kept = (a for a in self.machine.actions if isinstance(a, Assign) and a.table.use is Use.FIXED)
+        for assign in reversed(list(kept)):
+            indices |= assign.value.reads if assign.table in indices else set()
         for block in stepper.stops:
             cases = 1
-            for table in splitting(self.machine.blocks[block]):
+            for table in splitting(self.machine.blocks[block], indices):
                 if cases * scalar(table.shape).count <= _MOST_CASES:
                     cases *= scalar(table.shape).count
                     self.keys[block].append(table)
         self.state, self.step, self.tables_in = cache(self._state), cache(self._step), cache(self._tables_in)
         self.arriving: dict[Cutpoint, list[Edge]] = {START: []}
         """For each cutpoint that the steps might reach, those that lead to it."""
+        self.leaving: dict[Cutpoint, list[Edge]] = {}
         pending = [START]
         for cutpoint in pending:
-            for edge in self._leaving(cutpoint):
+            self.leaving[cutpoint] = list(self._leaving(cutpoint))
+            for edge in self.leaving[cutpoint]:
                 pending += [] if edge.target in self.arriving else [edge.target]
                 self.arriving.setdefault(edge.target, []).append(edge)
 
@@ -107,11 +119,6 @@ class Cutpoints:
 
     def marks_of(self, tables: Iterable[Table]) -> int:
         return sum((t.LOOSE + 1) << self._anything.places[table] for table in set(tables))
-
-    @cached_property
-    def numbers_only(self) -> Slice:
-        """Says little of which cards lie where."""
-        return Slice(0, 0, self.marks_of(zone.counts for zone in self.machine.zones))
 
     def sizes_beside(self, tables: Collection[Table]) -> list[Table]:
         """Of the zones that share cards with these: a card must be in one that is not empty."""
@@ -156,4 +163,6 @@ class Cutpoints:
         return self.settled(cutpoint, {x: free[x] if x.lasting or x in live else blanked(x) for x in free})
 
     def _step(self, cutpoint: Cutpoint) -> Transition:
+        if cutpoint == START and self._opening:
+            return self._opening
         return self._stepper.run(cutpoint.block, self.state(cutpoint), (self._anything, cutpoint.block))

@@ -11,7 +11,7 @@ from rulecheck.proofs.induction.candidates import Candidate, Status
 from rulecheck.proofs.induction.context import FEWEST_SAMPLES, SHORT_CANDIDATE, ProofContext
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.proofs.induction.potentials import Potentials
-from rulecheck.smt.lemmas import NO_SLICE, Slice, unknowns_in
+from rulecheck.smt.lemmas import NO_SLICE, TABLES_ONLY, Slice, unknowns_in
 from rulecheck.smt.solver import Answer
 from rulecheck.smt.terms import FALSE, LADDER, TRUE, Tier
 
@@ -75,7 +75,9 @@ class Discharge:
 
     def _by_proved(self) -> bool:
         proved = [] if self._obligation.serves else self._candidates.proved(self._tables(self._marks))
-        return bool(proved) and not self._candidates.unreached() and self._ask(proved, Tier.OUTLINE).is_no
+        if not proved or self._candidates.unreached():
+            return not self._obligation.serves and self._ask([], Tier.SUPPLY, TABLES_ONLY).is_no
+        return self._ask(proved, Tier.SUPPLY, TABLES_ONLY).is_no or self._ask(proved, Tier.LINKS).is_no
 
     def _by_near_guesses(self) -> bool:
         """Ignores the parts of the state that the statement is not about."""
@@ -90,12 +92,8 @@ class Discharge:
         )
 
     def _by_numbers(self) -> bool:
-        """Counting seldom depends on which cards they are, and tests of those are most of a question."""
-        sliced, serves = self._context.cutpoints.numbers_only, self._obligation.serves
-        if not (serves and self._marks & sliced.faint) or serves.term.marks & sliced.faint:
-            return False
-        offer = [candidate for candidate in self._offered() if not candidate.term.marks & sliced.faint]
-        return self._ask(offer, Tier.SUPPLY, sliced).is_no
+        is_numeric = self._obligation.serves and not self._has_loops
+        return bool(is_numeric) and self._ask(self._offered(), Tier.SUPPLY, TABLES_ONLY).is_no
 
     def _by_any_guesses(self) -> bool:
         obligation, effort = self._obligation, self._context.effort

@@ -92,8 +92,6 @@ class Induction(ProofContext):
             answer = self.solver.ask(obligation.bad, given, Tier.OUTLINE, [*values, *truths.values()])
             if answer.verdict == "maybe":
                 point = [answer.model[value] for value in values]
-                if is_first_visit:
-                    candidates.start_from(candidates.samples, point)
-                candidates.weaken(candidate, point)
+                candidates.give_up(candidate, [point])
                 for template in (g for g, truth in truths.items() if not answer.model[truth]):
                     template.status = Status.FAILED if template.status is Status.IDLE else template.status

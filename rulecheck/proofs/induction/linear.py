@@ -27,6 +27,8 @@ class Bound:
     sign: int
     ladder: Sequence[int]
     """The limits that are worth trying."""
+    seen: int
+    """The most that it is in any sample."""
     limit: int = 0
     widenings: int = -1
 
@@ -59,15 +61,17 @@ class Hull:
         for point in points[1:]:
             self.include(point)
 
-    def include(self, point: Sequence[int]) -> None:
+    def include(self, point: Sequence[int]) -> bool:
+        """Says whether that cost an equation."""
         values = [*point, 1]
         gaps = [sum(factor * values[place] for place, factor in e.items()) for e in self._equations]
         missed = [(equation, gap) for equation, gap in zip(self._equations, gaps, strict=True) if gap]
         if not missed:
-            return
+            return False
         pivot, pivot_gap = min(missed, key=lambda pair: (len(pair[0]), abs(pair[1])))
         self._equations = [equation for equation, gap in zip(self._equations, gaps, strict=True) if not gap]
         self._equations += filter(None, (_mixed(equation, gap, pivot, pivot_gap) for equation, gap in missed))
+        return True
 
     def equations(self) -> list[Expr]:
         """Large factors are an accident of having few points, and many zones only restate their supply."""

@@ -5,8 +5,8 @@ from itertools import combinations
 
 from rulecheck.machine import build
 from rulecheck.machine.build import ZERO, const, load, make
-from rulecheck.machine.expr import Expr, form_of
-from rulecheck.machine.program import Action, Assign, Check, Exit, Fork, Machine, Observe, Pause
+from rulecheck.machine.expr import Expr, form_of, only_item
+from rulecheck.machine.program import Action, Assign, Check, Exit, Fork, Machine, Observe, Pause, Transfer
 from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction.facts import is_usable, parts_of
@@ -37,6 +37,7 @@ class Measures:
         for expr in dict.fromkeys(e for root in roots for e in root.walk()):
             self._note(expr, seen)
         self.everywhere += self._tallies(parts)
+        self.everywhere += (measure for measure in self._of_moves() if _is_new(measure, seen))
         self.everywhere += map(self._basic, seat_marks(machine))
         self.features = [
             m for m in self.everywhere if m in self.basic and (m.op != "load" or m.args[0].is_const)
@@ -87,6 +88,19 @@ class Measures:
                 ):
                     slots = map(const, range(table.size))
                     yield from (make("sub", load(table, slot), load(zone.sizes, slot)) for slot in slots)
+
+    def _of_moves(self) -> Iterator[Expr]:
+        """What a move takes from and adds to, and whether the bag will last for the laps that are left."""
+        for block in self._machine.blocks.values():
+            counters = (x for x in block.live if x.use is Use.COUNTER and x.type == NUMBER and not x.name)
+            left = max(counters, key=lambda table: table.base, default=None)
+            for move in (action for action in block.actions if isinstance(action, Transfer)):
+                yield from (load(end.zone.sizes, end.row) for end in move.ends if end.row)
+                if left and move.origin and move.origin.row:
+                    stocks = [load(move.origin.zone.sizes, move.origin.row)]
+                    if (piece := only_item(move.pieces)) and move.missing is not None and not piece.can_fault:
+                        stocks.append(build.count_in(move.origin.zone, move.origin.row, piece))
+                    yield from (make("sub", stock, load(left)) for stock in stocks if stock.weight <= _HEAVIEST)
 
     def _holdings(self) -> Iterator[Expr]:
         for supply in self._machine.supplies:

@@ -8,7 +8,7 @@ from rulecheck.machine.storage import Table
 from rulecheck.proofs.induction.candidates import Candidate, Status
 from rulecheck.proofs.induction.cutpoints import Cutpoint, Edge
 from rulecheck.smt.solver import Answer
-from rulecheck.smt.terms import FALSE, TRUE, Term, conjuncts
+from rulecheck.smt.terms import FALSE, TRUE, Term, conjuncts, truth
 
 
 @dataclass(eq=False)
@@ -33,6 +33,12 @@ class Obligation:
     @property
     def is_done(self) -> bool:
         return self.uses is not None and all(candidate.status is not Status.FAILED for candidate in self.uses)
+
+    def is_settled_by(self, answer: Answer) -> bool:
+        """Whether what was refuted is this event, or a choice of events that includes it."""
+        refuted = next(iter(answer.question.assertions))
+        is_among = set(conjuncts(~refuted)).issuperset(conjuncts(~self.bad))
+        return answer.is_no and (is_among or refuted is truth(self.when))
 
     def is_contradicted_by(self, candidates: Sequence[Candidate]) -> bool:
         """Word for word, with no need of the solver."""

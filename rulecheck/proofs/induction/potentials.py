@@ -21,7 +21,7 @@ from rulecheck.proofs.induction.facts import is_usable
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.smt import terms as t
 from rulecheck.smt.expressions import Reader
-from rulecheck.smt.lemmas import NO_SLICE
+from rulecheck.smt.lemmas import TABLES_ONLY
 from rulecheck.smt.solver import Model
 from rulecheck.smt.terms import FALSE, TRUE, Term, Tier
 
@@ -88,7 +88,7 @@ class Potentials:
         edges = [edge for target in earlier for edge in arriving[target]]
         aim = [f"(assert (>= {self._height(_read(terms, answer.model), cutpoint)} 1))", "(assert (= k0 0))"]
         costs = {n: 1 if near.intersection(self._features[n].reads) else 4 for n in terms}
-        for is_guessing in (False, True):
+        for is_guessing in (False, True)[: 1 + context.effort.guesses]:
             self._kept = {kept for kept in self._kept if not kept[2]}
             if found := self._bound(edges, aim, costs, is_guessing):
                 kin = {at: self._adopt(found, at) for at in earlier if at != START}
@@ -132,17 +132,15 @@ class Potentials:
         """Each step must either not raise the sum, or leave it within its level."""
         steps, wanted, points = self._steps[is_guessing], set(edges), list[tuple[Cutpoint, Vector]]()
         cutpoints = list(dict.fromkeys(edge.target for edge in edges))
-        # A sum that needs the second way out on few edges is the less likely to fit these steps by luck.
-        escapes = {edge: f"e{number}" for number, edge in enumerate(edges)}
+        is_level = True
         for _ in range(_MOST_FITS):
             known = [step for step in steps if step.edge in wanted]
             lines = [f"(assert (<= {self._height(point, at)} 0))" for at, point in points]
-            for step in known:
-                within, escape = f"(<= {self._height(step.after, step.edge.target)} 0)", escapes[step.edge]
-                lines.append(f"(declare-const {escape} Bool)(assert-soft (not {escape}))")
-                lines.append(f"(assert (or (<= {self._rise(step)} 0) (and {escape} {within})))")
             vectors = [costs, *(point for _, point in points), *(v for s in known for v in s[1:])]
-            if not (found := self._fit([*aim, *lines], vectors, costs)):
+            level = [f"(assert (<= {self._rise(step)} 0))" for step in known]
+            found = self._fit([*aim, *lines, *level], vectors, costs) if is_level else None
+            is_level = bool(found)
+            if not (found := found or self._fit([*aim, *lines, *self._either(known)], vectors, costs)):
                 return None
             # A state that play has reached says as much as a question would, and costs less.
             if reached := [(at, point) for at in cutpoints if (point := self._above(found, at)) is not None]:
@@ -157,6 +155,14 @@ class Potentials:
                 return found
             steps += fresh
         return None
+
+    def _either(self, steps: list[Step]) -> Iterable[str]:
+        """A sum that rises along few edges is the less likely to fit these steps by luck."""
+        names = {edge: f"e{n}" for n, edge in enumerate(dict.fromkeys(step.edge for step in steps))}
+        yield from (f"(declare-const {name} Bool)(assert-soft (not {name}))" for name in names.values())
+        for step in steps:
+            within = f"(<= {self._height(step.after, step.edge.target)} 0)"
+            yield f"(assert (or (<= {self._rise(step)} 0) (and {names[step.edge]} {within})))"
 
     def _above(self, potential: Potential, cutpoint: Cutpoint) -> Vector | None:
         samples, readings = self._context.candidates(cutpoint).own, self._materials.readings
@@ -196,9 +202,7 @@ class Potentials:
         given = [edge.when, *(candidate.term for candidate in known)]
         before, after = self._terms(edge.source, candidates.reader), self._terms(edge.target, edge.after)
         watched = list(dict.fromkeys([*before.values(), *after.values()]))
-        sliced = context.cutpoints.numbers_only
-        sliced = NO_SLICE if is_guessing or wanted.marks & sliced.faint else sliced
-        model = self._solver.ask(wanted, given, Tier.SUPPLY, watched, (), sliced, highest).model
+        model = self._solver.ask(wanted, given, Tier.SUPPLY, watched, (), TABLES_ONLY, highest).model
         if not model:
             self._kept.add((edge, wanted, is_guessing))
         return Step(edge, _read(before, model), _read(after, model)) if model else None

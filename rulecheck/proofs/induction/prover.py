@@ -1,6 +1,7 @@
 """Rules out goals by induction, in rounds that try ever harder."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -24,6 +25,9 @@ from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.proofs.induction.ranking import Ranking
 from rulecheck.proofs.induction.templates import Templates
 from rulecheck.proofs.induction.unknowns import explain_unknown
+from rulecheck.proofs.induction.opening import opening
+from rulecheck.proofs.induction import forward
+from rulecheck.python.engine import Engine
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.state import Anything
@@ -47,12 +51,14 @@ class Round:
     patience: int
     is_last_resort: bool = False
     """Whether it is worth its cost only where little is open, or the rules are short."""
+    forward: int = 0
 
 
 _USUAL = Effort(Tier.DETAIL, Tier.EXACT, 6, sums=3)
 ROUNDS = (
     Round(cutpoints.by_seat_dealt, Effort(Tier.LINKS, Tier.LINKS, 0), 1_000_000, 300, 500, 3),
-    Round(cutpoints.by_seat_dealt, _USUAL, 3_000_000, 10_000, 1_000, 8),
+    Round(cutpoints.by_seat_dealt, _USUAL._replace(lessons=0, guesses=False), 8_000_001, 5_000, 1_000, 5, forward=10_000),
+    Round(cutpoints.by_seat_dealt, _USUAL._replace(sums=0), 6_000_000, 10_000, 1_000, 8),
     Round(
         cutpoints.by_seat_dealt, _USUAL._replace(tests_reachability=True), 12_000_000, 12_000, 4_000, 60, True
     ),
@@ -87,9 +93,10 @@ def _parts_by_site(machine: Machine) -> dict[int, tuple[Expr, ...]]:
 
 class Prover:
     def __init__(
-        self, machine: Machine, ledger: Ledger, samples: dict[int, list[Any]], store: Cache | None = None
+        self, engine: Engine, ledger: Ledger, samples: dict[int, list[Any]], store: Cache | None = None
     ) -> None:
-        self._machine, self._ledger = machine, ledger
+        machine = self._machine = engine.machine
+        self._ledger, self._opening = ledger, opening(engine)
         self._stepper, self._anything = TransitionSystem(machine, is_exact=False), Anything(machine)
         measures = Measures(machine)
         templates = Templates(self._stepper, {goal.name for goal in ledger.seen if goal.kind == "broken"})
@@ -122,6 +129,11 @@ class Prover:
         induction.potentials.forget()
         induction.patience = plan.patience
         self._solver.effort, self._solver.most_unknowns = plan.solver_effort, plan.most_unknowns
+        if plan.forward:
+            self._solver.charge_to(budget.part(plan.forward).charge)
+            with STOPWATCH.timing("forward"), suppress(Spent, TooLarge):
+                forward.analyse(induction, self._checker)
+                print("FORWARD DONE")
         # A proved `always` is the best support that any other proof can have.
         always = {claim.name for claim in self._machine.claims if claim.kind == "always"}
         for goal in sorted(
@@ -133,10 +145,7 @@ class Prover:
                 goal != ENDLESS,
             ),
         ):
-            is_ranked = goal == ENDLESS or goal.name == "runaway"
-            share = plan.share / (
-                30 if goal not in wanted else 3 if is_ranked and not plan.is_last_resort else 1
-            )
+            share = plan.share / (1 if goal in wanted else 30)
             self._solver.charge_to(budget.part(max(share, _LEAST_SHARE)).charge)
             try:
                 budget.charge(1)
@@ -148,7 +157,7 @@ class Prover:
         self._conclude(induction)
 
     def _new_induction(self, splitting: Splitting) -> Induction:
-        return Induction(Cutpoints(self._stepper, self._anything, splitting), self._materials, self._solver)
+        return Induction(Cutpoints(self._stepper, self._anything, splitting, self._opening), self._materials, self._solver)
 
     def _new_obligations(self, induction: Induction) -> dict[Goal, list[Obligation]]:
         obligations: dict[Goal, list[Obligation]] = {}

@@ -18,7 +18,7 @@ from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.search import graphs
 from rulecheck.smt import terms as t
-from rulecheck.smt.lemmas import NO_SLICE
+from rulecheck.smt.lemmas import NO_SLICE, TABLES_ONLY, Slice
 from rulecheck.smt.solver import Answer
 from rulecheck.smt.terms import FALSE, TRUE, Term, Tier
 
@@ -35,7 +35,9 @@ class Look(NamedTuple):
     tables: frozenset[Table] = frozenset()
     """If there are any, all other state is ignored."""
     is_by_form: bool = False
-    """Whether to go only by the counters of loops, and with no guesses."""
+    """Whether to go only by the counters of loops."""
+    is_sure: bool = False
+    """Whether to assume only what is proved. Then every measure that never rises can be used at once."""
 
 
 def cycles(edges: Iterable[Edge]) -> list[list[Edge]]:
@@ -59,7 +61,7 @@ class Ranking:
         machine = induction.cutpoints.machine
         top = induction.effort.guessed if machine.words.grids else Tier.LINKS
         sizes = frozenset(zone.sizes for zone in machine.zones)
-        self._looks = [Look(Tier.OUTLINE, is_by_form=True)]
+        self._looks = [Look(Tier.OUTLINE, is_by_form=True, is_sure=True), Look(Tier.SUPPLY, is_sure=True)]
         self._looks += [Look(Tier.OUTLINE, sizes)] if sizes and machine.words.grids else []
         self._looks += map(Look, dict.fromkeys([Tier.OUTLINE, top]))
         self._sums_left = _MOST_SUMS if induction.effort.sums else 0
@@ -78,7 +80,7 @@ class Ranking:
             cycle, used = pending.pop()
             if not any(matters(edge.source) for edge in cycle):
                 continue
-            for look, measure, rank in self._ranks(cycle, used):
+            for look, measures, rank in self._ranks(cycle, used):
                 level = [replace(e, when=e.when & rank(e).equals(0)) for e in cycle] if rank else cycle
                 cut = [edge for edge in level if self.ask(edge, edge.when, look).is_no]
                 if rank or cut:
@@ -86,7 +88,7 @@ class Ranking:
                         Obligation(e.source, rank(e) > 0, e.when, about=look.tables) for e in cycle if rank
                     )
                     obligations += (Obligation(edge.source, edge.when, about=look.tables) for edge in cut)
-                    onward = used.union([measure] if measure else [])
+                    onward = used.union(measures)
                     pending += [(rest, onward) for rest in cycles(edge for edge in level if edge not in cut)]
                     break
             else:
@@ -98,17 +100,18 @@ class Ranking:
 
     def _ranks(
         self, cycle: list[Edge], used: frozenset[Expr]
-    ) -> Iterator[tuple[Look, Expr | None, Rank | None]]:
+    ) -> Iterator[tuple[Look, list[Expr], Rank | None]]:
         """The plainest first. With no rank, a closer look may still show that some step is never taken."""
         for look in self._looks:
-            if hope := self._moving(cycle, self._one_way(cycle, used, look), look):
-                yield look, hope[0], partial(self.change, hope)
+            steady = self._never(cycle, self.directions(cycle, used, look), look)
+            if hopes := self._moving(cycle, steady, look):
+                yield look, [measure for measure, _ in hopes], partial(self._joint_change, hopes)
             elif not look.is_by_form:
-                yield look, None, None
+                yield look, [], None
         potentials = self._induction.potentials
         if self._sums_left and (potential := potentials.falling(cycle)):
             self._sums_left -= 1
-            yield Look(Tier.SUPPLY), None, partial(potentials.change, potential)
+            yield Look(Tier.SUPPLY), [], partial(potentials.change, potential)
 
     def _soon_left(self, cycle: list[Edge], matters: Callable[[Cutpoint], bool]) -> list[Obligation] | None:
         """A loop that seeks the next player still in has no falling number, but ends within a round."""
@@ -123,26 +126,34 @@ class Ranking:
             obligations.append(Obligation(cutpoint, stays))
         return obligations
 
-    def ask(self, edge: Edge, goal: Term, look: Look, watched: Iterable[Term] = ()) -> Answer:
+    def ask(self, edge: Edge, goal: Term, look: Look) -> Answer:
         if goal is FALSE:
             return Answer("no")
+        given, sliced = self._setting(edge, goal, look)
+        return self._induction.solver.ask(goal, given, look.tier, sliced=sliced)
+
+    def _setting(self, edge: Edge, goal: Term, look: Look) -> tuple[list[Term], Slice]:
         induction = self._induction
         sliced = induction.cutpoints.slice_for(look.tables) if look.tables else NO_SLICE
         marks = (goal.marks | edge.when.marks) & ~sliced.far
-        offered = [] if look.is_by_form else induction.offered(edge.source, marks)
-        given = [edge.when, *(candidate.term for candidate in offered)]
-        return induction.solver.ask(goal, given, look.tier, list(watched), sliced=sliced)
+        if look.is_sure:
+            offered = induction.candidates(edge.source).proved(induction.cutpoints.tables_in(marks))
+        else:
+            offered = induction.offered(edge.source, marks)
+        return [edge.when, *(each.term for each in offered)], TABLES_ONLY if look.tier is Tier.SUPPLY else sliced
 
     def change(self, hope: Direction, edge: Edge) -> Term:
         (measure, sign), before = hope, self._induction.candidates(edge.source).reader
         return (edge.after.number(measure) - before.number(measure)) * sign
 
-    def _moving(self, cycle: list[Edge], hopes: list[Direction], look: Look) -> Direction | None:
-        """One measure that really moves, the plainest first, since each one used must be proved."""
-        for hope in sorted(hopes, key=lambda hope: sum(self.change(hope, e).high > 0 for e in cycle)):
-            if any(not self.ask(edge, self.change(hope, edge) < 0, look).is_no for edge in cycle):
-                return hope
-        return None
+    def _joint_change(self, hopes: list[Direction], edge: Edge) -> Term:
+        return t.total(self.change(hope, edge) for hope in hopes)
+
+    def _moving(self, cycle: list[Edge], hopes: list[Direction], look: Look) -> list[Direction]:
+        """Those that really move. Where guesses must be proved for each, only the plainest."""
+        moving = [(measure, sign) for measure, sign in hopes if (measure, -sign) not in hopes]
+        moving.sort(key=lambda hope: sum(self.change(hope, edge).high > 0 for edge in cycle))
+        return moving if look.is_sure else moving[:1]
 
     def directions(self, cycle: list[Edge], used: Container[Expr], look: Look) -> list[Direction]:
         """Both ways for each measure that means something all round the cycle, and that some step touches."""
@@ -157,15 +168,17 @@ class Ranking:
             for sign in (1, -1)
         ]
 
-    def _one_way(self, cycle: list[Edge], used: frozenset[Expr], look: Look) -> list[Direction]:
-        hopes = self.directions(cycle, used, look)
+    def _never(self, cycle: list[Edge], hopes: list[Direction], look: Look) -> list[Direction]:
+        """Those that no step raises."""
         for edge in cycle:
-            while hopes:
-                rises = {hope: self.change(hope, edge) > 0 for hope in hopes}
-                answer = self.ask(edge, t.some(rises.values()), look, rises.values())
-                if answer.is_no:
-                    break
-                hopes = [hope for hope in hopes if rises[hope] is FALSE or answer.model.get(rises[hope]) == 0]
+            moves = [self.change(hope, edge) > 0 for hope in hopes]
+            given, sliced = self._setting(edge, t.some(moves), look)
+            models, is_sure = self._induction.solver.examples(moves, given, look.tier, (), sliced)
+            hopes = [
+                hope
+                for hope, move in zip(hopes, moves, strict=True)
+                if move is FALSE or (is_sure and not any(model[move] for model in models))
+            ]
         return hopes
 
 

@@ -44,6 +44,7 @@ class Template:
     is_claimed: bool = False
     is_guard: bool = False
     """Whether every way here has made sure of it."""
+    is_about_values: bool = False
 
 
 class Templates:
@@ -76,7 +77,8 @@ class Templates:
                 for e in part.expressions
                 if e.can_fault and is_fit(e)
             )
-            self._ahead[number] = [Template(build.after([expr], TRUE)) for expr in risky]
+            readable = [build.after([expr], TRUE) for expr in risky]
+            self._ahead[number] = [Template(e) for each in readable for e in (each, *_for_each_seat(each, machine))]
         self._anywhere += (Template(fact, is_guard=True) for fact in _laps_left(machine))
         for way in (way for way in self._ways_on.values() if way.weight <= HEAVIEST):
             self._anywhere += map(Template, (way, *_for_each_seat(way, machine)))
@@ -141,21 +143,25 @@ def _for_each_seat(statement: Expr, machine: Machine) -> Iterator[Expr]:
 
 def about_values(tables: Iterable[Table], samples: Sequence[Sequence[Value]]) -> Iterator[Template]:
     """That a slot always has the one value that it has in the samples, or is never `none`."""
+    return (Template(expr, is_about_values=True) for expr in _about_values(tables, samples))
+
+
+def _about_values(tables: Iterable[Table], samples: Sequence[Sequence[Value]]) -> Iterator[Expr]:
     for table in tables:
         if isinstance(shape := table.shape, Scalar) and table.use in (Use.STATE, Use.LOCAL, Use.FIXED):
             if shape.none is not None:
-                yield Template(_never(table, shape.none))
+                yield _never(table, shape.none)
             columns = [{slots[slot] for slots in samples} for slot in table.slots] if samples else []
             fixed = tuple((slot, *values) for slot, values in enumerate(columns) if len(values) == 1)
             if table.size <= SHORT:
-                yield from (Template(_fixed(table, (entry,))) for entry in fixed)
+                yield from (_fixed(table, (entry,)) for entry in fixed)
                 filled = tuple(slot for slot, values in enumerate(columns) if shape.none not in values)
-                yield from [Template(_filled(table, filled))] if 0 < len(filled) < table.size else []
+                yield from [_filled(table, filled)] if 0 < len(filled) < table.size else []
             elif len(fixed) == table.size or 2 * sum(value != shape.least for _, value in fixed) > table.size:
-                yield Template(_fixed(table, fixed))
+                yield _fixed(table, fixed)
             elif columns and all(len(values) == 1 or shape.least not in values for values in columns):
                 # The same slots are empty every time, as when a board is being set up.
-                yield Template(_fixed(table, tuple(entry for entry in fixed if entry[1] == shape.least)))
+                yield _fixed(table, tuple(entry for entry in fixed if entry[1] == shape.least))
 
 
 @cache
