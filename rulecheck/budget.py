@@ -39,6 +39,10 @@ class Budget:
         part._whole = self
         return part
 
+    @property
+    def left(self) -> float:
+        return self._work
+
     def covers(self, work: float) -> bool:
         return work <= self._work
 

@@ -106,7 +106,7 @@ class Investigation:
             )
             yield
         if set(ledger.open) - {LEAK}:
-            self._prover = prover = Prover(self._engine.machine, ledger, self._samples(), self._store)
+            self._prover = prover = Prover(self._engine, ledger, self._samples(), self._store)
             budget = self._budget(self._options.proof_work, 200)
             yield from prove(prover, ledger, self._options, budget, self._likely, self._search_harder)
         self._search_bounded()

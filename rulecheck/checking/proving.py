@@ -8,7 +8,8 @@ from rulecheck.checking.result_cache import Options
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle
 from rulecheck.machine.program import Machine
 from rulecheck.proofs.induction.certificates import certificate
-from rulecheck.proofs.induction.prover import ROUNDS, Prover
+from rulecheck.proofs.induction.prover import Prover
+from rulecheck.proofs.induction.rounds import ROUNDS
 
 _LAST_RESORT = 130
 _FEWEST_GOALS = 4
@@ -29,16 +30,20 @@ def prove(
     spared = {goal for goal in ledger.goals if goal.name in options.spared}
     work_factor = effort * options.proof_work / Options.proof_work
     for plan in ROUNDS:
-        if plan is ROUNDS[2]:
+        if plan is ROUNDS[3]:
             search_harder()
         # The last round tells more places apart, which can give a loop a ranking but is too slow for a
         # game's.
         unranked = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked
-        unproved = set(ledger.open) - likely() - {TRAP, LEAK} - unranked
+        unproved = set(ledger.open) - likely() - {LEAK} - unranked - ({TRAP} if not plan.escapes else set())
         # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
         if plan.is_last_resort and len(unproved) * prover.size > _LAST_RESORT * work_factor:
             break
-        if (unproved - spared or plan in ROUNDS[:2]) and set(ledger.open) - {LEAK} and not budget.is_spent:
+        if (
+            (unproved - spared or not plan.is_last_resort)
+            and set(ledger.open) - {LEAK}
+            and not budget.is_spent
+        ):
             scaled = replace(
                 plan,
                 share=int(min(plan.share, options.proof_work / _FEWEST_GOALS) * effort),

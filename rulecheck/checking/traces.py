@@ -19,7 +19,8 @@ from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
-from rulecheck.proofs.induction.prover import ROUNDS, Prover
+from rulecheck.proofs.induction.prover import Prover
+from rulecheck.proofs.induction.rounds import ROUNDS
 from rulecheck.python.engine import Engine
 from rulecheck.search.plays import Explorer
 from rulecheck.search.replay import Event, Playback
@@ -160,7 +161,7 @@ def is_trapped(play: Playback) -> bool:
     ledger = Ledger(goals_of(play.engine.machine))
     explorer = Explorer(play.engine, ledger)
     explorer.explore(100, Budget(20_000, 10))
-    prover = Prover(play.engine.machine, ledger, explorer.samples)
+    prover = Prover(play.engine, ledger, explorer.samples)
     for plan in ROUNDS:
         if TRAP in ledger.open and not any(goal.kind in ("win", "fault") for goal in ledger.seen):
             prover.attempt(plan, set(ledger.open), Budget(30_000, 60))

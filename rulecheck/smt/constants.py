@@ -59,9 +59,9 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
     if isinstance(values[low], tuple):
         size = number(looked_up(tuple(map(len, values)), index))
         return listed((size > place, looked_up(_column(values, place), index)) for place in range(size.high))
-    if (low, high) == (index.low, index.high) and high - low > SHORT:
-        if (plain := _by_rows(values, index)) is not None:
-            return plain
+    is_long = (low, high) == (index.low, index.high) and high - low > SHORT
+    if is_long and (plain := _by_rows(values, index)) is not None:
+        return plain
     runs = _runs(values, low, high)
     bounds = min(values[low : high + 1]), max(values[low : high + 1])
 
@@ -86,15 +86,10 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
 
 def _by_rows(values: tuple[int, ...], index: Term) -> Term | None:
     """A grid's tables follow from column and row, which spares the solver a case for each cell."""
-    if index.op == "ite" and all(side.op != "ite" for side in index.args[1:]):
-        test, *sides = index.args
-        then, otherwise = (
-            _by_rows(values, side) if 0 <= side.low < side.high < len(values) else None for side in sides
-        )
-        if then is not None and otherwise is not None:
-            return _bounded(values, index, t.choose(test, then, otherwise))
     width = max(weight for weight, _ in t.parts_of(index)[1])
-    row = t.linear((weight // width, x) for weight, x in t.parts_of(index)[1] if width > 1 and weight % width == 0)
+    row = t.linear(
+        (weight // width, x) for weight, x in t.parts_of(index)[1] if width > 1 and weight % width == 0
+    )
     row += (index - row * width).low // max(1, width)
     place = index - row * width
     if width > 1 and place.high < width:

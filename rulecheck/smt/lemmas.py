@@ -144,12 +144,17 @@ class Question:
                 groups.setdefault(term.data, []).append(term)
         for group in groups.values():
             assert group[0].together
-            self.add([lemma for lemma in group[0].together(group[:_MOST_JOINED]) if not lemma.is_const], Tier.OUTLINE)
+            self.add(
+                [lemma for lemma in group[0].together(group[:_MOST_JOINED]) if not lemma.is_const],
+                Tier.OUTLINE,
+            )
 
     def _add_instances(self, tier: Tier) -> None:
         """Say what each loop means for the first few items that the question singles out."""
         items: dict[tuple[int, int], dict[Term, None]] = {}
-        explained = [x for x, reach in self.unknowns.items() if reach > Tier.OUTLINE and not self.sliced.dims(x)]
+        explained = [
+            x for x, reach in self.unknowns.items() if reach > Tier.OUTLINE and not self.sliced.dims(x)
+        ]
         for term in explained:
             if term.is_item and not term.marks & LOOSE:
                 items.setdefault((term.low, term.high), {})[term] = None

@@ -198,7 +198,12 @@ class Solver:
             self.spend(work)
 
     def _solve(
-        self, question: Question, tier: Tier, watched: Sequence[Term], hints: Sequence[Term], highest: Term | None
+        self,
+        question: Question,
+        tier: Tier,
+        watched: Sequence[Term],
+        hints: Sequence[Term],
+        highest: Term | None,
     ) -> Answer:
         for _ in range(_MOST_TRIES):
             searches = [term.search for term in question.unknowns if term.search and tier >= Tier.EXACT]
@@ -213,7 +218,9 @@ class Solver:
                 return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
             model = {term: term.low for term in wanted} | dict(zip(asked, numbers, strict=True))
             answer = Answer(
-                "yes" if tier >= Tier.EXACT and question.is_whole and question.sliced == NO_SLICE else "maybe",
+                "yes"
+                if tier >= Tier.EXACT and question.is_whole and question.sliced == NO_SLICE
+                else "maybe",
                 model,
                 question,
             )
@@ -229,7 +236,12 @@ class Solver:
         return Answer("unsure")
 
     def _reply(
-        self, lines: list[str], asked: Sequence[Term], hints: Sequence[Term], writer: Writer, highest: Term | None = None
+        self,
+        lines: list[str],
+        asked: Sequence[Term],
+        hints: Sequence[Term],
+        writer: Writer,
+        highest: Term | None = None,
     ) -> _Reply:
         for place, hint in enumerate(hints):
             lines.append(f"(declare-const h{place} Bool)(assert (=> h{place} {writer.truth(hint)}))")
@@ -242,7 +254,13 @@ class Solver:
 
     def cheapest(self, lines: Sequence[str], cost: str, names: Sequence[str]) -> list[Fraction] | None:
         """The values of some rational unknowns that meet the assertions at least cost, if it finds any."""
-        script = "\n".join(["(set-option :smt.arith.solver 2)", *lines, f"(minimize {cost})(set-option :rlimit {_FITTING_EFFORT})(check-sat)"])
+        script = "\n".join(
+            [
+                "(set-option :smt.arith.solver 2)",
+                *lines,
+                f"(minimize {cost})(set-option :rlimit {_FITTING_EFFORT})(check-sat)",
+            ]
+        )
 
         def work_out() -> _Reply:
             run = self._session()

@@ -40,6 +40,8 @@ ENTRY = -1
 """The place before the first block."""
 Happening = tuple[Literal["fault", "broken", "possible", "win", "block"], int]
 """Its number is a site, or for the last two a seat or a block."""
+Forced = int | Literal["decline", "accept"]
+"""One value to pick; or for a choice with an `else`, that way out, or any pick but that."""
 Way = tuple[Term, State]
 """When play comes this way, and the state that it then has."""
 
@@ -100,14 +102,16 @@ class TransitionSystem:
         way_on = build.make("or", pause.decline.condition, any_option) if pause.decline else any_option
         return build.after([*([pause.who] if pause.who else []), options], way_on)
 
-    def run(self, start: int, state: State, key: Hashable, given: Term = TRUE) -> Transition:
-        """`key` names the pick, which is free to be any option."""
+    def run(
+        self, start: int, state: State, key: Hashable, given: Term = TRUE, forced: Forced | None = None
+    ) -> Transition:
+        """`key` names the pick, which unless it is forced is free to be any option."""
         run = Walk(self.machine, given, state)
         exit = None if start == ENTRY else self.machine.blocks[start].exit
         if isinstance(exit, Pause | Finish):
             run.inspect(self.machine, isinstance(exit, Finish))
         if isinstance(exit, Pause):
-            run.choose(exit, self._offers[start], key, (LOOSE + 1) << self._places[exit.store])
+            run.choose(exit, self._offers[start], key, (LOOSE + 1) << self._places[exit.store], forced)
         elif start == ENTRY:
             run.send(0, TRUE)
         elif not isinstance(exit, Finish):
@@ -179,17 +183,24 @@ class Walk:
         for seat in range(machine.players if is_over else 0):
             self._note(("win", seat), reader.items(build.load(machine.winners)).count(t.const(seat)) > 0)
 
-    def choose(self, pause: Pause, offer: tuple[Expr, Expr, Expr], key: Hashable, mark: int) -> None:
+    def choose(
+        self, pause: Pause, offer: tuple[Expr, Expr, Expr], key: Hashable, mark: int, forced: Forced | None
+    ) -> None:
         items, options, any_option = offer
         reader, step = self._reader, self.step
         self._read(pause.who, options, pause.decline.condition if pause.decline else None)
         may_decline = t.truth(reader.number(pause.decline.condition)) if pause.decline else FALSE
         self._note(("fault", pause.site), ~reader.number(any_option) & ~may_decline)
         self._notes = step.during
-        is_item, step.pick = reader.items(items).sample((key, "pick"), mark)
+        if isinstance(forced, int):
+            is_item, step.pick = reader.items(items).count(t.const(forced)) > 0, t.const(forced)
+        else:
+            is_item, step.pick = reader.items(items).sample((key, "pick"), mark)
         is_option = is_item & reader.number(pause.condition, {pause.variable: step.pick})
         if pause.decline:
-            step.declines = t.flag((key, "declines"), mark)
+            step.declines = (
+                t.flag((key, "declines"), mark) if forced is None else t.const(forced == "decline")
+            )
             self.send(pause.decline.target, step.declines & may_decline)
         step.is_option = t.choose(step.declines, may_decline, is_option)
         self.state = {**self.state, pause.store: filled(pause.store, step.pick)}

@@ -235,7 +235,9 @@ class Candidates:
 
     def forgive(self, even_loose: bool) -> None:
         for candidate in self._by_term.values():
-            if candidate.status is Status.FAILED and (even_loose or candidate.is_claimed or not candidate.is_loose):
+            if candidate.status is Status.FAILED and (
+                even_loose or candidate.is_claimed or not candidate.is_loose
+            ):
                 candidate.status = Status.IDLE
         self._numeric = None
 

@@ -36,7 +36,11 @@ class ProofContext:
         self.effort = Effort(Tier.OUTLINE, Tier.OUTLINE, 0)
         self._samples = self._by_cutpoint(materials.samples)
         # A loop of the set-up has samples too, and no cutpoint.
-        missed = {at for at in self._samples.keys() - cutpoints.arriving.keys() if at.block not in cutpoints.machine.spinning}
+        missed = {
+            at
+            for at in self._samples.keys() - cutpoints.arriving.keys()
+            if at.block not in cutpoints.machine.spinning
+        }
         if missed:
             raise Contradiction(f"a play reaches block {min(missed).block}, to which no step seems to lead")
         blocks = cutpoints.keys.keys() - {START.block}

@@ -18,7 +18,7 @@ from rulecheck.smt.expressions import Reader
 from rulecheck.smt.lemmas import Slice
 from rulecheck.smt.sequences import number
 from rulecheck.smt.state import Anything, State, blanked, concrete, filled
-from rulecheck.smt.steps import ENTRY, Transition, TransitionSystem, Way, merge
+from rulecheck.smt.steps import ENTRY, Forced, Transition, TransitionSystem, Way, merge
 from rulecheck.value_types import BOOL, PLAYER
 
 Splitting = Callable[[Block, Container[Table]], list[Table]]
@@ -66,7 +66,9 @@ def by_seat(block: Block, indices: Container[Table]) -> list[Table]:
 
 
 class Cutpoints:
-    def __init__(self, stepper: TransitionSystem, anything: Anything, splitting: Splitting, opening: Transition | None) -> None:
+    def __init__(
+        self, stepper: TransitionSystem, anything: Anything, splitting: Splitting, opening: Transition | None
+    ) -> None:
         """`opening` stands for the first step, if that has been played."""
         self._opening = opening
         self.machine, self._stepper, self._anything = stepper.machine, stepper, anything
@@ -88,7 +90,7 @@ class Cutpoints:
         self.leaving: dict[Cutpoint, list[Edge]] = {}
         pending = [START]
         for cutpoint in pending:
-            self.leaving[cutpoint] = list(self._leaving(cutpoint))
+            self.leaving[cutpoint] = list(self._edges(cutpoint, self.step(cutpoint)))
             for edge in self.leaving[cutpoint]:
                 pending += [] if edge.target in self.arriving else [edge.target]
                 self.arriving.setdefault(edge.target, []).append(edge)
@@ -145,8 +147,15 @@ class Cutpoints:
         )
         return found | {zones[table].sizes for table in found if table in zones}
 
-    def _leaving(self, cutpoint: Cutpoint) -> Iterator[Edge]:
-        for block, (when, state) in self.step(cutpoint).arrivals.items():
+    def forced(self, cutpoint: Cutpoint, pick: Forced) -> tuple[t.Term, list[Edge]]:
+        """When the pick is an option, and where it leads."""
+        step = self._stepper.run(
+            cutpoint.block, self.state(cutpoint), (self._anything, cutpoint.block), forced=pick
+        )
+        return step.is_option, list(self._edges(cutpoint, step))
+
+    def _edges(self, cutpoint: Cutpoint, step: Transition) -> Iterator[Edge]:
+        for block, (when, state) in step.arrivals.items():
             keys = [number(state[table].read(t.ZERO)) for table in self.keys[block]]
             for values in product(*(scalar(table.shape).values for table in self.keys[block])):
                 leads_there = when & t.every(

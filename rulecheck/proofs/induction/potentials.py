@@ -104,7 +104,10 @@ class Potentials:
         steps = [step for edge in cycle for step in self._varied(edge)]
         for _ in range(_MOST_FITS):
             rises = [self._rise(step) for step in steps]
-            lines = [*(f"(assert (<= {rise} 0))" for rise in rises), f"(assert (<= (+ 0 0 {' '.join(rises)}) (- 1)))"]
+            lines = [
+                *(f"(assert (<= {rise} 0))" for rise in rises),
+                f"(assert (<= (+ 0 0 {' '.join(rises)}) (- 1)))",
+            ]
             if not (found := self._fit(lines, (step.change for step in steps), {})):
                 return None
             changes = {edge: self.change(found, edge) for edge in cycle}
@@ -166,7 +169,9 @@ class Potentials:
 
     def _above(self, potential: Potential, cutpoint: Cutpoint) -> Vector | None:
         samples, readings = self._context.candidates(cutpoint).own, self._materials.readings
-        weighed = [(readings[self._features[n]], w) for n in self._at(cutpoint) if (w := potential.weights.get(n))]
+        weighed = [
+            (readings[self._features[n]], w) for n in self._at(cutpoint) if (w := potential.weights.get(n))
+        ]
         samples = samples[:: 1 + len(samples) // 60]
         self._solver.spend(len(samples) * len(weighed) / 1_000)
         heights = [sum(weight * read(sample) for read, weight in weighed) for sample in samples]

@@ -1,8 +1,7 @@
 """Rules out goals by induction, in rounds that try ever harder."""
 
-from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any
 
@@ -12,21 +11,21 @@ from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sightin
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Check, Claim, Copy, Finish, Machine, Transfer
 from rulecheck.machine.storage import Table
-from rulecheck.proofs.induction import cutpoints
+from rulecheck.proofs.induction import forward
 from rulecheck.proofs.induction.atoms import Atoms
 from rulecheck.proofs.induction.audit import audit
 from rulecheck.proofs.induction.candidates import Materials
-from rulecheck.proofs.induction.context import Effort
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints, Splitting
+from rulecheck.proofs.induction.escape import Escape
 from rulecheck.proofs.induction.facts import parts_of
 from rulecheck.proofs.induction.houdini import Induction
 from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
+from rulecheck.proofs.induction.opening import opening
 from rulecheck.proofs.induction.ranking import Ranking
+from rulecheck.proofs.induction.rounds import Round
 from rulecheck.proofs.induction.templates import Templates
 from rulecheck.proofs.induction.unknowns import explain_unknown
-from rulecheck.proofs.induction.opening import opening
-from rulecheck.proofs.induction import forward
 from rulecheck.python.engine import Engine
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.solver import Solver
@@ -38,32 +37,6 @@ METHOD = "induction"
 _RANKING_TRIES = 4
 _LEAST_SHARE = 60
 _CHECKING_EFFORT = 100_000_000
-
-
-@dataclass(frozen=True)
-class Round:
-    splitting: Splitting
-    effort: Effort
-    solver_effort: int
-    share: int
-    """The most work for one goal that is wanted. Any other gets a tenth of that."""
-    most_unknowns: int
-    patience: int
-    is_last_resort: bool = False
-    """Whether it is worth its cost only where little is open, or the rules are short."""
-    forward: int = 0
-
-
-_USUAL = Effort(Tier.DETAIL, Tier.EXACT, 6, sums=3)
-ROUNDS = (
-    Round(cutpoints.by_seat_dealt, Effort(Tier.LINKS, Tier.LINKS, 0), 1_000_000, 300, 500, 3),
-    Round(cutpoints.by_seat_dealt, _USUAL._replace(lessons=0, guesses=False), 8_000_001, 5_000, 1_000, 5, forward=10_000),
-    Round(cutpoints.by_seat_dealt, _USUAL._replace(sums=0), 6_000_000, 10_000, 1_000, 8),
-    Round(
-        cutpoints.by_seat_dealt, _USUAL._replace(tests_reachability=True), 12_000_000, 12_000, 4_000, 60, True
-    ),
-    Round(cutpoints.by_seat, _USUAL._replace(tests_reachability=True), 12_000_000, 12_000, 4_000, 60, True),
-)
 
 
 def goal_of(machine: Machine, happening: Happening) -> Goal:
@@ -119,9 +92,10 @@ class Prover:
         """Every open goal that is not spared is tried, but hard work goes only into those that are wanted."""
         ledger = self._ledger
         goals = [goal for goal in ledger.open if goal not in (TRAP, LEAK, *spared)]
-        goals = [goal for goal in goals if goal in wanted or not plan.effort.tests_reachability]
+        goals = [goal for goal in goals if goal in wanted or not plan.is_last_resort]
         try:
-            induction = self._induction(plan.splitting)
+            with STOPWATCH.timing("writing the steps as formulas"):
+                induction = self._induction(plan.splitting)
         except TooLarge:
             ledger.obstacles |= dict.fromkeys(goals, Obstacle("a collection is too large for the solver"))
             return
@@ -129,35 +103,43 @@ class Prover:
         induction.potentials.forget()
         induction.patience = plan.patience
         self._solver.effort, self._solver.most_unknowns = plan.solver_effort, plan.most_unknowns
-        if plan.forward:
-            self._solver.charge_to(budget.part(plan.forward).charge)
-            with STOPWATCH.timing("forward"), suppress(Spent, TooLarge):
+        if plan.forward and (TRAP in wanted or any(goal in wanted for goal in goals)):
+            with self._working("forward analysis", budget.part(plan.forward)):
                 forward.analyse(induction, self._checker)
-                print("FORWARD DONE")
         # A proved `always` is the best support that any other proof can have.
         always = {claim.name for claim in self._machine.claims if claim.kind == "always"}
-        for goal in sorted(
-            goals,
+        goals.sort(
             key=lambda goal: (
                 goal not in wanted,
                 goal.name not in always,
                 goal.kind != "fault",
                 goal != ENDLESS,
-            ),
-        ):
-            share = plan.share / (1 if goal in wanted else 30)
-            self._solver.charge_to(budget.part(max(share, _LEAST_SHARE)).charge)
-            try:
-                budget.charge(1)
-                with STOPWATCH.timing(f"{plan.solver_effort} {goal.name} {goal.rule}"):
-                    self._rule_out(goal, induction)
-            except (Spent, TooLarge):
-                ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
-        self._solver.charge_to(lambda work: None)
+            )
+        )
+        for place, goal in enumerate(goals):
+            # No goal may use up what those after it would have had.
+            fair = 2 * budget.left / max(2, sum(later in wanted for later in goals[place:]))
+            share = min(plan.share, fair) if goal in wanted else plan.share / 30
+            ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
+            with self._working(plan.name, budget.part(max(share, _LEAST_SHARE))):
+                self._rule_out(goal, induction)
         self._conclude(induction)
+        if plan.escapes and TRAP in ledger.open and TRAP in wanted:
+            with self._working("looking for a way out", budget.part(2 * plan.share)):
+                if (obligations := Escape(induction, self._materials).obligations()) is not None:
+                    self._prove(TRAP, induction, obligations)
+
+    @contextmanager
+    def _working(self, name: str, budget: Budget) -> Iterator[None]:
+        self._solver.charge_to(budget.charge)
+        with STOPWATCH.timing(name), suppress(Spent, TooLarge):
+            yield
+        self._solver.charge_to(lambda work: None)
 
     def _new_induction(self, splitting: Splitting) -> Induction:
-        return Induction(Cutpoints(self._stepper, self._anything, splitting, self._opening), self._materials, self._solver)
+        return Induction(
+            Cutpoints(self._stepper, self._anything, splitting, self._opening), self._materials, self._solver
+        )
 
     def _new_obligations(self, induction: Induction) -> dict[Goal, list[Obligation]]:
         obligations: dict[Goal, list[Obligation]] = {}
@@ -181,6 +163,7 @@ class Prover:
 
     def _rule_out(self, goal: Goal, induction: Induction) -> None:
         machine, spinning = self._machine, self._machine.spinning
+        self._solver.spend(1)
         if goal == ENDLESS:
             self._rank(goal, induction, lambda _: True, lambda cutpoint: cutpoint.block in machine.pauses)
         elif goal.name == "runaway":

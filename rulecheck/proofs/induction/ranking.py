@@ -40,6 +40,9 @@ class Look(NamedTuple):
     """Whether to assume only what is proved. Then every measure that never rises can be used at once."""
 
 
+SURE = Look(Tier.SUPPLY, is_sure=True)
+
+
 def cycles(edges: Iterable[Edge]) -> list[list[Edge]]:
     """The edges that lie on a cycle, by strongly connected component."""
     edges = list(edges)
@@ -61,7 +64,7 @@ class Ranking:
         machine = induction.cutpoints.machine
         top = induction.effort.guessed if machine.words.grids else Tier.LINKS
         sizes = frozenset(zone.sizes for zone in machine.zones)
-        self._looks = [Look(Tier.OUTLINE, is_by_form=True, is_sure=True), Look(Tier.SUPPLY, is_sure=True)]
+        self._looks = [Look(Tier.OUTLINE, is_by_form=True, is_sure=True), SURE]
         self._looks += [Look(Tier.OUTLINE, sizes)] if sizes and machine.words.grids else []
         self._looks += map(Look, dict.fromkeys([Tier.OUTLINE, top]))
         self._sums_left = _MOST_SUMS if induction.effort.sums else 0
@@ -103,9 +106,9 @@ class Ranking:
     ) -> Iterator[tuple[Look, list[Expr], Rank | None]]:
         """The plainest first. With no rank, a closer look may still show that some step is never taken."""
         for look in self._looks:
-            steady = self._never(cycle, self.directions(cycle, used, look), look)
+            steady = self._never_rising(cycle, self.directions(cycle, used, look), look)
             if hopes := self._moving(cycle, steady, look):
-                yield look, [measure for measure, _ in hopes], partial(self._joint_change, hopes)
+                yield look, [measure for measure, _ in hopes], partial(self.joint_change, hopes)
             elif not look.is_by_form:
                 yield look, [], None
         potentials = self._induction.potentials
@@ -140,13 +143,16 @@ class Ranking:
             offered = induction.candidates(edge.source).proved(induction.cutpoints.tables_in(marks))
         else:
             offered = induction.offered(edge.source, marks)
-        return [edge.when, *(each.term for each in offered)], TABLES_ONLY if look.tier is Tier.SUPPLY else sliced
+        return [
+            edge.when,
+            *(each.term for each in offered),
+        ], TABLES_ONLY if look.tier is Tier.SUPPLY else sliced
 
     def change(self, hope: Direction, edge: Edge) -> Term:
         (measure, sign), before = hope, self._induction.candidates(edge.source).reader
         return (edge.after.number(measure) - before.number(measure)) * sign
 
-    def _joint_change(self, hopes: list[Direction], edge: Edge) -> Term:
+    def joint_change(self, hopes: list[Direction], edge: Edge) -> Term:
         return t.total(self.change(hope, edge) for hope in hopes)
 
     def _moving(self, cycle: list[Edge], hopes: list[Direction], look: Look) -> list[Direction]:
@@ -168,17 +174,17 @@ class Ranking:
             for sign in (1, -1)
         ]
 
-    def _never(self, cycle: list[Edge], hopes: list[Direction], look: Look) -> list[Direction]:
-        """Those that no step raises."""
+    def never(self, edge: Edge, events: list[Term], look: Look) -> set[Term]:
+        """Those that cannot happen on the step."""
+        given, sliced = self._setting(edge, t.some(events), look)
+        models, is_sure = self._induction.solver.examples(events, given, look.tier, (), sliced)
+        return {e for e in events if e is FALSE or (is_sure and not any(model[e] for model in models))}
+
+    def _never_rising(self, cycle: list[Edge], hopes: list[Direction], look: Look) -> list[Direction]:
         for edge in cycle:
-            moves = [self.change(hope, edge) > 0 for hope in hopes]
-            given, sliced = self._setting(edge, t.some(moves), look)
-            models, is_sure = self._induction.solver.examples(moves, given, look.tier, (), sliced)
-            hopes = [
-                hope
-                for hope, move in zip(hopes, moves, strict=True)
-                if move is FALSE or (is_sure and not any(model[move] for model in models))
-            ]
+            rises = {hope: self.change(hope, edge) > 0 for hope in hopes}
+            never = self.never(edge, list(rises.values()), look)
+            hopes = [hope for hope in hopes if rises[hope] in never]
         return hopes
 
 

@@ -78,7 +78,9 @@ class Templates:
                 if e.can_fault and is_fit(e)
             )
             readable = [build.after([expr], TRUE) for expr in risky]
-            self._ahead[number] = [Template(e) for each in readable for e in (each, *_for_each_seat(each, machine))]
+            self._ahead[number] = [
+                Template(e) for each in readable for e in (each, *_for_each_seat(each, machine))
+            ]
         self._anywhere += (Template(fact, is_guard=True) for fact in _laps_left(machine))
         for way in (way for way in self._ways_on.values() if way.weight <= HEAVIEST):
             self._anywhere += map(Template, (way, *_for_each_seat(way, machine)))

@@ -99,7 +99,7 @@ class Wording:
         if sign.endswith("in"):
             types = [types[0] if types[1] == UNKNOWN else types[1].inner] * 2
             types[1] = many(types[0])
-        elif sign in ("and", "or") or sign in ("==", "!=") and len(set(types) - {UNKNOWN}) < 2:
+        elif sign in ("and", "or") or (sign in ("==", "!=") and len(set(types) - {UNKNOWN}) < 2):
             types = [BOOL if sign in ("and", "or") else known] * 2
         else:
             self._is_exact &= all(type.plain.form != "named" for type in types)

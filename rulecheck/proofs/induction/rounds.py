@@ -1,0 +1,43 @@
+"""The prover's schedule. Work is counted in units of about a thousandth of a second."""
+
+from dataclasses import dataclass
+
+from rulecheck.proofs.induction.context import Effort
+from rulecheck.proofs.induction.cutpoints import Splitting, by_seat, by_seat_dealt
+from rulecheck.smt.terms import Tier
+
+
+@dataclass(frozen=True)
+class Round:
+    name: str
+    splitting: Splitting
+    effort: Effort
+    solver_effort: int
+    most_unknowns: int
+    """The solver is not asked a larger question."""
+    share: int
+    """The most work for one goal."""
+    patience: int
+    """How many guesses may fail in one proof."""
+    forward: int = 0
+    """The most work for the forward analysis that comes first."""
+    escapes: bool = False
+    """Whether to look for a way out of a game that may be endless."""
+    is_last_resort: bool = False
+    """Whether it is worth its cost only where little is open, or the rules are short."""
+
+
+_QUICK = Effort(Tier.LINKS, Tier.LINKS, lessons=0)
+_COUNTING = Effort(Tier.DETAIL, Tier.EXACT, lessons=0, sums=3, guesses=False)
+_LEARNING = Effort(Tier.DETAIL, Tier.EXACT, lessons=6)
+_ALL = Effort(Tier.DETAIL, Tier.EXACT, lessons=6, sums=3, tests_reachability=True)
+# fmt: off
+ROUNDS = (
+    #     name          places         effort     solver      size   share   patience
+    Round("first look", by_seat_dealt, _QUICK,    1_000_000,  500,   300,    3),
+    Round("counting",   by_seat_dealt, _COUNTING, 8_000_000,  1_000, 4_000,  5, forward=10_000, escapes=True),
+    Round("learning",   by_seat_dealt, _LEARNING, 6_000_000,  1_000, 8_000,  8),
+    Round("harder",     by_seat_dealt, _ALL,      24_000_000, 4_000, 10_000, 60, is_last_resort=True),
+    Round("by seat",    by_seat,       _ALL,      12_000_000, 4_000, 10_000, 60, is_last_resort=True),
+)
+# fmt: on
