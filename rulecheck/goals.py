@@ -43,6 +43,7 @@ class Obstacle(NamedTuple):
     reason: str
     values: tuple[tuple[str, str], ...] = ()
     """A state, which play may never reach, from which one step does it."""
+    advice: str = ""
 
 
 def site_goal(machine: Machine, number: int, kind: Literal["fault", "broken"]) -> Goal:

@@ -97,6 +97,11 @@ class Candidates:
         self._numeric: list[Candidate] | None = None
         self._hull: Hull | None = None
 
+    @property
+    def known(self) -> list[Candidate]:
+        """All that have been thought of, whatever became of them."""
+        return list(self._by_term.values())
+
     def in_use(self, tables: Collection[Table]) -> list[Candidate]:
         """Those that some proof rests on, and that read any of these tables."""
         used = (h for h in self._by_term.values() if h.status in (Status.NEEDED, Status.PROVED))
@@ -229,9 +234,10 @@ class Candidates:
         elif points and (bound := candidate.bound):
             place = self.measures.index(bound.measure)
             self._offer(bound.past(max(bound.limit + 1, *(bound.sign * point[place] for point in points))))
-        elif candidate.is_equation and self._hull and self._numeric is not None:
-            if any([self._hull.include(point) for point in points]):
-                self._offer_equations()
+        elif (
+            candidate.is_equation and self._hull and self._numeric is not None and self._hull.include(points)
+        ):
+            self._offer_equations()
 
     def forgive(self, even_loose: bool) -> None:
         for candidate in self._by_term.values():

@@ -1,8 +1,8 @@
 """Shows that from every position some way of picking, by the players and by chance, ends the game.
 
-It is a ranking with a choice. Each position must have a move that does not raise the measure. Those with a move
-that lowers it, or that leaves the cycle, are done with. The rest are held to their level moves, and ranked
-again. A fault counts as an ending, since play stops there.
+It is a ranking with a choice. Each position must have a move that does not raise the measure. Those with a
+move that lowers it, or that leaves the cycle, are done with. The rest are held to their level moves, and
+ranked again. A fault counts as an ending, since play stops there.
 """
 
 from collections.abc import Callable, Container, Iterator
@@ -88,7 +88,7 @@ class Escape:
         return None
 
     def _narrowed(self, region: Region, rank: Rank) -> tuple[Region, list[Obligation]]:
-        """What is left once each state that can has lowered the rank, without the steps that cannot be made."""
+        """What is left once each state that can has lowered the rank, and the steps that are then cut."""
         left, cuts = Region(), list[Obligation]()
         for at, node in region.items():
             stays = (move.allowed.implies(_when(move, rank, lambda by: by >= 0)) for move in node.moves)
@@ -102,7 +102,7 @@ class Escape:
         return left, cuts
 
     def _ranks(self, region: Region, used: frozenset[Expr]) -> Iterator[list[Direction]]:
-        """Measures that no move raises cost nothing, so they come first, and nothing else is tried beside them."""
+        """Measures that no move raises cost nothing, so if there are any, nothing else is tried."""
         ranking = self._ranking
         hopes = ranking.directions(list(_edges(region)), used, SURE)
         for at, node in region.items():

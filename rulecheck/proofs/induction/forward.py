@@ -22,7 +22,7 @@ def analyse(induction: Induction, checker: Solver) -> None:
     cutpoints, analysis = induction.cutpoints, _Analysis(induction)
     order = flow.in_flow_order(START, lambda source: [edge.target for edge in cutpoints.leaving[source]])
     edges = [(place, edge) for target in order for place, edge in enumerate(cutpoints.arriving[target])]
-    while any([analysis.settle(edge, place) for place, edge in edges]):
+    while sum(analysis.settle(edge, place) for place, edge in edges):
         pass
     audit(induction, [Obligation(at, FALSE, uses=tuple(analysis.beliefs(at))) for at in order], checker)
 

@@ -22,6 +22,10 @@ _ECHO = 0.25
 """What a setback counts for when a wrong guess only falls at one more cutpoint, which is quick."""
 
 
+class Impatient(Spent):
+    """Too many guesses have failed."""
+
+
 class Induction(ProofContext):
     def __init__(self, cutpoints: Cutpoints, materials: Materials, solver: Solver) -> None:
         super().__init__(cutpoints, materials, solver)
@@ -41,14 +45,14 @@ class Induction(ProofContext):
             (obligation for obligation in self.closure(obligations) if not self._discharge(obligation)), None
         ):
             candidate = failed.serves
-            if not candidate or candidate.is_claimed:
+            if not candidate or (candidate.is_claimed and any(own.parts for own in obligations)):
                 self.first_failure = self.first_failure or failed
             if not candidate:
                 return False
             setbacks += _ECHO if self.candidates(failed.cutpoint).has_failed(candidate.expr) else 1
             self._withdraw(candidate, failed)
             if setbacks > self.patience:
-                raise Spent
+                raise Impatient
         return True
 
     def closure(self, obligations: Sequence[Obligation], past_proved: bool = False) -> Iterator[Obligation]:

@@ -58,11 +58,13 @@ class Hull:
         self._measures = measures
         places = (place for place, measure in enumerate(measures) if measure in basic)
         self._equations = [{place: 1, -1: -points[0][place]} for place in places]
-        for point in points[1:]:
-            self.include(point)
+        self.include(points[1:])
 
-    def include(self, point: Sequence[int]) -> bool:
+    def include(self, points: Sequence[Sequence[int]]) -> bool:
         """Says whether that cost an equation."""
+        return sum(map(self._include, points)) > 0
+
+    def _include(self, point: Sequence[int]) -> bool:
         values = [*point, 1]
         gaps = [sum(factor * values[place] for place, factor in e.items()) for e in self._equations]
         missed = [(equation, gap) for equation, gap in zip(self._equations, gaps, strict=True) if gap]

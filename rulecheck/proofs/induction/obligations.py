@@ -25,6 +25,8 @@ class Obligation:
     """If it is a goal's own, the tables that the goal is about, where that is known."""
     parts: tuple[Expr, ...] = ()
     """If it is a claim's own, the statements that the claim is made of."""
+    site: int | None = None
+    """If it is a goal's own, where in the rules the event would happen."""
     uses: tuple[Candidate, ...] | None = None
     """None until it is done."""
     answer: Answer | None = None

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from rulecheck.budget import STOPWATCH, Budget, Spent
@@ -12,20 +12,21 @@ from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Check, Claim, Copy, Finish, Machine, Transfer
 from rulecheck.machine.storage import Table
 from rulecheck.proofs.induction import forward
+from rulecheck.proofs.induction.advice import Adviser
 from rulecheck.proofs.induction.atoms import Atoms
 from rulecheck.proofs.induction.audit import audit
 from rulecheck.proofs.induction.candidates import Materials
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints, Splitting
 from rulecheck.proofs.induction.escape import Escape
 from rulecheck.proofs.induction.facts import parts_of
-from rulecheck.proofs.induction.houdini import Induction
+from rulecheck.proofs.induction.houdini import Impatient, Induction
 from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.proofs.induction.opening import opening
 from rulecheck.proofs.induction.ranking import Ranking
-from rulecheck.proofs.induction.rounds import Round
+from rulecheck.proofs.induction.rounds import ROUNDS, Round
 from rulecheck.proofs.induction.templates import Templates
-from rulecheck.proofs.induction.unknowns import explain_unknown
+from rulecheck.proofs.induction.unknowns import explain_unknown, explain_unranked
 from rulecheck.python.engine import Engine
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.solver import Solver
@@ -129,6 +130,29 @@ class Prover:
                 if (obligations := Escape(induction, self._materials).obligations()) is not None:
                     self._prove(TRAP, induction, obligations)
 
+    def advise(self, wanted: Collection[Goal], budget: Budget) -> None:
+        """Says for each goal which line is at fault, and what would help."""
+        obstacles, goals = self._ledger.obstacles, [goal for goal in self._ledger.open if goal in wanted]
+        goals = [goal for goal in goals if goal.kind in ("fault", "broken") and goal.name != "runaway"]
+        for place, goal in enumerate(goals):
+            with self._working("advice", budget.part(budget.left / (len(goals) - place))):
+                induction = self._induction(ROUNDS[0].splitting)
+                induction.begin(ROUNDS[0].effort)
+                own = self._obligations(induction).get(goal, [])
+                unproved = list(filter(partial(self._is_unproved, induction), own))
+                if unproved and not obstacles[goal].values:
+                    obstacles[goal] = explain_unknown(induction, unproved[0])
+                name = "_".join(filter(None, ["no" if goal.kind == "fault" else "for", goal.name, goal.rule]))
+                advice = unproved and Adviser(induction, self._materials).advice(unproved, name)
+                obstacles[goal] = obstacles[goal]._replace(advice=advice or "")
+
+    def _is_unproved(self, induction: Induction, obligation: Obligation) -> bool:
+        induction.patience = 1
+        try:
+            return not induction.prove([obligation])
+        except Impatient:
+            return True
+
     @contextmanager
     def _working(self, name: str, budget: Budget) -> Iterator[None]:
         self._solver.charge_to(budget.charge)
@@ -153,7 +177,12 @@ class Prover:
                 cases = step.checks.get(site) if site in parts else None
                 obligations.setdefault(goal_of(self._machine, happening), []).extend(
                     Obligation(
-                        cutpoint, bad, way, about=about.get(site, frozenset()), parts=parts.get(site, ())
+                        cutpoint,
+                        bad,
+                        way,
+                        about=about.get(site, frozenset()),
+                        parts=parts.get(site, ()),
+                        site=site if site >= 0 else None,
                     )
                     for way, bad in cases or [(TRUE, when)]
                 )
@@ -213,11 +242,12 @@ class Prover:
             if induction.first_failure:
                 self._ledger.obstacles[goal] = explain_unknown(induction, induction.first_failure)
             return
-        self._ledger.obstacles[goal] = Obstacle(
-            "no number was found that falls each time that play comes round"
-        )
         for _ in range(_RANKING_TRIES):
-            obligations = Ranking(induction, self._materials.measures).obligations(allowed, matters)
+            ranking = Ranking(induction, self._materials.measures)
+            try:
+                obligations = ranking.obligations(allowed, matters)
+            finally:
+                self._ledger.obstacles[goal] = explain_unranked(self._machine, ranking.unranked)
             if obligations is None and induction.effort.lessons:
                 self.unranked.add(goal)
             if obligations is None or self._prove(goal, induction, [*obligations, *besides]):
@@ -228,7 +258,9 @@ class Prover:
         if TRAP in ledger.open and ENDLESS in ledger.never:
             ledger.ruled_out(TRAP, METHOD)
         elif TRAP in ledger.open:
-            ledger.obstacles[TRAP] = Obstacle("play is not known to end, and has too many positions to list")
+            ledger.obstacles[TRAP] = Obstacle(
+                "no way of picking was found that is sure to bring the end nearer, and there are too many positions to list"
+            )
             is_stuck = all(goal in ledger.never for goal in ledger.goals if goal.kind in ("fault", "win"))
             endings = obligations.get(TRAP, [])
             if is_stuck and self._is_proved(induction, endings):

@@ -69,7 +69,7 @@ class Ranking:
         self._looks += map(Look, dict.fromkeys([Tier.OUTLINE, top]))
         self._sums_left = _MOST_SUMS if induction.effort.sums else 0
         self.unranked: list[Edge] = []
-        """The cycle for which nothing was found."""
+        """The last cycle that was worked on."""
 
     def obligations(
         self, allowed: Callable[[Cutpoint], bool], matters: Callable[[Cutpoint], bool]
@@ -83,6 +83,7 @@ class Ranking:
             cycle, used = pending.pop()
             if not any(matters(edge.source) for edge in cycle):
                 continue
+            self.unranked = cycle
             for look, measures, rank in self._ranks(cycle, used):
                 level = [replace(e, when=e.when & rank(e).equals(0)) for e in cycle] if rank else cycle
                 cut = [edge for edge in level if self.ask(edge, edge.when, look).is_no]
@@ -96,7 +97,6 @@ class Ranking:
                     break
             else:
                 if (exits := self._soon_left(cycle, matters)) is None:
-                    self.unranked = cycle
                     return None
                 obligations += exits
         return obligations

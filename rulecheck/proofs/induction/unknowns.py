@@ -1,83 +1,83 @@
-"""Tells the designer which step a proof could not get past."""
+"""Tells the designer which line a proof could not get past, and from what state."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from rulecheck.goals import Obstacle
 from rulecheck.machine.program import Machine
 from rulecheck.machine.shapes import Scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.proofs.induction.cutpoints import START, Cutpoint
+from rulecheck.proofs.induction.cutpoints import START, Edge
 from rulecheck.proofs.induction.houdini import Induction
 from rulecheck.proofs.induction.obligations import Obligation
+from rulecheck.proofs.induction.wording import place_of
 from rulecheck.smt import terms as t
-from rulecheck.smt.sequences import SHORT, number
+from rulecheck.smt.lemmas import TABLES_ONLY
+from rulecheck.smt.sequences import number
 from rulecheck.smt.terms import Term, Tier
+
+_LONGEST_TABLE = 30
+_MOST_VALUES = 24
 
 
 def explain_unknown(induction: Induction, obligation: Obligation) -> Obstacle:
     machine, cutpoints = induction.cutpoints.machine, induction.cutpoints
     marks, pause = obligation.bad.marks | obligation.when.marks, machine.pauses.get(obligation.cutpoint.block)
-    pick = cutpoints.step(obligation.cutpoint).pick
-    slots = dict(
-        _slots(
-            induction,
-            obligation,
-            cutpoints.tables_in(obligation.bad.marks) | set(cutpoints.keys[obligation.cutpoint.block]),
-        )
-    )
-    watched = [
-        *slots.values(),
-        *([pick, cutpoints.step(obligation.cutpoint).declines] if isinstance(pick, Term) else []),
-    ]
-    given = [
-        obligation.when,
-        *(candidate.term for candidate in induction.offered(obligation.cutpoint, marks)),
-    ]
-    model = induction.solver.ask(obligation.bad, given, Tier.LINKS, watched).model
-    reason = f"no invariant was found that rules it out {_where(machine, obligation.cutpoint)}"
+    step, reason = cutpoints.step(obligation.cutpoint), _reason(machine, obligation)
+    slots = _slots(induction, obligation)
+    watched = [*slots.values(), *([step.pick, step.declines] if isinstance(step.pick, Term) else [])]
+    proved = induction.candidates(obligation.cutpoint).proved(cutpoints.tables_in(marks))
+    given = [obligation.when, *(candidate.term for candidate in proved)]
+    model = induction.solver.ask(obligation.bad, given, Tier.SUPPLY, watched, sliced=TABLES_ONLY).model
     if not model:
         return Obstacle(reason)
     values = [(name, machine.words.show(model[term], table.type)) for (name, table), term in slots.items()]
-    if pause and pause.type.form != "many" and isinstance(pick, Term) and pick.marks & marks:
-        is_declined = pause.decline and model[watched[-1]]
+    if pause and pause.type.form != "many" and isinstance(step.pick, Term) and step.pick.marks & marks:
+        pick, is_declined = model[step.pick], model[step.declines]
         label: Any = (
-            pause.decline.label
-            if pause.decline and is_declined
-            else pause.labels and pause.labels[model[pick]]
+            pause.decline.label if pause.decline and is_declined else pause.labels and pause.labels[pick]
         )
-        values.append(("the pick", f'"{label}"' if label else machine.words.show(model[pick], pause.type)))
+        values.append(("the pick", f'"{label}"' if label else machine.words.show(pick, pause.type)))
     return Obstacle(reason, tuple(values))
 
 
-def _slots(
-    induction: Induction, obligation: Obligation, tables: set[Table]
-) -> list[tuple[tuple[str, Table], Term]]:
-    machine, state = induction.cutpoints.machine, induction.cutpoints.state(obligation.cutpoint)
-    live = (
-        frozenset[Table]() if obligation.cutpoint == START else machine.blocks[obligation.cutpoint.block].live
+def explain_unranked(machine: Machine, cycle: Sequence[Edge]) -> Obstacle:
+    """Names the innermost `while` or `repeat:` that holds all of a cycle for which there is no ranking."""
+    around = [machine.blocks[edge.source.block].loops for edge in cycle]
+    shared = [loop for loop in around[0] if all(loop in loops for loops in around)] if around else []
+    span = next((loop.span for loop in reversed(shared) if loop.runaway is not None), None)
+    if not span:
+        return Obstacle("no number was found that falls each time that play comes round")
+    reason = f"no number was found that falls with each lap of the loop at {span.file_name}:{span.line}"
+    return Obstacle(
+        reason, advice="if you know of one, put `decreasing` and the number before the loop's colon"
     )
-    found = []
-    for table in sorted(tables, key=lambda table: (table.lasting, table.base)):
-        is_plain = isinstance(table.shape, Scalar) and table.use is not Use.COUNTS and table.size <= SHORT
-        for slot in range(table.size if table.name and is_plain and (table.lasting or table in live) else 0):
+
+
+def _reason(machine: Machine, obligation: Obligation) -> str:
+    if obligation.site is None:
+        return f"no invariant was found that the step {place_of(machine, obligation.cutpoint, 'from')} keeps"
+    span = machine.sites[obligation.site].span
+    return f"no invariant was found that rules it out at {span.file_name}:{span.line}"
+
+
+def _slots(induction: Induction, obligation: Obligation) -> dict[tuple[str, Table], Term]:
+    """What the line at fault reads comes first, then the names in view, then the rest of what the step reads."""
+    cutpoints, cutpoint = induction.cutpoints, obligation.cutpoint
+    machine, state = cutpoints.machine, cutpoints.state(cutpoint)
+    live = frozenset[Table]() if cutpoint == START else machine.blocks[cutpoint.block].live
+    own = obligation.serves.expr.reads if obligation.serves else obligation.about
+    own |= {zone.sizes for zone in machine.zones if zone.counts in own}
+    tables = cutpoints.tables_in(obligation.bad.marks) | set(cutpoints.keys[cutpoint.block])
+    found: dict[tuple[str, Table], Term] = {}
+    for table in sorted(tables, key=lambda table: (table not in own, table.lasting, table.base)):
+        is_plain = isinstance(table.shape, Scalar) and table.use is not Use.COUNTS
+        has_room = table.size <= (_LONGEST_TABLE if table in own else _MOST_VALUES - len(found))
+        for slot in range(
+            table.size if table.name and is_plain and has_room and (table.lasting or table in live) else 0
+        ):
             name = machine.words.entry(table, slot)
-            name = f"size({name})" if table.use is Use.SIZES else name
-            found.append(((name, table), number(state[table].read(t.const(slot)))))
+            found[f"size({name})" if table.use is Use.SIZES else name, table] = number(
+                state[table].read(t.const(slot))
+            )
     return found
-
-
-def _where(machine: Machine, cutpoint: Cutpoint) -> str:
-    pause = machine.pauses.get(cutpoint.block)
-    loops = [] if cutpoint == START else [loop.runaway for loop in machine.blocks[cutpoint.block].loops]
-    site = pause.site if pause else next((site for site in reversed(loops) if site is not None), None)
-    if site is None:
-        return (
-            "at the start"
-            if cutpoint == START
-            else "in a loop"
-            if cutpoint.block in machine.spinning
-            else "at the end"
-        )
-    span = machine.sites[site].span
-    file = span.source.path.replace("\\", "/").rpartition("/")[2]
-    return f"{'for the step from' if pause else 'inside the loop at'} {file}:{span.line}"

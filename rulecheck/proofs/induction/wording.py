@@ -17,15 +17,15 @@ _CALLS = {"min": "min", "max": "max", "size": "size", "only": "the", "least": "m
 _Phrase = tuple[str, int]
 
 
-def place_of(machine: Machine, cutpoint: Cutpoint) -> str:
+def place_of(machine: Machine, cutpoint: Cutpoint, word: str = "at") -> str:
     if cutpoint == START:
-        return "at the start"
+        return f"{word} the start"
     pause, loops = machine.pauses.get(cutpoint.block), machine.blocks[cutpoint.block].loops
     span = machine.sites[pause.site].span if pause else loops[-1].span if loops else None
     if not (pause or cutpoint.block in machine.spinning):
-        return "at the end"
+        return f"{word} the end"
     line = f" at {span.file_name}:{span.line}" if span else ""
-    return f"before the {pause.kind}{line}" if pause else f"in the loop{line}"
+    return f"{word} the {pause.kind if pause else 'loop'}{line}"
 
 
 class Wording:
@@ -118,7 +118,8 @@ class Wording:
         self._names[variable] = next(name for name in names if name not in taken), type
         members = self._machine.words.members.get(type.name, ())
         is_whole = members and list(fixed_items(items) or ()) == list(range(len(members)))
-        source = f"for {self._names[variable][0]} in {type.written if is_whole else self._say(items, many(type), 5)}"
+        among = type.written if is_whole else self._say(items, many(type), _SIGNS[".."])
+        source = f"for {self._names[variable][0]} in {among}"
         if word == "gather":
             self._is_exact = False
         if word == "sum" and self._type(body) == BOOL:
