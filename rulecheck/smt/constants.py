@@ -59,9 +59,6 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
     if isinstance(values[low], tuple):
         size = number(looked_up(tuple(map(len, values)), index))
         return listed((size > place, looked_up(_column(values, place), index)) for place in range(size.high))
-    is_long = (low, high) == (index.low, index.high) and high - low > SHORT
-    if is_long and (plain := _by_rows(values, index)) is not None:
-        return plain
     runs = _runs(values, low, high)
     bounds = min(values[low : high + 1]), max(values[low : high + 1])
 
@@ -82,43 +79,6 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
     if len(runs) <= _FEW_RUNS and (written().low, written().high) == bounds:
         return written()
     return t.with_item_tier(t.unknown(("table", values), *bounds, 0, explain, (index,)), None)
-
-
-def _by_rows(values: tuple[int, ...], index: Term) -> Term | None:
-    """A grid's tables follow from column and row, which spares the solver a case for each cell."""
-    width = max(weight for weight, _ in t.parts_of(index)[1])
-    row = t.linear(
-        (weight // width, x) for weight, x in t.parts_of(index)[1] if width > 1 and weight % width == 0
-    )
-    row += (index - row * width).low // max(1, width)
-    place = index - row * width
-    if width > 1 and place.high < width:
-        if slopes := _slopes(values, width):
-            return _bounded(values, index, row * slopes[0] + place * slopes[1] + values[0])
-        if place.high - place.low < _FEW_RUNS:
-            places = range(place.low, place.high + 1)
-            return t.by_cases(place, lambda at: number(looked_up(values[at::width], row)), places)
-    for width in range(2, len(values) // 2 + 1) if len(_runs(values, 0, len(values) - 1)) > _FEW_RUNS else ():
-        if slopes := _slopes(values, width):
-            row = t.divided("div", index, t.const(width))
-            return _bounded(values, index, row * slopes[0] + (index - row * width) * slopes[1] + values[0])
-    return None
-
-
-def _bounded(values: tuple[int, ...], index: Term, entry: Term) -> Term:
-    possible = values[index.low : index.high + 1]
-    is_tight = (entry.low, entry.high) == (min(possible), max(possible))
-    return entry if is_tight else t.noted(entry, min(possible), max(possible))
-
-
-@cache
-def _slopes(values: tuple[int, ...], width: int) -> tuple[int, int] | None:
-    """If the values rise evenly from row to row and along each row, by how much."""
-    if width >= len(values):
-        return None
-    down, along = values[width] - values[0], values[1] - values[0]
-    is_even = all(v == values[0] + down * (at // width) + along * (at % width) for at, v in enumerate(values))
-    return (down, along) if is_even else None
 
 
 def is_entry(term: Term) -> bool:

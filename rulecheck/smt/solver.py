@@ -290,7 +290,7 @@ class Solver:
                 self._cache.put(key, json.dumps(reply).encode())
         self._replies[key] = reply
         # An answer from another run is charged like a new one, so that the cache never changes a verdict.
-        self.spend(1 + lines / 60 + reply.work / 12_000)
+        self.spend(1 + lines / 60 + reply.work / 20_000 * (1 + lines / 1_500))
         return reply
 
     def _session(self) -> Callable[[str], str]:

@@ -17,7 +17,7 @@ from rulecheck.proofs.induction.candidates import Materials
 from rulecheck.proofs.induction.cutpoints import Cutpoint, Edge
 from rulecheck.proofs.induction.houdini import Induction
 from rulecheck.proofs.induction.obligations import Obligation
-from rulecheck.proofs.induction.ranking import SURE, Direction, Rank, Ranking, cycles
+from rulecheck.proofs.induction.ranking import SURE, WIDE, Direction, Rank, Ranking, cycles
 from rulecheck.smt import terms as t
 from rulecheck.smt.steps import Forced
 from rulecheck.smt.terms import FALSE, TRUE, ZERO, Term
@@ -104,7 +104,7 @@ class Escape:
     def _ranks(self, region: Region, used: frozenset[Expr]) -> Iterator[list[Direction]]:
         """Measures that no move raises cost nothing, so if there are any, nothing else is tried."""
         ranking = self._ranking
-        hopes = ranking.directions(list(_edges(region)), used, SURE)
+        hopes = ranking.directions(list(_edges(region)), used, WIDE)
         for at, node in region.items():
             rises = {hope: _must_rise(node, partial(ranking.change, hope)) for hope in hopes}
             never = self._never(at, list(rises.values()))

@@ -38,9 +38,12 @@ class Look(NamedTuple):
     """Whether to go only by the counters of loops."""
     is_sure: bool = False
     """Whether to assume only what is proved. Then every measure that never rises can be used at once."""
+    is_wide: bool = False
+    """Whether to try the features that the rules do not name, which make for harder questions."""
 
 
 SURE = Look(Tier.SUPPLY, is_sure=True)
+WIDE = SURE._replace(is_wide=True)
 
 
 def cycles(edges: Iterable[Edge]) -> list[list[Edge]]:
@@ -66,7 +69,8 @@ class Ranking:
         sizes = frozenset(zone.sizes for zone in machine.zones)
         self._looks = [Look(Tier.OUTLINE, is_by_form=True, is_sure=True), SURE]
         self._looks += [Look(Tier.OUTLINE, sizes)] if sizes and machine.words.grids else []
-        self._looks += map(Look, dict.fromkeys([Tier.OUTLINE, top]))
+        self._looks += [WIDE] if induction.effort.sums else []
+        self._looks += map(Look, dict.fromkeys([Tier.OUTLINE, top] if induction.effort.guesses else []))
         self._sums_left = _MOST_SUMS if induction.effort.sums else 0
         self.unranked: list[Edge] = []
         """The last cycle that was worked on."""
@@ -165,7 +169,7 @@ class Ranking:
         """Both ways for each measure that means something all round the cycle, and that some step touches."""
         blocks, measures = sorted({edge.source.block for edge in cycle}), self._measures
         live = frozenset.intersection(*(self._induction.cutpoints.machine.blocks[b].live for b in blocks))
-        known = [*measures.at(blocks[0]), *measures.totals, *measures.features]
+        known = [*measures.at(blocks[0]), *measures.totals, *(measures.features if look.is_wide else ())]
         return [
             (measure, sign)
             for measure in dict.fromkeys(known)

@@ -35,9 +35,9 @@ _ALL = Effort(Tier.DETAIL, Tier.EXACT, lessons=6, sums=3, tests_reachability=Tru
 ROUNDS = (
     #     name          places         effort     solver      size   share   patience
     Round("first look", by_seat_dealt, _QUICK,    1_000_000,  500,   300,    3),
-    Round("counting",   by_seat_dealt, _COUNTING, 8_000_000,  1_000, 4_000,  5, forward=10_000, escapes=True),
+    Round("counting",   by_seat_dealt, _COUNTING, 12_000_000, 1_000, 4_000,  5, forward=10_000, escapes=True),
     Round("learning",   by_seat_dealt, _LEARNING, 6_000_000,  1_000, 8_000,  8),
-    Round("harder",     by_seat_dealt, _ALL,      24_000_000, 4_000, 10_000, 60, is_last_resort=True),
+    Round("harder",     by_seat_dealt, _ALL,      16_000_000, 4_000, 10_000, 60, is_last_resort=True),
     Round("by seat",    by_seat,       _ALL,      12_000_000, 4_000, 10_000, 60, is_last_resort=True),
 )
 # fmt: on
