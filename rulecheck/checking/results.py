@@ -44,7 +44,8 @@ class Finding:
     shortest: bool = False
     loop_from: int | None = None
     twin: tuple[Move, ...] | None = None
-    """For a leak, another play that looks the same."""
+    """For a leak or an exposed pick, the play to compare it with."""
+    twin_title: str = "The play that looks the same"
     is_claim: bool = False
     """Whether its line stands outside any rule, so that `rules` says only where play was."""
     expected: str | None = None
@@ -100,6 +101,8 @@ class Result:
     witness: Finding | None = None
     evidence: Evidence | None = None
     """Also given beside findings, if the same check is unknown in some other rule."""
+    is_oversight: bool = False
+    """If so, the check has no result where nothing was found, and that does not show it to hold there."""
 
     @property
     def expected(self) -> bool:

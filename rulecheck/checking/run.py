@@ -16,6 +16,7 @@ from rulecheck.checking.dead_rules import Blocks
 from rulecheck.checking.elsewhere import Doubt, Elsewhere, look_elsewhere
 from rulecheck.checking.examples import run_example
 from rulecheck.checking.expectations import Expectations, refuted
+from rulecheck.checking.oversights.review import Reviewed, review
 from rulecheck.checking.result_cache import Options, text_key
 from rulecheck.checking.results import (
     Evidence,
@@ -35,7 +36,7 @@ from rulecheck.diagnostics import RulesError, Span
 from rulecheck.lowering.settings import configure, setting_names, unknown_setting
 from rulecheck.meaning.game import BUILT_IN_CHECKS, WARNINGS, Game
 from rulecheck.syntax import nodes as n
-from rulecheck.work.jobs import Executor, Outcome
+from rulecheck.work.jobs import Executor, Job, Outcome
 from rulecheck.work.local import Local
 
 _MOST_SECONDS = 300
@@ -149,11 +150,15 @@ class _Plan:
         doubts = {Doubt("expect", place) for place in self._applying - standing}
         doubts |= self._blocks.doubts | self._premises.doubts
         self._elsewhere = Elsewhere()
+        jobs: list[Job] = [partial(review, game, [s for s, _ in schedule.checked], self._options)]
         if self._covers_whole_game():
             # An absent block is switched on nowhere, and the other doubts are proved in each configuration.
             self._elsewhere = Elsewhere(dict.fromkeys(doubts, "static"), is_whole=True)
         elif doubts:
-            (outcome,) = yield [partial(look_elsewhere, game, schedule.checked, doubts, self._options)]
+            jobs.append(partial(look_elsewhere, game, schedule.checked, doubts, self._options))
+        reviewed, *looks = yield jobs
+        self._reviewed: Reviewed = reviewed.latest or Reviewed()
+        for outcome in looks:
             self._elsewhere = outcome.latest or Elsewhere(tried_all_ends=True)
 
     def _covers_whole_game(self) -> bool:
@@ -199,6 +204,7 @@ class _Plan:
             stale |= disproved & self._applying
         result, disproved = judge_card_text(game, report)
         report.results += [result] if result else []
+        report.results += self._reviewed.results
         stale |= disproved & self._applying
         expectations = game.all(n.Expect)
         report.stale = [
@@ -210,4 +216,4 @@ class _Plan:
 def _was_cut_short(result: object) -> bool:
     if isinstance(result, Verdicts):
         return result.was_cut_short and not result.is_settled
-    return isinstance(result, Swept | Elsewhere) and result.was_cut_short
+    return isinstance(result, Swept | Elsewhere | Reviewed) and result.was_cut_short

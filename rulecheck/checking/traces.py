@@ -12,6 +12,7 @@ from rulecheck.budget import Budget
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.findings import Narrator
 from rulecheck.checking.games import load_one
+from rulecheck.checking.oversights.replaying import replay_oversight
 from rulecheck.checking.results import FORMAT, Finding, Json
 from rulecheck.diagnostics import Code, RulesError, Source, Span, error, listing
 from rulecheck.goals import TRAP, Ledger, goals_of
@@ -139,13 +140,17 @@ def follow(trace: Trace, engine: Engine, on_step: Callable[[Playback], Any] = la
 
 
 def breaches(game: Game, play: Playback, trace: Trace | None = None) -> list[tuple[str, Finding]]:
-    """The faults and claims that a play breaks. A trap or leak is sought only if the trace names one."""
+    """The faults and claims that a play breaks. Anything else is sought only if the trace names it."""
     if trace and trace.check == "trap" and is_trapped(play):
         play.events[TRAP] = Event(len(play.picks), None, None, play.positions[-1])
     narrator, expectations = Narrator(game, play.engine), Expectations(game, play.engine.machine.settings)
     goals = [goal for goal in play.events if goal.kind in ("fault", "broken", "endless", "trap")]
     found = [(goal.name, narrator.happened(goal, play, "replay")) for goal in goals]
-    if trace and trace.twin is not None:
+    if trace and trace.check in game.oversights:
+        picks, twin = ([move["pick"] for move in moves] for moves in (trace.moves, trace.twin or []))
+        settings = play.engine.machine.settings
+        found += [(trace.check, each) for each in replay_oversight(game, settings, trace.check, picks, twin)]
+    elif trace and trace.twin is not None:
         leak = narrator.leaked(play, follow(replace(trace, moves=trace.twin), play.engine), "replay")
         found += [("leak", leak)] if leak else []
     return [(name, expectations.mark(name, [finding])[0]) for name, finding in found]

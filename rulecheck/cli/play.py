@@ -55,7 +55,7 @@ def play(
             in_progress.step()
     in_progress.finish()
     found = [(name, finding) for name, finding in breaches(game, in_progress.play) if name != "endless"]
-    show_ending(out, in_progress.play, found)
+    show_ending(out, game, in_progress.play, found)
     if save:
         moves = [
             move.to_json() for move in tell_play(engine, in_progress.play.positions, in_progress.play.picks)
@@ -63,7 +63,7 @@ def play(
         trace = {"file": game.source.path, "config": engine.machine.settings, "trace": moves}
         TRACE.write(save, trace_text(trace))
         say(out, f"Saved in {save}.")
-    raise typer.Exit(exit_code(found))
+    raise typer.Exit(exit_code(game, found))
 
 
 class _PlayInProgress:

@@ -13,7 +13,7 @@ from rulecheck.cli.exits import Exit, print_json
 from rulecheck.cli.flags import JsonFlag
 from rulecheck.cli.terminal import console
 from rulecheck.lowering.settings import configure
-from rulecheck.meaning.game import WARNINGS
+from rulecheck.meaning.game import Game
 from rulecheck.report.findings import show_finding, show_heading
 from rulecheck.report.printing import say
 from rulecheck.report.scope import setting_list
@@ -48,20 +48,20 @@ def replay(
             }
         )
     else:
-        show_ending(out, play, found)
-    raise typer.Exit(exit_code(found))
+        show_ending(out, game, play, found)
+    raise typer.Exit(exit_code(game, found))
 
 
-def exit_code(found: list[tuple[str, Finding]]) -> Exit:
-    fails = any(name not in WARNINGS and finding.expected is None for name, finding in found)
+def exit_code(game: Game, found: list[tuple[str, Finding]]) -> Exit:
+    fails = any(not game.is_warning(name) and finding.expected is None for name, finding in found)
     return Exit.FAILED if fails else Exit.PASSED
 
 
-def show_ending(out: Console, play: Playback, found: list[tuple[str, Finding]]) -> None:
+def show_ending(out: Console, game: Game, play: Playback, found: list[tuple[str, Finding]]) -> None:
     for name, finding in found:
         show_heading(
             out,
-            "expected" if finding.expected is not None else "warning" if name in WARNINGS else "error",
+            "expected" if finding.expected is not None else "warning" if game.is_warning(name) else "error",
             name,
         )
         show_finding(out, finding, most_lines=0)

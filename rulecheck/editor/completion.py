@@ -232,7 +232,9 @@ def _unmatched(game: Game, node: n.Match, before: str) -> list[Suggestion]:
 def _names(game: Game, before: str) -> Iterator[Suggestion]:
     if re.fullmatch(r"expect +", before):
         yield from (Suggestion(word, Kind.Event, "a claim") for word in game.claims)
-        yield from (Suggestion(word, Kind.Event, "a built-in check") for word in BUILT_IN_CHECKS)
+        yield from (
+            Suggestion(word, Kind.Event, "a built-in check") for word in (*BUILT_IN_CHECKS, *game.oversights)
+        )
         return
     in_view = [name for declaration in game.declarations for name in _locals(declaration)]
     symbols = [*filter(None, map(game.meanings.get, reversed(in_view))), *game.symbols.values()]

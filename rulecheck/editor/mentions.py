@@ -138,9 +138,8 @@ class _Finder:
             case n.Claim(name=n.Name() as name) | n.Check(name=n.Name() as name):
                 yield Mention(name.span, Thing("claim", name.word), node)
             case n.Expect(check=check):
-                yield Mention(
-                    check.span, Thing("built in" if check.word in BUILT_IN_CHECKS else "claim", check.word)
-                )
+                is_built_in = check.word in (*BUILT_IN_CHECKS, *self._game.oversights)
+                yield Mention(check.span, Thing("built in" if is_built_in else "claim", check.word))
                 if node.rule and node.rule not in self._game.meanings:
                     yield from self._card_with_block(node.rule)
             case n.Comprehension(function=n.Name() as name):

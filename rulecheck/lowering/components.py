@@ -70,6 +70,8 @@ class Components:
         """A setting that is left open is read from a slot, so that one machine stands for any value."""
         self.game, self.passes, self._left_open = game, passes, left_open
         self.open: dict[Table, str] = {}
+        self.switches: dict[n.For, Table] = {}
+        """The loops that run backward while a slot is set, so that one machine can try both orders."""
         self.faces_in: dict[Table, Faces] = {}
         """For a table of a die's faces, or a zone's counts, if not all within its shape is a face."""
         self.machine = Machine(game.title, settings, Vocabulary(), passes=frozenset(passes))

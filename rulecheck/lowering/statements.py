@@ -360,6 +360,8 @@ class Statements:
                 graph.count_down(times, lap)
         else:
             items = t.value(node.clause.items)
+            if switch := self._parts.switches.get(node):
+                items = make("if", load(switch), make("reverse", items), items)
             laps = self._laps(node, limits.fewest_items(items), exits)
             self._for(t, node, items, replace(inside, laps=1 if node.clause.condition else laps))
         graph.resume(done)

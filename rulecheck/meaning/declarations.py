@@ -266,7 +266,7 @@ class Checker:
         if node.condition:
             expect(scope.constant("`when`"), node.condition, BOOL)
         checks, word = [*BUILT_IN_CHECKS, *self._game.claims], node.check.word
-        checks += [MISSING_EFFECT] * self._game.may_miss_effects
+        checks += [MISSING_EFFECT] * self._game.may_miss_effects + self._game.oversights
         if word not in checks and not self._world.unreadable:
             help = suggest(word, checks, f"name a claim, or {listing(BUILT_IN_CHECKS, 'or')}")
             raise error(Code.UNKNOWN_NAME, node.check.span, f"no check or claim is called `{word}`", help)

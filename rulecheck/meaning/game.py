@@ -17,6 +17,9 @@ WARNINGS = ("endless", "unwinnable", "dead_rule", "leak", "vacuous")
 BUILT_IN_CHECKS = (*FAULTS, "trap", *WARNINGS)
 MISSING_EFFECT = "missing_effect"
 """A warning that only some games have, so its name is not reserved."""
+IDLE_SEAT, IGNORED_PICK, EXPOSED, ORDER_MATTERS = "idle_seat", "ignored_pick", "exposed", "order_matters"
+OVERSIGHTS = (IDLE_SEAT, IGNORED_PICK, EXPOSED, ORDER_MATTERS)
+"""Warnings that have a result only where they are found. A claim may take one's name, and so its place."""
 DIRECTIONS = ("north", "east", "south", "west")
 COMPASS_POINTS = (*DIRECTIONS, "northeast", "southeast", "southwest", "northwest")
 
@@ -143,6 +146,13 @@ class Game:
     def may_miss_effects(self) -> bool:
         """Whether it has the check `MISSING_EFFECT`."""
         return any(block.abilities for block in self.all(nodes.Card)) and MISSING_EFFECT not in self.claims
+
+    @property
+    def oversights(self) -> list[str]:
+        return [name for name in OVERSIGHTS if name not in self.claims]
+
+    def is_warning(self, check: str) -> bool:
+        return check in WARNINGS or check in self.oversights
 
     @cached_property
     def labels(self) -> set[str]:

@@ -39,11 +39,10 @@ def show_finding(console: Console, finding: Finding, setting: str = "", most_lin
     show_place(console, finding.span, finding.rules[0] if finding.rules and not finding.is_claim else "")
     if finding.prose:
         say(console, finding.prose, "italic", 2)
-    if finding.help:
-        if finding.expected is None:
-            say(console, f"help: {finding.help}", indent=2)
-    elif finding.trace is None:
-        if finding.method not in ("example", "replay"):
+    if finding.help and finding.expected is None:
+        say(console, f"help: {finding.help}", indent=2)
+    if finding.trace is None:
+        if not finding.help and finding.method not in ("example", "replay"):
             say(console, f"Shown by {method_name(finding.method)}.", indent=2)
     elif most_lines:
         title = "The shortest play" if finding.shortest else "The play"
@@ -58,7 +57,7 @@ def show_finding(console: Console, finding: Finding, setting: str = "", most_lin
         pairs = enumerate(zip(finding.trace or (), finding.twin, strict=False), 1)
         forks = [step for step, (one, other) in pairs if (one.by, one.pick) != (other.by, other.pick)]
         where = f", which first differs at step {forks[0]}" if forks else ""
-        say(console, f"The play that looks the same{where}:", indent=2)
+        say(console, f"{finding.twin_title}{where}:", indent=2)
         show_moves(console, finding.twin, None, most_lines)
     if finding.values:
         say(console, "Values:", indent=2)

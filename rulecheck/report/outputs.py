@@ -40,6 +40,12 @@ class Output:
             message = f"this file exists, and is not {self.earlier}"
             raise _refusal(path, message, "give another name, or move the file away")
 
+    def is_free(self, path: Path) -> bool:
+        with suppress(RulesError):
+            self.require_free(path)
+            return True
+        return False
+
     def require_all_free(self, paths: Iterable[Path]) -> None:
         for path in sorted(paths):
             self.require_free(path)

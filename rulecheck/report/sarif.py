@@ -11,10 +11,10 @@ from urllib.parse import quote
 
 from rulecheck.checking.results import Finding, GameReport, Json
 from rulecheck.diagnostics import Diagnostic, Source, Span
-from rulecheck.meaning.game import MISSING_EFFECT, WARNINGS, Game
+from rulecheck.meaning.game import WARNINGS, Game
 from rulecheck.report.run_record import RunRecord, evidence_text, finding_text, omission_text, places, valid
 from rulecheck.report.scope import scope
-from rulecheck.report.summary import STALE_ADVICE, by_check, merged_findings
+from rulecheck.report.summary import STALE_ADVICE, by_check, merged_findings, scope_of
 from rulecheck.syntax import nodes as n
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -37,7 +37,14 @@ _DEMANDS = {
     "stale-expect": "An expected finding must still happen",
     "unchecked-configurations": "Every configuration should be checked",
 }
-_CARD_TEXT = "A card that has text should have an effect"
+# A claim may have one of these names, and is then an error.
+_UNRESERVED = {
+    "missing_effect": "A card that has text should have an effect",
+    "idle_seat": "Every seat should be asked something",
+    "ignored_pick": "A pick should make a difference",
+    "exposed": "A secret pick should not show on the table",
+    "order_matters": "A simultaneous turn should not depend on the order of the seats",
+}
 
 
 def sarif_json(record: RunRecord) -> str:
@@ -95,7 +102,7 @@ class _Log:
         for group in merged_findings(report):
             (result, finding), configs = group[0], [r.config for r, _ in group if r.config]
             text = finding_text(finding, result, report)
-            if where := configs and scope(configs, report.configurations):
+            if where := scope_of(group, report):
                 text += f"\nThis happens {where}."
             level = result.level if finding.expected is None else "note"
             span = finding.span if finding.span.line else place_of(result.check)
@@ -121,7 +128,7 @@ class _Log:
         names = [known["id"] for known in self.rules]
         if rule not in names:
             names.append(rule)
-            title = _CARD_TEXT if rule == MISSING_EFFECT and is_warning else title
+            title = _UNRESERVED.get(rule, title) if is_warning else title
             title = title or _DEMANDS.get(rule, f"The claim {rule} must hold")
             self.rules.append(
                 {

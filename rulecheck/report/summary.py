@@ -33,6 +33,12 @@ def merged_findings(game: GameReport) -> list[list[Occurrence]]:
     return sorted(groups.values(), key=lambda g: (g[0][1].expected is not None, g[0][0].level != "error"))
 
 
+def scope_of(group: list[Occurrence], game: GameReport) -> str:
+    configurations = [result.config for result, _ in group if result.config]
+    words = scope(configurations, game.configurations) if configurations else ""
+    return words.removesuffix(" only") if group[0][0].is_oversight else words
+
+
 def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> None:
     console.print(Text.assemble((printable(game.title), "bold"), printable(f"  {game.file}")), soft_wrap=True)
     say(console, f"Checked {game.covered}.")
@@ -50,8 +56,7 @@ def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> No
     for group in (group for group in groups if group not in cards[_MOST_CARDS:]):
         result, finding = group[0]
         level = result.level if finding.expected is None else "expected"
-        where = scope([r.config for r, _ in group if r.config], game.configurations) if result.config else ""
-        show_heading(console, level, result.check, where)
+        show_heading(console, level, result.check, scope_of(group, game))
         setting = setting_list(result.config, game.defaults) if result.config else ""
         show_finding(console, finding, setting, 8 if level == "expected" else 30)
         if id(finding) in traces:

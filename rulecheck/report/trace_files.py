@@ -33,14 +33,22 @@ def require_room_for_traces(games: Sequence[Game], folder: Path) -> None:
 def save_traces(games: list[GameReport], folder: Path) -> dict[int, Path]:
     """Saves a play for each merged finding and witness. Gives the files by the identity of the finding."""
     saved, names = {}, Counter[str]()
+
+    def next_path(name: str) -> Path:
+        names[name.casefold()] += 1
+        number = names[name.casefold()]
+        return folder / (f"{name}-{number}.json" if number > 1 else f"{name}.json")
+
     for game in games:
         for result, finding in [*(group[0] for group in merged_findings(game)), *witnesses(game)]:
             if finding.trace is not None:
                 name = _name(game.file, "win" if result.check == "unwinnable" else result.check)
-                names[name.casefold()] += 1
-                number = names[name.casefold()]
-                saved[id(finding)] = folder / (f"{name}-{number}.json" if number > 1 else f"{name}.json")
-                TRACE.write(saved[id(finding)], trace_text(result.to_json(finding)))
+                path = next_path(name)
+                # No room is set aside for these, since a file in the way would then fail the run.
+                while result.is_oversight and not TRACE.is_free(path):
+                    path = next_path(name)
+                TRACE.write(path, trace_text(result.to_json(finding)))
+                saved[id(finding)] = path
     return saved
 
 

@@ -40,6 +40,9 @@ class ReportNarrator:
             for place, piece in enumerate(pieces)
         )
 
+    def heading(self, check: str) -> str:
+        return verdicts.heading_of(self._game, check)
+
     def excuse(self, reason: str) -> str:
         """The text of an `expect`."""
         return without_references(self._game, reason)

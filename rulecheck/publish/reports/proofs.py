@@ -23,7 +23,7 @@ from rulecheck.report.summary import merged_findings
 from rulecheck.syntax import nodes as n
 
 _MOST_CELLS = 128
-_OF_PLAY = ("endless", "trap", "unwinnable")
+_OF_PLAY = ("endless", "trap", "unwinnable", "idle_seat")
 """The checks whose findings are no one rule's fault."""
 _OPENINGS = {
     "always": "At every point of every play",
@@ -92,7 +92,8 @@ class Entry:
     def cells(self) -> list[Verdict]:
         """A verdict for each configuration, where they differ and are few enough to show."""
         cells = [verdict_of(result) for result in self.results]
-        return cells if len(set(cells)) > 1 and len(cells) <= _MOST_CELLS else []
+        is_whole = not self.results[0].is_oversight
+        return cells if is_whole and len(set(cells)) > 1 and len(cells) <= _MOST_CELLS else []
 
     @property
     def doubts(self) -> list[tuple[Evidence, list[Settings]]]:
@@ -122,8 +123,8 @@ def pages(game: Game, report: GameReport) -> Files:
             "Flaws found": [entry for entry in flawed if entry.name in usual],
             "Flaws found with other readings": [entry for entry in flawed if entry.name not in usual],
             "Not settled": [entry for entry in entries if entry.verdict == verdicts.UNKNOWN],
-            "Proved of this game": [entry for entry in proved if entry.name not in verdicts.BUILT_IN],
-            "Proved: the standard checks": [entry for entry in proved if entry.name in verdicts.BUILT_IN],
+            "Proved of this game": [entry for entry in proved if entry.name in game.claims],
+            "Proved: the standard checks": [entry for entry in proved if entry.name not in game.claims],
         },
         has_faults=any(entry.name in FAULTS for entry in flawed),
         configurations=list(zip(report.configurations, exceptions.values(), strict=True)),
@@ -179,7 +180,7 @@ class _Page:
             plays = [self._play(label, settings, finding.trace, finding.loop_from)]
             if finding.twin is not None:
                 plays[0].label = "one play"
-                plays.append(self._play("the play that looks the same", settings, finding.twin, None))
+                plays.append(self._play(finding.twin_title.lower(), settings, finding.twin, None))
         is_placed = (
             result.findings and finding.rules and not finding.is_claim and result.check not in _OF_PLAY
         )

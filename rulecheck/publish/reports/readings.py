@@ -69,7 +69,7 @@ def compare(report: GameReport, ruling: n.Ruling, reading: n.Reading) -> Compari
     name, default = ruling.name.word, ruling.readings[0].name.word
     results: dict[frozenset[tuple[str, object]], list[Result]] = {}
     for result in report.results:
-        if result.config:
+        if result.config and not result.is_oversight:
             results.setdefault(frozenset(result.config.items()), []).append(result)
     found, changes = Comparison(), dict[object, Change]()
     for settings in report.configurations:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rulecheck.checking.results import GameReport, Result
+from rulecheck.meaning.game import Game
 from rulecheck.publish.text.names import title_of
 
 
@@ -63,6 +64,16 @@ BUILT_IN = {
         "Each card that has text is named by a rule or has effects.",
     ),
     "vacuous": ("Does every claim apply?", "No claim is true only because it never applies."),
+    "idle_seat": ("Does every seat take part?", "Each seat is asked to choose in some play."),
+    "ignored_pick": ("Does every choice count?", "What is picked can make a difference."),
+    "exposed": (
+        "Do secret picks stay off the table?",
+        "The next player to choose cannot read a secret pick from what lies face up.",
+    ),
+    "order_matters": (
+        "Are simultaneous turns fair to every seat?",
+        "The same picks have the same outcome, whoever is dealt with first.",
+    ),
 }
 """For each check, its question, and what holds if it is proved."""
 
@@ -99,5 +110,9 @@ def tally(report: GameReport) -> list[tuple[Verdict, int]]:
     return [(verdict, counts[verdict]) for verdict in reversed(VERDICTS) if counts[verdict]]
 
 
-def heading_of(check: str) -> str:
-    return BUILT_IN[check][0] if check in BUILT_IN else f"“{title_of(check)}”"
+def is_built_in(game: Game, check: str) -> bool:
+    return check in BUILT_IN and check not in game.claims
+
+
+def heading_of(game: Game, check: str) -> str:
+    return BUILT_IN[check][0] if is_built_in(game, check) else f"“{title_of(check)}”"
