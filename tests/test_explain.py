@@ -9,10 +9,10 @@ from support import TESTS
 
 from rulecheck.diagnostics import Code
 from rulecheck.explanations import explanations
-from rulecheck.meaning.game import BUILT_IN_CHECKS, MISSING_EFFECT
+from rulecheck.meaning.game import BUILT_IN_CHECKS, MISSING_EFFECT, OVERSIGHTS
 
 CODES = [code.value for code in Code]
-CHECKS = [*BUILT_IN_CHECKS, MISSING_EFFECT]
+CHECKS = [*BUILT_IN_CHECKS, MISSING_EFFECT, *OVERSIGHTS]
 
 
 def run_example(cli, code, side):

@@ -10,7 +10,7 @@ from pathlib import Path
 from rulecheck.diagnostics import RulesError
 from rulecheck.syntax.files import read_source
 
-_MENTION = re.compile(r'^[^#\n]*\b(?:use|from)[ \t]*"((?:[^"\\\n\0]|\\.)+)"', re.MULTILINE)
+_MENTION = re.compile(r'^[^#\n]*\b(?:use|from|witness)[ \t]*"((?:[^"\\\n\0]|\\.)+)"', re.MULTILINE)
 
 
 def game_files(paths: Iterable[Path]) -> dict[Path, str | None]:

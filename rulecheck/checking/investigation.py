@@ -21,6 +21,7 @@ from rulecheck.proofs.induction.prover import Prover
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.exhaustive import Exhaustive, probe
+from rulecheck.search.given_plays import try_given_plays
 from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.plays import Explorer
 from rulecheck.search.shrink import shrink
@@ -84,6 +85,7 @@ class Investigation:
         ledger, meter = self._ledger, self._meter
         self._list_positions(FIRST_SEARCH)
         has_compared_plays = not set(ledger.open) - {LEAK}
+        try_given_plays(self._engine, ledger)
         self._explorer.explore(100, meter.budget(12_000, 10))
         if not has_compared_plays:
             with suppress(StepTooLong):

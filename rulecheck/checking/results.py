@@ -5,8 +5,10 @@ from typing import Any, Literal
 
 from rulecheck.diagnostics import Span
 from rulecheck.machine.program import Settings
+from rulecheck.syntax.traces import TRACE_FORMAT
 
-FORMAT = 1
+FORMAT = TRACE_FORMAT
+"""A result is also a trace."""
 Status = Literal["proved", "violated", "unknown"]
 Json = dict[str, Any]
 
@@ -83,6 +85,10 @@ class Evidence:
     longest_play: int = 0
     values: dict[str, str] = field(default_factory=dict)
     """A state, which play may never reach, from which one step breaks it."""
+    help: str = ""
+
+    def to_json(self) -> Json:
+        return {key: value for key, value in vars(self).items() if value or key != "help"}
 
 
 @dataclass(frozen=True)
@@ -128,7 +134,7 @@ class Result:
         found |= finding.to_json() if finding else {}
         if len(self.findings) > 1:
             found["also"] = [other.to_json() for other in self.findings if other is not finding]
-        return found | ({"evidence": vars(self.evidence)} if self.evidence else {})
+        return found | ({"evidence": self.evidence.to_json()} if self.evidence else {})
 
 
 @dataclass(frozen=True)
@@ -136,6 +142,7 @@ class ExampleResult:
     title: str
     span: Span
     failure: Finding | None
+    kind: Literal["example", "witness"] = "example"
 
     def to_json(self) -> Json:
         found = {"file": self.span.source.path, "title": self.title, "line": self.span.line}

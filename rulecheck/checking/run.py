@@ -32,6 +32,7 @@ from rulecheck.checking.stops import blamed, why_stopped
 from rulecheck.checking.sweep import Swept
 from rulecheck.checking.vacuity import Premises
 from rulecheck.checking.verdicts import Verdicts
+from rulecheck.checking.witnesses import advised, run_witness
 from rulecheck.diagnostics import RulesError, Span
 from rulecheck.lowering.settings import configure, setting_names, unknown_setting
 from rulecheck.meaning.game import BUILT_IN_CHECKS, WARNINGS, Game
@@ -96,16 +97,25 @@ def _run_waves(plans: Sequence["_Plan"], executor: Executor, seconds: int, progr
 
 def run_examples(game: Game) -> Iterator[list[ExampleResult]]:
     results = []
-    for example in game.all(n.Example):
-        results.append(run_example(game, example))
+    for node in _worked(game):
+        results.append(_run_worked(game, node))
         yield results
+
+
+def _worked(game: Game) -> list[n.Example | n.Witness]:
+    """The examples come first, since the site numbers them by their place here."""
+    return [*game.all(n.Example), *game.all(n.Witness)]
+
+
+def _run_worked(game: Game, node: n.Example | n.Witness) -> ExampleResult:
+    return run_example(game, node) if isinstance(node, n.Example) else run_witness(game, node)
 
 
 def check_examples(games: Sequence[Game]) -> Report:
     reports = []
     for game in games:
         report = GameReport(game.title, game.source.path, [], configure(game, {}), "the examples only")
-        report.examples = [run_example(game, example) for example in game.all(n.Example)]
+        report.examples = [_run_worked(game, node) for node in _worked(game)]
         reports.append(report)
     return Report(reports)
 
@@ -180,16 +190,19 @@ class _Plan:
         report.total, report.is_defaults_only = schedule.space.total, self._breadth == "defaults"
         report.examples = list(self._examples[0].latest or [])
         report.certificates = [found.certificates for _, found in schedule.checked]
-        for example in [] if was_interrupted else game.all(n.Example)[len(report.examples) :]:
-            failure = Finding(
-                f"{why_stopped(self._examples)} before this example finished", "example", example.span
+        for node in [] if was_interrupted else _worked(game)[len(report.examples) :]:
+            unrun = (
+                ExampleResult(node.title, node.span, None)
+                if isinstance(node, n.Example)
+                else ExampleResult(node.file.value, node.span, None, "witness")
             )
-            report.examples.append(ExampleResult(example.title, example.span, failure))
+            message = f"{why_stopped(self._examples)} before this {unrun.kind} finished"
+            report.examples.append(replace(unrun, failure=Finding(message, "example", node.span)))
         order = [name for name in (*BUILT_IN_CHECKS, *game.claims) if name not in ("dead_rule", "vacuous")]
         for (settings, found), theorems in zip(schedule.checked, schedule.theorems, strict=True):
             reason = why_stopped(schedule.outcomes.get(configurations.key_of_settings(settings), []))
             late = Evidence("the check was interrupted" if was_interrupted else reason)
-            results = {result.check: result for result in [*found.results, *theorems]}
+            results = {result.check: advised(game, result) for result in [*found.results, *theorems]}
             for name in order:
                 level: Literal["warning", "error"] = "warning" if name in WARNINGS else "error"
                 report.results.append(

@@ -1,9 +1,9 @@
-"""Trace files: a play saved by the names of its moves."""
+"""Writes trace files, and plays them against the rules."""
 
 import json
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -14,7 +14,7 @@ from rulecheck.checking.findings import Narrator
 from rulecheck.checking.games import load_one
 from rulecheck.checking.oversights.replaying import replay_oversight
 from rulecheck.checking.results import FORMAT, Finding, Json
-from rulecheck.diagnostics import Code, RulesError, Source, Span, error, listing
+from rulecheck.diagnostics import Code, Source, Span, error, listing
 from rulecheck.goals import TRAP, Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
@@ -25,21 +25,7 @@ from rulecheck.python.engine import Engine
 from rulecheck.search.plays import Explorer
 from rulecheck.search.replay import Event, Playback
 from rulecheck.syntax.files import read_source
-
-_AGAIN = "a trace is written by `rulecheck check` or `rulecheck play --save`"
-
-
-@dataclass(frozen=True)
-class Trace:
-    source: Source
-    file: str
-    config: Json
-    check: str
-    moves: list[Json]
-    twin: list[Json] | None
-
-    def refuse(self, message: str, help: str) -> RulesError:
-        return error(Code.BAD_TRACE, Span(self.source), message, help)
+from rulecheck.syntax.traces import Trace, parse_trace
 
 
 def write_text(path: Path, text: str | bytes) -> None:
@@ -70,37 +56,7 @@ def trace_text(result: Json) -> str:
 
 
 def read_trace(path: Path) -> Trace:
-    source = read_source(path)
-    try:
-        data = json.loads(source.text)
-    except json.JSONDecodeError as problem:
-        where = source.span(problem.pos, problem.pos + 1)
-        raise error(Code.BAD_TRACE, where, f"this is not JSON: {problem.msg.lower()}", _AGAIN) from None
-    except (ValueError, RecursionError):
-        data = None
-
-    def require(condition: object, message: str, help: str = _AGAIN) -> None:
-        if not condition:
-            raise error(Code.BAD_TRACE, Span(source), message, help)
-
-    require(isinstance(data, dict) and "format" in data, "this is not a trace")
-    require(
-        data["format"] == FORMAT,
-        f"this trace has format {data['format']!r}",
-        f"this rulecheck reads format {FORMAT}; a later one needs an upgrade",
-    )
-    require(
-        "results" not in data, "this is a whole report", 'save one of its results, with `"format": 1` added'
-    )
-    require(isinstance(data.get("file"), str), "the trace names no rule `file`")
-    require(isinstance(data.get("config") or {}, dict), "the trace's `config` is not a set of settings")
-    require(isinstance(data.get("trace"), list), "the trace has no list of moves under `trace`")
-    require(isinstance(twin := data.get("twin"), list | None), "the trace's `twin` is not a list of moves")
-    for moves in (data["trace"], twin or []):
-        for number, move in enumerate(moves, 1):
-            require(isinstance(move, dict) and "pick" in move, f"move {number} has no `pick`")
-    check = str(data.get("check") or "")
-    return Trace(source, data["file"], data.get("config") or {}, check, data["trace"], twin)
+    return parse_trace(read_source(path))
 
 
 def open_game(trace: Trace, rules: Path | None) -> tuple[Game, Engine]:

@@ -3,8 +3,9 @@
 from typing import Any
 
 from rulecheck.machine.shapes import Value
-from rulecheck.machine.words import InOrder, spell
+from rulecheck.machine.words import InOrder
 from rulecheck.meaning.game import COMPASS_POINTS, Game
+from rulecheck.meaning.given_plays import pick_name
 from rulecheck.python.engine import Engine, Position
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import Type
@@ -14,7 +15,7 @@ def matching(
     game: Game, engine: Engine, position: Position, options: list[Value], pick: n.Expr
 ) -> list[Value]:
     """A card stands for any of its copies, so there may be several."""
-    name, cards = _name(pick), _cards_of_copies(game, engine, engine.pauses[position[0]].type)
+    name, cards = pick_name(pick), _cards_of_copies(game, engine, engine.pauses[position[0]].type)
     if (exact := engine.find(position, options, name)) or not cards:
         return exact
     return [option for option in dict.fromkeys(options) if _fits(name, engine.name(position, option), cards)]
@@ -25,7 +26,7 @@ def misspelt(game: Game, engine: Engine, pick: n.Expr) -> n.Node | None:
     declared = (kind.members for kind in game.kinds.values())
     known = game.labels.union(COMPASS_POINTS, *declared, *engine.machine.words.members.values())
     names = (node for node in pick.walk() if isinstance(node, n.Name | n.Text))
-    return next((node for node in names if _name(node) not in known), None)
+    return next((node for node in names if pick_name(node) not in known), None)
 
 
 def _cards_of_copies(game: Game, engine: Engine, type: Type) -> dict[str, str]:
@@ -55,16 +56,3 @@ def _fits(written: Any, name: Any, cards: dict[str, str]) -> bool:
             return False
         del left[places[0]]
     return True
-
-
-def _name(value: n.Expr) -> Any:
-    """As a trace would hold it."""
-    match value:
-        case n.Name():
-            return value.word
-        case n.Listed():
-            return [_name(item) for item in value.items]
-        case n.Unary():
-            return -int(spell(_name(value.operand)))
-    assert isinstance(value, n.Literal | n.Text)
-    return value.value

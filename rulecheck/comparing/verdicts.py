@@ -80,7 +80,7 @@ def _entries(report: GameReport, configurations: list[Settings]) -> dict[tuple[s
     for number, example in enumerate(report.examples):
         repeats = sum(earlier.title == example.title for earlier in report.examples[:number])
         entry = _Entry("fails", None, example.failure.message) if example.failure else _Entry("passes")
-        found[f'example "{example.title}"', repeats] = entry
+        found[f'{example.kind} "{example.title}"', repeats] = entry
     return found | {(f"expect {stale.check}", -1): _Entry("stale") for stale in report.stale}
 
 

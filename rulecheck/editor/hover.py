@@ -12,7 +12,7 @@ from rulecheck.editor.mentions import Mention, Thing
 from rulecheck.editor.project import Analysis, real
 from rulecheck.lowering.lower import components, render
 from rulecheck.lowering.settings import configure
-from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.game import BUILT_IN_CHECKS, OVERSIGHTS, Game, Role, Symbol
 from rulecheck.meaning.signatures import USAGE
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import NUMBER, UNKNOWN, Type, named
@@ -40,10 +40,12 @@ def describe(analysis: Analysis, mention: Mention, report: Json | None) -> str:
     if isinstance(node, n.Described) and node.prose:
         parts.append(_prose(analysis, node.prose))
     is_check = thing.sort == "claim" or (
-        thing.name in BUILT_IN_CHECKS and thing == Thing("built in", thing.name)
+        thing.name in (*BUILT_IN_CHECKS, *OVERSIGHTS) and thing == Thing("built in", thing.name)
     )
     if (is_check and not thing.symbol) or isinstance(node, n.Rule):
         told = (verdict if is_check else verdict_on_rule)(report, thing.name) if report else ""
+        if report and thing.sort == "built in" and thing.name in OVERSIGHTS:
+            told = told or "Not found, which is no proof that it cannot happen."
         parts.append(told or "No verdict yet on the rules as they are now. Saving starts a check.")
     return "\n\n".join(filter(None, parts))
 

@@ -28,6 +28,7 @@ _KINDS: dict[type[n.Node], lsp.SymbolKind] = {
     n.Claim: _Kind.Boolean,
     n.Check: _Kind.Boolean,
     n.Example: _Kind.Event,
+    n.Witness: _Kind.File,
     n.Expect: _Kind.Null,
     n.Note: _Kind.String,
     n.Display: _Kind.Object,
@@ -66,6 +67,8 @@ def _name(node: n.Node) -> tuple[str, Span] | None:
             return node.subject.word, node.subject.span
         case n.Example() | n.Note():
             return node.title, node.span
+        case n.Witness():
+            return node.file.value, node.span
         case n.Expect():
             return node.check.word, node.check.span
         case n.Display():

@@ -67,6 +67,7 @@ class Analysis:
         tables = self.game.all(n.Members) if self.game else []
         named = [row.span for table in tables if table.sheet for row in table.rows[:1]]
         spans = [*named, *(problem.span for problem in self.problems)]
+        spans += (Span(trace.source) for trace in (self.game.saved_plays.values() if self.game else ()))
         return {real(span.source.path) for span in spans} - self.sources.keys()
 
 

@@ -187,7 +187,13 @@ def _definition(params: lsp.DefinitionParams) -> list[lsp.Location] | None:
         return server.locations([declared.span]) if declared else None
     path, offset = server.path(uri), server.document(uri).offset(params.position)
     for node in server.project.declarations(path):
-        file = node.file if isinstance(node, n.Use) else node.sheet if isinstance(node, n.Members) else None
+        file = (
+            node.file
+            if isinstance(node, n.Use | n.Witness)
+            else node.sheet
+            if isinstance(node, n.Members)
+            else None
+        )
         if file and file.span.start <= offset <= file.span.end:
             with suppress(RulesError):
                 source = read_beside(file.value, file.span, server.project.games_of(path)[0].main.parent)

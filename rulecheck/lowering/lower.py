@@ -36,6 +36,7 @@ from rulecheck.machine.program import (
 from rulecheck.machine.shapes import TRUTH
 from rulecheck.machine.storage import Use
 from rulecheck.meaning.game import Game, Role
+from rulecheck.meaning.given_plays import given_plays
 from rulecheck.meaning.nesting import depth_of
 from rulecheck.passes import ALL_PASSES, ON_MACHINES, Pass
 from rulecheck.syntax import nodes as n
@@ -65,6 +66,7 @@ def assemble(parts: Components, for_comparing: bool = False, watch: Watch | None
     _set_up(parts, statements, exits)
     if not for_comparing:
         _claims(parts, graph, pauses)
+        parts.machine.given_plays = given_plays(parts.game)
     statements.play(exits)
     graph.resume(exits.ending)
     _scores(parts, graph)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from rulecheck.diagnostics import Span
 from rulecheck.machine.events import Event
@@ -445,6 +445,8 @@ class Machine(Flowgraph):
     """The optimisations that are switched on, some of which are left to a back end."""
     routines: list[Routine] = field(default_factory=list)
     """Each comes after those that it runs."""
+    given_plays: list[list[Any]] = field(default_factory=list)
+    """The designer's own plays, as the names of their picks. They need not fit this configuration."""
     ending: Table = field(init=False)
     winners: Table = field(init=False)
 

@@ -9,6 +9,7 @@ from rulecheck.meaning.boards import add_ends, check_ends, check_links, check_ma
 from rulecheck.meaning.copies import declare_attributes, refuse_copies
 from rulecheck.meaning.expressions import expect, infer
 from rulecheck.meaning.game import BUILT_IN_CHECKS, MISSING_EFFECT, Game, Role, Symbol
+from rulecheck.meaning.given_plays import read_witness
 from rulecheck.meaning.mismatches import mismatch
 from rulecheck.meaning.names import collect_names
 from rulecheck.meaning.nesting import check_nesting
@@ -261,6 +262,8 @@ class Checker:
                 self._display(scope, node)
             case n.Example():
                 self._example(scope, node)
+            case n.Witness():
+                self._game.saved_plays[node] = read_witness(self._game, node)
 
     def _expectation(self, scope: Scope, node: n.Expect) -> None:
         if node.condition:

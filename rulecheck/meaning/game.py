@@ -10,6 +10,7 @@ from rulecheck.built_ins import FUNCTIONS
 from rulecheck.built_ins.record import BuiltIn
 from rulecheck.diagnostics import Source
 from rulecheck.syntax import nodes
+from rulecheck.syntax.traces import Trace
 from rulecheck.value_types import PLAYER, UNKNOWN, Type, named
 
 FAULTS = ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
@@ -114,6 +115,7 @@ class Game:
     as_cards: set[nodes.Expr] = field(default_factory=set)
     """The expressions whose copies stand for their cards. Their types are still those of copies."""
     team_wins: set[nodes.End] = field(default_factory=set)
+    saved_plays: dict[nodes.Witness, Trace] = field(default_factory=dict)
 
     def all(self, kind: type[_D]) -> list[_D]:
         return [declaration for declaration in self.declarations if isinstance(declaration, kind)]

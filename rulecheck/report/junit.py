@@ -57,7 +57,7 @@ def _case(name: str, span: Span, tag: str = "", kind: str = "", text: str = "") 
 
 def _game_cases(game: Game, report: GameReport, is_strict: bool) -> Iterator[Element]:
     for example in report.examples:
-        name = f'example "{example.title}"'
+        name = f'{example.kind} "{example.title}"'
         if failure := example.failure:
             span = failure.span if failure.span.line else example.span
             yield _case(name, span, "failure", "example", finding_text(failure, None, report))

@@ -89,7 +89,7 @@ class _Log:
         place_of, pauses = places(game), _pauses(game)
         for example in report.examples:
             if failure := example.failure:
-                text = f'The example "{example.title}" fails. {finding_text(failure, None, report)}'
+                text = f'The {example.kind} "{example.title}" fails. {finding_text(failure, None, report)}'
                 span = failure.span if failure.span.line else example.span
                 yield self._result("failed-example", "error", text, span) | self._flows(failure, pauses)
         for stale in report.stale:

@@ -44,7 +44,7 @@ def show_game(console: Console, game: GameReport, traces: dict[int, Path]) -> No
     say(console, f"Checked {game.covered}.")
     for example in game.examples:
         if example.failure:
-            show_heading(console, "error", f'the example "{example.title}" fails')
+            show_heading(console, "error", f'the {example.kind} "{example.title}" fails')
             show_finding(console, example.failure)
     for stale in game.stale:
         show_heading(console, "error", f"`expect {stale.check}` is stale")
@@ -137,6 +137,8 @@ def show_evidence(console: Console, evidence: Evidence) -> None:
     if evidence.plays:
         tried = f"{counted(evidence.plays, 'play')} of up to {counted(evidence.longest_play, 'step')}"
         say(console, f"Tried {tried}, and every play of up to {counted(evidence.depth, 'step')}.", indent=2)
+    if evidence.help:
+        say(console, f"help: {evidence.help}", indent=2)
 
 
 def _verdict_rows(game: GameReport) -> Iterator[list[str | Text]]:

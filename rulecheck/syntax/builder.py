@@ -167,6 +167,7 @@ _BUILD: dict[str, Callable[..., object]] = {
         s, check, rule and _quoted(rule), condition, reason.value
     ),
     "example": lambda s, title, settings, body: n.Example(s, title.value, _listed(settings), body),
+    "witness": n.Witness,
     "setting": n.Setting,
     "scripted": _scripted,
     "picks": lambda s, who, values: n.Picks(s, who, values, allowed=True),

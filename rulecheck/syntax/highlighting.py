@@ -16,7 +16,7 @@ UNRESERVED = frozenset(re.findall(r'"([a-z]+)"', _GRAMMAR)) - RESERVED
 """The keywords that may also be names."""
 OPENERS = frozenset(
     {"assumed", "use", "note", "pattern", "map", "links", "display", "score", "team", "example"}
-    | {"event", "bonus", "card", "on", "adds"}
+    | {"event", "bonus", "card", "on", "adds", "witness"}
     | {"add", "remove", "shuffle", "together", "match", "trigger"}
 )
 """Those of them that begin a line. The others follow a value, or one of the words below."""

@@ -14,7 +14,7 @@ DEEPEST = 40
 LONGEST = 5000
 _CLOSERS = {"(": ")", "[": "]"}
 _QUOTES_HELP = 'text goes in double quotes, like "this"'
-_TAKE_TEXT = ("game", "use", "note", "example", "ruling")
+_TAKE_TEXT = ("game", "use", "note", "example", "ruling", "witness")
 _STRAY_HELP = {
     "%": "write `mod` for a remainder",
     "&": "write `and`",

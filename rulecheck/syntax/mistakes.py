@@ -37,6 +37,7 @@ _FORMS = {
     "trigger": "trigger played(p) on card",
     "match": "match value:",
     "example": 'example "Title" with players = 3:',
+    "witness": 'witness "plays/win.json"',
     "grid": "grid Name: 7 by 6",
     "map": 'map Town from "towns.csv" linked by Route',
     "links": "links Gap of Cell",
@@ -131,7 +132,9 @@ def _help(tokens: list[Token], failed: int, token: Token, expected: set[str]) ->
             help
             if first in RESERVED
             else suggest(
-                first, DECLARATION_WORDS | {"example", "map", "links", "team", "event", "bonus", "card"}, help
+                first,
+                DECLARATION_WORDS | {"example", "witness", "map", "links", "team", "event", "bonus", "card"},
+                help,
             )
         )
     if failed == 0 and first in DECLARATION_WORDS:

@@ -597,6 +597,11 @@ class Example(Declaration):
 
 
 @dataclass(eq=False)
+class Witness(Declaration):
+    file: Text
+
+
+@dataclass(eq=False)
 class Unreadable(Declaration):
     """A declaration with a syntax error. Its words are kept so that their uses raise no further errors."""
 

@@ -24,13 +24,13 @@ from rulecheck.python.engine import Engine
 from rulecheck.python.stepping import StepTooLong
 
 Found = dict[str, list[Finding]]
-_WORK = 60_000
-"""Once this is spent, no further configuration is begun."""
+_WORK = 40_000
+"""Once this is spent, no further configuration is begun, unless it has a new number of players."""
+_WORK_FOR_PLAYER_COUNTS = 110_000
 _FIRST_PLAYS = 12_000
 _LATER_PLAYS = 3_000
 _FOLLOW_UP = 45_000
 """For proofs and pairs of plays. Little of it is spent unless something is amiss."""
-_OVERHEAD = 600
 _SECONDS = 20
 _LIMITS = (Spent, RulesError, PastLimit, StepTooLong)
 """A game that is past a limit is for the other checks to refuse. A warning must not fail the run."""
@@ -63,7 +63,8 @@ def _results(game: Game, configurations: Sequence[Settings], effort: float) -> I
 
     leaders = {settings["players"]: settings for settings in reversed(configurations)}
     for settings in sorted(configurations, key=lambda settings: leaders[settings["players"]] is not settings):
-        if spent < _WORK * effort and recalled(settings) is None:
+        allowed = _WORK_FOR_PLAYER_COUNTS if leaders[settings["players"]] is settings else _WORK
+        if spent < allowed * effort and recalled(settings) is None:
             try:
                 look = Look(game, settings, effort * (_LATER_PLAYS if known else _FIRST_PLAYS), effort)
             except _LIMITS:
@@ -95,7 +96,7 @@ class Look:
 
     @property
     def cost(self) -> float:
-        return _OVERHEAD + setup_cost(self.walker.machine) + self._meter.total
+        return 2 * setup_cost(self.walker.machine) + self._meter.total
 
     def findings(self) -> Found:
         walker, narrator = self.walker, self.narrator

@@ -102,7 +102,7 @@ def _assumption(game: Game, declaration: n.Declaration) -> Assumption:
             name = declaration.type.word
         case n.Players():
             name = "The number of players"
-        case n.Use():
+        case n.Use() | n.Witness():
             name = f"The file {declaration.file.value}"
         case _:
             name = "The title"
