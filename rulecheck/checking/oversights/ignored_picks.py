@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from rulecheck.checking.findings import Narrator
-from rulecheck.checking.oversights.influence import Effect, Influence
+from rulecheck.checking.oversights.influence import Effect, Influence, step_from
 from rulecheck.checking.oversights.moments import Moment, Walker
 from rulecheck.checking.results import Finding
 from rulecheck.diagnostics import Span
@@ -128,9 +128,7 @@ class IgnoredPicks:
     def _is_passed_over(self, pause: Pause, store: Table) -> bool:
         """Whether the same step stores some other value of the pick's kind, as if it took the wrong one."""
         blocks, kind = self._machine.blocks, store.type.plain
-        step = flow.reachable(
-            [pause.target], lambda n: [] if flow.is_position(blocks[n]) else blocks[n].exit.targets
-        )
+        step = step_from(self._machine, pause.target)
         stored = (a for number in step for a in blocks[number].actions if isinstance(a, Assign))
         return (
             kind.form == "named"

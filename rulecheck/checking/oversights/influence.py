@@ -101,6 +101,12 @@ class Influence:
         return False
 
 
+def step_from(machine: Machine, start: int) -> list[int]:
+    """The blocks that play can come to from this one without a further pick."""
+    blocks = machine.blocks
+    return flow.reachable([start], lambda n: [] if flow.is_position(blocks[n]) else blocks[n].exit.targets)
+
+
 def _acts(action: Action, holders: set[Table]) -> bool:
     """If not, it updates `holders`."""
     is_read = not holders.isdisjoint(action.reads)

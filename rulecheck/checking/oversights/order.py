@@ -7,12 +7,12 @@ from itertools import pairwise
 
 from rulecheck.checking.findings import Narrator
 from rulecheck.checking.narration import Values, table_values, with_sizes
-from rulecheck.checking.oversights.influence import Effect, Influence
+from rulecheck.checking.oversights.influence import Effect, Influence, step_from
 from rulecheck.checking.oversights.moments import Moment, Walker
 from rulecheck.checking.results import Finding
 from rulecheck.lowering.lower import assemble, components
-from rulecheck.machine.events import PartBegun
-from rulecheck.machine.program import Machine, Settings
+from rulecheck.machine.events import PartBegun, VeilDrawn
+from rulecheck.machine.program import Action, Machine, Observe, Settings
 from rulecheck.machine.shapes import TRUTH, Value
 from rulecheck.machine.storage import Table, Use, Zone, owners
 from rulecheck.meaning.game import Game
@@ -131,7 +131,7 @@ class OrderEffects:
 
     def _changed(self, run: list[Moment], one: Position, other: Position) -> Iterator[Table]:
         """Leaves out the order of pieces, what is left of a shared deck, and what is only scratch."""
-        machine, block = self._machine, run[-1].position[0]
+        machine = self._machine
         has_drawn = any(self._walker.engine.pauses[moment.position[0]].route for moment in run[:-1])
         zones = {table: z for z in machine.zones for table in (z.counts, z.sizes, *z.place_tables)}
         for table in machine.tables:
@@ -145,7 +145,19 @@ class OrderEffects:
             elif table.lasting and table.size > 1:
                 yield table
             elif table.use in (Use.STATE, Use.LOCAL) and table not in (machine.ending, machine.winners):
-                yield from [table] if self._influence.effect(block, [table]) is Effect.ACTS else []
+                effects = (self._influence.effect(n, [table], after) for n, after in self._looks(run[-1]))
+                yield from [table] if Effect.ACTS in effects else []
+
+    def _looks(self, end: Moment) -> Iterator[tuple[int, Action | None]]:
+        """Where in the rules the table is compared: at this position, or where its own loop began."""
+        if not end.parts:
+            yield end.position[0], None
+            return
+        for number, block in self._machine.blocks.items():
+            for action in block.actions:
+                is_veil = isinstance(action, Observe) and isinstance(action.event, VeilDrawn)
+                if is_veil and end.position[0] in step_from(self._machine, number):
+                    yield number, action
 
 
 def _seats_in(run: list[Moment]) -> set[int]:

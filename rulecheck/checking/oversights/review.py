@@ -26,7 +26,7 @@ from rulecheck.python.stepping import StepTooLong
 Found = dict[str, list[Finding]]
 _WORK = 40_000
 """Once this is spent, no further configuration is begun, unless it has a new number of players."""
-_WORK_FOR_PLAYER_COUNTS = 110_000
+_WORK_FOR_PLAYER_COUNTS = 100_000
 _FIRST_PLAYS = 12_000
 _LATER_PLAYS = 3_000
 _FOLLOW_UP = 45_000
