@@ -101,7 +101,7 @@ def test_a_mistake_beyond_the_sample_names_its_settings(cli, write):
     ],
 )
 def test_every_report_says_what_was_left_out(cli, write, flags, code, left_out, total, tag, level):
-    name = write(TARGET, "option other: bool = false", game())
+    name = write(TARGET, "option other: bool = false", game("P2 chooses seat in [P2]"))
     done = cli("check", name, *flags, "--junit", "out.xml", "--sarif", "out.sarif")
     words = f"{left_out} of {total} configurations were not checked"
     assert (done.code, done.words.endswith(f"0 unknown. {words}.")) == (code, True)

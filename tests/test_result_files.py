@@ -68,12 +68,14 @@ def test_each_kind_of_outcome_is_told_apart(report, write):
         "range (2 players)": [("Failure", "violated")],
         "poor (2 players)": [("Failure", "violated")],
         "unwinnable (2 players)": [("Skipped", "expected")],
+        "idle_seat (2 players)": [("Skipped", "warning")],
         "vacuous": [("Skipped", "warning")],
     }
     assert cases["stuck (2 players)"] == cases['example "Same"'] == []
     assert 'name="poor (2 players)" file="claims.rules" line="2"' in Path("out/r.xml").read_text()
     assert [alert for alert in alerts(log) if alert[0] != "unwinnable"] == [
         ("failed-example", "error", "game.rules", 14),
+        ("idle_seat", "warning", "game.rules", 5),
         ("poor", "error", "claims.rules", 2),
         ("range", "error", "game.rules", 7),
         ("stale-expect", "error", "game.rules", 10),
