@@ -10,6 +10,7 @@ from rulecheck.built_ins import FUNCTIONS
 from rulecheck.built_ins.record import BuiltIn
 from rulecheck.diagnostics import Source
 from rulecheck.syntax import nodes
+from rulecheck.syntax.traces import Trace
 from rulecheck.value_types import PLAYER, UNKNOWN, Type, named
 
 FAULTS = ("stuck", "shortage", "range", "ambiguous", "no_result", "runaway")
@@ -17,6 +18,9 @@ WARNINGS = ("endless", "unwinnable", "dead_rule", "leak", "vacuous")
 BUILT_IN_CHECKS = (*FAULTS, "trap", *WARNINGS)
 MISSING_EFFECT = "missing_effect"
 """A warning that only some games have, so its name is not reserved."""
+IDLE_SEAT, IGNORED_PICK, EXPOSED, ORDER_MATTERS = "idle_seat", "ignored_pick", "exposed", "order_matters"
+OVERSIGHTS = (IDLE_SEAT, IGNORED_PICK, EXPOSED, ORDER_MATTERS)
+"""Warnings that have a result only where they are found. A claim may take one's name, and so its place."""
 DIRECTIONS = ("north", "east", "south", "west")
 COMPASS_POINTS = (*DIRECTIONS, "northeast", "southeast", "southwest", "northwest")
 
@@ -111,6 +115,7 @@ class Game:
     as_cards: set[nodes.Expr] = field(default_factory=set)
     """The expressions whose copies stand for their cards. Their types are still those of copies."""
     team_wins: set[nodes.End] = field(default_factory=set)
+    saved_plays: dict[nodes.Witness, Trace] = field(default_factory=dict)
 
     def all(self, kind: type[_D]) -> list[_D]:
         return [declaration for declaration in self.declarations if isinstance(declaration, kind)]
@@ -143,6 +148,13 @@ class Game:
     def may_miss_effects(self) -> bool:
         """Whether it has the check `MISSING_EFFECT`."""
         return any(block.abilities for block in self.all(nodes.Card)) and MISSING_EFFECT not in self.claims
+
+    @property
+    def oversights(self) -> list[str]:
+        return [name for name in OVERSIGHTS if name not in self.claims]
+
+    def is_warning(self, check: str) -> bool:
+        return check in WARNINGS or check in self.oversights
 
     @cached_property
     def labels(self) -> set[str]:
