@@ -81,12 +81,18 @@ class Agreement:
                 return self._routine_agrees(pair, expr, in_order)
             case Call(op="size", args=(Call(op="concat", args=parts),)):
                 return all(self.agrees(pair, self.formulas.size(part)) for part in parts)
+            case Call(op="size", args=(Call(op="minus", args=(whole, part)),)) if self._lies_in(pair, part, whole):
+                return all(self.agrees(pair, self.formulas.size(items)) for items in (whole, part))
             case Call(op="size" | "has" | "same") | Select(op="least" | "greatest"):
                 is_flat = isinstance(collection(args[0].shape).item, Scalar)
                 return all(self.agrees(pair, arg, not is_flat) for arg in args)
             case Call(op="concat" | "minus") if isinstance(collection(expr.shape).item, Scalar):
                 return all(self.agrees(pair, arg, in_order) for arg in args)
         return all(self.agrees(pair, arg) for arg in args)
+
+    def _lies_in(self, pair: Pair, part: Expr, whole: Expr) -> bool:
+        overflows = self.formulas.overflows(part, whole)
+        return not overflows.free and all(self.values(pair, mover, overflows) == FALSE for mover in BOTH)
 
     def is_open(self, pair: Pair, table: Table, row: Expr | None) -> bool:
         """Whether every row that the index, which agrees, can name is the same in both runs."""

@@ -46,6 +46,13 @@ class Effects:
             for truth in (True, False):
                 if way := agreement.assuming(pair, BOTH, test, TRUE if truth else FALSE) if is_noted else pair:
                     yield way, dict.fromkeys(BOTH, truth)
+        elif test.op == "not":
+            for way, truths in self.branch(pair, BOTH, test.args[0]):
+                yield way, {mover: not truth for mover, truth in truths.items()}
+        elif test.op in ("and", "or") and agreement.same(pair, test.args[0], test.args[0]):
+            for way, truths in self.branch(pair, BOTH, test.args[0]):
+                is_settled = truths[0] == (test.op == "or")
+                yield from [(way, truths)] if is_settled else self.branch(way, BOTH, test.args[1])
         else:
             yield from self._secret_branch(pair, test)
 

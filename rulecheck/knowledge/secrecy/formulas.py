@@ -35,6 +35,9 @@ class Formulas:
         self.equals: Callable[[Expr, int], Expr] = cache(lambda expr, value: make("eq", expr, const(value)))
         self.size: Callable[[Expr], Expr] = cache(lambda items: make("size", items))
         self.is_filled: Callable[[Expr], Expr] = cache(build.is_filled)
+        self.overflows: Callable[[Expr, Expr], Expr] = cache(
+            lambda part, whole: build.is_filled(make("minus", part, whole))
+        )
         self.instance: Callable[[Let | Loop, Expr], Expr] = cache(
             lambda binder, value: build.rewrite(binder.args[2], {binder.variable: value})
         )

@@ -1,5 +1,7 @@
 """The parts of a machine that bear on what a seat can tell, and an order in which to follow them."""
 
+from functools import cache
+
 from rulecheck.machine import events, flow
 from rulecheck.machine.expr import Bag, Expr, Load
 from rulecheck.machine.program import Action, Assign, Copy, Exit, Machine, Observe, Pause, Transfer
@@ -35,6 +37,20 @@ class Outline:
             0, lambda number: sorted(blocks[number].exit.targets, key=lambda n: len(blocks[n].loops))
         )
         self.ranks = {number: rank for rank, number in enumerate(order)}
+        taken = (node.args[1] for p in others for e in p.expressions for node in e.walk() if node.op == "minus" and node.args[0].reads)
+        self.taken_away = {table for items in taken for table in items.reads}
+        """To know what is left when such a pick is taken away, one must know where it came from."""
+        self.rest_of_part = cache(self._rest_of_part)
+
+    def _rest_of_part(self, start: int) -> set[int]:
+        """The blocks that can follow this one within a part of a `together`."""
+
+        def following(number: int) -> list[int]:
+            told = [part.event for part in self.parts[number] if isinstance(part, Observe)]
+            is_over = number != start and any(isinstance(e, events.PartBegun | events.VeilLifted) for e in told)
+            return [] if is_over else self.machine.blocks[number].exit.targets
+
+        return set(flow.reachable([start], following))
 
     def steering(self) -> frozenset[Table]:
         """The locals with few values that name a player, or decide which hidden row is meant."""

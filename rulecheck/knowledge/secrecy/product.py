@@ -130,7 +130,7 @@ class Product:
     def _following(self, pair: Pair) -> Iterator[Pair]:
         one, other = pair.cursors
         free = [m for m, cursor in enumerate(pair.cursors) if cursor.stage in (Stage.NEW, Stage.HEARD)]
-        if not free:
+        if not free or self._has_passed(one, other) or self._has_passed(other, one):
             yield from self._meet(pair)
             return
         movers = BOTH if one == other else (free[0] if len(free) == 1 else self._behind(one, other),)
@@ -138,6 +138,12 @@ class Product:
         part = self._part(cursor)
         for case in self._effects.pinning(pair, movers, part.reads) if self._pinned else [pair]:
             yield from self._step(case, movers, cursor, part)
+
+    def _has_passed(self, late: Cursor, free: Cursor) -> bool:
+        """Whether to wait any longer for a notice like the one held back would cost the lockstep."""
+        if late.stage is not Stage.LATE or (free.block == late.block and free.index <= late.index):
+            return False
+        return free.block in self._outline.rest_of_part(late.block)
 
     def _behind(self, one: Cursor, other: Cursor) -> int:
         """The run to move so that the two meet soonest. Either would be sound."""
@@ -267,7 +273,8 @@ class Product:
             found: Pair | None = pair
             for (mover, pause), (target, test, value) in zip(pauses.items(), ways, strict=True):
                 if found := found and self._agreement.assuming(found, (mover,), test, TRUE):
-                    found = self._picked(found, mover, pause, value).moved((mover,), _at(pair.cursors[mover], target))
+                    found = self._picked(found, mover, pause, value) if target == pause.target else found
+                    found = found.moved((mover,), _at(pair.cursors[mover], target))
             if found and not pair.is_apart and found.is_apart and movers == BOTH:
                 found = found._replace(parting=Parting(pair.cursors[0].block, pauses[0].store))
             if found:
@@ -293,6 +300,10 @@ class Product:
                 if agreement.runs.values(run, self._formulas.member(options, each)) != FALSE
             )
         pair = self._effects.written(pair, (mover,), store, self._formulas.every_row(store), False)
+        if store in self._outline.taken_away:
+            pick, items = build.load(store), pause.items
+            part, whole = (pick, items.args[0]) if items.op == "subsets" else (build.make("list", pick), items)
+            pair = agreement.assuming(pair, (mover,), self._formulas.overflows(part, whole), FALSE) or pair
         if not values:
             return pair
         return agreement.assuming(pair, (mover,), build.load(store), values) or pair
