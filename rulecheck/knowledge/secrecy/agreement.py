@@ -73,8 +73,9 @@ class Agreement:
             case Let():
                 if self.agrees(pair, args[1]) and self.agrees(pair, args[2], in_order):
                     return True
-                is_read_alike = not args[1].can_fault or self.agrees(pair, args[1])
-                return is_read_alike and self.agrees(pair, self.formulas.instance(expr, args[1]), in_order)
+                if args[1].can_fault and not self.agrees(pair, args[1]):
+                    return False
+                return (body := self.formulas.inlined(expr)) is not None and self.agrees(pair, body, in_order)
             case Loop():
                 return self._loop_agrees(pair, expr, in_order)
             case nodes.Run():

@@ -28,6 +28,7 @@ class Formulas:
     def __init__(self, machine: Machine) -> None:
         self._widths = {zone.counts: max(1, len(zone.kinds)) for zone in machine.zones}
         self._representatives: dict[Hashable, Expr] = {}
+        self.every_row: Callable[[Table], Rows] = cache(self._every_row)
         self.canonical: Callable[[Expr], Expr] = cache(self._canonical)
         self.footprint: Callable[[Expr, Table], Rows] = cache(self._footprint)
         self.row_of: Callable[[Load], Expr] = cache(self._row_of)
@@ -38,14 +39,15 @@ class Formulas:
         self.overflows: Callable[[Expr, Expr], Expr] = cache(
             lambda part, whole: build.is_filled(make("minus", part, whole))
         )
-        self.instance: Callable[[Let | Loop, Expr], Expr] = cache(
-            lambda binder, value: build.rewrite(binder.args[2], {binder.variable: value})
+        self.instance: Callable[[Loop, Expr], Expr] = cache(
+            lambda loop, item: build.rewrite(loop.args[2], {loop.variable: item})
         )
+        self.inlined: Callable[[Let], Expr | None] = cache(_inlined)
         self.rewritten: Callable[[Expr, frozenset[tuple[Table, Expr]]], Expr] = cache(_rewritten)
         self.graph: Callable[[Expr, tuple[Values, ...]], dict[Value, list[Values]] | None] = cache(_graph)
         self.allowed: Callable[[Shape], Values | None] = cache(_allowed)
 
-    def every_row(self, table: Table) -> Rows:
+    def _every_row(self, table: Table) -> Rows:
         return (1 << table.size // self._widths.get(table, 1)) - 1
 
     def rows(self, table: Table, index: Expr | None, values: Values | None = None) -> Rows:
@@ -117,14 +119,22 @@ class Formulas:
                 return make("and", self.member(whole, value), build.negate(self.member(taken, value)))
             case Logic(op="if", args=(test, one, other)):
                 return make("if", test, self.member(one, value), self.member(other, value))
-            case Let():
-                return self.member(self.instance(items, items.args[1]), value)
+            case Let() if body := self.inlined(items):
+                return self.member(body, value)
             case Loop(op="gather", args=(variable, source, Logic(op="if", args=(test, kept, dropped)))) if (
                 only_item(kept) is variable and dropped is build.NO_ITEMS
             ):
                 passes = build.rewrite(test, {items.variable: const(value, item)})
                 return make("and", self.member(source, value), passes)
         return make("has", items, const(value))
+
+
+def _inlined(let: Let) -> Expr | None:
+    """None if a routine would change what the value reads, so that it still needs a name."""
+    _, value, body = let.args
+    if any(node.op == "run" and node.routine.writes & value.reads for node in body.walk()):
+        return None
+    return build.rewrite(body, {let.variable: value})
 
 
 def _rewritten(expr: Expr, changes: frozenset[tuple[Table, Expr]]) -> Expr:

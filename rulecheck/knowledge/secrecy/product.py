@@ -85,7 +85,6 @@ class Product:
         pins = [
             frozenset((t, e) for t, e in run.definitions.items() if e.is_const and t in own)
             for run, own in zip(pair.runs, live, strict=True)
-            if self._pinned
         ]
         locals = frozenset(table for table in pair.secret if table in live[0] or table in live[1])
         key = pair.cursors, pair.veil, pair.is_aligned, locals, frozenset(pair.disputes[:_MOST_DISPUTES]), *pins
@@ -291,8 +290,8 @@ class Product:
 
     def _picked(self, pair: Pair, mover: int, pause: Pause, value: int | None) -> Pair:
         agreement, store, run = self._agreement, pause.store, pair.runs[mover]
-        values = None if value is None else frozenset([value])
-        if value is None and store in self._pinned:
+        values = None
+        if store in self._pinned:
             options = agreement.runs.expanded(run, build.kept(pause.variable, pause.items, pause.condition))
             values = frozenset(
                 each
@@ -304,6 +303,8 @@ class Product:
             pick, items = build.load(store), pause.items
             part, whole = (pick, items.args[0]) if items.op == "subsets" else (build.make("list", pick), items)
             pair = agreement.assuming(pair, (mover,), self._formulas.overflows(part, whole), FALSE) or pair
+        if value is not None:
+            return self._effects.fixing(pair, (mover,), store, value)
         if not values:
             return pair
         return agreement.assuming(pair, (mover,), build.load(store), values) or pair

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from rulecheck.knowledge.secrecy.formulas import Formulas, Rows, Values, is_arithmetic
 from rulecheck.machine.build import const
 from rulecheck.machine.expr import Expr, Load, Logic, Loop, fixed_items
-from rulecheck.machine.shapes import Scalar, Value
+from rulecheck.machine.shapes import Scalar, Value, scalar
 from rulecheck.machine.storage import Table
 
 TRUE, FALSE = frozenset([1]), frozenset([0])
@@ -150,8 +150,9 @@ def joined(one: Run, other: Run) -> Run:
     """What holds of both."""
     if one is other:
         return one
+    values = {expr: values | other.values[expr] for expr, values in one.values.items() if expr in other.values}
     return Run(
-        {expr: values | other.values[expr] for expr, values in one.values.items() if expr in other.values},
+        {expr: each for expr, each in values.items() if len(each) != scalar(expr.shape).count},
         {local: expr for local, expr in one.definitions.items() if other.definitions.get(local) is expr},
         united(one.veiled, other.veiled),
     )
