@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from rulecheck.budget import Budget
-from rulecheck.knowledge.secrecy.formulas import Formulas, Rows, Values
+from rulecheck.knowledge.secrecy.formulas import Rows, Values
 from rulecheck.knowledge.secrecy.pairs import BOTH, Movers, Pair, put
 from rulecheck.knowledge.secrecy.runs import FALSE, MOST_INSTANCES, Run, RunDomain
 from rulecheck.machine import build, expr as nodes
@@ -18,8 +18,8 @@ _NODE_COST = 0.05
 class Agreement:
     """A free variable is taken to agree, so whatever binds it must be shown to."""
 
-    def __init__(self, formulas: Formulas, budget: Budget) -> None:
-        self.formulas, self.runs, self._budget = formulas, RunDomain(formulas), budget
+    def __init__(self, runs: RunDomain, budget: Budget) -> None:
+        self.formulas, self.runs, self._budget = runs.formulas, runs, budget
 
     def same(self, pair: Pair, one: Expr, other: Expr, in_order: bool = True) -> bool:
         """Whether the first run's value of `one` is the second run's value of `other`."""
@@ -205,7 +205,7 @@ class Agreement:
         first, second = self.runs.expanded(pair.runs[0], one), self.runs.expanded(pair.runs[1], other)
         for left, right in dict.fromkeys([(one, other), (first, second)]):
             if self.formulas.canonical(left) is self.formulas.canonical(right):
-                found = self._learning(found, left, in_order or _has_one_order(left))
+                found = self._learning(found, left, in_order or has_one_order(left))
         return self.settled(found)
 
     def _learning(self, pair: Pair, expr: Expr, is_exact: bool) -> Pair:
@@ -258,6 +258,6 @@ class Agreement:
                 yield found, value
 
 
-def _has_one_order(expr: Expr) -> bool:
+def has_one_order(expr: Expr) -> bool:
     shape = expr.shape
     return isinstance(shape, Scalar) or (isinstance(shape.item, Scalar) and (shape.ascending or shape.most <= 1))

@@ -1,6 +1,7 @@
 """The parts of a machine that bear on what a seat can tell, and an order in which to follow them."""
 
-from functools import cache
+from collections import Counter
+from functools import cache, cached_property
 
 from rulecheck.machine import events, flow
 from rulecheck.machine.expr import Bag, Expr, Load
@@ -37,6 +38,9 @@ class Outline:
             0, lambda number: sorted(blocks[number].exit.targets, key=lambda n: len(blocks[n].loops))
         )
         self.ranks = {number: rank for rank, number in enumerate(order)}
+        entered = Counter([0, *(target for block in blocks.values() for target in block.exit.targets)])
+        self.junctions = {number for number, times in entered.items() if times > 1} | machine.pauses.keys()
+        """The blocks at which facts are kept and joined. Every loop has one."""
         taken = (node.args[1] for p in others for e in p.expressions for node in e.walk() if node.op == "minus" and node.args[0].reads)
         self.taken_away = {table for items in taken for table in items.reads}
         """To know what is left when such a pick is taken away, one must know where it came from."""
@@ -52,6 +56,7 @@ class Outline:
 
         return set(flow.reachable([start], following))
 
+    @cached_property
     def steering(self) -> frozenset[Table]:
         """The locals with few values that name a player, or decide which hidden row is meant."""
         found = {table for table in self.machine.tables if table.type.plain == PLAYER}

@@ -90,7 +90,7 @@ class Pair(NamedTuple):
         return self.runs, self.secret, self.told, self.gaps
 
     def moved(self, movers: Movers, cursor: Cursor) -> "Pair":
-        return self._replace(cursors=put(self.cursors, movers, cursor))
+        return Pair(put(self.cursors, movers, cursor), *self[1:])
 
     def joined(self, other: "Pair") -> "Pair":
         """What holds of both, which stand at the same cursors."""

@@ -4,6 +4,7 @@ They go in lockstep where they can. Where a secret parts them, each goes on alon
 something, and waits there for the other, so that the notices are compared one for one.
 """
 
+from collections import Counter
 from collections.abc import Hashable, Iterator
 from heapq import heappop, heappush
 from itertools import count, product
@@ -12,17 +13,17 @@ from typing import NamedTuple
 from rulecheck.budget import Budget
 from rulecheck.knowledge.secrecy.agreement import Agreement
 from rulecheck.knowledge.secrecy.effects import Effects
-from rulecheck.knowledge.secrecy.formulas import Formulas
 from rulecheck.knowledge.secrecy.meetings import Difference, Meetings
 from rulecheck.knowledge.secrecy.outline import Outline, Part
 from rulecheck.knowledge.secrecy.pairs import BOTH, Cursor, Movers, Pair, Parting, Stage, Veil
-from rulecheck.knowledge.secrecy.runs import FALSE, TRUE, Run
+from rulecheck.knowledge.secrecy.runs import FALSE, TRUE, Run, RunDomain
 from rulecheck.machine import build, events
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Assign, Copy, Fail, Finish, Fork, Jump, Observe, Pause, Transfer
 from rulecheck.machine.storage import Table
 
 _MOST_DISPUTES = 2
+_MOST_VARIANTS = 6
 
 
 class Doubt(NamedTuple):
@@ -43,13 +44,14 @@ class _Doubted(Exception):
 
 class Product:
     def __init__(
-        self, outline: Outline, formulas: Formulas, seat: int, pinned: frozenset[Table] | None, budget: Budget
+        self, outline: Outline, runs: RunDomain, seat: int, pinned: frozenset[Table] | None, budget: Budget
     ) -> None:
-        self._outline, self._formulas, self._seat, self._budget = outline, formulas, seat, budget
-        self._pinned, self._agreement = pinned or frozenset(), Agreement(formulas, budget)
+        self._outline, self._formulas, self._seat, self._budget = outline, runs.formulas, seat, budget
+        self._pinned, self._agreement = pinned or frozenset(), Agreement(runs, budget)
         self._effects = Effects(self._agreement, pinned)
         self._meetings = Meetings(outline.machine, self._agreement, seat, pinned is not None)
         self._states: dict[Hashable, Pair] = {}
+        self._variants = Counter[Hashable]()
         self._pending: list[tuple[int, int, int, Hashable]] = []
         self._queued: set[Hashable] = set()
         self._tickets = count()
@@ -67,13 +69,16 @@ class Product:
                     self._budget.charge(1)
                     before = pairs.pop()
                     for pair in self._following(before):
-                        if any(_enters(old, new) for old, new in zip(before.cursors, pair.cursors, strict=True)):
+                        if any(map(self._enters, before.cursors, pair.cursors)):
                             self._reach(pair)
                         else:
                             pairs.append(pair)
         except _Doubted as found:
             return found.doubt
         return None
+
+    def _enters(self, old: Cursor, new: Cursor) -> bool:
+        return new is not old and not new.index and new.stage is Stage.NEW and new.block in self._outline.junctions
 
     def _reach(self, pair: Pair) -> None:
         """Pairs are joined only if they agree on the same locals, so that "agrees if" is not lost."""
@@ -87,7 +92,11 @@ class Product:
             for run, own in zip(pair.runs, live, strict=True)
         ]
         locals = frozenset(table for table in pair.secret if table in live[0] or table in live[1])
-        key = pair.cursors, pair.veil, pair.is_aligned, locals, frozenset(pair.disputes[:_MOST_DISPUTES]), *pins
+        place = pair.cursors, pair.veil, pair.is_aligned, *pins
+        key: Hashable = place, locals, frozenset(pair.disputes[:_MOST_DISPUTES])
+        if key not in self._states:
+            self._variants[place] += 1
+            key = key if self._variants[place] <= _MOST_VARIANTS else place
         if old := self._states.get(key):
             if (pair := old.joined(pair)).facts == old.facts:
                 return
@@ -325,7 +334,3 @@ def _next(cursor: Cursor) -> Cursor:
 
 def _at(cursor: Cursor, block: int) -> Cursor:
     return Cursor(block, 0, Stage.NEW, cursor.parts)
-
-
-def _enters(old: Cursor, new: Cursor) -> bool:
-    return new is not old and not new.index and new.stage is Stage.NEW
