@@ -7,12 +7,11 @@ from dataclasses import replace
 from rulecheck.budget import Budget
 from rulecheck.cache import Cache
 from rulecheck.checking.costs import HEAVY_UNIT, Cost, Meter, setup_cost
+from rulecheck.checking.leaking import LeakCheck
 from rulecheck.checking.proving import certificates, prove
 from rulecheck.checking.result_cache import Options, remembered, text_key
 from rulecheck.checking.verdicts import Judge, Verdicts
-from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting, goals_of
-from rulecheck.knowledge.dependence import Dependence
-from rulecheck.knowledge.leaks import LeakSearch
+from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
@@ -30,7 +29,6 @@ _SAFETY = ("fault", "broken")
 _SHORT_PLAY = 30
 _SMALL_GAME = 60
 _FEW_SAMPLES = 40
-_LISTED_LEAK_WORK = 25
 FIRST_SEARCH = 4_000
 
 
@@ -65,6 +63,7 @@ class Investigation:
         self._guided: GuidedSearch | None = None
         self._prover: Prover | None = None
         self._meter = Meter()
+        self._leak = LeakCheck(game, self._engine, self._ledger, self._meter, options.effort)
         self._quick_work: float | None = None
 
     def verdicts(self) -> Verdicts:
@@ -104,6 +103,8 @@ class Investigation:
                 {g for g in self._likely() if g.kind == "win" and not self._judge.is_expected(g)},
                 self._budget(6_000, 40),
             )
+            with suppress(StepTooLong):
+                self._settle_leak()
             yield
         if set(ledger.open) - {LEAK}:
             self._prover = prover = Prover(self._engine.machine, ledger, self._samples(), self._store)
@@ -161,25 +162,7 @@ class Investigation:
                 self._guided.play(budget, wanted - {TRAP, LEAK})
 
     def _settle_leak(self, is_listed: bool = False) -> None:
-        engine, ledger = self._engine, self._ledger
-        if Dependence(engine.machine).cannot_leak:
-            ledger.ruled_out(LEAK, "static")
-            return
-        # Where every position has been listed, comparing all the plays is likely to be within reach too.
-        effort = max(1, self._options.effort)
-        whole = effort * (_LISTED_LEAK_WORK if is_listed else 1)
-        found = LeakSearch(engine, self._meter.budget(20_000 * whole, 10 * whole)).exhaust()
-        found = (
-            found or LeakSearch(engine, self._meter.budget(30_000 * effort, 10 * effort)).sample() or False
-        )
-        if isinstance(found, Sighting):
-            ledger.saw(LEAK, found)
-        elif found:
-            ledger.ruled_out(LEAK, "exhaustive")
-        else:
-            ledger.obstacles[LEAK] = Obstacle(
-                "the rules act on hidden things, and there are too many plays to compare"
-            )
+        self._leak.settle(is_listed)
 
     def _probe(self) -> None:
         """A trap or a loop is likeliest where a play would not end, or has only just ended."""

@@ -10,7 +10,7 @@ from rulecheck.machine.events import Announced
 from rulecheck.machine.expr import Expr, only_item
 from rulecheck.machine.program import Action, Fork, Machine, Observe, Pause, Transfer
 from rulecheck.machine.shapes import Scalar, collection
-from rulecheck.machine.storage import Table, Use
+from rulecheck.machine.storage import Table
 
 
 def has_secrets(machine: Machine) -> bool:
@@ -42,11 +42,6 @@ class Dependence:
         ]
         return self._machine.pauses.keys() - flow.reachable(ways, lambda number: blocks[number].exit.targets)
 
-    @property
-    def cannot_leak(self) -> bool:
-        pauses = self._machine.pauses
-        return len(self.plain) == len(pauses) and all(map(self._asks_openly, pauses.values()))
-
     def _is_secret_fork(self, exit: object) -> bool:
         if isinstance(exit, Fork):
             return not exit.condition.reads.isdisjoint(self.secret)
@@ -77,32 +72,6 @@ class Dependence:
 
     def _is_everybody(self, audience: Expr) -> bool:
         return audience.op == "const" and len(set(audience.value)) == self._machine.players
-
-    def _asks_openly(self, pause: Pause) -> bool:
-        """Whether everybody can tell who is asked, and that player what the options are."""
-        if not pause.who:
-            return True
-        if pause.is_veiled:
-            return pause.reads.isdisjoint(self.secret)
-        return self._is_in_view(pause.who, None) and all(
-            self._is_in_view(expr, pause.who) for expr in pause.expressions
-        )
-
-    def _is_in_view(self, expr: Expr, seat: Expr | None) -> bool:
-        """Whether the only secrets that it reads lie on the table, face up or in front of this seat."""
-        if expr.reads.isdisjoint(self.secret):
-            return True
-        if expr.op == "run":
-            if not expr.routine.reads.isdisjoint(self.secret):
-                return False
-            # Once the routine has run, the same formula may name another seat.
-            seat = seat if seat and seat.reads.isdisjoint(expr.routine.writes) else None
-        table = expr.zone.counts if expr.op == "bag" else expr.table if expr.op == "load" else None
-        if table and table in self.secret and (table.audiences or not table.lasting):
-            is_own = table.audiences == tuple((each,) for each in range(self._machine.players))
-            is_by_row = expr.op == "bag" or table.use is not Use.COUNTS
-            return table.lasting and is_own and is_by_row and expr.args == (seat,)
-        return all(self._is_in_view(arg, seat) for arg in expr.args)
 
 
 def _spoiled(action: Action, secret: set[Table]) -> set[Table]:

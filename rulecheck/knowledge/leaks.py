@@ -1,21 +1,18 @@
 """Looks for two plays that one player cannot tell apart until the rules give the difference away."""
 
-import random
 from collections import deque
 from collections.abc import Iterable, Sequence
+from itertools import permutations
 from typing import NamedTuple
 
 from rulecheck.budget import Budget, Spent
 from rulecheck.goals import Sighting
-from rulecheck.knowledge.notices import Asked
+from rulecheck.knowledge.notices import Asked, Notice
 from rulecheck.knowledge.observations import ObservationModel
 from rulecheck.knowledge.worlds import Sight, World, Worlds
 from rulecheck.machine.shapes import Value
 from rulecheck.python.engine import Engine
 from rulecheck.search.referee import picks_of
-
-_MOST_TWINS = 3
-_LONGEST_PLAY = 400
 
 
 class Leak(NamedTuple):
@@ -29,7 +26,7 @@ class LeakSearch:
         model = ObservationModel(engine)
         self._sees_each_step = not any(pause.is_veiled for pause in engine.pauses.values())
         """If so, the search by looks at the table is also one by steps, and finds a shortest leak."""
-        cost = 3 + len(model.things) / 10
+        cost = step_cost(model)
         self._seats, self._worlds = range(engine.machine.players), Worlds(model, lambda: budget.charge(cost))
 
     def exhaust(self) -> Sighting | bool:
@@ -42,9 +39,14 @@ class LeakSearch:
                 groups: dict[Sight, dict[object, World]] = {}
                 for world in worlds.looks(pending.popleft()):
                     groups.setdefault(world.sight, {}).setdefault(world.identity, world)
+                if found := _asked_differently(groups) or self._interrupted(groups):
+                    return Sighting(
+                        picks_of(found[0].trail),
+                        "exhaustive",
+                        self._sees_each_step,
+                        twin=picks_of(found[1].trail),
+                    )
                 for group in groups.values():
-                    if leak := _compared(list(group.values()), "exhaustive", self._sees_each_step):
-                        return leak
                     if frozenset(group) not in met:
                         met.add(frozenset(group))
                         pending.append(self._onward(list(group.values())))
@@ -52,28 +54,27 @@ class LeakSearch:
             return False
         return True
 
-    def sample(self) -> Sighting | None:
-        """Follows random plays, each with a few others that look the same to one player."""
-        chance = random.Random(0)
-        try:
-            while first := self._worlds.start(chance.choice(self._seats)):
-                worlds = [first]
-                for _ in range(_LONGEST_PLAY):
-                    if not (worlds := self._shadow(worlds, chance)):
-                        break
-                    if leak := _compared(worlds, "hypothesis"):
-                        return leak
-        except Spent:
-            pass
-        return None
-
     def confirm(self, picks: Sequence[Value], twin: Sequence[Value]) -> Leak | None:
         for seat in self._seats:
             one, other = self._looks_along(seat, picks), self._looks_along(seat, twin)
-            if one and [world.sight for world in one] == [world.sight for world in other]:
+            if one and other and [world.sight for world in one[:-1]] == [world.sight for world in other[:-1]]:
                 first, second = one[-1].asked, other[-1].asked
-                if first and second and first != second:
+                if first and second and telltale(self._worlds, one[-1], other[-1]):
                     return Leak(seat, (first, second))
+        return None
+
+    def _interrupted(self, groups: dict[Sight, dict[object, World]]) -> tuple[World, World] | None:
+        """Within each group, the same player is asked."""
+        firsts = {sight: next(iter(group.values())) for sight, group in groups.items()}
+        seats: dict[tuple[Notice, ...], set[int | None]] = {}
+        for (noticed, _), world in firsts.items():
+            for length in range(len(noticed) + 1):
+                seats.setdefault(noticed[:length], set()).add(_asked_seat(world))
+        for (noticed, _), group in groups.items():
+            for world in group.values() if len(seats[noticed]) > 1 else ():
+                for sight in _sights_once_answered(self._worlds, world):
+                    if sight in firsts and _asked_seat(firsts[sight]) != _asked_seat(world):
+                        return world, firsts[sight]
         return None
 
     def _onward(self, group: list[World]) -> Iterable[World | None]:
@@ -87,40 +88,45 @@ class LeakSearch:
             met.append(met[-1] and self._worlds.step(met[-1], pick))
         return [world for world in met if world and world.asked] if met[-1] and met[-1].asked else []
 
-    def _shadow(self, worlds: list[World], chance: random.Random) -> list[World]:
-        """The first is the real play. A twin stays for as long as some picks keep it looking the same."""
-        real, picks = self._to_next_look(worlds[0], [], chance)
-        if real is None:
-            return []
-        found = {real.identity: real}
-        for world in [*worlds[1:], worlds[0]]:
-            # The real picks, but for one of them; a twin first tries them as they are.
-            changed = chance.randrange(len(picks))
-            for hints in [picks] * (world is not worlds[0]) + [[*picks[:changed], (), *picks[changed + 1 :]]]:
-                later = self._to_next_look(world, hints, chance)[0]
-                if later and later.sight == real.sight:
-                    found.setdefault(later.identity, later)
-                    break
-        twins = list(found.values())[1:]
-        return [real, *chance.sample(twins, min(len(twins), _MOST_TWINS))]
 
-    def _to_next_look(
-        self, start: World, hints: Sequence[tuple[Value, ...]], chance: random.Random
-    ) -> tuple[World | None, list[tuple[Value, ...]]]:
-        """Each hint holds a pick to make if it is on offer, or is empty. Gives the picks made, as hints."""
-        world: World | None = start
-        made: list[tuple[Value, ...]] = []
-        while world and len(made) < _LONGEST_PLAY and (options := self._worlds.options(world)):
-            hinted = [pick for hint in hints[len(made) : len(made) + 1] for pick in hint if pick in options]
-            made.append((chance.choice(hinted or options),))
-            if (world := self._worlds.step(world, *made[-1])) and world.asked:
-                return world, made
-        return None, made
+def step_cost(model: ObservationModel) -> float:
+    """Of a step that a seat watches."""
+    return 3 + len(model.things) / 10
 
 
-def _compared(worlds: list[World], method: str, is_shortest: bool = False) -> Sighting | None:
-    for other in worlds[1:]:
-        if other.asked != worlds[0].asked:
-            first, twin = sorted((worlds[0], other), key=lambda world: world.asked == Asked(None))
-            return Sighting(picks_of(first.trail), method, is_shortest, twin=picks_of(twin.trail))
+def telltale(worlds: Worlds, one: World, other: World) -> tuple[World, World] | None:
+    """The two looks, with that of the telling question first, if they are a leak after like pasts.
+
+    Either they show the same and ask differently, or one play has gone on without a question that stops the
+    other, and some answer to it would make them show the same.
+    """
+    if one.sight == other.sight:
+        return _in_order(one, other) if one.asked != other.asked else None
+    for stopped, ahead in permutations((one, other)) if _asked_seat(one) != _asked_seat(other) else ():
+        is_behind = ahead.noticed[: len(stopped.noticed)] == stopped.noticed
+        if is_behind and ahead.sight in _sights_once_answered(worlds, stopped):
+            return stopped, ahead
     return None
+
+
+def _sights_once_answered(worlds: Worlds, world: World) -> Iterable[Sight]:
+    """What the seat would have taken in by its next look, had it missed this question and the answer."""
+    if _asked_seat(world) is not None and not world.view.parts:
+        for pick in dict.fromkeys(worlds.options(world)):
+            if (after := worlds.step(world, pick)) and after.asked:
+                yield world.noticed + after.noticed[1:], after.view.picture
+
+
+def _asked_differently(groups: dict[Sight, dict[object, World]]) -> tuple[World, World] | None:
+    for first, *others in (group.values() for group in groups.values()):
+        if other := next((world for world in others if world.asked != first.asked), None):
+            return _in_order(first, other)
+    return None
+
+
+def _in_order(one: World, other: World) -> tuple[World, World]:
+    return (other, one) if _asked_seat(one) is None else (one, other)
+
+
+def _asked_seat(world: World) -> int | None:
+    return world.asked.seat if world.asked else None

@@ -131,7 +131,8 @@ def show_evidence(console: Console, evidence: Evidence) -> None:
         say(console, ", ".join(f"{name} = {value}" for name, value in evidence.values.items()), indent=4)
     if evidence.plays:
         tried = f"{counted(evidence.plays, 'play')} of up to {counted(evidence.longest_play, 'step')}"
-        say(console, f"Tried {tried}, and every play of up to {counted(evidence.depth, 'step')}.", indent=2)
+        every = f", and every play of up to {counted(evidence.depth, 'step')}" if evidence.depth else ""
+        say(console, f"Tried {tried}{every}.", indent=2)
 
 
 def _verdict_rows(game: GameReport) -> Iterator[list[str | Text]]:

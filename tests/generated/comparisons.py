@@ -7,6 +7,7 @@ import traceback
 from collections import Counter
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 from time import process_time
 
@@ -17,8 +18,9 @@ from reference.leaks import sure_leak
 
 from rulecheck.budget import Budget, Spent
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Ledger, Sighting, goals_of
-from rulecheck.knowledge.dependence import Dependence
 from rulecheck.knowledge.leaks import LeakSearch
+from rulecheck.knowledge.secrecy.proof import prove_secrecy
+from rulecheck.knowledge.twins import TwinSearch
 from rulecheck.lowering.lower import components, lower, lower_theorem
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.runtime import Fault
@@ -121,6 +123,10 @@ def prove_alone(machine, samples, work, rounds=ROUNDS):
     return ledger
 
 
+def is_proved_secret(machine):
+    return prove_secrecy(machine, Budget(6_000, _SECONDS), 3_000) is True
+
+
 class Trial:
     def __init__(self, files, seed, counts):
         self.files, self.seed, self.counts, self.game = files, seed, counts, load(files)
@@ -131,7 +137,7 @@ class Trial:
         tree = Tree(Components(self.game), random.Random(self.seed), _POSITIONS)
         compare_plays(self.game, self.machine, tree)
         if sure_leak(tree):
-            assert not Dependence(self.machine).cannot_leak, "the static argument misses a leak"
+            assert not is_proved_secret(self.machine), "the static argument misses a leak"
             self.counts["reference games that leak"] += 1
         self.counts["reference positions"] += len(tree.positions)
         self.counts["reference games in full"] += tree.is_whole
@@ -223,10 +229,24 @@ class Trial:
         return count
 
     def leak(self):
-        if Dependence(self.machine).cannot_leak:
-            found = LeakSearch(self.engine, Budget(1_000, _SECONDS)).exhaust()
-            assert not isinstance(found, Sighting), f"proved free of leaks, but: {found}"
-            self.counts["leak proofs"] += found
+        """The proof and the search for twins, each alone, against following all that a player can know."""
+        engine, is_proved = Engine(self.machine), is_proved_secret(self.machine)
+        search = LeakSearch(engine, Budget(2_000, _SECONDS))
+        truth = search.exhaust()
+        if is_proved:
+            assert not isinstance(truth, Sighting), f"proved free of leaks, but: {truth}"
+            self.counts["leak proofs"] += truth
+        elif truth is True:
+            self.counts["leak proofs missed"] += 1
+        if truth is True:
+            return
+        twins = TwinSearch(engine)
+        if found := twins.find(Budget(1_000, _SECONDS)):
+            assert not is_proved, f"proved free of leaks, but: {found.sighting}"
+            seen = twins.shortened(found, Budget(300, _SECONDS)).sighting
+            assert LeakSearch(engine, Budget(inf, inf)).confirm(seen.picks, seen.twin), f"no leak: {seen}"
+        if truth:
+            self.counts["leaks found by twins" if found else "leaks missed by twins"] += 1
 
     def theorems(self):
         for claim in (claim for claim in self.game.all(nodes.Claim) if claim.kind == "theorem"):

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from rulecheck.budget import Budget
 from rulecheck.knowledge.secrecy.formulas import Rows, Values
 from rulecheck.knowledge.secrecy.pairs import BOTH, Movers, Pair, put
-from rulecheck.knowledge.secrecy.runs import FALSE, MOST_INSTANCES, Run, RunDomain
-from rulecheck.machine import build, expr as nodes
+from rulecheck.knowledge.secrecy.runs import FALSE, MOST_INSTANCES, Run, RunDomain, joined
+from rulecheck.machine import build
+from rulecheck.machine import expr as nodes
 from rulecheck.machine.expr import Bag, Call, Expr, Let, Load, Logic, Loop, Select, only_item
 from rulecheck.machine.program import Transfer
 from rulecheck.machine.shapes import Many, Scalar, Value, collection, scalar
@@ -64,7 +65,9 @@ class Agreement:
         args = expr.args
         match expr:
             case Load():
-                return self.agrees(pair, args[0]) and self.is_open(pair, expr.table, self.formulas.row_of(expr))
+                return self.agrees(pair, args[0]) and self.is_open(
+                    pair, expr.table, self.formulas.row_of(expr)
+                )
             case Bag():
                 row = args[0] if args else None
                 return (not row or self.agrees(pair, row)) and self.is_open(pair, expr.zone.counts, row)
@@ -82,7 +85,9 @@ class Agreement:
                 return self._routine_agrees(pair, expr, in_order)
             case Call(op="size", args=(Call(op="concat", args=parts),)):
                 return all(self.agrees(pair, self.formulas.size(part)) for part in parts)
-            case Call(op="size", args=(Call(op="minus", args=(whole, part)),)) if self._lies_in(pair, part, whole):
+            case Call(op="size", args=(Call(op="minus", args=(whole, part)),)) if self._lies_in(
+                pair, part, whole
+            ):
                 return all(self.agrees(pair, self.formulas.size(items)) for items in (whole, part))
             case Call(op="size" | "has" | "same") | Select(op="least" | "greatest"):
                 is_flat = isinstance(collection(args[0].shape).item, Scalar)
@@ -140,8 +145,7 @@ class Agreement:
             for parameter, argument in zip(routine.parameters, arguments, strict=False)
             if parameter not in written and (values := self.runs.values(run, argument)) is not None
         }
-        # Only the first run's values are kept, which is enough for an index that agrees.
-        kept = {e: v for e, v in run.values.items() if e.reads.isdisjoint(changed) and self.agrees(pair, e)}
+        kept = {e: values for e, values in joined(*pair.runs).values.items() if e.reads.isdisjoint(changed)}
         kept |= {self.formulas.canonical(build.load(table)): values for table, values in steady.items()}
         inner = Run(kept, {}, {})
         pair = pair._replace(
@@ -260,4 +264,6 @@ class Agreement:
 
 def has_one_order(expr: Expr) -> bool:
     shape = expr.shape
-    return isinstance(shape, Scalar) or (isinstance(shape.item, Scalar) and (shape.ascending or shape.most <= 1))
+    return isinstance(shape, Scalar) or (
+        isinstance(shape.item, Scalar) and (shape.ascending or shape.most <= 1)
+    )

@@ -1,6 +1,7 @@
 """What a test, an assignment or a move does to a pair, whether both runs make it or only one."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import product
 
 from rulecheck.knowledge.secrecy.agreement import Agreement
@@ -36,15 +37,19 @@ class Effects:
             own = self._runs.expanded(pair.runs[movers[0]], test)
             holders = BOTH if agreement.agrees(pair, own) else movers
             for truth in (True, False):
-                wanted = TRUE if truth else FALSE
-                if way := agreement.changed(pair, holders, lambda run, v=wanted: self._runs.assuming(run, own, v)):  # type: ignore[misc]
+                change = partial(self._runs.assuming, expr=own, wanted=TRUE if truth else FALSE)
+                if way := agreement.changed(pair, holders, change):
                     yield way, {movers[0]: truth}
         elif agreement.same(pair, test, test):
             run = pair.runs[0]
             own = self._runs.expanded(run, test)
             is_noted = is_noted or own.is_const or self._runs.knows_of(run, own) or self._is_flag(own)
             for truth in (True, False):
-                if way := agreement.assuming(pair, BOTH, test, TRUE if truth else FALSE) if is_noted else pair:
+                if (
+                    way := agreement.assuming(pair, BOTH, test, TRUE if truth else FALSE)
+                    if is_noted
+                    else pair
+                ):
                     yield way, dict.fromkeys(BOTH, truth)
         elif test.op == "not":
             for way, truths in self.branch(pair, BOTH, test.args[0]):
@@ -70,7 +75,9 @@ class Effects:
                 way = agreement.assuming(pair, (0,), test, TRUE if first else FALSE)
                 way = way and agreement.assuming(way, (1,), test, TRUE if second else FALSE)
                 way = way and agreement.settled(way)
-                way = way and way._replace(parting=Parting(pair.cursors[0].block, agreement.culprit(pair, test)))
+                way = way and way._replace(
+                    parting=Parting(pair.cursors[0].block, agreement.culprit(pair, test))
+                )
             else:
                 continue
             if way:
@@ -147,13 +154,13 @@ class Effects:
         if table in self._pinned:
             values = runs.values(before, value)
             if values and len(values) == 1:
-                value = build.const(*values, table.shape)
+                value = build.const(min(values), table.shape)
         if table in value.reads:
             # To follow a counter value by value would take a pass for each.
             return run
-        if is_plain_local and value.weight <= _HEAVIEST_DEFINITION:
-            if not (is_alike or value.is_const) or (value.is_const and table in self._pinned):
-                return run._replace(definitions=run.definitions | {table: value})
+        is_telling = table in self._pinned if value.is_const else not is_alike
+        if is_plain_local and is_telling and value.weight <= _HEAVIEST_DEFINITION:
+            return run._replace(definitions=run.definitions | {table: value})
         if is_alike and (table.use is Use.COUNTER or (table.lasting and not self._is_flag(entry))):
             return run
         if isinstance(table.shape, Scalar) and (value.is_const or runs.knows_of(before, value)):
@@ -176,7 +183,10 @@ class Effects:
         return after._replace(gaps=after.gaps | {entry: gap}) if abs(gap) <= _WIDEST_GAP else after
 
     def copy(self, pair: Pair, movers: Movers, action: Copy) -> Pair:
-        is_alike, rows = movers == BOTH and action.original not in pair.secret, self._formulas.every_row(action.table)
+        is_alike, rows = (
+            movers == BOTH and action.original not in pair.secret,
+            self._formulas.every_row(action.table),
+        )
         self.sources.setdefault(action.table, action.original)
         after = self.written(pair, movers, action.table, rows, is_alike)
         return self._agreement.opened(after, action.table, rows) if is_alike else after
@@ -207,7 +217,12 @@ class Effects:
                 if not is_alike and table not in self.sources:
                     self._blame(pair, table, move.expressions)
             count = collection(pieces.shape)
-            if movers != BOTH and end.row and count.fewest == count.most and end.row.reads.isdisjoint(move.writes):
+            if (
+                movers != BOTH
+                and end.row
+                and count.fewest == count.most
+                and end.row.reads.isdisjoint(move.writes)
+            ):
                 step = -count.most if end is origin else count.most
                 after = self._stepped(before, after, movers[0], build.load(zone.sizes, end.row), step)
         return after

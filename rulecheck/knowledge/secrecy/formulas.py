@@ -8,7 +8,20 @@ from operator import or_
 
 from rulecheck.machine import build
 from rulecheck.machine.build import FALSE, const, make
-from rulecheck.machine.expr import Call, Const, Expr, Let, Load, Logic, Lookup, Loop, Reach, Var, Within, only_item
+from rulecheck.machine.expr import (
+    Call,
+    Const,
+    Expr,
+    Let,
+    Load,
+    Logic,
+    Lookup,
+    Loop,
+    Reach,
+    Var,
+    Within,
+    only_item,
+)
 from rulecheck.machine.operations import OPERATIONS
 from rulecheck.machine.program import Machine
 from rulecheck.machine.shapes import Scalar, Shape, Value, collection, scalar
@@ -62,7 +75,7 @@ class Formulas:
         return (1 << high + 1) - (1 << low) if low <= high else 0
 
     def _canonical(self, expr: Expr) -> Expr:
-        """One of the closed expressions that differ only in their variables and in where they were written."""
+        """One of the closed expressions that differ only in their variables and their sites."""
         return self._representatives.setdefault(self._form(expr, ()), expr)
 
     def _form(self, expr: Expr, scope: tuple[Var, ...]) -> Hashable:

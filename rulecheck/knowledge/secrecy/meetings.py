@@ -2,18 +2,22 @@
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import product
+from math import prod
 from typing import Literal, NamedTuple
 
 from rulecheck.knowledge.secrecy.agreement import Agreement
 from rulecheck.knowledge.secrecy.formulas import Formulas, Rows
 from rulecheck.knowledge.secrecy.outline import MOST_CASES
-from rulecheck.knowledge.secrecy.pairs import BOTH, Pair
+from rulecheck.knowledge.secrecy.pairs import Pair
 from rulecheck.knowledge.secrecy.runs import TRUE
 from rulecheck.machine import build, events
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Exit, Machine, Observe, Pause
-from rulecheck.machine.shapes import Scalar, collection, scalar
+from rulecheck.machine.shapes import Scalar, collection, none_of, scalar
 from rulecheck.machine.storage import Table, Use
+
+_MOST_LINE_UPS = 256
 
 
 class Difference(NamedTuple):
@@ -25,7 +29,13 @@ class Difference(NamedTuple):
 
 class Meetings:
     def __init__(self, machine: Machine, agreement: Agreement, seat: int, is_thorough: bool) -> None:
-        self._pauses, self._agreement, self._seat, self._is_thorough = machine.pauses, agreement, seat, is_thorough
+        self._pauses, self._agreement, self._seat, self._is_thorough = (
+            machine.pauses,
+            agreement,
+            seat,
+            is_thorough,
+        )
+        self._machine = machine
         self._zones = {zone.counts: zone for zone in machine.zones}
         self.visible = visible_rows(machine, agreement.formulas, seat)
         self._options = cache(lambda pause: build.kept(pause.variable, pause.items, pause.condition))
@@ -35,10 +45,14 @@ class Meetings:
         found: Pair | None = None
         match one.event, other.event:
             case events.Picked() as first, events.Picked() as second:
-                yield from self._picked(pair, first, second, list(zip(one.values, other.values, strict=False)))
+                yield from self._picked(
+                    pair, first, second, list(zip(one.values, other.values, strict=False))
+                )
             case events.Moved(), events.Moved() if one.event == other.event:
                 found = self._all_equal(pair, list(zip(one.values[1:], other.values[1:], strict=True)))
-                found = found and self._agreement.equating(found, one.values[0], other.values[0], in_order=False)
+                found = found and self._agreement.equating(
+                    found, one.values[0], other.values[0], in_order=False
+                )
             case events.Announced(label=label), events.Announced(label=other_label) if label == other_label:
                 is_typed_alike = one.event == other.event
                 found = self._all_equal(pair, [(one.values[0], other.values[0])]) if is_typed_alike else pair
@@ -69,7 +83,9 @@ class Meetings:
             if found := self._agreement.equating(found, *values[3], in_order=False):
                 yield found
         elif labels[0] or labels[1]:
-            for places in ((i, j) for i, a in enumerate(labels[0]) for j, b in enumerate(labels[1]) if a == b):
+            for places in (
+                (i, j) for i, a in enumerate(labels[0]) for j, b in enumerate(labels[1]) if a == b
+            ):
                 way: Pair | None = found
                 for mover, (pause, event) in enumerate([(one, first), (other, second)]):
                     if way and not event.is_declined:
@@ -92,10 +108,10 @@ class Meetings:
             # The two look alike only if the table has one row.
             return pair if agreement.formulas.every_row(table) == 1 else None
         found = agreement.equating(pair, one, other)
-        shown = [build.bag(zone, row) if zone else build.load(table, row) for row in (one, other)]
+        first, second = (build.bag(zone, row) if zone else build.load(table, row) for row in (one, other))
         if found and zone:
-            found = agreement.equating(found, *(build.load(zone.sizes, row) for row in (one, other)))
-        return found and agreement.equating(found, *shown)
+            found = agreement.equating(found, build.load(zone.sizes, one), build.load(zone.sizes, other))
+        return found and agreement.equating(found, first, second)
 
     def looked(self, pair: Pair) -> Pair | None:
         """Given that the table looks the same."""
@@ -111,6 +127,40 @@ class Meetings:
 
     def difference(self, pair: Pair, first: Exit, second: Exit) -> Difference | None:
         """None if the same player is asked in both runs, and if that is the seat, the same thing."""
+        found = self._difference(pair, first, second)
+        if found and (cases := self._by_teams(pair)):
+            return next(filter(None, (self._difference(case, first, second) for case in cases)), None)
+        return found
+
+    def _by_teams(self, pair: Pair) -> list[Pair]:
+        """A case for each way that the teams can stand, with what the seat then sees of its teammates."""
+        agreement, teams = self._agreement, self._machine.teams
+        shared = [table for table in pair.secret if table.is_shared_with_team and self.visible[table]]
+        if not shared or any(cursor.parts for cursor in pair.cursors):
+            return []
+        if prod(scalar(team.shape).count for team in teams) > _MOST_LINE_UPS:
+            return []
+        if not all(isinstance(team.shape, Scalar) and agreement.agrees(pair, team) for team in teams):
+            return []
+        cases: list[tuple[Pair, list[int]]] = [(pair, [])]
+        for team in teams:
+            cases = [
+                (way, [*sides, side])
+                for case, sides in cases
+                for way, side in agreement.cases(case, team, team)
+            ]
+        found = []
+        for case, sides in cases:
+            own = sides[self._seat]
+            mates = [
+                seat for seat, side in enumerate(sides) if side == own != none_of(self._machine.team_type)
+            ]
+            for table, mate in product(shared, mates):
+                case = agreement.opened(case, table, _rows_of(table, mate))
+            found.append(case)
+        return found
+
+    def _difference(self, pair: Pair, first: Exit, second: Exit) -> Difference | None:
         agreement = self._agreement
         if not (isinstance(first, Pause) and first.who and isinstance(second, Pause) and second.who):
             is_asked = any(isinstance(exit, Pause) and exit.who for exit in (first, second))
@@ -125,7 +175,9 @@ class Meetings:
         if _wording(first) != _wording(second):
             return Difference("question")
         offers = [(self._options(first), self._options(second))]
-        offers += [(first.decline.condition, second.decline.condition)] if first.decline and second.decline else []
+        offers += (
+            [(first.decline.condition, second.decline.condition)] if first.decline and second.decline else []
+        )
         for one, other in offers:
             if not agreement.same(own, one, other, in_order=False):
                 return Difference("options", agreement.culprit(own, one) if first is second else None)
@@ -135,9 +187,7 @@ class Meetings:
 def visible_rows(machine: Machine, formulas: Formulas, seat: int) -> dict[Table, Rows]:
     """What a look shows in full, whoever the seat's teammates are."""
     found = {
-        table: formulas.every_row(table)
-        if table.audiences is None
-        else sum(1 << row for row, seats in enumerate(table.audiences) if seat in seats)
+        table: formulas.every_row(table) if table.audiences is None else _rows_of(table, seat)
         for table in machine.tables
         if table.lasting
     }
@@ -146,6 +196,10 @@ def visible_rows(machine: Machine, formulas: Formulas, seat: int) -> dict[Table,
         if zone.order and scalar(collection(zone.order.shape).item).high > zone.piece.shape.high:
             found[zone.order] = 0
     return found
+
+
+def _rows_of(table: Table, seat: int) -> Rows:
+    return sum(1 << row for row, seats in enumerate(table.audiences or ()) if seat in seats)
 
 
 def _labels(pause: Pause, event: events.Picked) -> tuple[str, ...]:

@@ -18,8 +18,10 @@ _UNNOTICED = (events.Covered, events.Allied, events.Rewritten, events.Adjusted, 
 
 class Outline:
     def __init__(self, machine: Machine) -> None:
-        self.machine, blocks = machine, machine.blocks
-        parts = {number: [p for p in block.parts if _may_matter(p, block.exit)] for number, block in blocks.items()}
+        self.machine, self.pauses, blocks = machine, machine.pauses, machine.blocks
+        parts = {
+            number: [p for p in block.parts if _may_matter(p, block.exit)] for number, block in blocks.items()
+        }
         self._stores = [p for each in parts.values() for p in each if isinstance(p, Assign | Copy)]
         others = [p for each in parts.values() for p in each if not isinstance(p, Assign | Copy)]
         needed = self._with_sources(
@@ -31,7 +33,8 @@ class Outline:
         }
         self.live = {number: block.live & needed for number, block in blocks.items()}
         self.live_within = {
-            number: live.union(*(part.writes for part in self.parts[number])) for number, live in self.live.items()
+            number: live.union(*(part.writes for part in self.parts[number]))
+            for number, live in self.live.items()
         }
         # A loop comes before what follows it, so that its facts are settled before they are passed on.
         order = flow.in_flow_order(
@@ -41,7 +44,13 @@ class Outline:
         entered = Counter([0, *(target for block in blocks.values() for target in block.exit.targets)])
         self.junctions = {number for number, times in entered.items() if times > 1} | machine.pauses.keys()
         """The blocks at which facts are kept and joined. Every loop has one."""
-        taken = (node.args[1] for p in others for e in p.expressions for node in e.walk() if node.op == "minus" and node.args[0].reads)
+        taken = (
+            node.args[1]
+            for p in others
+            for e in p.expressions
+            for node in e.walk()
+            if node.op == "minus" and node.args[0].reads
+        )
         self.taken_away = {table for items in taken for table in items.reads}
         """To know what is left when such a pick is taken away, one must know where it came from."""
         self.rest_of_part = cache(self._rest_of_part)
@@ -51,7 +60,9 @@ class Outline:
 
         def following(number: int) -> list[int]:
             told = [part.event for part in self.parts[number] if isinstance(part, Observe)]
-            is_over = number != start and any(isinstance(e, events.PartBegun | events.VeilLifted) for e in told)
+            is_over = number != start and any(
+                isinstance(e, events.PartBegun | events.VeilLifted) for e in told
+            )
             return [] if is_over else self.machine.blocks[number].exit.targets
 
         return set(flow.reachable([start], following))
@@ -64,7 +75,9 @@ class Outline:
             found.update(*(index.reads for index in _hidden_indices(part)))
         return frozenset(
             table
-            for table in self._with_sources({table for table in found if not table.lasting}, through_state=False)
+            for table in self._with_sources(
+                {table for table in found if not table.lasting}, through_state=False
+            )
             if not (table.lasting or table.axes)
             and isinstance(table.shape, Scalar)
             and table.shape.count <= MOST_CASES

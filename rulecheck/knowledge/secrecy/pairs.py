@@ -33,7 +33,7 @@ class Veil(Enum):
 
 class Cursor(NamedTuple):
     block: int
-    index: int = 0
+    offset: int = 0
     stage: Stage = Stage.NEW
     parts: tuple[bool, ...] = ()
     """For each `together` that is under way, whether it is the seat's own part."""
@@ -50,6 +50,15 @@ class Parting(NamedTuple):
     secret: Table | None
 
 
+class Detour(NamedTuple):
+    """A question that stopped one run, and has been answered while the other run waits."""
+
+    mover: int
+    pause: int
+    asked: int | None
+    """The seat, if it is known."""
+
+
 class Pair(NamedTuple):
     """Never changed in place. An expression *agrees* if it has one value in both runs, or faults in both."""
 
@@ -64,6 +73,7 @@ class Pair(NamedTuple):
     veil: Veil = Veil.EITHER
     is_aligned: bool = True
     """Whether the two runs have held back equally many notices."""
+    detour: Detour | None = None
     parting: Parting | None = None
     """Only for explaining a failure."""
 
@@ -74,7 +84,7 @@ class Pair(NamedTuple):
     @property
     def is_symmetric(self) -> bool:
         """Whether it says the same with the runs exchanged, so that a mirror image need not be followed."""
-        return not self.is_apart and not self.gaps and self.runs[0] == self.runs[1]
+        return not (self.is_apart or self.gaps or self.detour) and self.runs[0] == self.runs[1]
 
     @property
     def disputes(self) -> list[Expr]:
@@ -82,7 +92,9 @@ class Pair(NamedTuple):
         one, other = self.runs
         if one is other:
             return list(self.gaps)
-        apart = (e for e, values in one.values.items() if e in other.values and values.isdisjoint(other.values[e]))
+        apart = (
+            e for e, values in one.values.items() if e in other.values and values.isdisjoint(other.values[e])
+        )
         return [*apart, *self.gaps]
 
     @property

@@ -15,7 +15,7 @@ from rulecheck.knowledge.secrecy.agreement import Agreement
 from rulecheck.knowledge.secrecy.effects import Effects
 from rulecheck.knowledge.secrecy.meetings import Difference, Meetings
 from rulecheck.knowledge.secrecy.outline import Outline, Part
-from rulecheck.knowledge.secrecy.pairs import BOTH, Cursor, Movers, Pair, Parting, Stage, Veil
+from rulecheck.knowledge.secrecy.pairs import BOTH, Cursor, Detour, Movers, Pair, Parting, Stage, Veil
 from rulecheck.knowledge.secrecy.runs import FALSE, TRUE, Run, RunDomain
 from rulecheck.machine import build, events
 from rulecheck.machine.expr import Expr
@@ -48,6 +48,7 @@ class Product:
     ) -> None:
         self._outline, self._formulas, self._seat, self._budget = outline, runs.formulas, seat, budget
         self._pinned, self._agreement = pinned or frozenset(), Agreement(runs, budget)
+        self._is_thorough = pinned is not None
         self._effects = Effects(self._agreement, pinned)
         self._meetings = Meetings(outline.machine, self._agreement, seat, pinned is not None)
         self._states: dict[Hashable, Pair] = {}
@@ -78,12 +79,17 @@ class Product:
         return None
 
     def _enters(self, old: Cursor, new: Cursor) -> bool:
-        return new is not old and not new.index and new.stage is Stage.NEW and new.block in self._outline.junctions
+        return (
+            new is not old
+            and not new.offset
+            and new.stage is Stage.NEW
+            and new.block in self._outline.junctions
+        )
 
     def _reach(self, pair: Pair) -> None:
         """Pairs are joined only if they agree on the same locals, so that "agrees if" is not lost."""
         live = [
-            (self._outline.live_within if cursor.index else self._outline.live)[cursor.block]
+            (self._outline.live_within if cursor.offset else self._outline.live)[cursor.block]
             for cursor in pair.cursors
         ]
         pair = self._trimmed(pair, live[0] if live[0] is live[1] else live[0] | live[1])
@@ -92,14 +98,13 @@ class Product:
             for run, own in zip(pair.runs, live, strict=True)
         ]
         locals = frozenset(table for table in pair.secret if table in live[0] or table in live[1])
-        place = pair.cursors, pair.veil, pair.is_aligned, *pins
+        place = pair.cursors, pair.veil, pair.is_aligned, pair.detour, *pins
         key: Hashable = place, locals, frozenset(pair.disputes[:_MOST_DISPUTES])
         if key not in self._states:
             self._variants[place] += 1
             key = key if self._variants[place] <= _MOST_VARIANTS else place
-        if old := self._states.get(key):
-            if (pair := old.joined(pair)).facts == old.facts:
-                return
+        if (old := self._states.get(key)) and (pair := old.joined(pair)).facts == old.facts:
+            return
         self._states[key] = pair
         if key not in self._queued:
             low, high = sorted(self._outline.ranks[cursor.block] for cursor in pair.cursors)
@@ -133,7 +138,7 @@ class Product:
         )
 
     def _part(self, cursor: Cursor) -> Part:
-        return self._outline.parts[cursor.block][cursor.index]
+        return self._outline.parts[cursor.block][cursor.offset]
 
     def _following(self, pair: Pair) -> Iterator[Pair]:
         one, other = pair.cursors
@@ -149,7 +154,7 @@ class Product:
 
     def _has_passed(self, late: Cursor, free: Cursor) -> bool:
         """Whether to wait any longer for a notice like the one held back would cost the lockstep."""
-        if late.stage is not Stage.LATE or (free.block == late.block and free.index <= late.index):
+        if late.stage is not Stage.LATE or (free.block == late.block and free.offset <= late.offset):
             return False
         return free.block in self._outline.rest_of_part(late.block)
 
@@ -157,10 +162,14 @@ class Product:
         """The run to move so that the two meet soonest. Either would be sound."""
         blocks, ranks = self._outline.machine.blocks, self._outline.ranks
         for mover, (cursor, ahead) in enumerate([(one, other), (other, one)]):
-            is_round = not ahead.index and any(loop.head == ahead.block for loop in blocks[cursor.block].loops)
-            if is_round and (cursor.block, cursor.index) != (ahead.block, 0):
+            is_round = not ahead.offset and any(
+                loop.head == ahead.block for loop in blocks[cursor.block].loops
+            )
+            if is_round and (cursor.block, cursor.offset) != (ahead.block, 0):
                 return mover
-        places = [(ranks[cursor.block], cursor.index, cursor.stage is Stage.HEARD) for cursor in (one, other)]
+        places = [
+            (ranks[cursor.block], cursor.offset, cursor.stage is Stage.HEARD) for cursor in (one, other)
+        ]
         return int(places[1] < places[0])
 
     def _step(self, pair: Pair, movers: Movers, cursor: Cursor, part: Part) -> Iterator[Pair]:
@@ -204,15 +213,17 @@ class Product:
         is_held_back_usefully = pair.veil is Veil.AFTER and pair.is_aligned
         if isinstance(event, events.VeilDrawn | events.VeilLifted | events.PartBegun):
             yield from self._veil(pair, movers, cursor, action)
-        elif cursor.is_waiting and not is_held_back_usefully and not isinstance(event, events.Picked):
+        elif (isinstance(event, events.Picked) and pair.detour and pair.detour[:2] == (movers[0], event.pause)) or (cursor.is_waiting and not is_held_back_usefully and not isinstance(event, events.Picked)):
             yield pair.moved(movers, onward)
         elif cursor.stage is Stage.NEW:
             hears = formulas.member(action.audience, self._seat)
             yield from self._branch(pair, movers, hears, cursor._replace(stage=Stage.HEARD), onward)
         elif isinstance(event, events.Picked) and cursor.is_waiting:
-            is_told = event.is_seen or self._outline.machine.blocks[event.pause].exit.route  # type: ignore[union-attr]
+            is_told = event.is_seen or self._outline.pauses[event.pause].route
             is_own = formulas.equals(action.values[0], self._seat)
-            yield from self._branch(pair, movers, is_own, due, late if is_told and is_held_back_usefully else onward)
+            yield from self._branch(
+                pair, movers, is_own, due, late if is_told and is_held_back_usefully else onward
+            )
         else:
             is_news = formulas.is_filled(action.values[0]) if isinstance(event, events.Moved) else build.TRUE
             yield from self._branch(pair, movers, is_news, late if cursor.is_waiting else due, onward)
@@ -221,7 +232,9 @@ class Product:
         parts, onward = cursor.parts, _next(cursor)
         if isinstance(action.event, events.PartBegun):
             own, others = (onward._replace(parts=(*parts[:-1], is_own)) for is_own in (True, False))
-            yield from self._branch(pair, movers, self._formulas.equals(action.values[0], self._seat), own, others)
+            yield from self._branch(
+                pair, movers, self._formulas.equals(action.values[0], self._seat), own, others
+            )
         elif isinstance(action.event, events.VeilDrawn):
             pair = pair.moved(movers, onward._replace(parts=(*parts, False)))
             if parts:
@@ -247,18 +260,58 @@ class Product:
             mover = is_late.index(True)
             yield pair.moved((mover,), _next(pair.cursors[mover]))._replace(is_aligned=False)
             return
+        if not pair.detour:
+            yield from self._detours(pair)
         if not (one.parts or other.parts):
             pair = pair._replace(is_aligned=True)
         if isinstance(first, Observe) and isinstance(second, Observe):
             for way in self._meetings.noticed(pair, first, second):
                 yield way._replace(cursors=(_next(one), _next(other)))
         elif isinstance(first, Pause | Finish) and isinstance(second, Pause | Finish):
+            if pair.detour:
+                self._end_detour(pair, pair.detour)
+                return
             if not (looked := self._meetings.looked(pair)):
                 return
             if pair.veil is not Veil.AFTER and (found := self._meetings.difference(looked, first, second)):
                 raise _Doubted(self._doubt(looked, found))
             if isinstance(first, Pause) and isinstance(second, Pause):
                 yield from self._pick(self._without_history(looked), BOTH)
+
+    def _detours(self, pair: Pair) -> Iterator[Pair]:
+        """A run that stops to ask somebody, where the other may not, answers and tries to catch up."""
+        parts = [self._part(cursor) for cursor in pair.cursors]
+        asked = [part.who if isinstance(part, Pause) else None for part in parts]
+        if asked[0] and asked[1] and self._agreement.same(pair, asked[0], asked[1]):
+            return
+        for mover in (0,) if pair.is_symmetric else BOTH:
+            if not (who := asked[mover]) or pair.cursors[mover].parts:
+                continue
+            for seat in range(self._outline.machine.players) if self._is_thorough else [None]:
+                is_asked = build.TRUE if seat is None else self._formulas.equals(who, seat)
+                for way, truths in self._effects.branch(pair, (mover,), is_asked):
+                    if truths[mover]:
+                        detour = Detour(mover, pair.cursors[mover].block, seat)
+                        yield from self._pick(way._replace(detour=detour), (mover,))
+
+    def _end_detour(self, pair: Pair, detour: Detour) -> None:
+        """It is harmless if the tables still differ, or if the other run has come to ask the same seat."""
+        ahead = 1 - detour.mover
+        found: Pair | None = pair
+        pause = self._part(pair.cursors[ahead])
+        if pair.veil is Veil.AFTER:
+            return
+        if isinstance(pause, Pause) and pause.who and detour.asked is not None:
+            is_same_seat = self._formulas.equals(pause.who, detour.asked)
+            if not self._agreement.runs.expanded(pair.runs[ahead], is_same_seat).can_fault:
+                found = self._agreement.assuming(pair, (ahead,), is_same_seat, FALSE)
+        if found and self._meetings.looked(found):
+            doubt = self._doubt(pair, Difference("who", self._asker(pair, detour)))
+            raise _Doubted(doubt._replace(positions=(detour.pause, pair.cursors[ahead].block)))
+
+    def _asker(self, pair: Pair, detour: Detour) -> Table | None:
+        who = self._outline.pauses[detour.pause].who
+        return self._agreement.culprit(pair, who) if who and not pair.parting else None
 
     def _without_history(self, pair: Pair) -> Pair:
         """Once the runs stand together with the same locals, what once parted them would only add cases."""
@@ -268,11 +321,15 @@ class Product:
             run._replace(values={e: v for e, v in run.values.items() if self._agreement.agrees(pair, e)})
             for run in pair.runs
         ]
-        return pair._replace(runs=(runs[0], runs[0] if runs[0] == runs[1] else runs[1]), gaps={}, parting=None)
+        return pair._replace(
+            runs=(runs[0], runs[0] if runs[0] == runs[1] else runs[1]), gaps={}, parting=None
+        )
 
     def _pick(self, pair: Pair, movers: Movers) -> Iterator[Pair]:
         """Each run picks by itself. The notice that follows says what the picks have in common."""
-        pauses = {mover: part for mover in movers if isinstance(part := self._part(pair.cursors[mover]), Pause)}
+        pauses = {
+            mover: part for mover in movers if isinstance(part := self._part(pair.cursors[mover]), Pause)
+        }
         is_symmetric = movers == BOTH and pair.is_symmetric
         for ways in product(*(self._ways(pair, pause) for pause in pauses.values())):
             targets = [target for target, _, _ in ways]
@@ -292,9 +349,13 @@ class Product:
         """Where a pick leads, what it takes to be on offer, and the pick itself if it is singled out."""
         ways: list[tuple[int, Expr, int | None]] = [(pause.target, build.TRUE, None)]
         if pause.labels and pair.is_apart:
-            ways = [(pause.target, self._formulas.member(pause.items, n), n) for n in range(len(pause.labels))]
+            ways = [
+                (pause.target, self._formulas.member(pause.items, n), n) for n in range(len(pause.labels))
+            ]
         if pause.decline:
-            ways.append((pause.decline.target, pause.decline.condition if pair.is_apart else build.TRUE, None))
+            ways.append(
+                (pause.decline.target, pause.decline.condition if pair.is_apart else build.TRUE, None)
+            )
         return ways
 
     def _picked(self, pair: Pair, mover: int, pause: Pause, value: int | None) -> Pair:
@@ -310,7 +371,9 @@ class Product:
         pair = self._effects.written(pair, (mover,), store, self._formulas.every_row(store), False)
         if store in self._outline.taken_away:
             pick, items = build.load(store), pause.items
-            part, whole = (pick, items.args[0]) if items.op == "subsets" else (build.make("list", pick), items)
+            part, whole = (
+                (pick, items.args[0]) if items.op == "subsets" else (build.make("list", pick), items)
+            )
             pair = agreement.assuming(pair, (mover,), self._formulas.overflows(part, whole), FALSE) or pair
         if value is not None:
             return self._effects.fixing(pair, (mover,), store, value)
@@ -329,7 +392,7 @@ class Product:
 
 
 def _next(cursor: Cursor) -> Cursor:
-    return Cursor(cursor.block, cursor.index + 1, Stage.NEW, cursor.parts)
+    return Cursor(cursor.block, cursor.offset + 1, Stage.NEW, cursor.parts)
 
 
 def _at(cursor: Cursor, block: int) -> Cursor:

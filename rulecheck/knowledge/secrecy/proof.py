@@ -23,7 +23,9 @@ def prove_secrecy(machine: Machine, budget: Budget, share: float) -> Doubt | boo
             found = Product(outline, runs, seat, None, budget.part(share)).doubt(unknown) or True
         if found is not True:
             with suppress(Spent):
-                found = Product(outline, runs, seat, outline.steering, budget.part(share)).doubt(set()) or True
+                found = (
+                    Product(outline, runs, seat, outline.steering, budget.part(share)).doubt(set()) or True
+                )
         if found is not True:
             return found
     return True

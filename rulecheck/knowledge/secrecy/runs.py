@@ -47,7 +47,9 @@ class RunDomain:
         return self._values_given(_about(run.values, expr), expr)
 
     def rows(self, run: Run, table: Table, index: Expr | None) -> Rows:
-        return self.formulas.rows(table, index, self.values(run, self.expanded(run, index)) if index else None)
+        return self.formulas.rows(
+            table, index, self.values(run, self.expanded(run, index)) if index else None
+        )
 
     def assuming(self, run: Run, expr: Expr, wanted: Values) -> Run | None:
         """Given that the expression has been read, and had one of these values. None if it cannot have."""
@@ -139,7 +141,9 @@ class RunDomain:
     def forgetting(self, run: Run, table: Table, rows: Rows) -> Run:
         """All that a change to these rows may make untrue."""
         footprint = self.formulas.footprint
-        values = {e: v for e, v in run.values.items() if table not in e.reads or not footprint(e, table) & rows}
+        values = {
+            e: v for e, v in run.values.items() if table not in e.reads or not footprint(e, table) & rows
+        }
         definitions = {
             local: e
             for local, e in run.definitions.items()
@@ -151,7 +155,9 @@ class RunDomain:
 
 
 def _about(facts: Facts, expr: Expr) -> tuple[tuple[Expr, Values], ...]:
-    return tuple([fact for fact in facts.items() if not expr.reads.isdisjoint(fact[0].reads)]) if facts else ()
+    return (
+        tuple([fact for fact in facts.items() if not expr.reads.isdisjoint(fact[0].reads)]) if facts else ()
+    )
 
 
 def _common(one: Facts, other: Facts) -> Facts:
