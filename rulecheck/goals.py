@@ -17,6 +17,11 @@ class Goal(NamedTuple):
     """The seat or block."""
 
     @property
+    def check(self) -> str:
+        """The check or claim whose verdict it bears on."""
+        return {"win": "unwinnable", "block": "dead_rule"}.get(self.kind, self.name)
+
+    @property
     def is_premise(self) -> bool:
         return self.name.endswith(premise_name(""))
 

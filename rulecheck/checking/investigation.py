@@ -1,15 +1,17 @@
 """Schedules the searches in one configuration, the cheap engines first."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
-from rulecheck.budget import Budget
+from rulecheck.budget import STOPWATCH, Budget
 from rulecheck.cache import Cache
-from rulecheck.checking.costs import HEAVY_UNIT, Cost, Meter, setup_cost
+from rulecheck.checking import stages
+from rulecheck.checking.costs import Cost, Meter, setup_cost
 from rulecheck.checking.leaking import LeakCheck
 from rulecheck.checking.proving import certificates, prove
 from rulecheck.checking.result_cache import Options, remembered, text_key
+from rulecheck.checking.stages import Stage
 from rulecheck.checking.verdicts import Judge, Verdicts
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, goals_of
 from rulecheck.lowering.lower import lower
@@ -30,7 +32,7 @@ _SAFETY = ("fault", "broken")
 _SHORT_PLAY = 30
 _SMALL_GAME = 60
 _FEW_SAMPLES = 40
-FIRST_SEARCH = 4_000
+FIRST_SEARCH = stages.FIRST_LISTING.work
 
 
 def glance(game: Game, settings: Settings, search: float) -> Verdicts:
@@ -53,8 +55,6 @@ def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Ve
 
 
 class Investigation:
-    """Each budget is a count of work, and then a limit in seconds that a run should never meet."""
-
     def __init__(self, game: Game, settings: Settings, options: Options, store: Cache | None = None) -> None:
         self._options, self._store = options, store
         self._engine = Engine(lower(game, settings))
@@ -62,7 +62,7 @@ class Investigation:
         self._judge = Judge(game, self._engine, self._ledger)
         self._explorer = Explorer(self._engine, self._ledger)
         self._guided: GuidedSearch | None = None
-        self._prover: Prover | None = None
+        self.prover: Prover | None = None
         self._meter = Meter()
         self._leak = LeakCheck(game, self._engine, self._ledger, self._meter, options.effort)
         self._quick_work: float | None = None
@@ -73,7 +73,7 @@ class Investigation:
         return replace(self._judge.verdicts(), cost=Cost(setup, setup + self._meter.total, quick))
 
     def certificates(self) -> dict[str, str]:
-        return certificates(self._prover, self._engine.machine) if self._prover else {}
+        return certificates(self.prover, self._engine.machine) if self.prover else {}
 
     def glance(self, search: float) -> None:
         if search and self._list_positions(search):
@@ -81,11 +81,12 @@ class Investigation:
 
     def stages(self) -> Iterator[None]:
         """Pauses whenever there may be something new to report."""
-        ledger, meter = self._ledger, self._meter
+        ledger = self._ledger
         self._list_positions(FIRST_SEARCH)
         has_compared_plays = not set(ledger.open) - {LEAK}
         try_given_plays(self._engine, ledger)
-        self._explorer.explore(100, meter.budget(12_000, 10))
+        with self._stage(stages.HYPOTHESIS) as budget:
+            self._explorer.explore(100, budget)
         if not has_compared_plays:
             with suppress(StepTooLong):
                 self._settle_leak()
@@ -94,25 +95,30 @@ class Investigation:
                 self._settle_leak(is_listed=True)
         yield
         if set(ledger.open) - {LEAK}:
-            with suppress(Outgrown, StepTooLong):
+            with suppress(Outgrown, StepTooLong), self._stage(stages.LISTING) as budget:
                 self._guided = GuidedSearch(self._engine, ledger, self._explorer)
-                self._guided.list_positions(meter.budget(100, 5, HEAVY_UNIT), self._budget(3_000, 30))
+                self._guided.list_positions(budget, self._budget(stages.LISTING_ON))
                 if set(ledger.open) == {LEAK}:
                     self._settle_leak(is_listed=True)
-            self._play(set(ledger.open), meter.budget(300, 10, HEAVY_UNIT))
-            self._play(self._likely(), self._budget(1_500, 20))
+            self._play(set(ledger.open), stages.RANDOM_PLAYS)
+            self._play(self._likely(), stages.GUIDED_PLAYS)
             self._play(
                 {g for g in self._likely() if g.kind == "win" and not self._judge.is_expected(g)},
-                self._budget(6_000, 40),
+                stages.SEEKING_WINS,
             )
             with suppress(StepTooLong):
                 self._settle_leak()
             yield
         if set(ledger.open) - {LEAK}:
-            self._prover = prover = Prover(self._engine, ledger, self._samples(), self._store)
-            budget = self._budget(self._options.proof_work, 200)
-            yield from prove(prover, ledger, self._options, budget, self._likely, self._search_harder)
+            with STOPWATCH.timing("writing the steps as formulas"):
+                self.prover = Prover(self._engine, ledger, self._samples(), self._store, self._options.only)
+            budget = self._budget(stages.PROVING)
+            yield from prove(
+                self.prover, ledger, self._options.effort, budget, self._likely, self._search_harder
+            )
         self._search_bounded()
+        if self.prover:
+            self.prover.advise(set(ledger.open) - self._likely(), self._budget(stages.ADVISING))
         yield
         self._shorten()
         yield
@@ -120,8 +126,9 @@ class Investigation:
     def _list_positions(self, work: float) -> bool:
         """Also looks for a leak, if only that is left. Gives whether everything is settled."""
         ledger = self._ledger
-        with suppress(StepTooLong):
-            Exhaustive(self._engine, ledger).extend(self._meter.budget(work, work / 1_000 + 1))
+        stage = stages.FIRST_LISTING._replace(work=int(work), seconds=int(work / 1_000) + 1)
+        with suppress(StepTooLong), self._stage(stage) as budget:
+            Exhaustive(self._engine, ledger).extend(budget)
             if not set(ledger.open) - {LEAK}:
                 self._settle_leak()
         self._quick_work = None if ledger.open else self._meter.total
@@ -131,24 +138,31 @@ class Investigation:
         ledger = self._ledger
         for goal, sighting in list(ledger.seen.items()):
             if goal.kind in (*_SAFETY, "possible", "endless") and not (sighting.shortest or goal.is_premise):
-                work = 8_000 if goal.kind == "possible" or self._judge.is_expected(goal) else 60_000
-                ledger.saw(goal, shrink(self._engine, goal, sighting, self._meter.budget(work, 20)))
+                is_news = goal.kind != "possible" and not self._judge.is_expected(goal)
+                with self._stage(stages.SHORTEN_FAULT if is_news else stages.SHORTEN_OTHER) as budget:
+                    ledger.saw(goal, shrink(self._engine, goal, sighting, budget))
 
     def _samples(self) -> dict[int, list[Position]]:
         samples = {block: list(found) for block, found in self._explorer.samples.items()}
-        budget = self._meter.budget(300, 10, HEAVY_UNIT)
-        for block, found in self._guided.sample(budget).items() if self._guided else ():
+        with self._stage(stages.SAMPLING) as budget:
+            more = self._guided.sample(budget) if self._guided else {}
+        for block, found in more.items():
             known, room = samples.get(block, []), max(len(found) // 4, _FEW_SAMPLES)
             samples[block] = list(dict.fromkeys([*found, *known[:: 1 + len(known) // room]]))
         return samples
 
     def _search_harder(self) -> None:
-        self._play(self._open_but_blocks(), self._budget(1_500, 20))
+        self._play(self._open_but_blocks(), stages.GUIDED_PLAYS)
         self._probe()
 
-    def _budget(self, work: float, seconds: float) -> Budget:
-        """For the solver or the WebAssembly engine, which `effort` applies to."""
-        return self._meter.budget(work * self._options.effort, seconds * self._options.effort, HEAVY_UNIT)
+    def _budget(self, stage: Stage) -> Budget:
+        effort = self._options.effort if stage.grows else 1
+        return self._meter.budget(stage.work * effort, stage.seconds * effort, stage.unit)
+
+    @contextmanager
+    def _stage(self, stage: Stage) -> Iterator[Budget]:
+        with STOPWATCH.timing(stage.name):
+            yield self._budget(stage)
 
     def _open_but_blocks(self) -> set[Goal]:
         return {goal for goal in self._ledger.open if goal.kind not in ("block", "trap", "leak")}
@@ -158,20 +172,22 @@ class Investigation:
         expected, hoped = self._judge.is_expected, ("possible", "win", "block")
         return {goal for goal in self._ledger.open if expected(goal) != (goal.kind in hoped)} - {TRAP, LEAK}
 
-    def _play(self, wanted: set[Goal], budget: Budget) -> None:
+    def _play(self, wanted: set[Goal], stage: Stage) -> None:
         if self._guided:
-            with suppress(StepTooLong):
+            with suppress(StepTooLong), self._stage(stage) as budget:
                 self._guided.play(budget, wanted - {TRAP, LEAK})
 
     def _settle_leak(self, is_listed: bool = False) -> None:
-        self._leak.settle(is_listed)
+        with STOPWATCH.timing("leaks"):
+            self._leak.settle(is_listed)
 
     def _probe(self) -> None:
         """A trap or a loop is likeliest where a play would not end, or has only just ended."""
         ledger, explorer = self._ledger, self._explorer
         for start in explorer.unfinished[:3] + explorer.endgames[: 20 * (ENDLESS in ledger.open)]:
             if TRAP in ledger.open or ENDLESS in ledger.open:
-                probe(self._engine, ledger, start, "hypothesis", self._meter.budget(2_000, 2))
+                with self._stage(stages.PROBING) as budget:
+                    probe(self._engine, ledger, start, "hypothesis", budget)
 
     def _search_bounded(self) -> None:
         ledger, search = self._ledger, BoundedSearch(self._engine, self._ledger)
@@ -184,10 +200,10 @@ class Investigation:
             )
         is_small = len(self._engine.machine.blocks) <= _SMALL_GAME
         if wanted or others:
-            search.search(
-                wanted + others,
-                self._budget(5_000 if is_small else 1_000, 30) if wanted else self._budget(500, 5),
-            )
+            stage = stages.BOUNDED_SMALL if is_small else stages.BOUNDED_LARGE
+            with self._stage(stage if wanted else stages.BOUNDED_ASIDE) as budget:
+                search.search(wanted + others, budget)
         for start in search.reached[:5]:
             if TRAP in ledger.open or ENDLESS in ledger.open:
-                probe(self._engine, ledger, start, "bounded", self._meter.budget(2_000, 2))
+                with self._stage(stages.PROBING) as budget:
+                    probe(self._engine, ledger, start, "bounded", budget)

@@ -21,10 +21,8 @@ class Options:
     retries_unknown: bool = False
     """Whether a remembered result that leaves something unknown is worked on again."""
     certifies: bool = False
-    proof_work: int = 70_000
-    """The budget for induction in one configuration, before `effort` is applied."""
-    spared: tuple[str, ...] = ()
-    """The checks that are only played, since no proof of them was found in another configuration."""
+    only: str = ""
+    """The one check that the prover is to work on, if it is not to take them all."""
 
 
 def text_key(game: Game) -> str:
@@ -39,7 +37,7 @@ def remembered(
 ) -> Iterator[Any]:
     """A result that the clock had a hand in is never kept, since another run might get further."""
     with closing(Cache(options.cache)) as store:
-        asked = repr((options.effort, options.certifies, options.proof_work, options.spared))
+        asked = repr((options.effort, options.certifies, options.only))
         name = key_of(program_version(), asked, key) if options.cache else b""
         if stored := store.get(name):
             with suppress(pickle.UnpicklingError):

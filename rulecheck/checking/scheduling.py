@@ -23,8 +23,6 @@ from rulecheck.work.jobs import Job, Outcome
 
 Waves = Generator[list[Job], list[Outcome], None]
 """Yields jobs that can run side by side, and is sent their outcomes."""
-_WORK_LATER = 45_000
-_WORK_ASIDE = 12_000
 _WORK_BEYOND = 5_000_000
 """For the full treatment of configurations that are not in the sample."""
 _FEW_CONFIGURATIONS = 8
@@ -44,7 +42,6 @@ class Schedule:
         """For each configuration checked."""
         self.outcomes: dict[Key, list[Outcome]] = {}
         """Of the configurations that had a job of their own."""
-        self._spared: tuple[str, ...] = ()
         self.to_come = len(self._sample)
         """How many configurations of the sample have no job yet."""
 
@@ -60,11 +57,10 @@ class Schedule:
         outcomes = yield [
             *beside,
             *theorems.jobs,
-            *(partial(investigate, game, settings, self._options) for settings in leading),
+            *map(self._job, leading),
         ]
         outcomes_beside += outcomes[: len(beside)]
         self.checked = list(map(self._take, leading, outcomes[-len(leading) :]))
-        self._spared = self.checked[0][1].unproved if outcomes[-len(leading)].finished else ()
         self.to_come = 0
         yield from self._rest_of_sample(sample[len(leading) :])
         self.theorems = _theorem_results(game, theorems, sample, outcomes[len(beside) : -len(leading)])
@@ -78,21 +74,15 @@ class Schedule:
             outcomes = yield [partial(_settle_quickly, self._game, batch, self._options) for batch in batches]
             found = [v for b, o in zip(batches, outcomes, strict=True) for v in o.latest or [None] * len(b)]
         large = [settings for settings, known in zip(rest, found, strict=True) if not known]
-        slow = map(self._take, large, (yield [self._later_job(settings) for settings in large]))
+        slow = map(self._take, large, (yield [self._job(settings) for settings in large]))
         self.checked += [(s, known) if known else next(slow) for s, known in zip(rest, found, strict=True)]
 
     def _take(self, settings: Settings, outcome: Outcome) -> Checked:
         self.outcomes[key_of_settings(settings)] = [outcome]
         return settings, verdicts_of(outcome)
 
-    def _later_job(self, settings: Settings) -> Job:
-        """Of many configurations, the rest get less work than the first, and skip what defeated it."""
-        rulings = [ruling.name.word for ruling in self._game.all(n.Ruling)]
-        is_aside = any(settings[name] != self._sample[0][name] for name in rulings)
-        options = replace(
-            self._options, spared=self._spared, proof_work=_WORK_ASIDE if is_aside else _WORK_LATER
-        )
-        return partial(investigate, self._game, settings, options)
+    def _job(self, settings: Settings) -> Job:
+        return partial(investigate, self._game, settings, self._options)
 
     def _beyond_sample(self) -> Waves:
         game, space, more = self._game, self.space, list[Checked]()
@@ -128,7 +118,7 @@ class Schedule:
                 return
 
     def _in_full(self, wanted: list[Settings], more: list[Checked]) -> Waves:
-        outcomes = yield [partial(_if_possible, s, self._later_job(s)) for s in wanted]
+        outcomes = yield [partial(_if_possible, s, self._job(s)) for s in wanted]
         more += [self._take(settings, o) for settings, o in zip(wanted, outcomes, strict=True) if o.latest]
 
     def _more_theorems(

@@ -29,8 +29,6 @@ class Verdicts:
     premises: dict[str, str | None] = field(default_factory=dict)
     """For each claim in force: `witness` if a play meets its condition, or how it was shown that none does.
     """
-    unproved: tuple[str, ...] = ()
-    """The faults and claims that were neither reached nor ruled out."""
     consulted: frozenset[str] = frozenset()
     """The options and rulings that the machine depends on."""
     cost: Cost = field(default_factory=Cost)
@@ -60,8 +58,7 @@ class Judge:
 
     def is_expected(self, goal: Goal) -> bool:
         """Whether an `expect` foresees the finding that this goal can give."""
-        name = "unwinnable" if goal.kind == "win" else goal.name
-        return self._expectations.reason(name, (goal.rule,)) is not None
+        return self._expectations.reason(goal.check, (goal.rule,)) is not None
 
     def verdicts(self) -> Verdicts:
         ledger = self._ledger
@@ -85,7 +82,6 @@ class Judge:
                 for name in self._game.claims
                 if (goal := Goal("possible", premise_name(name))) in ledger.goals
             },
-            tuple(sorted({goal.name for goal in ledger.open if goal.kind in ("fault", "broken", "endless")})),
             frozenset(self._machine.consulted),
             was_cut_short=Budget.timeouts > 0,
         )
@@ -142,9 +138,12 @@ class Judge:
                 ledger.obstacles.get(goal, Obstacle("the time ran out before a proof")) for goal in unsettled
             ]
             reason = "; ".join(dict.fromkeys(obstacle.reason for obstacle in obstacles))
+            advice = "; ".join(dict.fromkeys(obstacle.advice for obstacle in obstacles if obstacle.advice))
             # A leak takes two plays, so having been through every single one says nothing of it.
             depth = 0 if LEAK in unsettled else max(0, ledger.depth)
-            evidence = Evidence(reason, depth, ledger.plays, ledger.longest_play, dict(obstacles[0].values))
+            evidence = Evidence(
+                reason, depth, ledger.plays, ledger.longest_play, dict(obstacles[0].values), advice
+            )
         status: Status = "violated" if findings else "unknown" if unsettled else "proved"
         return Result(
             self._game.source.path,

@@ -18,6 +18,7 @@ from rulecheck.python.stepping import StepTooLong
 COMMANDS = {
     "new": ("new:new", "Start a small working game."),
     "check": ("check:check", "Run the examples, explore with Hypothesis and prove with Z3."),
+    "prove": ("prove:prove", "Work on one check, and show its invariant and where the time went."),
     "play": ("play:play", "Play in the terminal, against people or bots."),
     "replay": ("replay:replay", "Step through a saved play."),
     "explore": ("explore:explore", "List every position, and work out the exact odds."),

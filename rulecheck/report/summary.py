@@ -131,8 +131,11 @@ def _show_unknown(console: Console, game: GameReport) -> None:
 def show_evidence(console: Console, evidence: Evidence) -> None:
     say(console, f"{evidence.reason[:1].upper()}{evidence.reason[1:]}.", indent=2)
     if evidence.values:
-        words = "It would break from a position like this one, which may be unreachable."
-        say(console, f"{words} If it is, an `always` that says why may complete the proof.", indent=2)
+        say(
+            console,
+            "It would break from a position like this one, which no play is known to reach:",
+            indent=2,
+        )
         say(console, ", ".join(f"{name} = {value}" for name, value in evidence.values.items()), indent=4)
     if evidence.plays:
         tried = f"{counted(evidence.plays, 'play')} of up to {counted(evidence.longest_play, 'step')}"

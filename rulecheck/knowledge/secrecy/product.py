@@ -213,7 +213,9 @@ class Product:
         is_held_back_usefully = pair.veil is Veil.AFTER and pair.is_aligned
         if isinstance(event, events.VeilDrawn | events.VeilLifted | events.PartBegun):
             yield from self._veil(pair, movers, cursor, action)
-        elif (isinstance(event, events.Picked) and pair.detour and pair.detour[:2] == (movers[0], event.pause)) or (cursor.is_waiting and not is_held_back_usefully and not isinstance(event, events.Picked)):
+        elif (
+            isinstance(event, events.Picked) and pair.detour and pair.detour[:2] == (movers[0], event.pause)
+        ) or (cursor.is_waiting and not is_held_back_usefully and not isinstance(event, events.Picked)):
             yield pair.moved(movers, onward)
         elif cursor.stage is Stage.NEW:
             hears = formulas.member(action.audience, self._seat)

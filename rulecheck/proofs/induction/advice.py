@@ -37,8 +37,8 @@ class Adviser:
             words = set(re.findall(r"\w+", span.source.text.splitlines()[span.line - 1]))
             if line := self._line(unproved, words):
                 return (
-                    f"`check {name}: {line}` just before {span.file_name}:{span.line} would complete the proof, "
-                    "and no play that was sampled breaks it"
+                    f"`check {name}: {line}` just before {span.file_name}:{span.line} would complete "
+                    "the proof, and no play that was sampled breaks it"
                 )
         return ""
 

@@ -67,8 +67,15 @@ def _parts_by_site(machine: Machine) -> dict[int, tuple[Expr, ...]]:
 
 class Prover:
     def __init__(
-        self, engine: Engine, ledger: Ledger, samples: dict[int, list[Any]], store: Cache | None = None
+        self,
+        engine: Engine,
+        ledger: Ledger,
+        samples: dict[int, list[Any]],
+        store: Cache | None = None,
+        only: str = "",
     ) -> None:
+        """With `only`, it keeps to the check of that name and to what might support it."""
+        self._only = only
         machine = self._machine = engine.machine
         self._ledger, self._opening = ledger, opening(engine)
         self._stepper, self._anything = TransitionSystem(machine, is_exact=False), Anything(machine)
@@ -87,12 +94,17 @@ class Prover:
         """At how many points of the rules an invariant is kept."""
         return len(self._stepper.stops)
 
-    def attempt(
-        self, plan: Round, wanted: Collection[Goal], budget: Budget, spared: Collection[Goal] = ()
-    ) -> None:
-        """Every open goal that is not spared is tried, but hard work goes only into those that are wanted."""
+    @property
+    def open(self) -> list[Goal]:
+        names = {self._only, *(claim.name for claim in self._machine.claims if claim.kind == "always")}
+        names |= {ENDLESS.name} if self._only == TRAP.name else set()
+        goals = (goal for goal in self._ledger.open if goal != LEAK)
+        return [goal for goal in goals if not self._only or goal.check in names]
+
+    def attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget) -> None:
+        """Every open goal is tried, but hard work goes only into those that are wanted."""
         ledger = self._ledger
-        goals = [goal for goal in ledger.open if goal not in (TRAP, LEAK, *spared)]
+        goals = [goal for goal in self.open if goal != TRAP]
         goals = [goal for goal in goals if goal in wanted or not plan.is_last_resort]
         try:
             with STOPWATCH.timing("writing the steps as formulas"):
@@ -132,7 +144,7 @@ class Prover:
 
     def advise(self, wanted: Collection[Goal], budget: Budget) -> None:
         """Says for each goal which line is at fault, and what would help."""
-        obstacles, goals = self._ledger.obstacles, [goal for goal in self._ledger.open if goal in wanted]
+        obstacles, goals = self._ledger.obstacles, [goal for goal in self.open if goal in wanted]
         goals = [goal for goal in goals if goal.kind in ("fault", "broken") and goal.name != "runaway"]
         for place, goal in enumerate(goals):
             with self._working("advice", budget.part(budget.left / (len(goals) - place))):
@@ -259,7 +271,8 @@ class Prover:
             ledger.ruled_out(TRAP, METHOD)
         elif TRAP in ledger.open:
             ledger.obstacles[TRAP] = Obstacle(
-                "no way of picking was found that is sure to bring the end nearer, and there are too many positions to list"
+                "no way of picking was found that surely brings the end nearer, "
+                "and there are too many positions to list"
             )
             is_stuck = all(goal in ledger.never for goal in ledger.goals if goal.kind in ("fault", "win"))
             endings = obligations.get(TRAP, [])

@@ -1,6 +1,6 @@
 """The prover's schedule. Work is counted in units of about a thousandth of a second."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rulecheck.proofs.induction.context import Effort
 from rulecheck.proofs.induction.cutpoints import Splitting, by_seat, by_seat_dealt
@@ -25,6 +25,12 @@ class Round:
     """Whether to look for a way out of a game that may be endless."""
     is_last_resort: bool = False
     """Whether it is worth its cost only where little is open, or the rules are short."""
+
+    def scaled(self, effort: float) -> "Round":
+        patience = int(self.patience * max(1, effort))
+        return replace(
+            self, share=int(self.share * effort), forward=int(self.forward * effort), patience=patience
+        )
 
 
 _QUICK = Effort(Tier.LINKS, Tier.LINKS, lessons=0)

@@ -62,7 +62,7 @@ def _reason(machine: Machine, obligation: Obligation) -> str:
 
 
 def _slots(induction: Induction, obligation: Obligation) -> dict[tuple[str, Table], Term]:
-    """What the line at fault reads comes first, then the names in view, then the rest of what the step reads."""
+    """What the line at fault reads comes first, and then what else the step reads."""
     cutpoints, cutpoint = induction.cutpoints, obligation.cutpoint
     machine, state = cutpoints.machine, cutpoints.state(cutpoint)
     live = frozenset[Table]() if cutpoint == START else machine.blocks[cutpoint.block].live
