@@ -18,6 +18,7 @@ from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
+from rulecheck.proofs.induction.heritage import NO_HERITAGE
 from rulecheck.proofs.induction.prover import Prover
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
@@ -48,8 +49,9 @@ def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Ve
         yield investigation.verdicts()
         for _ in investigation.stages():
             yield investigation.verdicts()
-        if options.certifies:
-            yield replace(investigation.verdicts(), certificates=investigation.certificates())
+        certificates = investigation.certificates() if options.certifies else {}
+        heritage = investigation.prover.heritage if investigation.prover else NO_HERITAGE
+        yield replace(investigation.verdicts(), certificates=certificates, heritage=heritage)
 
     return remembered(repr((text_key(game), settings)), options, lambda found: found.is_settled, work)
 
@@ -81,7 +83,7 @@ class Investigation:
 
     def stages(self) -> Iterator[None]:
         """Pauses whenever there may be something new to report."""
-        ledger = self._ledger
+        ledger, options = self._ledger, self._options
         self._list_positions(FIRST_SEARCH)
         has_compared_plays = not set(ledger.open) - {LEAK}
         try_given_plays(self._engine, ledger)
@@ -111,8 +113,10 @@ class Investigation:
             yield
         if set(ledger.open) - {LEAK}:
             with STOPWATCH.timing("writing the steps as formulas"):
-                self.prover = Prover(self._engine, ledger, self._samples(), self._store, self._options.only)
-            budget = self._budget(stages.PROVING)
+                self.prover = Prover(
+                    self._engine, ledger, self._samples(), self._store, options.only, options.heritage
+                )
+            budget = self._budget(options.proving)
             yield from prove(
                 self.prover, ledger, self._options.effort, budget, self._likely, self._search_harder
             )

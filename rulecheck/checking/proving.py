@@ -28,7 +28,7 @@ def prove(
             search_harder()
         # The last round tells more places apart, which can give a loop a ranking but is too slow for a
         # game's.
-        hopeless = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked
+        hopeless = {ENDLESS} if plan is ROUNDS[-1] else prover.unranked if plan.is_last_resort else set()
         unproved = set(prover.open) - likely() - hopeless - (set() if plan.escapes else {TRAP})
         # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
         if plan.is_last_resort and len(unproved) * prover.size > _LAST_RESORT * effort:

@@ -9,7 +9,9 @@ from typing import Any
 
 from rulecheck.budget import Budget
 from rulecheck.cache import Cache, key_of, program_version
+from rulecheck.checking.stages import PROVING, Stage
 from rulecheck.meaning.game import Game
+from rulecheck.proofs.induction.heritage import NO_HERITAGE, Heritage
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,9 @@ class Options:
     certifies: bool = False
     only: str = ""
     """The one check that the prover is to work on, if it is not to take them all."""
+    heritage: Heritage = NO_HERITAGE
+    """What was proved of the nearest configuration that has been checked."""
+    proving: Stage = PROVING
 
 
 def text_key(game: Game) -> str:
@@ -37,7 +42,7 @@ def remembered(
 ) -> Iterator[Any]:
     """A result that the clock had a hand in is never kept, since another run might get further."""
     with closing(Cache(options.cache)) as store:
-        asked = repr((options.effort, options.certifies, options.only))
+        asked = repr((options.effort, options.certifies, options.only, options.heritage))
         name = key_of(program_version(), asked, key) if options.cache else b""
         if stored := store.get(name):
             with suppress(pickle.UnpicklingError):

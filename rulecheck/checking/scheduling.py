@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from rulecheck.cache import Cache
+from rulecheck.checking import stages
 from rulecheck.checking.configurations import Breadth, Key, Space, choose, key_of_settings
 from rulecheck.checking.costs import OVERHEAD
 from rulecheck.checking.expectations import Expectations
@@ -18,6 +19,7 @@ from rulecheck.checking.theorems import Theorems
 from rulecheck.checking.verdicts import Verdicts
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
+from rulecheck.proofs.induction.heritage import Heritage
 from rulecheck.syntax import nodes as n
 from rulecheck.work.jobs import Job, Outcome
 
@@ -42,6 +44,8 @@ class Schedule:
         """For each configuration checked."""
         self.outcomes: dict[Key, list[Outcome]] = {}
         """Of the configurations that had a job of their own."""
+        self._heritages: dict[object, Heritage] = {}
+        """By the number of players."""
         self.to_come = len(self._sample)
         """How many configurations of the sample have no job yet."""
 
@@ -74,12 +78,32 @@ class Schedule:
             outcomes = yield [partial(_settle_quickly, self._game, batch, self._options) for batch in batches]
             found = [v for b, o in zip(batches, outcomes, strict=True) for v in o.latest or [None] * len(b)]
         large = [settings for settings, known in zip(rest, found, strict=True) if not known]
-        slow = map(self._take, large, (yield [self._job(settings) for settings in large]))
-        self.checked += [(s, known) if known else next(slow) for s, known in zip(rest, found, strict=True)]
+        slow: dict[Key, Checked] = {}
+        # The default readings come first, so that each further reading can start from their proofs.
+        for wave in ([s for s in large if not self._is_aside(s)], list(filter(self._is_aside, large))):
+            taken = map(self._take, wave, (yield [self._later_job(settings) for settings in wave]))
+            slow |= zip(map(key_of_settings, wave), taken, strict=True)
+        self.checked += [
+            (s, known) if known else slow[key_of_settings(s)] for s, known in zip(rest, found, strict=True)
+        ]
 
     def _take(self, settings: Settings, outcome: Outcome) -> Checked:
         self.outcomes[key_of_settings(settings)] = [outcome]
-        return settings, verdicts_of(outcome)
+        verdicts = verdicts_of(outcome)
+        if not self._is_aside(settings):
+            self._heritages.setdefault(settings["players"], verdicts.heritage)
+        return settings, verdicts
+
+    def _is_aside(self, settings: Settings) -> bool:
+        rulings = (ruling.name.word for ruling in self._game.all(n.Ruling))
+        return any(settings[name] != self._sample[0][name] for name in rulings)
+
+    def _later_job(self, settings: Settings) -> Job:
+        """It tries every goal, but starts from proofs that have been found, and so is given less work."""
+        heritage = self._heritages.get(settings["players"]) or self._heritages[self._sample[0]["players"]]
+        stage = stages.PROVING_AGAIN if self._is_aside(settings) else stages.PROVING_MORE
+        options = replace(self._options, heritage=heritage, proving=stage)
+        return partial(investigate, self._game, settings, options)
 
     def _job(self, settings: Settings) -> Job:
         return partial(investigate, self._game, settings, self._options)
@@ -118,7 +142,7 @@ class Schedule:
                 return
 
     def _in_full(self, wanted: list[Settings], more: list[Checked]) -> Waves:
-        outcomes = yield [partial(_if_possible, s, self._job(s)) for s in wanted]
+        outcomes = yield [partial(_if_possible, s, self._later_job(s)) for s in wanted]
         more += [self._take(settings, o) for settings, o in zip(wanted, outcomes, strict=True) if o.latest]
 
     def _more_theorems(

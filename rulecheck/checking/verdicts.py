@@ -11,6 +11,7 @@ from rulecheck.diagnostics import listing
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting
 from rulecheck.machine.program import premise_name
 from rulecheck.meaning.game import FAULTS, WARNINGS, Game
+from rulecheck.proofs.induction.heritage import NO_HERITAGE, Heritage
 from rulecheck.python.engine import Engine
 from rulecheck.syntax import nodes as n
 
@@ -33,6 +34,7 @@ class Verdicts:
     """The options and rulings that the machine depends on."""
     cost: Cost = field(default_factory=Cost)
     certificates: dict[str, str] = field(default_factory=dict)
+    heritage: Heritage = NO_HERITAGE
     was_cut_short: bool = False
     """Whether the clock stopped some of the work."""
 

@@ -45,6 +45,7 @@ class Candidate:
     """Whether the designer says so, which makes it worth hard work."""
     bound: Bound | None = None
     is_equation: bool = False
+    is_inherited: bool = False
     status: Status = Status.IDLE
     is_loose: bool = False
     """Whether no sample comes up against it, as when random play never uses up the deck."""
@@ -168,14 +169,19 @@ class Candidates:
     def trusted(self, tables: set[Table]) -> list[Candidate]:
         """Those that have more behind them than being true of the samples."""
         proved = _fit(self.proved(tables), tables)
-        claimed = (template for template in self._templates if template.is_claimed)
+        claimed = (template for template in self._templates if template.is_claimed or template.is_inherited)
         guards = (g for g in self._templates if g.is_guard and _is_about(g.expr, tables))
         return proved + self._adopted(claimed, tables) + self._adopted(guards, None)
 
     def _adopted(self, templates: Iterable[Template], tables: set[Table] | None) -> list[Candidate]:
         wanted = (template for template in templates if tables is None or _bears_on(template.expr, tables))
-        found = (self.adopt(template.expr, template.is_claimed) for template in wanted)
-        return [candidate for candidate in found if candidate and candidate.term is not FALSE]
+        found = []
+        for template in wanted:
+            candidate = self.adopt(template.expr, template.is_claimed or template.is_inherited)
+            if candidate and candidate.term is not FALSE:
+                candidate.is_inherited |= template.is_inherited
+                found.append(candidate)
+        return found
 
     def numeric(self, tables: set[Table]) -> list[Candidate]:
         if self._numeric is None:

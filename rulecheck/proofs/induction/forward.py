@@ -10,11 +10,22 @@ from rulecheck.proofs.induction.audit import audit
 from rulecheck.proofs.induction.candidates import Candidate, Status
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Edge
 from rulecheck.proofs.induction.houdini import Induction
+from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.smt import terms as t
 from rulecheck.smt.lemmas import TABLES_ONLY
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.terms import FALSE, Term, Tier
+
+_PER_STEP = 10
+
+
+def cost(induction: Induction, measures: Measures) -> int:
+    """Roughly. An analysis that is cut short proves nothing, so it is not begun without the work for it."""
+    arriving = induction.cutpoints.arriving
+    return sum(
+        len(edges) * (_PER_STEP + len(measures.at(at.block))) for at, edges in arriving.items() if edges
+    )
 
 
 def analyse(induction: Induction, checker: Solver) -> None:

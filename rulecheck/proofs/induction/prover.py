@@ -19,6 +19,7 @@ from rulecheck.proofs.induction.candidates import Materials
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints, Splitting
 from rulecheck.proofs.induction.escape import Escape
 from rulecheck.proofs.induction.facts import parts_of
+from rulecheck.proofs.induction.heritage import NO_HERITAGE, Heritage, statements_of
 from rulecheck.proofs.induction.houdini import Impatient, Induction
 from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
@@ -73,14 +74,16 @@ class Prover:
         samples: dict[int, list[Any]],
         store: Cache | None = None,
         only: str = "",
+        heritage: Heritage = NO_HERITAGE,
     ) -> None:
         """With `only`, it keeps to the check of that name and to what might support it."""
-        self._only = only
+        self._only, self._inherited = only, heritage
         machine = self._machine = engine.machine
         self._ledger, self._opening = ledger, opening(engine)
         self._stepper, self._anything = TransitionSystem(machine, is_exact=False), Anything(machine)
         measures = Measures(machine)
-        templates = Templates(self._stepper, {goal.name for goal in ledger.seen if goal.kind == "broken"})
+        broken = {goal.name for goal in ledger.seen if goal.kind == "broken"}
+        templates = Templates(self._stepper, broken, partial(heritage.at, machine))
         self._materials = Materials(templates, measures, Atoms(machine, measures), samples)
         self._solver, self._checker = Solver(cache=store), Solver(effort=_CHECKING_EFFORT, cache=store)
         self._induction, self._obligations = cache(self._new_induction), cache(self._new_obligations)
@@ -101,16 +104,31 @@ class Prover:
         goals = (goal for goal in self._ledger.open if goal != LEAK)
         return [goal for goal in goals if not self._only or goal.check in names]
 
+    @property
+    def heritage(self) -> Heritage:
+        """What the proofs so far rest on."""
+        closures = (induction.closure(own, past_proved=True) for induction, own in self.proofs.values())
+        used = dict.fromkeys(
+            candidate for closure in closures for step in closure for candidate in step.uses or ()
+        )
+        return Heritage(
+            statements_of(self._machine, used), tuple((goal.check, goal.rule) for goal in self.proofs)
+        )
+
     def attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget) -> None:
         """Every open goal is tried, but hard work goes only into those that are wanted."""
         ledger = self._ledger
         goals = [goal for goal in self.open if goal != TRAP]
         goals = [goal for goal in goals if goal in wanted or not plan.is_last_resort]
+        if plan.needs_precedent and not (goals := list(filter(self._has_precedent, goals))):
+            return
         try:
             with STOPWATCH.timing("writing the steps as formulas"):
                 induction = self._induction(plan.splitting)
         except TooLarge:
             ledger.obstacles |= dict.fromkeys(goals, Obstacle("a collection is too large for the solver"))
+            return
+        if plan.forward and forward.cost(induction, self._materials.measures) > plan.forward:
             return
         induction.begin(plan.effort)
         induction.potentials.forget()
@@ -124,6 +142,7 @@ class Prover:
         goals.sort(
             key=lambda goal: (
                 goal not in wanted,
+                not self._has_precedent(goal),
                 goal.name not in always,
                 goal.kind != "fault",
                 goal != ENDLESS,
@@ -132,7 +151,8 @@ class Prover:
         for place, goal in enumerate(goals):
             # No goal may use up what those after it would have had.
             fair = 2 * budget.left / max(2, sum(later in wanted for later in goals[place:]))
-            share = min(plan.share, fair) if goal in wanted else plan.share / 30
+            share = plan.share if plan.needs_precedent else min(plan.share, fair)
+            share = share if goal in wanted else min(plan.share / 30, fair / 30)
             ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
             with self._working(plan.name, budget.part(max(share, _LEAST_SHARE))):
                 self._rule_out(goal, induction)
@@ -141,6 +161,9 @@ class Prover:
             with self._working("looking for a way out", budget.part(2 * plan.share)):
                 if (obligations := Escape(induction, self._materials).obligations()) is not None:
                     self._prove(TRAP, induction, obligations)
+
+    def _has_precedent(self, goal: Goal) -> bool:
+        return (goal.check, goal.rule) in self._inherited.proved
 
     def advise(self, wanted: Collection[Goal], budget: Budget) -> None:
         """Says for each goal which line is at fault, and what would help."""

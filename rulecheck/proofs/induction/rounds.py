@@ -23,6 +23,8 @@ class Round:
     """The most work for the forward analysis that comes first."""
     escapes: bool = False
     """Whether to look for a way out of a game that may be endless."""
+    needs_precedent: bool = False
+    """Whether it is only for goals that another configuration has a proof of."""
     is_last_resort: bool = False
     """Whether it is worth its cost only where little is open, or the rules are short."""
 
@@ -35,14 +37,16 @@ class Round:
 
 _QUICK = Effort(Tier.LINKS, Tier.LINKS, lessons=0)
 _COUNTING = Effort(Tier.DETAIL, Tier.EXACT, lessons=0, sums=3, guesses=False)
+_KNOWN = Effort(Tier.DETAIL, Tier.EXACT, lessons=0, guesses=False)
 _LEARNING = Effort(Tier.DETAIL, Tier.EXACT, lessons=6)
 _ALL = Effort(Tier.DETAIL, Tier.EXACT, lessons=6, sums=3, tests_reachability=True)
 # fmt: off
 ROUNDS = (
     #     name          places         effort     solver      size   share   patience
+    Round("inherited",  by_seat_dealt, _KNOWN,    12_000_000, 1_000, 4_000,  8, needs_precedent=True),
     Round("first look", by_seat_dealt, _QUICK,    1_000_000,  500,   300,    3),
-    Round("counting",   by_seat_dealt, _COUNTING, 12_000_000, 1_000, 4_000,  5, forward=10_000, escapes=True),
     Round("learning",   by_seat_dealt, _LEARNING, 6_000_000,  1_000, 8_000,  8),
+    Round("counting",   by_seat_dealt, _COUNTING, 12_000_000, 1_000, 4_000,  5, forward=12_000, escapes=True),
     Round("harder",     by_seat_dealt, _ALL,      16_000_000, 4_000, 10_000, 60, is_last_resort=True),
     Round("by seat",    by_seat,       _ALL,      12_000_000, 4_000, 10_000, 60, is_last_resort=True),
 )

@@ -29,7 +29,7 @@ def borrowed(
         lent = samples.get(lender, [])
         for stop in group if len(lent) >= fewest else ():
             if len(samples.get(stop, ())) < fewest:
-                pairs = _paired(_locals(machine, stop), _locals(machine, lender))
+                pairs = _paired(locals_by_name(machine, stop), locals_by_name(machine, lender))
                 found[stop] = [_dressed(slots, pairs) for slots in lent[:: 1 + len(lent) // _MOST_LENT]]
     return found
 
@@ -43,11 +43,11 @@ def _statement(machine: Machine, stop: int) -> Hashable:
     return frozenset(marks) or stop
 
 
-def _locals(machine: Machine, stop: int) -> dict[Hashable, Table]:
+def locals_by_name(machine: Machine, stop: int) -> dict[Hashable, Table]:
     """By name and type, and among those that share both, by how far out they are."""
     found, seen = dict[Hashable, Table](), Counter[Hashable]()
     for table in sorted(machine.blocks[stop].live, key=lambda table: -table.base):
-        kind = table.name, table.use, table.type, table.size
+        kind = table.name, table.use.name, table.type, table.size
         seen[kind] += 1
         found[(kind, seen[kind])] = table
     return found

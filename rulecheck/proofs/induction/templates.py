@@ -1,6 +1,6 @@
 """Statements that might be invariants, taken from the rules themselves. A wrong guess costs only time."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -45,13 +45,17 @@ class Template:
     is_guard: bool = False
     """Whether every way here has made sure of it."""
     is_about_values: bool = False
+    is_inherited: bool = False
+    """Whether it was proved of another configuration."""
 
 
 class Templates:
-    def __init__(self, stepper: TransitionSystem, broken: Container[str]) -> None:
+    def __init__(
+        self, stepper: TransitionSystem, broken: Container[str], inherited: Callable[[int], Iterable[Expr]]
+    ) -> None:
         """`broken` names the claims that some play has broken, which would only mislead."""
         self._machine, self._broken = stepper.machine, broken
-        machine = stepper.machine
+        machine, self._inherited = stepper.machine, inherited
         self._anywhere: list[Template] = []
         self._at_the_end: list[Template] = []
         for claim in machine.claims:
@@ -93,6 +97,7 @@ class Templates:
         block = self._machine.blocks[number]
         found = [Template(fact, is_guard=True) for fact in self._guards.at[number]]
         found += [*(self._at_the_end if isinstance(block.exit, Finish) else []), *self._anywhere]
+        found += (Template(expr, is_inherited=True) for expr in self._inherited(number))
         later = flow.reachable([number], lambda n: self._machine.blocks[n].exit.targets)
         found += (template for onward in sorted(later) for template in self._ahead[onward])
         if isinstance(block.exit, Pause):
