@@ -135,6 +135,8 @@ class _Finder:
             case n.Display(type=type) if type.word in kinds:
                 for look in node.looks:
                     yield Mention(look.member.span, self._value(look.member.word, type.word))
+            case n.Decreasing():
+                pass
             case n.Claim(name=n.Name() as name) | n.Check(name=n.Name() as name):
                 yield Mention(name.span, Thing("claim", name.word), node)
             case n.Expect(check=check):

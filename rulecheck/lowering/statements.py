@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 
-from rulecheck.diagnostics import Span
+from rulecheck.diagnostics import Code, Span, error
 from rulecheck.lowering import limits
 from rulecheck.lowering.calls import Calls, Exits, Given
 from rulecheck.lowering.components import Components
@@ -341,9 +341,11 @@ class Statements:
         graph.statement = node.span
         if isinstance(node, n.While):
             message = "this loop comes round to exactly the same state, with no pause, so it never ends"
+            end_lap = self._decreasing(t, node.decreasing)
             with graph.loop(self._parts.site("runaway", node.span, t.context, message)) as head:
                 graph.unless(self._condition(t, node.condition, exits), done)
                 self.block(node.body, t.context, inside)
+                end_lap()
                 graph.jump(head)
         elif isinstance(node, n.Repeat):
             times = t.count(node.times, "the number of repeats")
@@ -366,6 +368,24 @@ class Statements:
             laps = self._laps(node, limits.fewest_items(items), exits)
             self._for(t, node, items, replace(inside, laps=1 if node.clause.condition else laps))
         graph.resume(done)
+
+    def _decreasing(self, t: Translator, node: n.Decreasing | None) -> Callable[[], None]:
+        """Keeps the number as each lap begins, which gives the prover a ranking once the check is proved."""
+        if not (node and node.name) or self._for_comparing:
+            return lambda: None
+        number = t.plain(node.condition)
+        if number.can_fault:
+            message = "reading this number might give a fault, and a hint must not stop play"
+            raise error(Code.MISPLACED, node.condition.span, message, "use sizes, counts and stored numbers")
+        kept = self._parts.table("", Use.LOCAL, NUMBER, number.shape)
+        site = self._parts.site(node.name.word, node.span, t.context, "")
+        self._graph.do(Assign(kept, ZERO, number))
+
+        def end_lap() -> None:
+            self._graph.do(Check(make("lt", number, load(kept)), site))
+            self._graph.do(Assign(kept, ZERO, number))
+
+        return end_lap
 
     def _for(self, t: Translator, node: n.For, items: Expr, exits: Exits) -> None:
         graph, symbol = self._graph, self._game.meanings[node.clause.name]

@@ -17,6 +17,7 @@ _EFFECTS: dict[type, str] = {
     n.Shuffle: "shuffles",
     n.Reveal: "reveals something",
     n.Check: "has a `check`",
+    n.Decreasing: "has a `decreasing`",
     n.End: "ends the game",
 }
 

@@ -54,7 +54,7 @@ def _leaves(statement: n.Statement, by_break: bool) -> bool:
         case n.Trigger():
             blocks = statement.if_cancelled, statement.unless_cancelled
             return all(always_leaves(block, by_break) for block in blocks)
-        case n.While(condition=None):
+        case n.While(condition=None) | n.While(condition=n.Literal(value=True), decreasing=n.Decreasing()):
             return not _breaks(statement.body)
     return isinstance(statement, n.Return | n.End | n.Cancel) or (by_break and isinstance(statement, n.Break))
 
@@ -85,6 +85,11 @@ def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
         case n.While():
             if statement.condition:
                 _condition(scope, statement.condition)
+            if statement.decreasing and not place.rule:
+                help = "an example is only run, so leave it out"
+                raise error(Code.MISPLACED, statement.decreasing.span, "`decreasing` belongs in a rule", help)
+            if statement.decreasing:
+                expect(scope, statement.decreasing.condition, NUMBER)
             check_block(scope, statement.body, looping)
         case n.Repeat():
             expect(scope, statement.times, NUMBER)

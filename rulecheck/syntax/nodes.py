@@ -252,6 +252,7 @@ class While(Statement):
 
     condition: Expr | None
     body: Block
+    decreasing: "Decreasing | None" = None
 
 
 @dataclass(eq=False)
@@ -353,6 +354,11 @@ class Shuffle(Statement):
 class Check(Statement):
     name: Name | None
     condition: Expr
+
+
+@dataclass(eq=False)
+class Decreasing(Check):
+    """The check, named for its keyword, that a number falls with each lap. `condition` is the number."""
 
 
 @dataclass(eq=False)

@@ -355,4 +355,6 @@ class Statements(Expressions):
         if self.odds(0.3):
             lines = [*nested(f"if not ({test}):", ["break"]), step, *self.body(inner, depth, 1)]
             return nested("repeat:", lines), scope
+        if len(test) % 3 == 0:
+            test += f" decreasing {name if ' > ' in test else f'-{name}'}"
         return nested(f"while {test}:", [step, *self.body(inner, depth, 1)]), scope

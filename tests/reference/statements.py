@@ -200,6 +200,8 @@ class Runner(Pieces, Triggers):
     def _while(self, loop, names):
         tables, seen = [table for table in names.values() if isinstance(table, dict)], set()
         stored = [part for table in tables for entry in table.values() for part in entry.with_places]
+        hint = loop.decreasing
+        number = hint and self.reader.real(hint.condition, names)
         with suppress(_Break):
             while loop.condition is None or (yield from self._holds(loop.condition, names)):
                 now = (self.steps, *(self.held[entry] for entry in stored))
@@ -207,6 +209,13 @@ class Runner(Pieces, Triggers):
                     raise Fault("runaway")
                 seen.add(now)
                 yield from self._block(loop.body, names)
+                if hint:
+                    earlier, number = number, self.reader.real(hint.condition, names)
+                    self._lap_ends(has_fallen=number < earlier)
+
+    def _lap_ends(self, has_fallen):
+        if not has_fallen:
+            self.broken.add("decreasing")
 
     def _repeat(self, loop, names):
         yield from self._loop(loop.body, (names for _ in range(self.reader.count(loop.times, names))))
@@ -349,4 +358,7 @@ class Rehearsal(Runner):
         raise AssertionError("a rule in a formula has paused")
 
     def _check(self, check, names):
+        pass
+
+    def _lap_ends(self, has_fallen):
         pass

@@ -207,7 +207,11 @@ class Discharge:
         answer, core = ask(offer)
         # Each candidate that is not yet proved costs many obligations, so it pays to do without it. The least
         # likely go first.
-        doubtful = [candidate for candidate in reversed(core) if candidate.status is Status.IDLE and not candidate.is_inherited]
+        doubtful = [
+            candidate
+            for candidate in reversed(core)
+            if candidate.status is Status.IDLE and not candidate.is_inherited
+        ]
         for candidate in doubtful[:_LARGEST_CORE_TO_TRIM]:
             safe = [other for other in offer if other.status is Status.PROVED and other not in core]
             if candidate in core and (len(core) > 1 or (safe and candidate.expr.weight > SHORT_CANDIDATE)):

@@ -26,6 +26,7 @@ _MOST_CELLS = 128
 _OF_PLAY = ("endless", "trap", "unwinnable", "idle_seat")
 """The checks whose findings are no one rule's fault."""
 _OPENINGS = {
+    "decreasing": "This number falls with each lap of its loop",
     "always": "At every point of every play",
     "finally": "Whenever the game ends",
     "possible": "At some point of some play",
@@ -163,7 +164,8 @@ class _Page:
         # Several `check` lines can share a name, and the verdict is on them all.
         return " ".join(
             dict.fromkeys(
-                f"{_OPENINGS['check']} in “{title_of(name)}”: {tell_expression(self._game, node.condition)}."
+                f"{_OPENINGS[type(node).__name__.lower()]} in “{title_of(name)}”: "
+                f"{tell_expression(self._game, node.condition)}."
                 for rule, name in self._rules.items()
                 for node in rule.walk()
                 if isinstance(node, n.Check)
