@@ -61,7 +61,9 @@ def test_a_finding_is_told_in_the_games_words(cli, write):
         "Replay it: rulecheck replay .rulecheck/traces/game-range.json",
     ]
     assert "the other verdicts hold only up to that fault" in run.words
-    assert run.words.endswith("Failed: 10 proved, 2 violated, 0 expected, 0 unknown. Of those violated, 1 is only a warning.")
+    assert run.words.endswith(
+        "Failed: 10 proved, 2 violated, 0 expected, 0 unknown. Of those violated, 1 is only a warning."
+    )
     assert run.code == 1
     assert cli("replay", ".rulecheck/traces/game-range.json", "--json").json["violated"] == ["range"]
 

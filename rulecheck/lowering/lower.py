@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, error
 from rulecheck.lowering.audiences import Audiences
@@ -111,6 +111,13 @@ def _attempt(problems: list[Diagnostic]) -> Iterator[None]:
         problems += problem.diagnostics
 
 
+@lru_cache(maxsize=4)
+def _prose_with_constants(game: Game) -> list[n.Prose]:
+    nodes = (node for declaration in game.declarations for node in declaration.walk())
+    proses = (node.prose for node in nodes if isinstance(node, n.Described) and node.prose)
+    return [prose for prose in proses if not all(isinstance(part, str) for part in prose.parts)]
+
+
 def _set_up(parts: Components, statements: Statements, exits: Exits) -> None:
     """Work out every component, used or not, so that a mistake in any of them is reported."""
     game, problems = parts.game, list[Diagnostic]()
@@ -134,10 +141,9 @@ def _set_up(parts: Components, statements: Statements, exits: Exits) -> None:
                 parts.constant(symbol)
             elif depth_of(symbol):
                 most_runs(parts, symbol)
-    for node in (node for declaration in game.declarations for node in declaration.walk()):
-        if isinstance(node, n.Described) and node.prose:
-            with _attempt(problems):
-                render(parts, node.prose)
+    for prose in _prose_with_constants(game):
+        with _attempt(problems):
+            render(parts, prose)
     if problems:
         raise RulesError(*problems)
     waiting = {parts.state(game.meanings[node.name]): node for node in game.all(n.State)}

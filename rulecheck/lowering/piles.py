@@ -8,6 +8,7 @@ positions far smaller.
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import lru_cache
 
 from rulecheck.machine import build
 from rulecheck.machine.build import ONE, ZERO, const, make, negate
@@ -24,6 +25,7 @@ def entry_shape(piece: Axis, room: int, is_layered: bool) -> Scalar:
     return replace(piece.shape, none=none_of(piece.type))
 
 
+@lru_cache(maxsize=4)
 def shuffled_and_layered(game: Game) -> tuple[set[Symbol], set[Symbol]]:
     """The piles that may hold a shuffled batch, and those that one may leave or enter as a whole."""
     nodes = [node for declaration in game.declarations for node in declaration.walk()]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from rulecheck.meaning.game import Game, Role, Symbol
@@ -103,6 +104,7 @@ def _tests(
                 yield from _tests(game, define.node.value, inner, holds, (*path, test))
 
 
+@lru_cache(maxsize=4)
 def followed(game: Game) -> set[Symbol]:
     """The names whose values may be both hidden and offered. Only these need carry an audience."""
     takes: dict[Symbol, set[Symbol]] = defaultdict(set)

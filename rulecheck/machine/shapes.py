@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -101,7 +101,13 @@ def shape_of(value: Value, within: Shape) -> Shape:
     """The exact shape of a value. `within` says which int, if any, stands for `none`."""
     if not isinstance(value, tuple):
         return Scalar(0, -1, value) if value == scalar(within).none else Scalar(value, value)
-    inner, entries = collection(within).item, value
+    return _shape_of_items(value, collection(within).item)
+
+
+@lru_cache(maxsize=4_096)
+def _shape_of_items(value: tuple[Value, ...], inner: Shape) -> Shape:
+    """A board's tables come up again at each use, and in each example and configuration."""
+    entries = value
     if len(value) > 3 and not isinstance(value[0], tuple):
         # Only the extremes and `none` have a say, and `none` is below every real value.
         lowest, *others = sorted(set(value))

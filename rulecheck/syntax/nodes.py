@@ -16,11 +16,14 @@ class Node:
 
     def walk(self) -> Iterator["Node"]:
         """This node and everything written inside it, apart from prose."""
-        yield self
-        for name, value in vars(self).items():
-            for child in value if isinstance(value, list) else [value]:
-                if isinstance(child, Node) and name != "prose":
-                    yield from child.walk()
+        pending = [self]
+        while pending:
+            yield (node := pending.pop())
+            for value in reversed(vars(node).values()):
+                if isinstance(value, list):
+                    pending += (child for child in reversed(value) if isinstance(child, Node))
+                elif isinstance(value, Node) and not isinstance(value, Prose):
+                    pending.append(value)
 
 
 class Expr(Node):
