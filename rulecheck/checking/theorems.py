@@ -13,7 +13,7 @@ from rulecheck.lowering.lower import components, lower_theorem, render
 from rulecheck.machine.expr import Expr, Select, Within
 from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
-from rulecheck.proofs.theorems import decide
+from rulecheck.proofs.theorems import decide, is_universal
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import UNKNOWN, Type
 from rulecheck.work.jobs import Job, Outcome
@@ -104,9 +104,10 @@ def _decide(game: Game, settings: Settings, claim: n.Claim, effort: float, store
         return
     named = ((variable.name, variable.type, value) for variable, value in decision.example)
     values = [(word, parts.show(value, type)) for word, type, value in named if word and type != UNKNOWN]
-    for kind in game.kinds if decision.method == "exhaustive" else ():
-        parts.members(kind)
-    values = culprits(machine, theorem, ()) if decision.method == "exhaustive" else values
+    if decision.method == "exhaustive" and not (decision.truth and is_universal(theorem)):
+        for kind in game.kinds:
+            parts.members(kind)
+        values = culprits(machine, theorem, ())
     message = f"`{name}` is {'true' if decision.truth else 'false'}"
     if decision.fault:
         site = machine.sites[decision.fault.site]

@@ -1,18 +1,26 @@
 """Decides a theorem. The solver shows that no example exists, and each example that it gives is evaluated."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
+from math import inf
 from typing import Any
 
 from rulecheck.budget import Budget, Spent
 from rulecheck.machine import build
 from rulecheck.machine.evaluate import Evaluator, TooLong
-from rulecheck.machine.expr import Expr, Loop, Var, fixed_items
+from rulecheck.machine.expr import Expr, Loop, Var
 from rulecheck.machine.runtime import Fault
+from rulecheck.machine.shapes import collection
 from rulecheck.proofs.bounded import terms_in, value_in
+from rulecheck.proofs.symmetry import unlike_items
+from rulecheck.python.compiling import Readings
 from rulecheck.smt import terms as t
 from rulecheck.smt.expressions import Bound, Reader
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.terms import Term, TooLarge
+
+_FEWEST_STEPS, _MOST_STEPS = 4_000, 20_000_000
 
 
 @dataclass
@@ -26,6 +34,10 @@ class Decision:
 
 
 def decide(theorem: Expr, budget: Budget) -> Decision:
+    tried = _try_every_case(theorem)
+    # The solver is still wanted for the values that settle it, if there are any.
+    if tried and is_universal(theorem):
+        return Decision(True, "exhaustive")
     try:
         solver, reader = Solver(budget.charge), Reader({})
         if solver.refute(t.some(reader.faults(theorem, {}).values()), []).is_no:
@@ -35,11 +47,38 @@ def decide(theorem: Expr, budget: Budget) -> Decision:
     except (Spent, TooLarge):
         pass
     try:
-        return Decision(bool(Evaluator().value(theorem)), "exhaustive")
+        return Decision(bool(Evaluator().value(theorem)) if tried is None else tried, "exhaustive")
     except Fault as fault:
         return Decision(False, "exhaustive", fault=fault)
     except TooLong:
         return Decision(None)
+
+
+def is_universal(theorem: Expr) -> bool:
+    """Whether it is an `all`, which no values can show to be true."""
+    while theorem.op == "let":
+        theorem = theorem.args[2]
+    return theorem.op == "not" and theorem.args[0].op == "any"
+
+
+def _try_every_case(theorem: Expr) -> bool | None:
+    """Only where compiled code is sure to be quick, and writing the cases out for the solver is not."""
+
+    @cache
+    def steps(expr: Expr) -> float:
+        if expr.op in ("run", "reach", "most_groups"):
+            return inf
+        if isinstance(expr, Loop):
+            laps = max(1, min(collection(expr.args[1].shape).most, _MOST_STEPS))
+            return steps(expr.args[1]) + laps * steps(expr.args[2])
+        listed = collection(expr.shape).most if expr.op in ("range", "subsets") else 0
+        return 1 + min(listed, _MOST_STEPS) + sum(map(steps, expr.args))
+
+    if _FEWEST_STEPS <= steps(theorem) <= _MOST_STEPS:
+        # The evaluator says which fault it is, and so tells one from a loop that is too long.
+        with suppress(Fault):
+            return bool(Readings()[theorem](()))
+    return None
 
 
 class _Decider:
@@ -69,9 +108,9 @@ class _Decider:
         )
 
     def _by_cases(self, loop: Loop, bound: Bound) -> Decision:
-        variable, (_, items, body) = loop.variable, loop.args
+        variable, body = loop.variable, loop.args[2]
         truth: bool | None = False
-        for item in dict.fromkeys(fixed_items(items) or ()):
+        for item in unlike_items(loop):
             case = self.decide(build.rewrite(body, {variable: build.const(item, variable.shape)}), bound)
             if case.truth:
                 return Decision(True, example=[(variable, item), *case.example])
