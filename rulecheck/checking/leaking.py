@@ -41,7 +41,8 @@ class LeakCheck:
 
     @cached_property
     def _twins(self) -> TwinSearch:
-        return TwinSearch(self._engine, self._proof.positions if isinstance(self._proof, Doubt) else ())
+        places, pauses = self._proof.positions if isinstance(self._proof, Doubt) else (), self._engine.pauses
+        return TwinSearch(self._engine, [place for place in places if place in pauses and pauses[place].who])
 
     def settle(self, is_listed: bool) -> None:
         """Where every position has been listed, comparing all the plays is likely to be within reach too."""
@@ -73,7 +74,7 @@ class LeakCheck:
         self._openings, work, seconds = set(known), _TWIN_WORK * self._effort, 10 * self._effort
         if not (found := self._twins.find(self._meter.budget(work, seconds), fresh[::-1])):
             return None
-        return self._twins.shortened(found, self._meter.budget(work, seconds)).sighting
+        return self._twins.shortened(found, self._meter.budget(work, seconds), work).sighting
 
     def _reason(self) -> str:
         doubt = self._proof

@@ -1,245 +1,178 @@
 """Finds a leak in a large game: takes a play, changes what a seat has not seen, and plays it again."""
 
 import random
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from itertools import count, islice, zip_longest
+from itertools import count
 from typing import NamedTuple
 
 from rulecheck.budget import Budget, Spent
 from rulecheck.goals import Sighting
 from rulecheck.knowledge.leaks import step_cost, telltale
+from rulecheck.knowledge.notices import Asked
 from rulecheck.knowledge.observations import ObservationModel
+from rulecheck.knowledge.trial_plays import Approach, Play, Plays, Script
 from rulecheck.knowledge.worlds import World, Worlds
-from rulecheck.machine.runtime import Fault, unordered
+from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value
 from rulecheck.python.engine import Engine
-from rulecheck.search.referee import picks_of
 
 _HORIZONS = (20, 40, 80, 160, 40, 80, 400)
-_LONGEST_WAIT = 400
+_GUIDED_PLAYS = 8
 _MOST_TARGETS = 4
-_TWINS_FOR_A_TARGET = 6
-_LOOK_AHEAD = 12
-_AFTERMATH = 10
-"""How many looks a twin is followed beyond the one that it was made for."""
+_TWINS_FOR_A_TARGET = 12
+_AFTERMATH = 4
+"""How many steps a twin is followed beyond the moment that it was made for."""
+_RETRIES = 200
 
 
-class Stretch(NamedTuple):
-    """From one of the seat's looks at the table to the next."""
+class Twins(NamedTuple):
+    """Two plays that end in a leak. The telling question ends the first."""
 
-    picks: tuple[Value, ...]
-    end: World
-
-
-class Lookalikes(NamedTuple):
-    """Two plays that end in a leak. The first stretch of each leads up to the seat's first look."""
-
-    seat: int
-    one: list[Stretch]
-    other: list[Stretch]
-    ends: tuple[World, World]
-    """With the telling question first."""
+    one: Play
+    other: Play
 
     @property
     def steps(self) -> int:
-        return max(end.trail[0] for end in self.ends)
+        return max(len(play.picks) for play in self)
 
     @property
     def sighting(self) -> Sighting:
-        return Sighting(picks_of(self.ends[0].trail), "hypothesis", twin=picks_of(self.ends[1].trail))
-
-
-class _Cue(NamedTuple):
-    """A stretch of both plays, with the pause at which it began."""
-
-    pause: int
-    one: tuple[Value, ...]
-    other: tuple[Value, ...]
+        return Sighting(tuple(self.one.picks), "hypothesis", twin=tuple(self.other.picks))
 
 
 class TwinSearch:
     def __init__(self, engine: Engine, suspects: Collection[int] = ()) -> None:
-        """Most of the work goes on the moments at which play stands at one of the `suspects`."""
-        self._engine, self._suspects, self._chance = engine, suspects, random.Random(0)
-        model, self._budget = ObservationModel(engine), Budget(0, 0)
-        cost = step_cost(model)
-        self._worlds = Worlds(model, lambda: self._budget.charge(cost))
+        """Most of the work goes on the moments at which play stands at the rarest of the `suspects`."""
+        self._engine, self._chance = engine, random.Random(0)
+        self._plays, self._tries = Plays(engine, suspects, self._chance), Counter[Approach]()
+        self._model = ObservationModel(engine)
+        cost = step_cost(self._model)
+        self._worlds = Worlds(self._model, lambda: self._plays.budget.charge(cost))
 
-    def find(self, budget: Budget, openings: Sequence[Sequence[Value]] = ()) -> Lookalikes | None:
+    def find(self, budget: Budget, openings: Sequence[Sequence[Value]] = ()) -> Twins | None:
         """Every other play begins with one of the `openings`, until each has been tried."""
-        self._budget = budget
+        self._plays.budget = budget
         with suppress(Spent):
             for number in count():
                 opening = openings[number // 2] if number % 2 and number // 2 < len(openings) else ()
-                horizon = len(opening) + _AFTERMATH if opening else _HORIZONS[number % len(_HORIZONS)]
-                if found := self._try_play(opening, horizon, is_guided=bool(opening) or number % 8 != 6):
-                    return found
-        return None
-
-    def shortened(self, found: Lookalikes, budget: Budget) -> Lookalikes:
-        """Cuts stretches out of both plays, and between cuts looks afresh among shorter plays."""
-        self._budget = budget
-        with suppress(Spent):
-            while True:
-                trials = (self._follow(found, script) for script in self._edits(found))
-                if not (shorter := next(filter(None, trials), None)):
-                    break
-                found = shorter
-            for _ in range(found.steps * _TWINS_FOR_A_TARGET):
-                other = self._try_play((), found.steps - 1, is_guided=True)
-                if other and other.steps < found.steps:
-                    return self.shortened(other, budget)
-        return found
-
-    def _try_play(self, opening: Sequence[Value], horizon: int, is_guided: bool) -> Lookalikes | None:
-        chance, players = self._chance, self._engine.machine.players
-        picks, pauses = self._random_play(opening, horizon)
-        targets = list(range(len(pauses)))
-        if is_guided and self._suspects:
-            # Of two places that may be confused, the rarer is the likelier to need a secret.
-            visits = [[step for step, at in enumerate(pauses) if at == place] for place in self._suspects]
-            targets = min(visits, key=len)
-        if not targets:
-            return None
-        targets = sorted(chance.sample(targets, min(len(targets), _MOST_TARGETS)))
-        for seat in chance.sample(range(players), min(players, 2)):
-            play = self._watched(seat, picks[: targets[-1] + _AFTERMATH])
-            for target in targets:
-                unseen = [place for place in self._unseen(seat, play, pauses) if place[0] < target]
-                for _ in range(_TWINS_FOR_A_TARGET if unseen else 0):
-                    # What was dealt long ago may matter, but is likelier to have come to light since.
-                    recent = unseen[-chance.choice([2, 8, 32, len(unseen)]) :]
-                    changes = chance.sample(recent, min(len(recent), chance.choice([1, 1, 1, 2, 3])))
-                    if found := self._twin(seat, play, sorted(place[1:] for place in changes), target):
+                horizon = len(opening) + _HORIZONS[0 if opening else number % len(_HORIZONS)]
+                play = self._plays.random(horizon, opening)
+                # The place at which a proof first failed need not be one that leaks.
+                place = None if number % _GUIDED_PLAYS == _GUIDED_PLAYS - 2 else self._plays.rarest
+                for target in self._targets(play, place):
+                    if found := self._twins_at(play, target):
                         return found
         return None
 
-    def _random_play(self, opening: Sequence[Value], horizon: int) -> tuple[list[Value], list[int]]:
-        """Its picks, and the place of each position. Nobody watches, which is much faster."""
-        stepper, picks, pauses = self._engine.stepper, list[Value](), list[int]()
-        self._budget.charge(1)
-        with suppress(Fault):
-            position = stepper.start()
-            pauses.append(position[0])
-            while len(picks) < horizon and not stepper.is_over(position):
-                self._budget.charge(1)
-                options = opening[len(picks) : len(picks) + 1] or stepper.options(position)
-                position = stepper.step(position, pick := self._chance.choice(options))
-                picks.append(pick)
-                pauses.append(position[0])
-        return picks, pauses
-
-    def _watched(self, seat: int, picks: Sequence[Value]) -> list[Stretch]:
-        play, made, world = list[Stretch](), list[Value](), self._worlds.start(seat)
-        for step in range(len(picks) + 1):
-            if world and world.asked:
-                play.append(Stretch(tuple(made), world))
-                made = []
-            if world and step < len(picks):
-                made.append(picks[step])
-                world = self._worlds.step(world, picks[step])
-        return play
-
-    def _unseen(self, seat: int, play: list[Stretch], pauses: list[int]) -> Iterator[tuple[int, int, int]]:
-        """The picks that the seat may not have seen: each one's step, stretch, and place in that."""
-        for number, stretch in enumerate(play):
-            first = stretch.end.trail[0] - len(stretch.picks)
-            for place in range(len(stretch.picks)):
-                is_seen = self._engine.pauses[pauses[first + place]].is_open or (
-                    not place and any(getattr(notice, "is_seen", False) for notice in stretch.end.noticed[:1])
+    def shortened(self, found: Twins, budget: Budget, work: float) -> Twins:
+        """Tries other plays that end the same way but sooner: first fresh ones, and then cuts of the best."""
+        self._plays.budget = budget.part(work / 3)
+        with suppress(Spent):
+            for _ in range(_RETRIES if found.steps > _HORIZONS[0] else 0):
+                like = found.one.approach(len(found.one.picks))
+                found = self._sooner(found, self._plays.random(found.steps - 1, like=like)) or found
+        self._plays.budget = budget
+        with suppress(Spent):
+            while True:
+                cuts = self._edits(found.one)
+                plays = (
+                    self._plays.replayed(found.one.until(at), script, found.steps - 1) for at, script in cuts
                 )
-                yield from [] if is_seen else [(first + place, number, place)]
+                if not (shorter := next(filter(None, (self._sooner(found, play) for play in plays)), None)):
+                    break
+                found = shorter
+        return found
 
-    def _twin(
-        self, seat: int, play: list[Stretch], changes: list[tuple[int, int]], target: int
-    ) -> Lookalikes | None:
-        """Whatever takes the place of a pick gives its own place to that pick, as in a swap of two cards."""
-        twin, swaps = play[: changes[0][0]], dict[Value, Value]()
-        for number in range(len(twin), len(play)):
-            real = play[number]
-            if real.end.trail[0] - len(real.picks) > target + _AFTERMATH:
-                break
-            changed = [place for stretch, place in changes if stretch == number]
-            hints = [(pick, _swapped(pick, swaps)) for pick in real.picks]
-            if not (stretch := self._to_next_look(seat, twin, hints, changed)):
-                break
-            twin.append(stretch)
-            if ends := telltale(self._worlds, real.end, stretch.end):
-                return Lookalikes(seat, play[: number + 1], twin, ends)
-            if stretch.end.sight != real.end.sight:
-                break
-            if stretch.end.identity == real.end.identity and number >= changes[-1][0]:
-                break
-            for old, new in zip(real.picks, stretch.picks, strict=False):
-                if old != new and not isinstance(old, tuple) and not isinstance(new, tuple):
-                    swaps |= {old: new, new: old}
-        return None
+    def _sooner(self, best: Twins, play: Play) -> Twins | None:
+        like = best.one.approach(len(best.one.picks))
+        target = next(
+            (steps for steps in range(1, len(play.positions)) if play.approach(steps) == like), None
+        )
+        found = self._twins_at(play, target) if target else None
+        return found if found and found.steps < best.steps else None
 
-    def _to_next_look(
-        self, seat: int, play: list[Stretch], hints: Sequence[Sequence[Value]], changed: Collection[int] = ()
-    ) -> Stretch | None:
-        """Makes the first pick of each hint that is on offer, but at the `changed` places any other."""
-        world, made = play[-1].end if play else self._worlds.start(seat), list[Value]()
-        while world and (not world.asked or (play and not made)):
-            if len(made) >= _LONGEST_WAIT or not (options := self._worlds.options(world)):
-                return None
-            hint = hints[len(made)] if len(made) < len(hints) else ()
-            if len(made) in changed:
-                options = [pick for pick in options if pick not in hint[:1]] or options
-            else:
-                options = [pick for pick in hint if pick in options][:1] or options
-            made.append(self._chance.choice(options))
-            world = self._worlds.step(world, made[-1])
-        return Stretch(tuple(made), world) if world else None
-
-    def _edits(self, found: Lookalikes) -> Iterator[list[_Cue]]:
-        """The boldest cuts first. A cut is likeliest to fit if it ends at the pause where it began."""
-        pauses = [-1, *(stretch.end.position[0] for stretch in found.one)]
-        script = [
-            _Cue(at, one.picks, other.picks)
-            for at, one, other in zip(pauses, found.one, found.other, strict=False)
-        ]
-        visits: dict[int, list[int]] = {}
-        for place, cue in enumerate(script):
-            visits.setdefault(cue.pause, []).append(place)
+    def _edits(self, play: Play) -> Iterator[tuple[int, Script]]:
+        """Steps, each with another way on. A cut is likeliest to fit if it ends at the pause where it began."""
+        script, visits = play.script, dict[int, list[int]]()
+        for step, (pause, _) in enumerate(script):
+            visits.setdefault(pause, []).append(step)
         gaps = (1, 2, 3, 4, 8, 16, 32, 64, 128)
         cuts = [
-            cut
-            for places in visits.values()
-            for gap in gaps
-            for cut in zip(places, places[gap:], strict=False)
+            cut for steps in visits.values() for gap in gaps for cut in zip(steps, steps[gap:], strict=False)
         ]
         for start, end in sorted(cuts, key=lambda cut: (-(cut[1] - cut[0]).bit_length(), hash(cut))):
-            yield script[:start] + script[end:]
-        for place in reversed(range(1, len(script))):
-            cue, options = script[place], self._worlds.options(found.one[place - 1].end)
-            for pick in dict.fromkeys([*options[-1:], *options[:2]]) if cue.one == cue.other else ():
-                if (pick,) != cue.one:
-                    yield [*script[:place], _Cue(cue.pause, (pick,), (pick,)), *script[place + 1 :]]
+            yield start, script[end:]
+        for step, (pause, pick) in reversed(list(enumerate(script))):
+            options = self._engine.stepper.options(play.positions[step])
+            for other in dict.fromkeys([options[-1], *options[:2]]):
+                if other != pick:
+                    yield step, [(pause, other), *script[step + 1 :]]
 
-    def _follow(self, best: Lookalikes, script: list[_Cue]) -> Lookalikes | None:
-        """Plays a script loosely, skipping what no longer fits. It must end in a leak in fewer steps."""
-        one, other, done, cue = list[Stretch](), list[Stretch](), 1, script[0]
-        while first := self._to_next_look(best.seat, one, [(pick,) for pick in cue.one]):
-            own = cue.other if cue.other != cue.one else first.picks
-            second = self._to_next_look(best.seat, other, list(zip_longest(own, first.picks)))
-            if not second or max(first.end.trail[0], second.end.trail[0]) >= best.steps:
-                break
-            one.append(first)
-            other.append(second)
-            if ends := telltale(self._worlds, first.end, second.end):
-                return Lookalikes(best.seat, one, other, ends)
-            if first.end.sight != second.end.sight or done == len(script):
-                break
-            at, options = first.end.position[0], self._worlds.options(first.end)
-            ahead = islice(enumerate(script, 1), done, done + _LOOK_AHEAD)
-            fitting = ((place, cue) for place, cue in ahead if cue.pause == at and cue.one[0] in options)
-            done, cue = next(fitting, (done, _Cue(at, (), ())))
+    def _targets(self, play: Play, place: int | None) -> list[int]:
+        """The numbers of steps after which to hope for a leak. An approach is tried ever more seldom."""
+        targets: list[int] = []
+        choices = {number for number, pause in self._engine.pauses.items() if pause.who}
+        steps = [step for step in range(1, len(play.positions)) if play.positions[step][0] in choices]
+        for step in self._chance.sample(steps, len(steps)) if place is None else steps:
+            if len(targets) < _MOST_TARGETS and place in (None, play.positions[step][0]):
+                approach = play.approach(step)
+                if self._chance.random() * (1 + self._tries[approach]) < 1:
+                    self._tries[approach] += 1
+                    targets.append(step)
+        return targets
+
+    def _twins_at(self, play: Play, target: int) -> Twins | None:
+        chance, pauses, play = self._chance, self._engine.pauses, play.until(target + _AFTERMATH)
+        script, question = play.script, self._question(play, target)
+        unseen = [step for step in range(target) if not pauses[script[step][0]].is_open]
+        for _ in range(min(_TWINS_FOR_A_TARGET, 3 * len(unseen))):
+            # What was dealt long ago may matter, but is likelier to have come to light since.
+            recent = unseen[-chance.choice([2, 6, 6, 20, 20, len(unseen)]) :]
+            changes = chance.sample(recent, min(len(recent), chance.choice([1, 1, 1, 2, 3])))
+            first = min(changes)
+            twin = self._plays.replayed(play.until(first), script[first:], target + _AFTERMATH, changes)
+            is_telling = self._question(twin, target) != question
+            if is_telling and (found := self._compared(play, twin, first)):
+                return found
         return None
 
+    def _question(self, play: Play, steps: int) -> object:
+        """All of a position that a seat can be asked. Without a change in it, a twin is not worth watching."""
+        if steps >= len(play.positions) or self._engine.stepper.is_over(position := play.positions[steps]):
+            return None
+        with suppress(Fault):
+            seat = self._engine.seat(position)
+            return position[0], seat, seat is not None and self._engine.stepper.options(position)
+        return position[0]
 
-def _swapped(pick: Value, swaps: dict[Value, Value]) -> Value:
-    if isinstance(pick, tuple):
-        return unordered(tuple(_swapped(item, swaps) for item in pick))
-    return swaps.get(pick, pick)
+    def _compared(self, one: Play, other: Play, first: int) -> Twins | None:
+        """The plays part after `first` steps. Most are told apart without watching what came before."""
+        pauses, start = self._engine.pauses, first
+        while start >= 0 and pauses[one.positions[start][0]].is_veiled:
+            start -= 1
+        for seat in range(self._engine.machine.players):
+            if start > 0:
+                view, trail = self._model.before_play(seat), (start, None, None)
+                if not self._leak(World(one.positions[start], view, (), Asked(None), trail), one, other):
+                    continue
+            if found := self._leak(self._worlds.start(seat), one, other):
+                return found
+        return None
+
+    def _leak(self, start: World | None, one: Play, other: Play) -> Twins | None:
+        for first, second in zip(self._looks(start, one), self._looks(start, other), strict=False):
+            if ends := telltale(self._worlds, first, second):
+                found = Twins(one.until(first.trail[0]), other.until(second.trail[0]))
+                return found if ends[0] is first else Twins(found.other, found.one)
+            if first.sight != second.sight:
+                break
+        return None
+
+    def _looks(self, world: World | None, play: Play) -> Iterator[World]:
+        while world:
+            if world.asked:
+                yield world
+            steps = world.trail[0]
+            world = self._worlds.step(world, play.picks[steps]) if steps < len(play.picks) else None

@@ -243,7 +243,7 @@ class Trial:
         twins = TwinSearch(engine)
         if found := twins.find(Budget(1_000, _SECONDS)):
             assert not is_proved, f"proved free of leaks, but: {found.sighting}"
-            seen = twins.shortened(found, Budget(300, _SECONDS)).sighting
+            seen = twins.shortened(found, Budget(300, _SECONDS), 300).sighting
             assert LeakSearch(engine, Budget(inf, inf)).confirm(seen.picks, seen.twin), f"no leak: {seen}"
         if truth:
             self.counts["leaks found by twins" if found else "leaks missed by twins"] += 1

@@ -211,9 +211,13 @@ class Product:
         event, onward, formulas = action.event, _next(cursor), self._formulas
         due, late = cursor._replace(stage=Stage.DUE), cursor._replace(stage=Stage.LATE)
         is_held_back_usefully = pair.veil is Veil.AFTER and pair.is_aligned
+        if isinstance(event, events.Picked):
+            is_ignored = pair.detour is not None and pair.detour[:2] == (movers[0], event.pause)
+        else:
+            is_ignored = cursor.is_waiting and not is_held_back_usefully
         if isinstance(event, events.VeilDrawn | events.VeilLifted | events.PartBegun):
             yield from self._veil(pair, movers, cursor, action)
-        elif (isinstance(event, events.Picked) and pair.detour and pair.detour[:2] == (movers[0], event.pause)) or (cursor.is_waiting and not is_held_back_usefully and not isinstance(event, events.Picked)):
+        elif is_ignored:
             yield pair.moved(movers, onward)
         elif cursor.stage is Stage.NEW:
             hears = formulas.member(action.audience, self._seat)
