@@ -70,7 +70,7 @@ class TwinSearch:
         """Tries other plays that end the same way but sooner: first fresh ones, and then cuts of the best."""
         self._plays.budget = budget.part(work / 3)
         with suppress(Spent):
-            for _ in range(_RETRIES if found.steps > _HORIZONS[0] else 0):
+            for _ in range(_RETRIES):
                 like = found.one.approach(len(found.one.picks))
                 found = self._sooner(found, self._plays.random(found.steps - 1, like=like)) or found
         self._plays.budget = budget
@@ -94,7 +94,7 @@ class TwinSearch:
         return found if found and found.steps < best.steps else None
 
     def _edits(self, play: Play) -> Iterator[tuple[int, Script]]:
-        """Steps, each with another way on. A cut is likeliest to fit if it ends at the pause where it began."""
+        """Steps, each with another way on. A cut fits best if it ends at the pause where it began."""
         script, visits = play.script, dict[int, list[int]]()
         for step, (pause, _) in enumerate(script):
             visits.setdefault(pause, []).append(step)
@@ -139,7 +139,7 @@ class TwinSearch:
         return None
 
     def _question(self, play: Play, steps: int) -> object:
-        """All of a position that a seat can be asked. Without a change in it, a twin is not worth watching."""
+        """What is asked at a position. Unless that changes, a twin is not worth watching."""
         if steps >= len(play.positions) or self._engine.stepper.is_over(position := play.positions[steps]):
             return None
         with suppress(Fault):

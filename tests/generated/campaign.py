@@ -28,7 +28,8 @@ _PATIENCE = 600
 def compare_game(seed, only=None, theme=None):
     """The reference alone has no use for a game that is cut to size for a search, which is slow to make."""
     started = process_time()
-    make = generate_large if only == "large" else generate_quickly if only in WITH_REFERENCE else generate
+    needs_no_search = only in (*WITH_REFERENCE, "leak")
+    make = generate_large if only == "large" else generate_quickly if needs_no_search else generate
     files = make(random.Random(seed), theme) if theme else make(random.Random(seed))
     spent, report = process_time() - started, compare(files, seed, only)
     report.seconds["generate"] = spent

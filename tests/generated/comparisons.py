@@ -77,7 +77,7 @@ def compare(files, seed, only=None):
 def _stages(only):
     if only == "large":
         return ON_LARGE_BOARDS
-    if only in (*WITH_REFERENCE, *ON_LARGE_BOARDS):
+    if only in (*WITH_REFERENCE, *ON_LARGE_BOARDS, "leak"):
         return [only]
     return ["search", *(name for name in COMPARISONS if only in (None, name))]
 

@@ -6,6 +6,7 @@ from .drafter import Drafter
 from .foresight import ForesightDrafter
 from .geometry import BoardTable
 from .piles import PileDrafter, PileTable
+from .rumours import RumourDrafter, RumourTable
 from .scores import ScoreDrafter, ScoreTable
 from .secrets import SecretDrafter, SecretTable
 from .telltales import TelltaleDrafter, WagerDrafter
@@ -24,6 +25,7 @@ THEMES = {
     "cards": (CardTable, CardDrafter),
     "mixed": (MixedTable, CardDrafter),
     "intrigue": (IntrigueTable, IntrigueDrafter),
+    "rumours": (RumourTable, RumourDrafter),
 }
 """Parts put together at random seldom stack two piles or pass a secret along, so some do little else."""
 
@@ -31,7 +33,7 @@ THEMES = {
 def draft(chance, theme=None):
     """The text of each of the game's files, by name. Its claims still compare with the gauge."""
     builder, drafter = THEMES[
-        theme or chance.choices(list(THEMES), [28, 5, 12, 3, 1, 1, 7, 6, 30, 18, 15])[0]
+        theme or chance.choices(list(THEMES), [28, 5, 12, 3, 1, 1, 7, 6, 30, 18, 15, 0])[0]
     ]
     world = builder(chance).build()
     return {MAIN: "\n".join([*world.lines, *drafter(chance, world).declarations(), ""]), **world.files}

@@ -1,6 +1,6 @@
 """Holds the verdicts of `check` to the plays of the reference interpreter."""
 
-from reference.leaks import may_be_a_leak, sure_leak
+from reference.leaks import may_be_a_leak, may_be_a_telling_pause, sure_leak
 from reference.plays import follow
 
 import rulecheck
@@ -59,4 +59,7 @@ def _leak(tree, result, is_proved):
         assert not seat, f"leak is proved, but to {seat} {pair[0].picks} looks like {pair[1].picks}"
     else:
         one, other = _replayed(tree, result["trace"]), _replayed(tree, result["twin"])
-        assert may_be_a_leak(one, other), f"{one.picks} and {other.picks} are no leak"
+        names = [move["pick"] for move in result["trace"]]
+        answered = (follow(tree.components, [*names, name]) for name in one.options.values())
+        is_leak = may_be_a_leak(one, other) or may_be_a_telling_pause(one, answered, other)
+        assert is_leak, f"{one.picks} and {other.picks} are no leak"

@@ -18,7 +18,35 @@ def sure_leak(tree):
             if known.can_tell and position.mover:
                 turns[seat, known.history[:-1]].setdefault(known.history[-1], position)
     pairs = ((seat, *pair) for (seat, _), found in turns.items() for pair in combinations(found.values(), 2))
-    return next(pairs, None)
+    return next(pairs, None) or next(_telling_pauses(tree, turns), None)
+
+
+def _telling_pauses(tree, turns):
+    """A player is asked, and once they have answered, all is as in a play that went on without asking."""
+    for after in tree.positions.values():
+        stopped = tree.positions[after.picks[:-1]]
+        for seat in after.knowledge if after.picks else ():
+            for ahead in turns.get((seat, _without_the_question(stopped, after, seat)), {}).values():
+                if ahead.mover != stopped.mover:
+                    yield seat, stopped, ahead
+
+
+def _without_the_question(stopped, after, seat):
+    """The seat's history up to its look after the answer. None unless a player is asked in the open."""
+    before, now = stopped.knowledge[seat], after.knowledge[seat]
+    if stopped.mover not in stopped.knowledge or before.is_together or not now.can_tell:
+        return None
+    return before.history[:-2] + now.history[len(before.history) + 1 : -1]
+
+
+def may_be_a_telling_pause(stopped, answered, ahead):
+    """`answered` holds the positions that the pause can lead to."""
+    return stopped.mover != ahead.mover and any(
+        [*map(_gist, _news(history))] == [*map(_gist, _news(ahead.knowledge[seat].history[:-1]))]
+        for after in answered
+        for seat in after.knowledge
+        if ahead.knowledge and (history := _without_the_question(stopped, after, seat))
+    )
 
 
 def may_be_a_leak(one, other):

@@ -62,6 +62,10 @@ class Observer:
             tuple((entry, zones.places(held[entry], HIDDEN)) for entry in seen if entry.is_pile),
         )
 
+    @property
+    def is_together(self):
+        return self._state is not None
+
     def sees(self, entry):
         return self.player in self._seers(entry)
 

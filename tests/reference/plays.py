@@ -19,6 +19,7 @@ class Knowledge:
     table: Look
     can_tell: bool
     """Whether they know that play is paused or over here. In another's part of a `together` they do not."""
+    is_together: bool
 
 
 @dataclass
@@ -78,7 +79,7 @@ class Play:
 
     def _knowledge(self, observer):
         can_tell = not observer.is_waiting or observer.player.name == self._mover
-        return Knowledge(tuple(observer.history), observer.table(), can_tell)
+        return Knowledge(tuple(observer.history), observer.table(), can_tell, observer.is_together)
 
     def _advance(self, pick):
         self.options, self._mover, question = {}, None, None
