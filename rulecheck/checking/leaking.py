@@ -7,7 +7,7 @@ from rulecheck.checking.costs import Meter
 from rulecheck.diagnostics import Span
 from rulecheck.goals import LEAK, Ledger, Obstacle, Sighting
 from rulecheck.knowledge.leaks import LeakSearch
-from rulecheck.knowledge.secrecy.product import Doubt
+from rulecheck.knowledge.secrecy.product import Doubt, Precision
 from rulecheck.knowledge.secrecy.proof import prove_secrecy
 from rulecheck.knowledge.twins import TwinSearch
 from rulecheck.machine.program import Mark, Pause
@@ -36,7 +36,7 @@ class LeakCheck:
     @cached_property
     def _proof(self) -> Doubt | bool:
         machine, share = self._engine.machine, _PROOF_WORK * self._effort
-        budget = self._meter.budget(2 * share * machine.players, 60 * self._effort, _PROOF_UNIT)
+        budget = self._meter.budget(len(Precision) * share * machine.players, 60 * self._effort, _PROOF_UNIT)
         return prove_secrecy(machine, budget, share)
 
     @cached_property

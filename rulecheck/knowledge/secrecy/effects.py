@@ -71,6 +71,8 @@ class Effects:
             if first == second:
                 way = agreement.assuming(pair, BOTH, test, TRUE if first else FALSE)
                 way = way and agreement.equating(way, test, test)
+                if way and not first and (items := _tested_for_items(test)):
+                    way = agreement.equating(way, items, items)
             elif first or not pair.is_symmetric:
                 way = agreement.assuming(pair, (0,), test, TRUE if first else FALSE)
                 way = way and agreement.assuming(way, (1,), test, TRUE if second else FALSE)
@@ -149,6 +151,12 @@ class Effects:
 
     def _stored(self, before: Run, run: Run, entry: Load, value: Expr, is_alike: bool) -> Run:
         table, runs = entry.table, self._runs
+        if table.lasting and not is_alike and (local := _local(value)) and local not in entry.reads:
+            # Whoever comes to see the entry knows the local.
+            place = runs.expanded(before, entry)
+            if table not in place.args[0].reads and (not table.audiences or local not in run.definitions):
+                is_fixed = local in run.definitions and run.definitions[local].is_const
+                run = run if is_fixed else run._replace(definitions=run.definitions | {local: place})
         value, values = runs.expanded(before, value), None
         is_plain_local = not (table.lasting or table.axes)
         if table in self._pinned:
@@ -231,6 +239,18 @@ class Effects:
         source = next(filter(None, (self._agreement.culprit(pair, expr) for expr in exprs)), None)
         if source := source or (pair.parting.secret if pair.parting else None):
             self.sources[table] = source
+
+
+def _local(value: Expr) -> Table | None:
+    value = value.args[0] if value.op == "within" else value
+    return value.table if value.op == "load" and not (value.table.lasting or value.table.axes) else None
+
+
+def _tested_for_items(test: Expr) -> Expr | None:
+    match test:
+        case Call(op="lt", args=(Const(value=0), Call(op="size", args=(items,)))):
+            return items
+    return None
 
 
 def _step(value: Expr, entry: Expr) -> int:

@@ -134,6 +134,8 @@ class Formulas:
                 return make("if", test, self.member(one, value), self.member(other, value))
             case Let() if body := self.inlined(items):
                 return self.member(body, value)
+            case Loop(op="gather", args=(variable, source, body)) if only_item(body) is variable:
+                return self.member(source, value)
             case Loop(op="gather", args=(variable, source, Logic(op="if", args=(test, kept, dropped)))) if (
                 only_item(kept) is variable and dropped is build.NO_ITEMS
             ):

@@ -6,6 +6,7 @@ something, and waits there for the other, so that the notices are compared one f
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
+from enum import Enum
 from heapq import heappop, heappush
 from itertools import count, product
 from typing import NamedTuple
@@ -26,6 +27,12 @@ _MOST_DISPUTES = 2
 _MOST_VARIANTS = 6
 
 
+class Precision(Enum):
+    QUICK = "cases are told apart only by which locals agree"
+    BY_SEATS = "also by the value of each local that names a player or a hidden row"
+    BY_ROWS = "also by which hidden rows agree"
+
+
 class Doubt(NamedTuple):
     """A look at which the runs may differ. No play need get there."""
 
@@ -44,11 +51,12 @@ class _Doubted(Exception):
 
 class Product:
     def __init__(
-        self, outline: Outline, runs: RunDomain, seat: int, pinned: frozenset[Table] | None, budget: Budget
+        self, outline: Outline, runs: RunDomain, seat: int, precision: Precision, budget: Budget
     ) -> None:
+        pinned = None if precision is Precision.QUICK else outline.steering
         self._outline, self._formulas, self._seat, self._budget = outline, runs.formulas, seat, budget
         self._pinned, self._agreement = pinned or frozenset(), Agreement(runs, budget)
-        self._is_thorough = pinned is not None
+        self._is_thorough, self._is_by_rows = pinned is not None, precision is Precision.BY_ROWS
         self._effects = Effects(self._agreement, pinned)
         self._meetings = Meetings(outline.machine, self._agreement, seat, pinned is not None)
         self._states: dict[Hashable, Pair] = {}
@@ -97,9 +105,13 @@ class Product:
             frozenset((t, e) for t, e in run.definitions.items() if e.is_const and t in own)
             for run, own in zip(pair.runs, live, strict=True)
         ]
-        locals = frozenset(table for table in pair.secret if table in live[0] or table in live[1])
+        secrets = frozenset(
+            (table, rows)
+            for table, rows in pair.secret.items()
+            if table in live[0] or table in live[1] or (self._is_by_rows and table.audiences)
+        )
         place = pair.cursors, pair.veil, pair.is_aligned, pair.detour, *pins
-        key: Hashable = place, locals, frozenset(pair.disputes[:_MOST_DISPUTES])
+        key: Hashable = place, secrets, frozenset(pair.disputes[:_MOST_DISPUTES])
         if key not in self._states:
             self._variants[place] += 1
             key = key if self._variants[place] <= _MOST_VARIANTS else place

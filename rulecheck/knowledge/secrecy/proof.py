@@ -1,13 +1,11 @@
-"""Tries the quick analysis for each seat, and the thorough one where that leaves a doubt."""
-
-from contextlib import suppress
+"""Tries ever more precise analyses for each seat, until one leaves no doubt."""
 
 from rulecheck.budget import Budget, Spent
 from rulecheck.knowledge.dependence import Dependence
 from rulecheck.knowledge.secrecy.agreement import has_one_order
 from rulecheck.knowledge.secrecy.formulas import Formulas
 from rulecheck.knowledge.secrecy.outline import Outline
-from rulecheck.knowledge.secrecy.product import Doubt, Product
+from rulecheck.knowledge.secrecy.product import Doubt, Precision, Product
 from rulecheck.knowledge.secrecy.runs import RunDomain
 from rulecheck.machine.program import Machine
 
@@ -19,13 +17,15 @@ def prove_secrecy(machine: Machine, budget: Budget, share: float) -> Doubt | boo
     outline, runs, unknown = Outline(machine), RunDomain(Formulas(machine)), Dependence(machine).secret
     for seat in range(machine.players):
         found: Doubt | bool = False
-        with suppress(Spent):
-            found = Product(outline, runs, seat, None, budget.part(share)).doubt(unknown) or True
-        if found is not True:
-            with suppress(Spent):
-                found = (
-                    Product(outline, runs, seat, outline.steering, budget.part(share)).doubt(set()) or True
-                )
+        for precision in Precision:
+            product = Product(outline, runs, seat, precision, budget.part(share))
+            try:
+                found = product.doubt(unknown if precision is Precision.QUICK else set()) or True
+            except Spent:
+                if precision is not Precision.QUICK:
+                    break
+            if found is True:
+                break
         if found is not True:
             return found
     return True
