@@ -8,7 +8,8 @@ from rulecheck.checking.games import load_one
 from rulecheck.goals import Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.proofs.induction.prover import ROUNDS, Prover
+from rulecheck.proofs.induction.prover import Prover
+from rulecheck.proofs.induction.rounds import BY_SEAT, FIRST_LOOK, LEARNING
 from rulecheck.python.engine import Engine
 from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.plays import Explorer
@@ -16,7 +17,7 @@ from rulecheck.search.plays import Explorer
 NO_CLOCK = float("inf")
 
 
-def proved(path, *names, rounds=ROUNDS[:2]):
+def proved(path, *names, rounds=(FIRST_LOOK, LEARNING)):
     """Those of the named checks that induction proves. No search tells it which are false."""
     engine = Engine(lower(game := load_one(path), configure(game, {})))
     goals = goals_of(engine.machine)
@@ -24,7 +25,7 @@ def proved(path, *names, rounds=ROUNDS[:2]):
     samples = GuidedSearch(engine, played, Explorer(engine, played)).sample(Budget(300, NO_CLOCK))
     ledger = Ledger([goal for goal in goals if goal.name in names])
     assert {goal.name for goal in ledger.goals} == set(names)
-    prover = Prover(engine.machine, ledger, samples)
+    prover = Prover(engine, ledger, samples)
     for plan in rounds:
         prover.attempt(plan, set(ledger.open), Budget(40_000, NO_CLOCK))
     return set(names) - {goal.name for goal in ledger.open}
@@ -167,7 +168,7 @@ TRICKS = """
 )
 def test_tricks_use_up_the_hands_and_share_out_the_points(game, tricks, holds):
     path = game(TRICKS.format(tricks=tricks), players=3)
-    assert proved(path, "stuck", "all_points", rounds=[ROUNDS[1], ROUNDS[3]]) == holds
+    assert proved(path, "stuck", "all_points", rounds=[LEARNING, BY_SEAT]) == holds
 
 
 @pytest.mark.parametrize(("fewest", "holds"), [(1, True), (0, False)])

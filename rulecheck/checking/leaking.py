@@ -7,7 +7,7 @@ from rulecheck.checking.costs import Meter
 from rulecheck.diagnostics import Span
 from rulecheck.goals import LEAK, Ledger, Obstacle, Sighting
 from rulecheck.knowledge.leaks import LeakSearch
-from rulecheck.knowledge.secrecy.product import Doubt
+from rulecheck.knowledge.secrecy.product import Doubt, Precision
 from rulecheck.knowledge.secrecy.proof import prove_secrecy
 from rulecheck.knowledge.twins import TwinSearch
 from rulecheck.machine.program import Mark, Pause
@@ -36,12 +36,13 @@ class LeakCheck:
     @cached_property
     def _proof(self) -> Doubt | bool:
         machine, share = self._engine.machine, _PROOF_WORK * self._effort
-        budget = self._meter.budget(2 * share * machine.players, 60 * self._effort, _PROOF_UNIT)
+        budget = self._meter.budget(len(Precision) * share * machine.players, 60 * self._effort, _PROOF_UNIT)
         return prove_secrecy(machine, budget, share)
 
     @cached_property
     def _twins(self) -> TwinSearch:
-        return TwinSearch(self._engine, self._proof.positions if isinstance(self._proof, Doubt) else ())
+        places, pauses = self._proof.positions if isinstance(self._proof, Doubt) else (), self._engine.pauses
+        return TwinSearch(self._engine, [place for place in places if place in pauses and pauses[place].who])
 
     def settle(self, is_listed: bool) -> None:
         """Where every position has been listed, comparing all the plays is likely to be within reach too."""
@@ -73,7 +74,7 @@ class LeakCheck:
         self._openings, work, seconds = set(known), _TWIN_WORK * self._effort, 10 * self._effort
         if not (found := self._twins.find(self._meter.budget(work, seconds), fresh[::-1])):
             return None
-        return self._twins.shortened(found, self._meter.budget(work, seconds)).sighting
+        return self._twins.shortened(found, self._meter.budget(work, seconds), work).sighting
 
     def _reason(self) -> str:
         doubt = self._proof

@@ -6,7 +6,7 @@ import tempfile
 import traceback
 from collections import Counter
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import Path
 from time import process_time
@@ -25,7 +25,8 @@ from rulecheck.lowering.lower import components, lower, lower_theorem
 from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.runtime import Fault
 from rulecheck.proofs.bounded import BoundedSearch
-from rulecheck.proofs.induction.prover import ROUNDS, Prover
+from rulecheck.proofs.induction.prover import Prover
+from rulecheck.proofs.induction.rounds import COUNTING, INHERITED, ROUNDS
 from rulecheck.proofs.theorems import decide
 from rulecheck.python.engine import Engine
 from rulecheck.search.exhaustive import Exhaustive
@@ -77,7 +78,7 @@ def compare(files, seed, only=None):
 def _stages(only):
     if only == "large":
         return ON_LARGE_BOARDS
-    if only in (*WITH_REFERENCE, *ON_LARGE_BOARDS):
+    if only in (*WITH_REFERENCE, *ON_LARGE_BOARDS, "leak"):
         return [only]
     return ["search", *(name for name in COMPARISONS if only in (None, name))]
 
@@ -117,7 +118,7 @@ def few_plays(engine, ledger, seed, count):
 def prove_alone(machine, samples, work, rounds=ROUNDS):
     """What the prover makes of a game when no search has told it anything."""
     ledger = Ledger(goals_of(machine))
-    prover = Prover(machine, ledger, samples)
+    prover = Prover(Engine(machine), ledger, samples)
     for plan in rounds:
         prover.attempt(plan, set(ledger.open), Budget(work, _SECONDS))
     return ledger
@@ -209,6 +210,34 @@ class Trial:
         self.counts["goals that hold"] += len(truth.never)
         self.counts["goals reached"] += len(truth.seen)
 
+    def counting(self):
+        """The forward analysis, the weighted sums and the way out, together or one of them alone."""
+        plain = replace(COUNTING, effort=COUNTING.effort._replace(sums=0), forward=0, escapes=False)
+        alone = {
+            "all counting": COUNTING,
+            "forward analysis": replace(plain, forward=COUNTING.forward),
+            "weighted sums": replace(plain, effort=COUNTING.effort),
+            "ways out": replace(plain, escapes=True),
+        }
+        name = list(alone)[self.seed % 4]
+        goals = [TRAP] if name == "ways out" else goals_of(self.machine)
+        plays = few_plays(self.engine, Ledger(goals_of(self.machine)), self.seed, self.seed % 3 * 3)
+        prover = Prover(self.engine, ledger := Ledger(goals), plays.samples)
+        prover.attempt(alone[name], set(goals), Budget(600, _SECONDS))
+        self._agrees_on_proofs(ledger, name)
+        if name == "all counting":
+            heir = Prover(self.engine, ledger := Ledger(goals), {}, heritage=prover.heritage)
+            heir.attempt(INHERITED, set(goals), Budget(200, _SECONDS))
+            self._agrees_on_proofs(ledger, "inheritance")
+
+    def _agrees_on_proofs(self, ledger, method):
+        assert not (wrong := ledger.never.keys() & self.truth.seen.keys()), f"proved by {method}: {wrong}"
+        self.counts[f"goals proved by {method}"] += len(ledger.never)
+        self.counts["traps met in counting"] += TRAP in self.truth.seen
+        self.counts["endless games shown free of traps"] += (
+            TRAP in ledger.never and ENDLESS in self.truth.seen
+        )
+
     def bounded(self):
         ledger = Ledger(goals_of(self.machine))
         goals = [goal for goal in ledger.goals if goal.kind != "block" and goal not in (ENDLESS, TRAP, LEAK)]
@@ -243,7 +272,7 @@ class Trial:
         twins = TwinSearch(engine)
         if found := twins.find(Budget(1_000, _SECONDS)):
             assert not is_proved, f"proved free of leaks, but: {found.sighting}"
-            seen = twins.shortened(found, Budget(300, _SECONDS)).sighting
+            seen = twins.shortened(found, Budget(300, _SECONDS), 300).sighting
             assert LeakSearch(engine, Budget(inf, inf)).confirm(seen.picks, seen.twin), f"no leak: {seen}"
         if truth:
             self.counts["leaks found by twins" if found else "leaks missed by twins"] += 1
@@ -265,4 +294,4 @@ class Trial:
 WITH_REFERENCE = ("reference", "verdicts")
 ON_LARGE_BOARDS = ("optimised", "unoptimised", "picks")
 """These need no search. `large` stands for all of them."""
-COMPARISONS = (*WITH_REFERENCE, "wasm", "listing", "z3", "prover", "bounded", "leak", "theorems")
+COMPARISONS = (*WITH_REFERENCE, "wasm", "listing", "z3", "prover", "counting", "bounded", "leak", "theorems")

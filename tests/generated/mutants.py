@@ -14,7 +14,7 @@ from rulecheck.diagnostics import RulesError
 from rulecheck.goals import Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.proofs.induction.prover import ROUNDS
+from rulecheck.proofs.induction.rounds import COUNTING, FIRST_LOOK, LEARNING
 from rulecheck.python.engine import Engine
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.plays import Explorer
@@ -101,7 +101,9 @@ def compare_mutant(seed, work=2_500):
             report.counts["mutants"] += 1
             if _flaws(played) - _flaws_before(main):
                 # Samples would rule out a false invariant before the solver had to, so half get none.
-                ledger = prove_alone(machine, samples if chance.random() < 0.5 else {}, work, ROUNDS[:2])
+                ledger = prove_alone(
+                    machine, samples if chance.random() < 0.5 else {}, work, [FIRST_LOOK, LEARNING, COUNTING]
+                )
                 wrong = ledger.never.keys() & played.seen.keys()
                 assert not wrong, f"proved, but reached by play: {wrong}"
                 report.counts.update({"mutants broken by play": 1, "goals proved": len(ledger.never)})

@@ -28,6 +28,7 @@ def certificate(title: str, induction: Induction, own: Sequence[Obligation]) -> 
         candidate: n
         for n, candidate in enumerate(dict.fromkeys(h for d in obligations for h in d.uses or ()), 1)
     }
+    written: set[int] = set()
     for obligation in obligations:
         aim = (
             f"invariant {numbers[obligation.serves]} holds at {_name(obligation.serves.cutpoint)}"
@@ -36,7 +37,11 @@ def certificate(title: str, induction: Induction, own: Sequence[Obligation]) -> 
         )
         assumed = ", ".join(str(numbers[candidate]) for candidate in obligation.uses or ()) or "none"
         lines.append(f"\n; From {_name(obligation.cutpoint)}, assuming invariants {assumed}: {aim}.")
+        if obligation.answer and id(obligation.answer) in written:
+            lines.append("; An earlier part for this step covers it.")
+            continue
         if obligation.answer:
+            written.add(id(obligation.answer))
             question, used = obligation.answer.question, obligation.answer.used
         elif obligation.serves:
             continue

@@ -25,7 +25,7 @@ from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.proofs.induction.opening import opening
 from rulecheck.proofs.induction.ranking import Ranking
-from rulecheck.proofs.induction.rounds import ROUNDS, Round
+from rulecheck.proofs.induction.rounds import FIRST_LOOK, Round
 from rulecheck.proofs.induction.templates import Templates
 from rulecheck.proofs.induction.unknowns import explain_unknown, explain_unranked
 from rulecheck.python.engine import Engine
@@ -171,8 +171,8 @@ class Prover:
         goals = [goal for goal in goals if goal.kind in ("fault", "broken") and goal.name != "runaway"]
         for place, goal in enumerate(goals):
             with self._working("advice", budget.part(budget.left / (len(goals) - place))):
-                induction = self._induction(ROUNDS[0].splitting)
-                induction.begin(ROUNDS[0].effort)
+                induction = self._induction(FIRST_LOOK.splitting)
+                induction.begin(FIRST_LOOK.effort)
                 own = self._obligations(induction).get(goal, [])
                 unproved = list(filter(partial(self._is_unproved, induction), own))
                 if unproved and not obstacles[goal].values:

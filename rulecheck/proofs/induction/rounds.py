@@ -41,13 +41,12 @@ _KNOWN = Effort(Tier.DETAIL, Tier.EXACT, lessons=0, guesses=False)
 _LEARNING = Effort(Tier.DETAIL, Tier.EXACT, lessons=6)
 _ALL = Effort(Tier.DETAIL, Tier.EXACT, lessons=6, sums=3, tests_reachability=True)
 # fmt: off
-ROUNDS = (
-    #     name          places         effort     solver      size   share   patience
-    Round("inherited",  by_seat_dealt, _KNOWN,    12_000_000, 1_000, 4_000,  8, needs_precedent=True),
-    Round("first look", by_seat_dealt, _QUICK,    1_000_000,  500,   300,    3),
-    Round("learning",   by_seat_dealt, _LEARNING, 6_000_000,  1_000, 8_000,  8),
-    Round("counting",   by_seat_dealt, _COUNTING, 12_000_000, 1_000, 4_000,  5, forward=12_000, escapes=True),
-    Round("harder",     by_seat_dealt, _ALL,      16_000_000, 4_000, 10_000, 60, is_last_resort=True),
-    Round("by seat",    by_seat,       _ALL,      12_000_000, 4_000, 10_000, 60, is_last_resort=True),
-)
+#                  name          places         effort     solver      size   share   patience
+INHERITED  = Round("inherited",  by_seat_dealt, _KNOWN,    12_000_000, 1_000, 4_000,  8, needs_precedent=True)
+FIRST_LOOK = Round("first look", by_seat_dealt, _QUICK,    1_000_000,  500,   300,    3)
+LEARNING   = Round("learning",   by_seat_dealt, _LEARNING, 6_000_000,  1_000, 6_000,  8)
+COUNTING   = Round("counting",   by_seat_dealt, _COUNTING, 12_000_000, 1_000, 4_000,  5, 12_000, escapes=True)
+HARDER     = Round("harder",     by_seat_dealt, _ALL,      12_000_000, 4_000, 8_000,  60, is_last_resort=True)
+BY_SEAT    = Round("by seat",    by_seat,       _ALL,      12_000_000, 4_000, 8_000,  60, is_last_resort=True)
 # fmt: on
+ROUNDS = (INHERITED, FIRST_LOOK, LEARNING, COUNTING, HARDER, BY_SEAT)
