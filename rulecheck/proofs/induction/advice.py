@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rulecheck.machine import flow
-from rulecheck.machine.program import Machine
+from rulecheck.machine.program import Check, Machine
 from rulecheck.proofs.induction.candidates import Candidate, Materials, Slots, Status
 from rulecheck.proofs.induction.cutpoints import START
 from rulecheck.proofs.induction.houdini import Induction
@@ -14,11 +14,16 @@ from rulecheck.smt.lemmas import NO_SLICE, TABLES_ONLY
 from rulecheck.smt.terms import FALSE, Tier
 
 _LONGEST_LINE = 200
+_OUTLOOK = "No sampled play breaks it, and once it is proved, so is this"
 
 
 class Adviser:
     def __init__(self, induction: Induction, materials: Materials) -> None:
         self._induction, self._materials, self._machine = induction, materials, induction.cutpoints.machine
+        self._claims = {claim.name for claim in self._machine.claims}
+        self._claims |= {
+            self._machine.sites[a.site].check for a in self._machine.actions if isinstance(a, Check)
+        }
         self._wording = Wording(self._machine)
 
     def advice(self, unproved: Sequence[Obligation], name: str) -> str:
@@ -29,17 +34,14 @@ class Adviser:
         ):
             return ""
         if line := self._line(unproved, None):
-            return f"`always {name}: {line}` would complete the proof, and no play that was sampled breaks it"
+            return f"add `always {name}: {line}`. {_OUTLOOK}"
         pauses = [machine.pauses.get(obligation.cutpoint.block) for obligation in unproved]
         spans = {pause and pause.kind != "draw" and machine.sites[pause.site].span for pause in pauses}
         if len(spans) == 1 and (span := spans.pop()):
             # A local is known to be in view under its own name only if the line itself uses that name.
             words = set(re.findall(r"\w+", span.source.text.splitlines()[span.line - 1]))
             if line := self._line(unproved, words):
-                return (
-                    f"`check {name}: {line}` just before {span.file_name}:{span.line} would complete "
-                    "the proof, and no play that was sampled breaks it"
-                )
+                return f"add `check {name}: {line}` just before {span.file_name}:{span.line}. {_OUTLOOK}"
         return ""
 
     def _line(self, unproved: Sequence[Obligation], in_view: set[str] | None) -> str | None:
@@ -70,7 +72,10 @@ class Adviser:
         for candidate in sorted(candidates.known, key=lambda each: each.expr.weight):
             expr = candidate.expr
             # A claim's own words are no help, and a bound that no sample meets is likely to be luck.
-            is_apt = not (candidate.status is Status.PROVED or candidate.is_loose or candidate.is_claimed)
+            is_apt = not (candidate.status is Status.PROVED or candidate.is_loose)
+            is_apt &= not (
+                candidate.is_claimed and self._machine.sites[obligation.site or 0].check in self._claims
+            )
             is_apt &= candidate.term is not FALSE and not expr.reads.isdisjoint(tables)
             if is_apt and all(table.lasting or table.name in in_view for table in expr.reads):
                 texts[candidate] = self._wording.line(expr) or ""
