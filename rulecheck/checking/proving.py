@@ -10,6 +10,7 @@ from rulecheck.proofs.induction.prover import Prover
 from rulecheck.proofs.induction.rounds import BY_SEAT, ROUNDS
 
 _LAST_RESORT = 100
+_LAST_RESORT_WORK = 8_000
 
 
 def prove(
@@ -34,7 +35,8 @@ def prove(
         if plan.is_last_resort and len(unproved) * prover.size > _LAST_RESORT * effort:
             break
         if (unproved or (prover.open and not plan.is_last_resort)) and not budget.is_spent:
-            prover.attempt(plan.scaled(effort), unproved, budget)
+            part = budget.part(_LAST_RESORT_WORK * effort) if plan.is_last_resort else budget
+            prover.attempt(plan.scaled(effort), unproved, part)
             yield
 
 

@@ -108,6 +108,7 @@ class Statements:
         if self._written > limits.MOST_STATEMENTS:
             raise limits.too_many_statements(node.span)
         t, graph, meanings = Translator(self._parts, context), self._graph, self._game.meanings
+        graph.statement = node.span
         match node:
             case n.Let():
                 symbol = meanings[node.name]
@@ -338,7 +339,6 @@ class Statements:
     def _loop(self, t: Translator, node: n.While | n.Repeat | n.For, exits: Exits) -> None:
         graph, done = self._graph, self._graph.label()
         inside = replace(exits, loop=(done, self._observer.veils), laps=1)
-        graph.statement = node.span
         if isinstance(node, n.While):
             message = "this loop comes round to exactly the same state, with no pause, so it never ends"
             end_lap = self._decreasing(t, node.decreasing)

@@ -30,6 +30,8 @@ from rulecheck.wasm.writer import Writer
 MOST_SHIFTS = 16
 _MOST_ROWS = 16_384
 _MOST_CASES = 8
+_MOST_CASES_IN_ALL = 64
+"""In one function. Loops within loops would otherwise multiply the code, and take minutes to write."""
 _MANY_ITEMS = 32
 _QUICK_WORK = 20_000
 _LIGHT = 12
@@ -95,6 +97,7 @@ def layers(items: Expr, variable: Var, wanted: int) -> list[tuple[int, Expr]] | 
 class Predicates:
     def __init__(self, f: Writer) -> None:
         self._f, self._bits = f, f.bits
+        self._cases_written = 0
 
     def sieve(self, variable: Var, items: Bits, test: Expr) -> Sieve:
         bits, unsure, rest = self._bits, EMPTY, list[Expr]()
@@ -137,13 +140,18 @@ class Predicates:
                     return self.read(variable, care, args[2])
 
                 return self._caught([args[1]], care.bound, named)
-            case "any" if not test.can_fault and (cases := _cases(test, variable, care.bound)):
+            case "any" if not test.can_fault and (cases := self._few_cases(test, variable, care.bound)):
                 found_in = [(o, self.read(variable, known(o), case)) for o, case in cases]
                 true, unsure = (
                     bits.either(*(bits.both(known(o), v[k]) for o, v in found_in)) for k in (0, 1)
                 )
                 return Verdict(true, bits.without(unsure, true))
         return Verdict(EMPTY, every)
+
+    def _few_cases(self, loop: Expr, variable: Var, bound: int) -> list[tuple[int, Expr]] | None:
+        cases = _cases(loop, variable, bound) if self._cases_written < _MOST_CASES_IN_ALL else None
+        self._cases_written += len(cases or ())
+        return cases
 
     def _both(self, variable: Var, care: Bits, first: Expr, second: Expr) -> Verdict:
         bits, (true, unsure) = self._bits, self.read(variable, care, first)

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from rulecheck.machine import build, flow
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.storage import Table
 from rulecheck.proofs.induction.candidates import Candidate, Materials, Slots
 from rulecheck.proofs.induction.context import ProofContext
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Edge
@@ -26,6 +27,7 @@ from rulecheck.smt.solver import Model
 from rulecheck.smt.terms import FALSE, TRUE, Term, Tier
 
 _MOST_FITS = 30
+_FAR = 200
 _LARGEST_WEIGHT = 10**9
 _MOST_FEATURES = 250
 _STEPS_TO_START_FROM = 4
@@ -58,6 +60,8 @@ class Potentials:
         self._numbers = {cutpoint: number for number, cutpoint in enumerate(context.cutpoints.arriving)}
         self._steps: dict[bool, list[Step]] = {False: [], True: []}
         """Those met so far, without and with the help of guesses."""
+        self._costs: Vector = {}
+        """The features that the sum being sought may use, each with the price of a unit of weight."""
         self._kept: set[tuple[Edge, Term, bool]] = set()
 
     def forget(self) -> None:
@@ -73,24 +77,20 @@ class Potentials:
         given = [obligation.when, *(candidate.term for candidate in offered)]
         # It is kept as near as can be to a state that play has reached, so that a sum cannot rule it out for
         # some feature that is beside the point.
-        likeness = t.total(
-            term.equals(value)
-            for sample in context.candidates(cutpoint).own[-1:]
-            for term, value in zip(terms.values(), self._point(sample, cutpoint).values(), strict=True)
-        )
-        watched = list(terms.values())
+        usual = next((self._point(sample, cutpoint) for sample in context.candidates(cutpoint).own[-1:]), {})
+        likeness, watched = t.total(terms[n].equals(value) for n, value in usual.items()), [*terms.values()]
         asked = (self._solver.ask(obligation.bad, given, tier, watched, highest=likeness) for tier in _TIERS)
         if not (answer := next((each for each in asked if each.model), None)):
             return None
-        near = context.cutpoints.tables_in(obligation.bad.marks | obligation.when.marks)
-        arriving = context.cutpoints.arriving
+        point, arriving = _read(terms, answer.model), context.cutpoints.arriving
         earlier = flow.reachable([cutpoint], lambda target: (edge.source for edge in arriving[target]))
         edges = [edge for target in earlier for edge in arriving[target]]
-        aim = [f"(assert (>= {self._height(_read(terms, answer.model), cutpoint)} 1))", "(assert (= k0 0))"]
-        costs = {n: 1 if near.intersection(self._features[n].reads) else 4 for n in terms}
-        for is_guessing in (False, True)[: 1 + context.effort.guesses]:
+        odd = {x for n in point if point[n] != usual.get(n) for x in self._features[n].reads if x.lasting}
+        costs = {n: _cost(feature, odd) for n, feature in enumerate(self._features)}
+        near = {n: cost for n, cost in costs.items() if cost < _FAR}
+        for self._costs, is_guessing in ((near, False), (costs, context.effort.guesses)):
             self._kept = {kept for kept in self._kept if not kept[2]}
-            if found := self._bound(edges, aim, costs, is_guessing):
+            if found := self._bound(edges, cutpoint, point, is_guessing):
                 kin = {at: self._adopt(found, at) for at in earlier if at != START}
                 for candidate in filter(None, kin.values()):
                     candidate.kin = kin
@@ -102,13 +102,14 @@ class Potentials:
         if any(len(self._at(edge.source)) > _MOST_FEATURES for edge in cycle):
             return None
         steps = [step for edge in cycle for step in self._varied(edge)]
+        self._costs = dict.fromkeys(range(len(self._features)), 1)
         for _ in range(_MOST_FITS):
             rises = [self._rise(step) for step in steps]
             lines = [
                 *(f"(assert (<= {rise} 0))" for rise in rises),
                 f"(assert (<= (+ 0 0 {' '.join(rises)}) (- 1)))",
             ]
-            if not (found := self._fit(lines, (step.change for step in steps), {})):
+            if not (found := self._fit(lines, (step.change for step in steps))):
                 return None
             changes = {edge: self.change(found, edge) for edge in cycle}
             against = (self._step(edge, change > 0, change, True) for edge, change in changes.items())
@@ -131,19 +132,21 @@ class Potentials:
             sides[level < 0].append(build.const(abs(level)))
         return build.make("le", *(build.balanced("add", sides[side], build.ZERO) for side in (True, False)))
 
-    def _bound(self, edges: list[Edge], aim: list[str], costs: Vector, is_guessing: bool) -> Potential | None:
+    def _bound(
+        self, edges: list[Edge], cutpoint: Cutpoint, excluded: Vector, is_guessing: bool
+    ) -> Potential | None:
         """Each step must either not raise the sum, or leave it within its level."""
         steps, wanted, points = self._steps[is_guessing], set(edges), list[tuple[Cutpoint, Vector]]()
         cutpoints = list(dict.fromkeys(edge.target for edge in edges))
-        is_level = True
+        aim, is_level = [f"(assert (>= {self._height(excluded, cutpoint)} 1))", "(assert (= k0 0))"], True
         for _ in range(_MOST_FITS):
             known = [step for step in steps if step.edge in wanted]
             lines = [f"(assert (<= {self._height(point, at)} 0))" for at, point in points]
-            vectors = [costs, *(point for _, point in points), *(v for s in known for v in s[1:])]
+            vectors = [excluded, *(point for _, point in points), *(v for s in known for v in s[1:])]
             level = [f"(assert (<= {self._rise(step)} 0))" for step in known]
-            found = self._fit([*aim, *lines, *level], vectors, costs) if is_level else None
+            found = self._fit([*aim, *lines, *level], vectors) if is_level else None
             is_level = bool(found)
-            if not (found := found or self._fit([*aim, *lines, *self._either(known)], vectors, costs)):
+            if not (found := found or self._fit([*aim, *lines, *self._either(known)], vectors)):
                 return None
             # A state that play has reached says as much as a question would, and costs less.
             if reached := [(at, point) for at in cutpoints if (point := self._above(found, at)) is not None]:
@@ -212,13 +215,13 @@ class Potentials:
             self._kept.add((edge, wanted, is_guessing))
         return Step(edge, _read(before, model), _read(after, model)) if model else None
 
-    def _fit(self, lines: list[str], vectors: Iterable[Vector], costs: Vector) -> Potential | None:
+    def _fit(self, lines: list[str], vectors: Iterable[Vector]) -> Potential | None:
         """The lightest sum that meets the assertions, since that is the likeliest to hold of other steps."""
-        used = sorted({n for vector in vectors for n, value in vector.items() if value})
+        used = sorted({n for vector in vectors for n, value in vector.items() if value and n in self._costs})
         weights, levels = [f"w{n}" for n in used], [f"k{n}" for n in self._numbers.values()]
         head = [f"(declare-const {name} Real)" for name in (*weights, *levels, *(f"a{n}" for n in used))]
         head += (f"(assert (and (<= w{n} a{n}) (<= (- w{n}) a{n})))" for n in used)
-        cost = " ".join(f"(* {costs.get(n, 2)} a{n})" for n in used)
+        cost = " ".join(f"(* {self._costs[n]} a{n})" for n in used)
         values = self._solver.cheapest([*head, *dict.fromkeys(lines)], f"(+ 0 0 {cost})", [*weights, *levels])
         if values is None:
             return None
@@ -231,11 +234,15 @@ class Potentials:
         return Potential(found, dict(zip(self._numbers, whole[len(used) :], strict=True)))
 
     def _height(self, point: Vector, cutpoint: Cutpoint) -> str:
-        return f"(- {_dot(point)} k{self._numbers[cutpoint]})"
+        return f"(- {self._dot(point)} k{self._numbers[cutpoint]})"
 
     def _rise(self, step: Step) -> str:
         source, target = self._numbers[step.edge.source], self._numbers[step.edge.target]
-        return f"(+ {_dot(step.change)} (- k{source} k{target}))"
+        return f"(+ {self._dot(step.change)} (- k{source} k{target}))"
+
+    def _dot(self, vector: Vector) -> str:
+        factors = ((n, v if v > 0 else f"(- {-v})") for n, v in vector.items() if v and n in self._costs)
+        return f"(+ 0 0 {' '.join(f'(* {factor} w{n})' for n, factor in factors)})"
 
     def _adopt(self, potential: Potential, cutpoint: Cutpoint) -> Candidate | None:
         return self._context.candidates(cutpoint).learn(self.expr(potential, cutpoint))
@@ -263,6 +270,7 @@ def _read(terms: dict[int, Term], model: Model) -> Vector:
     return {number: model[term] for number, term in terms.items()}
 
 
-def _dot(vector: Vector) -> str:
-    parts = (f"(* {v} w{n})" if v > 0 else f"(* (- {-v}) w{n})" for n, v in vector.items() if v)
-    return f"(+ 0 0 {' '.join(parts)})"
+def _cost(feature: Expr, odd: set[Table]) -> int:
+    """How far the loops have got is the likeliest thing to hold a number down."""
+    lasting = {table for table in feature.reads if table.lasting}
+    return 1 if not lasting else 20 if lasting & odd else _FAR

@@ -113,8 +113,10 @@ class Wording:
         type = variable.type if variable.type != UNKNOWN else self._type(items).inner
         for read in (e for e in body.walk() if e.op == "load" and e.args[0] is variable):
             type = read.table.axes[0].type if type == UNKNOWN and len(read.table.axes) == 1 else type
-        taken = {name for name, _ in self._names.values()} | {table.name for table in self._machine.tables}
-        names = (variable.name or "x", *(f"x{number}" for number in range(2, len(taken) + 3)))
+        taken = {name for other, (name, _) in self._names.items() if other in loop.free} | {
+            table.name for table in self._machine.tables
+        }
+        names = (variable.name or "x", *(f"x{number or ''}" for number in range(len(taken) + 3)))
         self._names[variable] = next(name for name in names if name not in taken), type
         members = self._machine.words.members.get(type.name, ())
         is_whole = members and list(fixed_items(items) or ()) == list(range(len(members)))
