@@ -35,6 +35,13 @@ define holds(p: Player) = any(c == A for c in hand[p])
 rule lay(p: Player):
     if A in hand[p]:
         move A from hand[p] to pile
+define ignoring(n: 1..1) = not flag
+rule force(p: Player):
+    move A from hand[p] to pile
+rule hoist:
+    flag = true
+rule signal:
+    flag = code == 1
 rule pay(p: Player):
     fame[p] += 1
 play:
@@ -44,7 +51,14 @@ DEAL_TWO = "draw 2 from deck to hand[P1]"
 CODE = "P1 secretly chooses x in 0..1; code = x"
 PLANS = "for p in Player:;  p secretly chooses x in 0..1;  plan[p] = x"
 ANYONE = "roll p in Player"
+WHOEVER = "P1 «|secretly »chooses p in Player"
 ASK = "P2 chooses k in 0..1"
+PART = "together for p in [P1]:"
+SLIPS = (
+    " if «false|code == 1»:;   n = 0;   reveal n",
+    " n = code;  reveal n",
+    " if «false|code == 0»:;   n = 1;   reveal n",
+)
 
 
 def probe(test, who="P2"):
@@ -146,13 +160,14 @@ CASES = {
     ),
     "one question from two lines": f"{CODE}; if code == 1:;  {ASK}; else:;  P2 chooses «k|m» in 0..1",
     "two menus with one label": (
-        f'{CODE}; if code == 1:;  P1 chooses:;   "Go":;    {ASK}; else:;  P1 chooses:;   "«Stop|Go»":;    pass'
+        f'{CODE}; if code == 1:;  P1 chooses:;   "Go":;    {ASK}; '
+        'else:;  P1 chooses:;   "«Stop|Go»":;    pass'
     ),
     "declining": f'P1 «|secretly »chooses x in 0..0 else "Pass":;  {ASK}; P1 chooses m in 0..1',
     "leave to decline": f'{DEAL}; P2 chooses k in 0..1 else "Pass" when holds(«P2|P1»)',
     "a response": (
-        f'{DEAL}; if «true|holds(P1)»:;  P1 chooses:;   "Block" when holds(P1):;    tie;   "Allow":;    pass; '
-        f"fame[P2] += 1; {ASK}"
+        f'{DEAL}; if «true|holds(P1)»:;  P1 chooses:;   "Block" when holds(P1):;    tie;   '
+        f'"Allow":;    pass; fame[P2] += 1; {ASK}'
     ),
     "a response before a move": (
         f"{DEAL}; if holds(P1):;  «flag = true|pass»;  P1 chooses k in 0..1; move all from hand[P2] to pile"
@@ -171,7 +186,39 @@ CASES = {
         f"bid[p] = x; {probe('bid[P1] == 1')}"
     ),
     "parts, meanwhile": (f"together for p in Player:;  {probe('fame[«p|P1»] == 1', 'p')};  fame[p] = k"),
-    "a pick in an earlier part": "state n: 0..1 = 0; «|together »for p in Player:;  p chooses x in n..1;  n = x",
+    "a pick in an earlier part": (
+        "state n: 0..1 = 0; «|together »for p in Player:;  p chooses x in n..1;  n = x"
+    ),
+    "held-back notices that slip by one": f"{CODE}; state n: 0..1 = 0; {PART}; {'; '.join(SLIPS)}; "
+    + probe("code == 1"),
+    "held-back notices that slip between loops": f"{CODE}; state n: 0..1 = 0; "
+    + "".join(f"{PART}; {lines}; " for lines in SLIPS)
+    + probe("code == 1"),
+    "a reveal that a look-ahead would make stale": (
+        f"{CODE}; reveal flag and code == 1; {probe('after(«pay(P1)|hoist()», flag and code == 1)')}"
+    ),
+    "a look-ahead that may fault": f"{DEAL}; {probe('after(force(«P2|P1»), not flag)')}",
+    "a look-ahead that reads a secret": f"{CODE}; {probe('after(«hoist|signal»(), flag)')}",
+    "public state at a secret index": f"fame[P1] = 2; {WHOEVER}; {probe('fame[p] == 2')}",
+    "a public zone at a secret index": (
+        f"move A from deck to table[P1]; {WHOEVER}; {probe('any(c == A for c in table[p])')}"
+    ),
+    "a move to a secret index": (
+        f"move A from deck to pile; {WHOEVER}; move A from pile to table[p]; let n = size(table[P1]); "
+        f"move all from table to pile; {probe('n == 0')}"
+    ),
+    "a fault where the value is sure": (
+        f"{CODE}; state n: 0..2 = 0; n = code; if n == 2:;  tie; «reveal n|pass»; {probe('1 / n >= 0')}"
+    ),
+    "a fault in an argument": f"{CODE}; {probe('ignoring(«1|code»)')}",
+    "one of several rows is assigned": f"{PLANS}; {ANYONE}; plan[«P1|p»] = 0; {probe('plan[P1] == 1')}",
+    "one of several rows is emptied": (
+        f"{DEAL}; {ANYONE}; move all from hand[«P1|p»] to deck; {probe('A in hand[P1]')}"
+    ),
+    "two secrets that cancel out": (
+        f"{CODE}; P1 secretly chooses y in bool; if code == 1:;  fame[P1] += 1; if y:;  fame[P1] += 1; "
+        + probe("«fame[P1] == 2|code == 1»")
+    ),
     "a secret branch in a part": (
         "together for p in Player:;  p secretly chooses x in bool;  if x:;   let q = «p|next(p)»;   "
         "q secretly chooses y in bool"
@@ -186,6 +233,11 @@ CASES = {
     ),
 }
 OTHER_TABLES = {
+    "a new teammate's hand": (
+        {"seers": "team"},
+        f"side[P1] = 1; {DEAL}; «|together »for p in [P2]:;  side[p] = 1;  "
+        + probe("(side[P1] == side[P2] and holds(P1))"),
+    ),
     "hands seen by the others": (
         {"seers": "others", "players": 3},
         f"{DEAL}; {ANYONE}; p chooses q in «others(p)|Player»; {probe('holds(q)', 'p')}",
