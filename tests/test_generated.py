@@ -9,7 +9,7 @@ import hypothesis
 import pytest
 from generated.comparisons import compare
 from generated.drafts import MAIN, draft
-from generated.games import generate, load, machine_of, rule_files
+from generated.games import generate, generate_quickly, load, machine_of, rule_files
 from generated.large_games import generate_large
 from generated.statements import GAUGE
 
@@ -117,3 +117,13 @@ def test_the_generator_uses_every_construct(monkeypatch):
 
 def _words(game):
     return {node.word for root in game.declarations for node in root.walk() if isinstance(node, nodes.Name)}
+
+
+def test_no_game_that_is_a_line_from_a_leak_is_wrongly_proved_and_twins_find_the_leaks():
+    counts = Counter()
+    for seed in range(40):
+        report = compare(files := generate_quickly(random.Random(seed), "rumours"), seed, "leak")
+        assert not report.disagreements, told(files, report)
+        counts.update(report.counts)
+    assert counts["leak proofs"] >= 2 * counts["leak proofs missed"] + 5, counts
+    assert counts["leaks found by twins"] >= 3 * counts["leaks missed by twins"] + 3, counts

@@ -165,6 +165,10 @@ CASES = {
     ),
     "declining": f'P1 «|secretly »chooses x in 0..0 else "Pass":;  {ASK}; P1 chooses m in 0..1',
     "leave to decline": f'{DEAL}; P2 chooses k in 0..1 else "Pass" when holds(«P2|P1»)',
+    "a mark that the next answer cannot undo": (
+        f"{CODE}; if code == 1:;  fame[P1] = 2;  P1 chooses k in 0..1;  fame[«P2|P1»] = 3; "
+        f"else:;  fame[P1] = 3; {ASK}"
+    ),
     "a response": (
         f'{DEAL}; if «true|holds(P1)»:;  P1 chooses:;   "Block" when holds(P1):;    tie;   '
         f'"Allow":;    pass; fame[P2] += 1; {ASK}'
@@ -212,8 +216,16 @@ CASES = {
     ),
     "a fault in an argument": f"{CODE}; {probe('ignoring(«1|code»)')}",
     "one of several rows is assigned": f"{PLANS}; {ANYONE}; plan[«P1|p»] = 0; {probe('plan[P1] == 1')}",
-    "one of several rows is emptied": (
-        f"{DEAL}; {ANYONE}; move all from hand[«P1|p»] to deck; {probe('A in hand[P1]')}"
+    "a roll shows no order": (
+        f"«P1 chooses|roll» two in [[A, B], [B, A]]; {probe('first(c for c in two) == A')}"
+    ),
+    "a choice from secret options shows no order": (
+        f"{CODE}; P1 chooses two in [[A, B] if «not flag|code == 1» else [B, A]]; "
+        + probe("first(c for c in two) == A")
+    ),
+    "a mark that tells who goes on": (
+        f"{CODE}; state p: Player = P1; repeat 2 times:;  p chooses k in 0..1;  if code == 1:;   "
+        "fame[P1] = «2|3»;  else:;   fame[P1] = 3;   p = next(p)"
     ),
     "two secrets that cancel out": (
         f"{CODE}; P1 secretly chooses y in bool; if code == 1:;  fame[P1] += 1; if y:;  fame[P1] += 1; "
@@ -233,6 +245,10 @@ CASES = {
     ),
 }
 OTHER_TABLES = {
+    "one of several rows is emptied": (
+        {"players": 3},
+        f"draw from deck to hand[P1]; {ANYONE}; move all from hand[«P1|p»] to deck; {probe('A in hand[P1]')}",
+    ),
     "a new teammate's hand": (
         {"seers": "team"},
         f"side[P1] = 1; {DEAL}; «|together »for p in [P2]:;  side[p] = 1;  "

@@ -1,7 +1,19 @@
 """The `leak` check: does the way that play goes give away something hidden?"""
 
+from math import inf
+
 import pytest
-from support import by_check, picks_of
+from support import CASES, TESTS, by_check, picks_of
+
+from rulecheck.budget import Budget
+from rulecheck.checking.costs import Meter
+from rulecheck.checking.leaking import LeakCheck
+from rulecheck.goals import LEAK, Ledger
+from rulecheck.knowledge.leaks import LeakSearch
+from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import configure
+from rulecheck.meaning.load import load_game
+from rulecheck.python.engine import Engine
 
 TABLE = """
     cards Card: Ace, Queen, King
@@ -118,3 +130,62 @@ def test_the_report_tells_both_plays(game, cli):
     assert "warning: leak" in words
     assert "The play that looks the same, which first differs at step 1:" in words
     assert cli("replay", ".rulecheck/traces/game-leak.json", "--json").json["violated"] == ["leak"]
+
+
+RESPONSE = 'if Ace in hand[P1]:;     P1 chooses:;         "Allow":;             pass'
+
+
+def test_a_question_that_only_the_holder_of_a_card_is_asked_is_a_leak(game, cli, replay):
+    lines = f"{DEAL}; {RESPONSE}; bid[P2] = 1; P2 chooses k in 1..2"
+    leak = by_check(cli("check", game(lines), "--json").json["results"])["leak"]
+    assert (leak["status"], picks_of(leak)) == ("violated", ["Ace"])
+    assert replay(leak)["violated"] == ["leak"]
+
+
+def settled(path):
+    """The check by itself, in a game that is too large to search."""
+    game = load_game(path)
+    engine = Engine(lower(game, configure(game, {})))
+    ledger = Ledger([LEAK])
+    LeakCheck(game, engine, ledger, Meter(), 1).settle(is_listed=False)
+    return engine, ledger
+
+
+def test_a_response_from_a_hidden_hand_is_found_in_a_large_game_and_shortened():
+    engine, ledger = settled(CASES / "modern/duel/duel.rules")
+    seen = ledger.seen[LEAK]
+    # Seven cards are dealt, P1 ends a turn with mana to spare, and P2 draws and plays a card.
+    assert len(seen.picks) == len(seen.twin) == 11
+    assert LeakSearch(engine, Budget(inf, inf)).confirm(seen.picks, seen.twin).seat == 1
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "spec/orbit-master/orbit-master",
+        "examples/classics/hearts/hearts",
+        "examples/modern/tramways/tramways",
+    ],
+)
+def test_a_large_game_with_hidden_hands_is_proved_without_a_search(path):
+    assert settled(TESTS.parent / f"{path}.rules")[1].never == {LEAK: "static"}
+
+
+def test_an_unknown_names_the_line_and_the_secret(write, cli):
+    # There are only four of each, but the proof does not count cards.
+    path = write(
+        """
+        cards Card: A * 4, B * 4, C * 4, D * 4, E * 4, F * 4, G * 4, H * 4
+        zone deck of Card hidden = all
+        zone hand[Player] of Card seen by owner
+        play:
+            draw 12 from deck to hand[P1]
+            if count(c for c in hand[P1] where c == A) + count(c for c in deck where c == A) == 5:
+                P1 chooses k in 1..2
+            win Player
+        """
+    )
+    words = cli("check", path, "--effort", 0.1).words
+    assert "Whether play comes to line 9 may depend on `hand`, which P2 may not have seen" in words
+    assert "by way of the branch at line 8" in words
+    assert "up to 0 steps" not in words

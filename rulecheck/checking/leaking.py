@@ -16,7 +16,7 @@ from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Game
 from rulecheck.python.engine import Engine
 
-_PROOF_WORK = 15_000
+_PROOF_WORK = 20_000
 """For one seat and one analysis."""
 _PROOF_UNIT = 3
 """How many steps of the engine take as long as one of the analysis."""

@@ -10,6 +10,7 @@ from rulecheck.goals import Sighting
 from rulecheck.knowledge.notices import Asked, Notice
 from rulecheck.knowledge.observations import ObservationModel
 from rulecheck.knowledge.worlds import Sight, World, Worlds
+from rulecheck.machine.program import Machine, Pause
 from rulecheck.machine.shapes import Value
 from rulecheck.python.engine import Engine
 from rulecheck.search.referee import picks_of
@@ -65,16 +66,16 @@ class LeakSearch:
 
     def _interrupted(self, groups: dict[Sight, dict[object, World]]) -> tuple[World, World] | None:
         """Within each group, the same player is asked."""
-        firsts = {sight: next(iter(group.values())) for sight, group in groups.items()}
         seats: dict[tuple[Notice, ...], set[int | None]] = {}
-        for (noticed, _), world in firsts.items():
+        for (noticed, _), group in groups.items():
             for length in range(len(noticed) + 1):
-                seats.setdefault(noticed[:length], set()).add(_asked_seat(world))
+                seats.setdefault(noticed[:length], set()).add(_asked_seat(next(iter(group.values()))))
         for (noticed, _), group in groups.items():
             for world in group.values() if len(seats[noticed]) > 1 else ():
                 for sight in _sights_once_answered(self._worlds, world):
-                    if sight in firsts and _asked_seat(firsts[sight]) != _asked_seat(world):
-                        return world, firsts[sight]
+                    for ahead in groups.get(sight, {}).values():
+                        if _has_gone_past(self._worlds, world, ahead):
+                            return world, ahead
         return None
 
     def _onward(self, group: list[World]) -> Iterable[World | None]:
@@ -97,16 +98,28 @@ def step_cost(model: ObservationModel) -> float:
 def telltale(worlds: Worlds, one: World, other: World) -> tuple[World, World] | None:
     """The two looks, with that of the telling question first, if they are a leak after like pasts.
 
-    Either they show the same and ask differently, or one play has gone on without a question that stops the
-    other, and some answer to it would make them show the same.
+    Either they show the same and ask differently, or one play stops at a question, the other has gone on to
+    ask somebody else on another line, and some answer would make the two show the same.
     """
     if one.sight == other.sight:
         return _in_order(one, other) if one.asked != other.asked else None
-    for stopped, ahead in permutations((one, other)) if _asked_seat(one) != _asked_seat(other) else ():
+    for stopped, ahead in permutations((one, other)) if _has_gone_past(worlds, one, other) else ():
         is_behind = ahead.noticed[: len(stopped.noticed)] == stopped.noticed
         if is_behind and ahead.sight in _sights_once_answered(worlds, stopped):
             return stopped, ahead
     return None
+
+
+def is_one_question(machine: Machine, one: object, other: object) -> bool:
+    """Whether they are pauses that were written in the same place, however often it was lowered."""
+    if not (isinstance(one, Pause) and isinstance(other, Pause)):
+        return False
+    return str(machine.sites[one.site].span) == str(machine.sites[other.site].span)
+
+
+def _has_gone_past(worlds: Worlds, stopped: World, ahead: World) -> bool:
+    exits = (worlds.machine.blocks[world.position[0]].exit for world in (stopped, ahead))
+    return _asked_seat(stopped) != _asked_seat(ahead) and not is_one_question(worlds.machine, *exits)
 
 
 def _sights_once_answered(worlds: Worlds, world: World) -> Iterable[Sight]:

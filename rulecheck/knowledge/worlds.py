@@ -35,6 +35,7 @@ class World(NamedTuple):
 
 class Worlds:
     def __init__(self, model: ObservationModel, on_step: Callable[[], None] = lambda: None) -> None:
+        self.machine = model.engine.machine
         self._model, self._stepper, self._on_step = model, model.engine.stepper, on_step
 
     def start(self, seat: int) -> World | None:

@@ -27,8 +27,14 @@ def _telling_pauses(tree, turns):
         stopped = tree.positions[after.picks[:-1]]
         for seat in after.knowledge if after.picks else ():
             for ahead in turns.get((seat, _without_the_question(stopped, after, seat)), {}).values():
-                if ahead.mover != stopped.mover:
+                if ahead.mover != stopped.mover and _question(ahead) != _question(stopped):
                     yield seat, stopped, ahead
+
+
+def _question(position):
+    """Two that differ are surely on different lines."""
+    known = position.knowledge.get(position.mover)
+    return known and (known.history[-1].question or "a menu")
 
 
 def _without_the_question(stopped, after, seat):

@@ -117,6 +117,8 @@ class Effects:
 
         is_veiled = bool(pair.cursors[movers[0]].parts)
         pair = self._agreement.changed(pair, movers, lambda run: change(run, is_veiled)) or pair
+        if pair.detour and any(each is table and some & rows for each, some in pair.detour.unlike):
+            pair = pair._replace(detour=pair.detour._replace(unlike=frozenset()))
         if pair.told or pair.gaps:
             pair = pair._replace(
                 told={e: is_exact for e, is_exact in pair.told.items() if not footprint(e, table) & rows},

@@ -14,7 +14,7 @@ from rulecheck.knowledge.secrecy.runs import TRUE
 from rulecheck.machine import build, events
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Exit, Machine, Observe, Pause
-from rulecheck.machine.shapes import Scalar, collection, none_of, scalar
+from rulecheck.machine.shapes import Many, Scalar, collection, none_of, scalar
 from rulecheck.machine.storage import Table, Use
 
 _MOST_LINE_UPS = 256
@@ -38,7 +38,7 @@ class Meetings:
         self._machine = machine
         self._zones = {zone.counts: zone for zone in machine.zones}
         self.visible = visible_rows(machine, agreement.formulas, seat)
-        self._options = cache(lambda pause: build.kept(pause.variable, pause.items, pause.condition))
+        self.options = cache(lambda pause: build.kept(pause.variable, pause.items, pause.condition))
 
     def noticed(self, pair: Pair, one: Observe, other: Observe) -> Iterator[Pair]:
         """The cases in which the two notices are equal."""
@@ -80,7 +80,10 @@ class Meetings:
         if not first.is_seen or (first == second and first.is_declined):
             yield found
         elif first == second and len(set(one.labels)) == len(one.labels):
-            if found := self._agreement.equating(found, *values[3], in_order=False):
+            # No two options of a choice differ only in the order of their items, which is not seen.
+            is_exact = isinstance(one.variable.shape, Many) and one.kind == "choice"
+            is_exact = is_exact and self._agreement.same(found, self.options(one), self.options(one))
+            if found := self._agreement.equating(found, *values[3], in_order=is_exact):
                 yield found
         elif labels[0] or labels[1]:
             for places in (
@@ -124,6 +127,18 @@ class Meetings:
             if rows & ~seen:
                 secret[table] = rows & ~seen
         return self._agreement.settled(pair._replace(secret=secret))
+
+    def unlike(self, pair: Pair) -> frozenset[tuple[Table, Rows]]:
+        """Some rows in view that cannot all agree, if any are known."""
+        agreement = self._agreement
+        for expr in pair.disputes:
+            seen = {t: agreement.formulas.footprint(expr, t) & self.visible.get(t, 0) for t in expr.reads}
+            supposed = pair
+            for table, rows in seen.items():
+                supposed = agreement.opened(supposed, table, rows)
+            if agreement.agrees(supposed, expr):
+                return frozenset((table, rows) for table, rows in seen.items() if rows)
+        return frozenset()
 
     def difference(self, pair: Pair, first: Exit, second: Exit) -> Difference | None:
         """None if the same player is asked in both runs, and if that is the seat, the same thing."""
@@ -174,7 +189,7 @@ class Meetings:
             return None
         if _wording(first) != _wording(second):
             return Difference("question")
-        offers = [(self._options(first), self._options(second))]
+        offers = [(self.options(first), self.options(second))]
         offers += (
             [(first.decline.condition, second.decline.condition)] if first.decline and second.decline else []
         )

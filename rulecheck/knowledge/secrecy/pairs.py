@@ -57,6 +57,8 @@ class Detour(NamedTuple):
     pause: int
     asked: int | None
     """The seat, if it is known."""
+    unlike: frozenset[tuple[Table, Rows]]
+    """Rows in view of which some differ, for as long as none is written. Empty if none are known."""
 
 
 class Pair(NamedTuple):

@@ -12,6 +12,7 @@ from itertools import count, product
 from typing import NamedTuple
 
 from rulecheck.budget import Budget
+from rulecheck.knowledge.leaks import is_one_question
 from rulecheck.knowledge.secrecy.agreement import Agreement
 from rulecheck.knowledge.secrecy.effects import Effects
 from rulecheck.knowledge.secrecy.meetings import Difference, Meetings
@@ -300,6 +301,8 @@ class Product:
         asked = [part.who if isinstance(part, Pause) else None for part in parts]
         if asked[0] and asked[1] and self._agreement.same(pair, asked[0], asked[1]):
             return
+        if is_one_question(self._outline.machine, parts[0], parts[1]):
+            return
         for mover in (0,) if pair.is_symmetric else BOTH:
             if not (who := asked[mover]) or pair.cursors[mover].parts:
                 continue
@@ -307,27 +310,25 @@ class Product:
                 is_asked = build.TRUE if seat is None else self._formulas.equals(who, seat)
                 for way, truths in self._effects.branch(pair, (mover,), is_asked):
                     if truths[mover]:
-                        detour = Detour(mover, pair.cursors[mover].block, seat)
+                        detour = Detour(mover, pair.cursors[mover].block, seat, self._meetings.unlike(way))
                         yield from self._pick(way._replace(detour=detour), (mover,))
 
     def _end_detour(self, pair: Pair, detour: Detour) -> None:
         """It is harmless if the tables still differ, or if the other run has come to ask the same seat."""
-        ahead = 1 - detour.mover
+        ahead, machine = 1 - detour.mover, self._outline.machine
         found: Pair | None = pair
         pause = self._part(pair.cursors[ahead])
-        if pair.veil is Veil.AFTER:
+        if pair.veil is Veil.AFTER or is_one_question(machine, machine.blocks[detour.pause].exit, pause):
+            return
+        if detour.unlike and not any(cursor.parts for cursor in pair.cursors):
             return
         if isinstance(pause, Pause) and pause.who and detour.asked is not None:
             is_same_seat = self._formulas.equals(pause.who, detour.asked)
             if not self._agreement.runs.expanded(pair.runs[ahead], is_same_seat).can_fault:
                 found = self._agreement.assuming(pair, (ahead,), is_same_seat, FALSE)
         if found and self._meetings.looked(found):
-            doubt = self._doubt(pair, Difference("who", self._asker(pair, detour)))
+            doubt = self._doubt(pair, Difference("who"))
             raise _Doubted(doubt._replace(positions=(detour.pause, pair.cursors[ahead].block)))
-
-    def _asker(self, pair: Pair, detour: Detour) -> Table | None:
-        who = self._outline.pauses[detour.pause].who
-        return self._agreement.culprit(pair, who) if who and not pair.parting else None
 
     def _without_history(self, pair: Pair) -> Pair:
         """Once the runs stand together with the same locals, what once parted them would only add cases."""
@@ -378,7 +379,7 @@ class Product:
         agreement, store, run = self._agreement, pause.store, pair.runs[mover]
         values = None
         if store in self._pinned:
-            options = agreement.runs.expanded(run, build.kept(pause.variable, pause.items, pause.condition))
+            options = agreement.runs.expanded(run, self._meetings.options(pause))
             values = frozenset(
                 each
                 for each in self._formulas.allowed(pause.variable.shape) or ()

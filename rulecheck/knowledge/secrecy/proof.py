@@ -12,7 +12,8 @@ from rulecheck.machine.program import Machine
 
 def prove_secrecy(machine: Machine, budget: Budget, share: float) -> Doubt | bool:
     """Gives the first doubt, or whether there is proved to be no leak. Each analysis may spend a `share`."""
-    if all(pause.is_open and has_one_order(pause.variable) for pause in machine.pauses.values()):
+    # A notice does not show the order of a collection, but no two options of a choice differ only in that.
+    if all(p.is_open and (p.kind == "choice" or has_one_order(p.variable)) for p in machine.pauses.values()):
         return True
     outline, runs, unknown = Outline(machine), RunDomain(Formulas(machine)), Dependence(machine).secret
     for seat in range(machine.players):
