@@ -1,11 +1,12 @@
 """Bounds on measures and equations between them, fitted to the states that have been seen."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import permutations
 from math import gcd
+from typing import Literal
 
 from rulecheck.machine import build
 from rulecheck.machine.build import const, make
@@ -111,7 +112,12 @@ def _mixed(one: Equation, its_gap: int, other: Equation, other_gap: int) -> Equa
 
 @cache
 def _equation(parts: tuple[tuple[Expr, int], ...], total: int) -> Expr:
-    side = build.balanced(
-        "add", [make("mul", measure, const(factor)) for measure, factor in parts], build.ZERO
-    )
-    return make("eq", side, const(total))
+    return compared("eq", parts, total)
+
+
+def compared(op: Literal["eq", "le"], parts: Iterable[tuple[Expr, int]], total: int) -> Expr:
+    """Compares a weighted sum with a total. For people to read, it is written with no minus sign."""
+    sides: dict[bool, list[Expr]] = {True: [], False: []}
+    for measure, factor in (*parts, (build.ONE, -total)):
+        sides[factor > 0] += [make("mul", measure, const(abs(factor)))] * bool(factor)
+    return make(op, *(build.balanced("add", sides[side], build.ZERO) for side in (True, False)))

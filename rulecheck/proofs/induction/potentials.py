@@ -12,13 +12,14 @@ from functools import cache
 from math import floor, gcd, lcm
 from typing import NamedTuple
 
-from rulecheck.machine import build, flow
+from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.storage import Table
 from rulecheck.proofs.induction.candidates import Candidate, Materials, Slots
 from rulecheck.proofs.induction.context import ProofContext
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Edge
 from rulecheck.proofs.induction.facts import is_usable
+from rulecheck.proofs.induction.linear import compared
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.smt import terms as t
 from rulecheck.smt.expressions import Reader
@@ -121,16 +122,6 @@ class Potentials:
     def change(self, potential: Potential, edge: Edge) -> Term:
         before = self._term(potential, edge.source, self._context.candidates(edge.source).reader)
         return self._term(potential, edge.target, edge.after) - before
-
-    def expr(self, potential: Potential, cutpoint: Cutpoint) -> Expr:
-        """That the sum is at most its level, written with no minus sign."""
-        sides: dict[bool, list[Expr]] = {True: [], False: []}
-        for number in self._at(cutpoint):
-            if weight := potential.weights.get(number):
-                sides[weight > 0].append(build.make("mul", self._features[number], build.const(abs(weight))))
-        if level := potential.levels[cutpoint]:
-            sides[level < 0].append(build.const(abs(level)))
-        return build.make("le", *(build.balanced("add", sides[side], build.ZERO) for side in (True, False)))
 
     def _bound(
         self, edges: list[Edge], cutpoint: Cutpoint, excluded: Vector, is_guessing: bool
@@ -245,7 +236,8 @@ class Potentials:
         return f"(+ 0 0 {' '.join(f'(* {factor} w{n})' for n, factor in factors)})"
 
     def _adopt(self, potential: Potential, cutpoint: Cutpoint) -> Candidate | None:
-        return self._context.candidates(cutpoint).learn(self.expr(potential, cutpoint))
+        parts = ((self._features[n], potential.weights.get(n, 0)) for n in self._at(cutpoint))
+        return self._context.candidates(cutpoint).learn(compared("le", parts, potential.levels[cutpoint]))
 
     def _term(self, potential: Potential, cutpoint: Cutpoint, reader: Reader) -> Term:
         weighed = ((potential.weights.get(n), self._features[n]) for n in self._at(cutpoint))

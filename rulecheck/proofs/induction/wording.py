@@ -5,7 +5,7 @@ from rulecheck.machine.expr import Bag, Const, Expr, Load, Loop, Var, fixed_item
 from rulecheck.machine.program import Assign, Machine
 from rulecheck.machine.storage import Axis, Table, Use
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint
-from rulecheck.value_types import BOOL, NUMBER, UNKNOWN, Type, many
+from rulecheck.value_types import BOOL, NUMBER, PLAYER, UNKNOWN, Type, many
 
 _SIGNS = {"or": 1, "and": 2, "==": 4, "!=": 4, "<": 4, "<=": 4, "in": 4, "not in": 4, "..": 5}
 _SIGNS |= {"+": 6, "-": 6, "*": 7, "/": 7, "mod": 7}
@@ -60,6 +60,13 @@ class Wording:
                 return self._load(expr.table, args[0]), _ATOM
             case Bag():
                 return expr.zone.name + (self._index(expr.zone.sizes.axes, args[0]) if args else ""), _ATOM
+            case Loop() if (
+                expr.op == "any"
+                and not expr.variable.name
+                and expr.args[2].op == "eq"
+                and (lap := self._passed(expr))
+            ):
+                return lap, _ATOM
             case Loop():
                 return self._loop(expr, expr.op, args[2]), _ATOM
         if expr.op == "not":
@@ -105,7 +112,10 @@ class Wording:
             self._is_exact &= all(type.plain.form != "named" for type in types)
             types = [known if known.form == "many" else NUMBER] * 2
         own = _SIGNS[sign]
-        sides = self._say(left, types[0], own + (own == 4)), self._say(right, types[1], own + (own > 2))
+        sides = (
+            self._say(left, types[0], own + (own == 4)),
+            self._say(right, types[1], own + (sign not in ("+", "and", "or"))),
+        )
         return (sign if sign == ".." else f" {sign} ").join(sides), own
 
     def _loop(self, loop: Loop, word: str, body: Expr) -> str:
@@ -127,6 +137,15 @@ class Wording:
         if word == "sum" and self._type(body) == BOOL:
             return f"count({self._names[variable][0]} {source} where {self._say(body, BOOL, 1)})"
         return f"{word}({self._say(body, NUMBER if word == 'sum' else BOOL, 1)} {source})"
+
+    def _passed(self, loop: Loop) -> str | None:
+        """That a loop over a fixed list has already had an item."""
+        counters, (visited, item) = [x for x in loop.args[1].reads if x.use is Use.COUNTER], loop.args[2].args
+        if len(counters) != 1 or visited.op != "lookup" or not (found := self._counting(counters[0])):
+            return None
+        return self._described(
+            f"the loop at line {found[1]} has passed {self._say(item, PLAYER if item.is_const else UNKNOWN)}"
+        )
 
     def _constant(self, value: Const, type: Type) -> str:
         if type.is_settled and (type.form == "many") == isinstance(value.value, tuple):
@@ -160,12 +179,18 @@ class Wording:
         return self._say(value, axis.type)
 
     def _unnamed(self, table: Table) -> str:
+        found = self._counting(table)
+        return self._described("{} at line {}".format(*found) if found else f"value {table.base}")
+
+    def _counting(self, table: Table) -> tuple[str, int] | None:
+        """What a loop keeps in the table, and the loop's line."""
         for block in self._machine.blocks.values():
             for action in (a for a in block.actions if isinstance(a, Assign) and a.table is table):
                 if table in action.value.reads and block.loops and (span := block.loops[-1].span):
-                    what = {"add": "laps done", "sub": "laps left"}.get(action.value.op, "still to come")
-                    return self._described(f"{what} at line {span.line}")
-        return self._described(f"value {table.base}")
+                    return {"add": "laps done", "sub": "laps left"}.get(
+                        action.value.op, "still to come"
+                    ), span.line
+        return None
 
     def _described(self, words: str) -> str:
         self._is_exact = False
