@@ -71,6 +71,15 @@ def test_a_larger_game_leaves_none_of_these_unknown(file, checks):
     assert attempt(CASES / f"{file}.rules", checks, rounds)[1] == set()
 
 
+@pytest.mark.parametrize(
+    ("file", "unknown"),
+    [("peers/connect_four", set()), ("peers/mancala", {"endless", "trap"}), ("counting/pig", set())],
+)
+def test_just_these_are_left_unknown(cli, file, unknown):
+    results = cli("check", CASES / f"{file}.rules", "--defaults", "--json").json["results"]
+    assert {result["check"] for result in results if result["status"] == "unknown"} == unknown
+
+
 def test_another_configuration_starts_from_the_invariant_and_proves_it_afresh(tmp_path):
     limit = "option most: 400..999 = 999\nstate n[Player]: 0..most ="
     path = edited(tmp_path, "counting/tally", "state n[Player]: 0..999 =", limit)

@@ -20,6 +20,7 @@ from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.induction.heritage import NO_HERITAGE
 from rulecheck.proofs.induction.prover import Prover
+from rulecheck.proofs.induction.rounds import INHERITED
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.exhaustive import Exhaustive, probe
@@ -116,6 +117,11 @@ class Investigation:
                 self.prover = Prover(
                     self._engine, ledger, self._samples(), self._store, options.only, options.heritage
                 )
+            self.prover.attempt(
+                INHERITED.scaled(options.effort),
+                set(ledger.open) - self._likely(),
+                self._budget(stages.INHERITING),
+            )
             budget = self._budget(options.proving)
             yield from prove(
                 self.prover, ledger, self._options.effort, budget, self._likely, self._search_harder

@@ -40,7 +40,8 @@ class Obligation:
         """Whether what was refuted is this event, or a choice of events that includes it."""
         refuted = next(iter(answer.question.assertions))
         is_among = set(conjuncts(~refuted)).issuperset(conjuncts(~self.bad))
-        return answer.is_no and (is_among or refuted is truth(self.when))
+        # Among many events, two may be opposites.
+        return answer.is_no and (is_among or refuted is TRUE or refuted is truth(self.when))
 
     def is_contradicted_by(self, candidates: Sequence[Candidate]) -> bool:
         """Word for word, with no need of the solver."""

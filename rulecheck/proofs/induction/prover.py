@@ -120,7 +120,9 @@ class Prover:
         ledger = self._ledger
         goals = [goal for goal in self.open if goal != TRAP]
         goals = [goal for goal in goals if goal in wanted or not plan.is_last_resort]
-        if plan.needs_precedent and not (goals := list(filter(self._has_precedent, goals))):
+        if plan.needs_precedent and not (
+            goals := [g for g in goals if g in wanted and self._has_precedent(g)]
+        ):
             return
         try:
             with STOPWATCH.timing("writing the steps as formulas"):
@@ -128,7 +130,9 @@ class Prover:
         except TooLarge:
             ledger.obstacles |= dict.fromkeys(goals, Obstacle("a collection is too large for the solver"))
             return
-        if plan.forward and forward.cost(induction, self._materials.measures) > plan.forward:
+        if plan.forward and forward.cost(induction, self._materials.measures) > min(
+            plan.forward, budget.left
+        ):
             return
         induction.begin(plan.effort)
         induction.potentials.forget()
@@ -151,7 +155,7 @@ class Prover:
         for place, goal in enumerate(goals):
             # No goal may use up what those after it would have had.
             fair = 2 * budget.left / max(2, sum(later in wanted for later in goals[place:]))
-            share = plan.share if plan.needs_precedent else min(plan.share, fair)
+            share = min(plan.share, fair)
             share = share if goal in wanted else min(plan.share / 30, fair / 30)
             ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
             with self._working(plan.name, budget.part(max(share, _LEAST_SHARE))):

@@ -49,4 +49,5 @@ COUNTING   = Round("counting",   by_seat_dealt, _COUNTING, 12_000_000, 1_000, 4_
 HARDER     = Round("harder",     by_seat_dealt, _ALL,      12_000_000, 4_000, 8_000,  60, is_last_resort=True)
 BY_SEAT    = Round("by seat",    by_seat,       _ALL,      12_000_000, 4_000, 8_000,  60, is_last_resort=True)
 # fmt: on
-ROUNDS = (INHERITED, FIRST_LOOK, LEARNING, COUNTING, HARDER, BY_SEAT)
+ROUNDS = (FIRST_LOOK, LEARNING, COUNTING, HARDER, BY_SEAT)
+"""`INHERITED` comes before these, with a budget of its own."""
