@@ -1,4 +1,4 @@
-"""Rewrites the table of unknown verdicts in docs/proofs.md from the output of `rulecheck check spec --json`."""
+"""Rewrites the table of unknowns in docs/proofs.md from the output of `rulecheck check spec --json`."""
 
 import argparse
 import json
