@@ -68,7 +68,8 @@ def test_an_edit_changes_the_published_verdict(cli, write):
     write(COUNTING.format(most=3))
     run = cli("publish", "game.rules", "--out", "out", "--json")
     assert (run.code, run.json["games"][0]["passed"]) == (0, False)
-    assert run.json["games"][0]["verdicts"]["violated"] == 1
+    # The other is the warning that the second seat is never asked.
+    assert run.json["games"][0]["verdicts"]["violated"] == 2
     told = words(entry(read("test/proofs.md"), "small"))
     assert "✗ Violated" in told and "Proved" not in told and "the shortest play (1 step)" in told
     assert "Test: checking" in run.err

@@ -41,7 +41,7 @@ class ReportNarrator:
         )
 
     def heading(self, check: str) -> str:
-        return verdicts.heading_of(self._game, check)
+        return verdicts.heading_of(check, self._game.claims)
 
     def excuse(self, reason: str) -> str:
         """The text of an `expect`."""

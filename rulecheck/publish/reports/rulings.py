@@ -1,6 +1,6 @@
 """The Rulings page: the open questions and their readings, the options, and what was assumed."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -58,7 +58,7 @@ def pages(game: Game, report: GameReport, pins: Mapping[str, object]) -> Files:
         questions=[ruling for ruling in rulings if len(ruling.readings) > 1],
         decisions=[ruling for ruling in rulings if len(ruling.readings) == 1],
         options=[(option, _values(game, option)) for option in game.all(n.Option)],
-        assumed=[_assumption(game, each) for each in game.declarations if each.assumed],
+        assumed=[_assumption(each, game.claims) for each in game.declarations if each.assumed],
         pins={name: spell(value) for name, value in pins.items()},
         are_compared=len(report.configurations) > 1,
         compare=partial(compare, report),
@@ -84,7 +84,7 @@ def _values(game: Game, option: n.Option) -> list[str]:
     return [f"With {listing(among, 'or')} at the table: {told}" for told, among in counts.items()]
 
 
-def _assumption(game: Game, declaration: n.Declaration) -> Assumption:
+def _assumption(declaration: n.Declaration, claims: Container[str] = ()) -> Assumption:
     kind = _KINDS.get(type(declaration), "")
     match declaration:
         case n.Members():
@@ -97,7 +97,7 @@ def _assumption(game: Game, declaration: n.Declaration) -> Assumption:
         case n.Card():
             name = listing(card.span.text.strip('"').replace("_", " ") for card in declaration.cards)
         case n.Expect():
-            name = verdicts.heading_of(game, declaration.check.word)
+            name = verdicts.heading_of(declaration.check.word, claims)
         case n.Display():
             name = declaration.type.word
         case n.Players():

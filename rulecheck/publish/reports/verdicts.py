@@ -1,11 +1,10 @@
 """Puts checks and verdicts into a player's words."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
 from rulecheck.checking.results import GameReport, Result
-from rulecheck.meaning.game import Game
 from rulecheck.publish.text.names import title_of
 
 
@@ -110,9 +109,6 @@ def tally(report: GameReport) -> list[tuple[Verdict, int]]:
     return [(verdict, counts[verdict]) for verdict in reversed(VERDICTS) if counts[verdict]]
 
 
-def is_built_in(game: Game, check: str) -> bool:
-    return check in BUILT_IN and check not in game.claims
-
-
-def heading_of(game: Game, check: str) -> str:
-    return BUILT_IN[check][0] if is_built_in(game, check) else f"“{title_of(check)}”"
+def heading_of(check: str, claims: Container[str]) -> str:
+    """A claim may have the name of a warning that is not reserved."""
+    return BUILT_IN[check][0] if check in BUILT_IN and check not in claims else f"“{title_of(check)}”"
