@@ -96,7 +96,8 @@ def test_the_generator_uses_every_construct(monkeypatch):
     rules = {
         rule.alias or rule.origin.name for rule in grammar().rules if rule.alias or not rule.options.expand1
     }
-    in_text = {str(name) for name in rules if not name.startswith("_")} - {"formula"}
+    # A witness has no bearing on how a game plays, so no back end has anything to agree on.
+    in_text = {str(name) for name in rules if not name.startswith("_")} - {"formula", "witness"}
     in_text |= {f"word {word}" for word in [*USAGE, *ENDING_VALUES]}
     in_machine = {*get_args(Action), *get_args(Exit), *get_args(Expr)}
     in_machine |= {f"op {op}" for op in get_args(Operator)} | {f"fault {name}" for name in FAULTS}
