@@ -143,6 +143,7 @@ def test_a_wrong_decreasing_is_shown_by_a_play(game, cli):
     (result,) = (each for each in run.json["results"] if each["check"] == "decreasing")
     assert (result["status"], result["line"], run.code) == ("violated", 6, 1)
     assert [move["pick"] for move in result["trace"]] == ["Down"]
+    assert "was 4000 when this lap began, and is 4000" in result["message"]
 
 
 def test_decreasing_is_still_a_name(game, cli):

@@ -11,6 +11,7 @@ from rulecheck.diagnostics import Contradiction, Span, counted
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Sighting
 from rulecheck.knowledge.leaks import LeakSearch
 from rulecheck.lowering.lower import components, render
+from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Check, Pause, Site, Transfer
 from rulecheck.machine.storage import Table
@@ -93,6 +94,11 @@ class Narrator:
             )
             subject = f"`{site.check}`" if site.check else "this `check`"
             message = f"{subject} is {'true' if goal.kind == 'possible' else 'false'}"
+            if condition.op == "lt" and any(table.is_lap_start for table in condition.reads):
+                now, earlier = map(Evaluator(event.slots).value, condition.args)
+                message = (
+                    f"the `decreasing` number was {earlier} when this lap began, and is {now} at its end"
+                )
             if event.fault:
                 cause = machine.sites[event.fault.site]
                 told = cause.message(event.fault.value, machine.words)

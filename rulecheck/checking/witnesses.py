@@ -17,7 +17,7 @@ from rulecheck.syntax import nodes as n
 
 _ADVICE = (
     "if you know a play {}, save it with `rulecheck play --save play.json`, "
-    'and add the line `witness "play.json"`.'
+    'and add the line `witness "play.json"`. Each number of players needs a play of its own.'
 )
 
 
@@ -60,6 +60,9 @@ def _failure(game: Game, node: n.Witness) -> Finding | None:
         if (misfit := problem.diagnostics[0]).code is not Code.BAD_TRACE:
             raise
         return failure(misfit.message, misfit.help)
+    if play.fault and not any(goal.kind in ("possible", "win") for goal in play.events):
+        message = f"every move fits, but the play ends in a `{play.fault[0].name}` fault"
+        return failure(message, "mend that fault first")
     if _is_possible_claim(game, trace.check) and Goal("possible", trace.check) not in play.events:
         return failure(f"every move fits, but `{trace.check}` does not come true")
     if not any(goal.kind in ("possible", "win") for goal in play.events):

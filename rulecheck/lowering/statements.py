@@ -378,6 +378,7 @@ class Statements:
             message = "reading this number might give a fault, and a hint must not stop play"
             raise error(Code.MISPLACED, node.condition.span, message, "use sizes, counts and stored numbers")
         kept = self._parts.table("", Use.LOCAL, NUMBER, number.shape)
+        kept.is_lap_start = True
         site = self._parts.site(node.name.word, node.span, t.context, "")
         self._graph.do(Assign(kept, ZERO, number))
 

@@ -57,6 +57,8 @@ class Table:
     """Whether it is part of every position, or only of those where it is still needed."""
     is_shared_with_team: bool = False
     """Whether the teammates of those in `audiences` see it too, and who they are depends on the play."""
+    is_lap_start: bool = False
+    """Whether it keeps the number of a `decreasing` as it was when the lap began."""
 
     @property
     def size(self) -> int:

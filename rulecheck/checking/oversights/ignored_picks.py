@@ -133,10 +133,7 @@ class IgnoredPicks:
         return (
             kind.form == "named"
             and kind != PLAYER
-            and any(
-                a.table.lasting and not a.table.audiences and a.table.type.plain == kind and a.value.reads
-                for a in stored
-            )
+            and any(a.table.lasting and not a.table.audiences and a.table.type.plain == kind for a in stored)
         )
 
 

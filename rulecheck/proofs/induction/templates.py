@@ -32,7 +32,6 @@ from rulecheck.proofs.induction.facts import (
     is_within,
     parts_of,
 )
-from rulecheck.proofs.induction.features import is_number
 from rulecheck.smt.sequences import SHORT
 from rulecheck.smt.steps import TransitionSystem
 from rulecheck.value_types import PLAYER
@@ -119,8 +118,8 @@ class Templates:
                 part.table.use in (Use.FIXED, Use.COUNTER) and part.table not in part.value.reads
             ):
                 found += about_local(part.table, part.value)
-            case Assign() if part.table.use is Use.LOCAL and not part.table.name and is_number(part.table):
-                # What `decreasing` keeps: the number may fall at any point of the lap.
+            case Assign() if part.table.is_lap_start:
+                # The number may fall at any point of the lap.
                 found += (make(op, part.value, load(part.table)) for op in ("eq", "le"))
             case Transfer():
                 found += _about_move(part)

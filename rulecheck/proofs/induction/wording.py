@@ -179,6 +179,9 @@ class Wording:
         return self._say(value, axis.type)
 
     def _unnamed(self, table: Table) -> str:
+        for kept in (a for a in self._machine.actions if isinstance(a, Assign) and a.table is table):
+            if table.is_lap_start:
+                return self._described(f"{self._say(kept.value, NUMBER)} when the lap began")
         found = self._counting(table)
         return self._described("{} at line {}".format(*found) if found else f"value {table.base}")
 
