@@ -1,18 +1,15 @@
 """Schedules the proof and the searches for `leak` in one configuration, the cheapest first."""
 
 from functools import cached_property
-from pathlib import PurePath
 
 from rulecheck.checking.costs import Meter
-from rulecheck.diagnostics import Span
+from rulecheck.checking.leak_doubts import reason
 from rulecheck.goals import LEAK, Ledger, Obstacle, Sighting
 from rulecheck.knowledge.leaks import LeakSearch
 from rulecheck.knowledge.secrecy.product import Doubt, Precision
 from rulecheck.knowledge.secrecy.proof import prove_secrecy
 from rulecheck.knowledge.twins import TwinSearch
-from rulecheck.machine.program import Mark, Pause
 from rulecheck.machine.shapes import Value
-from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Game
 from rulecheck.python.engine import Engine
 
@@ -52,7 +49,7 @@ class LeakCheck:
         if self._proof is True:
             ledger.ruled_out(LEAK, "static")
             return
-        ledger.obstacles[LEAK] = Obstacle(self._reason())
+        ledger.obstacles[LEAK] = Obstacle(reason(self._game, self._engine.machine, self._proof))
         found = self._exhaust(1) or self._hunt() or (is_listed and self._exhaust(_LISTED_FACTOR))
         if isinstance(found, Sighting):
             ledger.saw(LEAK, found)
@@ -75,52 +72,3 @@ class LeakCheck:
         if not (found := self._twins.find(self._meter.budget(work, seconds), fresh[::-1])):
             return None
         return self._twins.shortened(found, self._meter.budget(work, seconds), work).sighting
-
-    def _reason(self) -> str:
-        doubt = self._proof
-        if not isinstance(doubt, Doubt):
-            return "secrets send play so many ways that the work ran out before a proof"
-        machine, seat = self._engine.machine, f"P{doubt.seat + 1}"
-        pauses = [machine.pauses[place] for place in doubt.positions if place in machine.pauses]
-        asked = self._line(next(pause for pause in pauses if pause.who))
-        what = {
-            "who": f"who is asked at {asked}"
-            if len(set(doubt.positions)) == 1
-            else f"whether play comes to {asked}",
-            "question": f"whether {seat} is asked at {asked} or at {self._line(pauses[-1])}",
-            "options": f"what {seat} may pick at {asked}",
-        }[doubt.kind]
-        branch = self._branch(doubt.parting)
-        way = f", by way of the branch at {branch}" if branch and branch != asked else ""
-        secret = self._secret(doubt.secret)
-        return f"{what} may depend on {secret}, which {seat} may not have seen{way}"
-
-    def _secret(self, table: Table | None) -> str:
-        machine = self._engine.machine
-        if pause := next((pause for pause in machine.pauses.values() if pause.store is table), None):
-            named = f"`{table.name}`" if table and table.name else "the pick"
-            return f"{named} from {self._line(pause)}"
-        return f"`{table.name}`" if table and table.name else "a secret"
-
-    def _line(self, pause: Pause) -> str:
-        span = self._engine.machine.sites[pause.site].span
-        return self._at(span)
-
-    def _branch(self, number: int | None) -> str | None:
-        """A fork has no line of its own, but a block that it leads into has."""
-        if number is None:
-            return None
-        blocks, written = self._engine.machine.blocks, self._game.blocks
-        if isinstance(exit := blocks[number].exit, Pause):
-            return self._line(exit)
-        for target in exit.targets:
-            for action in blocks[target].actions[:1]:
-                if isinstance(action, Mark):
-                    block = list(written)[action.number]
-                    owners = (n for n in written[block].walk() if any(v is block for v in vars(n).values()))
-                    return self._at(next(owners, block).span)
-        return None
-
-    def _at(self, span: Span) -> str:
-        is_main = span.source.path == self._game.source.path
-        return f"line {span.line}" if is_main else f"line {span.line} of {PurePath(span.source.path).name}"

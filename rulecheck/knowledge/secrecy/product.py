@@ -4,11 +4,9 @@ They go in lockstep where they can. Where a secret parts them, each goes on alon
 something, and waits there for the other, so that the notices are compared one for one.
 """
 
-from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from enum import Enum
-from heapq import heappop, heappush
-from itertools import count, product
+from itertools import product
 from typing import NamedTuple
 
 from rulecheck.budget import Budget
@@ -19,13 +17,11 @@ from rulecheck.knowledge.secrecy.meetings import Difference, Meetings
 from rulecheck.knowledge.secrecy.outline import Outline, Part
 from rulecheck.knowledge.secrecy.pairs import BOTH, Cursor, Detour, Movers, Pair, Parting, Stage, Veil
 from rulecheck.knowledge.secrecy.runs import FALSE, TRUE, Run, RunDomain
+from rulecheck.knowledge.secrecy.worklist import Worklist
 from rulecheck.machine import build, events
 from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Assign, Copy, Fail, Finish, Fork, Jump, Observe, Pause, Transfer
 from rulecheck.machine.storage import Table
-
-_MOST_DISPUTES = 2
-_MOST_VARIANTS = 6
 
 
 class Precision(Enum):
@@ -57,30 +53,25 @@ class Product:
         pinned = None if precision is Precision.QUICK else outline.steering
         self._outline, self._formulas, self._seat, self._budget = outline, runs.formulas, seat, budget
         self._pinned, self._agreement = pinned or frozenset(), Agreement(runs, budget)
-        self._is_thorough, self._is_by_rows = pinned is not None, precision is Precision.BY_ROWS
+        self._is_thorough = pinned is not None
         self._effects = Effects(self._agreement, pinned)
         self._meetings = Meetings(outline.machine, self._agreement, seat, pinned is not None)
-        self._states: dict[Hashable, Pair] = {}
-        self._variants = Counter[Hashable]()
-        self._pending: list[tuple[int, int, int, Hashable]] = []
-        self._queued: set[Hashable] = set()
-        self._tickets = count()
+        self._worklist = Worklist(outline, precision is Precision.BY_ROWS)
 
     def doubt(self, unknown: set[Table]) -> Doubt | None:
         """None is a proof. The hidden rows of the `unknown` tables are not even trusted at the start."""
         every, visible, run = self._formulas.every_row, self._meetings.visible, Run({}, {}, {})
         secret = {t: rows for t in visible if t in unknown and (rows := every(t) & ~visible[t])}
-        self._reach(Pair((Cursor(0), Cursor(0)), (run, run), secret, {}, {}))
+        self._worklist.add(Pair((Cursor(0), Cursor(0)), (run, run), secret, {}, {}))
         try:
-            while self._pending:
-                self._queued.remove(key := heappop(self._pending)[-1])
-                pairs = [self._states[key]]
+            while first := self._worklist.take():
+                pairs = [first]
                 while pairs:
                     self._budget.charge(1)
                     before = pairs.pop()
                     for pair in self._following(before):
                         if any(map(self._enters, before.cursors, pair.cursors)):
-                            self._reach(pair)
+                            self._worklist.add(pair)
                         else:
                             pairs.append(pair)
         except _Doubted as found:
@@ -93,61 +84,6 @@ class Product:
             and not new.offset
             and new.stage is Stage.NEW
             and new.block in self._outline.junctions
-        )
-
-    def _reach(self, pair: Pair) -> None:
-        """Pairs are joined only if they agree on the same locals, so that "agrees if" is not lost."""
-        live = [
-            (self._outline.live_within if cursor.offset else self._outline.live)[cursor.block]
-            for cursor in pair.cursors
-        ]
-        pair = self._trimmed(pair, live[0] if live[0] is live[1] else live[0] | live[1])
-        pins = [
-            frozenset((t, e) for t, e in run.definitions.items() if e.is_const and t in own)
-            for run, own in zip(pair.runs, live, strict=True)
-        ]
-        secrets = frozenset(
-            (table, rows)
-            for table, rows in pair.secret.items()
-            if table in live[0] or table in live[1] or (self._is_by_rows and table.audiences)
-        )
-        place = pair.cursors, pair.veil, pair.is_aligned, pair.detour, *pins
-        key: Hashable = place, secrets, frozenset(pair.disputes[:_MOST_DISPUTES])
-        if key not in self._states:
-            self._variants[place] += 1
-            key = key if self._variants[place] <= _MOST_VARIANTS else place
-        if (old := self._states.get(key)) and (pair := old.joined(pair)).facts == old.facts:
-            return
-        self._states[key] = pair
-        if key not in self._queued:
-            low, high = sorted(self._outline.ranks[cursor.block] for cursor in pair.cursors)
-            heappush(self._pending, (low, high, next(self._tickets), key))
-            self._queued.add(key)
-
-    def _trimmed(self, pair: Pair, live: frozenset[Table]) -> Pair:
-        """Without the locals that neither the rules nor any fact will read again."""
-        one, other = pair.runs
-        sources = [e.reads for run in pair.runs for local, e in run.definitions.items() if local in live]
-        sources += [e.reads for e in pair.disputes if any(table.lasting for table in e.reads)]
-        kept = live.union(*sources) if sources else live
-
-        def is_kept(expr: Expr) -> bool:
-            return all(table.lasting or table in kept for table in expr.reads)
-
-        def trimmed(run: Run) -> Run:
-            return Run(
-                {expr: values for expr, values in run.values.items() if is_kept(expr)},
-                {local: expr for local, expr in run.definitions.items() if local in live},
-                run.veiled,
-            )
-
-        first = trimmed(one)
-        second = first if one is other else trimmed(other)
-        return pair._replace(
-            runs=(first, first if first == second else second),
-            secret={table: rows for table, rows in pair.secret.items() if table.lasting or table in kept},
-            told={expr: is_exact for expr, is_exact in pair.told.items() if is_kept(expr)},
-            gaps={entry: gap for entry, gap in pair.gaps.items() if is_kept(entry)},
         )
 
     def _part(self, cursor: Cursor) -> Part:
