@@ -1,6 +1,5 @@
 """The parts of a machine that bear on what a seat can tell, and an order in which to follow them."""
 
-from collections import Counter
 from functools import cache, cached_property
 
 from rulecheck.machine import events, flow
@@ -41,8 +40,14 @@ class Outline:
             0, lambda number: sorted(blocks[number].exit.targets, key=lambda n: len(blocks[n].loops))
         )
         self.ranks = {number: rank for rank, number in enumerate(order)}
-        entered = Counter([0, *(target for block in blocks.values() for target in block.exit.targets)])
-        self.junctions = {number for number, times in entered.items() if times > 1} | machine.pauses.keys()
+        sources: dict[int, list[int]] = {number: [] for number in blocks}
+        for number, block in blocks.items():
+            for target in block.exit.targets:
+                sources[target].append(number)
+        choices = [number for number, pause in self.pauses.items() if pause.who]
+        self.may_ask = set(flow.reachable(choices, sources.__getitem__))
+        """The blocks from which play can come to a choice."""
+        self.junctions = {0, *self.pauses, *(number for number in blocks if len(sources[number]) > 1)}
         """The blocks at which facts are kept and joined. Every loop has one."""
         taken = (
             node.args[1]

@@ -34,6 +34,8 @@ class Worklist:
 
     def add(self, pair: Pair) -> None:
         """Pairs are joined only if they agree on the same locals, so that "agrees if" is not lost."""
+        if not pair.detour and all(cursor.block not in self._outline.may_ask for cursor in pair.cursors):
+            return
         live = [
             (self._outline.live_within if cursor.offset else self._outline.live)[cursor.block]
             for cursor in pair.cursors
