@@ -43,19 +43,22 @@ class Play(NamedTuple):
 
 
 class Plays:
-    def __init__(self, engine: Engine, places: Collection[int], chance: random.Random) -> None:
-        self._engine, self._visits, self._chance = engine, dict.fromkeys(places, 0), chance
+    def __init__(self, engine: Engine, lines: Collection[frozenset[int]], chance: random.Random) -> None:
+        """Each of the `lines` of interest is given by all the places that it was lowered to."""
+        self._lines = {place: line for line in lines for place in line}
+        self._engine, self._visits, self._chance = engine, dict.fromkeys(lines, 0), chance
         self._soonest: dict[Approach, tuple[int, Taste]] = {}
         self.budget = Budget(0, 0)
 
     @property
-    def rarest(self) -> int | None:
-        """Of the places of interest, as far as random play has come to them."""
-        return min(self._visits, key=self._visits.__getitem__, default=None)
+    def rarest(self) -> frozenset[int]:
+        """Of the lines of interest, as far as random play has come to them."""
+        return min(self._visits, key=self._visits.__getitem__, default=frozenset())
 
     def random(self, horizon: int, opening: Sequence[Value] = (), like: Approach | None = None) -> Play:
         if like not in self._soonest:
-            known = [approach for approach in self._soonest if approach[0] == self.rarest]
+            rarest = self.rarest
+            known = [approach for approach in self._soonest if approach[0] in rarest]
             like = self._chance.choice(known) if known and self._chance.random() < 0.5 else None
         parent = self._soonest[like][1] if like else {}
         taste = {key: liking for key, liking in parent.items() if self._chance.random() < _INHERITED}
@@ -65,8 +68,9 @@ class Plays:
 
         play = self._extended(Play([], []), horizon, choose)
         for steps in range(1, 0 if opening else len(play.positions)):
-            if play.positions[steps][0] in self._visits:
-                self._visits[(approach := play.approach(steps))[0]] += 1
+            if play.positions[steps][0] in self._lines:
+                approach = play.approach(steps)
+                self._visits[self._lines[approach[0]]] += 1
                 if steps <= self._soonest.get(approach, (steps,))[0]:
                     self._soonest[approach] = steps, taste
         return play

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rulecheck.budget import Budget, Spent
 from rulecheck.goals import Sighting
-from rulecheck.knowledge.leaks import step_cost, telltale
+from rulecheck.knowledge.leaks import is_one_question, step_cost, telltale
 from rulecheck.knowledge.notices import Asked
 from rulecheck.knowledge.observations import ObservationModel
 from rulecheck.knowledge.trial_plays import Approach, Play, Plays, Script
@@ -46,7 +46,12 @@ class TwinSearch:
     def __init__(self, engine: Engine, suspects: Collection[int] = ()) -> None:
         """Most of the work goes on the moments at which play stands at the rarest of the `suspects`."""
         self._engine, self._chance = engine, random.Random(0)
-        self._plays, self._tries = Plays(engine, suspects, self._chance), Counter[Approach]()
+        machine, pauses = engine.machine, engine.pauses
+        lines = [
+            frozenset(place for place in pauses if is_one_question(machine, pauses[place], pauses[suspect]))
+            for suspect in suspects
+        ]
+        self._plays, self._tries = Plays(engine, lines, self._chance), Counter[Approach]()
         self._model = ObservationModel(engine)
         cost = step_cost(self._model)
         self._worlds = Worlds(self._model, lambda: self._plays.budget.charge(cost))
@@ -60,8 +65,8 @@ class TwinSearch:
                 horizon = len(opening) + _HORIZONS[0 if opening else number % len(_HORIZONS)]
                 play = self._plays.random(horizon, opening)
                 # The place at which a proof first failed need not be one that leaks.
-                place = None if number % _GUIDED_PLAYS == _GUIDED_PLAYS - 2 else self._plays.rarest
-                for target in self._targets(play, place):
+                places = () if number % _GUIDED_PLAYS == _GUIDED_PLAYS - 2 else self._plays.rarest
+                for target in self._targets(play, places):
                     if found := self._twins_at(play, target):
                         return found
         return None
@@ -110,13 +115,13 @@ class TwinSearch:
                 if other != pick:
                     yield step, [(pause, other), *script[step + 1 :]]
 
-    def _targets(self, play: Play, place: int | None) -> list[int]:
+    def _targets(self, play: Play, places: Collection[int]) -> list[int]:
         """The numbers of steps after which to hope for a leak. An approach is tried ever more seldom."""
         targets: list[int] = []
         choices = {number for number, pause in self._engine.pauses.items() if pause.who}
         steps = [step for step in range(1, len(play.positions)) if play.positions[step][0] in choices]
-        for step in self._chance.sample(steps, len(steps)) if place is None else steps:
-            if len(targets) < _MOST_TARGETS and place in (None, play.positions[step][0]):
+        for step in steps if places else self._chance.sample(steps, len(steps)):
+            if len(targets) < _MOST_TARGETS and (not places or play.positions[step][0] in places):
                 approach = play.approach(step)
                 if self._chance.random() * (1 + self._tries[approach]) < 1:
                     self._tries[approach] += 1
