@@ -20,7 +20,7 @@ from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.induction.heritage import NO_HERITAGE
 from rulecheck.proofs.induction.prover import Prover
-from rulecheck.proofs.induction.rounds import INHERITED
+from rulecheck.proofs.induction.rounds import INHERITED, RELEARNING
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.exhaustive import Exhaustive, probe
@@ -117,18 +117,18 @@ class Investigation:
                 self.prover = Prover(
                     self._engine, ledger, self._samples(), self._store, options.only, options.heritage
                 )
-            self.prover.attempt(
-                INHERITED.scaled(options.effort),
-                set(ledger.open) - self._likely(),
-                self._budget(stages.INHERITING),
-            )
+            budget = self._budget(stages.INHERITING)
+            for plan in (INHERITED, RELEARNING) if options.heritage.statements else (RELEARNING,):
+                self.prover.attempt(plan.scaled(options.effort), set(ledger.open) - self._likely(), budget)
             budget = self._budget(options.proving)
             yield from prove(
                 self.prover, ledger, self._options.effort, budget, self._likely, self._search_harder
             )
         self._search_bounded()
+        # A report gives the advice of the first configuration in which a check is unknown.
         if self.prover:
-            self.prover.advise(set(ledger.open) - self._likely(), self._budget(stages.ADVISING))
+            fresh = {goal for goal in ledger.open if (goal.check, goal.rule) not in options.heritage.unproved}
+            self.prover.advise(fresh - self._likely(), self._budget(stages.ADVISING))
         yield
         self._shorten()
         yield

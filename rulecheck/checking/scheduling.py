@@ -100,7 +100,10 @@ class Schedule:
 
     def _later_job(self, settings: Settings) -> Job:
         """It tries every goal, but starts from proofs that have been found, and so is given less work."""
-        heritage = self._heritages.get(settings["players"]) or self._heritages[self._sample[0]["players"]]
+        # What is said of two seats is little help with six.
+        heritage = self._heritages.get(settings["players"]) or replace(
+            self.checked[0][1].heritage, statements=()
+        )
         stage = stages.PROVING_AGAIN if self._is_aside(settings) else stages.PROVING_MORE
         options = replace(self._options, heritage=heritage, proving=stage)
         return partial(investigate, self._game, settings, options)

@@ -26,6 +26,7 @@ class Heritage:
     """Each with its place."""
     proved: tuple[tuple[str, str], ...] = ()
     """The checks that they served, each with its rule."""
+    unproved: tuple[tuple[str, str], ...] = ()
 
     def at(self, machine: Machine, block: int) -> Iterator[Expr]:
         place, tables = _place(machine, block), _tables(machine, block)

@@ -111,9 +111,8 @@ class Prover:
         used = dict.fromkeys(
             candidate for closure in closures for step in closure for candidate in step.uses or ()
         )
-        return Heritage(
-            statements_of(self._machine, used), tuple((goal.check, goal.rule) for goal in self.proofs)
-        )
+        proved, unproved = (tuple((g.check, g.rule) for g in goals) for goals in (self.proofs, self.open))
+        return Heritage(statements_of(self._machine, used), proved, unproved)
 
     def attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget) -> None:
         """Every open goal is tried, but hard work goes only into those that are wanted."""
@@ -155,7 +154,7 @@ class Prover:
         for place, goal in enumerate(goals):
             # No goal may use up what those after it would have had.
             fair = 2 * budget.left / max(2, sum(later in wanted for later in goals[place:]))
-            share = min(plan.share, fair)
+            share = plan.share if plan.needs_precedent else min(plan.share, fair)
             share = share if goal in wanted else min(plan.share / 30, fair / 30)
             ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
             with self._working(plan.name, budget.part(max(share, _LEAST_SHARE))):

@@ -42,7 +42,7 @@ _LEARNING = Effort(Tier.DETAIL, Tier.EXACT, lessons=6)
 _ALL = Effort(Tier.DETAIL, Tier.EXACT, lessons=6, sums=3, tests_reachability=True)
 # fmt: off
 #                  name          places         effort     solver      size   share   patience
-INHERITED  = Round("inherited",  by_seat_dealt, _KNOWN,    12_000_000, 1_000, 4_000,  8, needs_precedent=True)
+INHERITED  = Round("inherited",  by_seat_dealt, _KNOWN,    6_000_000,  1_000, 2_000,  4, needs_precedent=True)
 FIRST_LOOK = Round("first look", by_seat_dealt, _QUICK,    1_000_000,  500,   300,    3)
 LEARNING   = Round("learning",   by_seat_dealt, _LEARNING, 6_000_000,  1_000, 6_000,  8)
 COUNTING   = Round("counting",   by_seat_dealt, _COUNTING, 12_000_000, 1_000, 4_000,  5, 12_000, escapes=True)
@@ -50,4 +50,5 @@ HARDER     = Round("harder",     by_seat_dealt, _ALL,      12_000_000, 4_000, 8_
 BY_SEAT    = Round("by seat",    by_seat,       _ALL,      12_000_000, 4_000, 8_000,  60, is_last_resort=True)
 # fmt: on
 ROUNDS = (FIRST_LOOK, LEARNING, COUNTING, HARDER, BY_SEAT)
-"""`INHERITED` comes before these, with a budget of its own."""
+RELEARNING = replace(LEARNING, share=10_000, needs_precedent=True)
+"""With `INHERITED` it comes first, on a budget of its own: what was proved once is likely to be again."""
