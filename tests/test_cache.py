@@ -298,7 +298,9 @@ def test_strict_does_not_repeat_what_is_settled(cli, write, worked):
 def test_a_result_that_the_clock_cut_short_is_not_stored(write, status, monkeypatch):
     game = write(PURSE, players=1)
     with monkeypatch.context() as patch:
-        patch.setattr(Investigation, "_budget", lambda self, work, seconds: Budget(work, -1))
+        patch.setattr(
+            Investigation, "_budget", lambda self, stage: Budget(stage.work, -1 if stage.grows else 100)
+        )
         assert status("conserved", game) == "unknown"
     assert status("conserved", game) == "proved"
 

@@ -217,7 +217,7 @@ def test_a_players_own_deck_never_runs_short(game, dealt, holds):
     assert proved(path, "shortage") == ({"shortage"} if holds else set())
 
 
-def test_what_defeats_the_first_of_many_configurations_is_still_searched_for_in_the_rest(cli, write):
+def test_what_defeats_the_first_of_many_configurations_is_still_tried_in_the_rest(cli, write):
     path = write(
         """
         option stride: 1..9 = 7
@@ -234,5 +234,4 @@ def test_what_defeats_the_first_of_many_configurations_is_still_searched_for_in_
     results = cli("check", path, "--effort", "0.1", "--json").json["results"]
     quiet = {result["config"]["stride"]: result for result in results if result["check"] == "quiet"}
     assert [quiet[stride]["status"] for stride in (7, 1, 2)] == ["unknown", "violated", "unknown"]
-    assert "first configuration" in quiet[2]["evidence"]["reason"]
-    assert "first configuration" not in quiet[7]["evidence"]["reason"]
+    assert all("no invariant" in quiet[stride]["evidence"]["reason"] for stride in (7, 2))

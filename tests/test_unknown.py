@@ -22,9 +22,10 @@ def test_an_unknown_shows_the_step_that_would_break_it(cli, write):
     run = cli("check", game, "--effort", "0.1")
     assert run.code == 0
     assert (
-        "unknown: quiet No invariant was found that rules it out for the step from game.rules:7. "
-        "It would break from a position like this one, which may be unreachable. "
-        "If it is, an `always` that says why may complete the proof. dial = 5000, the pick = 7 Tried"
+        "unknown: quiet No invariant was found that rules it out for the step "
+        "from the choice at game.rules:7. "
+        "It would break from a position like this one, which no play is known to reach: "
+        "dial = 5000, the pick = 7 Tried"
     ) in run.words
     quiet = by_check(cli("check", game, "--effort", "0.1", "--json").json["results"])["quiet"]
     assert (quiet["status"], quiet["method"], quiet["trace"]) == ("unknown", None, [])

@@ -24,6 +24,7 @@ from rulecheck.machine.operations import Operator
 from rulecheck.machine.program import LOST, TIED, WON, Assign, Check, Fail, Forecast, Mark, Turn
 from rulecheck.machine.shapes import scalar
 from rulecheck.machine.storage import Table, Use
+from rulecheck.machine.totality import is_sound
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.passes import Pass
 from rulecheck.syntax import nodes as n
@@ -374,17 +375,19 @@ class Statements:
         if not (node and node.name) or self._for_comparing:
             return lambda: None
         number = t.plain(node.condition)
-        if number.can_fault:
-            message = "reading this number might give a fault, and a hint must not stop play"
+        if any(part.can_fault and part.op in ("any", "reach", "run") for part in number.walk()):
+            message = "a search inside this number might give a fault, and a hint must not stop play"
             raise error(Code.MISPLACED, node.condition.span, message, "use sizes, counts and stored numbers")
         kept = self._parts.table("", Use.LOCAL, NUMBER, number.shape)
         kept.is_lap_start = True
         site = self._parts.site(node.name.word, node.span, t.context, "")
-        self._graph.do(Assign(kept, ZERO, number))
+        # Nothing is below the least value, so a fault at the start of a lap breaks the check at its end.
+        start = make("if", is_sound(number), number, const(scalar(number.shape).low))
+        self._graph.do(Assign(kept, ZERO, start))
 
         def end_lap() -> None:
             self._graph.do(Check(make("lt", number, load(kept)), site))
-            self._graph.do(Assign(kept, ZERO, number))
+            self._graph.do(Assign(kept, ZERO, start))
 
         return end_lap
 

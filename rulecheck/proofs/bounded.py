@@ -8,7 +8,7 @@ from typing import Any
 from rulecheck.budget import Budget, Spent
 from rulecheck.goals import Goal, Ledger
 from rulecheck.machine import runtime
-from rulecheck.proofs.induction.prover import goal_of
+from rulecheck.proofs.induction.own_obligations import goal_of
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.referee import START, Referee, Trail, recorder

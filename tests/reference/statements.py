@@ -201,7 +201,7 @@ class Runner(Pieces, Triggers):
         tables, seen = [table for table in names.values() if isinstance(table, dict)], set()
         stored = [part for table in tables for entry in table.values() for part in entry.with_places]
         hint = loop.decreasing
-        number = hint and self.reader.real(hint.condition, names)
+        number = hint and self._number(hint, names)
         with suppress(_Break):
             while loop.condition is None or (yield from self._holds(loop.condition, names)):
                 now = (self.steps, *(self.held[entry] for entry in stored))
@@ -210,8 +210,13 @@ class Runner(Pieces, Triggers):
                 seen.add(now)
                 yield from self._block(loop.body, names)
                 if hint:
-                    earlier, number = number, self.reader.real(hint.condition, names)
-                    self._lap_ends(has_fallen=number < earlier)
+                    earlier, number = number, self._number(hint, names)
+                    self._lap_ends(has_fallen=None not in (number, earlier) and number < earlier)
+
+    def _number(self, hint, names):
+        with suppress(Fault):
+            return self.reader.real(hint.condition, names)
+        return None
 
     def _lap_ends(self, has_fallen):
         if not has_fallen:

@@ -8,9 +8,6 @@ from typing import Any
 from rulecheck.budget import STOPWATCH, Budget, Spent
 from rulecheck.cache import Cache
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting, site_goal
-from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Check, Claim, Copy, Finish, Machine, Transfer
-from rulecheck.machine.storage import Table
 from rulecheck.proofs.induction import forward
 from rulecheck.proofs.induction.advice import Adviser
 from rulecheck.proofs.induction.atoms import Atoms
@@ -18,12 +15,12 @@ from rulecheck.proofs.induction.audit import audit
 from rulecheck.proofs.induction.candidates import Materials
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints, Splitting
 from rulecheck.proofs.induction.escape import Escape
-from rulecheck.proofs.induction.facts import parts_of
 from rulecheck.proofs.induction.heritage import NO_HERITAGE, Heritage, statements_of
 from rulecheck.proofs.induction.houdini import Impatient, Induction
 from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.proofs.induction.opening import opening
+from rulecheck.proofs.induction.own_obligations import obligations_by_goal
 from rulecheck.proofs.induction.ranking import Ranking
 from rulecheck.proofs.induction.rounds import FIRST_LOOK, Round
 from rulecheck.proofs.induction.templates import Templates
@@ -32,38 +29,13 @@ from rulecheck.python.engine import Engine
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.state import Anything
-from rulecheck.smt.steps import Happening, TransitionSystem
-from rulecheck.smt.terms import TRUE, Tier, TooLarge
+from rulecheck.smt.steps import TransitionSystem
+from rulecheck.smt.terms import Tier, TooLarge
 
 METHOD = "induction"
 _RANKING_TRIES = 4
 _LEAST_SHARE = 60
 _CHECKING_EFFORT = 100_000_000
-
-
-def goal_of(machine: Machine, happening: Happening) -> Goal:
-    kind, number = happening
-    if kind in ("fault", "broken"):
-        return site_goal(machine, number, "fault" if kind == "fault" else "broken")
-    return Goal(kind, machine.sites[number].check) if kind == "possible" else Goal(kind, number=number)
-
-
-def _tables_by_site(machine: Machine) -> dict[int, frozenset[Table]]:
-    found = {claim.site: claim.condition.reads for claim in machine.claims}
-    for part in (part for block in machine.blocks.values() for part in block.parts):
-        ends = filter(None, (part.origin, part.target)) if isinstance(part, Transfer) else ()
-        tables = frozenset([*part.reads, *(end.zone.counts for end in ends)])
-        found |= dict.fromkeys([part.site] if isinstance(part, Check) else part.sites, tables)
-    return found
-
-
-def _parts_by_site(machine: Machine) -> dict[int, tuple[Expr, ...]]:
-    """For each claim that is about all of play, as opposed to one line of a rule, what it is made of."""
-    actions = [action for block in machine.blocks.values() for action in block.actions]
-    copies = {action.table for action in actions if isinstance(action, Copy)}
-    checks = (a for a in actions if isinstance(a, Check) and not copies.isdisjoint(a.condition.reads))
-    stated: list[Check | Claim] = [*checks, *(claim for claim in machine.claims if claim.kind == "always")]
-    return {claim.site: tuple(parts_of(claim.condition, by_cases=False)) for claim in stated}
 
 
 class Prover:
@@ -86,7 +58,7 @@ class Prover:
         templates = Templates(self._stepper, broken, partial(heritage.at, machine))
         self._materials = Materials(templates, measures, Atoms(machine, measures), samples)
         self._solver, self._checker = Solver(cache=store), Solver(effort=_CHECKING_EFFORT, cache=store)
-        self._induction, self._obligations = cache(self._new_induction), cache(self._new_obligations)
+        self._induction, self._obligations = cache(self._new_induction), cache(obligations_by_goal)
         self.proofs: dict[Goal, tuple[Induction, list[Obligation]]] = {}
         """For each goal that is ruled out, its own obligations."""
         self.unranked: set[Goal] = set()
@@ -119,19 +91,18 @@ class Prover:
         ledger = self._ledger
         goals = [goal for goal in self.open if goal != TRAP]
         goals = [goal for goal in goals if goal in wanted or not plan.is_last_resort]
-        if plan.needs_precedent and not (
-            goals := [g for g in goals if g in wanted and self._has_precedent(g)]
-        ):
-            return
+        if plan.needs_precedent:
+            goals = [goal for goal in goals if goal in wanted and self._has_precedent(goal)]
+            if not goals:
+                return
         try:
             with STOPWATCH.timing("writing the steps as formulas"):
                 induction = self._induction(plan.splitting)
         except TooLarge:
             ledger.obstacles |= dict.fromkeys(goals, Obstacle("a collection is too large for the solver"))
             return
-        if plan.forward and forward.cost(induction, self._materials.measures) > min(
-            plan.forward, budget.left
-        ):
+        affordable = min(plan.forward, budget.left)
+        if plan.forward and forward.cost(induction, self._materials.measures) > affordable:
             return
         induction.begin(plan.effort)
         induction.potentials.forget()
@@ -171,7 +142,11 @@ class Prover:
     def advise(self, wanted: Collection[Goal], budget: Budget) -> None:
         """Says for each goal which line is at fault, and what would help."""
         obstacles, goals = self._ledger.obstacles, [goal for goal in self.open if goal in wanted]
-        goals = [goal for goal in goals if goal.kind in ("fault", "broken") and goal.name != "runaway"]
+        goals = [
+            goal
+            for goal in goals
+            if goal in obstacles and goal.kind in ("fault", "broken") and goal.name != "runaway"
+        ]
         for place, goal in enumerate(goals):
             with self._working("advice", budget.part(budget.left / (len(goals) - place))):
                 induction = self._induction(FIRST_LOOK.splitting)
@@ -202,31 +177,6 @@ class Prover:
         return Induction(
             Cutpoints(self._stepper, self._anything, splitting, self._opening), self._materials, self._solver
         )
-
-    def _new_obligations(self, induction: Induction) -> dict[Goal, list[Obligation]]:
-        obligations: dict[Goal, list[Obligation]] = {}
-        about = _tables_by_site(self._machine)
-        parts = _parts_by_site(self._machine)
-        for cutpoint in induction.cutpoints.arriving:
-            step = induction.cutpoints.step(cutpoint)
-            for happening, when in (*step.before.items(), *step.during.items()):
-                site = happening[1] if happening[0] in ("fault", "broken") else -1
-                # Apart from the way there, a claim's test often reads just as it did before the step.
-                cases = step.checks.get(site) if site in parts else None
-                obligations.setdefault(goal_of(self._machine, happening), []).extend(
-                    Obligation(
-                        cutpoint,
-                        bad,
-                        way,
-                        about=about.get(site, frozenset()),
-                        parts=parts.get(site, ()),
-                        site=site if site >= 0 else None,
-                    )
-                    for way, bad in cases or [(TRUE, when)]
-                )
-            if cutpoint != START and isinstance(self._machine.blocks[cutpoint.block].exit, Finish):
-                obligations.setdefault(TRAP, []).append(Obligation(cutpoint, step.is_option))
-        return obligations
 
     def _rule_out(self, goal: Goal, induction: Induction) -> None:
         machine, spinning = self._machine, self._machine.spinning

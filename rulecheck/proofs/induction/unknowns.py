@@ -56,7 +56,8 @@ def explain_unranked(machine: Machine, cycle: Sequence[Edge]) -> Obstacle:
 
 def _reason(machine: Machine, obligation: Obligation) -> str:
     if obligation.site is None:
-        return f"no invariant was found that the step {place_of(machine, obligation.cutpoint, 'from')} keeps"
+        start = place_of(machine, obligation.cutpoint, "from")
+        return f"no invariant was found that rules it out for the step {start}"
     span = machine.sites[obligation.site].span
     return f"no invariant was found that rules it out at {span.file_name}:{span.line}"
 
