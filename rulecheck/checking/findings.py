@@ -94,7 +94,11 @@ class Narrator:
             )
             subject = f"`{site.check}`" if site.check else "this `check`"
             message = f"{subject} is {'true' if goal.kind == 'possible' else 'false'}"
-            if condition.op == "lt" and any(table.is_lap_start for table in condition.reads):
+            if (
+                not event.fault
+                and condition.op == "lt"
+                and any(table.is_lap_start for table in condition.reads)
+            ):
                 now, earlier = map(Evaluator(event.slots).value, condition.args)
                 message = (
                     f"the `decreasing` number was {earlier} when this lap began, and is {now} at its end"
