@@ -27,6 +27,7 @@ from rulecheck.search.exhaustive import Exhaustive, probe
 from rulecheck.search.given_plays import try_given_plays
 from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.plays import Explorer
+from rulecheck.search.referee import Trail
 from rulecheck.search.shrink import shrink
 from rulecheck.wasm.engine import Outgrown
 
@@ -195,9 +196,12 @@ class Investigation:
         """A trap or a loop is likeliest where a play would not end, or has only just ended."""
         ledger, explorer = self._ledger, self._explorer
         for start in explorer.unfinished[:3] + explorer.endgames[: 20 * (ENDLESS in ledger.open)]:
-            if TRAP in ledger.open or ENDLESS in ledger.open:
-                with self._stage(stages.PROBING) as budget:
-                    probe(self._engine, ledger, start, "hypothesis", budget)
+            self._probe_from(start, "hypothesis")
+
+    def _probe_from(self, start: tuple[Position, Trail], method: str) -> None:
+        if TRAP in self._ledger.open or ENDLESS in self._ledger.open:
+            with self._stage(stages.PROBING) as budget:
+                probe(self._engine, self._ledger, start, method, budget)
 
     def _search_bounded(self) -> None:
         ledger, search = self._ledger, BoundedSearch(self._engine, self._ledger)
@@ -214,6 +218,4 @@ class Investigation:
             with self._stage(stage if wanted else stages.BOUNDED_ASIDE) as budget:
                 search.search(wanted + others, budget)
         for start in search.reached[:5]:
-            if TRAP in ledger.open or ENDLESS in ledger.open:
-                with self._stage(stages.PROBING) as budget:
-                    probe(self._engine, ledger, start, "bounded", budget)
+            self._probe_from(start, "bounded")

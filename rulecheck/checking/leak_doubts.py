@@ -1,7 +1,5 @@
 """Says in the designer's words why `leak` is unknown: the question, the secret and the branch at fault."""
 
-from pathlib import PurePath
-
 from rulecheck.diagnostics import Span
 from rulecheck.knowledge.secrecy.product import Doubt
 from rulecheck.machine.program import Machine, Mark, Pause
@@ -11,7 +9,7 @@ from rulecheck.meaning.game import Game
 def reason(game: Game, machine: Machine, doubt: Doubt | bool) -> str:
     def line(span: Span) -> str:
         is_main = span.source.path == game.source.path
-        return f"line {span.line}" if is_main else f"line {span.line} of {PurePath(span.source.path).name}"
+        return f"line {span.line}" if is_main else f"line {span.line} of {span.file_name}"
 
     def line_of(pause: Pause) -> str:
         return line(machine.sites[pause.site].span)

@@ -89,7 +89,8 @@ class Potentials:
         odd = {x for n in point if point[n] != usual.get(n) for x in self._features[n].reads if x.lasting}
         costs = {n: _cost(feature, odd) for n, feature in enumerate(self._features)}
         near = {n: cost for n, cost in costs.items() if cost < _FAR}
-        for self._costs, is_guessing in ((near, False), (costs, context.effort.guesses)):
+        for allowed, is_guessing in ((near, False), (costs, context.effort.guesses)):
+            self._costs = allowed
             self._kept = {kept for kept in self._kept if not kept[2]}
             if found := self._bound(edges, cutpoint, point, is_guessing):
                 kin = {at: self._adopt(found, at) for at in earlier if at != START}
