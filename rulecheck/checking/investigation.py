@@ -9,7 +9,7 @@ from rulecheck.cache import Cache
 from rulecheck.checking import stages
 from rulecheck.checking.costs import Cost, Meter, setup_cost
 from rulecheck.checking.leaking import LeakCheck
-from rulecheck.checking.proving import certificates, prove
+from rulecheck.checking.proving import certificates, prove, prove_again
 from rulecheck.checking.result_cache import Options, remembered, text_key
 from rulecheck.checking.stages import Stage
 from rulecheck.checking.verdicts import Judge, Verdicts
@@ -20,7 +20,6 @@ from rulecheck.meaning.game import Game
 from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.induction.heritage import NO_HERITAGE
 from rulecheck.proofs.induction.prover import Prover
-from rulecheck.proofs.induction.rounds import INHERITED, RELEARNING
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.search.exhaustive import Exhaustive, probe
@@ -118,9 +117,10 @@ class Investigation:
                 self.prover = Prover(
                     self._engine, ledger, self._samples(), self._store, options.only, options.heritage
                 )
-            budget = self._budget(stages.INHERITING)
-            for plan in (INHERITED, RELEARNING) if options.heritage.statements else (RELEARNING,):
-                self.prover.attempt(plan.scaled(options.effort), set(ledger.open) - self._likely(), budget)
+            wanted = set(ledger.open) - self._likely()
+            prove_again(
+                self.prover, options.heritage, wanted, options.effort, self._budget(stages.INHERITING)
+            )
             budget = self._budget(options.proving)
             yield from prove(
                 self.prover, ledger, self._options.effort, budget, self._likely, self._search_harder

@@ -6,11 +6,27 @@ from rulecheck.budget import Budget
 from rulecheck.goals import ENDLESS, TRAP, Goal, Ledger
 from rulecheck.machine.program import Machine
 from rulecheck.proofs.induction.certificates import certificate
+from rulecheck.proofs.induction.heritage import Heritage
 from rulecheck.proofs.induction.prover import Prover
-from rulecheck.proofs.induction.rounds import BY_SEAT, ROUNDS
+from rulecheck.proofs.induction.rounds import BY_SEAT, INHERITED, ROUNDS
 
 _LAST_RESORT = 100
 _LAST_RESORT_WORK = 8_000
+
+
+def prove_again(prover: Prover, heritage: Heritage, wanted: set[Goal], effort: float, budget: Budget) -> None:
+    """What another configuration has a proof of is likely to be true, and to yield to the same round."""
+    precedents = {goal: name for goal in wanted if (name := heritage.round_of(goal))}
+    if heritage.statements and precedents:
+        prover.attempt(INHERITED.scaled(effort), precedents, budget, has_precedent=True)
+    names = list[str]()
+    for plan in ROUNDS:
+        names.append(plan.name)
+        # The last resorts are too slow to try on the off chance.
+        due = {plan.name} if plan.is_last_resort else names
+        goals = {goal for goal in prover.open if precedents.get(goal) in due}
+        if goals and not budget.is_spent:
+            prover.attempt(plan.scaled(effort), goals, budget, has_precedent=True)
 
 
 def prove(

@@ -291,7 +291,7 @@ def fixed_items(items: Expr) -> Sequence[Value] | None:
 
 
 def only_item(items: Expr) -> Expr | None:
-    """The `x` of `[x]`."""
+    """The `x` of `[x]`, unless that is a constant."""
     return items.args[0] if items.op == "list" and len(items.args) == 1 else None
 
 

@@ -97,27 +97,28 @@ class BoundedSearch:
         """Looks for each goal, or if it has been seen for a shorter way to it."""
         ledger = self._ledger
         clear = dict.fromkeys(goals, ledger.depth)
-        with suppress(Spent, TooLarge, StepTooLong):
-            self._search(clear, budget)
+        solver = Solver(budget.charge)
+        with suppress(Spent, TooLarge, StepTooLong), t.paced(solver.pace):
+            self._search(clear, solver)
         for goal in goals:
             if goal in ledger.seen and len(ledger.seen[goal].picks) <= clear[goal] + 1:
                 ledger.seen[goal] = replace(ledger.seen[goal], shortest=True)
 
-    def _search(self, clear: dict[Goal, int], budget: Budget) -> None:
+    def _search(self, clear: dict[Goal, int], solver: Solver) -> None:
         """`clear` holds, for each goal, a number of steps within which no play reaches it."""
-        ledger, solver = self._ledger, Solver(budget.charge)
+        ledger = self._ledger
         plays = Unrolling(TransitionSystem(self._engine.machine, is_exact=True))
         for depth in range(_MOST_STEPS):
             ways = {goal: FALSE for goal in clear if ledger.improves(goal, depth)}
             if not ways or not (plays.frontier or plays.pending):
                 return
             # A step's formulas grow with the number of steps before it.
-            budget.charge((1 + depth) * len(plays.frontier) * 2)
-            is_complete, made = plays.is_complete, t.made_so_far()
+            solver.spend((1 + depth) * len(plays.frontier) * 2)
+            is_complete = plays.is_complete
             for happening, when in plays.advance():
                 if (goal := goal_of(self._engine.machine, happening)) in ways:
                     ways[goal] |= when
-            budget.charge((t.made_so_far() - made) / 10)
+            solver.pace()
             for goal, when in ways.items():
                 if clear[goal] < depth and ledger.improves(goal, depth):
                     is_out = self._try(plays, when, depth, solver) and is_complete and goal.name != "runaway"

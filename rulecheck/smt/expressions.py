@@ -173,6 +173,7 @@ class Reader:
             return self._value(expr, bound)
         found = _VALUES.get(key := self._key(expr, bound))
         if found is None:
+            t.count_reading()
             found = _VALUES[key] = self._value(expr, bound)
         return found
 

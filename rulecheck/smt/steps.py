@@ -79,11 +79,11 @@ class TransitionSystem:
         """Unless exact, a draw from an ordered pile may give any of its cards, and a sweep is one step."""
         self.machine = machine
         found = {} if is_exact else {head: find_sweep(machine, head) for head in machine.spinning}
-        self._sweeps = {head: sweep for head, sweep in found.items() if sweep}
+        self.sweeps = {head: sweep for head, sweep in found.items() if sweep}
         self.stops = {number for number, block in machine.blocks.items() if flow.is_position(block)}
-        self.stops |= machine.spinning.keys() - self._sweeps.keys()
+        self.stops |= machine.spinning.keys() - self.sweeps.keys()
         self._places = {table: place for place, table in enumerate(machine.tables)}
-        self._ranks = self._ranked()
+        self.ranks = self._ranked()
         self._offers = {
             number: (
                 items,
@@ -121,14 +121,14 @@ class TransitionSystem:
         while run.sent or pending:
             for number, way in run.sent:
                 if number not in ways and number not in self.stops:
-                    heappush(pending, (self._ranks[number], number))
+                    heappush(pending, (self.ranks[number], number))
                 ways.setdefault(number, []).append(way)
             run.sent = []
             if pending:
                 number = heappop(pending)[1]
                 run.when, run.state = merge(ways.pop(number))
-                if number in self._sweeps:
-                    run.sweep(self._sweeps[number])
+                if number in self.sweeps:
+                    run.sweep(self.sweeps[number])
                 else:
                     run.block(number)
         for number in sorted(ways):
@@ -142,7 +142,7 @@ class TransitionSystem:
         """An order in which each block comes after all those that lead to it within one step."""
         blocks = {n: b for n, b in self.machine.blocks.items() if n not in self.stops}
         onward = {n: [target for target in b.exit.targets if target in blocks] for n, b in blocks.items()}
-        onward |= {head: [sweep.onward] * (sweep.onward in blocks) for head, sweep in self._sweeps.items()}
+        onward |= {head: [sweep.onward] * (sweep.onward in blocks) for head, sweep in self.sweeps.items()}
         waiting = dict.fromkeys(blocks, 0)
         for target in (target for targets in onward.values() for target in targets):
             waiting[target] += 1

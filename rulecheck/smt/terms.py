@@ -14,6 +14,7 @@ LOOSE = (1 << 32) - 1
 """The low bits of `marks` say which loop variables a term mentions, and the others which tables."""
 _FEW_VALUES = 16
 _LONGEST_LEMMA = 1_000_000
+_PACE = 4_096
 
 
 class Tier(IntEnum):
@@ -47,6 +48,8 @@ class _Work:
 
     def __init__(self) -> None:
         self.done, self.given_up, self._limit = 0, 0, inf
+        self.readings = 0
+        self.pace: Callable[[], None] = lambda: None
 
     def add(self, amount: int) -> None:
         self.done += amount
@@ -64,6 +67,23 @@ class _Work:
 
 
 _WORK = _Work()
+
+
+@contextmanager
+def paced(pace: Callable[[], None]) -> Iterator[None]:
+    """Calls it every so often while terms are made, so that a budget can stop even one long step."""
+    outer, _WORK.pace = _WORK.pace, pace
+    try:
+        yield
+    finally:
+        _WORK.pace = outer
+
+
+def count_reading() -> None:
+    """Reading a known state makes hardly any terms, but takes time all the same."""
+    _WORK.readings += 1
+    if _WORK.readings % _PACE == 0:
+        _WORK.pace()
 
 
 class Term:
@@ -176,12 +196,14 @@ def _node(op: str, args: tuple[Term, ...], data: Any = None, low: int = 0, high:
     found: Term | None = _TERMS.get(key := (op, args, data))
     if found is None:
         found = _TERMS[key] = Term(op, args, data, low, high)
+        if len(_TERMS) % _PACE == 0:
+            _WORK.pace()
     return found
 
 
 def made_so_far() -> int:
     """A measure of the work done on terms that does not depend on the clock."""
-    return len(_TERMS) + _WORK.given_up // 10
+    return len(_TERMS) + _WORK.given_up // 10 + _WORK.readings // 4
 
 
 def const(value: int) -> Term:

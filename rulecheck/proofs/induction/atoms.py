@@ -59,7 +59,8 @@ class Atoms:
             and not expr.can_fault
         ]
         self._assigns = [part for part in parts if isinstance(part, Assign)]
-        self.at, self._about = cache(self._at), cache(self._about_item)
+        self.at, self._about, self.progress = cache(self._at), cache(self._about_item), cache(self._progress)
+        self.changed_beside = cache(self._changed_beside)
         self._restrictions, self._whole = cache(self._restrict), dict[Expr, Expr]()
         self._plain = _distinct([*self._about_values(), *(test for test in self._tests if not test.free)])
 
@@ -76,16 +77,33 @@ class Atoms:
 
     def _restrict(self, loop: Loop) -> list[Expr]:
         item, (_, items, body) = loop.variable, loop.args
+        return [negate(make("any", item, items, make("and", test, body))) for test in self.progress(item)]
+
+    def _progress(self, item: Var) -> list[Expr]:
+        """Ways to say that some loop has been through the item."""
         if not isinstance(item.shape, Scalar) or item.type == UNKNOWN:
             return []
-        domain, tests = Domain(item.type, item.shape.low, item.shape.count, item, items), list[Expr]()
+        tests = list[Expr]()
         for table in (x for x in self._tables if x.use is Use.COUNTER and x.size == 1):
-            if table.type == domain.type and isinstance(table.shape, Scalar):
+            if table.type == item.type and isinstance(table.shape, Scalar):
                 tests += [make("lt", item, load(table)), make("le", item, load(table))]
-            elif table.type == many(domain.type) and isinstance(collection(table.shape).item, Scalar):
+            elif table.type == many(item.type) and isinstance(collection(table.shape).item, Scalar):
                 tests.append(negate(make("has", load(table), item)))
-        tests += (atom for assign in self._assigns for atom in passed(assign, item.type, item))
-        return [negate(make("any", item, items, make("and", test, body))) for test in tests]
+        ways = (
+            passed(assign, item.type, item, or_is_at)
+            for assign in self._assigns
+            for or_is_at in (False, True)
+        )
+        return tests + [atom for atoms in ways for atom in atoms]
+
+    def _changed_beside(self, counter: Table) -> set[Table]:
+        """What the loop that a counter belongs to can write."""
+        blocks = self._machine.blocks.values()
+        for block in blocks:
+            if block.loops and any(counter in action.writes & action.reads for action in block.actions):
+                inside = (other for other in blocks if block.loops[-1] in other.loops)
+                return {table for other in inside for part in other.parts for table in part.writes}
+        return set()
 
     def _at(self, block: int, domain: Domain) -> list[Expr]:
         live = self._machine.blocks[block].live

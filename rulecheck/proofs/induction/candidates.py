@@ -7,15 +7,16 @@ from functools import cache, cached_property
 from typing import Any
 
 from rulecheck.machine import build
-from rulecheck.machine.expr import Expr
+from rulecheck.machine.expr import Expr, Loop
 from rulecheck.machine.runtime import Fault
-from rulecheck.machine.shapes import Many
+from rulecheck.machine.shapes import Many, collection
 from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction.atoms import Atoms
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints
 from rulecheck.proofs.induction.facts import is_usable
 from rulecheck.proofs.induction.linear import Bound, Hull
 from rulecheck.proofs.induction.measures import Measures
+from rulecheck.proofs.induction.preconditions import Preconditions
 from rulecheck.proofs.induction.templates import Template, Templates, about_values
 from rulecheck.python.compiling import Readings
 from rulecheck.smt.expressions import Reader
@@ -27,6 +28,8 @@ _RARELY = 25
 _PLAIN = 60
 _SIMPLE_TEST = 14
 _READINGS_PER_UNIT = 400
+_UNITS_TO_COMPILE = 0.3
+_NODES_PER_UNIT, _NODES_PER_GUESS = 30_000, 300_000
 
 
 class Status(Enum):
@@ -60,6 +63,7 @@ class Materials:
     templates: Templates
     measures: Measures
     atoms: Atoms
+    preconditions: Preconditions
     samples: dict[int, list[Any]]
     """States that play has reached, by block."""
     readings: Readings = field(default_factory=Readings)
@@ -94,6 +98,7 @@ class Candidates:
         )
         self._by_term: dict[Term, Candidate] = {}
         self._by_expr: dict[Expr, Candidate | None] = {}
+        self._seems_true: dict[Expr, bool] = {}
         self._learned: list[Candidate] = []
         self._numeric: list[Candidate] | None = None
         self._hull: Hull | None = None
@@ -163,6 +168,25 @@ class Candidates:
         weaker = self._materials.atoms.restricted(candidate.expr, self.cutpoint.block)
         return list(filter(None, (self.adopt(expr, candidate.is_claimed) for expr in weaker)))
 
+    def can_read(self, expr: Expr) -> bool:
+        return is_usable(expr, self._live)
+
+    def may_hold(self, expr: Expr) -> bool:
+        """Whether it is true of the samples, and has not failed."""
+        known = self._by_term.get(self.reader.holds(expr)) if self.is_true(expr) else None
+        return self.is_true(expr) and not (known and known.status is Status.FAILED)
+
+    def is_true(self, expr: Expr) -> bool:
+        """Of as many samples as it is cheap to read it in."""
+        if expr not in self._seems_true:
+            cost = _reading_cost(expr)
+            samples = self.samples[:: 1 + len(self.samples) * cost // _NODES_PER_GUESS]
+            self._seems_true[expr] = self._materials.is_true_of(expr, samples)
+            self._materials.unpaid += (
+                _UNITS_TO_COMPILE + cost * len(samples) / _NODES_PER_UNIT * self._seems_true[expr]
+            )
+        return self._seems_true[expr]
+
     def learned(self, tables: set[Table]) -> list[Candidate]:
         return _fit(self._learned, tables)
 
@@ -170,8 +194,11 @@ class Candidates:
         """Those that have more behind them than being true of the samples."""
         proved = _fit(self.proved(tables), tables)
         claimed = (template for template in self._templates if template.is_claimed or template.is_inherited)
-        guards = (g for g in self._templates if g.is_guard and _is_about(g.expr, tables))
-        return proved + self._adopted(claimed, tables) + self._adopted(guards, None)
+        return proved + self._adopted(claimed, tables) + self.guards(tables)
+
+    def guards(self, tables: set[Table]) -> list[Candidate]:
+        """What every way here has made sure of."""
+        return self._adopted((g for g in self._templates if g.is_guard and _is_about(g.expr, tables)), None)
 
     def _adopted(self, templates: Iterable[Template], tables: set[Table] | None) -> list[Candidate]:
         wanted = (template for template in templates if tables is None or _bears_on(template.expr, tables))
@@ -275,6 +302,12 @@ class Candidates:
         for candidate in filter(None, map(self._named, self._hull.equations())):
             candidate.is_equation, candidate.bound, candidate.is_loose = True, None, False
             self._numeric.append(candidate)
+
+
+def _reading_cost(expr: Expr) -> int:
+    if isinstance(expr, Loop):
+        return _reading_cost(expr.args[1]) + collection(expr.args[1].shape).most * _reading_cost(expr.args[2])
+    return 1 + sum(map(_reading_cost, expr.args)) + (len(expr.zone.kinds) if expr.op == "bag" else 0)
 
 
 def _is_of_sizes(test: Expr) -> bool:

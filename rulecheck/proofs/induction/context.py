@@ -6,13 +6,18 @@ from typing import NamedTuple
 from rulecheck.diagnostics import Contradiction
 from rulecheck.proofs.induction.candidates import Candidate, Candidates, Materials, Slots
 from rulecheck.proofs.induction.clauses import ClauseFinder
+from rulecheck.proofs.induction.cubes import Cube
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints
+from rulecheck.proofs.induction.generalising import excluding
+from rulecheck.proofs.induction.obligations import Obligation
+from rulecheck.proofs.induction.preconditions import is_untouched
 from rulecheck.proofs.induction.sample_sharing import borrowed
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.terms import Tier
 
 SHORT_CANDIDATE = 30
 FEWEST_SAMPLES = 24
+_BLOCKS_PER_UNIT = 5
 
 
 class Effort(NamedTuple):
@@ -28,6 +33,8 @@ class Effort(NamedTuple):
     """How many weighted sums may be sought for one of a goal's own obligations."""
     guesses: bool = True
     """Whether to offer what is only true of the samples."""
+    works_back: bool = False
+    """Whether to offer nothing new but what the text of a step calls for."""
 
 
 class ProofContext:
@@ -44,9 +51,8 @@ class ProofContext:
         if missed:
             raise Contradiction(f"a play reaches block {min(missed).block}, to which no step seems to lead")
         blocks = cutpoints.keys.keys() - {START.block}
-        self._borrowed = self._by_cutpoint(
-            borrowed(cutpoints.machine, materials.samples, blocks, FEWEST_SAMPLES)
-        )
+        self._lent = borrowed(cutpoints.machine, materials.samples, blocks, FEWEST_SAMPLES)
+        self._borrowed = self._by_cutpoint(self._lent)
         self.candidates, self.clauses = cache(self._candidates), ClauseFinder(materials)
 
     def begin(self, effort: Effort) -> None:
@@ -58,8 +64,7 @@ class ProofContext:
     def offered(self, cutpoint: Cutpoint, marks: int, is_generous: bool = True) -> list[Candidate]:
         """Unless it is generous, only those that are short or in use, since they are the easiest to prove."""
         candidates, tables = self.candidates(cutpoint), self.cutpoints.tables_in(marks)
-        unpaid, self._materials.unpaid = self._materials.unpaid, 0
-        self.solver.spend(unpaid)
+        self._pay()
         if unreached := candidates.unreached():
             return [unreached]
         if not self.effort.guesses:
@@ -76,9 +81,38 @@ class ProofContext:
         more = [*candidates.numeric(tables), *guessed] if is_generous else []
         return list(dict.fromkeys([*candidates.in_use(tables), *short, *more]))
 
+    def needed(self, obligation: Obligation) -> list[Candidate]:
+        """What rules out the states that lead to the event, going by the text of the step."""
+        cutpoint, serves, preconditions = (
+            obligation.cutpoint,
+            obligation.serves,
+            self._materials.preconditions,
+        )
+        if cutpoint == START:
+            return []
+        before, cubes = preconditions.work, dict[int, list[Cube]]()
+        if serves:
+            cubes = preconditions.of_breach(serves.expr, serves.cutpoint.block)
+        elif obligation.site is not None:
+            cubes = preconditions.of_site(obligation.site)
+        self._materials.unpaid += (preconditions.work - before) / _BLOCKS_PER_UNIT
+        candidates, leading = self.candidates(cutpoint), cubes.get(cutpoint.block, [])
+        if serves and candidates.has_failed(serves.expr):
+            # It went wrong where the statement was cut short. Splitting it here by a test cannot mend that.
+            leading = [cube for cube in leading if not is_untouched(cube, serves.expr)]
+        found = excluding(leading, candidates, self._materials.atoms)
+        self._pay()
+        return found
+
+    def _pay(self) -> None:
+        unpaid, self._materials.unpaid = self._materials.unpaid, 0
+        self.solver.spend(unpaid)
+
     def _candidates(self, cutpoint: Cutpoint) -> Candidates:
-        samples = self._samples.get(cutpoint, []), self._borrowed.get(cutpoint, [])
-        return Candidates(cutpoint, self.cutpoints, self._materials, *samples)
+        own, lent = self._samples.get(cutpoint, []), self._borrowed.get(cutpoint, [])
+        # The lender may lie in no loop like the one whose laps tell these cutpoints apart.
+        lent = lent if lent or own else self._lent.get(cutpoint.block, [])
+        return Candidates(cutpoint, self.cutpoints, self._materials, own, lent)
 
     def _by_cutpoint(self, samples: dict[int, list[Slots]]) -> dict[Cutpoint, list[Slots]]:
         found: dict[Cutpoint, list[Slots]] = {}

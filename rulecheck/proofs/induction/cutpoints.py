@@ -103,13 +103,10 @@ class Cutpoints:
         fixed = zip(self.keys[cutpoint.block], cutpoint.values, strict=True)
         return state | {table: filled(table, t.const(value)) for table, value in fixed}
 
-    def stays(
-        self, cutpoint: Cutpoint, blocks: Container[int], steps: int, pace: Callable[[], None]
-    ) -> t.Term:
+    def stays(self, cutpoint: Cutpoint, blocks: Container[int], steps: int) -> t.Term:
         """That play from the cutpoint keeps to these heads of loops for so many steps."""
         reached: dict[int, Way] = {cutpoint.block: (t.TRUE, self.state(cutpoint))}
         for _ in range(steps):
-            pace()
             onward: dict[int, list[Way]] = {}
             for block, (when, state) in reached.items():
                 assert block in self.machine.spinning, "a step with a pick would reuse that pick on each lap"

@@ -41,6 +41,9 @@ class Discharge:
         if obligation.bad & obligation.when is FALSE:
             obligation.uses = ()
             return True
+        if self._context.effort.works_back:
+            is_carried = not obligation.serves or candidates.is_true(obligation.serves.expr)
+            return (is_carried and self._by_wording()) or self._by_working_back()
         if self._by_other_claims() or self._by_wording() or self._by_trusted():
             return True
         # A statement that has just failed before the step is unlikely to hold after it.
@@ -65,6 +68,24 @@ class Discharge:
         if (itself := self._itself()) and self._obligation.is_contradicted_by(itself):
             self._obligation.uses = tuple(itself)
         return self._obligation.uses is not None
+
+    def _by_working_back(self) -> bool:
+        """A statement that the solver can do without would start a needless chain, so each is earned."""
+        candidates, tables = self._candidates, self._tables(self._marks)
+        known = [*candidates.in_use(tables), *candidates.guards(tables)]
+        if self._ask(known, Tier.SUPPLY, TABLES_ONLY).is_no or (
+            self._has_loops and self._ask(known, Tier.ITEMS).is_no
+        ):
+            return True
+        needed = sorted(self._context.needed(self._obligation), key=lambda candidate: candidate.expr.weight)
+        offer = list(dict.fromkeys([*known, *needed]))
+        looks = [
+            (Tier.SUPPLY, TABLES_ONLY),
+            (Tier.ITEMS, NO_SLICE),
+            (Tier.SUPPLY, NO_SLICE),
+            (Tier.DETAIL, NO_SLICE),
+        ]
+        return any(self._ask(offer, tier, sliced).is_no for tier, sliced in looks)
 
     def _by_trusted(self) -> bool:
         tier, sliced = (Tier.ITEMS, NO_SLICE) if self._has_loops else (Tier.OUTLINE, self._slice)

@@ -50,6 +50,12 @@ def is_within(part: Expr, whole: Expr) -> Expr:
     return make("same", make("minus", part, whole), NO_ITEMS)
 
 
+def single_piece(move: Transfer) -> Expr | None:
+    if move.pieces.op == "const" and len(move.pieces.value) == 1:
+        return const(move.pieces.value[0])
+    return only_item(move.pieces)
+
+
 def is_usable(expr: Expr, live: Iterable[Table]) -> bool:
     """Whether it means something where just these locals are still needed."""
     return all((table.lasting or table in live) and table.use is not Use.ORDER for table in expr.reads)

@@ -22,12 +22,12 @@ def is_number(table: Table) -> bool:
     return is_counting and isinstance(table.shape, Scalar) and table.shape.none is None
 
 
-def passed(assign: Assign, type: Type, item: Expr) -> Iterator[Expr]:
+def passed(assign: Assign, type: Type, item: Expr, or_is_at: bool = False) -> Iterator[Expr]:
     """That a loop over a fixed list, such as the seats from some player on, has already had the item."""
     value = assign.value
     counters = [table for table in value.reads if table.use is Use.COUNTER and table.type == NUMBER]
     if assign.table.type == type and value.op == "lookup" and len(counters) == 1 and not value.can_fault:
-        earlier = make("range", ZERO, make("sub", load(counters[0]), ONE))
+        earlier = make("range", ZERO, make("sub", load(counters[0]), ZERO if or_is_at else ONE))
         if collection(earlier.shape).most:
             place = build.item_var(earlier)
             visited = build.lookup(value.values, build.rewrite(value.args[0], {counters[0]: place}))

@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from rulecheck.goals import Goal
 from rulecheck.machine import build
 from rulecheck.machine.expr import Bag, Const, Expr, Load, Lookup, Reach, Run, Select, Subsets, Var, Within
 from rulecheck.machine.program import Machine
@@ -24,9 +25,12 @@ Form = tuple[Any, ...]
 class Heritage:
     statements: tuple[tuple[Hashable, Form], ...] = ()
     """Each with its place."""
-    proved: tuple[tuple[str, str], ...] = ()
-    """The checks that they served, each with its rule."""
+    proved: tuple[tuple[str, str, str], ...] = ()
+    """The checks that they served, each with its rule and the round that found the proof."""
     unproved: tuple[tuple[str, str], ...] = ()
+
+    def round_of(self, goal: Goal) -> str | None:
+        return next((name for *subject, name in self.proved if subject == [goal.check, goal.rule]), None)
 
     def at(self, machine: Machine, block: int) -> Iterator[Expr]:
         place, tables = _place(machine, block), _tables(machine, block)

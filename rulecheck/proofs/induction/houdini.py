@@ -6,7 +6,6 @@ whatever rested on it looks for other support. The proof is done when no obligat
 """
 
 from collections.abc import Iterator, Sequence
-from functools import cache
 
 from rulecheck.budget import Spent
 from rulecheck.proofs.induction.candidates import Candidate, Materials, Status
@@ -29,7 +28,7 @@ class Impatient(Spent):
 class Induction(ProofContext):
     def __init__(self, cutpoints: Cutpoints, materials: Materials, solver: Solver) -> None:
         super().__init__(cutpoints, materials, solver)
-        self.obligations_of = cache(self._obligations_of)
+        self._obligations: dict[Candidate, list[Obligation]] = {}
         self.potentials = Potentials(self, materials)
         self.patience = float("inf")
         """How many candidates may fail in one attempt. A proof that will succeed seldom takes much back."""
@@ -38,6 +37,8 @@ class Induction(ProofContext):
 
     def prove(self, obligations: Sequence[Obligation]) -> bool:
         self.first_failure, setbacks = None, 0.0
+        if self.effort.works_back:
+            self._forget_unproved(obligations)
         for obligation in obligations:
             # Something that has been proved since the last try may now give a shorter way.
             obligation.uses = None if obligation.parts else obligation.uses
@@ -66,12 +67,21 @@ class Induction(ProofContext):
                     candidate.status = Status.NEEDED if candidate.status is Status.IDLE else candidate.status
                     pending += reversed(self.obligations_of(candidate))
 
-    def _obligations_of(self, candidate: Candidate) -> list[Obligation]:
-        edges = self.cutpoints.arriving[candidate.cutpoint]
-        return [
-            Obligation(edge.source, ~edge.after.holds(candidate.expr), edge.when, candidate, edge)
-            for edge in edges
-        ]
+    def obligations_of(self, candidate: Candidate) -> list[Obligation]:
+        if candidate not in self._obligations:
+            self._obligations[candidate] = [
+                Obligation(edge.source, ~edge.after.holds(candidate.expr), edge.when, candidate, edge)
+                for edge in self.cutpoints.arriving[candidate.cutpoint]
+            ]
+        return self._obligations[candidate]
+
+    def _forget_unproved(self, own: Sequence[Obligation]) -> None:
+        """The guesses of an attempt that failed would lead this one the same way."""
+        unproved = [candidate for candidate in self._obligations if candidate.status is not Status.PROVED]
+        for candidate in unproved:
+            candidate.status = Status.IDLE
+        for obligation in (*own, *(each for candidate in unproved for each in self._obligations[candidate])):
+            obligation.uses = obligation.answer = None
 
     def _discharge(self, obligation: Obligation) -> bool:
         return obligation.is_done or Discharge(self, self.potentials, obligation).find()

@@ -5,11 +5,11 @@ from itertools import combinations
 
 from rulecheck.machine import build
 from rulecheck.machine.build import ZERO, const, load, make
-from rulecheck.machine.expr import Expr, form_of, only_item
+from rulecheck.machine.expr import Expr, form_of
 from rulecheck.machine.program import Action, Assign, Check, Exit, Fork, Machine, Observe, Pause, Transfer
 from rulecheck.machine.shapes import Many
 from rulecheck.machine.storage import Table, Use
-from rulecheck.proofs.induction.facts import is_usable, parts_of
+from rulecheck.proofs.induction.facts import is_usable, parts_of, single_piece
 from rulecheck.proofs.induction.features import further_features, is_number, seat_marks
 from rulecheck.smt.sequences import SHORT
 from rulecheck.value_types import NUMBER, PLAYER
@@ -98,7 +98,7 @@ class Measures:
                 yield from (load(end.zone.sizes, end.row) for end in move.ends if end.row)
                 if left and move.origin and move.origin.row:
                     stocks = [load(move.origin.zone.sizes, move.origin.row)]
-                    if (piece := only_item(move.pieces)) and move.missing is not None and not piece.can_fault:
+                    if (piece := single_piece(move)) and move.missing is not None and not piece.can_fault:
                         stocks.append(build.count_in(move.origin.zone, move.origin.row, piece))
                     yield from (
                         make("sub", stock, load(left)) for stock in stocks if stock.weight <= _HEAVIEST

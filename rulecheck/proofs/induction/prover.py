@@ -21,8 +21,9 @@ from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.proofs.induction.opening import opening
 from rulecheck.proofs.induction.own_obligations import obligations_by_goal
+from rulecheck.proofs.induction.preconditions import Preconditions
 from rulecheck.proofs.induction.ranking import Ranking
-from rulecheck.proofs.induction.rounds import FIRST_LOOK, Round
+from rulecheck.proofs.induction.rounds import FIRST_LOOK, INHERITED, Round
 from rulecheck.proofs.induction.templates import Templates
 from rulecheck.proofs.induction.unknowns import explain_unknown, explain_unranked
 from rulecheck.python.engine import Engine
@@ -30,11 +31,12 @@ from rulecheck.smt.expressions import Reader
 from rulecheck.smt.solver import Solver
 from rulecheck.smt.state import Anything
 from rulecheck.smt.steps import TransitionSystem
-from rulecheck.smt.terms import Tier, TooLarge
+from rulecheck.smt.terms import Tier, TooLarge, paced
 
 METHOD = "induction"
 _RANKING_TRIES = 4
 _LEAST_SHARE = 60
+_SAFETY = ("fault", "broken")
 _CHECKING_EFFORT = 100_000_000
 
 
@@ -56,11 +58,14 @@ class Prover:
         measures = Measures(machine)
         broken = {goal.name for goal in ledger.seen if goal.kind == "broken"}
         templates = Templates(self._stepper, broken, partial(heritage.at, machine))
-        self._materials = Materials(templates, measures, Atoms(machine, measures), samples)
+        self._materials = Materials(
+            templates, measures, Atoms(machine, measures), Preconditions(self._stepper), samples
+        )
         self._solver, self._checker = Solver(cache=store), Solver(effort=_CHECKING_EFFORT, cache=store)
         self._induction, self._obligations = cache(self._new_induction), cache(obligations_by_goal)
         self.proofs: dict[Goal, tuple[Induction, list[Obligation]]] = {}
         """For each goal that is ruled out, its own obligations."""
+        self._found_in: dict[Goal, str] = {}
         self.unranked: set[Goal] = set()
         """Those for which no ranking came of a full search, so that more work would be wasted."""
 
@@ -83,18 +88,26 @@ class Prover:
         used = dict.fromkeys(
             candidate for closure in closures for step in closure for candidate in step.uses or ()
         )
-        proved, unproved = (tuple((g.check, g.rule) for g in goals) for goals in (self.proofs, self.open))
+        proved = tuple((goal.check, goal.rule, self._found_in[goal]) for goal in self.proofs)
+        unproved = tuple((goal.check, goal.rule) for goal in self.open)
         return Heritage(statements_of(self._machine, used), proved, unproved)
 
-    def attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget) -> None:
-        """Every open goal is tried, but hard work goes only into those that are wanted."""
-        ledger = self._ledger
-        goals = [goal for goal in self.open if goal != TRAP]
-        goals = [goal for goal in goals if goal in wanted or not plan.is_last_resort]
-        if plan.needs_precedent:
-            goals = [goal for goal in goals if goal in wanted and self._has_precedent(goal)]
-            if not goals:
-                return
+    def attempt(
+        self, plan: Round, wanted: Collection[Goal], budget: Budget, has_precedent: bool = False
+    ) -> None:
+        """Hard work goes only into the goals that are wanted. Those with a precedent need not share it."""
+        self._attempt(plan, wanted, budget, has_precedent)
+        for goal in self.proofs:
+            inherited = self._inherited.round_of(goal) if plan.name == INHERITED.name else None
+            self._found_in.setdefault(goal, inherited or plan.name)
+
+    def _attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget, has_precedent: bool) -> None:
+        ledger, is_for_all = self._ledger, not (has_precedent or plan.is_last_resort)
+        goals = [goal for goal in self.open if goal != TRAP and (goal in wanted or is_for_all)]
+        if plan.effort.works_back:
+            goals = [
+                goal for goal in goals if goal in wanted and goal.kind in _SAFETY and goal.name != "runaway"
+            ]
         try:
             with STOPWATCH.timing("writing the steps as formulas"):
                 induction = self._induction(plan.splitting)
@@ -116,7 +129,6 @@ class Prover:
         goals.sort(
             key=lambda goal: (
                 goal not in wanted,
-                not self._has_precedent(goal),
                 goal.name not in always,
                 goal.kind != "fault",
                 goal != ENDLESS,
@@ -125,7 +137,7 @@ class Prover:
         for place, goal in enumerate(goals):
             # No goal may use up what those after it would have had.
             fair = 2 * budget.left / max(2, sum(later in wanted for later in goals[place:]))
-            share = plan.share if plan.needs_precedent else min(plan.share, fair)
+            share = 2 * plan.share if has_precedent else min(plan.share, fair)
             share = share if goal in wanted else min(plan.share / 30, fair / 30)
             ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
             with self._working(plan.name, budget.part(max(share, _LEAST_SHARE))):
@@ -135,9 +147,6 @@ class Prover:
             with self._working("looking for a way out", budget.part(2 * plan.share)):
                 if (obligations := Escape(induction, self._materials).obligations()) is not None:
                     self._prove(TRAP, induction, obligations)
-
-    def _has_precedent(self, goal: Goal) -> bool:
-        return (goal.check, goal.rule) in self._inherited.proved
 
     def advise(self, wanted: Collection[Goal], budget: Budget) -> None:
         """Says for each goal which line is at fault, and what would help."""
@@ -169,7 +178,7 @@ class Prover:
     @contextmanager
     def _working(self, name: str, budget: Budget) -> Iterator[None]:
         self._solver.charge_to(budget.charge)
-        with STOPWATCH.timing(name), suppress(Spent, TooLarge):
+        with STOPWATCH.timing(name), suppress(Spent, TooLarge), paced(self._solver.pace):
             yield
         self._solver.charge_to(lambda work: None)
 

@@ -127,7 +127,7 @@ class Ranking:
             return None
         obligations, most = [], (cutpoints.machine.players + 1) * len(blocks)
         for cutpoint, edge in {edge.source: edge for edge in cycle if matters(edge.source)}.items():
-            stays = cutpoints.stays(cutpoint, blocks, most, self._induction.solver.pace)
+            stays = cutpoints.stays(cutpoint, blocks, most)
             if not self.ask(replace(edge, when=TRUE), stays, Look(Tier.OUTLINE)).is_no:
                 return None
             obligations.append(Obligation(cutpoint, stays))

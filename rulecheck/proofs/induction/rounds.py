@@ -23,8 +23,6 @@ class Round:
     """The most work for the forward analysis that comes first."""
     escapes: bool = False
     """Whether to look for a way out of a game that may be endless."""
-    needs_precedent: bool = False
-    """Whether it is only for goals that another configuration has a proof of."""
     is_last_resort: bool = False
     """Whether it is worth its cost only where little is open, or the rules are short."""
 
@@ -38,17 +36,17 @@ class Round:
 _QUICK = Effort(Tier.LINKS, Tier.LINKS, lessons=0)
 _COUNTING = Effort(Tier.DETAIL, Tier.EXACT, lessons=0, sums=3, guesses=False)
 _KNOWN = Effort(Tier.DETAIL, Tier.EXACT, lessons=0, guesses=False)
+_BACK = _KNOWN._replace(works_back=True)
 _LEARNING = Effort(Tier.DETAIL, Tier.EXACT, lessons=6)
 _ALL = Effort(Tier.DETAIL, Tier.EXACT, lessons=6, sums=3, tests_reachability=True)
 # fmt: off
 #                  name          places         effort     solver      size   share   patience
-INHERITED  = Round("inherited",  by_seat_dealt, _KNOWN,    6_000_000,  1_000, 2_000,  4, needs_precedent=True)
+INHERITED  = Round("inherited",  by_seat_dealt, _KNOWN,    6_000_000,  1_000, 2_000,  4)
 FIRST_LOOK = Round("first look", by_seat_dealt, _QUICK,    1_000_000,  500,   300,    3)
 LEARNING   = Round("learning",   by_seat_dealt, _LEARNING, 6_000_000,  1_000, 6_000,  8)
+BACKWARD   = Round("working back", by_seat_dealt, _BACK,   6_000_000,  1_000, 4_000,  10)
 COUNTING   = Round("counting",   by_seat_dealt, _COUNTING, 12_000_000, 1_000, 4_000,  5, 12_000, escapes=True)
 HARDER     = Round("harder",     by_seat_dealt, _ALL,      12_000_000, 4_000, 8_000,  60, is_last_resort=True)
 BY_SEAT    = Round("by seat",    by_seat,       _ALL,      12_000_000, 4_000, 8_000,  60, is_last_resort=True)
 # fmt: on
-ROUNDS = (FIRST_LOOK, LEARNING, COUNTING, HARDER, BY_SEAT)
-RELEARNING = replace(LEARNING, share=10_000, needs_precedent=True)
-"""With `INHERITED` it comes first, on a budget of its own: what was proved once is likely to be again."""
+ROUNDS = (FIRST_LOOK, LEARNING, BACKWARD, COUNTING, HARDER, BY_SEAT)

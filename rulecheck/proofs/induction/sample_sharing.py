@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
+from rulecheck.machine import flow
 from rulecheck.machine.program import Machine, Mark, Pause
 from rulecheck.machine.shapes import Scalar
 from rulecheck.machine.storage import Table, Use
@@ -21,14 +22,16 @@ def borrowed(
     """For each stop with too few samples, made-up states that look like those of its best-known twin."""
     twins: dict[Hashable, list[int]] = {}
     for stop in sorted(stops):
-        # The set-up is unlike the rest of play, so twins must lie in the same outermost loop.
-        twins.setdefault((_statement(machine, stop), machine.blocks[stop].loops[:1]), []).append(stop)
+        twins.setdefault(_statement(machine, stop), []).append(stop)
     found = {}
     for group in twins.values():
         lender = max(group, key=lambda stop: len(samples.get(stop, ())))
         lent = samples.get(lender, [])
+        # The set-up is unlike the rest of play, so nothing is lent to a place that comes only earlier.
+        later = flow.reachable([lender], lambda number: machine.blocks[number].exit.targets)
         for stop in group if len(lent) >= fewest else ():
-            if len(samples.get(stop, ())) < fewest:
+            is_alike = stop in later or machine.blocks[stop].loops[:1] == machine.blocks[lender].loops[:1]
+            if is_alike and len(samples.get(stop, ())) < fewest:
                 pairs = _paired(locals_by_name(machine, stop), locals_by_name(machine, lender))
                 found[stop] = [_dressed(slots, pairs) for slots in lent[:: 1 + len(lent) // _MOST_LENT]]
     return found
