@@ -99,12 +99,14 @@ class Schedule:
         return any(settings[name] != self._sample[0][name] for name in rulings)
 
     def _later_job(self, settings: Settings) -> Job:
-        """It tries every goal, but starts from proofs that have been found, and so is given less work."""
+        """It starts from the proofs that have been found. What has failed once is tried again, but briefly."""
         # What is said of two seats is little help with six.
         heritage = self._heritages.get(settings["players"]) or replace(
             self.checked[0][1].heritage, statements=()
         )
         stage = stages.PROVING_AGAIN if self._is_aside(settings) else stages.PROVING_MORE
+        if not any(result.evidence for result in self.checked[0][1].results):
+            stage = stages.PROVING_ON
         options = replace(self._options, heritage=heritage, proving=stage)
         return partial(investigate, self._game, settings, options)
 

@@ -98,7 +98,7 @@ class Candidates:
         )
         self._by_term: dict[Term, Candidate] = {}
         self._by_expr: dict[Expr, Candidate | None] = {}
-        self._seems_true: dict[Expr, bool] = {}
+        self._seems_true: dict[tuple[Expr, int], bool] = {}
         self._learned: list[Candidate] = []
         self._numeric: list[Candidate] | None = None
         self._hull: Hull | None = None
@@ -171,21 +171,20 @@ class Candidates:
     def can_read(self, expr: Expr) -> bool:
         return is_usable(expr, self._live)
 
-    def may_hold(self, expr: Expr) -> bool:
-        """Whether it is true of the samples, and has not failed."""
-        known = self._by_term.get(self.reader.holds(expr)) if self.is_true(expr) else None
-        return self.is_true(expr) and not (known and known.status is Status.FAILED)
+    def is_fallen(self, expr: Expr) -> bool:
+        """Whether it, or another that says the same, has failed."""
+        known = self._by_term.get(self.reader.holds(expr))
+        return known is not None and known.status is Status.FAILED
 
-    def is_true(self, expr: Expr) -> bool:
+    def is_true(self, expr: Expr, or_borrowed: bool = True) -> bool:
         """Of as many samples as it is cheap to read it in."""
-        if expr not in self._seems_true:
+        samples = self.samples if or_borrowed else self.own
+        if (key := (expr, len(samples))) not in self._seems_true:
             cost = _reading_cost(expr)
-            samples = self.samples[:: 1 + len(self.samples) * cost // _NODES_PER_GUESS]
-            self._seems_true[expr] = self._materials.is_true_of(expr, samples)
-            self._materials.unpaid += (
-                _UNITS_TO_COMPILE + cost * len(samples) / _NODES_PER_UNIT * self._seems_true[expr]
-            )
-        return self._seems_true[expr]
+            samples = samples[:: 1 + len(samples) * cost // _NODES_PER_GUESS]
+            self._seems_true[key] = is_true = self._materials.is_true_of(expr, samples)
+            self._materials.unpaid += _UNITS_TO_COMPILE + is_true * cost * len(samples) / _NODES_PER_UNIT
+        return self._seems_true[key]
 
     def learned(self, tables: set[Table]) -> list[Candidate]:
         return _fit(self._learned, tables)

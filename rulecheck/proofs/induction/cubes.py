@@ -16,7 +16,7 @@ from rulecheck.proofs.induction.hazards import hazards
 from rulecheck.proofs.induction.linear import compared
 from rulecheck.value_types import Type
 
-HEAVIEST = 80
+_HEAVIEST, _HEAVIEST_TO_OPEN = 80, 1_000
 _MOST_CASES = 8
 _MOST_GUARDS = 10
 _MOST_ITEMS = 3
@@ -114,7 +114,7 @@ def _cases(cube: Cube, condition: Expr) -> list[Cube]:
     if inner.op == "if":
         test = inner.args[0]
         return [*_both(cube, test, signed[1]), *_both(cube, negate(test), signed[2])]
-    if isinstance(inner, Let) and inner.weight <= HEAVIEST:
+    if isinstance(inner, Let) and inner.weight <= _HEAVIEST_TO_OPEN:
         return _cases(cube, build.rewrite(signed[2], {inner.variable: inner.args[1]}))
     if isinstance(inner, Loop) and inner.op == "any" and not is_denied and not _is_of_laps(inner):
         return _for_some(cube, inner.variable, inner.args[1], inner.args[2])
@@ -144,6 +144,8 @@ def _both(cube: Cube, first: Expr, second: Expr) -> list[Cube]:
 
 def _for_some(cube: Cube, variable: Var, items: Expr, body: Expr) -> list[Cube]:
     whole = make("any", variable, items, body)
+    if len(values := fixed_items(items) or ()) == 1:
+        return _cases(cube, build.rewrite(body, {variable: const(values[0], variable.shape)}))
     if not (item := Cube(cube.needs, (*cube.guards, whole)).fresh_item(variable.shape, variable.type)):
         return [Cube((*cube.needs, whole), cube.guards)]
     return _both(cube, is_among(items, item), build.rewrite(body, {variable: item}))
@@ -195,7 +197,7 @@ def _literals(conditions: Iterable[Expr]) -> Iterator[Expr]:
 @cache
 def _parts(condition: Expr) -> list[Expr]:
     parts = [condition] if condition.is_const else map(_plain, parts_of(condition, by_cases=False))
-    return [part for part in parts if part is not TRUE and part.weight <= HEAVIEST]
+    return [part for part in parts if part is not TRUE and part.weight <= _HEAVIEST]
 
 
 @cache

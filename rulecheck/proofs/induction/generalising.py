@@ -22,16 +22,18 @@ Literals = list[Expr]
 
 
 def excluding(cubes: Iterable[Cube], candidates: Candidates, atoms: Atoms) -> list[Candidate]:
-    found = (expr for cube in cubes for expr in _Generaliser(candidates, atoms).statements(cube))
+    # A borrowed sample is made up, so it may keep a statement long, but may not do away with it.
+    wary, bold = _Generaliser(candidates, atoms, True), _Generaliser(candidates, atoms, False)
+    found = (expr for cube in cubes for expr in wary.statements(cube) or bold.statements(cube))
     # A number that a loop keeps moving would give a new statement about the same things for each lap.
     about = Counter(each.expr.reads for each in candidates.known if each.status is Status.NEEDED)
     fresh = (expr for expr in found if about[expr.reads] < _MOST_ALIKE)
-    return list(dict.fromkeys(filter(None, map(candidates.adopt, fresh))))
+    return list(dict.fromkeys(filter(None, (candidates.adopt(expr, is_needed=True) for expr in fresh))))
 
 
 class _Generaliser:
-    def __init__(self, candidates: Candidates, atoms: Atoms) -> None:
-        self._candidates, self._atoms = candidates, atoms
+    def __init__(self, candidates: Candidates, atoms: Atoms, borrows: bool) -> None:
+        self._candidates, self._atoms, self._borrows = candidates, atoms, borrows
 
     def statements(self, cube: Cube) -> list[Expr]:
         needs, guards = (list(filter(self._candidates.can_read, group)) for group in cube)
@@ -78,14 +80,12 @@ class _Generaliser:
         subject = {name for literal in kept for name in literal.reads | literal.free}
         near = [x for x in guards if x not in kept and not subject.isdisjoint(x.reads | x.free)]
         whole = list(dict.fromkeys([*needs, *kept]))
-        tries = map(
-            denial,
-            [*_widened(needs, guards), kept, whole, *([*whole, guard] for guard in near[:_MOST_RETRIES])],
-        )
-        return next(filter(self._candidates.may_hold, tries), None)
+        tries = [*_widened(needs, guards), kept, whole, *([*whole, guard] for guard in near[:_MOST_RETRIES])]
+        statements = map(denial, filter(self._is_out, tries))
+        return next((each for each in statements if not self._candidates.is_fallen(each)), None)
 
     def _is_out(self, literals: Literals) -> bool:
-        return bool(literals) and self._candidates.is_true(denial(literals))
+        return bool(literals) and self._candidates.is_true(denial(literals), self._borrows)
 
 
 def _widened(needs: Literals, guards: Literals) -> Iterator[Literals]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rulecheck.machine import build
 from rulecheck.machine.build import ONE, ZERO, const, make, negate
-from rulecheck.machine.expr import Expr, Let, Logic, Loop, Reach, Run, Select, Within
+from rulecheck.machine.expr import Expr, Let, Logic, Loop, Reach, Run, Select, Within, only_item
 from rulecheck.machine.shapes import Scalar, scalar
 
 
@@ -30,7 +30,8 @@ def hazards(expr: Expr) -> Iterator[tuple[int, Expr]]:
         if isinstance(expr, Within):
             yield from ((expr.site, hazard) for hazard in _outside(expr.args[0], expr.allowed))
         elif isinstance(expr, Select):
-            size = make("size", expr.args[0])
+            items = expr.args[0]
+            size = make("size", items.args[1] if items.op == "gather" and only_item(items.args[2]) else items)
             yield expr.site, negate(make("eq", size, ONE) if expr.op == "only" else make("lt", ZERO, size))
 
 

@@ -25,16 +25,22 @@ def borrowed(
         twins.setdefault(_statement(machine, stop), []).append(stop)
     found = {}
     for group in twins.values():
-        lender = max(group, key=lambda stop: len(samples.get(stop, ())))
-        lent = samples.get(lender, [])
-        # The set-up is unlike the rest of play, so nothing is lent to a place that comes only earlier.
-        later = flow.reachable([lender], lambda number: machine.blocks[number].exit.targets)
-        for stop in group if len(lent) >= fewest else ():
-            is_alike = stop in later or machine.blocks[stop].loops[:1] == machine.blocks[lender].loops[:1]
-            if is_alike and len(samples.get(stop, ())) < fewest:
+        for stop in (stop for stop in group if len(samples.get(stop, ())) < fewest):
+            lenders = (twin for twin in group if _may_lend(machine, twin, stop))
+            lender = max(lenders, key=lambda twin: len(samples.get(twin, ())))
+            if len(lent := samples.get(lender, [])) >= fewest:
                 pairs = _paired(locals_by_name(machine, stop), locals_by_name(machine, lender))
                 found[stop] = [_dressed(slots, pairs) for slots in lent[:: 1 + len(lent) // _MOST_LENT]]
     return found
+
+
+def _may_lend(machine: Machine, lender: int, stop: int) -> bool:
+    """The set-up is unlike the rest of play. A last round is like the rounds before it."""
+    outermost = machine.blocks[lender].loops[:1]
+    if outermost == machine.blocks[stop].loops[:1]:
+        return True
+    is_in_play = any(loop.runaway is not None for loop in outermost)
+    return is_in_play and stop in flow.reachable([lender], lambda number: machine.blocks[number].exit.targets)
 
 
 def _statement(machine: Machine, stop: int) -> Hashable:
