@@ -1,0 +1,1 @@
+"""Works out what a game is worth under best play."""
