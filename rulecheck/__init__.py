@@ -7,10 +7,11 @@ may change.
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rulecheck.api import Game, Position, Report, View, check, load
+    from rulecheck.api import Game, Position, Report, View, check, load, solve
     from rulecheck.diagnostics import RulesError
+    from rulecheck.solving.solution import Solution
 
-__all__ = ["Game", "Position", "Report", "RulesError", "View", "check", "load"]
+__all__ = ["Game", "Position", "Report", "RulesError", "Solution", "View", "check", "load", "solve"]
 
 
 def __getattr__(name: str) -> Any:

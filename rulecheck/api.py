@@ -1,4 +1,4 @@
-"""Load a game, play it and check it from Python."""
+"""Load a game, play it, check it and solve it from Python."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -21,6 +21,10 @@ from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
 from rulecheck.python.engine import Engine
 from rulecheck.search.referee import START, Referee
+from rulecheck.solving import solver
+from rulecheck.solving.contests import Goal as Aim
+from rulecheck.solving.limits import DEFAULT_MEGABYTES, MOST_MEGABYTES, Limits
+from rulecheck.solving.solution import Solution
 
 Option = int | bool | str | list["Option"] | None
 """A pick by name, as in a trace: `3`, `"Hold"`, `"b2"`, `["H", "Li"]`."""
@@ -176,3 +180,22 @@ def check(path: str | PathLike[str], settings: Mapping[str, Setting] | None = No
     report = check_games(load_games([Path(path)]), settings or {})
     results = [result.to_json() for result in report.results]
     return Report(report.passed, results, sum(game.left_out for game in report.games))
+
+
+def solve(
+    path: str | PathLike[str],
+    settings: Mapping[str, Setting] | None = None,
+    *,
+    goal: Aim = "win",
+    effort: float = 1,
+    memory: int = DEFAULT_MEGABYTES,
+) -> Solution:
+    """Does what `rulecheck solve` does, with `memory` in megabytes. Raises `RulesError` for bad input."""
+    if goal not in ("win", "score"):
+        raise ValueError(f"the goal must be 'win' or 'score', not {goal!r}")
+    if not (0 < effort <= 1_000 and 1 <= memory <= MOST_MEGABYTES):
+        raise ValueError(f"effort must be above 0 and at most 1,000, and memory from 1 to {MOST_MEGABYTES:,}")
+    game = load_one(Path(path))
+    machine = lower(game, configure(game, settings or {}))
+    solver.require_goal(game, machine, goal)
+    return solver.uninterrupted(solver.solve(machine, goal, Limits(effort, int(memory) << 20)))

@@ -1,4 +1,4 @@
-"""The games in tests/cases/peers, held to OpenSpiel's counts, odds and rates."""
+"""The games in tests/cases/peers, held to OpenSpiel's counts, odds, rates and values."""
 
 import tomllib
 from fractions import Fraction
@@ -19,8 +19,8 @@ def cases(command):
 
 
 def test_every_game_and_every_kind_of_case_is_run():
-    assert EXPECTED.keys() == {"explore", "simulate"}
-    files = {case["file"] for kind in EXPECTED.values() for case in kind}
+    assert EXPECTED.keys() == {"explore", "simulate", "solve"}
+    files = {case["file"] for kind in EXPECTED.values() for case in kind if "/" not in case["file"]}
     assert files == {path.name for path in FOLDER.glob("*.rules")}
 
 
@@ -47,3 +47,12 @@ def test_simulate(case, cli):
         # `slack` allows for OpenSpiel's sample, and the rest for ours.
         slack = case["slack"] + 3 * sqrt(rate * (1 - rate) / plays)
         assert results.get(result, 0) / plays == pytest.approx(rate, abs=slack), result
+
+
+@cases("solve")
+def test_solve(case, cli):
+    run = cli("solve", FOLDER / case["file"], *case.get("args", "").split(), "--json")
+    assert (run.code, run.json["exact"]) == (0, True)
+    assert run.json["value"] == pytest.approx(case["value"], abs=1e-8)
+    if "best" in case:
+        assert sorted(map(str, run.json["best"])) == sorted(case["best"])

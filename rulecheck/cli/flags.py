@@ -1,5 +1,6 @@
 """The flags that the commands share, and what their values mean."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
@@ -51,7 +52,7 @@ def breadth_of(every: bool, defaults: bool) -> Breadth:
     return "all" if every else "defaults" if defaults else "covering"
 
 
-def seated(flags: list[str] | None, players: int) -> dict[int, str]:
+def seated(flags: list[str] | None, players: int, more_kinds: Iterable[str] = ()) -> dict[int, str]:
     """The kind of bot at each seat that has one."""
     seats, found = [f"P{seat + 1}" for seat in range(players)], {}
     for flag in flags or []:
@@ -60,8 +61,8 @@ def seated(flags: list[str] | None, players: int) -> dict[int, str]:
         if seat.upper() not in seats:
             help = f"give {listing(seats, 'or')}, with a `--bot` for each; `--set players=N` adds seats"
             raise error(Code.BAD_SETTING, where, f"there is no seat `{seat}`", help)
-        if kind and kind not in BOTS:
-            raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", f"give {listing(BOTS, 'or')}")
+        if kind and kind not in (kinds := (*BOTS, *more_kinds)):
+            raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", f"give {listing(kinds, 'or')}")
         found[seats.index(seat.upper())] = kind or BOTS[0]
     return found
 

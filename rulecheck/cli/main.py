@@ -22,6 +22,7 @@ COMMANDS = {
     "play": ("play:play", "Play in the terminal, against people or bots."),
     "replay": ("replay:replay", "Step through a saved play."),
     "explore": ("explore:explore", "List every position, and work out the exact odds."),
+    "solve": ("solve:solve", "Work out the value under best play, and the best first picks."),
     "simulate": ("simulate:simulate", "Let bots play, and report on the game's balance."),
     "diff": ("diff:diff", "Say what an edit did to the game."),
     "publish": ("publish:publish", "Build a site with each game's rulebook, proofs and table."),

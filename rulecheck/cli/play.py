@@ -29,6 +29,8 @@ from rulecheck.report.printing import say
 from rulecheck.report.scope import setting_list
 from rulecheck.report.tabletop import show_tabletop
 from rulecheck.search.replay import Playback
+from rulecheck.solving.bot import GOALS, BestBots
+from rulecheck.solving.limits import Limits
 
 _ROUNDS = 1_000
 
@@ -43,12 +45,13 @@ def play(
     save: Annotated[Path | None, typer.Option(help="Save the play as a trace, even if you quit.")] = None,
     max_steps: Annotated[int, typer.Option(min=1, help="Stop after this many steps.")] = 20_000,
 ) -> None:
-    """Play in the terminal, against people or bots."""
+    """Play in the terminal, against people or bots. In a small game, `--bot P2=best` plays perfectly."""
     if save:
         TRACE.require_free(save)
     game, out = load_one(path), console()
     engine = Engine(lower(game, configure(game, pinned(settings))))
-    in_progress = _PlayInProgress(out, engine, seated(bots, engine.machine.players), random.Random(seed))
+    kinds, chance = seated(bots, engine.machine.players, GOALS), random.Random(seed)
+    in_progress = _PlayInProgress(out, engine, kinds, chance, BestBots(game, engine, kinds, chance, Limits()))
     say(out, f"{game.title}: {setting_list(engine.machine.settings, configure(game, {}))}", "bold")
     with suppress(EOFError, KeyboardInterrupt):
         while in_progress.play.options and len(in_progress.play.picks) < max_steps:
@@ -67,8 +70,10 @@ def play(
 
 
 class _PlayInProgress:
-    def __init__(self, out: Console, engine: Engine, bots: dict[int, str], chance: random.Random) -> None:
-        self._out, self._engine, self._chance = out, engine, chance
+    def __init__(
+        self, out: Console, engine: Engine, bots: dict[int, str], chance: random.Random, best: BestBots
+    ) -> None:
+        self._out, self._engine, self._chance, self._best = out, engine, chance, best
         thinker = Thinker(engine, _ROUNDS) if "search" in bots.values() else None
         searchers = [seat for seat, kind in bots.items() if kind == "search"]
         self._bots = {
@@ -89,6 +94,8 @@ class _PlayInProgress:
         seat = self._engine.seat(position)
         if seat is not None and seat in self._people:
             pick = self._ask(seat)
+        elif seat in self._best:
+            pick = self._best.pick(self.play.picks)
         else:
             pick = (
                 self._bots[seat].pick(position, options)
