@@ -29,6 +29,7 @@ nav:
   - Verdicts: verdicts.md
   - Proofs: proofs.md
   - Playtesting: playtesting.md
+  - Solving: solving.md
   - Comparing versions: comparing.md
   - Publishing: publishing.md
   - Editors: editors.md

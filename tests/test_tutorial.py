@@ -80,7 +80,7 @@ def test_a_reader_who_follows_the_tutorial_sees_what_it_shows(cli):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/commands.md", "docs/comparing.md", "docs/playtesting.md"]
+    "page", ["README.md", "docs/commands.md", "docs/comparing.md", "docs/playtesting.md", "docs/solving.md"]
 )
 def test_the_other_pages_show_what_their_commands_print(cli, page):
     for folder in ("docs/tutorial", "tests/cases", "spec"):
