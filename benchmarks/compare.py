@@ -26,7 +26,7 @@ from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Machine
 from rulecheck.playtest.census import take_census
-from rulecheck.playtest.simulation import Match, evenly
+from rulecheck.playtest.simulation import Match, make_plays
 from rulecheck.python.engine import Engine
 
 HERE = Path(__file__).parent
@@ -70,7 +70,7 @@ class Simulation:
 
     def __init__(self, machine: Machine) -> None:
         endless = 2**31 - 1
-        self._tallies = evenly(machine, Match(endless, 1, MOST_STEPS), range(endless))
+        self._tallies = make_plays(machine, Match(endless, 1, MOST_STEPS), range(endless))
         # The first, tiny batch takes the compiling with it.
         self._totals = self._next_totals()
 

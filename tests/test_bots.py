@@ -8,10 +8,10 @@ import pytest
 from support import CASES
 
 from rulecheck.checking.games import load_one
-from rulecheck.knowledge.observations import watched_step
+from rulecheck.knowledge.observations import ObservationModel, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.playtest.bots import SearchBot, Thinker
+from rulecheck.playtest.bots import ROUNDS, SearchBots
 from rulecheck.python.engine import Engine
 
 TIC_TAC_TOE = CASES / "classics/tic_tac_toe.rules"
@@ -128,25 +128,61 @@ TWINS = {
 }
 
 
-def thinker_for(path):
+class Thinker:
+    """A game's search bots, beside the Python engine that makes the real play."""
+
+    def __init__(self, engine):
+        self.engine, self.model, self.bots = engine, ObservationModel(engine), SearchBots(engine.machine)
+
+    def start(self, seat, seed, rounds=ROUNDS):
+        self.bots.start({seat: rounds}, seed)
+        self.position = watched_step(self.engine, None, None).after
+
+    @property
+    def options(self):
+        return self.engine.stepper.options(self.position)
+
+    def step(self, pick):
+        self.bots.follow(self.options.index(pick))
+        self.position = watched_step(self.engine, self.position, pick).after
+
+    def choice(self):
+        return self.engine.name(self.position, self.options[self.bots.choose()])
+
+    def imagined(self):
+        """The positions that the asked bot searches from."""
+        native = self.bots.native
+        native.set(pool_count=0)
+        self.bots.choose()
+        starts = (native.at["pool"] + native.at["snapshot_size"] * n for n in range(native["pool_count"]))
+        tables = native.layout.in_positions
+        return [native.state_at(start, native.numbers(start, 1, "i")[0], tables) for start in starts]
+
+
+def thinker_for(path, **settings):
     game = load_one(Path(path))
-    return Thinker(Engine(lower(game, configure(game, {}))))
+    return Thinker(Engine(lower(game, configure(game, settings))))
 
 
 def seated_after(thinker, names, seat, seed):
-    """A bot that has watched these picks, and the position that they lead to."""
-    engine, bot = thinker.engine, SearchBot(thinker, seat, random.Random(seed))
-    bot.follow(step := watched_step(engine, None, None))
+    """The thinker, with a bot in this seat that has watched these picks."""
+    thinker.start(seat, seed)
     for name in names:
-        [pick, *_] = engine.find(step.after, engine.stepper.options(step.after), name)
-        bot.follow(step := watched_step(engine, step.after, pick))
-    return bot, step.after
+        thinker.step(thinker.engine.find(thinker.position, thinker.options, name)[0])
+    return thinker
 
 
 def choice_after(thinker, names, seat, seed):
-    bot, position = seated_after(thinker, names, seat, seed)
-    assert thinker.engine.seat(position) == seat
-    return thinker.engine.name(position, bot.pick(position, thinker.engine.stepper.options(position)))
+    assert thinker.engine.seat(seated_after(thinker, names, seat, seed).position) == seat
+    return thinker.choice()
+
+
+def assert_alike(thinker, twins, seat, seed):
+    here, there = (seated_after(thinker, twin, seat, seed).position for twin in twins)
+    assert here != there
+    one, other = (seated_after(thinker, twin, seat, seed).imagined() for twin in twins)
+    assert one == other != []
+    assert choice_after(thinker, twins[0], seat, seed) == choice_after(thinker, twins[1], seat, seed)
 
 
 def test_it_takes_a_win_in_one_and_blocks_one():
@@ -167,10 +203,7 @@ def test_it_cannot_tell_apart_plays_that_look_the_same(name, write):
     parts, *twins = TWINS[name]
     thinker = thinker_for(write(*parts))
     for seed in range(8):
-        (one, here), (other, there) = (seated_after(thinker, twin, 1, seed) for twin in twins)
-        assert here != there
-        assert one.belief.positions() == other.belief.positions() != []
-        assert choice_after(thinker, twins[0], 1, seed) == choice_after(thinker, twins[1], 1, seed)
+        assert_alike(thinker, twins, 1, seed)
 
 
 def test_it_deals_only_cards_that_it_has_not_seen(write):
@@ -241,14 +274,11 @@ DRAFT = """
 def turns_of(thinker, seat, seed):
     """For each of the seat's choices in a random play, the true position and those that its bot imagines."""
     engine, chance = thinker.engine, random.Random(seed)
-    bot = SearchBot(thinker, seat, random.Random(seed))
-    bot.follow(step := watched_step(engine, None, None))
-    while not engine.stepper.is_over(step.after):
-        if engine.seat(step.after) == seat:
-            yield step.after, bot.belief.positions()
-        bot.follow(
-            step := watched_step(engine, step.after, chance.choice(engine.stepper.options(step.after)))
-        )
+    thinker.start(seat, seed)
+    while not engine.stepper.is_over(thinker.position):
+        if engine.seat(thinker.position) == seat and len(thinker.options) > 1:
+            yield thinker.position, thinker.imagined()
+        thinker.step(chance.choice(thinker.options))
 
 
 def held(thinker, position, *zones):
@@ -261,7 +291,7 @@ def held(thinker, position, *zones):
 def test_it_counts_cards_in_a_draft_with_too_many_deals_to_list(seat, write):
     thinker = thinker_for(write(PACK, DRAFT, players=3))
     turns = list(turns_of(thinker, seat, seat))
-    assert len(turns) == 7
+    assert len(turns) == 6
     for number, (true, imagined) in enumerate(turns):
         assert imagined
         for position in imagined:
@@ -277,10 +307,7 @@ def test_it_cannot_tell_apart_large_deals_that_look_the_same(write):
     names = [f"C{rank}" for rank in range(1, 31)]
     twins = [[*names[:21], "C1"], [*names[23:], *names[7:14], *names[:7], "C30"]]
     for seed in range(4):
-        (one, here), (other, there) = (seated_after(thinker, twin, 1, seed) for twin in twins)
-        assert here != there
-        assert one.belief.positions() == other.belief.positions() != []
-        assert choice_after(thinker, twins[0], 1, seed) == choice_after(thinker, twins[1], 1, seed)
+        assert_alike(thinker, twins, 1, seed)
 
 
 def test_it_follows_sealed_bids_with_too_many_outcomes_to_list(write):
@@ -302,7 +329,7 @@ def test_it_follows_sealed_bids_with_too_many_outcomes_to_list(write):
         assert set(imagined) == {true}
 
 
-def test_with_no_world_to_imagine_it_picks_at_random(write):
+def test_with_no_world_that_fits_it_still_picks_from_its_own_view(write):
     game = """
         play:
             P1 secretly chooses k in 1..4
@@ -312,7 +339,8 @@ def test_with_no_world_to_imagine_it_picks_at_random(write):
             win P2 if guess == a * 1000 + b + k else P1
     """
     thinker = thinker_for(write(game))
-    assert seated_after(thinker, [1, 123, 456], 1, 0)[0].belief.positions() == []
+    imagined = seated_after(thinker, [1, 123, 456], 1, 0).imagined()
+    assert thinker.options not in map(thinker.engine.stepper.options, imagined)
     one, other = ([choice_after(thinker, [k, 123, 456], 1, seed) for seed in range(6)] for k in (1, 4))
     assert one == other
     assert len(set(one)) > 1

@@ -7,6 +7,7 @@ from support import by_check
 from test_bots import choice_after, seated_after, thinker_for, turns_of
 from test_noninterference import Script
 
+from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.runtime import copies
 from rulecheck.pettingzoo import env
 
@@ -53,16 +54,21 @@ CAMPS = """
 """
 
 
+def teammates(machine, seat, position):
+    teams = [Evaluator(position).value(team) for team in machine.teams]
+    return tuple(other for other, team in enumerate(teams) if team == teams[seat])
+
+
 @pytest.mark.parametrize("game", [TRAPS, CAMPS], ids=["traps", "camps"])
 def test_what_it_imagines_is_whole_and_fits_what_it_sees(game, write):
     thinker = thinker_for(write(PACK, game, players=3))
     machine, model, turns = thinker.engine.machine, thinker.model, 0
     for real, imagined in (turn for seed in range(2) for turn in turns_of(thinker, seed, seed)):
         seat, turns = thinker.engine.seat(real), turns + 1
-        mates = model.teammates(seat, real) if machine.teams else ()
+        mates = teammates(machine, seat, real) if machine.teams else ()
         assert imagined
         for position in imagined:
-            assert not mates or model.teammates(seat, position) == mates
+            assert not mates or teammates(machine, seat, position) == mates
             assert all(t.read(position) == t.read(real) for t in model.things if t.is_seen_by(seat, mates))
             for zone in (zone for zone in machine.zones if zone.cards):
                 for row in range(zone.rows):
@@ -107,7 +113,7 @@ def test_agents_and_bots_tell_apart_only_what_they_saw(name, write):
     table, thinker = env(path := write(PACK, game, players=players)).unwrapped, thinker_for(path)
     one, other = (Script(table, play).observation("P2") for play in plays)
     assert (one != other) == is_seen
-    one, other = (seated_after(thinker, play, 1, 0)[0].belief.positions() for play in plays)
+    one, other = (seated_after(thinker, play, 1, 0).imagined() for play in plays)
     assert one and (one != other) == is_seen
 
 

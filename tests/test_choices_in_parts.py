@@ -1,17 +1,16 @@
 """A choice in parts, as each command and the Python API take it, show it and hide it."""
 
 import json
-import random
+from itertools import islice
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from support import TESTS, after, by_check, picks_of, start, verdicts
+from test_bots import thinker_for, turns_of
 
 import rulecheck
 from rulecheck.checking.games import load_one
-from rulecheck.knowledge.beliefs import Belief
-from rulecheck.knowledge.evidence import Look
 from rulecheck.knowledge.observations import ObservationModel, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
@@ -101,23 +100,6 @@ def test_the_terminal_staggers_the_rows_of_a_hexagon(cli):
     ]
 
 
-def watch(path, seed, seat, steps):
-    """The true position at each step of a random play, and the seat's looks."""
-    game = load_one(Path(path))
-    engine = Engine(lower(game, configure(game, {})))
-    model, chance = ObservationModel(engine), random.Random(seed)
-    view, position, pick = model.before_play(seat), None, None
-    belief = Belief(model, seat, random.Random(seed))
-    for _ in range(steps):
-        step = watched_step(engine, position, pick)
-        position, (view, noticed) = step.after, model.follow(view, step)
-        belief.observe(Look(noticed, view.picture, model.asked(view, position)))
-        yield engine, position, belief
-        if engine.stepper.is_over(position):
-            return
-        pick = chance.choice(engine.stepper.options(position))
-
-
 def kept(engine, position, name):
     return next(position[table.base] for table in engine.machine.tables if table.name == name)
 
@@ -137,9 +119,9 @@ def test_a_bot_works_out_a_secret_pick_in_parts_from_what_it_does(seed, write):
                 last = two
                 P2 chooses n in 1..2, way in Compass
     """)
-    for engine, position, belief in watch(game, seed, 1, 9):
+    engine = (thinker := thinker_for(game)).engine
+    for position, believed in islice(turns_of(thinker, 1, seed), 4):
         marks = next(table for table in engine.machine.tables if table.name == "marks")
-        believed = belief.positions()
         assert believed
         for world in believed:
             assert [world[slot] for slot in marks.slots] == [position[slot] for slot in marks.slots]

@@ -49,7 +49,7 @@ def tally_of(monkeypatch):
         if (key := (game.source.path, settings["players"])) not in machines:
             machines[key] = machine = lower(game, settings)
             engines[machine] = real(machine, simulation.Records.USES, ["simulate"])
-        return list(simulation.evenly(machines[key], match, range(match.plays)))[-1]
+        return list(simulation.make_plays(machines[key], match, range(match.plays)))[-1]
 
     return play
 

@@ -301,7 +301,7 @@ def test_options_start_a_game_under_those_settings(page, tables):
     page.select_option("[name=rich]", "true")
     page.wait_for_selector(named("data-pick", 9))
     assert page.locator(".rc-seats .rc-area").count() == 3
-    assert "thinking" not in page.inner_text(".rc-setup"), "such a bot would read hidden cards"
+    assert "thinking" in page.inner_text(".rc-setup")
 
 
 def test_undo_goes_back_to_the_last_choice_and_the_link_restores_the_play(page, tables):

@@ -11,7 +11,7 @@ from support import SPEC
 from rulecheck.checking.games import load_games
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.playtest.simulation import Match, evenly
+from rulecheck.playtest.simulation import Match, make_plays
 from rulecheck.playtest.turn_order import TurnOrders
 from rulecheck.report.edges import ordinal
 
@@ -229,7 +229,7 @@ def test_the_figures_do_not_depend_on_how_the_plays_are_shared_out(simulate):
 def test_each_of_the_five_games_goes_round_the_table(name):
     (game,) = load_games([SPEC / name])
     machine = lower(game, configure(game, {"players": 3}))
-    *_, tally = evenly(machine, Match(20, 0, 2_000), range(20))
+    *_, tally = make_plays(machine, Match(20, 0, 2_000), range(20))
     assert tally.turns.total() == 20 and min(tally.turns) >= 2
     assert tally.orders.directions == Counter({1: 20})
 

@@ -7,7 +7,6 @@ from typing import Any, assert_never
 from rulecheck.checking.narration import bag_name, sentence_for
 from rulecheck.checking.places import copies_told
 from rulecheck.knowledge import notices
-from rulecheck.knowledge.evidence import on_time
 from rulecheck.knowledge.observations import UNSEEN, ObservationModel, Picture, Thing, WatchedStep
 from rulecheck.machine.runtime import copies
 from rulecheck.machine.storage import Table, Use, Zone
@@ -86,12 +85,12 @@ class Onlooker:
         for (zone, is_late), run in groupby(noticed, self._places_shown):
             if not zone:
                 self.story += map(self._tell, run)
-            elif shown := self._copies_shown(zone, on_time(run)):
+            elif shown := self._copies_shown(zone, notices.on_time(run)):
                 self.story.append(f"{'now shown: ' * is_late}revealed in {zone.name}: {shown}")
 
     def _places_shown(self, notice: notices.Notice) -> tuple[Zone | None, bool]:
         """If it reveals some of a zone's places, which come entry by entry: that zone, and if it is late."""
-        (inner,) = on_time([notice])
+        (inner,) = notices.on_time([notice])
         shown = inner.shown if isinstance(inner, notices.Exposure) else ()
         zone = self._homes.get(self._model.things[shown[0][0]].table) if shown else None
         return zone, inner is not notice

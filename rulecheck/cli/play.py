@@ -22,7 +22,7 @@ from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value
-from rulecheck.playtest.bots import SearchBot, Thinker
+from rulecheck.playtest.bots import SearchBots
 from rulecheck.python.engine import Engine
 from rulecheck.report.outputs import TRACE
 from rulecheck.report.printing import say
@@ -69,11 +69,10 @@ def play(
 class _PlayInProgress:
     def __init__(self, out: Console, engine: Engine, bots: dict[int, str], chance: random.Random) -> None:
         self._out, self._engine, self._chance = out, engine, chance
-        thinker = Thinker(engine, _ROUNDS) if "search" in bots.values() else None
-        searchers = [seat for seat, kind in bots.items() if kind == "search"]
-        self._bots = {
-            seat: SearchBot(thinker, seat, random.Random(chance.random())) for seat in searchers if thinker
-        }
+        self._searchers = {seat: _ROUNDS for seat, kind in bots.items() if kind == "search"}
+        self._bots = SearchBots(engine.machine) if self._searchers else None
+        if self._bots:
+            self._bots.start(self._searchers, chance.getrandbits(62))
         self.play, self._model = Playback(engine), ObservationModel(engine)
         seats = range(engine.machine.players)
         self._people = [seat for seat in seats if seat not in bots]
@@ -89,12 +88,12 @@ class _PlayInProgress:
         seat = self._engine.seat(position)
         if seat is not None and seat in self._people:
             pick = self._ask(seat)
+        elif self._bots and seat in self._searchers:
+            pick = options[self._bots.choose()]
         else:
-            pick = (
-                self._bots[seat].pick(position, options)
-                if seat in self._bots
-                else self._chance.choice(options)
-            )
+            pick = self._chance.choice(options)
+        if self._bots:
+            self._bots.follow(options.index(pick))
         self.play.step(pick)
         self._watch(position, pick)
 
@@ -106,8 +105,6 @@ class _PlayInProgress:
             step = watched_step(self._engine, position, pick)
             for onlooker in self._onlookers:
                 onlooker.follow(step)
-            for bot in self._bots.values():
-                bot.follow(step)
 
     def _show(self, seat: int) -> None:
         onlooker = self._onlookers[seat]

@@ -14,7 +14,7 @@ from rulecheck.machine.storage import Table
 
 
 def has_secrets(machine: Machine) -> bool:
-    return not all(pause.is_open for pause in machine.pauses.values())
+    return machine.has_secrets
 
 
 class Dependence:

@@ -1,5 +1,6 @@
 """What a seat can notice. Two that are equal look the same, whichever lines of the rules they came from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rulecheck.machine.runtime import unordered
@@ -76,6 +77,10 @@ class Late:
 
 
 Notice = Pick | Move | Announcement | Exposure | Late
+
+
+def on_time(notices: Iterable[Notice]) -> list[Notice]:
+    return [notice.notice if isinstance(notice, Late) else notice for notice in notices]
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,9 @@ from rulecheck.knowledge import notices
 from rulecheck.knowledge.dependence import Dependence
 from rulecheck.knowledge.notices import Asked, BagSeen, Notice
 from rulecheck.machine import events
-from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.program import Machine
 from rulecheck.machine.runtime import Fault, Items, Log, unordered
-from rulecheck.machine.shapes import Value, none_of, scalar
+from rulecheck.machine.shapes import Value, scalar
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.python.engine import Engine, Position, name_key
 
@@ -127,13 +126,6 @@ class ObservationModel:
             options = []
         names = frozenset(name_key(self.engine.name(position, pick)) for pick in options)
         return Asked(seat, self.engine.pauses[position[0]].subject, names)
-
-    def teammates(self, seat: int, position: Position) -> Items:
-        """With the seat itself, as `Allied` would tell them here."""
-        teams = [Evaluator(position).value(team) for team in self._machine.teams]
-        if teams[seat] == none_of(self._machine.team_type):
-            return (seat,)
-        return tuple(other for other, team in enumerate(teams) if team == teams[seat])
 
     def offered(self, position: Position, options: list[Value]) -> list[Value]:
         """The options as the chooser is shown them: sorted, if their order might depend on a secret."""

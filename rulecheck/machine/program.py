@@ -461,6 +461,10 @@ class Machine(Flowgraph):
         return {number: b.exit for number, b in self.blocks.items() if isinstance(b.exit, Pause)}
 
     @property
+    def has_secrets(self) -> bool:
+        return not all(pause.is_open for pause in self.pauses.values())
+
+    @property
     def marks(self) -> set[int]:
         return {action.number for action in self.actions if isinstance(action, Mark)}
 

@@ -1,28 +1,26 @@
 """Has bots make many plays, and counts what happens. Each play's luck comes from the seed and its number."""
 
-import random
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 from time import perf_counter
 
-from rulecheck.knowledge.observations import WatchedStep
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Machine, Settings
-from rulecheck.machine.runtime import Fault, Log
 from rulecheck.meaning.game import Game
-from rulecheck.playtest.bots import ROUNDS, SearchBot, Thinker
-from rulecheck.playtest.teams import team_results
+from rulecheck.playtest.bots import MOST_ROUNDS, ROUNDS
 from rulecheck.playtest.turn_order import Group, TurnOrders
-from rulecheck.python.engine import Engine
 from rulecheck.wasm import layout
 from rulecheck.wasm.engine import NativeEngine, Outgrown, TeamResult
+from rulecheck.wasm.kernel.structures import SEARCH_BOT
 from rulecheck.wasm.steps import Records
 from rulecheck.work.jobs import Executor
 
 _REPORT_EVERY = 0.2
+_METERED_PLAYS, _METERED_STEPS, _METERED_FUEL = 20, 2_000, 50_000_000
+_FUEL_PER_WORK, _STEP_OVERHEAD = 8, 20
 
 
 @dataclass(frozen=True)
@@ -35,6 +33,8 @@ class Match:
     rotates: bool = False
     """Whether the search bots move on one seat with each play."""
     rounds: int = ROUNDS
+    budgets: tuple[int, ...] = ()
+    """If given, the rounds of each of the search bots, in place of `rounds`."""
 
 
 @dataclass
@@ -56,12 +56,15 @@ class Tally:
     """How often each block ran."""
     searchers: Counter[tuple[int, bool]] = field(default_factory=Counter)
     """By a search bot's seat, and whether it won."""
+    work: int = 0
+    """The same on any machine; a unit is about a nanosecond. With no search bot, all steps count alike."""
     seconds: float = 0
 
     def add(self, other: "Tally") -> None:
         for part in fields(self):
-            if part.name != "seconds":
+            if part.name not in ("work", "seconds"):
                 getattr(self, part.name).update(getattr(other, part.name))
+        self.work += other.work
         self.seconds += other.seconds
 
 
@@ -84,18 +87,38 @@ def simulate(game: Game, settings: Settings, match: Match, executor: Executor) -
 
 
 def _play(game: Game, settings: Settings, match: Match, numbers: range) -> Iterator[Tally]:
-    return (_with_search if match.searchers else evenly)(lower(game, settings), match, numbers)
+    return make_plays(lower(game, settings), match, numbers)
 
 
-def evenly(machine: Machine, match: Match, numbers: range) -> Iterator[Tally]:
+def step_work(machine: Machine) -> int:
+    """What a step of this game counts for. It is measured in instructions, so any machine gives the same."""
+    engine, plays = NativeEngine(machine, Records.USES, ["simulate"], is_metered=True), 0
+    while plays < _METERED_PLAYS and engine.fuel_used < _METERED_FUEL:
+        plays = engine.call("simulate", 0, plays, plays + 1, _METERED_STEPS, 1)
+    return _STEP_OVERHEAD + engine.fuel_used * layout.STEP_WORK // (engine["work"] * _FUEL_PER_WORK)
+
+
+def _seated(machine: Machine, match: Match) -> NativeEngine:
+    if not match.searchers:
+        return NativeEngine(machine, Records.USES, ["simulate"])
+    kernel = ["simulate", "seat_bot", "think"]
+    engine = NativeEngine(machine, Records.USES, kernel, step_work=step_work(machine))
+    for seat, rounds in zip(match.searchers, match.budgets or repeat(match.rounds), strict=False):
+        engine.call("seat_bot", seat, SEARCH_BOT, min(rounds, MOST_ROUNDS))
+    engine.set(rotates=match.rotates)
+    return engine
+
+
+def make_plays(machine: Machine, match: Match, numbers: range) -> Iterator[Tally]:
     """Yields the tally so far, now and then."""
-    engine, tally = NativeEngine(machine, Records.USES, ["simulate"]), Tally()
-    number, effort = numbers.start, 1_000
+    engine, tally = _seated(machine, match), Tally()
+    number, effort = numbers.start, 1_000 * layout.STEP_WORK
     while number < numbers.stop:
         start = perf_counter()
         number = engine.call("simulate", match.seed % 2**63, number, numbers.stop, match.most_steps, effort)
         tally.seconds += (seconds := perf_counter() - start)
         effort *= 4 if seconds < _REPORT_EVERY / 4 else 1
+        tally.work = engine["work"]
         _take_tallies(engine, tally)
         tally.widths = +Counter(dict(enumerate(engine.numbers(engine.at["widths"], layout.WIDEST + 1))))
         tally.uses = +Counter(dict(enumerate(engine.numbers(engine.at["marks"], engine.layout.events))))
@@ -112,75 +135,11 @@ def _take_tallies(engine: NativeEngine, tally: Tally) -> None:
             plain[kind][key] += count
         elif kind == layout.OUTCOMES:
             tally.results[engine.result(key)] += count
+        elif kind == layout.SEARCHERS:
+            tally.searchers[key >> 1, bool(key & 1)] += count
         elif kind == layout.TEAMS:
             tally.teams[engine.team_result(key)] += count
         elif kind >= layout.ORDERS:
             tally.orders.add(orders[kind - layout.ORDERS], winners(engine.result(key)), players, count)
         else:
             tally.scores[kind - layout.SEAT_SCORES, key] += count
-
-
-class _CountedMarks(set[int]):
-    def __init__(self, uses: Counter[int]) -> None:
-        self._uses = uses
-
-    def add(self, number: int) -> None:
-        self._uses[number] += 1
-
-
-def _with_search(machine: Machine, match: Match, numbers: range) -> Iterator[Tally]:
-    thinker, tally = Thinker(Engine(machine), match.rounds), Tally()
-    has_turns = layout.has_turns(machine)
-    for number in numbers:
-        start, chance = perf_counter(), random.Random(f"{match.seed} {number}")
-        seats = [(seat + number * match.rotates) % machine.players for seat in match.searchers]
-        bots = {seat: SearchBot(thinker, seat, random.Random(chance.random())) for seat in seats}
-        log, asked = Log(), list[int]()
-        result = _one_play(thinker.engine, bots, chance, match.most_steps, tally, log, asked)
-        tally.results[result] += 1
-        tally.turns.update([len(log.turns)] if has_turns else [])
-        order = list(dict.fromkeys(log.turns if has_turns else asked))
-        tally.orders.add(order, winners(result), machine.players)
-        tally.searchers.update((seat, seat in winners(result)) for seat in seats)
-        tally.seconds += perf_counter() - start
-        yield tally
-
-
-def _one_play(
-    engine: Engine,
-    bots: dict[int, SearchBot],
-    chance: random.Random,
-    most_steps: int,
-    tally: Tally,
-    log: Log,
-    asked: list[int],
-) -> str:
-    """Leaves the turns in `log`, and in `asked` the seat that made each choice."""
-    steps, before, pick = 0, None, None
-    log.ran = _CountedMarks(tally.uses)
-    try:
-        while True:
-            log.shown, log.broken = [], []
-            position = engine.stepper.step(before, pick, log) if before else engine.stepper.start(log)
-            for bot in bots.values():
-                bot.follow(WatchedStep(log.shown, position))
-            if engine.stepper.is_over(position):
-                break
-            options, seat = engine.stepper.options(position), engine.seat(position)
-            if steps == most_steps:
-                return "unfinished"
-            if seat is not None:
-                tally.widths[min(len(options), layout.WIDEST)] += 1
-                asked.append(seat)
-            pick = bots[seat].pick(position, options) if seat in bots else chance.choice(options)
-            before, steps = position, steps + 1
-    except Fault as fault:
-        return f"!{engine.machine.sites[fault.site].check}"
-    finally:
-        tally.lengths[steps] += 1
-    tally.teams.update(team_results(engine, position))
-    scores = [score for score in engine.scores(position) if score is not None]
-    if len(scores) == engine.machine.players:
-        tally.scores.update(enumerate(scores))
-        tally.spreads[max(scores) - min(scores)] += 1
-    return engine.result(position)

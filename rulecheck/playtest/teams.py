@@ -3,20 +3,12 @@
 from collections.abc import Mapping
 from typing import TypeVar
 
-from rulecheck.machine.evaluate import Evaluator
 from rulecheck.machine.program import Machine
 from rulecheck.machine.shapes import none_of
 from rulecheck.machine.words import spell
-from rulecheck.python.engine import Engine, Position
 from rulecheck.wasm.engine import TeamResult
 
 _Amount = TypeVar("_Amount")
-
-
-def team_results(engine: Engine, ending: Position) -> list[TeamResult]:
-    teams = [Evaluator(ending).value(team) for team in engine.machine.teams]
-    winning = {team for seat, team in enumerate(teams) if seat in engine.winners(ending)}
-    return [TeamResult(int(team), team in winning) for team in set(teams)]
 
 
 def wins_by_team(

@@ -2,14 +2,18 @@
 
 It takes functions over whole numbers, with `if`, `while` and `for` over a rising `range`. `//`, `%` and `>>`
 are for numbers that are not negative, and sums and products wrap at 64 bits. A tuple assignment reads all of
-its values first. `kernel/memory.py` lists what else may be used.
+its values first. A name in capitals is a number that some file of the kernel sets at its top level, and an
+`if` on a flag in `at` is settled here. `kernel/memory.py` lists what else may be used.
 """
 
 import ast
+from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
+_Named = TypeVar("_Named")
 _KERNEL = Path(__file__).with_name("kernel")
 _OPERATORS = {
     ast.Add: "add",
@@ -42,19 +46,52 @@ _INTRINSICS = {
     "copy": "(memory.copy (i32.wrap_i64 {}) (i32.wrap_i64 {}) (i32.wrap_i64 {})) (i64.const 0)",
     "fill": "(memory.fill (i32.wrap_i64 {}) (i32.wrap_i64 {}) (i32.wrap_i64 {})) (i64.const 0)",
     "root": "(i64.trunc_sat_f64_s (f64.sqrt (f64.convert_i64_s {})))",
+    "quotient": "(i64.div_s {} {})",
     "leading_zeros": "(i64.clz {})",
     "trailing_zeros": "(i64.ctz {})",
     "ones": "(i64.popcnt {})",
     "give_up": "(unreachable)",
 }
-_INLINED = ("mixed", "block", "hashed", "add_scaled", "below", "room", "set_bit")
+_INLINED: tuple[str, ...] = ("mixed", "block", "hashed", "add_scaled", "below", "room", "set_bit")
+_INLINED += (
+    "option",
+    "feature",
+    "appeal",
+    "nudge",
+    "pause_at",
+    "edge_of",
+    "step_of",
+    "seat_sight",
+    "stamp_of",
+)
 """Small functions on hot paths. Each has its one `return` at its end."""
 
 
 @cache
-def _functions() -> dict[str, ast.FunctionDef]:
+def _statements() -> list[ast.stmt]:
     files = (ast.parse(file.read_text(encoding="utf-8")) for file in sorted(_KERNEL.glob("*.py")))
-    return {node.name: node for file in files for node in file.body if isinstance(node, ast.FunctionDef)}
+    return [node for file in files for node in file.body]
+
+
+@cache
+def _functions() -> dict[str, ast.FunctionDef]:
+    return _by_name([(node.name, node) for node in _statements() if isinstance(node, ast.FunctionDef)])
+
+
+@cache
+def _numbers() -> dict[str, int]:
+    found: list[tuple[str, int]] = []
+    for node in (node for node in _statements() if isinstance(node, ast.Assign)):
+        names, values = (getattr(side, "elts", [side]) for side in (node.targets[0], node.value))
+        found += zip(map(ast.unparse, names), map(ast.literal_eval, values), strict=True)
+    return _by_name(found)
+
+
+def _by_name(pairs: list[tuple[str, _Named]]) -> dict[str, _Named]:
+    """The kernel's files share one set of names."""
+    repeated = [name for name, count in Counter(name for name, _ in pairs).items() if count > 1]
+    assert not repeated, repeated
+    return dict(pairs)
 
 
 @cache
@@ -121,6 +158,8 @@ class _FunctionWriter:
                 return self._store(target, self._value(node.value))
             case ast.AugAssign():
                 return self._store(node.target, self._value(ast.BinOp(node.target, node.op, node.value)))
+            case ast.If(test=ast.Attribute(value=ast.Name(id="at"), attr=flag)):
+                return self._block(node.body if self._constants[flag] else node.orelse)
             case ast.If():
                 sides = f"(then {self._block(node.body)}) (else {self._block(node.orelse)})"
                 return f"(if {self._test(node.test)} {sides})"
@@ -169,12 +208,14 @@ class _FunctionWriter:
         match node:
             case ast.Constant(value=int(number)):
                 return f"(i64.const {int(number)})"
+            case ast.Name(id=name) | ast.Attribute(attr=name) if name.isupper():
+                return f"(i64.const {_numbers()[name]})"
             case ast.Name():
                 return f"(local.get {self._local(node.id)})"
             case ast.NamedExpr():
                 return f"(local.tee {self._local(node.target.id)} {self._value(node.value)})"
             case ast.Attribute(value=ast.Name(id="at")):
-                return f"(i64.const {self._constants[node.attr]})"
+                return f"(i64.const {int(self._constants[node.attr])})"
             case ast.Attribute():
                 return f"(i64.load (i32.const {registers()[node.attr]}))"
             case ast.Subscript(value=ast.Name(id=width)):

@@ -17,7 +17,7 @@ from rulecheck.machine.runtime import Fault, Items
 from rulecheck.machine.shapes import Many, Value, collection
 from rulecheck.machine.storage import Table
 from rulecheck.wasm.assembler import registers
-from rulecheck.wasm.layout import DECLINE, FAULTED, FORMATS, STATE, TEAM_WON, Layout, depth_of
+from rulecheck.wasm.layout import DECLINE, FAULTED, FORMATS, STATE, STEP_WORK, TEAM_WON, Layout, depth_of
 from rulecheck.wasm.module import PAGE, module_text
 from rulecheck.wasm.steps import Records
 
@@ -91,11 +91,13 @@ class NativeEngine:
         kernel: Sequence[str] = (),
         headings: Sequence[Sequence[Expr]] = (),
         is_metered: bool = False,
+        step_work: int = STEP_WORK,
     ) -> None:
         """A metered engine counts its instructions, which gives the same measure of work on any machine."""
         require_seats(machine)
         self.machine, self.layout = machine, Layout(machine, is_compact=True)
         self.at = self.layout.at
+        self.at["step_work"] = step_work
         text = module_text(
             self.layout, records, list(dict.fromkeys([*kernel, "kept", "forget_kept"])), headings
         )

@@ -11,7 +11,7 @@ from rulecheck.machine.shapes import Many, Scalar, Shape, Value, collection, non
 from rulecheck.machine.storage import Table
 from rulecheck.optimiser import optimised
 
-STATE = 1_024
+STATE = 2_048
 """Below it lie the empty list and the registers."""
 DECLINE = -(2**63) + 1
 SHORT_NONE = -128
@@ -33,11 +33,13 @@ FAULTED, TOO_LONG = -1, -2
 CHOICE, CHANCE, WEIGHTED = 1, 2, 3
 PAUSED, FULL, UNEVEN, OVERFLOWED = 1, 2, 3, 4
 OUTCOMES, LENGTHS, SPREADS, SEAT_SCORES = range(4)
-TURNS, TEAMS, ORDERS = 100, 101, 102
+SEARCHERS, TURNS, TEAMS, ORDERS = 99, 100, 101, 102
 """Kinds of tally, like those above. A seat is added to `SEAT_SCORES`, and a turn order's node to `ORDERS`."""
 TEAM_PLAYED, TEAM_WON = 6, 7
 """The low bits of a team's outcome, which those of a play never are."""
 WAY_OUT, NO_FAULT = 1 << 31, (1 << 31) - 1
+STEP_WORK = 50
+"""What a step counts for, until it has been measured. A unit of work is about a nanosecond."""
 WIDEST, BATCH, LONGEST_TRAIL, MOST_CELLS = 4_096, 32, 1 << 16, 60_000
 
 
@@ -130,6 +132,7 @@ class Layout:
         self._reserve(
             buckets=4 << 16, tallies=24 << 16, tallied=8 << 16, memos=64 << 16, trail=4 * LONGEST_TRAIL
         )
+        self._reserve(bots=16 * machine.players)
         self._reserve(order_links=4 << 16, order_children=4 * machine.players << 16)
         self._reserve(options=8 * OPTION_ROOM + 8, weights=4 * OPTION_ROOM, pile=16 * _MEGABYTE)
         self._reserve(arena=32 * _MEGABYTE, store=_store_size(machine), scratch=_SCRATCH)
@@ -142,7 +145,8 @@ class Layout:
             "batch": BATCH,
         }
         self.at |= {"outcomes": OUTCOMES, "lengths": LENGTHS, "spreads": SPREADS, "seat_scores": SEAT_SCORES}
-        self.at |= {"turns": TURNS, "orders": ORDERS, "players": machine.players}
+        self.at |= {"turns": TURNS, "orders": ORDERS, "players": machine.players, "searchers": SEARCHERS}
+        self.at["step_work"] = STEP_WORK
         self.at |= {"has_turns": int(has_turns(machine))}
         self.at |= {"teams": TEAMS, "team_played": TEAM_PLAYED, "team_won": TEAM_WON}
         self.at |= {"teamed": len(machine.teams), "no_team": none_of(machine.team_type)}
@@ -264,6 +268,14 @@ class Layout:
                     f"<{table.size}{FORMATS[field.width]}", content, field.address - STATE, *values
                 )
         return content
+
+    def reserve_after_pool(self, **sizes: int) -> None:
+        self._end = self.size
+        self._reserve(**sizes)
+
+    @property
+    def size(self) -> int:
+        return max(self._end, self.pool_start + len(self.pool))
 
     def _place(self, tables: list[Table]) -> int:
         widths = {

@@ -13,6 +13,7 @@ from rulecheck.wasm import text as w
 from rulecheck.wasm.assembler import assemble
 from rulecheck.wasm.expressions import Function
 from rulecheck.wasm.layout import CHANCE, CHOICE, FAULTED, STATE, WEIGHTED, Layout, depth_of
+from rulecheck.wasm.minds import describe_to_bots, reserve_for_bots
 from rulecheck.wasm.packing import Packing
 from rulecheck.wasm.picks import Picks
 from rulecheck.wasm.steps import Records, Steps
@@ -29,15 +30,19 @@ def module_text(
     layout: Layout, records: Records, kernel: Sequence[str], headings: Sequence[Sequence[Expr]]
 ) -> str:
     """`kernel` names the functions to export. `goal_features` reads the numbers in one of the `headings`."""
+    layout.at["has_bots"] = has_bots = "think" in kernel
     writer = _ModuleWriter(layout, records)
-    functions = [*writer.rules(headings, not {"simulate", "search"}.isdisjoint(kernel)), *layout.functions]
+    functions = [*writer.rules(headings, has_bots or "simulate" in kernel), *layout.functions]
+    if has_bots:
+        describe_to_bots(layout, writer.picked_apart)
+        reserve_for_bots(layout)
     packing = Packing(layout)
     called = re.findall(r"call \$(\w+)", "".join(functions))
     support = assemble([*kernel, *called], layout.at)
     functions += [*support.values(), *(packing.functions() if "expand" in support else [])]
     exports = "".join(f'(export "{name}" (func ${name}))\n' for name in (*RULES, *kernel))
     pool = "\\" + layout.pool.hex("\\") if layout.pool else ""
-    pages = (layout.pool_start + len(layout.pool)) // PAGE + 2
+    pages = layout.size // PAGE + 2
     memory = f'(memory (export "memory") {pages})\n(data (i32.const {layout.pool_start}) "{pool}")\n'
     imports = _HOST if records is Records.OBSERVATIONS else ""
     return f"(module\n{imports}{memory}{exports}" + "\n".join(functions) + ")\n"
@@ -48,6 +53,8 @@ class _ModuleWriter:
         self._layout, self._machine, self._records = layout, layout.machine, records
         self._steps = Steps(layout, records)
         self._block = w.load(4, STATE)
+        self.picked_apart: set[int] = set()
+        """The pauses that have a quicker way to pick than to list the options."""
 
     def rules(self, headings: Sequence[Sequence[Expr]], is_played_at_random: bool) -> list[str]:
         layout, machine, steps = self._layout, self._machine, self._steps
@@ -63,7 +70,7 @@ class _ModuleWriter:
         afresh, picks = unmetered + w.set_register("top", layout.at["arena"]), Picks()
         self._by_pause("options", "", afresh, picks.options)
         if is_played_at_random:
-            self._by_pause(
+            self.picked_apart = self._by_pause(
                 "pick", "luck", afresh, picks.pick, f"(return_call $pick_from_list {w.get('$luck')})"
             )
             self._function("passes", "test pick", lambda f: self._passes(f, picks))
@@ -91,7 +98,7 @@ class _ModuleWriter:
         start: str,
         write: Callable[[Function, Pause], str | None],
         otherwise: str = "",
-    ) -> None:
+    ) -> set[int]:
         pauses, f, cases = self._machine.pauses, Function(self._layout), dict[int, str]()
         for number, pause in pauses.items():
             own = f if len(pauses) <= _INLINED_PAUSES else Function(self._layout)
@@ -102,6 +109,7 @@ class _ModuleWriter:
         self._steps.functions.append(
             f.finish(name, parameter, start + w.switch(self._block, cases) + otherwise)
         )
+        return set(cases)
 
     def _passes(self, f: Function, picks: Picks) -> str:
         cases = {

@@ -37,6 +37,7 @@ from rulecheck.wasm.expressions import Function
 from rulecheck.wasm.layout import DECLINE, FAULTED, STATE, TOO_LONG, WATCH_SIZE, Layout
 from rulecheck.wasm.loops import spend
 from rulecheck.wasm.scans import skipping, swept
+from rulecheck.wasm.watching import is_noticed, watching
 from rulecheck.wasm.writer import Visit
 
 _LONGEST_STEP = 2 * MOST_LAPS
@@ -60,6 +61,7 @@ class Steps:
         if records in (Records.NOTHING, Records.USES):
             layout.give_buffers()
         self._structure = Structure(self._machine, "block")
+        self._is_watched = layout.at["has_bots"] and self._machine.has_secrets
         self.functions: list[str] = []
 
     def write_blocks(self) -> None:
@@ -165,7 +167,8 @@ class Steps:
         )
 
     def _sweep(self, f: Function, graph: Flowgraph, head: int, go: Go) -> str:
-        if not (found := swept(f, graph, head)):
+        is_noticeable = self._is_watched and any(map(is_noticed, graph.blocks[head].actions))
+        if is_noticeable or not (found := swept(f, graph, head)):
             return ""
         (code, laps), block = found, graph.blocks[head]
         for mark in (action for action in block.actions if isinstance(action, Mark)):
@@ -258,13 +261,18 @@ class Steps:
                 return spend(
                     f.value(build.make("max", action.laps, build.ZERO)), place_of(self._machine, action)
                 )
-            case Observe() if self._records is Records.OBSERVATIONS:
-                values = [*map(f.value, action.values), *[w.const(0)] * (MOST_VALUES - len(action.values))]
-                number = self._machine.events[action.event]
-                return w.call("host_observe", number, f.value(action.audience), *values)
-            case Copy() | Check() | Mark() | Turn() | Observe():
+            case Observe():
+                return self._tell_host(f, action) + (watching(f, action) if self._is_watched else "")
+            case Copy() | Check() | Mark() | Turn():
                 return ""
         assert_never(action)
+
+    def _tell_host(self, f: Function, action: Observe) -> str:
+        if self._records is not Records.OBSERVATIONS:
+            return ""
+        values = [*map(f.value, action.values), *[w.const(0)] * (MOST_VALUES - len(action.values))]
+        call = w.call("host_observe", self._machine.events[action.event], f.value(action.audience), *values)
+        return w.when(w.op("eqz", w.register("is_thinking")), call)
 
     def _transfer(self, f: Function, move: Transfer) -> str:
         is_single = (

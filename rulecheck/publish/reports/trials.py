@@ -16,7 +16,7 @@ from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.bots import ROUNDS
-from rulecheck.playtest.simulation import Match, Tally, evenly, simulate
+from rulecheck.playtest.simulation import Match, Tally, make_plays, simulate
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.wasm.engine import NativeEngine
 from rulecheck.wasm.steps import Records
@@ -29,8 +29,8 @@ _METERED_PLAYS = 100
 _FUEL = 20_000_000_000
 """WebAssembly instructions for each number of players."""
 _DUEL_FUEL = 100_000_000_000
-_PYTHON_STEP = 1_000_000
-"""The search bot's plays are stepped in Python, and one step takes about as long as this much fuel."""
+_THINKING = 5
+"""How many times as much a step of the search bot's trials costs as one of random play, with its practice."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,7 @@ def _trial(
     try:
         fuel = _fuel_per_play(machine)
         plays = plays or next((count for count in _PLAYS if count * fuel <= _FUEL), _PLAYS[-1])
-        tally = list(evenly(machine, Match(plays, 0, MOST_STEPS), range(plays)))[-1]
+        tally = list(make_plays(machine, Match(plays, 0, MOST_STEPS), range(plays)))[-1]
     except PastLimit as limit:
         yield None, 0, str(limit)
     else:
@@ -113,9 +113,9 @@ def _affordable_duels(trial: Trial) -> int:
         return 0
     if all(result.startswith("!") for result in trial.tally.results):
         return 0
-    plays, steps = trial.tally.results.total(), sum(length * n for length, n in trial.tally.lengths.items())
+    plays = trial.tally.results.total()
     thinking = choices / int(trial.settings["players"]) * ROUNDS * trial.fuel_per_play / 2
-    fuel = (thinking + steps * _PYTHON_STEP) / plays
+    fuel = _THINKING * thinking / plays
     return next((count for count in _DUELS if count <= plays and count * fuel <= _DUEL_FUEL), 0)
 
 

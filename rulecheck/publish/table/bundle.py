@@ -24,6 +24,7 @@ from rulecheck.value_types import PLAYER, many
 from rulecheck.wasm.assembler import registers
 from rulecheck.wasm.engine import assembled, require_seats
 from rulecheck.wasm.layout import Layout
+from rulecheck.wasm.minds import BOT_FUNCTIONS
 from rulecheck.wasm.module import module_text
 from rulecheck.wasm.steps import Records
 
@@ -76,8 +77,7 @@ class Bundle:
             "events": [self._event(event) for event in machine.events],
             "faults": {place: self._fault(s) for place, s in enumerate(machine.sites) if s.check in FAULTS},
         }
-        # The search reads the whole state.
-        kernel = ["option", "forget_kept", *([] if is_secretive else ["search"])]
+        kernel = ["option", "forget_kept", "hurry", "is_practising", *BOT_FUNCTIONS]
         module = assembled(module_text(self._layout, Records.OBSERVATIONS, kernel, []))
         bundle |= {"rules": self._questions.rules, "kinds": self._kinds.described}
         bundle["module"] = b64encode(gzip.compress(module, 6, mtime=0)).decode()

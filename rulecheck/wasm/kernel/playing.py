@@ -1,9 +1,11 @@
-"""Whole plays by the even-handed bot, with their statistics."""
+"""Whole plays by any mix of bots, with their statistics."""
 
+from rulecheck.wasm.kernel import structures as s
 from rulecheck.wasm.kernel.lists import block, forget_kept, mixed
 from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules, u8, u32
 from rulecheck.wasm.kernel.picking import pick_from_list
 from rulecheck.wasm.kernel.teams import team_outcome
+from rulecheck.wasm.kernel.thinking import open_play, seat_searcher, think, watched_start, watched_step
 from rulecheck.wasm.kernel.turn_order import forget_orders, give_place
 
 
@@ -56,42 +58,99 @@ def tally_scores() -> None:
     tally(at.spreads, high - low)
 
 
-def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> int:
-    """Makes plays from `first` until `end` or until about `effort` steps are spent.
+def seat_bot(seat: int, kind: int, rounds: int) -> None:
+    """For `simulate`. A seat that is never given a bot picks at random."""
+    i64[at.bots + 16 * seat], i64[at.bots + 16 * seat + 8] = kind, rounds
 
-    Gives the next to make.
+
+def bot_of(seat: int, number: int) -> int:
+    """The address of its kind and rounds. If `g.rotates`, the bots move on one seat with each play."""
+    return at.bots + 16 * ((seat + at.players - number * g.rotates % at.players) % at.players)
+
+
+def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> int:
+    """Makes plays from `first` until `end` or until about `effort` work is spent. Gives the next to make.
+
+    If it stops while a bot is thinking, the next call takes that play up again.
     """
-    if not g.tallied:
+    if not g.tallied and not g.is_midway:
         forget_orders()
-    while first < end and effort > 0 and g.tallied < 50_000 and g.orders < 50_000:
-        forget_kept(0)
-        g.turns, g.order, g.unplaced = 0, 0, (1 << at.players) - 1
-        luck, steps, status = seeded(seed, first), 0, rules.start()
-        # Where counting the options costs more than picking one, ever fewer choices are counted.
-        rarely = min(255, (1 << 63 - cpu.leading_zeros(first + 1)) - 1)
-        while status >= 0:
-            luck = luck * 6364136223846793005 + 1442695040888963407
-            is_choice = u8[at.kinds + status] == at.choice
-            is_counted = is_choice and (at.is_counted or not (luck * 0x2545F4914F6CDD1D >> 40) & rarely)
-            count = pick_from_list(luck) if is_counted and not at.is_counted else rules.pick(luck)
-            if count <= 0 or steps == most_steps:
-                status = count
-                break
-            if is_counted:
-                i64[at.widths + 8 * min(count, at.widest)] += 1
-            if not at.has_turns and is_choice and g.unplaced and g.unplaced >> (seat := rules.mover()) & 1:
-                give_place(seat)
-            status, steps = rules.step(g.pick), steps + 1
-        code = outcome(status)
-        tally(at.outcomes, code)
-        tally(at.lengths, steps)
-        tally(at.orders + g.order, code)
-        if at.has_turns:
-            tally(at.turns, g.turns)
-        if at.scored and code & 7 < 4:
-            tally_scores()
-        for seat in range(at.teamed if code & 7 < 4 else 0):
-            if fared := team_outcome(seat, code):
-                tally(at.teams, fared)
-        first, effort = first + 1, effort - steps - 1
+    limit = g.work + effort
+    while first < end and g.work < limit and g.tallied < 50_000 and g.orders < 50_000:
+        status = block() if g.is_midway else begin_play(seed, first)
+        code = play_out(status, first, most_steps, limit)
+        if not g.is_midway:
+            tally_play(code)
+            first += 1
     return first
+
+
+def begin_play(seed: int, number: int) -> int:
+    """Chance has luck of its own, so that a seed gives the same rolls and draws whoever plays."""
+    forget_kept(0)
+    g.turns, g.order, g.unplaced, g.play_steps = 0, 0, (1 << at.players) - 1, 0
+    g.chance_luck = seeded(seed, number)
+    g.even_luck = seeded(g.chance_luck, 1)
+    if at.has_bots:
+        open_play(seeded(g.chance_luck, 2))
+        for seat in range(at.players):
+            if i64[bot := bot_of(seat, number)] == s.SEARCH_BOT:
+                seat_searcher(seat, i64[bot + 8])
+        return watched_start()
+    return rules.start()
+
+
+def play_out(status: int, number: int, most_steps: int, limit: int) -> int:
+    """The one loop of real play. Gives the outcome, unless it sets `g.is_midway`."""
+    steps, chance_luck, even_luck, g.is_midway = g.play_steps, g.chance_luck, g.even_luck, 0
+    # Where counting the options costs more than picking one, ever fewer choices are counted.
+    rarely = 0 if at.has_bots else min(255, (1 << 63 - cpu.leading_zeros(number + 1)) - 1)
+    while status >= 0:
+        is_choice = u8[at.kinds + status] == at.choice
+        luck = (even_luck if is_choice else chance_luck) * 6364136223846793005 + 1442695040888963407
+        is_counted = is_choice and (at.is_counted or not (luck * 0x2545F4914F6CDD1D >> 40) & rarely)
+        count = pick_from_list(luck) if is_counted and not at.is_counted else rules.pick(luck)
+        if count <= 0 or steps == most_steps:
+            status = count
+            break
+        if at.has_bots:  # noqa: SIM102
+            if is_choice and not bot_pick(bot_of(rules.mover(), number), limit):
+                g.is_midway = 1
+                break
+        chance_luck, even_luck = chance_luck if is_choice else luck, luck if is_choice else even_luck
+        if is_counted:
+            i64[at.widths + 8 * min(count, at.widest)] += 1
+        if not at.has_turns and is_choice and g.unplaced and g.unplaced >> (seat := rules.mover()) & 1:
+            give_place(seat)
+        if at.has_bots:
+            status, steps = watched_step(g.pick), steps + 1
+        else:
+            status, steps = rules.step(g.pick), steps + 1
+    g.work += 0 if g.is_midway else (steps + 1) * at.step_work
+    g.play_steps, g.chance_luck, g.even_luck = steps, chance_luck, even_luck
+    return outcome(status)
+
+
+def bot_pick(bot: int, limit: int) -> int:
+    """`g.pick` is an even pick, which this bot may replace. Gives 0 if it has not finished thinking."""
+    if i64[bot] == s.SEARCH_BOT:
+        if (place := think(max(limit - g.work, 1))) < 0:
+            return 0
+        g.pick = option(place)
+    return 1
+
+
+def tally_play(code: int) -> None:
+    tally(at.outcomes, code)
+    tally(at.lengths, g.play_steps)
+    tally(at.orders + g.order, code)
+    if at.has_turns:
+        tally(at.turns, g.turns)
+    if at.scored and code & 7 < 4:
+        tally_scores()
+    for seat in range(at.teamed if code & 7 < 4 else 0):
+        if fared := team_outcome(seat, code):
+            tally(at.teams, fared)
+    for seat in range(at.players if at.has_bots else 0):
+        if g.searchers >> seat & 1:
+            tally(at.searchers, seat << 1 | (code & 7 == at.won and code >> seat + 3 & 1))

@@ -2,8 +2,8 @@
 
 const DECLINED = -(2n ** 63n) + 1n;
 const FAULTED = -1;
-const TREE_PAGES = 64;
-const LONGEST_ROLLOUT = 400n;
+const ROUNDS = 5000n;
+const WORK_AT_ONCE = 500000n;
 const ENDINGS = { 1: "won", 2: "tie", 3: "lose" };
 
 /** How a thing stands. It has no value if it is hidden, and in its order a shuffled piece is null. */
@@ -27,14 +27,12 @@ export class Engine {
     const engine = new Engine(bundle);
     const host = { observe: (...details) => engine.#events?.push(engine.#observed(...details)) };
     engine.#rules = (await WebAssembly.instantiate(bundle.module, { host })).exports;
-    engine.#tree = BigInt(engine.#rules.memory.grow(TREE_PAGES) * 65536);
     engine.#memory = new DataView(engine.#rules.memory.buffer);
     return engine;
   }
 
   #rules;
   #memory;
-  #tree;
   #events = null;
   #latest = [];
 
@@ -49,13 +47,15 @@ export class Engine {
   }
 
   /** These two give the step as a referee sees it: every event on the way, and the table afterwards. */
-  start() {
+  start(searchers = [], seed = 0) {
     this.#rules.forget_kept(0n);
-    return this.#advance(() => this.#rules.start());
+    this.#rules.open_play(BigInt(seed));
+    for (const seat of searchers) this.#rules.seat_searcher(BigInt(seat), ROUNDS);
+    return this.#advance(() => this.#rules.watched_start());
   }
 
   step(option) {
-    return this.#advance(() => this.#rules.step(this.#rules.option(BigInt(option))));
+    return this.#advance(() => this.#rules.watched_step(this.#rules.option(BigInt(option))));
   }
 
   /** A value, or undefined for the option of declining. */
@@ -69,7 +69,7 @@ export class Engine {
     const { pause, mover, optionCount, ending } = this;
     const state = new Uint8Array(this.#memory.buffer, this.bundle.stateAt, this.bundle.stateSize);
     const saved = state.slice();
-    const { events } = this.step(option);
+    const { events } = this.#advance(() => this.#rules.step(this.#rules.option(BigInt(option))));
     state.set(saved);
     this.#rules.options();
     Object.assign(this, { pause, mover, optionCount, ending });
@@ -93,17 +93,17 @@ export class Engine {
     });
   }
 
-  /** The option that the module's tree search likes best. It reads the whole state, hidden or not. */
-  search(seed, rounds) {
-    const end = this.#tree + BigInt(TREE_PAGES * 65536);
-    this.#rules.search(BigInt(seed), BigInt(rounds), LONGEST_ROLLOUT, this.#tree, end);
-    this.#rules.options();
-    const children = this.#number(Number(this.#tree) + 8, 4);
-    let best = 0;
-    for (let place = 1; children && place < this.optionCount; place++) {
-      if (this.#number(children + 16 * place, 4) > this.#number(children + 16 * best, 4)) best = place;
+  /** The option that the asked seat's search bot picks. Before its first pick it also practises. */
+  search(thinkingMs, practiceMs) {
+    let started = performance.now();
+    for (;;) {
+      const option = Number(this.#rules.think(WORK_AT_ONCE));
+      if (option >= 0) return option;
+      if (performance.now() - started >= (this.#rules.is_practising() ? practiceMs : thinkingMs)) {
+        this.#rules.hurry();
+        started = performance.now();
+      }
     }
-    return best;
   }
 
   #advance(run) {

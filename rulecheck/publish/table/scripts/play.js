@@ -133,6 +133,7 @@ export class PlayElement extends HTMLElement {
     const wasVeiled = play.isVeiled;
     let mayBotMove = isResumed;
     while (isAlone() && performance.now() - started < BURST_MS) {
+      if (!isResumed && play.mayThinkInSecret) break;
       if (isPaced()) {
         if (!mayBotMove) break;
         mayBotMove = false;
@@ -143,6 +144,13 @@ export class PlayElement extends HTMLElement {
     this.ariaBusy = `${isAlone()}`;
     if (isAlone()) this.#timer = setTimeout(() => this.#goOn(true), isPaced() ? BOT_PAUSE_MS : 0);
     if (isAlone() && isResumed && wasVeiled && play.isVeiled) return;
+    const owedMs = play.takeOwedMs();
+    if (owedMs > 0) {
+      clearTimeout(this.#timer);
+      this.ariaBusy = "true";
+      this.#timer = setTimeout(() => this.#goOn(), owedMs);
+      return;
+    }
     this.#draw();
     // Browsers refuse to rewrite the address many times a second.
     clearTimeout(this.#linkTimer);

@@ -6,11 +6,14 @@ import { BYSTANDER, Onlooker, offered } from "./observations.js";
 
 export const [PERSON, RANDOM, SEARCH] = ["h", "r", "s"];
 const THINKING_MS = 250;
-const MOST_ROUNDS = 20000;
+const PRACTICE_MS = 750;
 
 export class PlayInProgress {
   /** For each seat, and for chance under null. A bot may not know how many picks the others have made. */
   #pickCounts = new Map();
+  /** How much longer the bots must seem to think, since a quick pick could tell that there was no choice. */
+  #owedMs = 0;
+  #isVeilPaidFor = false;
 
   /** `seats` has a letter for each seat. With `byHand`, people say what chance picks. */
   constructor(engine, { seats, seed, byHand }) {
@@ -20,6 +23,16 @@ export class PlayInProgress {
 
   get people() {
     return [...this.seats].flatMap((kind, seat) => (kind === PERSON ? [seat] : []));
+  }
+
+  get searchers() {
+    return [...this.seats].flatMap((kind, seat) => (kind === SEARCH ? [seat] : []));
+  }
+
+  /** Whether the time that the next step takes could give a secret away. */
+  get mayThinkInSecret() {
+    const { bundle, mover } = this.engine;
+    return bundle.hasSecrets && (this.isVeiled ? this.searchers.length > 0 : this.seats[mover] === SEARCH);
   }
 
   /** Whether a `together` is under way. */
@@ -43,7 +56,7 @@ export class PlayInProgress {
     this.seal = 0;
     /** How the table looked to each person when they last picked. */
     this.lastSeen = new Map();
-    this.#show(this.engine.start());
+    this.#show(this.engine.start(this.searchers, this.seed));
     for (const pick of picks) {
       if (!(this.engine.pause && pick >= 0 && pick < this.engine.optionCount)) return false;
       this.step(pick);
@@ -76,18 +89,28 @@ export class PlayInProgress {
     const { mover, optionCount } = this.engine;
     const luck = mixed(mixed(mixed(this.seed, mover ?? -1), this.#pickCounts.get(mover) ?? 0), 1);
     const among = (count) => Math.floor((luck / 2 ** 32) * count);
+    if (this.mayThinkInSecret && !(this.isVeiled && this.#isVeilPaidFor)) {
+      this.#owedMs += THINKING_MS * (this.isVeiled ? this.searchers.length : 1);
+      this.#isVeilPaidFor = this.isVeiled;
+    }
     if (mover === null || optionCount === 1) return this.step(among(optionCount));
-    if (this.seats[mover] === SEARCH) return this.step(this.#searched(luck));
+    if (this.seats[mover] === SEARCH) return this.step(this.#searched());
     const [picks, declining] = offered(this.engine);
     this.step(picks[among(picks.length + (declining !== null))]?.place ?? declining);
   }
 
-  #searched(luck) {
+  /** How long to wait before showing the steps that have been taken since this was last asked. */
+  takeOwedMs() {
+    const owed = this.#owedMs;
+    [this.#owedMs, this.#isVeilPaidFor] = [0, false];
+    return owed;
+  }
+
+  #searched() {
     const started = performance.now();
-    for (let rounds = 16; ; rounds *= 3) {
-      const option = this.engine.search(luck, rounds);
-      if (3 * rounds >= MOST_ROUNDS || performance.now() - started >= THINKING_MS) return option;
-    }
+    const option = this.engine.search(THINKING_MS, PRACTICE_MS);
+    this.#owedMs -= performance.now() - started;
+    return option;
   }
 
   #show(step) {

@@ -12,12 +12,10 @@ export function nearest(configurations, current, name, value) {
   return having.sort((one, other) => distance(one) - distance(other))[0];
 }
 
-/** A thinking bot reads the whole state, so it is not offered where that would be cheating. */
 export function seating(bundle, wanted) {
-  return Array.from({ length: bundle.players }, (_, seat) => {
-    const kind = wanted[seat] in SITTERS ? wanted[seat] : wanted.at(-1) === PERSON ? PERSON : SEARCH;
-    return kind === SEARCH && bundle.hasSecrets ? RANDOM : kind;
-  }).join("");
+  return Array.from({ length: bundle.players }, (_, seat) =>
+    wanted[seat] in SITTERS ? wanted[seat] : wanted.at(-1) === PERSON ? PERSON : SEARCH,
+  ).join("");
 }
 
 export function setupForm({ settings: menus }, configuration, playInProgress, { setSetting, setSeats }) {
@@ -30,7 +28,7 @@ export function setupForm({ settings: menus }, configuration, playInProgress, { 
   const settings = menus.map(({ name, label, values }) =>
     field(label, name, values, configuration.settings[name], (value) => setSetting(name, value)),
   );
-  const sitters = Object.entries(SITTERS).filter(([kind]) => kind !== SEARCH || !bundle.hasSecrets);
+  const sitters = Object.entries(SITTERS);
   const seats = bundle.kinds.Player.values.map(({ label }, seat) =>
     field(label, `seat ${seat + 1}`, sitters, playInProgress.seats[seat], (kind) =>
       setSeats([...playInProgress.seats].with(seat, kind).join(""), playInProgress.byHand),
