@@ -26,7 +26,7 @@ from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.runtime import Fault
 from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.induction.prover import Prover
-from rulecheck.proofs.induction.rounds import COUNTING, INHERITED, ROUNDS
+from rulecheck.proofs.induction.rounds import BACKWARD, COUNTING, INHERITED, ROUNDS
 from rulecheck.proofs.theorems import decide
 from rulecheck.python.engine import Engine
 from rulecheck.search.exhaustive import Exhaustive
@@ -230,6 +230,14 @@ class Trial:
             heir.attempt(INHERITED, set(goals), Budget(200, _SECONDS))
             self._agrees_on_proofs(ledger, "inheritance")
 
+    def backward(self):
+        """Working back alone. With few samples or none, it is offered the wildest statements."""
+        goals = goals_of(self.machine)
+        plays = few_plays(self.engine, Ledger(goals), self.seed, self.seed % 3 * 3)
+        prover = Prover(self.engine, ledger := Ledger(goals), plays.samples)
+        prover.attempt(BACKWARD, set(goals), Budget(400, _SECONDS))
+        self._agrees_on_proofs(ledger, "working back")
+
     def _agrees_on_proofs(self, ledger, method):
         assert not (wrong := ledger.never.keys() & self.truth.seen.keys()), f"proved by {method}: {wrong}"
         self.counts[f"goals proved by {method}"] += len(ledger.never)
@@ -294,4 +302,15 @@ class Trial:
 WITH_REFERENCE = ("reference", "verdicts")
 ON_LARGE_BOARDS = ("optimised", "unoptimised", "picks")
 """These need no search. `large` stands for all of them."""
-COMPARISONS = (*WITH_REFERENCE, "wasm", "listing", "z3", "prover", "counting", "bounded", "leak", "theorems")
+COMPARISONS = (
+    *WITH_REFERENCE,
+    "wasm",
+    "listing",
+    "z3",
+    "prover",
+    "counting",
+    "backward",
+    "bounded",
+    "leak",
+    "theorems",
+)
