@@ -7,11 +7,22 @@ may change.
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rulecheck.api import Game, Position, Report, View, check, load, solve
+    from rulecheck.api import Game, Position, Report, View, check, load, simulate, solve
     from rulecheck.diagnostics import RulesError
     from rulecheck.solving.solution import Solution
 
-__all__ = ["Game", "Position", "Report", "RulesError", "Solution", "View", "check", "load", "solve"]
+__all__ = [
+    "Game",
+    "Position",
+    "Report",
+    "RulesError",
+    "Solution",
+    "View",
+    "check",
+    "load",
+    "simulate",
+    "solve",
+]
 
 
 def __getattr__(name: str) -> Any:

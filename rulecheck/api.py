@@ -19,6 +19,9 @@ from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
+from rulecheck.playtest.playtest import MOST_STEPS, Plan, playtest
+from rulecheck.work.cluster import Cluster
+from rulecheck.work.local import Local
 from rulecheck.python.engine import Engine
 from rulecheck.search.referee import START, Referee
 from rulecheck.solving import solver
@@ -180,6 +183,34 @@ def check(path: str | PathLike[str], settings: Mapping[str, Setting] | None = No
     report = check_games(load_games([Path(path)]), settings or {})
     results = [result.to_json() for result in report.results]
     return Report(report.passed, results, sum(game.left_out for game in report.games))
+
+
+def simulate(
+    path: str | PathLike[str],
+    settings: Mapping[str, Setting] | None = None,
+    *,
+    plays: int | None = None,
+    seed: int = 0,
+    bots: Mapping[str, str] | None = None,
+    skill: int | None = None,
+    rounds: int | None = None,
+    effort: float = 1,
+    tournament: bool = False,
+    max_steps: int = MOST_STEPS,
+    jobs: int | None = None,
+    cluster: str | None = None,
+) -> dict[str, Any]:
+    """The report that `rulecheck simulate --json` gives. Raises `RulesError` for bad input."""
+    if any(count is not None and count < 1 for count in (plays, rounds, jobs)) or not 0 < effort <= 1_000:
+        raise ValueError("plays, rounds and jobs must be at least 1, and effort above 0 and at most 1,000")
+    if min(skill or 0, max_steps) < 0:
+        raise ValueError("skill and max_steps cannot be negative")
+    game, executor = load_one(Path(path)), Local(jobs) if cluster is None else Cluster(cluster)
+    plan = Plan(plays, seed, max_steps, dict(bots or {}), skill, rounds, effort, tournament)
+    (report,) = playtest(game, [configure(game, settings or {})], plan, executor)
+    if executor.was_interrupted:
+        raise KeyboardInterrupt
+    return report
 
 
 def solve(

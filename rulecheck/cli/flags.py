@@ -37,7 +37,9 @@ EffortFlag = Annotated[
 BotFlag = Annotated[
     list[str] | None,
     typer.Option(
-        "--bot", metavar="SEAT[=KIND]", help="Seat a `random` or `search` bot: `P2=search`. Repeatable."
+        "--bot",
+        metavar="SEAT[=KIND]",
+        help="Seat `random`, `search` or a strategy: `P2=search`, `all=search`. Repeatable.",
     ),
 ]
 
@@ -52,19 +54,8 @@ def breadth_of(every: bool, defaults: bool) -> Breadth:
     return "all" if every else "defaults" if defaults else "covering"
 
 
-def seated(flags: list[str] | None, players: int, more_kinds: Iterable[str] = ()) -> dict[int, str]:
-    """The kind of bot at each seat that has one."""
-    seats, found = [f"P{seat + 1}" for seat in range(players)], {}
-    for flag in flags or []:
-        seat, _, kind = (part.strip() for part in flag.partition("="))
-        where = Span(Source(f"--bot {flag}"))
-        if seat.upper() not in seats:
-            help = f"give {listing(seats, 'or')}, with a `--bot` for each; `--set players=N` adds seats"
-            raise error(Code.BAD_SETTING, where, f"there is no seat `{seat}`", help)
-        if kind and kind not in (kinds := (*BOTS, *more_kinds)):
-            raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", f"give {listing(kinds, 'or')}")
-        found[seats.index(seat.upper())] = kind or BOTS[0]
-    return found
+def bots_by_seat(flags: list[str] | None) -> dict[str, str]:
+    return {seat.strip(): kind.strip() for seat, _, kind in (flag.partition("=") for flag in flags or [])}
 
 
 def pinned(flags: list[str] | None) -> dict[str, str]:

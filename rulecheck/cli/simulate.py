@@ -15,11 +15,11 @@ from rulecheck.cli.flags import (
     JobsFlag,
     JsonFlag,
     SetFlag,
+    bots_by_seat,
     executor_for,
     pinned,
-    seated,
 )
-from rulecheck.cli.terminal import console
+from rulecheck.cli.terminal import console, progress_bar
 from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure, setting_names, settings_of, unknown_setting
@@ -27,7 +27,10 @@ from rulecheck.machine.program import Settings
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
 from rulecheck.playtest import simulation
-from rulecheck.playtest.balance import balance
+from rulecheck.playtest.balance import differences, earnest
+from rulecheck.playtest.edges import Verdict
+from rulecheck.playtest.effects import Json
+from rulecheck.playtest.playtest import MOST_STEPS, Plan, playtest
 from rulecheck.playtest.bots import ROUNDS
 from rulecheck.playtest.simulation import Match, Tally
 from rulecheck.report.balance import balance_csv, show_balance
@@ -37,75 +40,91 @@ from rulecheck.report.scope import setting_list
 from rulecheck.syntax.typography import plain_text
 
 _MOST_COMPARED = 12
-_SKILL_PLAYS = 60
-_QUICK_GAME = 100_000
 
 
 def simulate(
     path: GameArgument,
-    plays: Annotated[int, typer.Option(min=1, max=10**15, help="How many plays to make.")] = 10_000,
+    plays: Annotated[
+        int | None, typer.Option(min=1, max=10**15, help="How many plays to make. The default is 10,000.")
+    ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same plays.")] = 0,
     settings: SetFlag = None,
     compare: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Set each value of a setting side by side.")
+        str | None,
+        typer.Option(metavar="NAME[=A,B]", help="Set a setting's values side by side: all, or these."),
     ] = None,
     bots: BotFlag = None,
     skill: Annotated[
         int | None,
         typer.Option(
-            min=0, metavar="PLAYS", help="Plays for the search bot against random ones. Short games get 60."
+            min=0, metavar="PLAYS", help="Plays in each match of search bots. 0 gives random play alone."
         ),
     ] = None,
     rounds: Annotated[
-        int, typer.Option(min=1, max=10**7, help="The search bot's trial plays for each choice.")
-    ] = ROUNDS,
-    max_steps: Annotated[int, typer.Option(min=0, max=10**9, help="Call a longer play unfinished.")] = 10_000,
+        int | None,
+        typer.Option(
+            min=1,
+            max=10**7,
+            help="The search bot's trial plays for each choice. The default is 200, or fewer in a slow game.",
+        ),
+    ] = None,
+    effort: Annotated[
+        float, typer.Option(min=0.01, max=1_000, help="Give the search bots this many times the work.")
+    ] = 1,
+    tournament: Annotated[
+        bool, typer.Option("--tournament", help="Match each of the game's strategies against each other bot.")
+    ] = False,
+    max_steps: Annotated[
+        int, typer.Option(min=0, max=10**9, help="Call a longer play unfinished.")
+    ] = MOST_STEPS,
     csv: Annotated[Path | None, typer.Option(help="Also write the figures to this file.")] = None,
     as_json: JsonFlag = False,
     jobs: JobsFlag = None,
     cluster: ClusterFlag = None,
 ) -> None:
     """Let bots play many times, and report on the game's balance."""
-    game, compare = load_one(path), compare and plain_text(compare)
+    game = load_one(path)
     if csv:
         BALANCE.require_free(csv)
-    compared, reports = _compared(game, pinned(settings), compare), []
+    compare, compared = _compared(game, pinned(settings), compare and plain_text(compare))
+    plan = Plan(
+        plays, seed, max_steps, bots_by_seat(bots), skill, rounds, effort, tournament, ladders=not compare
+    )
     executor = executor_for(jobs, cluster)
-    for chosen in compared:
-        searchers = tuple(
-            seat for seat, kind in seated(bots, int(chosen["players"])).items() if kind == "search"
-        )
-        match = Match(plays, seed, max_steps, searchers, rounds=rounds)
-        tally = simulation.simulate(game, chosen, match, executor)
-        duels = (
-            0 if searchers else skill if skill is not None else _SKILL_PLAYS * _is_quick(game, chosen, tally)
-        )
-        duel = replace(match, plays=duels, searchers=(0,), rotates=True)
-        duelled = simulation.simulate(game, chosen, duel, executor) if duels else None
-        reports.append(balance(game, chosen, tally, duelled, tables=len(compared)))
-        if executor.was_interrupted:
-            break
+    with progress_bar() as progress:
+        reports = playtest(game, compared, plan, executor, progress)
     titles = [f"{compare} = {spell(report['config'][compare])}" if compare else "" for report in reports]
     if csv:
         BALANCE.write(csv, balance_csv(reports, titles))
     if as_json:
         head = {"file": game.source.path, "seed": seed, "interrupted": executor.was_interrupted}
-        print_json(head | ({"compare": compare, "reports": reports} if compare else reports[0]))
+        print_json(
+            head
+            | (
+                {"compare": compare, "reports": reports, "differences": differences(reports)}
+                if compare
+                else reports[0]
+            )
+        )
     else:
         out, shown = console(), {name: value for name, value in compared[0].items() if name != compare}
         say(out, ": ".join(filter(None, [game.title, setting_list(shown, configure(game, {}))])), "bold")
         show_balance(out, reports, titles)
-        if skill is None and not (bots or executor.was_interrupted or any(r["search"] for r in reports)):
-            say(out, "To see how much a search bot beats the random one, add `--skill 20`.")
+        if skill != 0 and not (bots or executor.was_interrupted) and any(map(_wants_more_plays, reports)):
+            say(
+                out,
+                "For more plays between search bots, raise `--effort`, or give their number with `--skill`.",
+            )
         if executor.was_interrupted:
             say(out, "Interrupted: these figures are of the plays made so far.", "yellow")
     raise typer.Exit(Exit.INTERRUPTED if executor.was_interrupted else Exit.PASSED)
 
 
-def _compared(game: Game, pins: dict[str, str], name: str | None) -> list[Settings]:
-    first, where = configure(game, pins), Span(Source(f"--compare {name}"))
-    if name is None:
-        return [first]
+def _compared(game: Game, pins: dict[str, str], asked: str | None) -> tuple[str | None, list[Settings]]:
+    first, where = configure(game, pins), Span(Source(f"--compare {asked}"))
+    if asked is None:
+        return None, [first]
+    name, sign, given = (part.strip() for part in asked.partition("="))
     if name not in setting_names(game):
         raise unknown_setting(name, setting_names(game), where)
     if name in pins:
@@ -113,16 +132,26 @@ def _compared(game: Game, pins: dict[str, str], name: str | None) -> list[Settin
             Code.BAD_SETTING, where, f"`{name}` is also pinned by `--set`", "give only one of the two"
         )
     menus = {setting.name: setting.values for setting in settings_of(game, int(first["players"]))}
-    values = menus.get(name, game.player_counts)
+    values = [value.strip() for value in given.split(",")] if sign else menus.get(name, game.player_counts)
+    if sign and not all(value != "" for value in values):
+        raise error(
+            Code.BAD_SETTING,
+            where,
+            "a value is missing",
+            f"write `--compare {name}=a,b`, or `--compare {name}`",
+        )
     if len(values) > _MOST_COMPARED:
         message = f"`{name}` has {len(values):,} values, and at most {_MOST_COMPARED} fit side by side"
-        raise error(Code.BAD_SETTING, where, message, f"run once for each value, with `--set {name}=...`")
-    return [configure(game, {**pins, name: value}) for value in values]
+        raise error(
+            Code.BAD_SETTING,
+            where,
+            message,
+            f"name the values to compare, as in `--compare {name}={spell(values[0])},{spell(values[-1])}`",
+        )
+    tables = (configure(game, {**pins, name: value}) for value in values)
+    return name, list({table[name]: table for table in tables}.values())
 
 
-def _is_quick(game: Game, settings: Settings, tally: Tally) -> bool:
-    """The search bot's work grows with the square of a play's length, and with the size of the state."""
-    length = sum(steps * count for steps, count in tally.lengths.items()) / max(1, tally.lengths.total())
-    return (
-        length**2 * len(lower(game, settings).initial) <= _QUICK_GAME and max(tally.widths, default=0) <= 100
-    )
+def _wants_more_plays(report: Json) -> bool:
+    figures = earnest(report)
+    return not figures or (figures["edges"]["order"] or {}).get("verdict") == Verdict.TOO_FEW

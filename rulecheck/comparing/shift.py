@@ -11,9 +11,10 @@ from rulecheck.comparing.settings import Both
 from rulecheck.comparing.versions import Version
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
-from rulecheck.playtest.balance import Z_95, balance
-from rulecheck.playtest.significance import FALSE_ALARMS, fisher_test, mean, mean_test
-from rulecheck.playtest.simulation import Match, simulate
+from rulecheck.playtest.balance import Played, balance
+from rulecheck.playtest.matches import Bot, Match
+from rulecheck.playtest.significance import FALSE_ALARMS, Z_95, fisher_test, mean, mean_test
+from rulecheck.playtest.simulation import simulate
 from rulecheck.wasm.engine import NativeEngine, Outgrown
 from rulecheck.work.jobs import Executor
 
@@ -42,7 +43,10 @@ def measure_shift(
         return None
     if not all(tally.results for tally in tallies):
         return None
-    old, new = (balance(*side, tally, None) for side, tally in zip(sides, tallies, strict=True))
+    old, new = (
+        balance(game, Played(settings, (Bot(),) * int(settings["players"]), 0, tally))
+        for (game, settings), tally in zip(sides, tallies, strict=True)
+    )
     # An order of turns and an order of asking are different measures.
     is_alike = old["order_by"] == new["order_by"]
     places = list(zip(old["wins_by_order"], new["wins_by_order"], strict=True)) if is_alike else []

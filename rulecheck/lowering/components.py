@@ -74,7 +74,8 @@ class Components:
         """The loops that run backward while a slot is set, so that one machine can try both orders."""
         self.faces_in: dict[Table, Faces] = {}
         """For a table of a die's faces, or a zone's counts, if not all within its shape is a face."""
-        self.machine = Machine(game.title, settings, Vocabulary(), passes=frozenset(passes))
+        cards = {node.name.word for node in game.all(n.Members) if node.are_cards}
+        self.machine = Machine(game.title, settings, Vocabulary(cards=cards), passes=frozenset(passes))
         self._translate = translate
         self.allowance = Allowance(game)
         self.earlier: dict[Table, Table] = {}

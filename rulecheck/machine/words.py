@@ -21,6 +21,8 @@ class Vocabulary:
     labels: dict[tuple[str, str], str] = field(default_factory=dict)
     """Display names, by type and name."""
     colours: dict[tuple[str, str], str] = field(default_factory=dict)
+    cards: set[str] = field(default_factory=set)
+    """The types that are declared with `cards`."""
     grids: dict[str, Grid] = field(default_factory=dict)
     maps: dict[str, Map] = field(default_factory=dict)
     links: dict[str, str] = field(default_factory=dict)

@@ -1,36 +1,49 @@
 """Turns the counts of a simulation into the figures of a balance report."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import accumulate
-from math import sqrt
-from typing import Any
+from itertools import accumulate, combinations
 
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
+from rulecheck.playtest import contests, effects
 from rulecheck.playtest.edges import edge_among, search_edge, wins_of
-from rulecheck.playtest.significance import FALSE_ALARMS, mean
-from rulecheck.playtest.simulation import Tally, winners
+from rulecheck.playtest.effects import Json
+from rulecheck.playtest.matches import Bot, Tally, winners
+from rulecheck.playtest.readings import Readings
+from rulecheck.playtest.significance import FALSE_ALARMS, fisher_test, mean, rate
 from rulecheck.playtest.teams import wins_by_team
 from rulecheck.playtest.turn_order import Group
+from rulecheck.wasm.kernel.kinds import AGREEMENTS, COMEBACKS, LEAD_CHANGES
 from rulecheck.wasm.layout import has_turns
 
-Json = dict[str, Any]
-Z_95 = 1.959964
-"""How many standard errors a 95% interval reaches to each side."""
 _QUESTIONS = ("order", "seats", "search")
+_TELLING_SCORE = 0.6
+"""The score is taken to show who leads if whoever ends with the best of it wins this often."""
 
 
-def rate(count: int, total: int) -> Json:
-    """A share with its 95% Wilson interval."""
-    if not total:
-        return {"count": 0, "rate": None, "low": 0.0, "high": 1.0}
-    middle = (count + Z_95**2 / 2) / (total + Z_95**2)
-    margin = Z_95 * sqrt(count * (total - count) / total + Z_95**2 / 4) / (total + Z_95**2)
-    low, high = (round(min(1.0, max(0.0, end)), 6) for end in (middle - margin, middle + margin))
-    return {"count": count, "rate": round(count / total, 6), "low": low, "high": high}
+@dataclass
+class Played:
+    """The matches of one configuration."""
+
+    settings: Settings
+    bots: tuple[Bot, ...]
+    """The main line-up."""
+    rounds: int
+    main: Tally = field(default_factory=Tally)
+    skilled: Tally | None = None
+    """With a search bot in every seat."""
+    duel: Tally | None = None
+    """With one search bot among random ones."""
+    studied: Tally | None = None
+    """Random plays that were made for their cards."""
+    rungs: list[contests.Pair] = field(default_factory=list)
+    ladder: list[Tally] = field(default_factory=list)
+    pairs: list[contests.Pair] = field(default_factory=list)
+    tournament: list[Tally] = field(default_factory=list)
 
 
 def distribution(counts: Counter[int]) -> Json | None:
@@ -47,28 +60,46 @@ def distribution(counts: Counter[int]) -> Json | None:
     }
 
 
-def balance(game: Game, settings: Settings, tally: Tally, duel: Tally | None, tables: int = 1) -> Json:
-    """`duel` is of plays in which one search bot sat among even-handed ones.
+def balance(game: Game, played: Played, tables: int = 1) -> Json:
+    """`tables` is how many of these the reader is shown together. Each is one more chance of a false alarm."""
+    machine, level = lower(game, played.settings), FALSE_ALARMS / tables / len(_QUESTIONS)
+    report, searchers = (
+        figures(game, machine, played.main, played.bots, level),
+        (Bot("search", played.rounds),),
+    )
+    if played.duel and played.duel.plays and played.main.plays:
+        report["search"], report["edges"]["search"] = _advantage(played.duel, report, level)
+    study = (played.skilled or played.studied or played.main).study
+    cards = effects.cards(study, level)
+    return report | {
+        "rounds": played.rounds,
+        "skilled": played.skilled
+        and figures(game, machine, played.skilled, searchers * machine.players, level),
+        "cards_by": None if not study.sums else "random" if played.studied else "search",
+        "cards": cards,
+        "never_worth_picking": [] if played.studied else effects.never_worth_picking(cards),
+        "choices": effects.choices(study, level),
+        "ladder": contests.ladder(played.rungs, played.ladder, level),
+        "tournament": contests.tournament(played.pairs, played.tournament, tables) if played.pairs else None,
+    }
 
-    `tables` is how many of these the reader is shown together. Each is one more chance of a false alarm.
-    """
-    plays, seats = tally.results.total(), range(int(settings["players"]))
+
+def figures(game: Game, machine: Machine, tally: Tally, bots: Sequence[Bot], level: float) -> Json:
+    """Of one line-up's plays."""
+    plays, seats = tally.plays, range(machine.players)
     by_place, by_seat = tally.orders.winning_places(len(seats)), Counter[Group]()
     for result, count in tally.results.items():
         by_seat[winners(result)] += count
     wins, place_wins, labels = wins_of(by_seat), wins_of(by_place), [f"P{seat + 1}" for seat in seats]
-    level, edges, search = FALSE_ALARMS / tables / len(_QUESTIONS), dict.fromkeys(_QUESTIONS), None
+    edges, readings = dict.fromkeys(_QUESTIONS), Readings(machine)
     # Among unlike bots, a gap could be the bots' doing.
-    are_alike = len({seat for seat, _ in tally.searchers}) in (0, len(seats))
-    if are_alike and any(0 < len(group) < len(seats) for group in by_seat):
+    if len(set(bots)) == 1 and any(0 < len(group) < len(seats) for group in by_seat):
         edges |= {"order": edge_among(by_place, seats, level), "seats": edge_among(by_seat, labels, level)}
-    if duel and duel.searchers and plays:
-        search, edges["search"] = _advantage(wins, plays, duel, level)
     scores = [Counter({score: n for (s, score), n in tally.scores.items() if s == seat}) for seat in seats]
-    machine = lower(game, settings)
     by_team = {team: rate(won, plays) for team, won in wins_by_team(machine, tally.teams, 0).items()}
     return {
-        "config": settings,
+        "config": machine.settings,
+        "bots": {label: bot.name for label, bot in zip(labels, bots, strict=True)},
         "plays": plays,
         "results": dict(sorted(tally.results.items())),
         "seconds": round(tally.seconds, 6),
@@ -91,9 +122,61 @@ def balance(game: Game, settings: Settings, tally: Tally, duel: Tally | None, ta
         "score_spread": distribution(tally.spreads),
         "scores": {labels[seat]: distribution(scores[seat]) for seat in seats} if tally.scores else None,
         "uses": list(_uses(game, machine, tally)),
-        "search": search,
+        "measures": readings.measures(tally.readings),
+        "roles": readings.roles(tally.readings),
+        "leads": _leads(tally),
+        "search": None,
         "edges": edges,
     }
+
+
+def earnest(report: Json) -> Json | None:
+    """The figures of bots that try to win, if there are any. With nothing to choose, any bot will do."""
+    is_all_luck = not report["options"] or report["options"]["most"] < 2
+    found: Json | None = report["skilled"] or (
+        report if is_all_luck or "random" not in report["bots"].values() else None
+    )
+    return found
+
+
+def differences(reports: Sequence[Json]) -> list[Json] | None:
+    """For each place in the turn order and each team, the two columns that differ most, if luck cannot explain it.
+
+    None if bots that try to win have not played them all, or the numbers of players differ.
+    """
+    columns = list(filter(None, map(earnest, reports)))
+    if len(columns) < max(2, len(reports)) or len({len(column["wins"]) for column in columns}) > 1:
+        return None
+    shares = [{**dict(enumerate(c["wins_by_order"])), **c.get("wins_by_team", {})} for c in columns]
+    sides = [side for side in shares[0] if all(side in own for own in shares)]
+    pairs, found = list(combinations(range(len(columns)), 2)), list[Json]()
+    level = FALSE_ALARMS / len(_QUESTIONS) / len(pairs) / len(sides)
+    for side in sides:
+        counts = [(own[side]["count"], column["plays"]) for own, column in zip(shares, columns, strict=True)]
+        rates = [own[side]["rate"] or 0 for own in shares]
+        clear = [
+            (a, b)
+            for a, b in pairs
+            if counts[a][1] and counts[b][1] and fisher_test(*counts[a], *counts[b]) <= level
+        ]
+        if clear:
+            worse, better = sorted(
+                max(clear, key=lambda pair: abs(rates[pair[0]] - rates[pair[1]])), key=rates.__getitem__
+            )
+            whose = {"place": side} if isinstance(side, int) else {"team": side}
+            found.append({**whose, "better": better, "worse": worse, "rates": [rates[better], rates[worse]]})
+    return found
+
+
+def _leads(tally: Tally) -> Json | None:
+    way = max((0, 1), key=lambda way: tally.leads[AGREEMENTS + way, 1])
+    agreed, comebacks = ([tally.leads[kind + way, key] for key in (0, 1)] for kind in (AGREEMENTS, COMEBACKS))
+    if not sum(comebacks) or agreed[1] < _TELLING_SCORE * sum(agreed):
+        return None
+    changes = Counter(
+        {key: count for (kind, key), count in tally.leads.items() if kind == LEAD_CHANGES + way}
+    )
+    return {"changes": distribution(changes), "comebacks": rate(comebacks[1], sum(comebacks))}
 
 
 def _uses(game: Game, machine: Machine, tally: Tally) -> Iterator[Json]:
@@ -112,10 +195,10 @@ def _uses(game: Game, machine: Machine, tally: Tally) -> Iterator[Json]:
         }
 
 
-def _advantage(wins: Counter[int], plays: int, duel: Tally, level: float) -> tuple[Json, Json]:
+def _advantage(duel: Tally, report: Json, level: float) -> tuple[Json, Json]:
     """The search bot's win rate beside what the even-handed bot wins from the same seats, and the verdict."""
-    duels = duel.searchers.total()
-    expected = Fraction(sum(count * wins[seat] for (seat, _), count in duel.searchers.items()), duels * plays)
-    won = sum(count for (_, has_won), count in duel.searchers.items() if has_won)
-    figures = {"plays": duels, **rate(won, duels), "random_rate": round(float(expected), 6)}
-    return figures, search_edge(won, duels, expected, plays, level)
+    duels, plays, wins = duel.plays, report["plays"], [share["count"] for share in report["wins"].values()]
+    expected = Fraction(sum(wins[number % len(wins)] for number in range(duels)), duels * plays)
+    won = wins_of(duel.bot_wins)[0]
+    found = {"plays": duels, **rate(won, duels), "random_rate": round(float(expected), 6)}
+    return found, search_edge(won, duels, expected, plays, level)

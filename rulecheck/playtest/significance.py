@@ -1,12 +1,25 @@
-"""Two-sided tests of whether a gap could be luck. Each gives a p-value."""
+"""Intervals, and two-sided tests of whether a gap could be luck. Each test gives a p-value."""
 
 from collections import Counter
 from collections.abc import Callable
-from math import exp, lgamma, log
+from math import exp, lgamma, log, sqrt
+from typing import Any
 
 FALSE_ALARMS = 0.03
 """The most that a whole report may risk of calling luck a finding. Its tests share this (Bonferroni)."""
+Z_95 = 1.959964
+"""How many standard errors a 95% interval reaches to each side."""
 _NEGLIGIBLE = 1e-12
+
+
+def rate(count: int, total: int) -> dict[str, Any]:
+    """A share with its 95% Wilson interval."""
+    if not total:
+        return {"count": 0, "rate": None, "low": 0.0, "high": 1.0}
+    middle = (count + Z_95**2 / 2) / (total + Z_95**2)
+    margin = Z_95 * sqrt(count * (total - count) / total + Z_95**2 / 4) / (total + Z_95**2)
+    low, high = (round(min(1.0, max(0.0, end)), 6) for end in (middle - margin, middle + margin))
+    return {"count": count, "rate": round(count / total, 6), "low": low, "high": high}
 
 
 def sign_test(one: int, other: int) -> float:

@@ -2,14 +2,20 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from rich.console import Console
 
-from rulecheck.playtest.balance import Json
+from rulecheck.playtest.balance import differences
+from rulecheck.playtest.bots import BOTS
+from rulecheck.playtest.effects import Json
 from rulecheck.report import edges
+from rulecheck.report.balance_findings import findings, measured, of_differences
+from rulecheck.report.balance_tables import tables
+from rulecheck.report.edges import share_text
 from rulecheck.report.printing import say, show_table
 
 ENDINGS = {
@@ -29,25 +35,56 @@ _MOST_BARS = 12
 _LONGEST_BAR = 40
 
 
-def _share(rate: Json) -> str:
-    return "-" if rate["rate"] is None else f"{rate['rate']:.1%} ({rate['low']:.1%} to {rate['high']:.1%})"
-
-
 def _middle(found: Json | None) -> str:
     return f"{found['mean']:,.1f} ({found['least']:,} to {found['most']:,})" if found else "-"
 
 
 def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str]) -> None:
+    _show_findings(console, reports, titles)
+    if any(report["skilled"] for report in reports):
+        columns = [(r["skilled"], title) for r, title in zip(reports, titles, strict=True) if r["skilled"]]
+        _show_figures(console, "Search bots", *zip(*columns, strict=True))
+    kinds = set(reports[0]["bots"].values())
+    seating = ", ".join(f"{seat} {kind}" for seat, kind in reports[0]["bots"].items())
+    _show_figures(
+        console,
+        seating
+        if len(kinds) > 1
+        else f"{min(kinds).capitalize() if kinds <= set(BOTS) else min(kinds)} bots",
+        reports,
+        titles,
+    )
+    say(
+        console,
+        "Shares come with 95% intervals; other figures are means, with the least and the most.",
+        "dim",
+    )
+    for headings, rows in tables(reports, titles):
+        console.print()
+        show_table(console, headings, rows)
+    for key, words in _SPREADS.items() if len(reports) == 1 else ():
+        if (spread := (reports[0]["skilled"] or reports[0])[key]) and len(spread["counts"]) > 1:
+            console.print()
+            show_table(console, [words, "", ""], list(_bars(spread, console.options.ascii_only)))
+    console.print()
+    show_table(
+        console, ["Rule or branch", "Line", *(title or "Times a play" for title in titles)], _uses(reports)
+    )
+
+
+def _show_figures(console: Console, heading: str, reports: Sequence[Json], titles: Sequence[str]) -> None:
     seats = max((report["wins"] for report in reports), key=len)
     rows = [["Plays", *(f"{report['plays']:,}" for report in reports)]]
     by_team = [report.get("wins_by_team", {}) for report in reports]
     for team in dict.fromkeys(team for shares in by_team for team in shares):
-        rows.append([edges.team_wins(team), *(_share(own[team]) if team in own else "-" for own in by_team)])
+        rows.append(
+            [edges.team_wins(team), *(share_text(own[team]) if team in own else "-" for own in by_team)]
+        )
     for place in range(len(seats)) if len(seats) > 1 else ():
-        shares = (_share(r["wins_by_order"][place]) if place < len(r["wins"]) else "-" for r in reports)
+        shares = (share_text(r["wins_by_order"][place]) if place < len(r["wins"]) else "-" for r in reports)
         rows.append([f"{edges.ordinal(place)} player wins", *shares])
     rows += [
-        [f"{seat} wins", *(_share(r["wins"][seat]) if seat in r["wins"] else "-" for r in reports)]
+        [f"{seat} wins", *(share_text(r["wins"][seat]) if seat in r["wins"] else "-" for r in reports)]
         for seat in seats
     ]
     for key, words in ENDINGS.items():
@@ -55,7 +92,7 @@ def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str
         if key == "shared" and any(by_team):
             continue
         if key in ("ties", "unfinished") or any(report[key]["count"] for report in reports):
-            rows.append([words, *(_share(report[key]) for report in reports)])
+            rows.append([words, *(share_text(report[key]) for report in reports)])
     rows += [
         [words, *(_middle(r[key]) for r in reports)]
         for key, words in _SPREADS.items()
@@ -65,48 +102,36 @@ def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str
         rows.append([f"{seat}'s score", *(_middle((report["scores"] or {}).get(seat)) for report in reports)])
     if any(report["search"] for report in reports):
         duels = [report["search"] for report in reports]
-        rows.append(["Search bot wins", *(f"{_share(d)} of {d['plays']:,}" if d else "-" for d in duels)])
+        rows.append(["Search bot wins", *(f"{share_text(d)} of {d['plays']:,}" if d else "-" for d in duels)])
         rows.append(["Random bot in its seats", *(f"{d['random_rate']:.1%}" if d else "-" for d in duels)])
-    show_table(console, ["", *titles], rows)
-    say(
-        console,
-        "Shares come with 95% intervals; other figures are means, with the least and the most.",
-        "dim",
-    )
-    _show_findings(console, reports, titles)
-    for report, title in zip(reports, titles, strict=True):
-        faults = [
-            f"{result[1:]} in {count:,}" for result, count in report["results"].items() if result[0] == "!"
-        ]
-        if faults:
+    for name in dict.fromkeys(name for report in reports for name in report["measures"]):
+        rows.append([name, *(measured(report["measures"][name]) for report in reports)])
+    if any(leads := [report["leads"] for report in reports]):
+        rows.append(["Changes of lead", *(_middle(own and own["changes"]) for own in leads)])
+        rows.append(["Comebacks", *(share_text(own["comebacks"]) if own else "-" for own in leads)])
+    console.print()
+    show_table(console, [heading, *titles], rows)
+
+
+def _show_findings(console: Console, reports: Sequence[Json], titles: Sequence[str]) -> None:
+    played = [(report, title) for report, title in zip(reports, titles, strict=True) if report["plays"]]
+    for sentence in of_differences(differences(reports), titles, len(reports[0]["wins"])):
+        say(console, sentence, "bold")
+    for report, title in played:
+        sentences = findings(report, {seat: seat for seat in report["wins"]})
+        for line in [f"{title}: {' '.join(sentences)}"] if title else sentences:
+            say(console, line)
+        results = Counter(report["results"]) + Counter((report["skilled"] or {}).get("results"))
+        if faults := [f"{result[1:]} in {count:,}" for result, count in results.items() if result[0] == "!"]:
             say(
                 console,
                 f"Faults{title and ', ' + title}: {', '.join(faults)}. `rulecheck check` shows how.",
                 "red",
             )
-    for key, words in _SPREADS.items() if len(reports) == 1 else ():
-        if reports[0][key] and len(reports[0][key]["counts"]) > 1:
-            console.print()
-            show_table(console, [words, "", ""], list(_bars(reports[0][key], console.options.ascii_only)))
-    console.print()
-    show_table(
-        console, ["Rule or branch", "Line", *(title or "Times a play" for title in titles)], _uses(reports)
-    )
-
-
-def _show_findings(console: Console, reports: Sequence[Json], titles: Sequence[str]) -> None:
-    played = [(report, title) for report, title in zip(reports, titles, strict=True) if report["plays"]]
     asking = [title for report, title in played if report["order_by"] == "asking" and len(report["wins"]) > 1]
-    is_everywhere = len(asking) == len(played)
     if asking:
-        where = "" if is_everywhere else f"{', '.join(asking)}: "
+        where = "" if len(asking) == len(played) else f"{', '.join(asking)}: "
         say(console, f"{where}{edges.BY_ASKING} To mark a rule, write `as turn` before its colon.", "dim")
-    console.print()
-    for report, title in played:
-        sentences = [*edges.standing(report, {seat: seat for seat in report["wins"]}), *edges.unbegun(report)]
-        sentences += [edges.skill(report["edges"]["search"])] if report["search"] else []
-        for line in [f"{title}: {' '.join(sentences)}"] if title else sentences:
-            say(console, line)
 
 
 def _bars(found: Json, is_plain: bool) -> Iterator[list[str]]:
@@ -146,7 +171,12 @@ def balance_csv(reports: Sequence[Json], titles: Sequence[str]) -> str:
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(["configuration", "measure", "name", "count", "value", "low", "high"])
     for report, title in zip(reports, titles, strict=True):
-        writer.writerows([_inert(cell) for cell in (title, *row, "", "", "")[:7]] for row in _figures(report))
+        rows = [*_figures(report), *_effects(report)]
+        rows += (
+            [f"skilled {key}", *rest]
+            for key, *rest in (_figures(report["skilled"]) if report["skilled"] else ())
+        )
+        writer.writerows([_inert(cell) for cell in (title, *row, "", "", "")[:7]] for row in rows)
     return text.getvalue()
 
 
@@ -159,6 +189,12 @@ def _figures(report: Json) -> Iterator[list[Any]]:
     ]
     shares += [("wins_by_team", team, share) for team, share in report.get("wins_by_team", {}).items()]
     shares += [(key, "", report[key]) for key in (*ENDINGS, "search") if report[key]]
+    shares += [
+        (f"wins by {role}", name, s) for role, own in report["roles"].items() for name, s in own.items()
+    ]
+    shares += [("comebacks", "", report["leads"]["comebacks"])] if report["leads"] else []
+    for name, own in report["measures"].items():
+        yield ["measure", name, own["plays"], own["value"], own["low"], own["high"]]
     yield from ([key, name, s["count"], s["rate"], s["low"], s["high"]] for key, name, s in shares)
     spreads = {key: report[key] for key in _SPREADS} | {
         f"score {s}": d for s, d in (report["scores"] or {}).items()
@@ -172,6 +208,20 @@ def _figures(report: Json) -> Iterator[list[Any]]:
             use["count"],
             use["per_play"],
         ]
+
+
+def _effects(report: Json) -> Iterator[list[Any]]:
+    groups = [("card", report["cards"])]
+    groups += ((f"{c['rule']}, {Path(c['file']).name}:{c['line']}", c["options"]) for c in report["choices"])
+    for key, rows in groups:
+        yield from ([key, row["name"], row["offers"], row["effect"], row["low"], row["high"]] for row in rows)
+    contests = [("ladder", f"{row['rounds']} against {row['against']}", row) for row in report["ladder"]]
+    matches = (report["tournament"] or {}).get("matches", ())
+    contests += (("tournament", f"{row['bot']} against {row['against']}", row) for row in matches)
+    yield from (
+        [key, name, *(row["wins"][part] for part in ("count", "rate", "low", "high"))]
+        for key, name, row in contests
+    )
 
 
 def _inert(cell: Any) -> Any:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from rulecheck.diagnostics import counted
-from rulecheck.playtest.balance import Json
+from rulecheck.playtest.effects import Json
 from rulecheck.playtest.edges import Verdict
 
 BY_ASKING = (
@@ -23,6 +23,11 @@ def percent(share: float) -> str:
     if 0 < share < 0.0005 or 0.9995 <= share < 1:
         return "under 0.1%" if share < 0.5 else "over 99.9%"
     return f"{share:.1%}"
+
+
+def share_text(rate: Json) -> str:
+    """With its interval."""
+    return "-" if rate["rate"] is None else f"{rate['rate']:.1%} ({rate['low']:.1%} to {rate['high']:.1%})"
 
 
 def team_wins(team: str) -> str:

@@ -33,7 +33,7 @@ FAULTED, TOO_LONG = -1, -2
 CHOICE, CHANCE, WEIGHTED = 1, 2, 3
 PAUSED, FULL, UNEVEN, OVERFLOWED = 1, 2, 3, 4
 OUTCOMES, LENGTHS, SPREADS, SEAT_SCORES = range(4)
-SEARCHERS, TURNS, TEAMS, ORDERS = 99, 100, 101, 102
+TURNS, TEAMS, ORDERS = 100, 101, 102
 """Kinds of tally, like those above. A seat is added to `SEAT_SCORES`, and a turn order's node to `ORDERS`."""
 TEAM_PLAYED, TEAM_WON = 6, 7
 """The low bits of a team's outcome, which those of a play never are."""
@@ -145,7 +145,7 @@ class Layout:
             "batch": BATCH,
         }
         self.at |= {"outcomes": OUTCOMES, "lengths": LENGTHS, "spreads": SPREADS, "seat_scores": SEAT_SCORES}
-        self.at |= {"turns": TURNS, "orders": ORDERS, "players": machine.players, "searchers": SEARCHERS}
+        self.at |= {"turns": TURNS, "orders": ORDERS, "players": machine.players}
         self.at["step_work"] = STEP_WORK
         self.at |= {"has_turns": int(has_turns(machine))}
         self.at |= {"teams": TEAMS, "team_played": TEAM_PLAYED, "team_won": TEAM_WON}

@@ -31,6 +31,7 @@ def module_text(
 ) -> str:
     """`kernel` names the functions to export. `goal_features` reads the numbers in one of the `headings`."""
     layout.at["has_bots"] = has_bots = "think" in kernel
+    layout.at |= {"studies": "study" in kernel, "has_line_up": has_bots or bool(layout.machine.strategies)}
     writer = _ModuleWriter(layout, records)
     functions = [*writer.rules(headings, has_bots or "simulate" in kernel), *layout.functions]
     if has_bots:

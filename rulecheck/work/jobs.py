@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from typing import Any
 
@@ -23,6 +23,7 @@ class Outcome:
     finished: bool = False
     stop: Stop | None = None
     """A job that neither finished nor was stopped met a Ctrl-C."""
+    on_news: Callable[[], None] = field(default=lambda: None, repr=False, compare=False)
 
     def receive(self, message: Any) -> None:
         if isinstance(message, Exception):
@@ -33,6 +34,7 @@ class Outcome:
             self.stop = message
         else:
             self.latest = message
+            self.on_news()
 
 
 class Executor(ABC):
@@ -43,10 +45,15 @@ class Executor(ABC):
     was_interrupted = False
 
     def run(
-        self, jobs: Sequence[Job], most_seconds: int | None, on_done: Callable[[], None] = lambda: None
+        self,
+        jobs: Sequence[Job],
+        most_seconds: int | None,
+        on_done: Callable[[], None] = lambda: None,
+        on_news: Callable[[Sequence[Outcome]], None] = lambda outcomes: None,
     ) -> list[Outcome]:
         """`most_seconds` is of processor time, for each job. After Ctrl-C it gives what has arrived."""
-        outcomes = [Outcome() for _ in jobs]
+        outcomes: list[Outcome] = []
+        outcomes += (Outcome(on_news=lambda: on_news(outcomes)) for _ in jobs)
         try:
             if not self.was_interrupted:
                 self._run(list(zip(jobs, outcomes, strict=True)), most_seconds, on_done)

@@ -9,7 +9,9 @@ from math import ceil
 from rulecheck.checking.results import GameReport
 from rulecheck.lowering.lower import lower
 from rulecheck.meaning.game import Game
-from rulecheck.playtest.balance import Json, balance
+from rulecheck.playtest.balance import Played, balance
+from rulecheck.playtest.effects import Json
+from rulecheck.playtest.matches import Bot
 from rulecheck.playtest.edges import Verdict
 from rulecheck.publish.reports.narration import ReportNarrator
 from rulecheck.publish.reports.trials import MOST_STEPS, Trial
@@ -53,7 +55,12 @@ class Bar:
 def pages(game: Game, report: GameReport, trials: list[Trial]) -> Files:
     tables = []
     for trial in trials:
-        figures = balance(game, trial.settings, trial.tally, trial.duel, len(trials)) if trial.tally else None
+        bots = (Bot(),) * int(trial.settings["players"])
+        figures = (
+            balance(game, Played(trial.settings, bots, 0, trial.tally, duel=trial.duel), len(trials))
+            if trial.tally
+            else None
+        )
         vocabulary = lower(game, trial.settings).words
         seats = {f"P{s + 1}": look_of(vocabulary, "Player", s) for s in range(int(trial.settings["players"]))}
         tables.append((trial, figures, seats))

@@ -16,7 +16,9 @@ from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.bots import ROUNDS
-from rulecheck.playtest.simulation import Match, Tally, make_plays, simulate
+from rulecheck.playtest.matches import Bot, Match, Tally
+from rulecheck.playtest.play_loop import make_plays
+from rulecheck.playtest.simulation import simulate
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.wasm.engine import NativeEngine
 from rulecheck.wasm.steps import Records
@@ -67,7 +69,7 @@ def run_trials(
     for settings, outcome in zip(tables, outcomes, strict=True):
         trial = Trial(settings, *(outcome.latest or (None, 0, lost)))
         if duels := _affordable_duels(trial):
-            match = Match(duels, 0, MOST_STEPS, searchers=(0,), rotates=True)
+            match = Match(duels, 0, MOST_STEPS, (Bot("search"),), rotates=True)
             work = partial(_duel, game, settings, match, executor)
             for duel in remembered(repr((text_key(game), settings, match)), options, bool, work):
                 trial = replace(trial, duel=duel)

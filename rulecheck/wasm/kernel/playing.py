@@ -1,6 +1,9 @@
 """Whole plays by any mix of bots, with their statistics."""
 
 from rulecheck.wasm.kernel import structures as s
+from rulecheck.wasm.kernel.branching import study
+from rulecheck.wasm.kernel.figures import tally_bot_wins, tally_leads, tally_readings, watch_lead
+from rulecheck.wasm.kernel.kinds import FIRST_STRATEGY, LOG_SIZE
 from rulecheck.wasm.kernel.lists import block, forget_kept, mixed
 from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules, u8, u32
 from rulecheck.wasm.kernel.picking import pick_from_list
@@ -76,13 +79,18 @@ def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> i
     if not g.tallied and not g.is_midway:
         forget_orders()
     limit = g.work + effort
-    while first < end and g.work < limit and g.tallied < 50_000 and g.orders < 50_000:
+    while first < end and g.work < limit and g.tallied < 50_000 and g.orders < 50_000 and has_room():
         status = block() if g.is_midway else begin_play(seed, first)
         code = play_out(status, first, most_steps, limit)
         if not g.is_midway:
-            tally_play(code)
+            tally_play(code, first)
             first += 1
     return first
+
+
+def has_room() -> int:
+    """Half of the log is kept for the play that is about to begin."""
+    return g.log_end - g.log > LOG_SIZE // 2 or not g.study_rate
 
 
 def begin_play(seed: int, number: int) -> int:
@@ -90,12 +98,13 @@ def begin_play(seed: int, number: int) -> int:
     forget_kept(0)
     g.turns, g.order, g.unplaced, g.play_steps = 0, 0, (1 << at.players) - 1, 0
     g.chance_luck = seeded(seed, number)
-    g.even_luck = seeded(g.chance_luck, 1)
+    g.even_luck, g.deadline = seeded(g.chance_luck, 1), g.work + g.play_limit
+    g.first_asked, g.laps_kept = 0, 0
     if at.has_bots:
         open_play(seeded(g.chance_luck, 2))
         for seat in range(at.players):
-            if i64[bot := bot_of(seat, number)] == s.SEARCH_BOT:
-                seat_searcher(seat, i64[bot + 8])
+            if rounds := i64[bot_of(seat, number) + 8]:
+                seat_searcher(seat, rounds)
         return watched_start()
     return rules.start()
 
@@ -113,10 +122,16 @@ def play_out(status: int, number: int, most_steps: int, limit: int) -> int:
         if count <= 0 or steps == most_steps:
             status = count
             break
-        if at.has_bots:  # noqa: SIM102
-            if is_choice and not bot_pick(bot_of(rules.mover(), number), limit):
+        if at.has_line_up:  # noqa: SIM102
+            if is_choice and not bot_pick(bot_of(rules.mover(), number), luck, limit):
                 g.is_midway = 1
                 break
+        if at.studies:  # noqa: SIM102
+            if is_choice and u8[g.studied + status] and mixed(luck, 0) >> 48 < g.study_rate:
+                study_pick(status, number, luck)
+        if at.has_line_up:  # noqa: SIM102
+            if at.scored and is_choice:
+                watch_lead(rules.mover())
         chance_luck, even_luck = chance_luck if is_choice else luck, luck if is_choice else even_luck
         if is_counted:
             i64[at.widths + 8 * min(count, at.widest)] += 1
@@ -124,6 +139,7 @@ def play_out(status: int, number: int, most_steps: int, limit: int) -> int:
             give_place(seat)
         if at.has_bots:
             status, steps = watched_step(g.pick), steps + 1
+            most_steps = steps if g.work > g.deadline else most_steps
         else:
             status, steps = rules.step(g.pick), steps + 1
     g.work += 0 if g.is_midway else (steps + 1) * at.step_work
@@ -131,16 +147,30 @@ def play_out(status: int, number: int, most_steps: int, limit: int) -> int:
     return outcome(status)
 
 
-def bot_pick(bot: int, limit: int) -> int:
+def bot_pick(bot: int, luck: int, limit: int) -> int:
     """`g.pick` is an even pick, which this bot may replace. Gives 0 if it has not finished thinking."""
-    if i64[bot] == s.SEARCH_BOT:
-        if (place := think(max(limit - g.work, 1))) < 0:
-            return 0
-        g.pick = option(place)
+    searches = i64[bot] == s.SEARCH_BOT
+    if at.has_strategies:  # noqa: SIM102
+        if i64[bot] >= FIRST_STRATEGY:
+            if not (answer := rules.preferred(i64[bot] - FIRST_STRATEGY, luck)):
+                rules.pick(luck)
+            searches = answer == 2
+    if at.has_bots:  # noqa: SIM102
+        if searches:
+            if (place := think(max(limit - g.work, 1))) < 0:
+                return 0
+            g.pick, g.picked_place = option(place), place
     return 1
 
 
-def tally_play(code: int) -> None:
+def study_pick(status: int, number: int, luck: int) -> None:
+    """The plays that are studied have search bots in all seats, or in none."""
+    place = g.picked_place if at.has_bots else (luck >> 32) * rules.options() >> 32
+    study(status, number, place, luck)
+    g.pick = option(place)
+
+
+def tally_play(code: int, number: int) -> None:
     tally(at.outcomes, code)
     tally(at.lengths, g.play_steps)
     tally(at.orders + g.order, code)
@@ -151,6 +181,9 @@ def tally_play(code: int) -> None:
     for seat in range(at.teamed if code & 7 < 4 else 0):
         if fared := team_outcome(seat, code):
             tally(at.teams, fared)
-    for seat in range(at.players if at.has_bots else 0):
-        if g.searchers >> seat & 1:
-            tally(at.searchers, seat << 1 | (code & 7 == at.won and code >> seat + 3 & 1))
+    if code & 7 < 4:
+        tally_readings()
+    if at.has_line_up:
+        tally_bot_wins(code, number * g.rotates % at.players)
+        if at.scored and code & 7 < 4:
+            tally_leads(code)
