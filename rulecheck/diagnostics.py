@@ -34,6 +34,7 @@ class Code(Enum):
     MISPLACED = "E206"
     BAD_DECLARATION = "E207"
     BAD_PICTURE = "E208"
+    UNSEEN = "E209"
     BAD_CONSTANT = "E301"
     BAD_SHEET = "E302"
     TOO_LARGE = "E303"

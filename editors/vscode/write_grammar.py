@@ -76,6 +76,19 @@ def grammar():
                 {"include": "$self"},
             ],
         },
+        {
+            "begin": rf"^(?:(assumed)\s+)?(strategy)\s+({NAME})\s*:",
+            "beginCaptures": {"1": KEYWORD, "2": KEYWORD, "3": {"name": "entity.name.function.rules"}},
+            "end": r"^(?=[^\s#])",
+            "patterns": [
+                {"match": r"^\s+(otherwise)\b", "captures": {"1": KEYWORD}},
+                {
+                    "match": rf":\s*({any_of(h.TACTICS - {'otherwise'})}){then_name}",
+                    "captures": {"1": KEYWORD},
+                },
+                {"include": "$self"},
+            ],
+        },
         {"match": r'(?<=[\w)\]"])\s+(if\s+(?:not\s+)?cancelled)(?=\s*:)', "captures": {"1": KEYWORD}},
         naming(h.NAMING_TYPES, "type"),
         naming(h.NAMING_FUNCTIONS, "function"),

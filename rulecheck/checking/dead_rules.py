@@ -26,7 +26,7 @@ class Blocks:
             self._names |= {line: cards for line in block.abilities if isinstance(line, n.Effect)}
         # What a formula works out leaves no record, so such a block may matter without ever running.
         # A `check` is tested only where it really runs.
-        formulas = self._formulas = set(game.rules_run_by(game.formula_calls))
+        formulas = self._formulas = game.rules_in_formulas()
         judged = {
             number
             for number, (block, rule) in enumerate(self._blocks)

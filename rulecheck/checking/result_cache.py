@@ -32,7 +32,7 @@ class Options:
 
 def text_key(game: Game) -> str:
     """Covers every file of the game, its sheets and saved plays included."""
-    sources = {node.span.source for declaration in game.declarations for node in declaration.walk()}
+    sources = {node.span.source for declaration in game.written for node in declaration.walk()}
     sources |= {trace.source for trace in game.saved_plays.values()}
     return repr([game.source.path, *sorted((source.path, source.text) for source in sources)])
 

@@ -20,10 +20,12 @@ from rulecheck.knowledge.dependence import has_secrets
 from rulecheck.knowledge.observations import ObservationModel, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
+from rulecheck.machine.program import Bot
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value
 from rulecheck.playtest.bots import SearchBots
 from rulecheck.python.engine import Engine
+from rulecheck.python.strategies import preferred
 from rulecheck.report.outputs import TRACE
 from rulecheck.report.printing import say
 from rulecheck.report.scope import setting_list
@@ -49,8 +51,9 @@ def play(
     if save:
         TRACE.require_free(save)
     game, out = load_one(path), console()
-    engine = Engine(lower(game, configure(game, pinned(settings))))
-    kinds, chance = seated(bots, engine.machine.players, GOALS), random.Random(seed)
+    chosen = configure(game, pinned(settings))
+    kinds, chance = seated(bots, int(chosen["players"]), (*GOALS, *game.strategies)), random.Random(seed)
+    engine = Engine(lower(game, chosen, strategies=set(kinds.values())))
     in_progress = _PlayInProgress(out, engine, kinds, chance, BestBots(game, engine, kinds, chance, Limits()))
     say(out, f"{game.title}: {setting_list(engine.machine.settings, configure(game, {}))}", "bold")
     with suppress(EOFError, KeyboardInterrupt):
@@ -74,7 +77,10 @@ class _PlayInProgress:
         self, out: Console, engine: Engine, bots: dict[int, str], chance: random.Random, best: BestBots
     ) -> None:
         self._out, self._engine, self._chance, self._best = out, engine, chance, best
-        self._searchers = {seat: _ROUNDS for seat, kind in bots.items() if kind == "search"}
+        strategies = engine.machine.strategies
+        self._strategies = {seat: kind for seat, kind in bots.items() if kind in strategies}
+        searching = {"search", *(name for name, strategy in strategies.items() if strategy.may_search)}
+        self._searchers = {seat: _ROUNDS for seat, kind in bots.items() if kind in searching}
         self._bots = SearchBots(engine.machine) if self._searchers else None
         if self._bots:
             self._bots.start(self._searchers, chance.getrandbits(62))
@@ -95,10 +101,8 @@ class _PlayInProgress:
             pick = self._ask(seat)
         elif seat in self._best:
             pick = self._best.pick(self.play.picks)
-        elif self._bots and seat in self._searchers:
-            pick = options[self._bots.choose()]
         else:
-            pick = self._chance.choice(options)
+            pick = self._bot_pick(seat)
         if self._bots:
             self._bots.follow(options.index(pick))
         self.play.step(pick)
@@ -106,6 +110,15 @@ class _PlayInProgress:
 
     def finish(self) -> None:
         self._show(next(iter(self._people), 0) if self._at_screen is None else self._at_screen)
+
+    def _bot_pick(self, seat: int | None) -> Value:
+        options = self.play.options
+        wanted: list[Value] | Bot = "search" if seat in self._searchers else "random"
+        if seat is not None and seat in self._strategies:
+            wanted = preferred(self._engine, self._strategies[seat], self.play.positions[-1])
+        if self._bots and wanted == "search":
+            return options[self._bots.choose()]
+        return self._chance.choice(options if isinstance(wanted, str) else wanted)
 
     def _watch(self, position: tuple[Value, ...] | None, pick: Value) -> None:
         with suppress(Fault):

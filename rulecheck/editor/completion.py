@@ -15,9 +15,10 @@ from rulecheck.diagnostics import Diagnostic, Source
 from rulecheck.editor.hover import attributes_of, summary
 from rulecheck.editor.keywords import Place, what_can_follow
 from rulecheck.editor.project import Project
-from rulecheck.meaning.game import BUILT_IN_CHECKS, COMPASS_POINTS, Game, Role, Symbol
+from rulecheck.meaning.game import BUILT_IN_CHECKS, COMPASS_POINTS, Choice, Game, Role, Symbol
 from rulecheck.meaning.matches import values_of
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
+from rulecheck.meaning.tactics import labels_of
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.highlighting import CONSTANTS
 from rulecheck.syntax.lines import Line, LineReader
@@ -42,7 +43,7 @@ _NEW_NAME = re.compile(
     r"|finally|possible|theorem|roll)|\bfor|\bchooses|^(?:assumed +)?(?:map|links)"
     r"|^(?:draw|move|add)\b.* as|^(?:assumed +)?zone\b.* with) +$"
 )
-_NEW_AT_MARGIN = re.compile(r"(?:assumed +)?(?:event|bonus|team) +")
+_NEW_AT_MARGIN = re.compile(r"(?:assumed +)?(?:event|bonus|team|measure|strategy) +")
 _CARD_HEADING = re.compile(r"(?:assumed +)?card +(?:.*, *)?")
 
 
@@ -133,6 +134,7 @@ class _Cursor:
             line = "".join(token for token in lex(line) if token.type != "COMMENT").rstrip()
             line += _closers(line)
             tails = [" = 0", "", ":", block, block[1:], ": bool = 0", " in []", ": a", " to a", branch]
+            tails += [": random"] * (self.place is Place.STRATEGY)
             yield from (line + tail for tail in tails)
         if self.place is Place.BLOCK:
             yield from (f"if {formula}:", f"reveal {formula}", f'"" when {formula}:')
@@ -152,6 +154,8 @@ def _place_below(parent: Line | None) -> Place:
     words = [str(token) for token in parent.tokens] if parent else []
     if parent and not parent.indent and (words[0] == "card" or words[:2] == ["assumed", "card"]):
         return Place.CARD
+    if parent and not parent.indent and "strategy" in words[: 1 + (words[0] == "assumed")]:
+        return Place.STRATEGY
     return Place.MATCH if words[:1] == ["match"] and "chooses" not in words else Place.BLOCK
 
 
@@ -175,7 +179,7 @@ def _is_new_part(game: Game) -> bool:
 
 
 def _attributes(game: Game) -> Iterator[Suggestion]:
-    nodes = (node for declaration in game.declarations for node in declaration.walk())
+    nodes = (node for declaration in game.written for node in declaration.walk())
     owner = next((a.owner for a in nodes if isinstance(a, n.Attribute) and a.name.word == _STAND_IN), None)
     symbol, type = (game.meanings.get(owner), game.types.get(owner)) if owner else (None, None)
     if symbol and symbol.role in (Role.TYPE, Role.DIE):
@@ -195,8 +199,13 @@ def _only(game: Game, cursor: _Cursor) -> list[Suggestion] | None:
         types = sorted(game.all(n.Members), key=lambda members: not members.are_cards)
         values = _values(game, [members.name.word for members in types])
         return [value for value in values if (value.word, value.detail) not in taken]
-    for node in (node for declaration in game.declarations for node in declaration.walk()):
+    for node in (node for declaration in game.written for node in declaration.walk()):
         match node:
+            case n.Tactic() if _has_cursor(node.rule):
+                names = dict.fromkeys(name for name, _ in _choices(game))
+                return [
+                    Suggestion(name if name == "play" else _spelling(name), Kind.Method) for name in names
+                ]
             case n.Ability() if _has_cursor(node.subject):
                 return _all(game, Role.EVENT if isinstance(node, n.Effect) else Role.BONUS)
             case n.Ability() if places := [i for i, name in enumerate(node.parameters) if _has_cursor(name)]:
@@ -236,7 +245,9 @@ def _names(game: Game, before: str) -> Iterator[Suggestion]:
             Suggestion(word, Kind.Event, "a built-in check") for word in (*BUILT_IN_CHECKS, *game.oversights)
         )
         return
-    in_view = [name for declaration in game.declarations for name in _locals(declaration)]
+    in_view = [name for declaration in game.written for name in _locals(declaration)]
+    for tactic in (t for aid in game.aids for t in aid.walk() if isinstance(t, n.Tactic) and _has_cursor(t)):
+        yield from _at_choices(game, tactic)
     symbols = [*filter(None, map(game.meanings.get, reversed(in_view))), *game.symbols.values()]
     if re.fullmatch(r"expect +\w+ +in +", before):
         yield from (_suggestion(symbol) for symbol in symbols if symbol.role is Role.RULE)
@@ -261,6 +272,24 @@ def _names(game: Game, before: str) -> Iterator[Suggestion]:
         yield Suggestion("chance", Kind.Keyword)
 
 
+def _choices(game: Game) -> Iterator[tuple[str, Choice]]:
+    """Each with the name of its rule, or of each card that has its effect."""
+    cards = [(each.node, each.card.name) for abilities in game.abilities.values() for each in abilities]
+    for body, name in (*game.procedures.items(), *cards):
+        yield from ((name, node) for node in body.walk() if isinstance(node, Choice))
+
+
+def _at_choices(game: Game, tactic: n.Tactic) -> Iterator[Suggestion]:
+    """The names and labels of the choices that a strategy's line may be for, and the locals in view there."""
+    for choice in (choice for name, choice in _choices(game) if tactic.rule and name == tactic.rule.word):
+        if not _has_cursor(tactic.when):
+            parts = choice.clauses if isinstance(choice, n.Choose) else []
+            yield from (_suggestion(symbol) for part in parts if (symbol := game.meanings.get(part.name)))
+        if any(map(_has_cursor, tactic.preferences)):
+            yield from (Suggestion(_quoted(label), Kind.Text, "a label") for label in labels_of(choice))
+        yield from map(_suggestion, game.in_view.get(choice, {}).values())
+
+
 def _suggestion(symbol: Symbol) -> Suggestion:
     return Suggestion(symbol.name, _KINDS.get(symbol.role, Kind.Variable), summary(symbol).replace("`", ""))
 
@@ -272,8 +301,11 @@ def _values(game: Game, types: list[str]) -> Iterator[Suggestion]:
 
 
 def _spelling(value: str) -> str:
-    quoted = '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", value))
-    return value if value.isidentifier() and value not in RESERVED else quoted
+    return value if value.isidentifier() and value not in RESERVED else _quoted(value)
+
+
+def _quoted(text: str) -> str:
+    return '"{}"'.format(re.sub(r'["\\]', r"\\\g<0>", text))
 
 
 def _locals(node: n.Node) -> Iterator[n.Name]:

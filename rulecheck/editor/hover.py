@@ -87,7 +87,7 @@ def _what(game: Game, thing: Thing) -> str:
     elif thing.home:
         told = f"{Role.MEMBER.value}: {named(str(thing.home))}"
     else:
-        told = "a claim" if thing.sort == "claim" else "a built-in check"
+        told = "a built-in check" if thing.sort == "built in" else f"a {thing.sort}"
     return f"`{thing.name}` is {told}."
 
 
@@ -98,7 +98,7 @@ def _heading(node: n.Node) -> str:
     last = span.source.span(span.end, span.end).line
     if isinstance(node, n.Rule):
         last = max(span.line, *(part.span.line for part in [node.name, *node.parameters]))
-    if isinstance(node, n.Card):
+    if isinstance(node, n.Card | n.Strategy):
         end = max(inner.span.end for inner in node.walk())
         last = span.source.span(end, end).line
     lines = [span.source.line(number) for number in range(span.line, last + 1)]

@@ -20,7 +20,7 @@ _LISTENER = re.compile(r"(?P<card>.+) in (?P<zone>\w+)(?:\[(?P<indices>.*)\])?(?
 class Thing:
     """What a name stands for."""
 
-    sort: Literal["symbol", "value", "attribute", "claim", "built in"]
+    sort: Literal["symbol", "value", "attribute", "claim", "measure", "strategy", "built in"]
     name: str
     home: str | Symbol = ""
     """The type of a value or attribute, or the symbol itself."""
@@ -79,7 +79,9 @@ class _Finder:
         for kind in game.kinds.values():
             for member in kind.members:
                 self._homes[member].append(kind.name)
-        self._nodes = [node for declaration in game.declarations for node in written_in(declaration)]
+        # A line of a strategy may fit several choices, at which its names stand for different locals.
+        fitted = (formula for wishes in game.wishes.values() for wish in wishes for formula in wish.formulas)
+        self._nodes = [node for root in (*game.written, *fitted) for node in written_in(root)]
         self._labels = {node.label for node in self._nodes if isinstance(node, n.Branch)}
         self._offered = {_innermost(type) for node in self._nodes for type in self._offers(node)}
 
@@ -139,6 +141,9 @@ class _Finder:
                 pass
             case n.Claim(name=n.Name() as name) | n.Check(name=n.Name() as name):
                 yield Mention(name.span, Thing("claim", name.word), node)
+            case n.Measure() | n.Strategy():
+                thing = Thing("measure" if isinstance(node, n.Measure) else "strategy", node.name.word)
+                yield Mention(node.name.span, thing, node)
             case n.Expect(check=check):
                 is_built_in = check.word in (*BUILT_IN_CHECKS, *self._game.oversights)
                 yield Mention(check.span, Thing("built in" if is_built_in else "claim", check.word))

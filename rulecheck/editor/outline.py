@@ -28,6 +28,8 @@ _KINDS: dict[type[n.Node], lsp.SymbolKind] = {
     n.Claim: _Kind.Boolean,
     n.Check: _Kind.Boolean,
     n.Example: _Kind.Event,
+    n.Measure: _Kind.Number,
+    n.Strategy: _Kind.Interface,
     n.Witness: _Kind.File,
     n.Expect: _Kind.Null,
     n.Note: _Kind.String,
@@ -61,6 +63,8 @@ def _name(node: n.Node) -> tuple[str, Span] | None:
     match node:
         case n.NamedDeclaration() | n.Row() | n.Reading() | n.Parameter() | n.Field() | n.Claim() | n.Check():
             return (node.name.word, node.name.span) if node.name else None
+        case n.Measure() | n.Strategy():
+            return node.name.word, node.name.span
         case n.Card():
             return ", ".join(card.span.text for card in node.cards), node.cards[0].span
         case n.Ability():

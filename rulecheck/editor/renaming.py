@@ -8,6 +8,7 @@ from pathlib import Path
 from rulecheck.diagnostics import Span
 from rulecheck.editor.mentions import Mention, Thing
 from rulecheck.editor.project import Analysis, Project, real
+from rulecheck.meaning.aids import TAKEN_BY_BOTS
 from rulecheck.meaning.game import BUILT_IN_CHECKS, DIRECTIONS
 from rulecheck.meaning.signatures import ENDING_VALUES, USAGE
 from rulecheck.syntax import nodes as n
@@ -56,6 +57,12 @@ def renameable(project: Project, start: Mention) -> dict[Analysis, list[Mention]
         if sheet := _sheet_of(analysis, start.thing, mentions):
             raise Refusal(
                 f"`{name}` is written in the sheet {sheet}. Change it there and in the rules by hand."
+            )
+        places = {mention.span for mention in mentions}
+        others = (m for m in analysis.mentions.all if m.span in places and m.thing != start.thing)
+        if shared := next((m for m in others if _is_other_local(m, places)), None):
+            raise Refusal(
+                f"The strategy at {_at(shared.span)} also means another `{name}`. Rename it by hand."
             )
         if doubt := next((mention for mention in mentions if mention.is_doubtful), None):
             raise Refusal(
@@ -118,7 +125,8 @@ def _heading_colon(heading: Span) -> Span:
 def _require_usable(name: str, thing: Thing) -> None:
     if name in RESERVED:
         raise Refusal(f"`{name}` is a reserved word, so it cannot be a name.")
-    if name in {"attribute": (), "claim": BUILT_IN_CHECKS}.get(thing.sort, _BUILT_IN):
+    taken = {"attribute": (), "measure": (), "strategy": TAKEN_BY_BOTS, "claim": BUILT_IN_CHECKS}
+    if name in taken.get(thing.sort, _BUILT_IN):
         raise Refusal(f"`{name}` is built in. Choose another name.")
     may_be_quoted = thing.sort == "value" and name and name.isprintable() and not set(name) & set('"\\')
     if not name.isidentifier() and not may_be_quoted:
@@ -128,6 +136,14 @@ def _require_usable(name: str, thing: Thing) -> None:
 def _spelling(mention: Mention, name: str) -> str:
     needs_quotes = mention.span.text.startswith('"') or not (name.isidentifier() or mention.is_in_text)
     return f'"{name}"' if needs_quotes else name
+
+
+def _is_other_local(mention: Mention, places: set[Span]) -> bool:
+    symbol = mention.thing.symbol
+    declared = (
+        getattr(symbol.node, "name", symbol.node) if symbol and mention.thing.sort == "symbol" else None
+    )
+    return declared is not None and declared.span not in places
 
 
 def _is_fixed(node: n.Node) -> bool:

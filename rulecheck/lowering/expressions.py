@@ -332,6 +332,9 @@ class Translator:
             ]
             alike = build.balanced("and", cells, TRUE)
             return alike if operator == "==" else negate(alike)
+        if node in self.game.team_tests:
+            has_won = self._has_won(self.game.team_tests[node])
+            return has_won if operator == "==" else negate(has_won)
         if operator in ("==", "!="):
             alike = make(
                 "same" if types[node.left].form == "many" else "eq",
@@ -371,6 +374,19 @@ class Translator:
             subject = f"the divisor `{node.right.span.text}`"
             right = self.guard(right, NUMBER, Scalar(1, LARGEST), node.right, subject, "it must be above 0")
         return make(_ARITHMETIC[operator], left, right)
+
+    def members_of(self, side: Expr) -> Expr:
+        """The players of a team, which is cheap to read."""
+        team, seats = self.game.team, const(tuple(range(self.parts.machine.players)))
+        assert team
+        return build.filtered(seats, lambda seat: make("eq", self.call(team, [seat]), side))
+
+    def _has_won(self, team: n.Expr) -> Expr:
+        winners = load(self.parts.machine.winners)
+        return build.named(
+            self.plain(team),
+            lambda side: make("and", build.is_filled(winners), make("same", winners, self.members_of(side))),
+        )
 
     def _contains(self, items: Expr, wanted: Expr, is_several: bool) -> Expr:
         def test(held: Expr) -> Expr:

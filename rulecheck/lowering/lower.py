@@ -16,6 +16,7 @@ from rulecheck.lowering.pauses import Pauses
 from rulecheck.lowering.premises import premise
 from rulecheck.lowering.routines import lower_routine
 from rulecheck.lowering.statements import Statements
+from rulecheck.lowering.strategies import strategy_of
 from rulecheck.lowering.subroutines import Subroutines, most_runs
 from rulecheck.machine import flow
 from rulecheck.machine.build import FALSE, TRUE, ZERO, const, load, make, negate
@@ -29,6 +30,7 @@ from rulecheck.machine.program import (
     Copy,
     Finish,
     Machine,
+    Measure,
     Observe,
     Settings,
     premise_name,
@@ -54,8 +56,15 @@ def components(
     return parts
 
 
-def lower(game: Game, settings: Settings, passes: Collection[Pass] = ALL_PASSES) -> Machine:
-    return assemble(components(game, settings, passes))
+def lower(
+    game: Game, settings: Settings, passes: Collection[Pass] = ALL_PASSES, strategies: Collection[str] = ()
+) -> Machine:
+    """A strategy may keep locals alive, so only those named are lowered. They stay in the order written."""
+    parts = components(game, settings, passes)
+    for node in game.aids:
+        if isinstance(node, n.Strategy) and node.name.word in strategies:
+            parts.machine.strategies[node.name.word] = strategy_of(node, render(parts, node.prose))
+    return assemble(parts)
 
 
 def assemble(parts: Components, for_comparing: bool = False, watch: Watch | None = None) -> Machine:
@@ -73,7 +82,10 @@ def assemble(parts: Components, for_comparing: bool = False, watch: Watch | None
     parts.machine.teams, parts.machine.team_type = parts.teams.of_seats, parts.teams.type
     for action in pauses.arriving:
         graph.do(action)
-    return _finished(parts, pauses, watch)
+    machine = _finished(parts, pauses, watch)
+    if not for_comparing:
+        _measures(parts)
+    return machine
 
 
 def lower_example(game: Game, settings: Settings, example: n.Example) -> Machine:
@@ -201,6 +213,16 @@ def _scores(parts: Components, graph: Graph) -> None:
             parts.machine.scores.append(value)
             if value.can_fault:
                 graph.keep(value)
+
+
+def _measures(parts: Components) -> None:
+    """They come last and consult no setting, so that the rest of the machine is the same without them."""
+    machine, consulted = parts.machine, set(parts.machine.consulted)
+    for node in (node for node in parts.game.aids if isinstance(node, n.Measure)):
+        value = Translator(parts, Context(prose=node.prose)).plain(node.value)
+        type = parts.game.types[node.value].plain
+        machine.measures[node.name.word] = Measure(value, type, render(parts, node.prose))
+    machine.consulted = consulted
 
 
 def _pauses(parts: Components) -> Pauses:

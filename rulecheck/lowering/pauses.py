@@ -12,6 +12,7 @@ from rulecheck.lowering.expressions import Translator
 from rulecheck.lowering.graph import Graph
 from rulecheck.lowering.limits import require_short
 from rulecheck.lowering.observing import Observer
+from rulecheck.lowering.strategies import add_preferences
 from rulecheck.lowering.subroutines import Subroutines
 from rulecheck.machine import build
 from rulecheck.machine.build import NO_ITEMS, TRUE, ZERO, const, load, make
@@ -55,6 +56,8 @@ class Pauses:
         pause.condition = condition
         if decline and (is_open := t.condition(decline.condition)) is not build.FALSE:
             pause.decline = Decline(decline.label, is_open, graph.label())
+        if isinstance(node, n.Choose):
+            add_preferences(t, node, pause)
         openly = self._audience(node, pause, audiences.everybody)
         onlookers = audiences.both(audiences.of_clause(t, clause, frozenset(symbols)) for clause in clauses)
         block = self.stop(pause, audience := self._audience(node, pause, onlookers))
@@ -91,6 +94,7 @@ class Pauses:
             seen[branch.label] += 1
             labels[branch] = branch.label + (f" ({seen[branch.label]})" if seen[branch.label] > 1 else "")
         pause.labels = tuple(labels[branch] for branch, _ in offered)
+        add_preferences(t, node, pause, [branch.label for branch, _ in offered])
         self.stop(pause, self._audience(node, pause, self.observer.audiences.everybody))
         return [(branch, make("eq", load(store), const(place))) for place, (branch, _) in enumerate(offered)]
 

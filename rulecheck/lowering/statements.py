@@ -468,10 +468,7 @@ class Statements:
         return self._graph.keep(value) if value.can_fault else value
 
     def _team(self, t: Translator, node: n.Expr) -> Expr:
-        team, side = self._game.team, self._graph.keep(t.plain(node))
-        assert team
-        seats = const(tuple(range(self._parts.machine.players)))
-        return build.filtered(seats, lambda seat: make("eq", t.call(team, [seat]), side))
+        return t.members_of(self._graph.keep(t.plain(node)))
 
     def _end(self, t: Translator, node: n.End, exits: Exits) -> None:
         graph, machine = self._graph, self._parts.machine

@@ -257,6 +257,25 @@ class Decline:
     target: int
 
 
+Bot = Literal["random", "search"]
+
+
+@dataclass(frozen=True)
+class Preference:
+    """What a strategy tries at a pause. It is skipped if `when` is false or faults, or no option suits."""
+
+    when: Expr
+    option: Var
+    wants: Literal["values", "declining"] | Bot
+    test: Expr
+    keys: tuple[Expr, ...] = ()
+    """It wants those of the values that pass the test whose keys are highest. A fault leaves one out."""
+
+    @property
+    def expressions(self) -> list[Expr]:
+        return [self.when, self.test, *self.keys]
+
+
 @dataclass(eq=False)
 class Pause(_Part):
     """A position. `variable` runs over `items`; those that meet `condition` are the options."""
@@ -283,6 +302,13 @@ class Pause(_Part):
     """Whether everybody is told at once what is picked."""
     is_veiled: bool = False
     """Whether it lies inside `together`."""
+    preferences: dict[str, list[Preference]] = field(default_factory=dict)
+    """By strategy, in the order in which they are tried. They keep locals alive, but never stop play."""
+
+    @property
+    def reads(self) -> set[Table]:
+        wanted = (e for each in self.preferences.values() for one in each for e in one.expressions)
+        return super().reads.union(*(expr.reads for expr in wanted))
 
     @property
     def expressions(self) -> list[Expr]:
@@ -417,6 +443,24 @@ class Claim:
     site: int
 
 
+@dataclass(frozen=True)
+class Measure:
+    value: Expr
+    """For an ending. It faults, and is never `none`, where the play is to be left out."""
+    type: Type
+    """A number, or true or false."""
+    text: str
+
+
+@dataclass(frozen=True)
+class Strategy:
+    """Its preferences are kept by the pauses."""
+
+    otherwise: Bot
+    may_search: bool
+    text: str
+
+
 def premise_name(claim: str) -> str:
     """Of the hidden `possible` claim that a claim ever applies. No designer's name has a space."""
     return f"{claim} applies"
@@ -449,6 +493,9 @@ class Machine(Flowgraph):
     """Each comes after those that it runs."""
     given_plays: list[list[Any]] = field(default_factory=list)
     """The designer's own plays, as the names of their picks. They need not fit this configuration."""
+    measures: dict[str, Measure] = field(default_factory=dict)
+    strategies: dict[str, Strategy] = field(default_factory=dict)
+    """Only those that were asked for."""
     ending: Table = field(init=False)
     winners: Table = field(init=False)
 

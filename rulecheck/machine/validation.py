@@ -38,6 +38,8 @@ def problems(machine: Machine) -> list[str]:
             found.append(f"a routine has a {type(part).__name__}")
     for root in [*(claim.condition for claim in machine.claims), *machine.scores]:
         found += (f"a claim or score: {problem}" for problem in _of_root(root, set()))
+    for name, measure in machine.measures.items():
+        found += (f"measure {name}: {problem}" for problem in _of_root(measure.value, set()))
     return found
 
 
@@ -69,6 +71,10 @@ def _of_part(machine: Machine, part: Action | Exit) -> Iterator[str]:
             part.target.row and _fits(collection(part.pieces.shape).item, part.target.zone.piece.shape)
         ):
             yield f"a piece may not fit `{part.target.zone.name}`"
+    elif isinstance(part, Pause):
+        for preference in (one for each in part.preferences.values() for one in each):
+            for root in preference.expressions:
+                yield from _of_root(root, set() if root is preference.when else {preference.option})
     elif isinstance(part, Turn) and part.seat.can_fault:
         yield "the seat of a turn can fault"
     elif isinstance(part, Observe) and (

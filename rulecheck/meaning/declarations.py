@@ -5,6 +5,7 @@ from functools import partial
 from rulecheck.diagnostics import Code, Diagnostic, counted, error, listing, suggest
 from rulecheck.meaning import purity
 from rulecheck.meaning.abilities import check_card, check_triggers
+from rulecheck.meaning.aids import check_aids
 from rulecheck.meaning.boards import add_ends, check_ends, check_links, check_map, check_pattern
 from rulecheck.meaning.copies import declare_attributes, refuse_copies
 from rulecheck.meaning.expressions import expect, infer
@@ -15,6 +16,7 @@ from rulecheck.meaning.names import collect_names
 from rulecheck.meaning.nesting import check_nesting
 from rulecheck.meaning.scope import Globals, Scope
 from rulecheck.meaning.sheet_entries import index_of
+from rulecheck.meaning.sight import check_sight
 from rulecheck.meaning.statements import Nesting, always_leaves, check_block
 from rulecheck.meaning.written_types import (
     check_storage,
@@ -46,7 +48,7 @@ class Checker:
                 self._settle(symbol, symbol.node)
         self._claim_names()
         # An `expect` may name a card that has a block.
-        for declaration in sorted(self._game.declarations, key=lambda node: not isinstance(node, n.Card)):
+        for declaration in sorted(self._game.written, key=lambda node: not isinstance(node, n.Card)):
             scope = Scope(self._world, Symbol("", Role.CONSTANT))
             with self._world.attempt():
                 self._unnamed(scope, declaration)
@@ -55,11 +57,13 @@ class Checker:
                     for part in node.prose.parts:
                         if isinstance(part, n.Expr):
                             infer(scope.constant("`{...}` in prose"), part)
+        check_aids(self._world)
         check_nesting(self._world)
         for check in self._world.last:
             with self._world.attempt():
                 check()
         check_triggers(self._world)
+        check_sight(self._world)
 
     def _settle(self, symbol: Symbol, used_at: n.Node) -> None:
         if symbol in self._done or self._game.symbols.get(symbol.name) is not symbol or not symbol.node:

@@ -16,6 +16,7 @@ from rulecheck.syntax import nodes as n
 from rulecheck.value_types import (
     BOOL,
     NUMBER,
+    PLAYER,
     UNKNOWN,
     Type,
     common,
@@ -213,7 +214,7 @@ def _binary(scope: Scope, expr: n.Binary, hint: Type) -> Type:
     if operator in ("==", "!="):
         if is_picture(scope, right) and isinstance(left, n.Name):
             check_picture(scope, right, scope.find(left))
-        else:
+        elif not _compares_winners_with_team(scope, expr):
             _alike(scope, [left, right], UNKNOWN)
         return BOOL
     if operator == "in":
@@ -244,6 +245,31 @@ def _binary(scope: Scope, expr: n.Binary, hint: Type) -> Type:
     for side in (left, right):
         expect(scope, side, BOOL if operator in ("and", "or") else NUMBER)
     return NUMBER if operator in ("/", "mod") else many(NUMBER) if operator == ".." else BOOL
+
+
+def _compares_winners_with_team(scope: Scope, expr: n.Binary) -> bool:
+    """Also explains the other ways of comparing `winners` with a single value."""
+    game, sides = scope.world.game, [expr.left, expr.right]
+    winners = next((s for s in sides if isinstance(s, n.Name) and s.word == "winners"), None)
+    if not winners or scope.peek("winners") or "winners" in scope.world.members:
+        return False
+    other, known = sides[winners is expr.left], len(scope.world.problems)
+    if game.team:
+        scope.world.settle(game.team, expr)
+    found = infer(scope, other, game.team.type.plain if game.team else UNKNOWN)
+    is_team = game.team is not None and found.is_settled and common(found, game.team.type) is not None
+    if not is_team and found.plain != PLAYER:
+        del scope.world.problems[known:]
+        return False
+    infer(scope, winners)
+    if not (is_team and scope.is_measure):
+        text = other.span.text
+        help = f"write `any(team(q) == {text} for q in winners)`"
+        if not is_team:
+            help = f"write `{text} in winners`, or `winners == [{text}]` for a win alone"
+        raise mismatch(scope, other, found, many(PLAYER), help=help)
+    game.team_tests[expr] = other
+    return True
 
 
 def one_or_many(scope: Scope, expr: n.Expr, item: Type) -> None:

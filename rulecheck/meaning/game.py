@@ -96,10 +96,36 @@ class CardAbility:
     """Where it listens."""
 
 
+Choice = nodes.Choose | nodes.Menu
+
+
+@dataclass(eq=False)
+class Wish:
+    """One preference of a strategy, at one choice. Its formulas are copies, checked for that choice."""
+
+    strategy: str
+    rule: str
+    """The rule or card that the line names."""
+    when: nodes.Expr | None
+    bot: str = ""
+    label: str | None = None
+    values: list[nodes.Expr] = field(default_factory=list)
+    """One for each part of the choice. With no values, label or bot, it is for any option that is a value."""
+    names: list[nodes.Expr] = field(default_factory=list)
+    where: nodes.Expr | None = None
+    keys: list[nodes.Expr] = field(default_factory=list)
+
+    @property
+    def formulas(self) -> list[nodes.Expr]:
+        return [each for each in (self.when, *self.values, *self.names, self.where, *self.keys) if each]
+
+
 @dataclass(eq=False)
 class Game:
     source: Source
     declarations: list[nodes.Declaration]
+    aids: list[nodes.Aid] = field(default_factory=list)
+    """These are kept apart from `declarations`, so that nothing which reads the rules is swayed by them."""
     symbols: dict[str, Symbol] = field(default_factory=dict)
     kinds: dict[str, Kind] = field(default_factory=dict)
     types: dict[nodes.Node, Type] = field(default_factory=dict)
@@ -116,9 +142,30 @@ class Game:
     """The expressions whose copies stand for their cards. Their types are still those of copies."""
     team_wins: set[nodes.End] = field(default_factory=set)
     saved_plays: dict[nodes.Witness, Trace] = field(default_factory=dict)
+    team_tests: dict[nodes.Binary, nodes.Expr] = field(default_factory=dict)
+    """Each comparison of `winners` with a team, and that team."""
+    in_view: dict[Choice, dict[str, Symbol]] = field(default_factory=dict)
+    """The locals at each choice, which a strategy may read."""
+    wishes: dict[Choice, list[Wish]] = field(default_factory=dict)
+    """For each choice, in the order in which they are tried."""
+    put_away: dict[nodes.Roll, nodes.Expr] = field(default_factory=dict)
+    """For a roll that the next line stores whole, the zone or state where it goes."""
 
     def all(self, kind: type[_D]) -> list[_D]:
         return [declaration for declaration in self.declarations if isinstance(declaration, kind)]
+
+    @property
+    def measures(self) -> list[str]:
+        return [node.name.word for node in self.aids if isinstance(node, nodes.Measure)]
+
+    @property
+    def strategies(self) -> list[str]:
+        return [node.name.word for node in self.aids if isinstance(node, nodes.Strategy)]
+
+    @property
+    def written(self) -> list[nodes.Declaration]:
+        """The rules and the aids."""
+        return [*self.declarations, *self.aids]
 
     @property
     def title(self) -> str:
@@ -261,6 +308,12 @@ class Game:
                 found |= dict.fromkeys(fresh)
                 pending += fresh
         return [body for body in found if isinstance(body, nodes.Procedure)]
+
+    def rules_in_formulas(self) -> set[nodes.Procedure]:
+        """Those that formulas run. An aid counts only for the rules that play has no use for."""
+        in_rules = {node for declaration in self.declarations for node in declaration.walk()}
+        for_aids = set(self.rules_run_by(self.aids)).difference(self.rules_run_by([self.play]))
+        return for_aids.union(self.rules_run_by(self.formula_calls & in_rules))
 
     def links_of(self, board: str) -> str | None:
         """The name of the type whose values join the places of a board."""

@@ -48,7 +48,9 @@ def read_game(source: Source, reader: FileLoader, problems: list[Diagnostic]) ->
     """As much of the game as makes sense. Mistakes go to `problems`, but a failed `use` is raised."""
     allow_deep_trees()
     path = Path(source.path)
-    game = Game(source, _declarations(source, reader, path.parent, {path.resolve()}, problems))
+    written = _declarations(source, reader, path.parent, {path.resolve()}, problems)
+    aids = [node for node in written if isinstance(node, nodes.Aid)]
+    game = Game(source, [node for node in written if not isinstance(node, nodes.Aid)], aids)
     Checker(game, problems).run()
     return game
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, error, listing, suggest
 from rulecheck.meaning.advice import BORROWED_NAMES
@@ -59,11 +59,10 @@ class Scope:
     outer: frozenset[Symbol] = frozenset()
     """The locals that a constant may not read."""
     may_look_back: bool = False
+    is_measure: bool = False
 
     def inner(self) -> "Scope":
-        return Scope(
-            self.world, self.owner, dict(self.locals), self.constant_for, self.outer, self.may_look_back
-        )
+        return replace(self, locals=dict(self.locals))
 
     def constant(self, purpose: str) -> "Scope":
         return Scope(self.world, self.owner, dict(self.locals), purpose, frozenset(self.locals.values()))

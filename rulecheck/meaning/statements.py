@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from rulecheck.diagnostics import Code, error, suggest
 from rulecheck.meaning import advice
 from rulecheck.meaning.copies import fitted
 from rulecheck.meaning.expressions import bind, check_arguments, check_picture, expect, infer, one_or_many
-from rulecheck.meaning.game import COMPASS_POINTS, Role, Symbol
+from rulecheck.meaning.game import COMPASS_POINTS, Choice, Game, Role, Symbol
 from rulecheck.meaning.matches import check_cases
 from rulecheck.meaning.mismatches import mismatch
 from rulecheck.meaning.moves import check_draw, check_move, check_shuffle
@@ -34,6 +35,20 @@ def check_block(outer: Scope, block: n.Block, place: Nesting) -> None:
     for statement in block.statements:
         with scope.world.attempt():
             _statement(scope, statement, place)
+    for statement, following in pairwise(block.statements):
+        if isinstance(statement, n.Roll) and (home := _home_of(scope.world.game, statement, following)):
+            scope.world.game.put_away[statement] = home
+
+
+def _home_of(game: Game, roll: n.Roll, following: n.Statement) -> n.Expr | None:
+    """The zone or state in which the statement puts the roll, just as it is."""
+    match following:
+        case (
+            n.Move(pieces=n.Name() as value, origin=None, target=home)
+            | n.Assign(target=n.Name() | n.Index() as home, operator="=", value=n.Name() as value)
+        ) if game.meanings.get(value) is game.meanings.get(roll.clause.name):
+            return home
+    return None
 
 
 def always_leaves(block: n.Block | n.If | None, by_break: bool = True) -> bool:
@@ -68,6 +83,8 @@ def _breaks(body: n.Block) -> bool:
 def _statement(scope: Scope, statement: n.Statement, place: Nesting) -> None:
     nested = replace(place, outermost=False)
     looping = replace(nested, in_loop=True)
+    if isinstance(statement, Choice):
+        scope.world.game.in_view[statement] = dict(scope.locals)
     match statement:
         case n.Let():
             scope.declare(statement.name, Role.FIXED, _settled(scope, statement.value))

@@ -18,6 +18,7 @@ from rulecheck.machine.program import (
     Machine,
     Observe,
     Pause,
+    Preference,
     Routine,
     Transfer,
 )
@@ -126,4 +127,12 @@ class _Optimiser:
         options = build.kept(pause.variable, pause.items, pause.condition) if is_filtered else pause.items
         decline = pause.decline and replace(pause.decline, condition=self._expr(pause.decline.condition, ()))
         who = pause.who and self._expr(pause.who, ())
-        return replace(pause, who=who, items=self._expr(options, ()), condition=build.TRUE, decline=decline)
+        items = self._expr(options, ())
+        preferences = {name: list(map(self._preference, each)) for name, each in pause.preferences.items()}
+        return replace(
+            pause, who=who, items=items, condition=build.TRUE, decline=decline, preferences=preferences
+        )
+
+    def _preference(self, preference: Preference) -> Preference:
+        when, test, *keys = (self._expr(expr, ()) for expr in preference.expressions)
+        return replace(preference, when=when, test=test, keys=tuple(keys))

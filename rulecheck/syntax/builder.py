@@ -169,6 +169,13 @@ _BUILD: dict[str, Callable[..., object]] = {
     ),
     "example": lambda s, title, settings, body: n.Example(s, title.value, _listed(settings), body),
     "witness": n.Witness,
+    "measure": n.Measure,
+    "strategy": lambda s, name, *tactics: n.Strategy(s, name, list(tactics)),
+    "preference": lambda s, rule, when, preferences, where, keys: n.Tactic(
+        s, _quoted(rule), when, "", preferences, where, _listed(keys)
+    ),
+    "delegation": lambda s, rule, when, bot: n.Tactic(s, _quoted(rule), when, bot.word),
+    "fallback": lambda s, bot: n.Tactic(s, None, None, bot.word),
     "setting": n.Setting,
     "scripted": _scripted,
     "picks": lambda s, who, values: n.Picks(s, who, values, allowed=True),
@@ -223,7 +230,7 @@ class Builder:
         blocks = [child for child in children if isinstance(child, n.Block)]
         if blocks and tree.data != "block":
             span = blocks[0].span = self._first_line(span)
-        elif tree.data in ("match", "card"):
+        elif tree.data in ("match", "card", "strategy"):
             span = self._first_line(span)
         built = _BUILD[tree.data](span, *children)
         if isinstance(built, n.Described) and tree.data not in ("member", "decline"):

@@ -16,7 +16,7 @@ UNRESERVED = frozenset(re.findall(r'"([a-z]+)"', _GRAMMAR)) - RESERVED
 """The keywords that may also be names."""
 OPENERS = frozenset(
     {"assumed", "use", "note", "pattern", "map", "links", "display", "score", "team", "example"}
-    | {"event", "bonus", "card", "on", "adds", "witness"}
+    | {"event", "bonus", "card", "on", "adds", "witness", "measure", "strategy"}
     | {"add", "remove", "shuffle", "together", "match", "trigger"}
 )
 """Those of them that begin a line. The others follow a value, or one of the words below."""
@@ -45,12 +45,16 @@ FOLLOWERS = {
 MARKS = frozenset(FOLLOWERS["as"])
 """These are keywords only in a heading. After the `as` of a `draw` they are names."""
 MARK_END = r"\s*(?::|nests\b)"
-INFIXES = (UNRESERVED - OPENERS - MARKS - AUDIENCES - {"up", "cancelled"}) | {"on"}
+TACTICS = frozenset({"prefer", "random", "search", "otherwise"})
+"""These are keywords only beside the colon of a strategy's line."""
+INFIXES = (UNRESERVED - OPENERS - MARKS - AUDIENCES - TACTICS - {"up", "cancelled"}) | {"on"}
 """Those that can follow a value. Any other word after a number is the piece of an amount."""
 CONSTANTS = frozenset({"true", "false", "none"})
 OPERATOR_WORDS = EXPRESSION_WORDS - CONSTANTS - {"if", "else", "for", "players"} | {"has"}
 NAMING_TYPES = frozenset({"type", "enum", "die", "grid", "cards", "map", "links", "pattern"})
-NAMING_FUNCTIONS = frozenset({"rule", "define", "event", "bonus", "always", "finally", "possible", "theorem"})
+NAMING_FUNCTIONS = frozenset(
+    {"rule", "define", "event", "bonus", "measure", "strategy"} | {"always", "finally", "possible", "theorem"}
+)
 
 _KINDS = {
     "prose": String.Doc,
@@ -101,7 +105,7 @@ class RulesLexer(Lexer):
         keywords: list[str] = []
         depth, starts_line, after_value = 0, True, False
         line: list[str] = []
-        in_card = False
+        in_card = in_strategy = False
         for match in _TOKEN.finditer(text):
             word, kind = match[0], _KINDS[match.lastgroup or ""]
             if kind is String.Doc and starts_line:
@@ -120,6 +124,9 @@ class RulesLexer(Lexer):
                 is_keyword |= _ends_a_trigger(line, match)
                 if starts_line and (line or text[match.start() - 1 : match.start()] in ("", "\n")):
                     in_card = opens and word == "card"
+                    in_strategy = opens and word == "strategy"
+                if in_strategy and word in TACTICS:
+                    is_keyword = starts_line if word == "otherwise" else line[-1:] == [":"]
                 if in_card and starts_line and word == "cancel":
                     is_keyword = bool(_LINE_END.match(text, match.end()))
                 kind = _keyword(word, starts_line) if is_keyword else _name(keywords, match)

@@ -38,6 +38,9 @@ _FORMS = {
     "match": "match value:",
     "example": 'example "Title" with players = 3:',
     "witness": 'witness "plays/win.json"',
+    "measure": "measure name: value",
+    "strategy": "strategy name:",
+    "otherwise": "otherwise: search",
     "grid": "grid Name: 7 by 6",
     "map": 'map Town from "towns.csv" linked by Route',
     "links": "links Gap of Cell",
@@ -56,6 +59,12 @@ _FORMS = {
     "expect": 'expect stuck when condition: "Reason."',
     **{word: f"{word} name: condition" for word in ("always", "finally", "possible", "theorem", "check")},
 }
+_UNRESERVED_DECLARATIONS = {"example", "witness", "map", "links", "team", "event", "bonus", "card"}
+_UNRESERVED_DECLARATIONS |= {"measure", "strategy"}
+_TACTICS = (
+    'write `in my_rule: prefer first, "Second"`, `in my_rule when condition: prefer x where test by number`, '
+    "or `otherwise: search`, each on one line"
+)
 _STATEMENTS = (
     "a statement starts with a word such as `draw`, `move`, `if`, `let` or `win`, "
     "or is like `x = 1`, `p chooses ...` or `my_rule(p)`"
@@ -120,7 +129,7 @@ def _keywords(expected: set[str]) -> list[str]:
 def _filtering_if(read: list[Token], expected: set[str]) -> Token | None:
     """An `if` after `for x in xs` starts an `a if c else b`, so reading fails only where `else` is due."""
     ifs = [token for token in read[1:] if token == "if"]
-    has_items = any(token in ("for", "chooses", "roll") for token in read)
+    has_items = any(token in ("for", "chooses", "roll", "prefer") for token in read)
     return ifs[-1] if "ELSE" in expected and "_END" not in expected and ifs and has_items else None
 
 
@@ -133,10 +142,12 @@ def _help(tokens: list[Token], failed: int, token: Token, expected: set[str]) ->
             if first in RESERVED
             else suggest(
                 first,
-                DECLARATION_WORDS | {"example", "witness", "map", "links", "team", "event", "bonus", "card"},
+                DECLARATION_WORDS | _UNRESERVED_DECLARATIONS,
                 help,
             )
         )
+    if expected & {"OTHERWISE", "PREFER"}:
+        return suggest(token, set(_keywords(expected)) - {str(token)}, _TACTICS)
     if failed == 0 and first in DECLARATION_WORDS:
         return f"`{first}` declarations start at the left margin"
     if failed and tokens[failed - 1] == ":" and expected == {"_END"}:
@@ -144,6 +155,8 @@ def _help(tokens: list[Token], failed: int, token: Token, expected: set[str]) ->
     if {"NAME", "STRING"} <= expected and "NUMBER" not in expected and token.type == "NUMBER":
         return f'a name that is a number goes in quotes: `"{token}"`'
     form = _FORMS.get("chooses" if "chooses" in tokens[:failed] else first)
+    if first == "in" and "prefer" in tokens:
+        form = "in my_rule when condition: prefer x where test by number"
     if token.type == "_END" and "COLON" in expected:
         return f"a `:` is missing, as in `{form}`" if first in _FORMS else "end the line with `:`"
     general = f"expected {listing(_describe(expected), 'or')}" + (f", as in `{form}`" if form else "")

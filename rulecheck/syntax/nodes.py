@@ -611,6 +611,36 @@ class Witness(Declaration):
 
 
 @dataclass(eq=False)
+class Measure(Declaration):
+    name: Name
+    value: Expr
+
+
+@dataclass(eq=False)
+class Tactic(Described):
+    """A line of a strategy."""
+
+    rule: Name | None
+    """A rule, `play` or a card. None for `otherwise`."""
+    when: Expr | None
+    bot: str
+    """`random` or `search`, or empty for `prefer`."""
+    preferences: list[Expr] = field(default_factory=list)
+    where: Expr | None = None
+    keys: list[Expr] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Strategy(Declaration):
+    name: Name
+    tactics: list[Tactic]
+
+
+Aid = Measure | Strategy
+"""A declaration that serves playtesting, and is no part of the rules."""
+
+
+@dataclass(eq=False)
 class Unreadable(Declaration):
     """A declaration with a syntax error. Its words are kept so that their uses raise no further errors."""
 

@@ -147,7 +147,7 @@ class _Reader:
 
     def _fill_block(self, near: Token) -> None:
         """Stand in for a block's faulty lines, so that the lines after the block still get read."""
-        fillers = ["PASS", "NAME", "STRING", "NAME COLON STRING", "NAME PICKS NAME"]
+        fillers = ["PASS", "NAME", "STRING", "NAME COLON STRING", "NAME PICKS NAME", "OTHERWISE COLON RANDOM"]
         for filler in [*fillers, "STRING COLON _END _INDENT PASS _END _DEDENT"]:
             kinds = filler.split() if filler.endswith("_DEDENT") else [*filler.split(), "_END"]
             for parser, _ in self._readings(self._trial, [_marker(kind, near) for kind in kinds], 0):

@@ -251,7 +251,7 @@ class Function:
         restore = "".join(w.copy(*span) for span in spans)
 
         def run() -> str:
-            status = w.call(f"routine_{layout.machine.routines.index(routine)}", self.free_pile())
+            status = w.call(f"routine_{layout.place_of(routine)}", self.free_pile())
             call = w.when(w.op("ne", status, 0), self.escape()) if routine.sites else f"(drop {status})"
             shared, self._shared = self._shared, {}
             with self.bits.in_another_state():

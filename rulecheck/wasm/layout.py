@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import comb, perm
 
 from rulecheck.machine import flow
-from rulecheck.machine.program import LOST, WON, Machine, Turn
+from rulecheck.machine.program import LOST, WON, Machine, Routine, Turn
 from rulecheck.machine.shapes import Many, Scalar, Shape, Value, collection, none_of, scalar
 from rulecheck.machine.storage import Table
 from rulecheck.optimiser import optimised
@@ -147,7 +147,7 @@ class Layout:
         self.at |= {"outcomes": OUTCOMES, "lengths": LENGTHS, "spreads": SPREADS, "seat_scores": SEAT_SCORES}
         self.at |= {"turns": TURNS, "orders": ORDERS, "players": machine.players, "searchers": SEARCHERS}
         self.at["step_work"] = STEP_WORK
-        self.at |= {"has_turns": int(has_turns(machine))}
+        self.at |= {"has_turns": int(has_turns(machine)), "has_strategies": int(bool(machine.strategies))}
         self.at |= {"teams": TEAMS, "team_played": TEAM_PLAYED, "team_won": TEAM_WON}
         self.at |= {"teamed": len(machine.teams), "no_team": none_of(machine.team_type)}
         self.at |= {"lowest_team": min((scalar(team.shape).low for team in machine.teams), default=0)}
@@ -183,6 +183,11 @@ class Layout:
 
     def block_event(self, number: int) -> int:
         return self.win_event(self.machine.players) + number
+
+    def place_of(self, routine: Routine) -> int:
+        """A heading may run it as it was before optimising, which kept its tables."""
+        routines = enumerate(self.machine.routines)
+        return next(place for place, each in routines if each.parameters is routine.parameters)
 
     def constant(self, value: Value) -> int:
         """A number as it is, or the address of a list."""

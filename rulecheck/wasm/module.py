@@ -17,6 +17,7 @@ from rulecheck.wasm.minds import describe_to_bots, reserve_for_bots
 from rulecheck.wasm.packing import Packing
 from rulecheck.wasm.picks import Picks
 from rulecheck.wasm.steps import Records, Steps
+from rulecheck.wasm.strategies import strategy_functions
 from rulecheck.wasm.writer import Visit
 
 PAGE = 1 << 16
@@ -84,6 +85,7 @@ class _ModuleWriter:
         teams = {seat: f"(return {steps.reading(team)})" for seat, team in enumerate(machine.teams)}
         self._function("team", "seat", lambda f: w.switch(w.get("$seat"), teams))
         self._function("goal_features", "heading", lambda f: self._goal_features(headings))
+        steps.functions += strategy_functions(layout)
         steps.write_blocks()
         return steps.functions
 

@@ -60,6 +60,10 @@ class Rules(Protocol):
         """Sets `g.pick` to an option, each being as likely. It gives what `options` would, except that any
         number above 0 may stand for another unless `at.is_counted`."""
 
+    def preferred(self, strategy: int, luck: int) -> int:
+        """Only if `at.has_strategies`. For the strategy at that place in `Machine.strategies`, it gives 1
+        with `g.pick` set, 0 to pick evenly, or 2 to search. It may list the options, spoiling a pick."""
+
     def passes(self, test: int, pick: int) -> int: ...
     def step(self, pick: int) -> int: ...
     def mover(self) -> int: ...
