@@ -41,6 +41,19 @@ SMALL = [
 ]
 GENERATED = range(12)
 STEERED = [CASES / "wrong" / f"{name}.rules" for name in ("same_question", "secret_branch")]
+CLUES = """
+game "Clues"
+players 2
+state guessed[Player]: 0..8 = 0
+play:
+    P1 secretly chooses code in 1..8
+    reveal code > 4
+    reveal code mod 4
+    together for p in [P2]:
+        p chooses guess in 1..8
+        guessed[p] = guess
+    win P2 if guessed[P2] == code else P1
+"""
 SECRETS = """
 game "Secrets"
 players 2..3
@@ -103,7 +116,7 @@ def tables(tmp_path_factory):
     """Gives the pages' address, their games and their folder."""
     root = tmp_path_factory.mktemp("tables")
     paths = {name: SPEC / name for name in GAMES} | {path.stem: path for path in SMALL + STEERED}
-    for name, source in {"secrets": SECRETS, "tells": TELLS}.items():
+    for name, source in {"secrets": SECRETS, "clues": CLUES, "tells": TELLS}.items():
         paths[name] = root / f"{name}.rules"
         paths[name].write_text(source, encoding="utf-8")
     for seed in GENERATED:
@@ -333,6 +346,14 @@ def test_the_thinking_bot_blocks_a_line(page, tables):
     page.select_option("[name='seat 2']", "s")
     settled(page)
     assert page.locator("[aria-label='c1, board: P2']").count() == 1
+
+
+@pytest.mark.parametrize("code", [2, 5])
+def test_the_thinking_bot_works_out_a_secret_from_its_clues(code, page, tables):
+    open_table(page, f"{tables[0]}clues/bare.html", "seats=hs")
+    click_pick(page, code)
+    page.wait_for_selector(".rc-ending")
+    assert result_shown(page) == "P2"
 
 
 def test_a_game_is_played_by_keyboard_from_a_folder(browser, tables):

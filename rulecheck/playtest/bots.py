@@ -8,7 +8,7 @@ from rulecheck.wasm.minds import BOT_FUNCTIONS
 
 BOTS = ("random", "search")
 ROUNDS = 200
-MOST_ROUNDS = 10_000_000
+MOST_ROUNDS = 1_000_000
 """More would overflow the tree's totals."""
 _WORK_AT_ONCE = 50_000_000
 """Little enough for Ctrl-C to be heard."""

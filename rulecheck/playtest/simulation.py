@@ -19,7 +19,9 @@ from rulecheck.wasm.steps import Records
 from rulecheck.work.jobs import Executor
 
 _REPORT_EVERY = 0.2
-_METERED_PLAYS, _METERED_STEPS, _METERED_FUEL = 20, 2_000, 50_000_000
+_METERED_PLAYS = range(1_000, 1_020)
+"""Not the first ones, which also count the options of every choice."""
+_METERED_STEPS, _METERED_FUEL = 2_000, 50_000_000
 _FUEL_PER_WORK, _STEP_OVERHEAD = 8, 20
 
 
@@ -92,8 +94,8 @@ def _play(game: Game, settings: Settings, match: Match, numbers: range) -> Itera
 
 def step_work(machine: Machine) -> int:
     """What a step of this game counts for. It is measured in instructions, so any machine gives the same."""
-    engine, plays = NativeEngine(machine, Records.USES, ["simulate"], is_metered=True), 0
-    while plays < _METERED_PLAYS and engine.fuel_used < _METERED_FUEL:
+    engine, plays = NativeEngine(machine, Records.USES, ["simulate"], is_metered=True), _METERED_PLAYS.start
+    while plays in _METERED_PLAYS and engine.fuel_used < _METERED_FUEL:
         plays = engine.call("simulate", 0, plays, plays + 1, _METERED_STEPS, 1)
     return _STEP_OVERHEAD + engine.fuel_used * layout.STEP_WORK // (engine["work"] * _FUEL_PER_WORK)
 

@@ -56,6 +56,7 @@ _INLINED: tuple[str, ...] = ("mixed", "block", "hashed", "add_scaled", "below", 
 _INLINED += (
     "option",
     "feature",
+    "logit",
     "appeal",
     "nudge",
     "pause_at",
@@ -63,6 +64,7 @@ _INLINED += (
     "step_of",
     "seat_sight",
     "stamp_of",
+    "line_start",
 )
 """Small functions on hot paths. Each has its one `return` at its end."""
 

@@ -146,7 +146,7 @@ class Layout:
         }
         self.at |= {"outcomes": OUTCOMES, "lengths": LENGTHS, "spreads": SPREADS, "seat_scores": SEAT_SCORES}
         self.at |= {"turns": TURNS, "orders": ORDERS, "players": machine.players, "searchers": SEARCHERS}
-        self.at["step_work"] = STEP_WORK
+        self.at |= {"step_work": STEP_WORK, "has_bots": 0}
         self.at |= {"has_turns": int(has_turns(machine))}
         self.at |= {"teams": TEAMS, "team_played": TEAM_PLAYED, "team_won": TEAM_WON}
         self.at |= {"teamed": len(machine.teams), "no_team": none_of(machine.team_type)}

@@ -81,13 +81,16 @@ def reserve_for_bots(layout: Layout) -> None:
         unseen=4 * history,
         open=4 * history,
         draft=at["world_size"],
+        decoy_world=at["world_size"],
+        decoy_source=snapshot,
+        decoys=snapshot * s.MOST_DECOYS * at["has_secrets"],
         best_world=at["world_size"],
         checkpoints=snapshot * s.MOST_CHECKPOINTS * at["has_secrets"],
         pool=snapshot * (s.MOST_POOLED + 1 if at["has_secrets"] else 1),
         node_buckets=4 * s.MOST_BUCKETS,
         tree=32 * _MEGABYTE,
         practised=at["policy_size"],
-        minds=end * machine.players,
+        minds=end * (machine.players + 1),
     )
 
 

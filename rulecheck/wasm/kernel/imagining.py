@@ -11,6 +11,8 @@ from rulecheck.wasm.kernel.replaying import WHOLE, adopt, discard, log_of, repla
 
 REPAIR_STEPS, RESCUE_STEPS = 3_000, 60_000
 """What one world may spend on a repair: if another is whole, and if none is."""
+RIVALS_STIRS, PARTNERS_STIRS = 2, 24
+"""In 16ths, the stirs for each round. Partners act on what seems certain, so their worlds must vary more."""
 PATIENCE = 40
 """After this many changes that do not help, a repair takes one that sets it back."""
 
@@ -23,10 +25,12 @@ def pooled(number: int) -> int:
     return at.pool + at.snapshot_size * number
 
 
-def imagine(rounds: int) -> None:
-    """Fills the pool. It stays empty if no world even has the seat being asked."""
+def imagine(rounds: int) -> int:
+    """Fills the pool, and gives a whole world, or 0. The pool stays empty if no world has the seat asked."""
     worlds, share = min(max(rounds // 48, 2), s.MOST_WORLDS), min(max(rounds // 4, 8), s.MOST_POOLED)
-    effort = rounds * i64[g.policy + s.POLICY_LENGTH] // (256 * 10 * share)
+    effort = rounds * RIVALS_STIRS // share
+    if not i64[g.policy + s.POLICY_IS_CONTEST]:
+        worlds, effort = min(2 * worlds, s.MOST_WORLDS), rounds * PARTNERS_STIRS // share
     g.pool_count, g.watched, g.is_lenient, whole, first = 0, 1 << g.thinker, 0, 0, below(worlds)
     for number in range(0 if i64[g.mind + s.MIND_IS_FULL] else worlds):
         world = world_of((first + number) % worlds)
@@ -40,6 +44,7 @@ def imagine(rounds: int) -> None:
     for number in range(0 if whole or i64[g.mind + s.MIND_IS_FULL] else worlds):
         make_do(world_of(number))
     g.watching = s.UNWATCHED
+    return whole
 
 
 def take_draft(world: int) -> None:
@@ -101,17 +106,21 @@ def climb(world: int, patience: int, effort: int) -> int:
 
 
 def draw_positions(world: int, count: int, effort: int) -> None:
-    """Adds to the pool, with at least one stir between positions, and about `effort` steps of them."""
-    g.replayed = 0
-    for number in range(1, count + 1):
-        stir(world)
-        for _ in range(min(effort // (1 + g.replayed // number), 8) if g.replayed < number * effort else 0):
+    """Adds them to the pool."""
+    end = g.pool_count + count
+    while g.pool_count < end:
+        for _ in range(stirs(effort)):
             stir(world)
         # Shuffled, since a pick that gets few trials meets only the first few.
         place = pooled(below(g.pool_count + 1))
         cpu.copy(pooled(g.pool_count), place, at.snapshot_size)
         cpu.copy(place, pooled(s.MOST_POOLED), at.snapshot_size)
         g.pool_count += 1
+
+
+def stirs(effort: int) -> int:
+    """Between two positions. Fewer will do where little is unknown."""
+    return 1 + effort * min(g.open_count, 6) // (6 * 16)
 
 
 def stir(world: int) -> None:

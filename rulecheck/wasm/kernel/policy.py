@@ -14,7 +14,15 @@ from rulecheck.wasm.kernel.rewards import reward_of, usual
 
 TRIED = 3
 """How many candidates are weighed, where listing all the options would cost too much."""
-PACE = 16
+TEMPERATURE = 3
+"""In 256ths of the usual surprise, the lead in reward that makes a pick e times as likely as another.
+
+Without it the weights run away, and the policy stops trying what it once found wanting.
+"""
+
+
+def line_start(statement: int) -> int:
+    return statement * 0x9E3779B97F4A7C15 >> 48
 
 
 def contexts(status: int, mover: int) -> int:
@@ -28,7 +36,7 @@ def contexts(status: int, mover: int) -> int:
         own += look_code(mover, at.state)
     is_following_up = i64[at.sight + s.SIGHT_LAST_MOVER] == mover + 1
     last = i64[at.sight + (s.SIGHT_LAST_PICK if is_following_up else s.SIGHT_OPEN_PICK)]
-    found = line * 0x2545F4914F6CDD1D >> 48
+    found = line_start(line >> 32)
     found |= mixed(line + 1, own << 2) * 0x2545F4914F6CDD1D >> 48 << 16
     found |= mixed(line + 2, stage << 2) * 0x2545F4914F6CDD1D >> 48 << 32
     return found | mixed(line + 3, (last << 6 | mover) << 2) * 0x2545F4914F6CDD1D >> 48 << 48
@@ -39,11 +47,13 @@ def feature(start: int, of: int) -> int:
     return g.policy + at.policy_weights + 8 * (start + of & s.FEATURES - 1)
 
 
-def appeal(places: int, of: int) -> int:
-    """The exponential of the pick's weights."""
+def logit(places: int, of: int) -> int:
     total = i32[feature(places, of)] + i32[feature(places >> 16, of)]
-    total += i32[feature(places >> 32, of)] + i32[feature(places >> 48, of)]
-    return u32[at.exponentials + 4 * (min(max(total + (8 << 16), 0), (16 << 16) - 1) >> 12)]
+    return total + i32[feature(places >> 32, of)] + i32[feature(places >> 48, of)]
+
+
+def appeal(places: int, of: int) -> int:
+    return u32[at.exponentials + 4 * (min(max(logit(places, of) + (8 << 16), 0), (16 << 16) - 1) >> 12)]
 
 
 def weigh_listed(status: int, places: int, count: int) -> int:
@@ -84,7 +94,7 @@ def weigh_candidates(status: int, places: int) -> int:
         u32[at.appeals + offset], u32[at.appeals + offset + 4] = total, of
         # A list does not outlast the next pick, so it is made again from its luck.
         i64[at.candidates + offset] = luck if u8[at.depths + status] else g.pick
-    g.work += TRIED * (at.option_work + at.step_work // 2)
+    g.work += TRIED * (at.option_work + at.step_work // 4)
     return total
 
 
@@ -165,8 +175,11 @@ def learn() -> None:
         i64[at.surprises + 8 * seat] = min(max(cpu.quotient(surprise << 8, doubt), -1_024), 1_024)
     for lesson in range(at.lessons, at.lessons + s.LESSON_SIZE * g.lesson_count, s.LESSON_SIZE):
         rival, taken = u16[lesson + 8], u16[lesson + 10]
-        surprise = i64[at.surprises + 8 * u16[lesson + 12]]
-        for place in range(lesson, lesson + 8 if taken != rival else 0, 2):
+        if taken == rival:
+            continue
+        lead = logit(i64[lesson], taken) - logit(i64[lesson], rival)
+        surprise = i64[at.surprises + 8 * u16[lesson + 12]] - cpu.quotient(lead * TEMPERATURE, s.ONE)
+        for place in range(lesson, lesson + 8, 2):
             nudge(feature(u16[place], taken), surprise)
             nudge(feature(u16[place], rival), -surprise)
     g.work += 4 * at.option_work * g.lesson_count
@@ -176,4 +189,4 @@ def nudge(weight: int, surprise: int) -> None:
     """By a step that shrinks with the root of how many it has had."""
     changes = min(u32[weight + 4] + 1, 16 * 256 - 1)
     u32[weight + 4] = changes
-    i32[weight] += cpu.quotient(surprise * u16[at.paces + 2 * (changes >> 4)] * PACE, 256 * 16)
+    i32[weight] += cpu.quotient(surprise * u16[at.paces + 2 * (changes >> 4)], 256)

@@ -8,7 +8,7 @@ from rulecheck.wasm.kernel.lists import block
 from rulecheck.wasm.kernel.memory import at, cpu, g, i32, i64, rules, u8, u16, u32
 from rulecheck.wasm.kernel.playing import outcome
 from rulecheck.wasm.kernel.rewards import has_won
-from rulecheck.wasm.kernel.tree_search import edge_of, edges_end
+from rulecheck.wasm.kernel.tree import edge_of, edges_end
 
 
 def prove_wins(node: int) -> None:
@@ -44,11 +44,11 @@ def prove_edge(node: int, edge: int, code: int, delay: int) -> None:
         )
 
 
-def prove_trail(depth: int, code: int) -> None:
+def prove_trail(code: int) -> None:
     """`code` is the outcome if play ended within the tree. A proof does not pass through a step by chance."""
-    trail, delay = at.trail + 16 * depth, 0
-    while (trail := trail - 16) >= at.trail:
-        node, edge = u32[trail], u32[trail + 4]
-        if code and u32[trail + 8] and not i64[edge + s.EDGE_PROOF]:
+    trail, delay = g.trail_end, 0
+    while (trail := trail - s.TRAIL_SIZE) >= at.trail:
+        node, edge = u32[trail + s.TRAIL_NODE], u32[trail + s.TRAIL_EDGE]
+        if code and u32[trail + s.TRAIL_IS_DIRECT] and not i64[edge + s.EDGE_PROOF]:
             prove_edge(node, edge, code, delay)
         code, delay = i64[node + s.NODE_PROOF], u32[node + s.NODE_DELAY]

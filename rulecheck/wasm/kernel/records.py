@@ -11,7 +11,8 @@ FAR = 63
 
 
 def mind_of(seat: int) -> int:
-    return at.minds + seat * at.mind_size
+    """There is a spare one, for the record that a bot imagines another seat to have."""
+    return at.minds + (at.players if g.is_retelling else seat) * at.mind_size
 
 
 def describe(sort: int, code: int, clue: int, bag: int, values: int) -> None:

@@ -6,8 +6,6 @@ from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules
 LARGEST_SCORE = 0x1_0000_0000
 HASTE = 64
 """A win is worth up to one part in this many more for coming soon, and a loss for coming late."""
-ENDURANCE = 16
-"""In 64ths of a win, the most that it is worth to put off a loss for everybody."""
 MARGIN_SCALE = 24
 """In 16ths of the usual spread, the margin that earns half of what a margin can."""
 
@@ -36,8 +34,10 @@ def read_margins(code: int) -> None:
     for seat in range(at.players if at.scored else 0):
         team = rules.team(seat) if at.teamed else at.no_team
         i64[at.sides + 8 * seat] = (1 << 62) + seat if team == at.no_team else team
+    total = 0
     for seat in range(at.scored):
-        i64[at.margins + 8 * seat] = margin_of(seat)
+        i64[at.margins + 8 * seat], total = margin_of(seat), total + i64[at.scores + 8 * seat]
+    i64[g.policy + s.POLICY_HAS_TOTAL] |= total != 0
 
 
 def margin_of(seat: int) -> int:
@@ -52,30 +52,44 @@ def margin_of(seat: int) -> int:
 
 
 def judge(code: int, steps: int) -> None:
-    """Sets `at.rewards`. The margin's part is bounded, so that no loss is worth more than a win."""
+    """Sets `at.rewards`."""
     read_margins(code)
-    lateness = s.ONE * steps // (steps + (i64[g.policy + s.POLICY_LENGTH] >> 8) + 1)
+    lateness = s.ONE * steps // (steps + (i64[g.policy + s.POLICY_LENGTH] >> 8) + 64)
     for seat in range(at.players):
         if has_won(code, seat):
             reward = s.ONE - lateness // HASTE
-        elif code & 7 == at.won:
+        elif code & 7 == at.lost and not at.scored and not i64[g.policy + s.POLICY_IS_CONTEST]:
+            # Where wins are rare, how long the players last is all that there is to go on.
+            reward = lateness >> 1
+        elif code & 7 == at.won or code & 7 == at.lost:
             reward = lateness // HASTE
-        elif code & 7 == at.lost:
-            reward = lateness * ENDURANCE // 64
         else:
             reward = s.ONE // max(at.players, 2)
         if at.scored:
-            gain = i64[at.margins + 8 * seat] - i64[usual(seat) + s.USUAL_CENTRE]
-            scale = max(gain, -gain) + i64[g.policy + s.POLICY_SPREAD] * MARGIN_SCALE // 16 + 64
-            reward += i64[g.policy + s.POLICY_DIRECTION] * cpu.quotient(gain * (s.ONE * 15 // 32), scale)
+            reward = with_margin(reward, i64[at.margins + 8 * seat] - i64[usual(seat) + s.USUAL_CENTRE])
         i64[at.rewards + 8 * seat] = reward
+
+
+def with_margin(reward: int, gain: int) -> int:
+    """The margin's part is bounded, so that no loss is worth more than a win.
+
+    But scores that always add up to 0 are stakes. They count in full, or it would never fold.
+    """
+    gain, spread = directed(gain), i64[g.policy + s.POLICY_SPREAD]
+    if i64[g.policy + s.POLICY_IS_CONTEST] and not i64[g.policy + s.POLICY_HAS_TOTAL]:
+        return cpu.quotient(reward, 16) + min(
+            max(cpu.quotient(gain * s.ONE, 3 * spread + 256), -16 * s.ONE), 16 * s.ONE
+        )
+    return reward + cpu.quotient(
+        gain * (s.ONE * 15 // 32), max(gain, -gain) + spread * MARGIN_SCALE // 16 + 64
+    )
 
 
 def approach(address: int, value: int, trials: int) -> None:
     i64[address] += cpu.quotient(value - i64[address], trials)
 
 
-def update_usuals(steps: int) -> None:
+def update_usuals() -> None:
     """Running means, which later trials soon outweigh."""
     i64[g.policy + s.POLICY_TRIALS] += 1
     trials, doubt, spread = min(i64[g.policy + s.POLICY_TRIALS], 48), 0, 0
@@ -88,7 +102,6 @@ def update_usuals(steps: int) -> None:
     if trials > 1:
         approach(g.policy + s.POLICY_DOUBT, doubt // at.players, 32)
         approach(g.policy + s.POLICY_STRAY, spread // at.players, 32)
-    approach(g.policy + s.POLICY_LENGTH, steps << 8, trials)
 
 
 def recentre() -> None:
@@ -99,13 +112,18 @@ def recentre() -> None:
 
 
 def weigh_direction(code: int) -> None:
-    """Gathers how winners' margins compare with the others', since in some games the lowest score wins."""
+    """Compares each seat's margins when it wins and when it does not, since the lowest score may win."""
+    lead, evidence = 0, 0
     for seat in range(at.scored if code & 7 < 4 else 0):
-        group = g.policy + s.POLICY_GROUPS + 16 * has_won(code, seat)
-        i64[group], i64[group + 8] = i64[group] + 1, i64[group + 8] + i64[at.margins + 8 * seat]
-    losers, winners, direction = i64[g.policy + s.POLICY_GROUPS], i64[g.policy + s.POLICY_GROUPS + 16], 1
-    if min(losers, winners) >= 4:
-        lead = cpu.quotient(i64[g.policy + s.POLICY_GROUPS + 24], winners)
-        lead -= cpu.quotient(i64[g.policy + s.POLICY_GROUPS + 8], losers)
-        direction = -1 if 2 * lead < -i64[g.policy + s.POLICY_STRAY] else 1
-    i64[g.policy + s.POLICY_DIRECTION] = direction
+        lost, won = usual(seat) + s.USUAL_LOST, usual(seat) + s.USUAL_WON
+        group = won if has_won(code, seat) else lost
+        i64[group] += 1
+        approach(group + 8, i64[at.margins + 8 * seat], i64[group])
+        weight = min(min(i64[lost], i64[won]), 64)
+        lead, evidence = lead + weight * (i64[won + 8] - i64[lost + 8]), evidence + weight
+    if evidence >= 4:
+        i64[g.policy + s.POLICY_IS_REVERSED] = 2 * lead < -evidence * i64[g.policy + s.POLICY_STRAY]
+
+
+def directed(points: int) -> int:
+    return -points if i64[g.policy + s.POLICY_IS_REVERSED] else points

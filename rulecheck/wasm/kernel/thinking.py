@@ -11,17 +11,19 @@ from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules, u8
 from rulecheck.wasm.kernel.naming import pick_name, scrambled
 from rulecheck.wasm.kernel.noticing import look_around
 from rulecheck.wasm.kernel.playing import below, option, seeded
-from rulecheck.wasm.kernel.policy import learn, note_step, play_on
+from rulecheck.wasm.kernel.policy import chance_pick, learn, note_step, play_on
 from rulecheck.wasm.kernel.records import mind_of
 from rulecheck.wasm.kernel.replaying import load_from, save_to
-from rulecheck.wasm.kernel.rewards import judge, recentre, update_usuals, weigh_direction
-from rulecheck.wasm.kernel.tree_search import edge_of, edges_end, is_decided, merit, plant, try_once
+from rulecheck.wasm.kernel.rewards import approach, judge, recentre, update_usuals, weigh_direction
+from rulecheck.wasm.kernel.telling import imagine_decoys
+from rulecheck.wasm.kernel.tree import edge_of, edges_end, is_decided, merit, plant
+from rulecheck.wasm.kernel.tree_search import try_once
 
 IDLE, PRACTISING, SEARCHING = 0, 1, 2
 WARM_UP = 24
 """The first practice plays only take the measure of the game."""
-PRACTICE = 4
-"""In 16ths, how many practice plays it makes for each trial play that its searches will."""
+PRACTICE, MOST_CHOICES = 4, 64
+"""In 16ths, how many practice plays it makes for each round of each of its choices, up to so many."""
 
 
 def open_play(seed: int) -> None:
@@ -83,7 +85,7 @@ def think(effort: int) -> int:
 
 def hurry() -> None:
     """Cuts short the practice, or else the search, of a bot that is thinking."""
-    g.practice_left, g.rounds_done = 0, max(g.rounds_done, i64[g.mind + s.MIND_ROUNDS])
+    g.is_hurried, g.rounds_done = 1, max(g.rounds_done, i64[g.mind + s.MIND_ROUNDS])
 
 
 def is_practising() -> int:
@@ -110,7 +112,7 @@ def begin_thought() -> None:
         begin_search()
         return
     g.stage, g.policy, g.luck, g.rounds_done = PRACTISING, at.practised, seeded(g.bot_seed, 0), 0
-    g.fortune, g.practice_left = seeded(g.luck, 1), WARM_UP
+    g.fortune, g.choices_met, g.is_hurried, g.practice_plays = seeded(g.luck, 1), 0, 0, WARM_UP
     cpu.fill(at.practised, 0, at.policy_size)
 
 
@@ -118,22 +120,39 @@ def practise() -> None:
     """One play against itself from the start. It owes nothing to the real play, so seats can share it."""
     cpu.fill(at.sight, 0, at.sight_size)
     g.watching = s.UNWATCHED
-    code = play_on(rules.start())
+    code = play_on(
+        stray(rules.start(), 0 if below(3) else 1 + below(2 + (i64[g.policy + s.POLICY_LENGTH] >> 11)))
+    )
     steps, rounds = i64[at.sight + s.SIGHT_STEPS], i64[g.mind + s.MIND_ROUNDS]
     judge(code, steps)
     weigh_direction(code)
     if g.rounds_done >= WARM_UP:
         learn()
-    update_usuals(steps)
+    update_usuals()
+    approach(g.policy + s.POLICY_LENGTH, steps << 8, min(g.rounds_done + 1, WARM_UP))
     forget_kept(g.real_kept)
     g.rounds_done += 1
-    if g.rounds_done <= WARM_UP:
-        g.practice_left += rounds * min(g.lesson_count // at.players + 1, 64) * PRACTICE // (16 * WARM_UP)
+    g.choices_met += g.lesson_count
     if g.rounds_done % WARM_UP == 0:
         recentre()
-    if g.rounds_done >= g.practice_left:
+    if g.rounds_done >= WARM_UP:
+        # It never falls, or a policy that has learned to end play early would stop learning.
+        choices = min(g.choices_met // (g.rounds_done * at.players) + 1, MOST_CHOICES)
+        g.practice_plays = max(g.practice_plays, WARM_UP + rounds * choices * PRACTICE // 16)
+    if g.is_hurried or g.rounds_done >= g.practice_plays:
         g.practised_rounds = rounds
         begin_search()
+
+
+def stray(status: int, steps: int) -> int:
+    """Some practice plays open at random, so that a line which the policy has given up is still learned."""
+    for _ in range(steps):
+        if status < 0 or (count := chance_pick()) == 0:
+            break
+        if count > 0:
+            note_step(status, rules.mover(), g.pick)
+        status = rules.step(g.pick) if count > 0 else count
+    return status
 
 
 def begin_search() -> None:
@@ -144,7 +163,9 @@ def begin_search() -> None:
         g.work += at.policy_size >> 3
     recentre()
     if at.has_secrets:
-        imagine(i64[g.mind + s.MIND_ROUNDS])
+        world, g.decoy_count = imagine(i64[g.mind + s.MIND_ROUNDS]), 0
+        if world and at.players > 1 and not i64[g.policy + s.POLICY_IS_CONTEST]:
+            imagine_decoys(world, min(i64[g.mind + s.MIND_ROUNDS] // 8, s.MOST_DECOYS))
     else:
         cpu.copy(pooled(0), at.real, at.snapshot_size)
         g.pool_count = 1
