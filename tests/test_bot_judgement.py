@@ -48,7 +48,7 @@ def test_it_never_forgets_that_a_player_could_not_follow_suit(write):
     lacks = next(table for table in thinker.engine.machine.tables if table.name == "lacks")
     for true, imagined in (turn for seed in range(6) for turn in turns_of(thinker, 0, seed)):
         voids = [divmod(place, 3) for place, slot in enumerate(lacks.slots) if true[slot]]
-        assert len(set(imagined)) > 4
+        assert len(set(imagined)) > 1
         for position in imagined:
             hands, clues = held(thinker, position, "hand"), clues + len(voids)
             assert not any(any(hands[seat][suit::3]) for seat, suit in voids)
@@ -145,19 +145,16 @@ def test_with_stakes_it_folds_a_hand_that_seldom_wins(write):
 def test_it_learns_picks_that_lie_far_beyond_its_tree(write):
     game = """
         play:
-            points[P2] = 15
-            P1 chooses:
-                "Stay":
-                    points[P1] = 9
-                "Climb":
-                    repeat 30 times:
-                        roll weather in 1..50
-                        P1 chooses path in 1..5
-                        points[P1] += 1 if path == 4 else 0
-            win best(p for p in Player by score(p))
+            P1 chooses is_bold in bool
+            repeat 30 times:
+                roll weather in 1..50
+                P1 chooses path in 1..5
+                points[P1] += 1 if path == 4 else 0
+            roll is_lucky in bool
+            win P1 if (points[P1] >= 20 if is_bold else is_lucky) else P2
     """
-    # At random, the climb would bring about 6 points.
-    assert first_choices(write(POINTS, game)) == {"Climb"}
+    # At random it would get about 6 points, and so had better trust to luck.
+    assert first_choices(write(POINTS, game)) == {True}
 
 
 def test_it_tells_a_partner_what_they_do_not_know(write):

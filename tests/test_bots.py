@@ -134,8 +134,8 @@ class Thinker:
     def __init__(self, engine):
         self.engine, self.model, self.bots = engine, ObservationModel(engine), SearchBots(engine.machine)
 
-    def start(self, seat, seed, rounds=ROUNDS):
-        self.bots.start({seat: rounds}, seed)
+    def start(self, seat, seed):
+        self.bots.start({seat: ROUNDS}, seed)
         self.position = watched_step(self.engine, None, None).after
 
     @property

@@ -64,6 +64,9 @@ _INLINED += (
     "step_of",
     "seat_sight",
     "stamp_of",
+    "with_times",
+    "timed",
+    "times_at",
     "line_start",
 )
 """Small functions on hot paths. Each has its one `return` at its end."""

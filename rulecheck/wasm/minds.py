@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from hashlib import blake2b
 from math import exp, sqrt
 
+from rulecheck.diagnostics import Span
 from rulecheck.machine.events import VeilDrawn
 from rulecheck.machine.program import Machine, Pause, Transfer
 from rulecheck.machine.shapes import Many, collection, none_of, scalar
@@ -25,7 +26,8 @@ def describe_to_bots(layout: Layout, picked_apart: set[int]) -> None:
     """`picked_apart` has the pauses at which one option can be picked without listing them all."""
     machine, at = layout.machine, layout.at
     blocks, pauses = range(max(machine.blocks) + 1), machine.pauses
-    records = {n: layout.array(_pause(layout, pause, n in picked_apart), 8) for n, pause in pauses.items()}
+    starts = _counted_starts(machine)
+    records = {n: layout.array(_pause(layout, p, n in picked_apart, starts), 8) for n, p in pauses.items()}
     at["pauses"] = layout.array([records.get(number, 0) for number in blocks], 4)
     at["plain"] = layout.array([n in pauses and _is_plain(machine, pauses[n]) for n in blocks], 1)
     at["veiled"] = layout.array([n in pauses and pauses[n].is_veiled for n in blocks], 1)
@@ -98,17 +100,36 @@ def _code(name: object) -> int:
     return int.from_bytes(blake2b(repr(name).encode(), digest_size=8).digest(), "little", signed=True)
 
 
-def _pause(layout: Layout, pause: Pause, is_picked_apart: bool) -> list[int]:
+def _is_public(machine: Machine, pause: Pause) -> bool:
+    """Whether everybody learns the pick at once, if only by seeing where a piece is laid."""
+    return pause.is_open or any(
+        isinstance(a, Transfer) and a.is_open for a in machine.blocks[pause.target].actions
+    )
+
+
+def _counted_starts(machine: Machine) -> dict[Span, int]:
+    """For each statement whose picks are counted, where its counts start."""
+    starts, end = dict[Span, int](), 0
+    for pause in machine.pauses.values():
+        span, size = machine.sites[pause.site].span, scalar(pause.variable.shape).high + 1
+        is_few = _is_plain(machine, pause) and 0 < size <= s.FEW_PICKS
+        has_room = end + s.FEW_PICKS <= s.SIGHT_SEATS - s.SIGHT_TIMES
+        if pause.who and is_few and has_room and span not in starts and _is_public(machine, pause):
+            starts[span], end = end, end + size
+    return starts
+
+
+def _pause(layout: Layout, pause: Pause, is_picked_apart: bool, starts: dict[Span, int]) -> list[int]:
     machine, shape = layout.machine, pause.variable.shape
     most = collection(pause.items.shape).most
     most = most if depth_of(shape) else min(most, scalar(shape).count)
-    is_laid_open = any(isinstance(a, Transfer) and a.is_open for a in machine.blocks[pause.target].actions)
     return [
         _code(pause.subject),
         _code(pause.decline.label) if pause.decline else 0,
         _kinds_of_copy(machine, pause),
-        pause.is_open or is_laid_open,
+        _is_public(machine, pause),
         is_picked_apart and most > _MOST_LISTED,
+        starts.get(machine.sites[pause.site].span, -1),
         *_parts(layout, pause),
         0,
     ]

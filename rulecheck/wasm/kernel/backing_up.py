@@ -69,7 +69,11 @@ def stamp_lessons() -> None:
     """Marks the picks of the trial play as made in this round."""
     g.stamp = g.stamp + 1 & 0xFFFF_FFFF
     for lesson in range(at.lessons, at.lessons + s.LESSON_SIZE * g.lesson_count, s.LESSON_SIZE):
-        u32[stamp_of(u16[lesson], u16[lesson + 12], u16[lesson + 10])] = g.stamp
+        u32[
+            stamp_of(
+                u16[lesson + s.LESSON_PLACES], u32[lesson + s.LESSON_MOVER], u16[lesson + s.LESSON_TAKEN]
+            )
+        ] = g.stamp
 
 
 def credit_later_picks(node: int, taken: int, reward: int) -> None:

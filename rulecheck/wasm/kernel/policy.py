@@ -1,7 +1,8 @@
 """The policy of trial plays: a softmax over a few weights for each pick, learned by policy gradient.
 
-A pick has a weight in each of four contexts, all within its statement: always, for this seat and team, at
-this stage of play, and after the last pick. None of them holds anything that the chooser could not know.
+A pick has a weight in each of four contexts, all within its statement: always; for this seat and team, having
+been made so often; at this stage of play; and after the last pick.
+None of them holds anything that the chooser could not know.
 """
 
 from rulecheck.wasm.kernel import structures as s
@@ -47,8 +48,23 @@ def feature(start: int, of: int) -> int:
     return g.policy + at.policy_weights + 8 * (start + of & s.FEATURES - 1)
 
 
+def with_times(of: int) -> int:
+    """Above a trait's 16 bits lies how often that pick has been made already."""
+    return of + (of >> 16) * 131
+
+
+def times_at(status: int) -> int:
+    """Where the picks of this pause are counted, by their traits. 0 if they are not."""
+    start = i64[pause_at(status) + s.PAUSE_TIMES]
+    return at.sight + s.SIGHT_TIMES + start if start >= 0 else 0
+
+
+def timed(times: int, of: int) -> int:
+    return of | u8[times + of] << 16 if times and of < s.FEW_PICKS else of
+
+
 def logit(places: int, of: int) -> int:
-    total = i32[feature(places, of)] + i32[feature(places >> 16, of)]
+    total = i32[feature(places, of)] + i32[feature(places >> 16, with_times(of))]
     return total + i32[feature(places >> 32, of)] + i32[feature(places >> 48, of)]
 
 
@@ -58,10 +74,10 @@ def appeal(places: int, of: int) -> int:
 
 def weigh_listed(status: int, places: int, count: int) -> int:
     """Leaves each option's trait and running total in `at.appeals`, and gives the total."""
-    total, is_plain = 0, u8[at.plain + status]
+    total, is_plain, times = 0, u8[at.plain + status], times_at(status)
     for offset in range(0, 8 * count, 8):
         pick = i64[at.options + offset]
-        of = pick if is_plain and pick >= 0 else trait(status, pick)
+        of = timed(times, pick if is_plain and pick >= 0 else trait(status, pick))
         total += appeal(places, of)
         u32[at.appeals + offset], u32[at.appeals + offset + 4] = total, of
     g.work += at.option_work * count
@@ -128,7 +144,8 @@ def shortlist(count: int, most: int) -> int:
 def keep_lesson(mover: int, places: int, taken: int, rival: int) -> None:
     """The rival is a second draw from the policy. The gap between the two is a sample of the gradient."""
     lesson = at.lessons + s.LESSON_SIZE * g.lesson_count
-    i64[lesson], i64[lesson + 8] = places, mover << 32 | (taken & 0xFFFF) << 16 | rival & 0xFFFF
+    i64[lesson + s.LESSON_PLACES], u32[lesson + s.LESSON_MOVER] = places, mover
+    u32[lesson + s.LESSON_TAKEN], u32[lesson + s.LESSON_RIVAL] = taken, rival
     g.lesson_count += 1
 
 
@@ -141,6 +158,8 @@ def note_step(status: int, mover: int, pick: int) -> None:
         i64[at.sight + s.SIGHT_LAST_PICK], i64[at.sight + s.SIGHT_LAST_MOVER] = last, mover + 1
         if i64[pause_at(status) + s.PAUSE_IS_PUBLIC]:
             i64[at.sight + s.SIGHT_OPEN_PICK] = last
+            if (times := times_at(status)) and of < s.FEW_PICKS:
+                u8[times + of] = min(u8[times + of] + 1, 15)
 
 
 def chance_pick() -> int:
@@ -174,15 +193,22 @@ def learn() -> None:
         surprise = reward_of(seat) - i64[usual(seat) + s.USUAL_REWARD]
         i64[at.surprises + 8 * seat] = min(max(cpu.quotient(surprise << 8, doubt), -1_024), 1_024)
     for lesson in range(at.lessons, at.lessons + s.LESSON_SIZE * g.lesson_count, s.LESSON_SIZE):
-        rival, taken = u16[lesson + 8], u16[lesson + 10]
-        if taken == rival:
-            continue
-        lead = logit(i64[lesson], taken) - logit(i64[lesson], rival)
-        surprise = i64[at.surprises + 8 * u16[lesson + 12]] - cpu.quotient(lead * TEMPERATURE, s.ONE)
-        for place in range(lesson, lesson + 8, 2):
-            nudge(feature(u16[place], taken), surprise)
-            nudge(feature(u16[place], rival), -surprise)
+        if u32[lesson + s.LESSON_TAKEN] != u32[lesson + s.LESSON_RIVAL]:
+            learn_lesson(lesson)
     g.work += 4 * at.option_work * g.lesson_count
+
+
+def learn_lesson(lesson: int) -> None:
+    places, taken, rival = (
+        i64[lesson + s.LESSON_PLACES],
+        u32[lesson + s.LESSON_TAKEN],
+        u32[lesson + s.LESSON_RIVAL],
+    )
+    surprise = i64[at.surprises + 8 * u32[lesson + s.LESSON_MOVER]]
+    surprise -= cpu.quotient((logit(places, taken) - logit(places, rival)) * TEMPERATURE, s.ONE)
+    for shift in range(0, 64, 16):
+        nudge(feature(places >> shift, with_times(taken) if shift == 16 else taken), surprise)
+        nudge(feature(places >> shift, with_times(rival) if shift == 16 else rival), -surprise)
 
 
 def nudge(weight: int, surprise: int) -> None:

@@ -11,7 +11,9 @@ MOST_HINTS = 64
 
 # The sight is the part of a play's state that says who has noticed what. It is saved with each position.
 SIGHT_PARTS, SIGHT_CURSOR, SIGHT_LATE, SIGHT_LATE_TOLD, SIGHT_STEPS, SIGHT_ODDS = 0, 8, 16, 24, 32, 40
-SIGHT_OPEN_PICK, SIGHT_LAST_PICK, SIGHT_LAST_MOVER, SIGHT_SEATS = 48, 56, 64, 72
+SIGHT_OPEN_PICK, SIGHT_LAST_PICK, SIGHT_LAST_MOVER, SIGHT_TIMES, SIGHT_SEATS = 48, 56, 64, 72, 200
+FEW_PICKS = 32
+"""The sight counts how often each pick has been made, at the first statements with no more than this."""
 SEAT_HEARD, SEAT_HELD, SEAT_ALLIES, SEAT_FROZEN, SEAT_SIZE = 0, 8, 16, 24, 32
 
 # What is done with an event. In trial plays beyond the tree, nothing is.
@@ -21,7 +23,8 @@ UNWATCHED, KEYING, RECORDING, CHECKING = 0, 1, 2, 3
 SPAN_ADDRESS, SPAN_BYTES, SPAN_SEATS, SPAN_LOW, SPAN_HIGH, SPAN_SIZE = 0, 8, 16, 24, 32, 40
 
 # What the bots need to know of a pause. Its parts say how to name a pick, and end in 0.
-PAUSE_SUBJECT, PAUSE_DECLINE, PAUSE_KINDS, PAUSE_IS_PUBLIC, PAUSE_IS_WIDE, PAUSE_PARTS = 0, 8, 16, 24, 32, 40
+PAUSE_SUBJECT, PAUSE_DECLINE, PAUSE_KINDS, PAUSE_IS_PUBLIC, PAUSE_IS_WIDE = 0, 8, 16, 24, 32
+PAUSE_TIMES, PAUSE_PARTS = 40, 48
 PART_RADIX, PART_OFFSET, PART_HAS_NONE, PART_NONE, PART_NAMES, PART_SIZE = 0, 8, 16, 24, 32, 40
 
 # A world is an imagined history: its number of steps, and then the steps.
@@ -36,7 +39,8 @@ POLICY_TRIALS, POLICY_STRAY, POLICY_HAS_TOTAL, POLICY_SEATS = 40, 48, 56, 64
 FEATURES = 32_768
 # What is usual for each seat. The last two are each a count of plays, and their mean margin.
 USUAL_MARGIN, USUAL_CENTRE, USUAL_REWARD, USUAL_LOST, USUAL_WON, USUAL_SIZE = 0, 8, 16, 24, 40, 56
-LESSON_SIZE, LONGEST_TRIAL, MOST_WEIGHED = 16, 2_000, 64
+LESSON_PLACES, LESSON_TAKEN, LESSON_RIVAL, LESSON_MOVER, LESSON_SIZE = 0, 8, 12, 16, 24
+LONGEST_TRIAL, MOST_WEIGHED = 2_000, 64
 
 # A node of the tree is followed by its edges. The trail is one round's way down the tree.
 NODE_KEY, NODE_TOTAL, NODE_PROOF, NODE_EDGES, NODE_VISITS, NODE_MOVER, NODE_DELAY = 0, 8, 16, 24, 28, 32, 36

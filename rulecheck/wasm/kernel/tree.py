@@ -10,7 +10,7 @@ from rulecheck.wasm.kernel.memory import at, cpu, g, i32, i64, rules, u8, u16, u
 from rulecheck.wasm.kernel.naming import pick_name, trait
 from rulecheck.wasm.kernel.noticing import situation_code
 from rulecheck.wasm.kernel.playing import below, option
-from rulecheck.wasm.kernel.policy import appeal, contexts, shortlist
+from rulecheck.wasm.kernel.policy import appeal, contexts, shortlist, timed, times_at
 from rulecheck.wasm.kernel.proving import prove_wins
 from rulecheck.wasm.kernel.replaying import load_from
 from rulecheck.wasm.kernel.telling import distrust
@@ -52,7 +52,7 @@ def new_node(key: int, mover: int, count: int) -> int:
             pick_name(status, pick) if at.has_secrets or u8[at.depths + status] else pick
         )
         u16[edge + s.EDGE_TRAIT] = trait(status, pick)
-        u32[edge + s.EDGE_PRIOR] = appeal(places, u16[edge + s.EDGE_TRAIT])
+        u32[edge + s.EDGE_PRIOR] = appeal(places, timed(times_at(status), u16[edge + s.EDGE_TRAIT]))
         total += u32[edge + s.EDGE_PRIOR]
     # The policy knows nothing of what a pick tells a partner.
     evenness = 16 if g.decoy_count else EVEN_SHARE
@@ -111,6 +111,8 @@ def best_edge(node: int) -> int:
     visits = u32[node + s.NODE_VISITS]
     if not visits and not i64[node + s.NODE_PROOF]:
         return likely_edge(node)
+    if node == g.root and (edge := neglected_edge()):
+        return edge
     untried = mean_of(node)
     if is_sweeping(node):
         untried = 32 * s.ONE
@@ -124,6 +126,15 @@ def best_edge(node: int) -> int:
         best, best_bound = edge if bound > best_bound else best, max(bound, best_bound)
     g.work += at.option_work * (8 + u32[node + s.NODE_EDGES] // 2)
     return best
+
+
+def neglected_edge() -> int:
+    """An eighth of the rounds are shared evenly, so that one unlucky trial does not rule a pick out."""
+    least = u32[g.root + s.NODE_VISITS] // (8 * u32[g.root + s.NODE_EDGES])
+    for edge in range(edge_of(g.root, 0), edges_end(g.root) if least else 0, s.EDGE_SIZE):
+        if u32[edge + s.EDGE_VISITS] < least and not i64[edge + s.EDGE_PROOF]:
+            return edge
+    return 0
 
 
 def likely_edge(node: int) -> int:
