@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from support import CASES
+from support import CASES, TESTS
 from test_bots import PACK, TIC_TAC_TOE, choice_after, held, seated_after, thinker_for, turns_of
 
 from rulecheck.playtest.simulation import Match, Tally, make_plays
@@ -180,6 +180,21 @@ def test_it_tells_a_partner_what_they_do_not_know(write):
             lose
     """
     assert first_choices(write(PACK, game), ["C17"]) == {"Say more"}
+
+
+@pytest.mark.parametrize("name", ["auction", "odd_choices", "piles", "stacks", "workshop"])
+def test_all_that_it_imagines_has_the_real_options_and_table(name):
+    thinker, compared = thinker_for(TESTS / "games" / f"{name}.rules"), 0
+    engine, model = thinker.engine, thinker.model
+    for seat in range(engine.machine.players):
+        for true, imagined in turns_of(thinker, seat, seat):
+            # Inside a `together`, the seat does not see the table as it is.
+            seen = [] if engine.pauses[true[0]].is_veiled else [t for t in model.things if t.is_seen_by(seat)]
+            for position in set(imagined):
+                assert model.asked(view := model.before_play(seat), position) == model.asked(view, true)
+                assert all(thing.read(position) == thing.read(true) for thing in seen)
+                compared += 1
+    assert compared
 
 
 def test_plays_are_the_same_however_they_are_shared_out():

@@ -22,8 +22,10 @@ def bag_code(items: int, depth: int) -> int:
 
 
 def ordered_code(value: int, depth: int) -> int:
-    code = 1 if depth else value
-    for place in range(value + 8, value + 8 + 8 * i64[value] if depth else 0, 8):
+    if not depth:
+        return value
+    code = 1
+    for place in range(value + 8, value + 8 + 8 * i64[value], 8):
         code = mixed(code * 31, ordered_code(i64[place], depth - 1))
     return code
 
