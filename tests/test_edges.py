@@ -17,7 +17,8 @@ from rulecheck.playtest import simulation
 from rulecheck.playtest.balance import balance
 from rulecheck.playtest.edges import edge_among, search_edge
 from rulecheck.playtest.significance import fisher_test, mean_test, sign_test
-from rulecheck.playtest.simulation import Match, Tally
+from rulecheck.playtest.matches import Bot, Match, Tally
+from rulecheck.playtest.play_loop import make_plays
 
 # No choice matters, and neither does the seat or the place in the order.
 FAIR = """
@@ -49,7 +50,7 @@ def tally_of(monkeypatch):
         if (key := (game.source.path, settings["players"])) not in machines:
             machines[key] = machine = lower(game, settings)
             engines[machine] = real(machine, simulation.Records.USES, ["simulate"])
-        return list(simulation.make_plays(machines[key], match, range(match.plays)))[-1]
+        return list(make_plays(machines[key], match, range(match.plays)))[-1]
 
     return play
 

@@ -1,7 +1,8 @@
 """The policy of trial plays: a softmax over a few weights for each pick, learned by policy gradient.
 
-A pick has a weight in each of four contexts, all within its statement: always, for this seat and team, at
-this stage of play, and after the last pick. None of them holds anything that the chooser could not know.
+A pick has a weight in each of four contexts, all within its statement: always; for this seat and team, having
+been made so often; at this stage of play; and after the last pick.
+None of them holds anything that the chooser could not know.
 """
 
 from rulecheck.wasm.kernel import structures as s
@@ -14,7 +15,15 @@ from rulecheck.wasm.kernel.rewards import reward_of, usual
 
 TRIED = 3
 """How many candidates are weighed, where listing all the options would cost too much."""
-PACE = 16
+TEMPERATURE = 3
+"""In 256ths of the usual surprise, the lead in reward that makes a pick e times as likely as another.
+
+Without it the weights run away, and the policy stops trying what it once found wanting.
+"""
+
+
+def line_start(statement: int) -> int:
+    return statement * 0x9E3779B97F4A7C15 >> 48
 
 
 def contexts(status: int, mover: int) -> int:
@@ -28,7 +37,7 @@ def contexts(status: int, mover: int) -> int:
         own += look_code(mover, at.state)
     is_following_up = i64[at.sight + s.SIGHT_LAST_MOVER] == mover + 1
     last = i64[at.sight + (s.SIGHT_LAST_PICK if is_following_up else s.SIGHT_OPEN_PICK)]
-    found = line * 0x2545F4914F6CDD1D >> 48
+    found = line_start(line >> 32)
     found |= mixed(line + 1, own << 2) * 0x2545F4914F6CDD1D >> 48 << 16
     found |= mixed(line + 2, stage << 2) * 0x2545F4914F6CDD1D >> 48 << 32
     return found | mixed(line + 3, (last << 6 | mover) << 2) * 0x2545F4914F6CDD1D >> 48 << 48
@@ -39,19 +48,36 @@ def feature(start: int, of: int) -> int:
     return g.policy + at.policy_weights + 8 * (start + of & s.FEATURES - 1)
 
 
+def with_times(of: int) -> int:
+    """Above a trait's 16 bits lies how often that pick has been made already."""
+    return of + (of >> 16) * 131
+
+
+def times_at(status: int) -> int:
+    """Where the picks of this pause are counted, by their traits. 0 if they are not."""
+    start = i64[pause_at(status) + s.PAUSE_TIMES]
+    return at.sight + s.SIGHT_TIMES + start if start >= 0 else 0
+
+
+def timed(times: int, of: int) -> int:
+    return of | u8[times + of] << 16 if times and of < s.FEW_PICKS else of
+
+
+def logit(places: int, of: int) -> int:
+    total = i32[feature(places, of)] + i32[feature(places >> 16, with_times(of))]
+    return total + i32[feature(places >> 32, of)] + i32[feature(places >> 48, of)]
+
+
 def appeal(places: int, of: int) -> int:
-    """The exponential of the pick's weights."""
-    total = i32[feature(places, of)] + i32[feature(places >> 16, of)]
-    total += i32[feature(places >> 32, of)] + i32[feature(places >> 48, of)]
-    return u32[at.exponentials + 4 * (min(max(total + (8 << 16), 0), (16 << 16) - 1) >> 12)]
+    return u32[at.exponentials + 4 * (min(max(logit(places, of) + (8 << 16), 0), (16 << 16) - 1) >> 12)]
 
 
 def weigh_listed(status: int, places: int, count: int) -> int:
     """Leaves each option's trait and running total in `at.appeals`, and gives the total."""
-    total, is_plain = 0, u8[at.plain + status]
+    total, is_plain, times = 0, u8[at.plain + status], times_at(status)
     for offset in range(0, 8 * count, 8):
         pick = i64[at.options + offset]
-        of = pick if is_plain and pick >= 0 else trait(status, pick)
+        of = timed(times, pick if is_plain and pick >= 0 else trait(status, pick))
         total += appeal(places, of)
         u32[at.appeals + offset], u32[at.appeals + offset + 4] = total, of
     g.work += at.option_work * count
@@ -84,7 +110,7 @@ def weigh_candidates(status: int, places: int) -> int:
         u32[at.appeals + offset], u32[at.appeals + offset + 4] = total, of
         # A list does not outlast the next pick, so it is made again from its luck.
         i64[at.candidates + offset] = luck if u8[at.depths + status] else g.pick
-    g.work += TRIED * (at.option_work + at.step_work // 2)
+    g.work += TRIED * (at.option_work + at.step_work // 4)
     return total
 
 
@@ -118,7 +144,8 @@ def shortlist(count: int, most: int) -> int:
 def keep_lesson(mover: int, places: int, taken: int, rival: int) -> None:
     """The rival is a second draw from the policy. The gap between the two is a sample of the gradient."""
     lesson = at.lessons + s.LESSON_SIZE * g.lesson_count
-    i64[lesson], i64[lesson + 8] = places, mover << 32 | (taken & 0xFFFF) << 16 | rival & 0xFFFF
+    i64[lesson + s.LESSON_PLACES], u32[lesson + s.LESSON_MOVER] = places, mover
+    u32[lesson + s.LESSON_TAKEN], u32[lesson + s.LESSON_RIVAL] = taken, rival
     g.lesson_count += 1
 
 
@@ -131,6 +158,8 @@ def note_step(status: int, mover: int, pick: int) -> None:
         i64[at.sight + s.SIGHT_LAST_PICK], i64[at.sight + s.SIGHT_LAST_MOVER] = last, mover + 1
         if i64[pause_at(status) + s.PAUSE_IS_PUBLIC]:
             i64[at.sight + s.SIGHT_OPEN_PICK] = last
+            if (times := times_at(status)) and of < s.FEW_PICKS:
+                u8[times + of] = min(u8[times + of] + 1, 15)
 
 
 def chance_pick() -> int:
@@ -164,16 +193,26 @@ def learn() -> None:
         surprise = reward_of(seat) - i64[usual(seat) + s.USUAL_REWARD]
         i64[at.surprises + 8 * seat] = min(max(cpu.quotient(surprise << 8, doubt), -1_024), 1_024)
     for lesson in range(at.lessons, at.lessons + s.LESSON_SIZE * g.lesson_count, s.LESSON_SIZE):
-        rival, taken = u16[lesson + 8], u16[lesson + 10]
-        surprise = i64[at.surprises + 8 * u16[lesson + 12]]
-        for place in range(lesson, lesson + 8 if taken != rival else 0, 2):
-            nudge(feature(u16[place], taken), surprise)
-            nudge(feature(u16[place], rival), -surprise)
+        if u32[lesson + s.LESSON_TAKEN] != u32[lesson + s.LESSON_RIVAL]:
+            learn_lesson(lesson)
     g.work += 4 * at.option_work * g.lesson_count
+
+
+def learn_lesson(lesson: int) -> None:
+    places, taken, rival = (
+        i64[lesson + s.LESSON_PLACES],
+        u32[lesson + s.LESSON_TAKEN],
+        u32[lesson + s.LESSON_RIVAL],
+    )
+    surprise = i64[at.surprises + 8 * u32[lesson + s.LESSON_MOVER]]
+    surprise -= cpu.quotient((logit(places, taken) - logit(places, rival)) * TEMPERATURE, s.ONE)
+    for shift in range(0, 64, 16):
+        nudge(feature(places >> shift, with_times(taken) if shift == 16 else taken), surprise)
+        nudge(feature(places >> shift, with_times(rival) if shift == 16 else rival), -surprise)
 
 
 def nudge(weight: int, surprise: int) -> None:
     """By a step that shrinks with the root of how many it has had."""
     changes = min(u32[weight + 4] + 1, 16 * 256 - 1)
     u32[weight + 4] = changes
-    i32[weight] += cpu.quotient(surprise * u16[at.paces + 2 * (changes >> 4)] * PACE, 256 * 16)
+    i32[weight] += cpu.quotient(surprise * u16[at.paces + 2 * (changes >> 4)], 256)
