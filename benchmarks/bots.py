@@ -188,7 +188,7 @@ def _planned(names: list[str]) -> str:
 
 
 def among_themselves(machine: Machine, plays: int) -> tuple[Tally, str]:
-    start, match = process_time(), Match(plays, 0, MOST_STEPS, tuple(range(machine.players)))
+    start, match = process_time(), Match(plays, 0, MOST_STEPS, (Bot("search"),) * machine.players)
     *_, tally = make_plays(machine, match, range(plays))
     return tally, f"{plays} plays in {process_time() - start:.1f} s, for {tally.work / 1e9:.1f} billion work"
 

@@ -26,7 +26,7 @@ from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Machine
 from rulecheck.playtest.census import take_census
-from rulecheck.playtest.matches import Bot, Match, Tally
+from rulecheck.playtest.matches import Match
 from rulecheck.playtest.play_loop import make_plays
 from rulecheck.python.engine import Engine
 

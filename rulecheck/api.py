@@ -20,14 +20,14 @@ from rulecheck.lowering.settings import configure
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
 from rulecheck.playtest.playtest import MOST_STEPS, Plan, playtest
-from rulecheck.work.cluster import Cluster
-from rulecheck.work.local import Local
 from rulecheck.python.engine import Engine
 from rulecheck.search.referee import START, Referee
 from rulecheck.solving import solver
 from rulecheck.solving.contests import Goal as Aim
 from rulecheck.solving.limits import DEFAULT_MEGABYTES, MOST_MEGABYTES, Limits
 from rulecheck.solving.solution import Solution
+from rulecheck.work.cluster import Cluster
+from rulecheck.work.local import Local
 
 Option = int | bool | str | list["Option"] | None
 """A pick by name, as in a trace: `3`, `"Hold"`, `"b2"`, `["H", "Li"]`."""

@@ -1,7 +1,6 @@
 """What the search bot believes, plays for and learns, and how its plays are counted."""
 
 from collections import Counter
-from dataclasses import replace
 
 import pytest
 from support import CASES, TESTS
@@ -200,7 +199,7 @@ def test_all_that_it_imagines_has_the_real_options_and_table(name):
 
 def test_plays_are_the_same_however_they_are_shared_out():
     machine = thinker_for(CASES / "peers/leduc_poker.rules").engine.machine
-    match, parts = Match(30, 7, 100, (0, 1), rotates=True, budgets=(300, 20)), Tally()
+    match, parts = Match(30, 7, 100, (Bot("search", 300), Bot("search", 20)), rotates=True), Tally()
     for numbers in (range(11, 30), range(11)):
         parts.add(tally_of(machine, match, numbers))
     whole = tally_of(machine, match)
@@ -214,8 +213,8 @@ def test_plays_are_the_same_however_they_are_shared_out():
 
 def test_more_rounds_win_more_and_count_as_more_work():
     machine = thinker_for(TIC_TAC_TOE).engine.machine
-    match = Match(40, 0, 100, (0, 1))
-    weak, mixed = (tally_of(machine, replace(match, budgets=(2, rounds))) for rounds in (2, 1_000))
+    line_ups = ((Bot("search", 2), Bot("search", rounds)) for rounds in (2, 1_000))
+    weak, mixed = (tally_of(machine, Match(40, 0, 100, bots)) for bots in line_ups)
     assert weak.results["P1"] > 10 and mixed.results["P1"] == 0 and mixed.work > 3 * weak.work
 
 
@@ -233,6 +232,6 @@ def test_the_dice_fall_alike_whoever_plays_and_trials_are_not_counted(write):
             win best(p for p in Player by score(p))
     """
     machine = thinker_for(write(POINTS, game)).engine.machine
-    plain, searched = (tally_of(machine, Match(25, 3, 100, seats, rounds=30)) for seats in ((), (0, 1)))
+    plain, searched = (tally_of(machine, Match(25, 3, 100, (Bot("search", 30),) * seats)) for seats in (0, 2))
     assert plain.scores == searched.scores and plain.lengths != searched.lengths
     assert searched.turns == Counter({2: 25}) and max(searched.uses.values()) <= 25 * 6

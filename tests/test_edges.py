@@ -13,12 +13,11 @@ from rulecheck.checking.games import load_one
 from rulecheck.comparing import shift
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.playtest import simulation
-from rulecheck.playtest.balance import balance
+from rulecheck.playtest.balance import Played, balance
 from rulecheck.playtest.edges import edge_among, search_edge
+from rulecheck.playtest.matches import Bot, Match, Tally, winners
+from rulecheck.playtest.play_loop import PlayLoop
 from rulecheck.playtest.significance import fisher_test, mean_test, sign_test
-from rulecheck.playtest.matches import Bot, Match, Tally
-from rulecheck.playtest.play_loop import make_plays
 
 # No choice matters, and neither does the seat or the place in the order.
 FAIR = """
@@ -40,17 +39,14 @@ REPORTS = 200
 
 
 @pytest.fixture
-def tally_of(monkeypatch):
+def tally_of():
     """Random plays. Each game is compiled once, since thousands of runs are wanted."""
-    engines, real = {}, simulation.NativeEngine
-    monkeypatch.setattr(simulation, "NativeEngine", lambda machine, *_: engines[machine])
-    machines = {}
+    loops = {}
 
     def play(game, settings, match, _executor=None):
-        if (key := (game.source.path, settings["players"])) not in machines:
-            machines[key] = machine = lower(game, settings)
-            engines[machine] = real(machine, simulation.Records.USES, ["simulate"])
-        return list(make_plays(machines[key], match, range(match.plays)))[-1]
+        if (key := (game.source.path, settings["players"])) not in loops:
+            loops[key] = PlayLoop(lower(game, settings), [match])
+        return list(loops[key].plays(match, range(match.plays)))[-1]
 
     return play
 
@@ -77,8 +73,13 @@ def test_fair_games_get_an_edge_in_at_most_one_report_in_twenty(
             others = tally_of(game, settings, Match(60, REPORTS + seed, 100)).results.elements()
             shuffled = random.Random(seed).sample(list(others), 60)
             seats = [number % settings["players"] for number in range(60)]
-            wins = ((s, s in simulation.winners(r)) for s, r in zip(seats, shuffled, strict=True))
-            reports.append(balance(game, settings, tally, Tally(searchers=Counter(wins)), len(tables)))
+            wins = Counter((0,) * (s in winners(r)) for s, r in zip(seats, shuffled, strict=True))
+            duel = Tally(results=Counter(shuffled), bot_wins=wins)
+            reports.append(
+                balance(
+                    game, Played(settings, (Bot(),) * settings["players"], 0, tally, duel=duel), len(tables)
+                )
+            )
         alarms += any(map(claims, reports))
     assert alarms <= REPORTS / 20
 
@@ -147,7 +148,10 @@ def test_shared_wins_neither_hide_an_edge_nor_make_one():
 def test_each_further_table_raises_the_bar(write):
     game = load_one(Path(write(FAIR.format(faces=6, rarity=1))))
     tally = Tally(results=Counter(P1=545, P2=455))
-    found = [balance(game, configure(game, {}), tally, None, tables)["edges"]["seats"] for tables in (1, 3)]
+    found = [
+        balance(game, Played(configure(game, {}), (Bot(), Bot()), 0, tally), tables)["edges"]["seats"]
+        for tables in (1, 3)
+    ]
     assert [edge["verdict"] for edge in found] == ["edge", "no_edge"]
 
 

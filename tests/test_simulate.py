@@ -164,7 +164,7 @@ def test_a_csv_that_cannot_be_written_leaves_one_json_object(cli, write):
 
 
 def test_a_lost_process_is_not_passed_off_as_fewer_plays(cli, write, monkeypatch):
-    monkeypatch.setattr(simulation, "make_plays", lambda *_: os._exit(1))
+    monkeypatch.setattr(simulation, "PlayLoop", lambda *_: os._exit(1))
     run = cli("simulate", write(HANDICAP))
     assert (run.code, run.out) == (4, "")
     assert "a worker process crashed (exit code 1)" in run.err

@@ -11,7 +11,7 @@ from support import SPEC
 from rulecheck.checking.games import load_games
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.playtest.matches import Bot, Match, Tally
+from rulecheck.playtest.matches import Match
 from rulecheck.playtest.play_loop import make_plays
 from rulecheck.playtest.turn_order import TurnOrders
 from rulecheck.report.edges import ordinal

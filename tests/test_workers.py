@@ -124,7 +124,7 @@ def test_check_says_what_ran_out_and_remembers_nothing(stage, mishap, lacked, cl
 
 
 def test_simulate_says_that_the_memory_ran_out(cli, monkeypatch):
-    monkeypatch.setattr("rulecheck.playtest.simulation.lower", lambda *_: mishaps.be_killed())
+    monkeypatch.setattr("rulecheck.playtest.simulation.lower", lambda *_, **__: mishaps.be_killed())
     run = cli("simulate", KUHN)
     assert (run.code, run.out) == (2, "") and "the memory ran out" in run.err
 

@@ -99,7 +99,7 @@ class Schedule:
         return any(settings[name] != self._sample[0][name] for name in rulings)
 
     def _later_job(self, settings: Settings) -> Job:
-        """It starts from the proofs that have been found. What has failed once is tried again, but briefly."""
+        """It starts from the proofs found so far. What has failed once is tried again, but briefly."""
         # What is said of two seats is little help with six.
         heritage = self._heritages.get(settings["players"]) or replace(
             self.checked[0][1].heritage, statements=()

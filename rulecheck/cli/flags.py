@@ -1,14 +1,12 @@
 """The flags that the commands share, and what their values mean."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from rulecheck.checking.configurations import Breadth
-from rulecheck.diagnostics import Code, Source, Span, error, listing
-from rulecheck.playtest.bots import BOTS
+from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.syntax.typography import plain_text
 from rulecheck.work.cluster import Cluster
 from rulecheck.work.jobs import Executor

@@ -14,7 +14,6 @@ from rulecheck.checking.traces import breaches, trace_text
 from rulecheck.checking.viewing import Onlooker, entries
 from rulecheck.cli.asking import ask
 from rulecheck.cli.flags import BotFlag, GameArgument, SetFlag, bots_by_seat, pinned
-from rulecheck.playtest.seating import seated
 from rulecheck.cli.replay import exit_code, show_ending
 from rulecheck.cli.terminal import console
 from rulecheck.knowledge.dependence import has_secrets
@@ -25,6 +24,7 @@ from rulecheck.machine.program import Bot
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.shapes import Value
 from rulecheck.playtest.bots import SearchBots
+from rulecheck.playtest.seating import seated
 from rulecheck.python.engine import Engine
 from rulecheck.python.strategies import preferred
 from rulecheck.report.outputs import TRACE
@@ -53,7 +53,10 @@ def play(
         TRACE.require_free(save)
     game, out = load_one(path), console()
     chosen = configure(game, pinned(settings))
-    kinds, chance = seated(bots_by_seat(bots), int(chosen["players"]), (*GOALS, *game.strategies)), random.Random(seed)
+    kinds, chance = (
+        seated(bots_by_seat(bots), int(chosen["players"]), (*GOALS, *game.strategies)),
+        random.Random(seed),
+    )
     engine = Engine(lower(game, chosen, strategies=set(kinds.values())))
     in_progress = _PlayInProgress(out, engine, kinds, chance, BestBots(game, engine, kinds, chance, Limits()))
     say(out, f"{game.title}: {setting_list(engine.machine.settings, configure(game, {}))}", "bold")

@@ -1,6 +1,5 @@
 """`rulecheck simulate`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -21,18 +20,15 @@ from rulecheck.cli.flags import (
 )
 from rulecheck.cli.terminal import console, progress_bar
 from rulecheck.diagnostics import Code, Source, Span, error
-from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure, setting_names, settings_of, unknown_setting
 from rulecheck.machine.program import Settings
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
-from rulecheck.playtest import simulation
-from rulecheck.playtest.balance import differences, earnest
+from rulecheck.playtest.balance import earnest
+from rulecheck.playtest.differences import differences
 from rulecheck.playtest.edges import Verdict
 from rulecheck.playtest.effects import Json
 from rulecheck.playtest.playtest import MOST_STEPS, Plan, playtest
-from rulecheck.playtest.bots import ROUNDS
-from rulecheck.playtest.simulation import Match, Tally
 from rulecheck.report.balance import balance_csv, show_balance
 from rulecheck.report.outputs import BALANCE
 from rulecheck.report.printing import say
@@ -94,22 +90,18 @@ def simulate(
     with progress_bar() as progress:
         reports = playtest(game, compared, plan, executor, progress)
     titles = [f"{compare} = {spell(report['config'][compare])}" if compare else "" for report in reports]
+    moved = differences(reports, compare) if compare else None
     if csv:
         BALANCE.write(csv, balance_csv(reports, titles))
     if as_json:
         head = {"file": game.source.path, "seed": seed, "interrupted": executor.was_interrupted}
         print_json(
-            head
-            | (
-                {"compare": compare, "reports": reports, "differences": differences(reports)}
-                if compare
-                else reports[0]
-            )
+            head | ({"compare": compare, "reports": reports, "differences": moved} if compare else reports[0])
         )
     else:
         out, shown = console(), {name: value for name, value in compared[0].items() if name != compare}
         say(out, ": ".join(filter(None, [game.title, setting_list(shown, configure(game, {}))])), "bold")
-        show_balance(out, reports, titles)
+        show_balance(out, reports, titles, moved)
         if skill != 0 and not (bots or executor.was_interrupted) and any(map(_wants_more_plays, reports)):
             say(
                 out,

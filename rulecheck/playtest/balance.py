@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import accumulate, combinations
+from itertools import accumulate
 
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Machine, Settings
@@ -14,7 +14,7 @@ from rulecheck.playtest.edges import edge_among, search_edge, wins_of
 from rulecheck.playtest.effects import Json
 from rulecheck.playtest.matches import Bot, Tally, winners
 from rulecheck.playtest.readings import Readings
-from rulecheck.playtest.significance import FALSE_ALARMS, fisher_test, mean, rate
+from rulecheck.playtest.significance import FALSE_ALARMS, mean, rate
 from rulecheck.playtest.teams import wins_by_team
 from rulecheck.playtest.turn_order import Group
 from rulecheck.wasm.kernel.kinds import AGREEMENTS, COMEBACKS, LEAD_CHANGES
@@ -61,7 +61,7 @@ def distribution(counts: Counter[int]) -> Json | None:
 
 
 def balance(game: Game, played: Played, tables: int = 1) -> Json:
-    """`tables` is how many of these the reader is shown together. Each is one more chance of a false alarm."""
+    """`tables` is how many of these the reader is shown. Each is one more chance of a false alarm."""
     machine, level = lower(game, played.settings), FALSE_ALARMS / tables / len(_QUESTIONS)
     report, searchers = (
         figures(game, machine, played.main, played.bots, level),
@@ -136,35 +136,6 @@ def earnest(report: Json) -> Json | None:
     found: Json | None = report["skilled"] or (
         report if is_all_luck or "random" not in report["bots"].values() else None
     )
-    return found
-
-
-def differences(reports: Sequence[Json]) -> list[Json] | None:
-    """For each place in the turn order and each team, the two columns that differ most, if luck cannot explain it.
-
-    None if bots that try to win have not played them all, or the numbers of players differ.
-    """
-    columns = list(filter(None, map(earnest, reports)))
-    if len(columns) < max(2, len(reports)) or len({len(column["wins"]) for column in columns}) > 1:
-        return None
-    shares = [{**dict(enumerate(c["wins_by_order"])), **c.get("wins_by_team", {})} for c in columns]
-    sides = [side for side in shares[0] if all(side in own for own in shares)]
-    pairs, found = list(combinations(range(len(columns)), 2)), list[Json]()
-    level = FALSE_ALARMS / len(_QUESTIONS) / len(pairs) / len(sides)
-    for side in sides:
-        counts = [(own[side]["count"], column["plays"]) for own, column in zip(shares, columns, strict=True)]
-        rates = [own[side]["rate"] or 0 for own in shares]
-        clear = [
-            (a, b)
-            for a, b in pairs
-            if counts[a][1] and counts[b][1] and fisher_test(*counts[a], *counts[b]) <= level
-        ]
-        if clear:
-            worse, better = sorted(
-                max(clear, key=lambda pair: abs(rates[pair[0]] - rates[pair[1]])), key=rates.__getitem__
-            )
-            whose = {"place": side} if isinstance(side, int) else {"team": side}
-            found.append({**whose, "better": better, "worse": worse, "rates": [rates[better], rates[worse]]})
     return found
 
 

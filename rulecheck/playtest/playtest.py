@@ -28,9 +28,10 @@ _LADDER, _DUEL, _RANDOM_STUDY = 0.4, 0.1, 0.05
 """What the other matches get besides, as shares of that."""
 _SKILLED_SHARE, _DUELS = 10, 60
 """At most one play between search bots for so many random ones, and so many of one against random ones."""
-_ENOUGH, _FEWEST = 100, 10
-"""Search bots think less rather than make fewer plays than the first. Below the second there is no report."""
-_FEWEST_ROUNDS = 12
+_ENOUGH = {ROUNDS: 400, ROUNDS // 4: 60}
+"""With so many rounds, search bots think a quarter as long rather than make fewer plays than this."""
+_FEWEST = 10
+"""Fewer plays between them than this are not reported."""
 _STUDIED_IN_A_PLAY = 6
 
 
@@ -113,8 +114,8 @@ class _Run:
             return
         self._progress("Sizing up the search bots", 0, 1)
         fixtures = Fixtures(self._game, [Fixture(p.settings, match(p)) for p in tables], self._executor)
-        while self._plan.rounds is None and tables[0].rounds // 4 >= _FEWEST_ROUNDS:
-            if all(fixtures.affordable(at) >= min(_ENOUGH, match(p).plays) for at, p in enumerate(tables)):
+        while self._plan.rounds is None and (enough := _ENOUGH.get(tables[0].rounds)):
+            if all(fixtures.affordable(at) >= min(enough, match(p).plays) for at, p in enumerate(tables)):
                 break
             # Columns can be compared only if their bots are alike.
             for played in self.played:

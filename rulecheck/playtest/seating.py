@@ -17,7 +17,8 @@ def seated(bots: Mapping[str, str], players: int, more_kinds: Iterable[str] = ()
     for seat, kind in sorted(bots.items(), key=lambda entry: entry[0].lower() != EVERY_SEAT):
         where, is_all = Span(Source(f"--bot {seat}{kind and '=' + kind}")), seat.lower() == EVERY_SEAT
         if not is_all and seat.upper() not in seats:
-            help = f"give {listing([*seats, EVERY_SEAT], 'or')}, with a `--bot` for each; `--set players=N` adds seats"
+            known = listing([*seats, EVERY_SEAT], "or")
+            help = f"give {known}, with a `--bot` for each; `--set players=N` adds seats"
             raise error(Code.BAD_SETTING, where, f"there is no seat `{seat}`", help)
         if kind and kind not in kinds:
             raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", f"give {listing(kinds, 'or')}")

@@ -1,8 +1,8 @@
 """Intervals, and two-sided tests of whether a gap could be luck. Each test gives a p-value."""
 
 from collections import Counter
-from collections.abc import Callable
-from math import exp, lgamma, log, sqrt
+from collections.abc import Callable, Sequence
+from math import erfc, exp, lgamma, log, sqrt
 from typing import Any
 
 FALSE_ALARMS = 0.03
@@ -10,6 +10,7 @@ FALSE_ALARMS = 0.03
 Z_95 = 1.959964
 """How many standard errors a 95% interval reaches to each side."""
 _NEGLIGIBLE = 1e-12
+_FEWEST_FOR_A_TREND = 30
 
 
 def rate(count: int, total: int) -> dict[str, Any]:
@@ -40,6 +41,19 @@ def fisher_test(count: int, total: int, other_count: int, other_total: int) -> f
         range(count, min(total, both)),
         lambda k: (total - k) * (both - k) / ((k + 1) * (other_total - both + k + 1)),
     )
+
+
+def trend_test(counts: Sequence[tuple[int, int]], values: Sequence[int]) -> float:
+    """The Cochran-Armitage test that a rate does not follow a number. Each count comes with its total."""
+    hits, total = map(sum, zip(*counts, strict=True))
+    middle = sum(plays * value for (_, plays), value in zip(counts, values, strict=True)) / total
+    gaps = [value - middle for value in values]
+    slope = sum(count * gap for (count, _), gap in zip(counts, gaps, strict=True))
+    spread = sum(plays * gap**2 for (_, plays), gap in zip(counts, gaps, strict=True))
+    # The normal tail is too thin where one outcome is rare.
+    if min(hits, total - hits) < _FEWEST_FOR_A_TREND:
+        return 1.0
+    return erfc(abs(slope) / sqrt(2 * spread * hits * (total - hits) / total**2))
 
 
 def mean_test(one: Counter[int], other: Counter[int]) -> float:

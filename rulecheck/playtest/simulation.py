@@ -65,7 +65,7 @@ class Fixtures:
             _Share(place, fixture.match, range(self._tallies[place].plays, self.affordable(place)))
             for place, fixture in enumerate(self._fixtures)
         ]
-        groups, jobs = self._by_settings([share for share in left if share.numbers]), []
+        groups, jobs = self._by_settings([share for share in left if share.numbers]), list[list[_Share]]()
         for group in groups:
             sizes = (
                 len(s.numbers) // (1 if s.match.bots or s.match.studied else _FEWEST_FOR_A_JOB) for s in group

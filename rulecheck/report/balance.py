@@ -9,7 +9,6 @@ from typing import Any
 
 from rich.console import Console
 
-from rulecheck.playtest.balance import differences
 from rulecheck.playtest.bots import BOTS
 from rulecheck.playtest.effects import Json
 from rulecheck.report import edges
@@ -39,7 +38,11 @@ def _middle(found: Json | None) -> str:
     return f"{found['mean']:,.1f} ({found['least']:,} to {found['most']:,})" if found else "-"
 
 
-def show_balance(console: Console, reports: Sequence[Json], titles: Sequence[str]) -> None:
+def show_balance(
+    console: Console, reports: Sequence[Json], titles: Sequence[str], differences: list[Json] | None
+) -> None:
+    for sentence in of_differences(differences, titles, len(reports[0]["wins"])):
+        say(console, sentence, "bold")
     _show_findings(console, reports, titles)
     if any(report["skilled"] for report in reports):
         columns = [(r["skilled"], title) for r, title in zip(reports, titles, strict=True) if r["skilled"]]
@@ -115,13 +118,11 @@ def _show_figures(console: Console, heading: str, reports: Sequence[Json], title
 
 def _show_findings(console: Console, reports: Sequence[Json], titles: Sequence[str]) -> None:
     played = [(report, title) for report, title in zip(reports, titles, strict=True) if report["plays"]]
-    for sentence in of_differences(differences(reports), titles, len(reports[0]["wins"])):
-        say(console, sentence, "bold")
     for report, title in played:
         sentences = findings(report, {seat: seat for seat in report["wins"]})
         for line in [f"{title}: {' '.join(sentences)}"] if title else sentences:
             say(console, line)
-        results = Counter(report["results"]) + Counter((report["skilled"] or {}).get("results"))
+        results = Counter[str](report["results"]) + Counter[str]((report["skilled"] or {}).get("results"))
         if faults := [f"{result[1:]} in {count:,}" for result, count in results.items() if result[0] == "!"]:
             say(
                 console,

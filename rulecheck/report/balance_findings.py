@@ -33,8 +33,8 @@ def fairness(report: Json, labels: Mapping[str, str]) -> Iterator[str]:
         yield from edges.standing(report, labels) if is_mixed or len(report["wins"]) == 1 else [NO_EARNEST]
         return
     if report["skilled"]:
-        who = "A search bot" if len(figures["wins"]) == 1 else "Search bots"
-        yield f"{who} made {counted(figures['plays'], 'play')}, with {counted(report['rounds'], 'trial play')} for each choice."
+        who, plays = "A search bot" if len(figures["wins"]) == 1 else "Search bots", figures["plays"]
+        yield f"{who} made {counted(plays, 'play')}, with {rung_name(report['rounds'])} for each choice."
     yield from edges.standing(figures, labels)
     if teams := {name: share for name, share in figures.get("wins_by_team", {}).items() if name != "none"}:
         shares = (f"team {name} won {percent(share['rate'] or 0)}" for name, share in teams.items())
@@ -48,24 +48,25 @@ def points(effect: float) -> str:
 def of_cards(report: Json, card: Callable[[str], str]) -> Iterator[str]:
     if not (cards := report["cards"]):
         return
-    best, setting = cards[0], "In random play, " if report["cards_by"] == "random" else ""
+    best, setting = cards[0], " in random play" * (report["cards_by"] == "random")
     if best["verdict"] == "better":
-        rivals = [
-            card(row["name"])
-            for row in cards[1:3]
-            if row["high"] > best["effect"] and row["verdict"] == "better"
-        ]
         yield (
-            f"{setting}{'the' if setting else 'The'} strongest card is {card(best['name'])}: picking it at the choice in "
-            f"`{best['rule']}` adds {100 * best['effect']:.1f} points to the chance of winning "
-            f"({points(best['low'])} to {points(best['high'])})."
+            f"The strongest card{setting} is {card(best['name'])}. Picking it in `{best['rule']}` adds "
+            f"{100 * best['effect']:.1f} points to the chance of winning "
+            f"({100 * best['low']:.1f} to {100 * best['high']:.1f})."
         )
-        yield from [f"{listing(rivals, 'or')} may be as strong."] * bool(rivals)
+        rivals = [row for row in cards[1:4] if row["high"] > best["low"] and row["verdict"] == "better"]
+        yield from [f"{listing((card(row['name']) for row in rivals), 'or')} may be as strong."] * bool(
+            rivals
+        )
     else:
-        yield f"{setting}{'no' if setting else 'No'} card is clearly a better pick than what else is on offer."
+        yield f"No card is clearly a better pick{setting} than what else is on offer."
     if useless := report["never_worth_picking"]:
-        verb = "is" if len(useless) == 1 else "are"
-        yield f"{listing(map(card, useless), 'and')} {verb} never worth picking: other options win more, and the bots pass {'it' if len(useless) == 1 else 'them'} over."
+        verb, them = ("is", "it") if len(useless) == 1 else ("are", "them")
+        yield (
+            f"{listing(map(card, useless), 'and')} {verb} never worth picking: "
+            f"other options win more, and the bots pass {them} over."
+        )
 
 
 def measured(measure: Json) -> str:
@@ -80,15 +81,17 @@ def measured(measure: Json) -> str:
 
 def of_measures(figures: Json) -> Iterator[str]:
     for name, measure in figures["measures"].items():
-        if measure["plays"]:
-            how = "holds in" if measure["kind"] == "share" else "averages"
-            yield f"`{name}` {how} {measured(measure)} {'of' if measure['kind'] == 'share' else 'over'} {counted(measure['plays'], 'play')}."
+        if plays := measure["plays"]:
+            verb, link = ("holds in", "of") if measure["kind"] == "share" else ("averages", "over")
+            yield f"`{name}` {verb} {measured(measure)} {link} {counted(plays, 'play')}."
 
 
 def of_leads(figures: Json) -> Iterator[str]:
     if leads := figures["leads"]:
-        changes, comebacks = leads["changes"]["mean"], percent(leads["comebacks"]["rate"])
-        yield f"The lead changes hands {changes:.1f} times a play. Whoever leads at half time goes on to lose {comebacks} of the time."
+        yield (
+            f"The lead changes hands {leads['changes']['mean']:.1f} times a play. "
+            f"Whoever leads at half time goes on to lose {percent(leads['comebacks']['rate'])} of the time."
+        )
 
 
 def rung_name(rounds: int) -> str:
@@ -112,13 +115,13 @@ def of_tournament(tournament: Json | None) -> Iterator[str]:
     if not tournament:
         return
     if tournament["dominant"] not in (None, "search"):
-        yield f"`{tournament['dominant']}` is a dominant strategy: it beats every other bot in the tournament."
+        yield f"`{tournament['dominant']}` is a dominant strategy: it beats every other bot."
     elif tournament["dominant"]:
         yield "No strategy is dominant: the search bot beats them all."
     elif any(match["verdict"] == Verdict.TOO_FEW for match in tournament["matches"]):
         yield "No strategy is shown to be dominant, but some matches had too few plays to tell."
     else:
-        yield "No strategy is dominant: none beats every other bot in the tournament."
+        yield "No strategy is dominant: none beats every other bot."
 
 
 def of_differences(differences: Sequence[Json] | None, titles: Sequence[str], players: int) -> Iterator[str]:
@@ -129,6 +132,7 @@ def of_differences(differences: Sequence[Json] | None, titles: Sequence[str], pl
     for found in (found for found in differences if players > 2 or found not in places[:-1]):
         who = f"team {found['team']}" if "team" in found else f"the {edges.ordinal(found['place'])} player"
         gap = " against ".join(map(percent, found["rates"]))
-        yield f"With {titles[found['better']]}, {who} wins more often than with {titles[found['worse']]}, {gap}."
+        better, worse = titles[found["better"]], titles[found["worse"]]
+        yield f"With {better}, {who} wins more often than with {worse}, {gap}."
     if not differences:
         yield "Between bots that try to win, no column differs from another by more than luck could explain."

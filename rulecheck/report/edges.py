@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 
 from rulecheck.diagnostics import counted
-from rulecheck.playtest.effects import Json
 from rulecheck.playtest.edges import Verdict
+from rulecheck.playtest.effects import Json
 
 BY_ASKING = (
     "No rule that is played is a turn, so the order is that in which the seats are first asked to choose."

@@ -10,9 +10,9 @@ from rulecheck.checking.results import GameReport
 from rulecheck.lowering.lower import lower
 from rulecheck.meaning.game import Game
 from rulecheck.playtest.balance import Played, balance
+from rulecheck.playtest.edges import Verdict
 from rulecheck.playtest.effects import Json
 from rulecheck.playtest.matches import Bot
-from rulecheck.playtest.edges import Verdict
 from rulecheck.publish.reports.narration import ReportNarrator
 from rulecheck.publish.reports.trials import MOST_STEPS, Trial
 from rulecheck.publish.text.looks import Look, look_of

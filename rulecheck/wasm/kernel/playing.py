@@ -79,7 +79,7 @@ def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> i
     if not g.tallied and not g.is_midway:
         forget_orders()
     limit = g.work + effort
-    while first < end and g.work < limit and g.tallied < 50_000 and g.orders < 50_000 and has_room():
+    while first < end and g.work < limit and g.tallied < 50_000 and g.orders < 50_000 and has_log_room():
         status = block() if g.is_midway else begin_play(seed, first)
         code = play_out(status, first, most_steps, limit)
         if not g.is_midway:
@@ -88,7 +88,7 @@ def simulate(seed: int, first: int, end: int, most_steps: int, effort: int) -> i
     return first
 
 
-def has_room() -> int:
+def has_log_room() -> int:
     """Half of the log is kept for the play that is about to begin."""
     return g.log_end - g.log > LOG_SIZE // 2 or not g.study_rate
 
