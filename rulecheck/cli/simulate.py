@@ -102,10 +102,10 @@ def simulate(
         out, shown = console(), {name: value for name, value in compared[0].items() if name != compare}
         say(out, ": ".join(filter(None, [game.title, setting_list(shown, configure(game, {}))])), "bold")
         show_balance(out, reports, titles, moved)
-        if skill != 0 and not (bots or executor.was_interrupted) and any(map(_wants_more_plays, reports)):
+        if skill != 0 and not executor.was_interrupted and any(map(_wants_more_plays, reports)):
             say(
                 out,
-                "For more plays between search bots, raise `--effort`, or give their number with `--skill`.",
+                "For more plays between search bots, raise `--effort` and `--plays`, or give `--skill`.",
             )
         if executor.was_interrupted:
             say(out, "Interrupted: these figures are of the plays made so far.", "yellow")
@@ -146,4 +146,6 @@ def _compared(game: Game, pins: dict[str, str], asked: str | None) -> tuple[str 
 
 def _wants_more_plays(report: Json) -> bool:
     figures = earnest(report)
+    if set(report["bots"].values()) != {"random"} or report["faults"]["count"] == report["plays"]:
+        return False
     return not figures or (figures["edges"]["order"] or {}).get("verdict") == Verdict.TOO_FEW

@@ -70,7 +70,7 @@ def playtest(
         raise error(Code.BAD_SETTING, Span(Source("--tournament")), "a match needs two players or more", help)
     run = _Run(game, tables, plan, executor, progress)
     run.main_plays()
-    if plan.skill != 0 and not plan.bots:
+    if plan.skill != 0 and all(bot.name == "random" for played in run.played for bot in played.bots):
         run.skilled_plays()
         run.skill_contests()
     run.random_studies()
