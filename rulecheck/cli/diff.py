@@ -10,18 +10,27 @@ from rulecheck.cache import cache_folder
 from rulecheck.checking.result_cache import Options
 from rulecheck.checking.results import Json
 from rulecheck.cli.exits import Exit, print_json
-from rulecheck.cli.flags import EffortFlag, JobsFlag, JsonFlag, NoCacheFlag, SetFlag, pinned
-from rulecheck.cli.terminal import console, saving_traces
+from rulecheck.cli.flags import (
+    ClusterFlag,
+    EffortFlag,
+    JobsFlag,
+    JsonFlag,
+    NoCacheFlag,
+    SetFlag,
+    executor_for,
+    pinned,
+)
+from rulecheck.cli.terminal import console, progress_bar, saving_traces
+from rulecheck.comparing.paired_plays import Side
 from rulecheck.comparing.results import Comparison
 from rulecheck.comparing.run import compare
 from rulecheck.comparing.settings import Both, Shared, readings
-from rulecheck.comparing.shift import measure_shift
+from rulecheck.comparing.shift import Wanted, measure_shifts
 from rulecheck.comparing.verdicts import compare_verdicts
 from rulecheck.comparing.versions import one_version, two_versions
 from rulecheck.report.comparison import ComparisonReport
 from rulecheck.report.printing import say
 from rulecheck.report.trace_files import require_room_for_plays, save_plays
-from rulecheck.work.local import Local
 
 _EXITS = {"different": Exit.FAILED, "unknown": Exit.UNKNOWN, "equivalent": Exit.PASSED}
 """In the order in which they decide for several comparisons."""
@@ -56,7 +65,16 @@ def diff(
     plays: Annotated[
         int | None,
         typer.Option(
-            min=0, max=10**15, help="Plays of each version, for win rates. Up to 10,000 by default."
+            min=0, max=10**15, help="Random plays of each version; 0 for no bots. Up to 10,000 by default."
+        ),
+    ] = None,
+    skill: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=10**15,
+            metavar="PLAYS",
+            help="Plays of each version by search bots. 0 gives random play alone.",
         ),
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed gives the same plays.")] = 0,
@@ -66,10 +84,13 @@ def diff(
     ] = None,
     as_json: JsonFlag = False,
     jobs: JobsFlag = None,
+    cluster: ClusterFlag = None,
     no_cache: NoCacheFlag = False,
 ) -> None:
-    """Say what an edit did to the game: a play that shows it, changed verdicts, and win rates."""
-    pins, named, executor = pinned(settings), versions or [], Local(jobs)
+    """Say what an edit did to the game: a play that shows it, changed verdicts, win rates and cards."""
+    pins, named, executor = pinned(settings), versions or [], executor_for(jobs, cluster)
+    if plays == 0 and skill:
+        raise typer.BadParameter("`--plays 0` lets no bots play, so `--skill` can only be 0 with it")
     if ruling is not None and len(named) > 1:
         raise typer.BadParameter("`--ruling` compares one game with itself, so name only one")
     pairs = [two_versions(named)] if ruling is None else readings(one_version([*named, "."][0]), ruling, pins)
@@ -85,9 +106,11 @@ def diff(
             found.verdicts = compare_verdicts(
                 shared, _focus(shared, found), verdicts is Depth.FULL, executor, options
             )
-        # Where the moves are proved the same, random bots could show only noise.
-        if found.total and (plays or (plays is None and not all(trial.same_moves for trial in found.trials))):
-            found.shift = measure_shift(shared.versions, _focus(shared, found), plays, seed, executor)
+        wanted = Wanted(plays, skill, seed, effort)
+        if _is_worth_playing(found, wanted):
+            sides = [Side(v.game, s) for v, s in zip(shared.versions, _focus(shared, found), strict=True)]
+            with progress_bar() as progress:
+                found.shifts = measure_shifts(sides, wanted, executor, progress)
         saved: list[Path] = []
         if traces:
             with saving_traces(traces):
@@ -104,6 +127,15 @@ def diff(
     elif executor.was_interrupted:
         say(console(), "Interrupted: this is what was known by then.", "yellow")
     raise typer.Exit(Exit.INTERRUPTED if executor.was_interrupted else _EXITS[verdict])
+
+
+def _is_worth_playing(found: Comparison, wanted: Wanted) -> bool:
+    """With the same moves, random bots could show only noise. Search bots also go by what they see."""
+    if not found.total or wanted.plays == 0:
+        return False
+    if wanted.plays or wanted.skill or (found.sight and wanted.skill is None):
+        return True
+    return not all(trial.same_moves for trial in found.trials)
 
 
 def _focus(shared: Shared, found: Comparison) -> Both:

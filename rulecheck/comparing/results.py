@@ -20,6 +20,28 @@ class SettingChange:
 
 
 @dataclass(frozen=True)
+class CellChange:
+    sheet: str
+    row: str
+    change: Literal["changed", "added", "removed"]
+    """A row that was added or removed has no column and no values."""
+    column: str | None = None
+    old: str | None = None
+    new: str | None = None
+
+
+@dataclass(frozen=True)
+class Shifts:
+    """What moved when bots played both versions."""
+
+    shift: Json
+    by: Literal["search", "random"]
+    """The bots whose plays the cards and the measures are from."""
+    cards: list[Json]
+    measures: list[Json]
+
+
+@dataclass(frozen=True)
 class Standing:
     """How one version stands after a play."""
 
@@ -133,7 +155,8 @@ class Comparison:
     is_whole: bool = False
     """Whether all that a proof has to cover is proved."""
     verdicts: VerdictChanges | None = None
-    shift: Json | None = None
+    cells: list[CellChange] = field(default_factory=list)
+    shifts: Shifts | None = None
 
     @property
     def difference(self) -> Difference | None:
@@ -159,7 +182,11 @@ class Comparison:
             "sight": self.sight and self.sight.to_json(),
             "searches": [trial.to_json() for trial in self.trials],
             "verdicts": self.verdicts and self.verdicts.to_json(),
-            "shift": self.shift,
+            "cells": [vars(change) for change in self.cells],
+            "shift": self.shifts and self.shifts.shift,
+            "judged_by": self.shifts and self.shifts.by,
+            "cards": self.shifts and self.shifts.cards,
+            "measures": self.shifts and self.shifts.measures,
         }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
+from rulecheck.comparing.cells import changed_cells
 from rulecheck.comparing.families import Family, survey
 from rulecheck.comparing.results import Comparison, Trial
 from rulecheck.comparing.settings import Both, Shared
@@ -30,6 +31,7 @@ class _Run:
     def compare(self) -> Comparison:
         shared = self._shared
         found = Comparison(shared.total, shared.changes(), shared.pinned)
+        found.cells = changed_cells(*(version.game for version in shared.versions))
         if not shared.menus:
             return found
         # Claims are left out from here on, and a mistake in one must still be reported.

@@ -1,104 +1,129 @@
-"""Has random bots play both versions, and measures how the results and the length moved."""
+"""Decides which bots play the two versions and how often, and says what moved."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import partial
-from math import hypot, sqrt
 
 from rulecheck.checking.results import Json
-from rulecheck.comparing.machines import playable
-from rulecheck.comparing.settings import Both
-from rulecheck.comparing.versions import Version
-from rulecheck.machine.program import Settings
-from rulecheck.meaning.game import Game
-from rulecheck.playtest.balance import Played, balance
+from rulecheck.comparing.figures import Figures
+from rulecheck.comparing.paired_plays import Side, affordable, play_pairs
+from rulecheck.comparing.results import Shifts
+from rulecheck.lowering.lower import lower
+from rulecheck.playtest.bots import ROUNDS
 from rulecheck.playtest.matches import Bot, Match
-from rulecheck.playtest.significance import FALSE_ALARMS, Z_95, fisher_test, mean, mean_test
-from rulecheck.playtest.simulation import simulate
-from rulecheck.wasm.engine import NativeEngine, Outgrown
+from rulecheck.playtest.playtest import MOST_STEPS, PLAYS, Progress
+from rulecheck.playtest.significance import FALSE_ALARMS
+from rulecheck.playtest.subjects import Subjects
+from rulecheck.wasm.engine import Outgrown
 from rulecheck.work.jobs import Executor
 
-MOST_STEPS = 10_000
-_ROUND_NUMBERS = (10_000, 5_000, 2_000, 1_000, 500, 200)
-_FUEL = 8_000_000_000
-_PILOT_PLAYS = 20
-_ENDINGS = ("shared", "ties", "losses", "faults", "unfinished")
+_SECOND = 10**9
+_RANDOM_WORK, _SKILLED_WORK = _SECOND, 10 * _SECOND
+"""For each version."""
+_ROUND_NUMBERS = (PLAYS, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20, 10)
+_FEWEST_RANDOM = 200
+_SKILLED_SHARE = 10
+"""At most one play between search bots for so many random ones."""
+_ENOUGH_FOR_FULL_ROUNDS, _ENOUGH, _FEWEST = 400, 100, 10
+_STUDIED_IN_A_PLAY = 20
+_LEVEL = FALSE_ALARMS / 4
+"""For each of the random results, the skilled results, the cards and the measures."""
+_LARGE_SHIFT = 0.1
+"""Plays that could hide a shift of this much in a share of the wins are too few."""
 
 
-def measure_shift(
-    versions: Sequence[Version], both: Both, plays: int | None, seed: int, executor: Executor
-) -> Json | None:
+@dataclass(frozen=True)
+class Wanted:
+    plays: int | None = None
+    skill: int | None = None
+    """How many plays search bots make, if that is not left to the work allowed."""
+    seed: int = 0
+    effort: float = 1
+
+
+def measure_shifts(
+    sides: Sequence[Side], wanted: Wanted, executor: Executor, progress: Progress = lambda *_: None
+) -> Shifts | None:
     """None if there is nothing to go by: the game is beyond the fast engine, or Ctrl-C came first."""
-    sides = [(version.game, settings) for version, settings in zip(versions, both, strict=True)]
-    try:
-        if plays is None:
-            pilots = executor.run([partial(_affordable, *side) for side in sides], most_seconds=None)
-            plays = min(pilot.latest or _ROUND_NUMBERS[-1] for pilot in pilots)
-        # The tests need independent samples, so the versions must not share their luck.
-        tallies = [
-            simulate(*side, Match(plays, seed + place, MOST_STEPS), executor)
-            for place, side in enumerate(sides)
-        ]
-    except Outgrown:
+    with suppress(Outgrown):
+        return _Run(sides, wanted, executor, progress).shifts()
+    return None
+
+
+class _Run:
+    def __init__(self, sides: Sequence[Side], wanted: Wanted, executor: Executor, progress: Progress) -> None:
+        self._sides, self._wanted, self._executor, self._progress = sides, wanted, executor, progress
+        self._machines = [lower(*side) for side in sides]
+        self._match = Match(wanted.plays or PLAYS, wanted.seed, MOST_STEPS)
+        self._has_cards = any(Subjects(machine).has_cards for machine in self._machines)
+
+    def shifts(self) -> Shifts | None:
+        match = self._match if self._wanted.plays else self._within_work(self._match, _FEWEST_RANDOM)
+        if not (random := self._play("Random plays", match)):
+            return None
+        shift = {"config": self._sides[1].settings, "seed": match.seed, **random.results(_LEVEL)}
+        can_choose = random.has_choices and not random.always_faults
+        if can_choose and (found := self._skilled()):
+            skilled, rounds = found
+            shift["skilled"] = {"rounds": rounds, **skilled.results(_LEVEL)}
+            shift["fairness"] = _fairness(shift["skilled"])
+            return Shifts(shift, "search", skilled.cards(_LEVEL, 1), skilled.measures(_LEVEL))
+        shift |= {"skilled": None, "fairness": None if random.has_choices else _fairness(shift)}
+        cards = self._random_cards(match, random) if can_choose and self._has_cards else []
+        return Shifts(shift, "random", cards, random.measures(_LEVEL))
+
+    def _skilled(self) -> tuple[Figures, int] | None:
+        """Search bots go where random ones do not, and may be alone in outgrowing the engine."""
+        with suppress(Outgrown):
+            match = self._skilled_match()
+            if match and (figures := self._play("Search bots", match)):
+                return figures, match.bots[0].rounds
         return None
-    if not all(tally.results for tally in tallies):
-        return None
-    old, new = (
-        balance(game, Played(settings, (Bot(),) * int(settings["players"]), 0, tally))
-        for (game, settings), tally in zip(sides, tallies, strict=True)
-    )
-    # An order of turns and an order of asking are different measures.
-    is_alike = old["order_by"] == new["order_by"]
-    places = list(zip(old["wins_by_order"], new["wins_by_order"], strict=True)) if is_alike else []
-    has_turns = bool(old["turns"] and new["turns"])
-    by_team = old.get("wins_by_team", {}), new.get("wins_by_team", {})
-    teams = [team for team in by_team[1] if team in by_team[0]]
-    level = FALSE_ALARMS / (len(places) + len(teams) + len(new["wins"]) + len(_ENDINGS) + has_turns + 1)
-    share_shift = partial(_share_shift, plays=(old["plays"], new["plays"]), level=level)
-    return {
-        "config": both[1],
-        "seed": seed,
-        "plays": {"old": old["plays"], "new": new["plays"]},
-        "order_by": {"old": old["order_by"], "new": new["order_by"]},
-        "wins_by_order": [share_shift(*pair) for pair in places] if is_alike else None,
-        "wins": {seat: share_shift(old["wins"][seat], new["wins"][seat]) for seat in new["wins"]},
-        **({"wins_by_team": {t: share_shift(by_team[0][t], by_team[1][t]) for t in teams}} if teams else {}),
-        **{ending: share_shift(old[ending], new[ending]) for ending in _ENDINGS},
-        "turns": _mean_shift(tallies[0].turns, tallies[1].turns, level) if has_turns else None,
-        "length": _mean_shift(tallies[0].lengths, tallies[1].lengths, level),
-    }
+
+    def _skilled_match(self) -> Match | None:
+        """The bots think less long rather than make too few plays."""
+        if self._wanted.skill is not None:
+            return self._searching(ROUNDS, self._wanted.skill, None) if self._wanted.skill else None
+        most, work = self._match.plays // _SKILLED_SHARE, int(_SKILLED_WORK * self._wanted.effort)
+        if most < _FEWEST:
+            return None
+        self._progress("Sizing up the search bots", 0, 1)
+        rounds = ROUNDS // 4
+        plays = affordable(self._sides, self._searching(rounds, most, work), self._executor)
+        if plays // 4 >= min(most, _ENOUGH_FOR_FULL_ROUNDS):
+            rounds, plays = ROUNDS, plays // 4
+        elif plays < min(most, _ENOUGH):
+            rounds //= 4
+            plays = affordable(self._sides, self._searching(rounds, most, work), self._executor)
+        plays = min(most, plays - plays % 10)
+        return self._searching(rounds, plays, work) if plays >= _FEWEST else None
+
+    def _searching(self, rounds: int, plays: int, work: int | None) -> Match:
+        bots = (Bot("search", rounds),) * self._machines[1].players
+        return replace(self._match, plays=plays, bots=bots, studied=int(self._has_cards), work=work)
+
+    def _random_cards(self, match: Match, random: Figures) -> list[Json]:
+        """Each choice that is studied costs several plays, so a long game has only some of them studied."""
+        share = 1.0
+        while share * random.steps_in_a_play > _STUDIED_IN_A_PLAY:
+            share /= 2
+        figures = self._play("Cards", self._within_work(replace(match, studied=share), _FEWEST))
+        return figures.cards(_LEVEL, share) if figures else []
+
+    def _within_work(self, match: Match, fewest: int) -> Match:
+        work = int(_RANDOM_WORK * self._wanted.effort)
+        plays = max(fewest, affordable(self._sides, replace(match, work=work), self._executor))
+        return replace(match, plays=min(match.plays, next(n for n in _ROUND_NUMBERS if n <= plays)))
+
+    def _play(self, stage: str, match: Match) -> Figures | None:
+        blocks = play_pairs(self._sides, match, self._executor, partial(self._progress, stage))
+        return Figures(self._machines, blocks) if blocks else None
 
 
-def _share_shift(old: Json, new: Json, plays: tuple[int, int], level: float) -> Json:
-    """Newcombe's interval, which is built from the two Wilson intervals."""
-    change = new["rate"] - old["rate"]
-    below = hypot(new["rate"] - new["low"], old["high"] - old["rate"])
-    above = hypot(new["high"] - new["rate"], old["rate"] - old["low"])
-    is_noise = fisher_test(old["count"], plays[0], new["count"], plays[1]) > level
-    return _shift(old["rate"], new["rate"], change - below, change + above, is_noise)
-
-
-def _mean_shift(old: Counter[int], new: Counter[int], level: float) -> Json:
-    before, after, margin = mean(old), mean(new), Z_95 * hypot(_standard_error(old), _standard_error(new))
-    return _shift(
-        before, after, after - before - margin, after - before + margin, mean_test(old, new) > level
-    )
-
-
-def _standard_error(counts: Counter[int]) -> float:
-    total, middle = counts.total(), mean(counts)
-    squares = sum((value - middle) ** 2 * count for value, count in counts.items())
-    # One play says nothing of the spread.
-    return sqrt(squares / (total - 1) / total) if total > 1 else MOST_STEPS
-
-
-def _shift(old: float, new: float, low: float, high: float, is_noise: bool) -> Json:
-    figures = {"old": old, "new": new, "change": new - old, "low": low, "high": high}
-    return {name: round(figure, 6) for name, figure in figures.items()} | {"noise": is_noise}
-
-
-def _affordable(game: Game, settings: Settings) -> Iterator[int]:
-    """How many plays take a few seconds. It counts instructions, so every machine gives the same number."""
-    engine = NativeEngine(playable(game, settings), kernel=["simulate"], is_metered=True)
-    made = engine.call("simulate", 0, 0, _PILOT_PLAYS, MOST_STEPS, MOST_STEPS)
-    yield next((n for n in _ROUND_NUMBERS if n * engine.fuel_used <= made * _FUEL), _ROUND_NUMBERS[-1])
+def _fairness(results: Json) -> str:
+    shares = [*results["wins"].values(), *(results["wins_by_order"] or ())]
+    shares += results.get("wins_by_team", {}).values()
+    if not all(share["noise"] for share in shares):
+        return "moved"
+    return "too_few" if any(s["high"] - s["low"] > 2 * _LARGE_SHIFT for s in shares) else "steady"

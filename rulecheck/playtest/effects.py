@@ -45,6 +45,8 @@ class Sums(NamedTuple):
 @dataclass
 class Study:
     sums: dict[Subject, Sums] = field(default_factory=dict)
+    picks: Counter[Subject] = field(default_factory=Counter)
+    """Every real pick, even one that was not among the options tried."""
     _play: int = -1
     _in_play: dict[Subject, list[int]] = field(default_factory=dict)
 
@@ -52,6 +54,7 @@ class Study:
         if trial.play != self._play:
             self.end_play()
             self._play = trial.play
+        self.picks.update(trial.picked)
         for subject in frozenset[Subject]().union(*(subjects for subjects, _ in trial.tried)):
             if others := [won for subjects, won in trial.tried if subject not in subjects]:
                 gain = fmean(won for subjects, won in trial.tried if subject in subjects) - fmean(others)
@@ -68,6 +71,7 @@ class Study:
         self._in_play = {}
 
     def update(self, other: "Study") -> None:
+        self.picks.update(other.picks)
         for subject, sums in other.sums.items():
             self._include(subject, sums)
 

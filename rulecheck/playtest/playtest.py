@@ -52,6 +52,8 @@ class Plan:
     """How many of the tables, from the first, get a ladder."""
     limits_random: bool = False
     """Whether random plays too are limited by work."""
+    other_tables: int = 0
+    """How many more the reader is shown, from other runs. They share the risk of a false alarm."""
 
 
 def playtest(
@@ -76,7 +78,7 @@ def playtest(
     run.random_studies()
     if plan.tournament:
         run.tournaments()
-    return [balance(game, played, len(tables)) for played in run.played]
+    return [balance(game, played, len(tables) + plan.other_tables) for played in run.played]
 
 
 class _Run:

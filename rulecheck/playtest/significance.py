@@ -56,18 +56,6 @@ def trend_test(counts: Sequence[tuple[int, int]], values: Sequence[int]) -> floa
     return erfc(abs(slope) / sqrt(2 * spread * hits * (total - hits) / total**2))
 
 
-def mean_test(one: Counter[int], other: Counter[int]) -> float:
-    """A permutation test of the gap between the means of two independent samples of about the same size.
-
-    Its tail is taken as sub-Gaussian, since a normal tail is too thin when a few long plays make the gap.
-    """
-    pooled = one + other
-    middle = mean(pooled)
-    squares = sum((value - middle) ** 2 * count for value, count in pooled.items())
-    variance = squares / (pooled.total() - 1) * (1 / one.total() + 1 / other.total())
-    return min(1.0, 2 * exp(-((mean(one) - mean(other)) ** 2) / (2 * variance))) if variance else 1.0
-
-
 def mean(counts: Counter[int]) -> float:
     return sum(value * count for value, count in counts.items()) / counts.total()
 

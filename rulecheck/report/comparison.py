@@ -6,8 +6,8 @@ from pathlib import Path
 from rich.console import Console
 from rich.text import Text
 
-from rulecheck.checking.results import Json
 from rulecheck.comparing.results import (
+    CellChange,
     Comparison,
     Difference,
     SettingChange,
@@ -19,11 +19,10 @@ from rulecheck.comparing.versions import Version
 from rulecheck.diagnostics import counted, listing, printable
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.program import Settings
-from rulecheck.report.balance import ENDINGS
-from rulecheck.report.edges import BY_ASKING, ordinal, team_wins
 from rulecheck.report.findings import show_moves
 from rulecheck.report.printing import say, show_table
 from rulecheck.report.scope import scope, setting_list
+from rulecheck.report.shifts import show_shifts
 
 _COLOURS = {"equivalent": "bold green", "different": "bold red", "unknown": "bold yellow"}
 _PROOFS = {
@@ -49,6 +48,12 @@ class ComparisonReport:
             self._heading("Settings")
         for change in found.settings:
             say(out, self._setting_change(change), indent=2)
+        if found.cells:
+            self._heading("Sheets")
+        for cell in found.cells[:_MOST_LINES]:
+            say(out, _cell_change(cell), indent=2)
+        if len(found.cells) > _MOST_LINES:
+            say(out, f"and {len(found.cells) - _MOST_LINES:,} more, which `--json` lists", "dim", 2)
         for difference in filter(None, (found.difference, found.sight)):
             self._difference(difference)
         for path in traces:
@@ -59,8 +64,8 @@ class ComparisonReport:
             self._how_far()
         if found.verdicts:
             self._verdicts(found.verdicts)
-        if found.shift:
-            self._shift(found.shift)
+        if found.shifts:
+            show_shifts(out, found.shifts, self._labels, self._settings(found.shifts.shift["config"]))
         out.print()
         say(out, self._summary(), _COLOURS[found.verdict])
 
@@ -157,29 +162,6 @@ class ComparisonReport:
         if len(checked) == 1 and (verdicts.effort < 1 or self._found.total > 1):
             say(out, "`--verdicts full` checks as `rulecheck check` does.", "dim", 2)
 
-    def _shift(self, shift: Json) -> None:
-        plays = listing((f"{count:,}" for count in dict.fromkeys(shift["plays"].values())), "and")
-        self._heading(
-            f"Win rates and length ({self._settings(shift['config'])}; {plays} random plays of each)"
-        )
-        places = shift["wins_by_order"] if len(shift["wins"]) > 1 else []
-        shares = {team_wins(team): share for team, share in shift.get("wins_by_team", {}).items()}
-        shares |= {f"{ordinal(place)} player wins": share for place, share in enumerate(places or [])}
-        shares |= {f"{seat} wins": share for seat, share in shift["wins"].items()}
-        shares |= {
-            words: shift[key] for key, words in ENDINGS.items() if shift[key]["old"] or shift[key]["new"]
-        }
-        rows = [_row(words, share, 100, "%", " points") for words, share in shares.items()]
-        rows += [_row("Turns in a play", shift["turns"], 1, "", "")] if shift["turns"] else []
-        rows.append(_row("Steps in a play", shift["length"], 1, "", ""))
-        show_table(self._out, ["", *self._labels, "Shift", "95% interval", ""], rows)
-        if places is None:
-            say(self._out, "Only one version has turns, so the turn orders are not compared.", "dim")
-        elif places and not shift["turns"]:
-            say(self._out, BY_ASKING, "dim")
-        if any(row["noise"] for row in [*shares.values(), shift["length"], shift["turns"]] if row):
-            say(self._out, "`within noise`: too small to tell from luck in this many plays and rows.", "dim")
-
     def _is_by_defaults(self, old: Settings, new: Settings) -> bool:
         return any(old[c.name] != new[c.name] for c in self._found.settings if c.change == "default")
 
@@ -229,13 +211,9 @@ def _reach(trial: Trial) -> list[str]:
     return [depth, f"{trial.positions:,}", f"{trial.plays:,}", counted(trial.longest_play, "step")]
 
 
-def _row(words: str, shift: Json, scale: int, sign: str, unit: str) -> list[str | Text]:
-    old, new, change, low, high = (shift[key] * scale for key in ("old", "new", "change", "low", "high"))
-    return [
-        words,
-        f"{old:,.1f}{sign}",
-        f"{new:,.1f}{sign}",
-        Text(f"{change:+z,.1f}{unit}", "" if shift["noise"] else "bold"),
-        f"{low:+z,.1f} to {high:+z,.1f}",
-        "" if not shift["noise"] else "within noise" if low < high or change else "no change",
-    ]
+def _cell_change(change: CellChange) -> str:
+    if change.change != "changed":
+        return f"{change.sheet}: the row {change.row} is {'new' if change.change == 'added' else 'gone'}."
+    quote = '"' * (change.column == "text")
+    old, new = (f"{quote}{value}{quote}" if value else "empty" for value in (change.old, change.new))
+    return f"{change.sheet}, row {change.row}: `{change.column}` was {old}, and is now {new}."
