@@ -60,7 +60,11 @@ def publish(
     effort: EffortFlag = 1,
     plays: Annotated[
         int | None,
-        typer.Option(min=1, max=10**15, help="Plays for each player count. The default is up to 10,000."),
+        typer.Option(
+            min=1,
+            max=10**15,
+            help="Random plays for each player count. Search bots make up to a tenth as many.",
+        ),
     ] = None,
     jobs: JobsFlag = None,
     no_cache: NoCacheFlag = False,

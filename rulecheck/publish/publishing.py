@@ -75,7 +75,10 @@ def _refuse_early(games: Sequence[Game], folders: list[str], order: Order) -> No
 def _edition(game: Game, folder: str, order: Order, executor: Executor, progress: Progress) -> Edition:
     pins = order.pins_for(game)
     report = _check(game, order, executor, progress)
-    playing = partial(progress, f"{game.title}: bots are playing")
+
+    def playing(stage: str, done: int, total: int) -> None:
+        progress(f"{game.title}: {stage}", done, total)
+
     trials = run_trials(game, pins, order.plays, executor, order.options, playing)
     _stop_if_interrupted(executor)
     progress(f"{game.title}: writing the pages", 0, 1)

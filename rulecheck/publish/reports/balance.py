@@ -1,146 +1,217 @@
 """The Balance page: what happens when bots play, for each number of players."""
 
-from bisect import bisect_left
-from collections.abc import Mapping
-from dataclasses import dataclass
-from itertools import accumulate
-from math import ceil
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from markupsafe import Markup
 
 from rulecheck.checking.results import GameReport
 from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import configure
+from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
-from rulecheck.playtest.balance import Played, balance
+from rulecheck.playtest.balance import earnest
 from rulecheck.playtest.edges import Verdict
 from rulecheck.playtest.effects import Json
-from rulecheck.playtest.matches import Bot
+from rulecheck.playtest.playtest import MOST_STEPS
+from rulecheck.publish.reports import charts
+from rulecheck.publish.reports.charts import Row
 from rulecheck.publish.reports.narration import ReportNarrator
-from rulecheck.publish.reports.trials import MOST_STEPS, Trial
-from rulecheck.publish.text.looks import Look, look_of
-from rulecheck.publish.text.markup import Files
+from rulecheck.publish.reports.trials import Trial
+from rulecheck.publish.text.looks import look_of
+from rulecheck.publish.text.markup import Files, verbatim
+from rulecheck.publish.text.names import title_of, words_of
+from rulecheck.publish.text.prose import prose_html, summary
+from rulecheck.report import balance_findings as said
 from rulecheck.report import edges
+from rulecheck.report.balance import ENDINGS
+from rulecheck.report.balance_tables import wins_against
+from rulecheck.syntax import nodes as n
 
-_MOST_BARS = 20
-_USUAL = 0.98
 _IN_BRIEF = {Verdict.EDGE: "Yes", Verdict.NO_EDGE: "No sign of it", Verdict.TOO_FEW: "Too few plays"}
-_ENDINGS = {
-    "shared": "Shared wins",
-    "ties": "Ties",
-    "losses": "All lose",
-    "faults": "Faults",
-    "unfinished": "Unfinished",
-}
-
-
-@dataclass(frozen=True)
-class Row:
-    """A line of a chart of shares."""
-
-    label: str
-    share: Json
-    kind: str
-    colour: str = ""
-
-
-@dataclass(frozen=True)
-class Bar:
-    low: int
-    high: int
-    count: int
-
-    @property
-    def label(self) -> str:
-        return f"{self.low:,}" if self.low == self.high else f"{self.low:,} to {self.high:,}"
+_BOTS = {"search": "Search bot", "random": "Random bot"}
 
 
 def pages(game: Game, report: GameReport, trials: list[Trial]) -> Files:
-    tables = []
-    for trial in trials:
-        bots = (Bot(),) * int(trial.settings["players"])
-        figures = (
-            balance(game, Played(trial.settings, bots, 0, trial.tally, duel=trial.duel), len(trials))
-            if trial.tally
-            else None
-        )
-        vocabulary = lower(game, trial.settings).words
-        seats = {f"P{s + 1}": look_of(vocabulary, "Player", s) for s in range(int(trial.settings["players"]))}
-        tables.append((trial, figures, seats))
-    return ReportNarrator(game, report).page(
+    narrator = ReportNarrator(game, report)
+    return narrator.page(
         "balance.md",
-        tables=tables,
+        tables=[Table(game, trial, narrator) for trial in trials],
         most_steps=MOST_STEPS,
-        bars=bars,
-        standing=standing,
-        skill=edges.skill,
-        unbegun=edges.unbegun,
-        by_asking=edges.BY_ASKING,
-        order_in_brief=order_in_brief,
-        order_rows=order_rows,
-        result_rows=result_rows,
-        team_rows=team_rows,
-        skill_rows=skill_rows,
+        charts=charts,
+        edges=edges,
+        said=said,
         percent=edges.percent,
-        scale_for=scale_for,
     )
 
 
-def order_rows(figures: Json) -> list[Row]:
-    shares = enumerate(figures["wins_by_order"])
-    return [Row(f"{edges.ordinal(place)} player wins", share, "place") for place, share in shares]
+class Table:
+    """What the page shows of one number of players, in the names that the rulebook uses."""
 
+    def __init__(self, game: Game, trial: Trial, narrator: ReportNarrator) -> None:
+        self._game, self._narrator, self._words = game, narrator, lower(game, trial.settings).words
+        self._aids = {node.name.word: node for node in game.aids if isinstance(node, n.Measure | n.Strategy)}
+        self.trial, self.players = trial, int(trial.settings["players"])
+        self.seats = {f"P{seat + 1}": look_of(self._words, "Player", seat) for seat in range(self.players)}
+        self.report: Json = trial.report or {}
+        """Its own figures are those of random play."""
+        self.earnest = earnest(self.report) if self.report else None
+        self.figures = self.earnest or self.report
+        """The best that there are."""
 
-def result_rows(figures: Json, seats: Mapping[str, Look]) -> list[Row]:
-    """That no play broke down or ran on is worth a line. That none was tied is not."""
-    rows = [
-        Row(f"{look.label} wins", figures["wins"][seat], "seat", look.colour) for seat, look in seats.items()
-    ]
-    shown = (key for key in _ENDINGS if figures[key]["count"] or key in ("faults", "unfinished"))
-    is_by_team = "wins_by_team" in figures
-    return rows + [
-        Row(_ENDINGS[key], figures[key], key) for key in shown if key != "shared" or not is_by_team
-    ]
+    def findings(self) -> Iterator[Markup]:
+        """One for each subject."""
+        report, figures, solution = self.report, self.figures, self.trial.solution
+        if solution:
+            yield self.best_play()[0]
+        labels = {seat: look.label for seat, look in self.seats.items()}
+        yield self._told(*said.fairness(report, labels))
+        if report["cards"]:
+            yield self._told(*said.of_cards(report, self.card))
+        setting = "" if self.earnest else "In random play, "
+        for name, measure in figures["measures"].items():
+            for sentence in said.of_measures({"measures": {name: measure}}):
+                prose = summary(self._game, self._aids[name].prose)
+                aside = Markup('<span class="rs-aside rs-gloss">{}</span>').format(prose) if prose else ""
+                yield self._told(setting + sentence) + aside
+        for sentences in (
+            said.of_leads(figures),
+            said.of_skill(report),
+            said.of_tournament(report["tournament"]),
+        ):
+            if told := self._told(*sentences):
+                yield told
 
+    def best_play(self) -> list[Markup]:
+        """The main finding comes first."""
+        assert self.trial.solution
+        return [self._narrator.sentence(s.removesuffix(".")) for s in self.trial.solution.sentences]
 
-def team_rows(figures: Json) -> list[Row]:
-    shares = figures.get("wins_by_team", {}).items()
-    return [Row(edges.team_wins(team), share, "place") for team, share in shares]
+    def forced_line(self) -> list[Markup]:
+        """The last is how it ends."""
+        solution = self.trial.solution
+        lines = solution.line_text if solution and self.forcing_seats else []
+        return [self._narrator.sentence(line.removesuffix(".")) for line in lines]
 
+    @property
+    def forcing_seats(self) -> list[str]:
+        sides = self.trial.solution.sides if self.trial.solution else []
+        return next((side.name.split("+") for side in sides if side.forces_win), [])
 
-def skill_rows(search: Json) -> list[Row]:
-    return [
-        Row("Thinking bot", search, "search"),
-        Row("Random bot", {"rate": search["random_rate"]}, "random"),
-    ]
+    def command(self) -> str:
+        """Seats the bot that plays best wherever the win can be forced."""
+        usual = configure(self._game, {})
+        pins = [
+            f"{name}={spell(value)}"
+            for name, value in self.trial.settings.items()
+            if usual.get(name) != value
+        ]
+        flags = [
+            *(("--set", pin) for pin in pins),
+            *(("--bot", f"{seat}=best") for seat in self.forcing_seats),
+        ]
+        words = (word for flag in flags for word in flag)
+        return shlex.join(["rulecheck", "play", Path(self._game.source.path).name, *words])
 
+    def order_in_brief(self) -> str:
+        """Whether the turn order matters, for a cell of the table that sums the page up."""
+        edge = self.earnest and self.earnest["edges"]["order"]
+        if edge and edge["verdict"] == Verdict.EDGE and "wins_by_team" in self.figures:
+            return "It or the teams do"
+        return _IN_BRIEF[edge["verdict"]] if edge else "-"
 
-def scale_for(rows: list[Row]) -> float:
-    """Where a chart's axis ends: the next fifth above the highest interval."""
-    return max(1, ceil(5 * max(float(row.share.get("high") or row.share["rate"]) for row in rows))) / 5
+    def order_rows(self, figures: Json) -> list[Row]:
+        shares = enumerate(figures["wins_by_order"])
+        return [Row(f"{edges.ordinal(place)} player wins", share) for place, share in shares]
 
+    def result_rows(self, figures: Json) -> list[Row]:
+        """That no play broke down or ran on is worth a line. That none was tied is not."""
+        wins, is_by_team = figures["wins"], "wins_by_team" in figures
+        rows = [
+            Row(f"{look.label} wins", wins[seat], "seat", look.colour) for seat, look in self.seats.items()
+        ]
+        shown = (key for key in ENDINGS if figures[key]["count"] or key in ("faults", "unfinished"))
+        return rows + [
+            Row(ENDINGS[key], figures[key], key) for key in shown if key != "shared" or not is_by_team
+        ]
 
-def bars(spread: Json) -> list[Bar]:
-    """If a few stray values would squeeze the rest into one corner, they share the last bar."""
-    least, top = spread["least"], spread["most"]
-    ordered = sorted((int(value), count) for value, count in spread["counts"].items())
-    totals = list(accumulate(count for _, count in ordered))
-    usual = ordered[bisect_left(totals, _USUAL * totals[-1])][0]
-    most = usual if top - least > max(_MOST_BARS, 3 * (usual - least)) else top
-    widths = (digit * 10**power for power in range(30) for digit in (1, 2, 5))
-    width = next(width for width in widths if most // width - least // width < _MOST_BARS)
-    counts = dict.fromkeys(range(least // width, most // width + 1), 0)
-    for value, count in ordered:
-        if value <= most:
-            counts[value // width] += count
-    found = [Bar(max(least, at * width), min(most, (at + 1) * width - 1), n) for at, n in counts.items()]
-    return found + [Bar(most + 1, top, totals[-1] - sum(counts.values()))] * (most < top)
+    def team_rows(self, figures: Json) -> list[Row]:
+        shares = figures.get("wins_by_team", {}).items()
+        return [Row(edges.team_wins(team if team == "none" else self.value(team)), s) for team, s in shares]
 
+    def role_rows(self, role: str) -> list[Row]:
+        return [Row(self.value(name), share) for name, share in self.figures["roles"][role].items()]
 
-def standing(figures: Json, seats: Mapping[str, Look]) -> str:
-    return " ".join(edges.standing(figures, {seat: look.label for seat, look in seats.items()}))
+    def measure_rows(self) -> list[Row]:
+        """Those that are true or false, and that had a value in some play."""
+        shares = {
+            name: m for name, m in self.figures["measures"].items() if m["kind"] == "share" and m["plays"]
+        }
+        return [Row(title_of(name), m | {"rate": m["value"]}, "search") for name, m in shares.items()]
 
+    def lead_rows(self) -> list[Row]:
+        return [Row("Half-time leader loses", self.figures["leads"]["comebacks"], "search")]
 
-def order_in_brief(figures: Json) -> str:
-    """Whether the turn order matters, for a cell of the table that sums the page up."""
-    edge = figures["edges"]["order"]
-    if edge and edge["verdict"] == Verdict.EDGE and "wins_by_team" in figures:
-        return "It or the teams do"
-    return _IN_BRIEF[edge["verdict"]] if edge else "-"
+    def duel_rows(self) -> list[Row]:
+        duel = self.report["search"]
+        return [Row(_BOTS["search"], duel, "search"), Row(_BOTS["random"], {"rate": duel["random_rate"]})]
+
+    def rung_rows(self, rung: Json) -> list[Row]:
+        below = said.rung_name(rung["against"]) if rung["against"] else _BOTS["random"]
+        return [Row(said.rung_name(rung["rounds"]), rung["wins"], "search"), Row(below, rung["rival_wins"])]
+
+    def tournament_rows(self, bot: str) -> list[Row]:
+        shares = wins_against(self.report["tournament"], self.players)
+        rivals = (other for other in self.report["tournament"]["bots"] if other != bot)
+        return [Row(f"Against {self.bot(other).lower()}", shares[bot, other], "search") for other in rivals]
+
+    def other_choices(self) -> list[Json]:
+        """Those that the chart of cards does not already cover."""
+        judged = {(card["file"], card["line"], card["pick"], card["name"]) for card in self.report["cards"]}
+        return [
+            choice
+            for choice in self.report["choices"]
+            if any(
+                (choice["file"], choice["line"], choice["pick"], o["name"]) not in judged
+                for o in choice["options"]
+            )
+        ]
+
+    def card_rules(self) -> list[str]:
+        return list(dict.fromkeys(card["rule"] for card in self.report["cards"]))
+
+    def bot(self, name: str) -> str:
+        return _BOTS.get(name) or title_of(name)
+
+    def prose(self, aid: str) -> Markup:
+        node = self._aids.get(aid)
+        return prose_html(self._game, node.prose if node else None, self.trial.settings)
+
+    def card(self, name: str) -> str:
+        return self._label(name, self._words.cards)
+
+    def value(self, name: str) -> str:
+        """A number stays one, even if some card is called that."""
+        return name if name.isdigit() else self._label(name, self._words.members.keys())
+
+    def _label(self, name: str, kinds: Iterable[str]) -> str:
+        """A name that several types show in different ways is left as it is."""
+        words = self._words
+        labels = {words.labels.get((kind, name)) for kind in kinds if name in words.members.get(kind, ())}
+        return (labels.pop() if len(labels) == 1 else None) or name.replace("_", " ")
+
+    def _told(self, *sentences: str) -> Markup:
+        """The report puts the name of a rule, measure or strategy in backticks. Here it becomes words."""
+        names = "|".join(map(re.escape, [*self._aids, *self._game.procedures.values()]))
+        pieces = re.split(f"`({names})`", " ".join(" ".join(sentences).split()))
+        told = Markup()
+        for place, piece in enumerate(pieces):
+            is_first = place == 1 and not pieces[0]
+            told += (
+                Markup("<em>{}</em>").format(verbatim((title_of if is_first else words_of)(piece)))
+                if place % 2
+                else verbatim(piece)
+            )
+        return told

@@ -1,7 +1,4 @@
-"""Has bots play for the Balance page, as often as a few seconds allow.
-
-The cost is counted in instructions and not by the clock, so that any machine gives the same figures.
-"""
+"""Has bots play for the Balance page, and solves the game if it is small."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
@@ -10,41 +7,34 @@ from functools import partial
 
 from rulecheck.cache import Cache
 from rulecheck.checking.result_cache import Options, remembered, text_key
-from rulecheck.diagnostics import Code, PastLimit, RulesError
+from rulecheck.diagnostics import Code, PastLimit, RulesError, counted
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
-from rulecheck.machine.program import Machine, Settings
+from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
-from rulecheck.playtest.bots import ROUNDS
-from rulecheck.playtest.matches import Bot, Match, Tally
-from rulecheck.playtest.play_loop import make_plays
-from rulecheck.playtest.simulation import simulate
+from rulecheck.playtest.effects import Json
+from rulecheck.playtest.playtest import Plan, Progress, playtest
 from rulecheck.python.stepping import StepTooLong
-from rulecheck.wasm.engine import NativeEngine
-from rulecheck.wasm.steps import Records
+from rulecheck.solving.solution import Solution
+from rulecheck.solving.solver import solve_briefly
 from rulecheck.work.jobs import Executor
 
-MOST_STEPS = 10_000
-_PLAYS = (10_000, 5_000, 2_000, 1_000, 500, 200, 100, 50, 20)
-_DUELS = (60, 40, 20)
-_METERED_PLAYS = 100
-_FUEL = 20_000_000_000
-"""WebAssembly instructions for each number of players."""
-_DUEL_FUEL = 100_000_000_000
-_THINKING = 5
-"""How many times as much a step of the search bot's trials costs as one of random play, with its practice."""
+_LARGER_TABLES = 2
+"""The tables that are larger than the main one share this many times its work."""
 
 
 @dataclass(frozen=True)
 class Trial:
-    """The plays for one number of players."""
+    """What was found for one number of players."""
 
     settings: Settings
-    tally: Tally | None = None
-    fuel_per_play: float = 0
+    is_main: bool
+    """That of the fewest players who have a rival. The page opens with it, and it alone has contests."""
+    report: Json | None = None
     refusal: str = ""
-    duel: Tally | None = None
-    """The plays of one search bot among random ones."""
+    """Why there is no report, or why it is of random play alone."""
+    solution: Solution | None = None
+    """Only an exact one is kept."""
 
 
 def run_trials(
@@ -53,28 +43,29 @@ def run_trials(
     plays: int | None,
     executor: Executor,
     options: Options,
-    progress: Callable[[int, int], None],
+    progress: Progress,
 ) -> list[Trial]:
-    """Without `plays`, a game that is slow to play gets fewer of them."""
-    tables, options = list(_tables(game, pins)), Options(options.cache)
-    keys = (repr(("trial", text_key(game), s, plays, MOST_STEPS, _PLAYS, _FUEL)) for s in tables)
-    jobs = [
-        partial(remembered, key, options, bool, partial(_trial, game, settings, plays))
-        for key, settings in zip(keys, tables, strict=True)
-    ]
-    done, total = iter(range(1, 2 * len(jobs) + 1)), 2 * len(jobs)
-    progress(0, total)
-    outcomes = executor.run(jobs, None, lambda: progress(next(done), total))
-    lost, trials = "the plays could not be finished, perhaps for want of memory", []
-    for settings, outcome in zip(tables, outcomes, strict=True):
-        trial = Trial(settings, *(outcome.latest or (None, 0, lost)))
-        if duels := _affordable_duels(trial):
-            match = Match(duels, 0, MOST_STEPS, (Bot("search"),), rotates=True)
-            work = partial(_duel, game, settings, match, executor)
-            for duel in remembered(repr((text_key(game), settings, match)), options, bool, work):
-                trial = replace(trial, duel=duel)
+    """Each table is played by itself, so that a slow or refused one costs the smaller ones nothing."""
+    tables, trials, store = list(_tables(game, pins)), list[Trial](), Options(options.cache)
+    main = next((place for place, settings in enumerate(tables) if settings["players"] != 1), 0)
+    for place, settings in enumerate(tables):
+        share = 1 if place <= main else min(1, _LARGER_TABLES / (len(tables) - main - 1))
+        plan = Plan(
+            plays,
+            effort=options.effort * share,
+            tournament=place == main and settings["players"] != 1 and bool(game.strategies),
+            ladders=place == main,
+            limits_random=True,
+            other_tables=len(tables) - 1,
+        )
+        told = partial(_tell, progress, counted(int(settings["players"]), "player"))
+        told("", 0, 1)
+        trial = _played(game, Trial(settings, place == main), plan, executor, store, told)
+        # A game that is too large to solve is no smaller with more players.
+        if _has_choices(trial) and all(earlier.solution or not _has_choices(earlier) for earlier in trials):
+            progress("looking for best play", 0, 1)
+            trial = replace(trial, solution=_solved(game, settings, executor, store))
         trials.append(trial)
-        progress(next(done, total), total)
     return trials
 
 
@@ -88,42 +79,55 @@ def _tables(game: Game, pins: Mapping[str, object]) -> Iterator[Settings]:
                 raise
 
 
-def _trial(
-    game: Game, settings: Settings, plays: int | None, _: Cache
-) -> Iterator[tuple[Tally | None, float, str]]:
-    machine = lower(game, settings)
-    try:
-        fuel = _fuel_per_play(machine)
-        plays = plays or next((count for count in _PLAYS if count * fuel <= _FUEL), _PLAYS[-1])
-        tally = list(make_plays(machine, Match(plays, 0, MOST_STEPS), range(plays)))[-1]
-    except PastLimit as limit:
-        yield None, 0, str(limit)
-    else:
-        yield tally, fuel, ""
+def _tell(progress: Progress, table: str, _: str, done: int, total: int) -> None:
+    """The stages share a name, since without a terminal each name is a line of output."""
+    progress(f"bots are playing, with {table}", done, total)
 
 
-def _fuel_per_play(machine: Machine) -> float:
-    engine, made = NativeEngine(machine, Records.USES, ["simulate"], is_metered=True), 0
-    while made < _METERED_PLAYS and engine.fuel_used < _FUEL / 10:
-        made = engine.call("simulate", 0, made, made + 1, MOST_STEPS, 1)
-    return engine.fuel_used / max(1, made)
+def _has_choices(trial: Trial) -> bool:
+    return bool(trial.report and trial.report["options"] and trial.report["options"]["most"] > 1)
 
 
-def _affordable_duels(trial: Trial) -> int:
-    """At each of its choices the search bot tries the rest of the play, on average half, in every round."""
-    if not trial.tally or not (choices := sum(n for width, n in trial.tally.widths.items() if width > 1)):
-        return 0
-    if all(result.startswith("!") for result in trial.tally.results):
-        return 0
-    plays = trial.tally.results.total()
-    thinking = choices / int(trial.settings["players"]) * ROUNDS * trial.fuel_per_play / 2
-    fuel = _THINKING * thinking / plays
-    return next((count for count in _DUELS if count <= plays and count * fuel <= _DUEL_FUEL), 0)
+def _played(
+    game: Game, trial: Trial, plan: Plan, executor: Executor, store: Options, progress: Progress
+) -> Trial:
+    """Search bots go where random ones do not, and may be alone in outgrowing the engine."""
+    for attempt in (plan, replace(plan, skill=0, tournament=False)):
+        key = repr(("playtest", text_key(game), trial.settings, attempt))
+        work = partial(
+            _report, partial(playtest, game, [trial.settings], attempt, executor, progress), executor
+        )
+        try:
+            reports = list(remembered(key, store, bool, work))
+        except (PastLimit, StepTooLong) as limit:
+            trial = replace(trial, refusal=str(limit) or "a step of the game is too long to follow")
+        else:
+            return replace(trial, report=next(iter(reports), None))
+    return trial
 
 
-def _duel(game: Game, settings: Settings, match: Match, executor: Executor, _: Cache) -> Iterator[Tally]:
+def _report(play: Callable[[], list[Json]], executor: Executor, _: Cache) -> Iterator[Json]:
+    (report,) = play()
+    # The plays made before a Ctrl-C must not be remembered as the whole.
+    if not executor.was_interrupted:
+        yield report
+
+
+def _solved(game: Game, settings: Settings, executor: Executor, store: Options) -> Solution | None:
+    key = repr(("solution", text_key(game), settings))
+    (outcome,) = executor.run(
+        [partial(remembered, key, store, _is_exact, partial(_solve, game, settings))], None
+    )
+    return outcome.latest if outcome.latest and _is_exact(outcome.latest) else None
+
+
+def _is_exact(solution: Solution) -> bool:
+    return solution.exact
+
+
+def _solve(game: Game, settings: Settings, _: Cache) -> Iterator[Solution]:
     with suppress(PastLimit, StepTooLong):
-        duel = simulate(game, settings, match, executor)
-        # The plays made before a Ctrl-C must not be remembered as the whole match.
-        if not executor.was_interrupted:
-            yield duel
+        solution = solve_briefly(lower(game, settings))
+        # The extra may be installed by the next run.
+        if solution.stopped != "extra":
+            yield solution
