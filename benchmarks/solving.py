@@ -15,7 +15,7 @@ GAMES = {
     "Connect four, 5 by 4": "peers/connect_four.rules --set columns=5 --set rows=4",
     "Hex, 4 by 4": "peers/hex.rules --set side=4",
     "Leduc poker, for the score": "peers/leduc_poker.rules --for score",
-    "Liar's dice, one die each": "solving/liars_dice.rules",
+    "Liar's dice, one die each": "peers/liars_dice.rules",
 }
 RUNS = 3
 

@@ -195,10 +195,9 @@ def test_teammates_are_not_supposed_to_know_each_others_secrets(write):
     assert (found.exact, found.low, found.high, found.stopped) == (False, 0.5, 1, "team_secrets")
 
 
-def test_a_roll_that_everybody_sees_is_pointed_out():
-    found = rulecheck.solve(PEERS / "liars_dice.rules", {"sides": 2})
-    assert (found.value, found.secrets) == (1, False)
-    assert found.sentences[-1].startswith("Everybody sees the rolls that go into `cup`")
+def test_a_roll_that_is_put_away_is_a_secret():
+    found = rulecheck.solve(PEERS / "liars_dice.rules", {"sides": 3})
+    assert (found.value, found.secrets) == (pytest.approx(1 / 9), True)
 
 
 @pytest.mark.parametrize(("flag", "amount", "stop"), [("--memory", 1, "memory"), ("--effort", 0.001, "work")])

@@ -60,6 +60,10 @@ class Audiences:
             self._of_source(t, source, looped) for source in provenance.sources(self._game, clause)
         )
 
+    def of_home(self, t: Translator, home: n.Expr, looped: Looped) -> Expr:
+        """Those who will see what is put in a zone or in state, whoever knew what it held before."""
+        return self._of_stored(t, home, looped, by_mark_alone=True)
+
     def either(self, one: Expr, other: Expr) -> Expr:
         if self.everybody in (one, other) or NO_ITEMS in (one, other) or one is other:
             return other if other is self.everybody or one is NO_ITEMS else one
@@ -158,7 +162,7 @@ class Audiences:
                 inner = inner.binding(parameter, t.argument(argument, parameter))
         return Translator(self._parts, inner), looped
 
-    def _of_stored(self, t: Translator, node: n.Expr, looped: Looped) -> Expr:
+    def _of_stored(self, t: Translator, node: n.Expr, looped: Looped, by_mark_alone: bool = False) -> Expr:
         name = node.name if isinstance(node, n.Index) else node
         assert isinstance(name, n.Name)
         is_vague, row = self._mentions(node, looped), None
@@ -167,14 +171,15 @@ class Audiences:
             row = t.place(node).row if table.audiences and not is_vague else None
         else:
             table = t.table(name)
-            if (table.audiences or table in self._shadows) and not is_vague:
+            if (table.audiences or (table in self._shadows and not by_mark_alone)) and not is_vague:
                 row = (
                     t.offset(table.axes, node) if isinstance(node, n.Index) else None if table.axes else ZERO
                 )
-        every_entry = self._of_slot(table, None)
+        of_slot = self.of_entry if by_mark_alone else self._of_slot
+        every_entry = of_slot(table, None)
         if row and any(part.op == "run" for part in row.walk()):
             return every_entry
-        return make("if", is_sound(row), self._of_slot(table, row), every_entry) if row else every_entry
+        return make("if", is_sound(row), of_slot(table, row), every_entry) if row else every_entry
 
     def _of_slot(self, table: Table, row: Expr | None) -> Expr:
         marked, shadow = self.of_entry(table, row), self._shadows.get(table)

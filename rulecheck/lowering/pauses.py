@@ -60,6 +60,8 @@ class Pauses:
             add_preferences(t, node, pause)
         openly = self._audience(node, pause, audiences.everybody)
         onlookers = audiences.both(audiences.of_clause(t, clause, frozenset(symbols)) for clause in clauses)
+        if isinstance(node, n.Roll) and (home := t.game.put_away.get(node)):
+            onlookers = audiences.both([onlookers, audiences.of_home(t, home, frozenset(symbols))])
         block = self.stop(pause, audience := self._audience(node, pause, onlookers))
         for table, value in zip(stores, values, strict=False):
             graph.do(Assign(table, ZERO, value))

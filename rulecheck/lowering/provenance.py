@@ -115,7 +115,8 @@ def followed(game: Game) -> set[Symbol]:
             for symbol, values in _definitions(game, declaration, node):
                 takes[symbol].update(origin for value in values for origin in _origins(game, value))
             if isinstance(node, n.Roll):
-                offered.add(game.meanings[node.clause.name])
+                offered.add(rolled := game.meanings[node.clause.name])
+                hidden.update([rolled] if game.may_be_secret(node) else ())
             if isinstance(node, n.Choose):
                 offered.update(parts := [game.meanings[clause.name] for clause in node.clauses])
                 hidden.update(parts if node.secretly else ())

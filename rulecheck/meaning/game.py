@@ -315,6 +315,13 @@ class Game:
         for_aids = set(self.rules_run_by(self.aids)).difference(self.rules_run_by([self.play]))
         return for_aids.union(self.rules_run_by(self.formula_calls & in_rules))
 
+    def may_be_secret(self, roll: nodes.Roll) -> bool:
+        """Whether it is put away in a place that is marked, or in a zone parameter, which may be."""
+        home = self.named_by(self.put_away[roll]) if roll in self.put_away else None
+        if home and isinstance(home.node, nodes.State | nodes.Zone):
+            return home.node.visibility is not nodes.Visibility.PUBLIC
+        return home is not None
+
     def links_of(self, board: str) -> str | None:
         """The name of the type whose values join the places of a board."""
         node = self.kinds[board].node

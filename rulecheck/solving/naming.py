@@ -14,7 +14,7 @@ from rulecheck.python.engine import Engine, name_key
 from rulecheck.solving import wording
 from rulecheck.solving.contests import Contest, has_chance
 from rulecheck.solving.findings import Findings, FirstChoice
-from rulecheck.solving.hiding import filled_by_open_rolls, hides_something
+from rulecheck.solving.hiding import hides_something
 from rulecheck.solving.limits import Stop
 from rulecheck.solving.sides import side_name
 from rulecheck.solving.solution import Opening, Side, Solution
@@ -54,8 +54,7 @@ def solution_of(engine: Engine, contests: list[Contest], found: list[Findings]) 
         is_blank=[(f.low, f.high) for f in found] == [contest.limits for contest in contests],
         obstacle=next((findings.obstacle for findings in found if findings.obstacle), None),
     )
-    said = wording.sentences(solution, circumstances)
-    return replace(solution, sentences=[*said, *map(wording.no_secret, filled_by_open_rolls(machine))])
+    return replace(solution, sentences=list(wording.sentences(solution, circumstances)))
 
 
 def _sides(contest: Contest, found: Findings) -> list[Side]:

@@ -61,13 +61,6 @@ def sentences(solution: Solution, circumstances: Circumstances) -> Iterator[str]
         yield _STOPS[solution.stopped].format(counted(solution.positions, "position"))
 
 
-def no_secret(name: str) -> str:
-    return (
-        f"Everybody sees the rolls that go into `{name}`, so it is no secret. "
-        "To hide a roll, roll from a zone that only its owner sees."
-    )
-
-
 def _endless(solution: Solution) -> str:
     if solution.goal == "win":
         return "no win for anybody"

@@ -2,6 +2,7 @@
 
 from .card_games import CardDrafter, IntrigueDrafter
 from .card_tables import CardTable, IntrigueTable, MixedTable
+from .cups import CupDrafter
 from .drafter import Drafter
 from .foresight import ForesightDrafter
 from .geometry import BoardTable
@@ -26,6 +27,7 @@ THEMES = {
     "mixed": (MixedTable, CardDrafter),
     "intrigue": (IntrigueTable, IntrigueDrafter),
     "rumours": (RumourTable, RumourDrafter),
+    "cups": (SecretTable, CupDrafter),
 }
 """Parts put together at random seldom stack two piles or pass a secret along, so some do little else."""
 
@@ -33,7 +35,7 @@ THEMES = {
 def draft(chance, theme=None):
     """The text of each of the game's files, by name. Its claims still compare with the gauge."""
     builder, drafter = THEMES[
-        theme or chance.choices(list(THEMES), [28, 5, 12, 3, 1, 1, 7, 6, 30, 18, 15, 0])[0]
+        theme or chance.choices(list(THEMES), [28, 5, 12, 3, 1, 1, 7, 6, 30, 18, 15, 0, 0])[0]
     ]
     world = builder(chance).build()
     return {MAIN: "\n".join([*world.lines, *drafter(chance, world).declarations(), ""]), **world.files}

@@ -59,7 +59,7 @@ class Instructions(Facts):
             case n.Choose():
                 return self._choice(node)
             case n.Roll():
-                return self._roll(node.clause)
+                return self._secrecy(node) + self._roll(node.clause)
             case n.Draw():
                 return self._draw(node)
             case n.Move():
@@ -198,6 +198,11 @@ class Instructions(Facts):
         """Whether the default readings never offer it."""
         condition = branch.condition and self.settled(branch.condition)
         return self.settles and condition is not None and self.known(condition) is False
+
+    def _secrecy(self, roll: n.Roll) -> str:
+        home = self.game.named_by(self.game.put_away[roll]) if self.game.may_be_secret(roll) else None
+        # A zone parameter may as well lie in plain view.
+        return "secretly " if home and isinstance(home.node, n.State | n.Zone) else ""
 
     def _roll(self, clause: n.Clause) -> str:
         die, symbol = self.symbol(clause.items), self.game.meanings[clause.name]
