@@ -7,6 +7,7 @@ from typing import get_args
 
 import hypothesis
 import pytest
+from generated.aids import with_aids
 from generated.comparisons import compare
 from generated.drafts import MAIN, draft
 from generated.games import generate, generate_quickly, load, machine_of, rule_files
@@ -105,7 +106,9 @@ def test_the_generator_uses_every_construct(monkeypatch):
         if used >= in_text | in_machine:
             break
         files = draft(random.Random(seed))
-        game = load(files | {MAIN: f"{files[MAIN]}let {GAUGE} = 1\n"})
+        game = load(files := files | {MAIN: f"{files[MAIN]}let {GAUGE} = 1\n"})
+        if not used >= {"measure", "strategy", "preference", "delegation", "fallback"}:
+            with_aids(files, random.Random(seed))
         used |= {f"word {word}" for word in _words(game)}
         if in_machine - used and (machine := machine_of(game)):
             parts = machine.parts

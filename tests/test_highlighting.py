@@ -23,6 +23,9 @@ def keywords(text):
     [
         ("score p = score(p) + to", "score"),
         ("score[p] += hidden", ""),
+        ("measure measure: strategy + search", "measure"),
+        ("strategy s:\n    in prefer when search: prefer random by otherwise", "strategy in when prefer by"),
+        ("strategy s:\n    otherwise: search", "strategy otherwise search"),
         ("state hidden[Player]: 0..3 hidden = 0", "state hidden"),
         ("move from from from to to", "move from to"),
         ("draw from deck under pile as as", "draw from under as"),

@@ -4,6 +4,7 @@ import pytest
 from strategy_checks import compare_engines
 from support import CASES, TESTS, _on_disk, rules, verdicts
 
+from rulecheck import RulesError
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.printing import machine_text
@@ -192,6 +193,12 @@ def test_looking_ahead_in_a_strategy_changes_no_verdict():
     helper = "rule twice(n: 0..2) -> 0..4:\n    return 2 * n"
     found = verdicts(game, helper, strategy("in play: prefer n by after(bump(n), x), twice(n)"))["dead_rule"]
     assert found["message"] == verdicts(game)["dead_rule"]["message"]
+
+
+def test_check_reports_a_mistake_that_only_lowering_finds():
+    game = "grid Cell: 2 by 2\nplay:\n    P1 chooses c in Cell\n    tie"
+    with pytest.raises(RulesError, match="`c3` is off the board"):
+        verdicts(game, strategy("in play: prefer c3"))
 
 
 def test_the_new_words_are_still_names():

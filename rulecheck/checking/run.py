@@ -34,6 +34,7 @@ from rulecheck.checking.vacuity import Premises
 from rulecheck.checking.verdicts import Verdicts
 from rulecheck.checking.witnesses import advised, run_witness
 from rulecheck.diagnostics import RulesError, Span
+from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure, setting_names, unknown_setting
 from rulecheck.meaning.game import BUILT_IN_CHECKS, WARNINGS, Game
 from rulecheck.syntax import nodes as n
@@ -150,6 +151,9 @@ class _Plan:
     def _steps(self) -> Waves:
         game, schedule = self.game, self.schedule
         yield from schedule.waves([partial(run_examples, game)], self._examples)
+        # Nothing else here lowers the strategies, and a mistake in one must still be reported.
+        for settings, _ in schedule.checked[:1] if game.strategies else ():
+            lower(game, settings, strategies=game.strategies)
         verdicts = [found for _, found in schedule.checked]
         self._blocks, self._premises = Blocks(game, verdicts), Premises(game, verdicts)
         self._applying, standing = set[int](), set[int]()

@@ -141,6 +141,7 @@ def _try(world: Globals, blank: Wish, written: n.Tactic, choice: Choice, is_name
     first = next(iter(line.preferences), None)
     with world.attempt():
         if line.when:
+            _refuse_option(scope, line.when, choice)
             expect(scope, line.when, BOOL)
         if isinstance(choice, n.Choose) and is_named:
             wish.names, wish.where, wish.keys = line.preferences, line.where, line.keys
@@ -153,6 +154,15 @@ def _try(world: Globals, blank: Wish, written: n.Tactic, choice: Choice, is_name
                 _check_value(scope, value, world.game.types.get(clause, UNKNOWN))
     problems, world.problems[known:] = world.problems[known:], []
     return _Trial(choice, line, wish, problems)
+
+
+def _refuse_option(scope: Scope, when: n.Expr, choice: Choice) -> None:
+    own = {node.name.word for node in when.walk() if isinstance(node, n.Clause)}
+    attributes = {node.name for node in when.walk() if isinstance(node, n.Attribute)}
+    for name in (node for node in when.walk() if isinstance(node, n.Name) and node not in attributes):
+        if name.word in _names(choice) and name.word not in own and not scope.knows(name.word):
+            help = f"test each option with `prefer {name.word} where ...`"
+            raise error(Code.UNKNOWN_NAME, name.span, f"`{name.word}` is not chosen yet", help)
 
 
 def _check_ranking(scope: Scope, choice: n.Choose, line: n.Tactic) -> None:
@@ -191,7 +201,8 @@ def _check_value(scope: Scope, value: n.Expr, offered: Type) -> None:
     card = scope.world.game.as_card(offered)
     found = infer(scope, value, card)
     if common(found, offered) is None and common(fitted(scope, value, found, card), card) is None:
-        raise mismatch(scope, value, found, card, f"one of the options, each of which is {card}")
+        help = "name an option, or rank them as in `prefer x by number`, with the name that follows `chooses`"
+        raise mismatch(scope, value, found, card, f"one of the options, each of which is {card}", help)
 
 
 def _copied(part: Any) -> Any:

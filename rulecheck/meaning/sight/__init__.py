@@ -28,5 +28,8 @@ def _explained(unseen: Unseen, who: n.Expr) -> Diagnostic:
     message = f"this strategy reads `{read.text}`, which {problem}"
     if read != secret:
         where = f"line {secret.line}" if secret.source == read.source else str(secret)
-        message = f"`{read.text}` depends on `{secret.text.rstrip(':')}` ({where}), which {problem}"
+        # The index is written in the names of another place, which would mislead here.
+        entry = unseen.secret if isinstance(unseen.secret, n.Index) else None
+        what = f"an entry of `{entry.name.word}`" if entry else f"`{secret.text.rstrip(':')}`"
+        message = f"`{read.text}` depends on {what} ({where}), which {problem}"
     return Diagnostic(Code.UNSEEN, read, message, unseen.help)

@@ -186,7 +186,7 @@ class Reader(ABC):
         assert isinstance(symbol.node, n.State | n.Zone)
         if not self.sees(symbol, owner, viewer):
             mark = symbol.node.visibility
-            size = f"; anybody may read `size({node.span.text})`" * self._is_declared_zone(node)
+            size = "; anybody may read its `size`" * self._is_declared_zone(node)
             raise Unseen(node, help=f"`{symbol.name}` is `{mark.value}`: {_HELP[mark]}{size}")
         self._require_fresh(node, symbol, owner, viewer)
 
