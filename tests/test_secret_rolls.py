@@ -1,7 +1,10 @@
 """A roll that the next line puts away is seen only by those who see where it goes."""
 
 import pytest
-from support import after, start, verdicts
+from support import _on_disk, after, rules, start, verdicts
+
+from rulecheck.meaning.load import load_game
+from rulecheck.publish.english import tell_statement
 
 TABLE = """
     zone cup[Player] of 1..2 holds 2 seen by owner
@@ -54,3 +57,10 @@ def test_it_stays_secret_when_it_is_offered_later():
 def test_options_that_depend_on_it_are_a_leak():
     found = verdicts(*game(ROLL, "add face to cup[P1]", "P2 chooses n in 0..face"))
     assert found["leak"]["status"] != "proved" and found["leak"]["trace"]
+
+
+@pytest.mark.parametrize(("home", "is_secret"), [("cup[P1]", True), ("tray", False)])
+def test_the_rulebook_says_so(home, is_secret):
+    with _on_disk(rules(*game(ROLL, f"add face to {home}"))) as path:
+        loaded = load_game(path)
+    assert ("secretly" in str(tell_statement(loaded, loaded.play.body.statements[0])).lower()) == is_secret

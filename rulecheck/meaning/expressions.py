@@ -248,26 +248,17 @@ def _binary(scope: Scope, expr: n.Binary, hint: Type) -> Type:
 
 
 def _compares_winners_with_team(scope: Scope, expr: n.Binary) -> bool:
-    """Also explains the other ways of comparing `winners` with a single value."""
+    """Only a measure may."""
     game, sides = scope.world.game, [expr.left, expr.right]
     winners = next((s for s in sides if isinstance(s, n.Name) and s.word == "winners"), None)
-    if not winners or scope.peek("winners") or "winners" in scope.world.members:
+    if not (winners and game.team and scope.is_measure) or scope.peek("winners"):
         return False
     other, known = sides[winners is expr.left], len(scope.world.problems)
-    if game.team:
-        scope.world.settle(game.team, expr)
-    found = infer(scope, other, game.team.type.plain if game.team else UNKNOWN)
-    is_team = game.team is not None and found.is_settled and common(found, game.team.type) is not None
-    if not is_team and found.plain != PLAYER:
+    found = infer(scope, other, game.team.type.plain)
+    if not (found.is_settled and game.team.type.is_settled and common(found, game.team.type)):
         del scope.world.problems[known:]
         return False
-    infer(scope, winners)
-    if not (is_team and scope.is_measure):
-        text = other.span.text
-        help = f"write `any(team(q) == {text} for q in winners)`"
-        if not is_team:
-            help = f"write `{text} in winners`, or `winners == [{text}]` for a win alone"
-        raise mismatch(scope, other, found, many(PLAYER), help=help)
+    expect(scope, winners, many(PLAYER))
     game.team_tests[expr] = other
     return True
 
