@@ -29,9 +29,15 @@ _NO_LIMIT = 1 << 61
 def step_work(machine: Machine) -> int:
     """What a step of this game counts for. It is measured in instructions, so any machine gives the same."""
     engine, plays = NativeEngine(machine, Records.USES, ["simulate"], is_metered=True), _METERED_PLAYS.start
+    _reserve_leads(engine)
     while plays in _METERED_PLAYS and engine.fuel_used < _METERED_FUEL:
         plays = engine.call("simulate", 0, plays, plays + 1, _METERED_STEPS, 1)
     return _STEP_OVERHEAD + engine.fuel_used * layout.STEP_WORK // (engine["work"] * _FUEL_PER_WORK)
+
+
+def _reserve_leads(engine: NativeEngine) -> None:
+    """With strategies or search bots the module notes who leads. Without room it writes over the state."""
+    engine.set(leads=engine.reserve(16 * kinds.MOST_LAPS_KEPT + 16))
 
 
 def make_plays(machine: Machine, match: Match, numbers: range) -> Iterator[Tally]:
@@ -54,7 +60,7 @@ class PlayLoop:
             [[reading] for reading in Readings(machine).numbers],
             step_work=step_work(machine) if is_priced else layout.STEP_WORK,
         )
-        engine.set(leads=engine.reserve(16 * kinds.MOST_LAPS_KEPT + 16))
+        _reserve_leads(engine)
         self._log = engine.reserve(kinds.LOG_SIZE + kinds.LOG_RESERVE) if studies else 0
         if studies:
             engine.set(
