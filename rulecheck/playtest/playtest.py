@@ -88,6 +88,8 @@ class _Run:
         self._game, self._plan, self._executor, self._progress = game, plan, executor, progress
         self._work = int(min(_EACH_TABLE, _ALL_TABLES / len(tables)) * plan.effort)
         self._match = Match(plan.plays or PLAYS, plan.seed, plan.most_steps)
+        self._too_slow: list[Settings] = []
+        """The tables at which the work allowed search bots too few plays to count."""
         rounds = plan.rounds or ROUNDS
         self.played = [
             Played(settings, line_up(game, settings, plan.bots, rounds), rounds) for settings in tables
@@ -127,6 +129,7 @@ class _Run:
             tables, fixtures.played(partial(self._progress, "Search bots")), strict=True
         ):
             played.skilled = tally if tally.plays >= fewest else None
+            self._too_slow += [played.settings] * (played.skilled is None)
 
     def skill_contests(self) -> None:
         matches: list[list[Match]] = []
@@ -158,7 +161,8 @@ class _Run:
     def tournaments(self) -> None:
         matches = []
         for played in self.played:
-            names = [*self._game.strategies, *["search"] * (self._plan.skill != 0), "random"]
+            searches = self._plan.skill != 0 and played.settings not in self._too_slow
+            names = [*self._game.strategies, *["search"] * searches, "random"]
             played.pairs = contests.pairings([Bot(name, played.rounds) for name in names], len(played.bots))
             each = self._limited(self._match.plays // _SKILLED_SHARE, 2 / len(played.pairs))
             matches.append([contests.contest(each, pair, len(played.bots)) for pair in played.pairs])

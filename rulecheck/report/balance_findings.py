@@ -100,7 +100,11 @@ def rung_name(rounds: int) -> str:
 
 def of_skill(report: Json) -> Iterator[str]:
     if report["search"]:
-        yield edges.skill(report["edges"]["search"])
+        # The ladder's lowest step asks the same question, with many more plays.
+        edge, lowest = report["edges"]["search"], next(iter(report["ladder"]), None)
+        if edge["verdict"] != Verdict.EDGE and lowest and lowest["ahead"] == "bot":
+            edge = {"verdict": Verdict.EDGE, "ahead": "search"}
+        yield edges.skill(edge)
     if len(steps := report["ladder"]) > 1:
         top = steps[-1]
         gap = f"{percent(top['wins']['rate'] or 0)} against {percent(top['rival_wins']['rate'] or 0)}"
@@ -116,6 +120,7 @@ def of_tournament(tournament: Json | None) -> Iterator[str]:
         return
     if tournament["dominant"] not in (None, "search"):
         yield f"`{tournament['dominant']}` is a dominant strategy: it beats every other bot."
+        yield from ["The search bot did not take part."] * ("search" not in tournament["bots"])
     elif tournament["dominant"]:
         yield "No strategy is dominant: the search bot beats them all."
     elif any(match["verdict"] == Verdict.TOO_FEW for match in tournament["matches"]):
