@@ -82,6 +82,15 @@ def test_check_loses_nothing_with_a_worker(cluster, cli):
     assert {result["status"] for result in remote.json["results"]} == {"proved", "violated"}
 
 
+def test_diff_finds_the_same_on_a_cluster(cluster, cli, write):
+    text = "play:\n    roll x in 1..4\n    win P1 if x <= {} else P2"
+    versions = [write(text.format(most), name=f"{most}.rules") for most in (1, 2)]
+    command = ["diff", *versions, "--verdicts", "skip", "--plays", 2_000, "--json"]
+    local = cli(*command).json
+    assert cli(*command, "--cluster", cluster.scheduler_address).json == local
+    assert local["shift"]["fairness"] == "moved"
+
+
 def test_a_cluster_that_is_not_there(cli, monkeypatch):
     monkeypatch.setattr(cluster_module, "_CONNECTING_SECONDS", 0.3)
     with socket.create_server(("127.0.0.1", 0)) as listener:

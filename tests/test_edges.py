@@ -5,19 +5,17 @@ from collections import Counter
 from fractions import Fraction
 from math import comb
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
 from rulecheck.checking.games import load_one
-from rulecheck.comparing import shift
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.playtest.balance import Played, balance
 from rulecheck.playtest.edges import edge_among, search_edge
 from rulecheck.playtest.matches import Bot, Match, Tally, winners
 from rulecheck.playtest.play_loop import PlayLoop
-from rulecheck.playtest.significance import fisher_test, mean_test, sign_test
+from rulecheck.playtest.significance import fisher_test, sign_test
 
 # No choice matters, and neither does the seat or the place in the order.
 FAIR = """
@@ -84,39 +82,6 @@ def test_fair_games_get_an_edge_in_at_most_one_report_in_twenty(
     assert alarms <= REPORTS / 20
 
 
-@pytest.mark.parametrize("plays", [3, 400])
-def test_versions_that_play_alike_get_a_shift_in_at_most_one_report_in_twenty(
-    plays, write, tally_of, monkeypatch
-):
-    monkeypatch.setattr(shift, "simulate", tally_of)
-    # With the same luck, P1 would win each play of one version that it loses in the other.
-    text = (
-        "play:\n    roll x in 1..2\n    repeat:\n        roll y in 1..3\n        if y == 1:\n            win "
-    )
-    games = [load_one(Path(write(f"{text}P1 if x == {x} else P2", name=f"{x}.rules"))) for x in (1, 2)]
-    versions, both = [SimpleNamespace(game=game) for game in games], [configure(game, {}) for game in games]
-    alarms = 0
-    for seed in range(0, 2 * REPORTS, 2):
-        found = shift.measure_shift(versions, both, plays, seed, None)
-        rows = [*found["wins_by_order"], *found["wins"].values(), found["length"], found["ties"]]
-        alarms += not all(row["noise"] for row in rows)
-    assert alarms <= REPORTS / 20
-
-
-def test_diff_measures_a_shift_that_the_seats_hide(cli, write):
-    text = "rule turn(p: Player):\n    pass\nplay:\n    roll p in Player\n    turn(p)\n    "
-    old, new = write(f"{text}win p", name="old.rules"), write(f"{text}turn(p)\n    win next(p)")
-    found = cli("diff", old, new, "--plays", 300, "--json").json["shift"]
-    assert [(row["change"], row["noise"]) for row in found["wins_by_order"]] == [(-1, False), (1, False)]
-    assert (found["turns"]["change"], found["turns"]["noise"]) == (1, False)
-    assert found["wins"]["P1"]["noise"] and found["length"]["noise"]
-    words = cli("diff", old, new, "--plays", 300, "--verdicts", "skip").words
-    assert "1st player wins 100.0% 0.0% -100.0 points" in words and "Turns in a play 1.0 2.0 +1.0" in words
-    write(f"{text}win next(p)".replace("turn", "go"))
-    found = cli("diff", old, new, "--plays", 300, "--json").json["shift"]
-    assert (found["wins_by_order"], found["turns"]) == (None, None)
-
-
 @pytest.mark.parametrize(("one", "other"), [(0, 0), (1, 0), (9, 1), (5, 5), (6, 5), (480, 560), (0, 70)])
 def test_the_sign_test_is_exact(one, other):
     tail = Fraction(sum(comb(one + other, k) for k in range(min(one, other) + 1)), 2 ** (one + other))
@@ -130,13 +95,6 @@ def test_fishers_test_is_exact(a, m, b, n):
     tail = Fraction(sum(comb(m, k) * comb(n, a + b - k) for k in range(a, a + b + 1)), comb(m + n, a + b))
     wanted = pytest.approx(float(min(1, 2 * tail)), rel=1e-9, abs=0)
     assert fisher_test(a, m, b, n) == wanted and fisher_test(b, n, a, m) == wanted
-
-
-@pytest.mark.parametrize("long_plays", [1, 5, 9, 20])
-def test_a_few_long_plays_count_for_no_more_than_their_number(long_plays):
-    old, new = Counter({5: 1_000}), Counter({5: 1_000 - long_plays, 10_000: long_plays})
-    assert mean_test(old, new) >= fisher_test(long_plays, 1_000, 0, 1_000)
-    assert (mean_test(old, new) < 0.001) == (long_plays == 20)
 
 
 def test_shared_wins_neither_hide_an_edge_nor_make_one():

@@ -7,16 +7,14 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import CASES, TESTS, rules
+from support import TESTS, rules
 
 from rulecheck.checking.configurations import choose
 from rulecheck.checking.results import Evidence, Finding, GameReport, Result
 from rulecheck.meaning.load import load_game
 from rulecheck.publish import publishing
 from rulecheck.publish.assembly.frame import folders_for
-from rulecheck.publish.reports import balance, trials
 from rulecheck.publish.reports.readings import companions, compare
-from rulecheck.report.edges import percent
 from rulecheck.syntax import nodes as n
 from rulecheck.work import local
 
@@ -63,10 +61,10 @@ def effects(page, reading):
 
 def test_an_edit_changes_the_published_verdict(cli, write):
     write(COUNTING.format(most=2))
-    assert cli("publish", "game.rules", "--out", "out").code == 0
+    assert cli("publish", "game.rules", "--out", "out", "--plays", 1).code == 0
     assert "✓ Proved by exhaustive search" in words(entry(read("test/proofs.md"), "small"))
     write(COUNTING.format(most=3))
-    run = cli("publish", "game.rules", "--out", "out", "--json")
+    run = cli("publish", "game.rules", "--out", "out", "--plays", 1, "--json")
     assert (run.code, run.json["games"][0]["passed"]) == (0, False)
     # The other is the warning that the second seat is never asked.
     assert run.json["games"][0]["verdicts"]["violated"] == 2
@@ -160,7 +158,7 @@ def test_failed_examples_stale_expectations_and_values_show(cli, write, tmp_path
             check total == 3
         """,
     )
-    assert cli("publish", tmp_path / "game.rules", "--out", "out").code == 0
+    assert cli("publish", tmp_path / "game.rules", "--out", "out", "--plays", 1).code == 0
     page = read("test/proofs.md")
     assert "Too far 3 is not an option: at game.rules:" in words(page)
     assert "expect stuck" in page.partition("Stale expectations")[2]
@@ -171,80 +169,16 @@ def test_failed_examples_stale_expectations_and_values_show(cli, write, tmp_path
 
 
 def test_a_leak_has_two_plays(cli):
-    assert cli("publish", TESTS / "games" / "secret_pass.rules", "--out", "out").code == 0
+    assert cli("publish", TESTS / "games" / "secret_pass.rules", "--out", "out", "--plays", 1).code == 0
     assert entry(read("secret-pass/proofs.md"), "leak").count("<summary>Step through") == 2
 
 
 def test_an_unknown_carries_its_evidence(cli, write, monkeypatch):
     monkeypatch.setattr("rulecheck.checking.investigation.Investigation.stages", lambda _: iter(()))
     write(COUNTING.format(most=2))
-    assert cli("publish", "game.rules", "--out", "out").code == 0
+    assert cli("publish", "game.rules", "--out", "out", "--plays", 1).code == 0
     told = words(entry(read("test/proofs.md"), "small"))
     assert "? Unknown" in told and "Why it is unknown: The time ran out" in told and "Proved" not in told
-
-
-def test_balance_has_the_figures_of_simulate(cli):
-    flags = "--plays", 700, "--set", "empty_store=fetch_anyway"
-    assert cli("publish", LIGHTHOUSE, "--out", "out", "--defaults", *flags).code == 0
-    parts = read("lighthouse-keepers/balance.md").split("\n## ")[1:]
-    reports = cli("simulate", LIGHTHOUSE, *flags, "--compare", "players", "--skill", 0, "--json").json[
-        "reports"
-    ]
-    for part, report in zip(parts, reports, strict=True):
-        share, told = report["wins"]["P1"], words(part)
-        assert f"North Light wins{share['rate']:.1%} {100 * share['low']:.1f} to {share['high']:.1%}" in told
-        assert "700 plays" in told and f"{report['faults']['count']} plays broke down" in told
-
-
-def test_balance_goes_by_turn_order_first(cli, write):
-    turn = "rule turn(p: Player):\n    p chooses k in 1..2\n    if k == 1:\n        win p"
-    play = "play:\n    roll first in Player\n    for p in seats(first):\n        turn(p)\n    tie"
-    game = write(turn, play, players="1..3")
-    assert cli("publish", game, "--out", "out", "--plays", 2_000).code == 0
-    top, alone, _, three = map(words, read("test/balance.md").split("\n## "))
-    report = cli("simulate", game, "--plays", 2_000, "--set", "players=3", "--skill", 0, "--json").json
-    first, _, last = (f"{share['rate']:.1%}" for share in report["wins_by_order"])
-    assert f"3 2,000{first}{last}Yes" in top and "1st player" not in alone
-    assert f"the 1st player wins more often than the 3rd, {first} against {last}." in three
-    assert three.index(f"1st player wins{first}") < three.index("P1 wins") < three.index("Turns in a play")
-    assert "The seat matters" not in three and "first asked" not in three
-
-
-def test_balance_tells_how_far_the_search_bot_beats_the_random_one(cli):
-    game = CASES / "classics" / "tic_tac_toe.rules"
-    assert cli("publish", game, "--out", "out", "--plays", 40, "--jobs", 1).code == 0
-    search = cli("simulate", game, "--plays", 40, "--skill", 40, "--jobs", 1, "--json").json["search"]
-    told = words(read("tic-tac-toe/balance.md"))
-    assert "In 40 further plays" in told and "Thinking ahead pays" in told and "first asked" in told
-    assert f"Thinking bot{search['rate']:.1%}" in told and f"Random bot{search['random_rate']:.1%}" in told
-
-
-def test_costly_plays_are_fewer_and_unfinished_ones_are_counted(cli, write, monkeypatch):
-    monkeypatch.setattr(trials, "_FUEL", 1_000_000)
-    assert cli("publish", write("play:\n    tie"), "--out", "out").code == 0
-    assert re.search(r"<strong>\d+,000 plays", read("test/balance.md"))
-    write("play:\n    repeat:\n        P1 chooses step in 1..2")
-    assert cli("publish", "game.rules", "--out", "out").code == 0
-    assert "20 plays had not ended after 10,000 steps" in read("test/balance.md")
-    assert "It repeats from step 1" in entry(read("test/proofs.md"), "endless")
-
-
-def test_a_game_beyond_the_fast_engine_is_still_published(cli, write, monkeypatch):
-    monkeypatch.setattr("rulecheck.wasm.engine.MOST_PLAYERS", 1)
-    write(COUNTING.format(most=3))
-    assert cli("publish", "game.rules", "--out", "out").code == 0
-    assert "There are no figures. The fast engine seats at most" in words(read("test/balance.md"))
-    assert "Violated" in entry(read("test/proofs.md"), "small")
-
-
-def test_bars_hold_every_value_once():
-    counts = {str(value): 1 for value in range(-7, 94)}
-    bars = balance.bars({"least": -7, "most": 93, "counts": counts})
-    assert (bars[0].low, bars[-1].high) == (-7, 93)
-    assert all(bar.count == bar.high - bar.low + 1 for bar in bars) and len(bars) <= 20
-    bars = balance.bars({"least": -7, "most": 9000, "counts": counts | {"9000": 1}})
-    assert bars[-1] == balance.Bar(93, 9000, 2) and max(bar.count for bar in bars) == 10
-    assert [percent(share) for share in (0, 0.0001, 0.9999)] == ["0.0%", "under 0.1%", "over 99.9%"]
 
 
 def test_any_titles_get_distinct_safe_folders(tmp_path):

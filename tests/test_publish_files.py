@@ -119,13 +119,15 @@ def test_a_game_can_be_published_into_its_own_folder(cli, write):
     write("play:\n    roll winner in Player\n    win winner")
     Path("docs").mkdir()
     Path("docs/index.md").write_text("Mine")
-    run = cli("publish", ".", "--out", ".")
+    run = cli("publish", ".", "--plays", 1, "--out", ".")
     assert run.code == 2 and "did not make" in run.err and "checking" not in run.err
     Path("docs/index.md").rename("docs/mine.md")
     mine = contents(Path())
-    assert cli("publish", ".", "--out", ".").code == 0
+    assert cli("publish", ".", "--plays", 1, "--out", ".").code == 0
     Path("game.rules").write_bytes(mine["game.rules"].replace(b"Test", b"Renamed"))
-    assert "site/test/proofs.html" in cli("publish", ".", "--out", ".", "--json").json["removed"]
+    assert (
+        "site/test/proofs.html" in cli("publish", ".", "--plays", 1, "--out", ".", "--json").json["removed"]
+    )
     assert Path("site/renamed/proofs.html").is_file() and not Path("site/test").exists()
     assert Path("docs/mine.md").read_text() == "Mine"
     assert cli("publish", ".", "--out", "game.rules/inside").code == 2

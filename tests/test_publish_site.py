@@ -41,6 +41,11 @@ play:
             draw 1 if _odd_one_ == usual else 2 from deck to pile
     roll winner in Player
     win winner
+## {HOSTILE}
+measure _odd_share_: size(pile) > 0
+## {HOSTILE}
+strategy _odd_plan_:
+    otherwise: random
 always __odd__: size(pile) <= 1
 always pile_stays_empty: size(pile) == 0
 expect shortage when _odd_one_ == other: "{HOSTILE}"

@@ -97,7 +97,7 @@ def test_a_worker_that_writes_much_is_not_held_up(capsys):
         ("check game.rules", "checking.run.run_example"),
         ("simulate game.rules", "playtest.simulation.lower"),
         ("diff game.rules new.rules", "comparing.trials.playable"),
-        ("publish game.rules --out book", "publish.reports.trials.lower"),
+        ("publish game.rules --out book --plays 10", "publish.reports.trials.lower"),
     ],
 )
 def test_every_command_reports_a_crash(command, place, cli, write, monkeypatch):
@@ -155,7 +155,7 @@ def test_workers_end_with_their_parent(method):
     [
         "check game.rules --no-cache",
         "simulate game.rules --plays 400",
-        "diff game.rules new.rules --no-cache",
+        "diff game.rules new.rules --no-cache --skill 0",
     ],
 )
 def test_spawned_workers_give_what_forked_ones_do(command, cli, write, monkeypatch):
@@ -172,9 +172,9 @@ def test_spawned_workers_publish_the_balance_of_every_game(cli, write, monkeypat
     monkeypatch.setattr(local, "START_METHOD", "spawn")
     for most, name in enumerate(["first", "second"], 2):
         write(GAME.format(most=most), name=f"games/{name}/{name}.rules")
-    assert cli("publish", "games", "--out", "book", "--plays", 321).code == 0
+    assert cli("publish", "games", "--out", "book", "--plays", 87).code == 0
     pages = list(Path("book").rglob("balance.md"))
-    assert len(pages) == 2 and all("321" in page.read_text() for page in pages)
+    assert len(pages) == 2 and all("87 plays" in page.read_text() for page in pages)
 
 
 def test_a_spawned_worker_runs_neither_the_script_nor_the_designers_files(tmp_path):

@@ -37,7 +37,10 @@ def test_explore(case, cli):
 
 @cases("diff")
 def test_diff(case, cli):
-    assert cli("diff", FOLDER / case["file"], FOLDER / case["other"], "--json").code == case["exit"]
+    assert (
+        cli("diff", FOLDER / case["file"], FOLDER / case["other"], "--skill", 0, "--json").code
+        == case["exit"]
+    )
 
 
 @cases("view")

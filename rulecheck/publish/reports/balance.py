@@ -31,6 +31,7 @@ from rulecheck.report.balance_tables import wins_against
 from rulecheck.syntax import nodes as n
 
 _IN_BRIEF = {Verdict.EDGE: "Yes", Verdict.NO_EDGE: "No sign of it", Verdict.TOO_FEW: "Too few plays"}
+_MOST_MATCHES = 3
 _BOTS = {"search": "Search bot", "random": "Random bot"}
 
 
@@ -63,26 +64,46 @@ class Table:
 
     def findings(self) -> Iterator[Markup]:
         """One for each subject."""
-        report, figures, solution = self.report, self.figures, self.trial.solution
-        if solution:
+        report, figures = self.report, self.figures
+        if self.trial.solution:
             yield self.best_play()[0]
-        labels = {seat: look.label for seat, look in self.seats.items()}
-        yield self._told(*said.fairness(report, labels))
-        if report["cards"]:
+        fairness = list(said.fairness(report, {seat: look.label for seat, look in self.seats.items()}))
+        # The report begins with who played, and a reader wants first to know what came of it.
+        how = self._told(fairness.pop(0)) if report["skilled"] else Markup()
+        yield _glossed(self._told(*fairness), how)
+        if self.has_telling_cards:
             yield self._told(*said.of_cards(report, self.card))
+        elif report["cards"]:
+            yield self._told("There are too few plays to tell which cards are strong.")
+        if report["tournament"]:
+            yield self._told(*self._of_strategies(), *said.of_tournament(report["tournament"]))
         setting = "" if self.earnest else "In random play, "
         for name, measure in figures["measures"].items():
             for sentence in said.of_measures({"measures": {name: measure}}):
-                prose = summary(self._game, self._aids[name].prose)
-                aside = Markup('<span class="rs-aside rs-gloss">{}</span>').format(prose) if prose else ""
-                yield self._told(setting + sentence) + aside
-        for sentences in (
-            said.of_leads(figures),
-            said.of_skill(report),
-            said.of_tournament(report["tournament"]),
-        ):
-            if told := self._told(*sentences):
-                yield told
+                yield _glossed(self._told(setting + sentence), summary(self._game, self._aids[name].prose))
+        yield from filter(None, [self._told(*said.of_leads(figures)), self._told(*said.of_skill(report))])
+
+    def _of_strategies(self) -> Iterator[str]:
+        """How the designer's own plans fare against each other, if there are few enough to list."""
+        own, matches = set(self._game.strategies), self.report["tournament"]["matches"]
+        between = [match for match in matches if {match["bot"], match["against"]} <= own]
+        for match in between if len(between) <= _MOST_MATCHES else ():
+            sides = [(f"`{match['bot']}`", match["wins"]), (f"`{match['against']}`", match["rival_wins"])]
+            (ahead, more), (behind, less) = sides[::-1] if match["ahead"] == "rival" else sides
+            crowd = f"With one seat on {sides[0][0]} and the rest on {sides[1][0]}, " * (self.players > 2)
+            gap = f"{edges.percent(more['rate'] or 0)} against {edges.percent(less['rate'] or 0)}"
+            if match["ahead"]:
+                yield f"{crowd}{ahead} wins more often than {behind}, {gap}."
+            elif match["verdict"] == Verdict.NO_EDGE:
+                yield f"{crowd}{ahead} and {behind} differ by no more than luck could explain, {gap}."
+
+    @property
+    def has_telling_cards(self) -> bool:
+        return charts.is_telling(self.report["cards"])
+
+    @property
+    def has_telling_choices(self) -> bool:
+        return self.has_telling_cards or bool(self.other_choices())
 
     def best_play(self) -> list[Markup]:
         """The main finding comes first."""
@@ -165,7 +186,7 @@ class Table:
     def tournament_rows(self, bot: str) -> list[Row]:
         shares = wins_against(self.report["tournament"], self.players)
         rivals = (other for other in self.report["tournament"]["bots"] if other != bot)
-        return [Row(f"Against {self.bot(other).lower()}", shares[bot, other], "search") for other in rivals]
+        return [Row(f"Against {words_of(self.bot(other))}", shares[bot, other], "search") for other in rivals]
 
     def other_choices(self) -> list[Json]:
         """Those that the chart of cards does not already cover."""
@@ -173,6 +194,7 @@ class Table:
         return [
             choice
             for choice in self.report["choices"]
+            if charts.is_telling(choice["options"])
             if any(
                 (choice["file"], choice["line"], choice["pick"], o["name"]) not in judged
                 for o in choice["options"]
@@ -205,13 +227,16 @@ class Table:
     def _told(self, *sentences: str) -> Markup:
         """The report puts the name of a rule, measure or strategy in backticks. Here it becomes words."""
         names = "|".join(map(re.escape, [*self._aids, *self._game.procedures.values()]))
-        pieces = re.split(f"`({names})`", " ".join(" ".join(sentences).split()))
-        told = Markup()
-        for place, piece in enumerate(pieces):
-            is_first = place == 1 and not pieces[0]
-            told += (
-                Markup("<em>{}</em>").format(verbatim((title_of if is_first else words_of)(piece)))
-                if place % 2
-                else verbatim(piece)
-            )
-        return told
+        told = []
+        for sentence in sentences:
+            opening, *pieces = re.split(f"`({names})`", " ".join(sentence.split()))
+            line = verbatim(opening)
+            for name, after in zip(pieces[::2], pieces[1::2], strict=True):
+                words = words_of(name) if line else title_of(name)
+                line += Markup("<em>{}</em>{}").format(verbatim(words), verbatim(after))
+            told.append(line)
+        return Markup(" ").join(told)
+
+
+def _glossed(finding: Markup, gloss: Markup) -> Markup:
+    return Markup('{} <span class="rs-aside rs-gloss">{}</span>').format(finding, gloss) if gloss else finding

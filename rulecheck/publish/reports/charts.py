@@ -13,6 +13,7 @@ _MOST_BARS = 20
 _USUAL = 0.98
 _EFFECT_SCALES = (0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.75, 1)
 _AT_EACH_END = 8
+_WIDEST = 0.3
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,11 @@ def stretch(one: float, other: float, scale: float) -> str:
     """The style that lays something between two points of an axis that has zero in its middle."""
     left, right = (50 + 50 * max(-1, min(1, end / scale)) for end in sorted((one, other)))
     return f"left: {left:.2f}%; width: {right - left:.2f}%"
+
+
+def is_telling(rows: Sequence[Json]) -> bool:
+    """Whether there were plays enough for a chart of these effects to show anything."""
+    return any(row["verdict"] != "unclear" or row["high"] - row["low"] <= _WIDEST for row in rows)
 
 
 def notable(rows: Sequence[Json]) -> list[Json]:
