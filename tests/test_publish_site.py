@@ -41,9 +41,9 @@ play:
             draw 1 if _odd_one_ == usual else 2 from deck to pile
     roll winner in Player
     win winner
-## {HOSTILE}
+## {HOSTILE.replace("{x}", "")}
 measure _odd_share_: size(pile) > 0
-## {HOSTILE}
+## {HOSTILE.replace("{x}", "")}
 strategy _odd_plan_:
     otherwise: random
 always __odd__: size(pile) <= 1
