@@ -174,11 +174,11 @@ def test_the_search_bot_in_sixty_plays(won, random_wins, verdict, ahead):
 @pytest.mark.parametrize(
     ("ending", "flags", "sentence"),
     [
-        ("win P1", ["--plays", 5], "too few plays to tell whether the turn order matters"),
-        ("win P2", ["--plays", 50], "The seat matters: P2 wins more often than P1, 100.0% against 0.0%."),
-        ("roll q in Player\n    win q", [], "No place in the turn order stands out"),
-        ("win Player", [], "Every win was shared by all the seats."),
-        ("lose", [], "The bots never won"),
+        ("win P1", ["--skill", 5], "too few plays to tell whether the turn order matters"),
+        ("win P2", ["--skill", 50], "The seat matters: P2 wins more often than P1, 100.0% against 0.0%."),
+        ("roll q in Player\n    win q", ["--skill", 600], "No place in the turn order stands out"),
+        ("win Player", ["--skill", 5], "Every win was shared by all the seats."),
+        ("lose", ["--skill", 5], "The bots never won"),
         ("win p", ["--bot", "P1=search", "--plays", 30], "The seats had different bots"),
         ("win p", ["--bot", "P1=search", "--bot", "P2=search", "--plays", 30], "Turn order matters"),
         ("win p", ["--skill", 4], "too few plays to tell whether thinking ahead pays"),

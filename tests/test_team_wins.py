@@ -62,7 +62,7 @@ def test_teams_add_no_plays_and_no_results(cli, write):
 
 def test_a_gap_between_teams_is_not_put_down_to_the_turn_order(cli, write):
     game = "team p = p == P1\nplay:\n    P1 chooses n in 1..2\n    win false"
-    words = cli("simulate", write(game, players=3), "--skill", "0", "--jobs", "1", "--csv", "out.csv").words
+    words = cli("simulate", write(game, players=3), "--skill", "40", "--jobs", "1", "--csv", "out.csv").words
     assert "Team false wins 100.0%" in words and "Team true wins 0.0%" in words
     assert "which team they are on" in words and "matters" not in words and "Shared" not in words
     assert ",wins_by_team,false,10000," in Path("out.csv").read_text(encoding="utf-8")

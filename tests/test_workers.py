@@ -103,7 +103,7 @@ def test_a_worker_that_writes_much_is_not_held_up(capsys):
 def test_every_command_reports_a_crash(command, place, cli, write, monkeypatch):
     write(GAME.format(most=2))
     write(GAME.format(most=3), name="new.rules")
-    monkeypatch.setattr(f"rulecheck.{place}", lambda *_: mishaps.abort())
+    monkeypatch.setattr(f"rulecheck.{place}", lambda *_, **__: mishaps.abort())
     run = cli(*command.split())
     assert run.code == 4 and "Passed" not in run.out
     assert "rulecheck has a bug" in run.err and "crashed (SIGABRT)" in run.err

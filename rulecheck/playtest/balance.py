@@ -72,6 +72,7 @@ def balance(game: Game, played: Played, tables: int = 1) -> Json:
     study = (played.skilled or played.studied or played.main).study
     cards = effects.cards(study, level)
     return report | {
+        "seconds": round(played.main.seconds, 6),
         "rounds": played.rounds,
         "skilled": played.skilled
         and figures(game, machine, played.skilled, searchers * machine.players, level),
@@ -102,7 +103,6 @@ def figures(game: Game, machine: Machine, tally: Tally, bots: Sequence[Bot], lev
         "bots": {label: bot.name for label, bot in zip(labels, bots, strict=True)},
         "plays": plays,
         "results": dict(sorted(tally.results.items())),
-        "seconds": round(tally.seconds, 6),
         "order_by": "turn" if has_turns(machine) else "asking",
         "order_is_seating": tally.orders.is_seating,
         "wins_by_order": [rate(place_wins[place], plays) for place in seats],

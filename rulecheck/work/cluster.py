@@ -51,7 +51,10 @@ class Cluster(Executor):
         }
         try:
             for future in self._dask.as_completed(futures, loop=self._client.loop):
-                vars(futures[future]).update(vars(self._fetched(future)))
+                outcome, fetched = futures[future], self._fetched(future)
+                outcome.finished, outcome.stop = fetched.finished, fetched.stop
+                if fetched.latest is not None:
+                    outcome.receive(fetched.latest)
                 on_done()
         finally:
             with suppress(OSError):

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import partial
 from typing import Any
 
 Job = Callable[[], Iterator[Any]]
@@ -23,7 +24,7 @@ class Outcome:
     finished: bool = False
     stop: Stop | None = None
     """A job that neither finished nor was stopped met a Ctrl-C."""
-    on_news: Callable[[], None] = field(default=lambda: None, repr=False, compare=False)
+    on_news: Callable[[], None] | None = field(default=None, repr=False, compare=False)
 
     def receive(self, message: Any) -> None:
         if isinstance(message, Exception):
@@ -34,7 +35,8 @@ class Outcome:
             self.stop = message
         else:
             self.latest = message
-            self.on_news()
+            if self.on_news:
+                self.on_news()
 
 
 class Executor(ABC):
@@ -49,11 +51,12 @@ class Executor(ABC):
         jobs: Sequence[Job],
         most_seconds: int | None,
         on_done: Callable[[], None] = lambda: None,
-        on_news: Callable[[Sequence[Outcome]], None] = lambda outcomes: None,
+        on_news: Callable[[Sequence[Outcome]], None] | None = None,
     ) -> list[Outcome]:
         """`most_seconds` is of processor time, for each job. After Ctrl-C it gives what has arrived."""
-        outcomes: list[Outcome] = []
-        outcomes += (Outcome(on_news=lambda: on_news(outcomes)) for _ in jobs)
+        outcomes = [Outcome() for _ in jobs]
+        for outcome in outcomes:
+            outcome.on_news = partial(on_news, outcomes) if on_news else None
         try:
             if not self.was_interrupted:
                 self._run(list(zip(jobs, outcomes, strict=True)), most_seconds, on_done)
