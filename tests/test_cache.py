@@ -15,7 +15,8 @@ from rulecheck import cache
 from rulecheck.budget import Budget
 from rulecheck.cache import Cache, key_of, program_version
 from rulecheck.checking.investigation import Investigation
-from rulecheck.smt.solver import Solver, _Reply
+from rulecheck.smt.sessions import Reply
+from rulecheck.smt.solver import Solver
 
 LOCK = (CASES / "proofs" / "combination_lock.rules").read_text(encoding="utf-8")
 # There are too many positions to list, so only the solver can prove the claim.
@@ -88,7 +89,7 @@ def status(cli):
 def giving_up(monkeypatch):
     """Z3 answers `unknown` to everything, until the patch given back is undone."""
     with monkeypatch.context() as patch:
-        patch.setattr(Solver, "_work_out", lambda *_: _Reply("unknown", [], 1))
+        patch.setattr(Solver, "_work_out", lambda *_: Reply("unknown", [], 1))
         yield patch
 
 

@@ -1,32 +1,22 @@
 """Asks Z3 whether some terms can all be true. Each question goes to it as a script that stands alone."""
 
-import ctypes
-import json
 import re
-import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from functools import cache as once
-from typing import Literal, NamedTuple, Protocol
+from typing import Literal, Protocol
 
-from rulecheck.budget import STOPWATCH
-from rulecheck.cache import Cache, key_of
+from rulecheck.cache import Cache
 from rulecheck.smt.lemmas import NO_SLICE, Question, Slice
+from rulecheck.smt.sessions import OPTIONS, Reply, Sessions, values_of, work_done
 from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, const, every, made_so_far, some, truth
 from rulecheck.smt.text import Writer
 
 Model = dict[Term, int]
 EFFORT = 3_000_000
 """Z3's own count of work for one question. Unlike a time limit, it gives the same answers on any machine."""
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
 _MOST_TRIES = 150
 _TRIES_TO_RAISE = 16
-_FITTING_EFFORT = 8_000_000
-_VALUES_AT_ONCE = 100
 _LINES_PER_UNKNOWN = 5
-# Z3's older arithmetic solver takes about two thirds of the time on these small, bounded problems.
-_OPTIONS = "(set-option :produce-unsat-cores true)(set-option :smt.arith.solver 2)"
 
 
 class Search(Protocol):
@@ -53,21 +43,6 @@ class Answer:
         return self.verdict == "no"
 
 
-class _Reply(NamedTuple):
-    verdict: str
-    numbers: list[int]
-    """The watched values, or the places of the hints that were used."""
-    work: int
-
-
-@once
-def _keep_freed_memory() -> None:
-    """Each question has a context of its own, whose megabytes glibc would hand back and fault in again."""
-    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
-        tune(_M_TRIM_THRESHOLD, 256 << 20)
-        tune(_M_MMAP_THRESHOLD, 32 << 20)
-
-
 class Solver:
     def __init__(
         self,
@@ -76,13 +51,9 @@ class Solver:
         cache: Cache | None = None,
     ) -> None:
         """`spend` is told of the work done, in units of about a thousandth of a second. It may raise."""
-        import z3
-
-        self._z3 = z3
-        _keep_freed_memory()
         self.spend, self.effort, self._cache = spend, effort, cache or Cache()
         self._answers: dict[object, Answer] = {}
-        self._replies: dict[bytes, _Reply] = {}
+        self.sessions = Sessions(lambda work: self.spend(work), self._cache)
         self._made = made_so_far()
         self.most_unknowns = float("inf")
         """It gives up at once on a larger question."""
@@ -155,21 +126,21 @@ class Solver:
         if self._is_too_large(question, lines):
             return [], False
 
-        def work_out() -> _Reply:
-            run, left, numbers, verdict = self._session(), events, list[int](), "unsat"
-            run(f"{_OPTIONS}(push){''.join(lines)}")
+        def work_out() -> Reply:
+            run, left, numbers, verdict = self.sessions.open(), events, list[int](), "unsat"
+            run(f"{OPTIONS}(push){''.join(lines)}")
             while left:
                 wanted = f"(assert (or false {' '.join(map(writer.truth, left))}))"
                 said = run(f"{wanted}(set-option :rlimit {self.effort})(check-sat)(set-option :rlimit 0)")
                 if (verdict := said.split()[0]) != "sat":
                     break
-                numbers += (values := _values(asked, writer, run))
+                numbers += (values := values_of(asked, writer, run))
                 happened = {term for term, value in zip(asked, values, strict=True) if value}
                 left = [event for event in left if event not in happened]
-            return _Reply(verdict, numbers, _work_done(run) + 100 * len(numbers))
+            return Reply(verdict, numbers, work_done(run) + 100 * len(numbers))
 
         names = [f"examples {self.effort} {len(events)}", *map(writer.number, asked)]
-        verdict, numbers, _ = self._remembered([*lines, *names], len(lines), work_out)
+        verdict, numbers, _ = self.sessions.remembered([*lines, *names], len(lines), work_out)
         starts = range(0, len(numbers), len(asked))
         models = [dict(zip(asked, numbers[start:], strict=False)) for start in starts]
         return models, verdict != "unknown"
@@ -242,82 +213,30 @@ class Solver:
         hints: Sequence[Term],
         writer: Writer,
         highest: Term | None = None,
-    ) -> _Reply:
+    ) -> Reply:
         for place, hint in enumerate(hints):
             lines.append(f"(declare-const h{place} Bool)(assert (=> h{place} {writer.truth(hint)}))")
         check = _checking(len(hints))
         script = "\n".join([*lines, f"(set-option :rlimit {self.effort})", check, "(set-option :rlimit 0)"])
         names = [*map(writer.number, asked), *(["highest"] if highest is not None else [])]
-        return self._remembered(
+        return self.sessions.remembered(
             [script, *names], len(lines), lambda: self._work_out(script, asked, check, writer, highest)
         )
 
-    def cheapest(self, lines: Sequence[str], cost: str, names: Sequence[str]) -> list[Fraction] | None:
-        """The values of some rational unknowns that meet the assertions at least cost, if it finds any."""
-        script = "\n".join(
-            [
-                "(set-option :smt.arith.solver 2)",
-                *lines,
-                f"(minimize {cost})(set-option :rlimit {_FITTING_EFFORT})(check-sat)",
-            ]
-        )
-
-        def work_out() -> _Reply:
-            run = self._session()
-            try:
-                said = run(f"{script}(set-option :rlimit 0)(get-info :rlimit)")
-            except self._z3.Z3Exception:
-                # The optimiser reports running out of work as an error.
-                return _Reply("unknown", [], _FITTING_EFFORT)
-            verdict, work = said.split()[0], int(re.findall(r"\d+", said)[-1])
-            found = (_fraction(run(f"(eval {name} :completion true)")) for name in names if verdict == "sat")
-            return _Reply(verdict, [n for value in found for n in value.as_integer_ratio()], work)
-
-        verdict, numbers, _ = self._remembered([script, *names], 3 * len(lines), work_out)
-        return list(map(Fraction, numbers[::2], numbers[1::2])) if verdict == "sat" else None
-
-    def _remembered(self, question: Sequence[str], lines: int, work_out: Callable[[], _Reply]) -> _Reply:
-        key = key_of(self._z3.get_full_version(), _OPTIONS, *question)
-        if key in self._replies:
-            self.spend(lines / 200)
-            return self._replies[key]
-        if known := self._cache.get(key):
-            reply = _Reply(*json.loads(known))
-        else:
-            with STOPWATCH.solving():
-                reply = work_out()
-            if reply.verdict != "unknown":
-                self._cache.put(key, json.dumps(reply).encode())
-        self._replies[key] = reply
-        # An answer from another run is charged like a new one, so that the cache never changes a verdict.
-        self.spend(1 + lines / 60 + reply.work / 20_000 * (1 + lines / 1_500))
-        return reply
-
-    def _session(self) -> Callable[[str], str]:
-        # Earlier questions in a context change Z3's work and its models, even after `pop` or `reset`, and
-        # a cache skips some of them.
-        context = self._z3.Context()
-
-        def run(commands: str) -> str:
-            reply: str = self._z3.Z3_eval_smtlib2_string(context.ref(), commands)
-            return reply
-
-        return run
-
     def _work_out(
         self, script: str, asked: Sequence[Term], check: str, writer: Writer, highest: Term | None
-    ) -> _Reply:
-        run = self._session()
+    ) -> Reply:
+        run = self.sessions.open()
         # `push` selects the incremental solver, which spends no time on preparing a small question.
-        said = run(f"{_OPTIONS}(push){script}(get-info :rlimit)")
+        said = run(f"{OPTIONS}(push){script}(get-info :rlimit)")
         verdict, work, numbers = said.split()[0], int(re.findall(r"\d+", said)[-1]), []
         if verdict == "unsat" and check != _checking(0):
             numbers = sorted(map(int, re.findall(r"\d+", run("(get-unsat-core)"))))
         if verdict == "sat" and highest is not None and not highest.is_const:
             verdict = self._raise(highest, writer, run, check)
-            work = _work_done(run)
-        numbers += _values(asked, writer, run) if verdict == "sat" else []
-        return _Reply(verdict, numbers, min(work, self.effort))
+            work = work_done(run)
+        numbers += values_of(asked, writer, run) if verdict == "sat" else []
+        return Reply(verdict, numbers, min(work, self.effort))
 
     def _raise(self, term: Term, writer: Writer, run: Callable[[str], str], check: str) -> str:
         """Leaves a model in which the term is at its highest. The top is tried first, as it is often met."""
@@ -327,13 +246,13 @@ class Solver:
             test = f"(assert (>= {writer.number(term)} {writer.number(const(least))}))"
             return run(f"(push){test}{limit}{check}(set-option :rlimit 0)").split()[0]
 
-        (low,), high = _values([term], writer, run), term.high
+        (low,), high = values_of([term], writer, run), term.high
         middle, is_shown = high, True
         for tried in range(_TRIES_TO_RAISE):
             if low >= high:
                 break
             if is_shown := reaches(middle) == "sat":
-                (low,) = _values([term], writer, run)
+                (low,) = values_of([term], writer, run)
             else:
                 run("(pop)")
                 high = middle - 1
@@ -343,30 +262,3 @@ class Solver:
 
 def _checking(hints: int) -> str:
     return f"(check-sat-assuming ({' '.join(f'h{place}' for place in range(hints))}))"
-
-
-def _fraction(text: str) -> Fraction:
-    top, bottom = [*map(Fraction, re.findall(r"[\d.]+", text)), Fraction(1)][:2]
-    return (-top if "-" in text else top) / bottom
-
-
-def _work_done(run: Callable[[str], str]) -> int:
-    return int(re.findall(r"\d+", run("(get-info :rlimit)"))[-1])
-
-
-def _values(terms: Sequence[Term], writer: Writer, run: Callable[[str], str]) -> list[int]:
-    """Each request sets the model up afresh, so many values are asked for as the digits of one number."""
-    starts = range(0, len(terms), _VALUES_AT_ONCE)
-    return [value for at in starts for value in _digits(terms[at : at + _VALUES_AT_ONCE], writer, run)]
-
-
-def _digits(terms: Sequence[Term], writer: Writer, run: Callable[[str], str]) -> list[int]:
-    code, values = "0", []
-    for term in reversed(terms):
-        code = f"(+ {writer.number(term)} (* {term.high - term.low + 1} {code}))"
-    number = int(re.sub(r"[()\s]", "", run(f"(eval {code} :completion true)")))
-    for term in terms:
-        number, digit = divmod(number - term.low, term.high - term.low + 1)
-        values.append(term.low + digit)
-    assert number == 0, "a term has left its bounds"
-    return values

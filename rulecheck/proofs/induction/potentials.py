@@ -24,6 +24,7 @@ from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.smt import terms as t
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.lemmas import TABLES_ONLY
+from rulecheck.smt.linear_programs import cheapest
 from rulecheck.smt.solver import Model
 from rulecheck.smt.terms import FALSE, TRUE, Term, Tier
 
@@ -214,7 +215,9 @@ class Potentials:
         head = [f"(declare-const {name} Real)" for name in (*weights, *levels, *(f"a{n}" for n in used))]
         head += (f"(assert (and (<= w{n} a{n}) (<= (- w{n}) a{n})))" for n in used)
         cost = " ".join(f"(* {self._costs[n]} a{n})" for n in used)
-        values = self._solver.cheapest([*head, *dict.fromkeys(lines)], f"(+ 0 0 {cost})", [*weights, *levels])
+        values = cheapest(
+            self._solver.sessions, [*head, *dict.fromkeys(lines)], f"(+ 0 0 {cost})", [*weights, *levels]
+        )
         if values is None:
             return None
         scale = Fraction(lcm(*(value.denominator for value in values[: len(used)])))
