@@ -16,7 +16,7 @@ _LAST_RESORT_WORK = 8_000
 
 def prove_again(prover: Prover, heritage: Heritage, wanted: set[Goal], effort: float, budget: Budget) -> None:
     """What another configuration has a proof of is likely to be true, and to yield to the same round."""
-    precedents = {goal: name for goal in wanted if (name := heritage.round_of(goal))}
+    precedents = {goal: found.round for goal in wanted if (found := heritage.precedent(goal))}
     if heritage.statements and precedents:
         prover.attempt(INHERITED.scaled(effort), precedents, budget, has_precedent=True)
     names = list[str]()

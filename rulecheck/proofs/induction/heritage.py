@@ -6,7 +6,7 @@ They arrive as guesses, which are tried first and must be proved afresh.
 from collections.abc import Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from rulecheck.goals import Goal
 from rulecheck.machine import build
@@ -21,16 +21,24 @@ Form = tuple[Any, ...]
 """An expression as plain data: its operator, what else the node says, and its operands."""
 
 
+class Precedent(NamedTuple):
+    check: str
+    rule: str
+    round: str
+    """The name of the one that found the proof."""
+    work: int
+
+
 @dataclass(frozen=True)
 class Heritage:
     statements: tuple[tuple[Hashable, Form], ...] = ()
     """Each with its place."""
-    proved: tuple[tuple[str, str, str], ...] = ()
-    """The checks that they served, each with its rule and the round that found the proof."""
+    proved: tuple[Precedent, ...] = ()
     unproved: tuple[tuple[str, str], ...] = ()
+    """Checks, each with its rule."""
 
-    def round_of(self, goal: Goal) -> str | None:
-        return next((name for *subject, name in self.proved if subject == [goal.check, goal.rule]), None)
+    def precedent(self, goal: Goal) -> Precedent | None:
+        return next((each for each in self.proved if each[:2] == (goal.check, goal.rule)), None)
 
     def at(self, machine: Machine, block: int) -> Iterator[Expr]:
         place, tables = _place(machine, block), _tables(machine, block)

@@ -15,7 +15,7 @@ from rulecheck.proofs.induction.audit import audit
 from rulecheck.proofs.induction.candidates import Materials
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints, Splitting
 from rulecheck.proofs.induction.escape import Escape
-from rulecheck.proofs.induction.heritage import NO_HERITAGE, Heritage, statements_of
+from rulecheck.proofs.induction.heritage import NO_HERITAGE, Heritage, Precedent, statements_of
 from rulecheck.proofs.induction.houdini import Impatient, Induction
 from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
@@ -36,6 +36,8 @@ from rulecheck.smt.terms import Tier, TooLarge, paced
 METHOD = "induction"
 _RANKING_TRIES = 4
 _LEAST_SHARE = 60
+_LEAST_AGAIN, _GROWTH = 2_500, 14
+"""A proof may cost so many times as much with more players. One that needs more would starve the others."""
 _SAFETY = ("fault", "broken")
 _CHECKING_EFFORT = 100_000_000
 
@@ -65,7 +67,7 @@ class Prover:
         self._induction, self._obligations = cache(self._new_induction), cache(obligations_by_goal)
         self.proofs: dict[Goal, tuple[Induction, list[Obligation]]] = {}
         """For each goal that is ruled out, its own obligations."""
-        self._found_in: dict[Goal, str] = {}
+        self._precedents: dict[Goal, Precedent] = {}
         self.unranked: set[Goal] = set()
         """Those for which no ranking came of a full search, so that more work would be wasted."""
 
@@ -88,20 +90,13 @@ class Prover:
         used = dict.fromkeys(
             candidate for closure in closures for step in closure for candidate in step.uses or ()
         )
-        proved = tuple((goal.check, goal.rule, self._found_in[goal]) for goal in self.proofs)
         unproved = tuple((goal.check, goal.rule) for goal in self.open)
-        return Heritage(statements_of(self._machine, used), proved, unproved)
+        return Heritage(statements_of(self._machine, used), tuple(self._precedents.values()), unproved)
 
     def attempt(
         self, plan: Round, wanted: Collection[Goal], budget: Budget, has_precedent: bool = False
     ) -> None:
         """Hard work goes only into the goals that are wanted. Those with a precedent need not share it."""
-        self._attempt(plan, wanted, budget, has_precedent)
-        for goal in self.proofs:
-            inherited = self._inherited.round_of(goal) if plan.name == INHERITED.name else None
-            self._found_in.setdefault(goal, inherited or plan.name)
-
-    def _attempt(self, plan: Round, wanted: Collection[Goal], budget: Budget, has_precedent: bool) -> None:
         ledger, is_for_all = self._ledger, not (has_precedent or plan.is_last_resort)
         goals = [goal for goal in self.open if goal != TRAP and (goal in wanted or is_for_all)]
         if plan.effort.works_back:
@@ -137,16 +132,26 @@ class Prover:
         for place, goal in enumerate(goals):
             # No goal may use up what those after it would have had.
             fair = 2 * budget.left / max(2, sum(later in wanted for later in goals[place:]))
-            share = 2 * plan.share if has_precedent else min(plan.share, fair)
+            share = min(plan.share, fair)
+            if has_precedent and (precedent := self._inherited.precedent(goal)):
+                share = min(2 * plan.share, max(_LEAST_AGAIN, _GROWTH * precedent.work))
             share = share if goal in wanted else min(plan.share / 30, fair / 30)
             ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
+            before = budget.left
             with self._working(plan.name, budget.part(max(share, _LEAST_SHARE))):
                 self._rule_out(goal, induction)
+            self._note_precedent(goal, plan, before - budget.left)
         self._conclude(induction)
         if plan.escapes and TRAP in ledger.open and TRAP in wanted:
             with self._working("looking for a way out", budget.part(2 * plan.share)):
                 if (obligations := Escape(induction, self._materials).obligations()) is not None:
                     self._prove(TRAP, induction, obligations)
+            self._note_precedent(TRAP, plan, plan.share)
+
+    def _note_precedent(self, goal: Goal, plan: Round, work: float) -> None:
+        if goal in self.proofs:
+            inherited = self._inherited.precedent(goal) if plan.name == INHERITED.name else None
+            self._precedents[goal] = inherited or Precedent(goal.check, goal.rule, plan.name, int(work))
 
     def advise(self, wanted: Collection[Goal], budget: Budget) -> None:
         """Says for each goal which line is at fault, and what would help."""
