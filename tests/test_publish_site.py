@@ -23,6 +23,8 @@ from rulecheck.publish.assembly.frame import PAGES
 
 REPOSITORY = TESTS.parent
 HOSTILE = "</title><img src=x onerror=window.hacked=1> *a* | {x} &lt; [b](c) zebra"
+# Prose is Markdown with constants, so its braces and links are meant.
+HOSTILE_PROSE = HOSTILE.partition(" {")[0]
 HOSTILE_GAME = f"""
 game "{HOSTILE}"
 players 2
@@ -41,9 +43,9 @@ play:
             draw 1 if _odd_one_ == usual else 2 from deck to pile
     roll winner in Player
     win winner
-## {HOSTILE.replace("{x}", "")}
+## {HOSTILE_PROSE}
 measure _odd_share_: size(pile) > 0
-## {HOSTILE.replace("{x}", "")}
+## {HOSTILE_PROSE}
 strategy _odd_plan_:
     otherwise: random
 always __odd__: size(pile) <= 1
