@@ -1,4 +1,4 @@
-"""What `simulate` says of cards, roles, measures, leads, strategies and settings, where the truth is known."""
+"""What `simulate` says of cards, roles, measures, leads, strategies and settings, when the truth is known."""
 
 import tomllib
 from collections import Counter
