@@ -9,10 +9,11 @@ from itertools import permutations
 from pathlib import Path
 
 import pytest
-from generated.against_reference import compare_plays
+from generated.against_reference import compare_aids, compare_plays
+from generated.aids import with_aids
 from generated.comparisons import compare
 from generated.drafts import MAIN
-from generated.games import generate_quickly, machine_of, write
+from generated.games import generate_quickly, load, machine_of, write
 from generated.verdicts import compare_verdicts
 from reference import built_ins, zones
 from reference.components import Components
@@ -22,9 +23,9 @@ from support import CASES, SPEC, TESTS, rules
 from rulecheck.checking.games import load_one
 from rulecheck.meaning.signatures import USAGE
 
-CORNERS, CARD_CORNERS = (
+CORNERS, CARD_CORNERS, AID_CORNERS = (
     tomllib.loads((TESTS / "reference" / name).read_text(encoding="utf-8"))
-    for name in ("corners.toml", "card_corners.toml")
+    for name in ("corners.toml", "card_corners.toml", "aid_corners.toml")
 )
 # The tutorial's first step has a mistake for the reader to find.
 FILES = [
@@ -41,7 +42,9 @@ TOO_LONG = {"count_from_state", "list_from_state", "chess", "go", "quoridor"}
 def compare_file(path, most_positions, most_steps=40):
     game = load_one(path)
     tree = Tree(Components(game), random.Random(0), most_positions, most_steps, patience=10**7)
-    compare_plays(game, machine_of(game), tree)
+    compare_plays(game, machine := machine_of(game), tree)
+    if game.aids:
+        compare_aids(game, machine.settings, tree)
     assert tree.is_whole or len(tree.positions) > 2
     return tree
 
@@ -51,6 +54,12 @@ def compare_file(path, most_positions, most_steps=40):
 )
 def test_a_rule_file_plays_as_the_manual_says(path):
     compare_file(path, *((10, 12) if "examples" in path.parts else (60, 30)))
+
+
+def test_written_measures_and_strategies_answer_as_the_manual_says_to_the_end_of_a_play():
+    game = load_one(TESTS.parent / "examples/modern/wreckers/wreckers.rules")
+    counts = compare_aids(game, machine_of(game).settings, Tree(Components(game), random.Random(0), 1, 200))
+    assert counts["measures read"] and counts["strategies that name options"]
 
 
 @pytest.mark.parametrize("template", ["board", "cards", "dice", "effects"])
@@ -76,10 +85,20 @@ def test_a_corner_of_the_manual(text, tmp_path):
     assert "leak" in compare_verdicts(path, tree)
 
 
+@pytest.mark.parametrize("name", AID_CORNERS)
+def test_a_corner_of_measures_and_strategies(name):
+    game = load({MAIN: rules(AID_CORNERS[name], players=3)})
+    tree = Tree(Components(game), random.Random(0), 1_000)
+    assert compare_aids(game, machine_of(game).settings, tree) and tree.is_whole
+
+
 def compare_seeds(theme, seeds, comparison):
     counts = Counter()
     for seed in seeds:
-        report = compare(files := generate_quickly(random.Random(seed), theme), seed, comparison)
+        files = generate_quickly(random.Random(seed), theme)
+        if comparison == "aids":
+            files, _, _ = with_aids(files, random.Random(seed))
+        report = compare(files, seed, comparison)
         assert not report.disagreements, "\n".join([files[MAIN], *report.disagreements.values()])
         counts.update(report.counts)
     return counts
@@ -96,11 +115,16 @@ def compare_seeds(theme, seeds, comparison):
             ("boards", 15),
             ("foresight", 15),
         ),
-        *(("cards", 20), ("mixed", 10), ("intrigue", 20)),
+        *(("cards", 20), ("mixed", 10), ("intrigue", 20), ("cups", 5)),
     ],
 )
 def test_generated_games_play_as_the_manual_says(theme, games):
     assert compare_seeds(theme, range(games), "reference")["reference positions"] > 5 * games
+
+
+def test_generated_measures_and_strategies_answer_as_the_manual_says():
+    counts = compare_seeds(None, range(5), "aids")
+    assert min(counts["measures read"], counts["strategies that name options"]) >= 10, counts
 
 
 @pytest.mark.parametrize(

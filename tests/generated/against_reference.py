@@ -1,5 +1,6 @@
 """Holds the product, through its public interface, to the reference interpreter."""
 
+from collections import Counter
 from fractions import Fraction
 from functools import partial
 
@@ -8,13 +9,59 @@ from reference.values import NamedParts, spelled_among
 
 import rulecheck
 from rulecheck.lowering.lower import lower
+from rulecheck.machine.evaluate import Evaluator
+from rulecheck.machine.runtime import Fault
 from rulecheck.python.engine import Engine
+from rulecheck.python.strategies import preferred
 
 
 def compare_plays(game, machine, tree):
     """Compares the machine that a checked game is lowered to, and then the same without optimisation."""
     for lowered in (machine, lower(game, machine.settings, passes=())):
         compare_positions(rulecheck.Game(game.source.path, Engine(lowered)), tree)
+
+
+def compare_aids(game, settings, tree):
+    """Compares measures and strategies, with optimisation and without, and counts the kinds of answer."""
+    for passes in ({}, {"passes": ()}):
+        machine = lower(game, settings, strategies=game.strategies, **passes)
+        compare_positions(rulecheck.Game(game.source.path, engine := Engine(machine)), tree)
+        for expected, position in _engine_positions(engine, tree):
+            for name, wanted in expected.measures.items():
+                _same(f"measure {name}", expected, _measured(machine.measures[name], position), wanted)
+            for name, wanted in expected.preferred.items():
+                if not isinstance(found := preferred(engine, name, position), str):
+                    names = (engine.name(position, option) for option in found)
+                    found = sorted(spelled_among(expected.options.values(), each) for each in names)
+                _same(f"strategy {name}", expected, found, wanted)
+    counts = Counter()
+    for expected in tree.positions.values():
+        counts.update(f"measures {'left out' if n is None else 'read'}" for n in expected.measures.values())
+        counts.update(
+            f"strategies that {'name options' if isinstance(wanted, list) else 'say ' + wanted}"
+            for wanted in expected.preferred.values()
+        )
+    return counts
+
+
+def _engine_positions(engine, tree):
+    found, stepper = {}, engine.stepper
+    for picks, expected in tree.positions.items():
+        if expected.is_fault:
+            continue
+        if picks:
+            earlier, name = found[picks[:-1]], tree.positions[picks[:-1]].options[picks[-1]]
+            found[picks] = stepper.step(earlier, *engine.find(earlier, stepper.options(earlier), name))
+        else:
+            found[picks] = stepper.start()
+        yield expected, found[picks]
+
+
+def _measured(measure, position):
+    try:
+        return Evaluator(position).value(measure.value)
+    except Fault:
+        return None
 
 
 def product_positions(game, tree):

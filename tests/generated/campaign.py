@@ -13,6 +13,7 @@ from time import monotonic, process_time
 
 from rulecheck.syntax.grammar import grammar
 
+from .aids import with_aids
 from .comparisons import COMPARISONS, WITH_REFERENCE, Report, compare
 from .drafts import THEMES
 from .games import generate, generate_quickly, write
@@ -28,9 +29,11 @@ _PATIENCE = 600
 def compare_game(seed, only=None, theme=None):
     """The reference alone has no use for a game that is cut to size for a search, which is slow to make."""
     started = process_time()
-    needs_no_search = only in (*WITH_REFERENCE, "leak")
+    needs_no_search = only in (*WITH_REFERENCE, "leak", "aids")
     make = generate_large if only == "large" else generate_quickly if needs_no_search else generate
     files = make(random.Random(seed), theme) if theme else make(random.Random(seed))
+    if only == "aids":
+        files, _, _ = with_aids(files, random.Random(seed))
     spent, report = process_time() - started, compare(files, seed, only)
     report.seconds["generate"] = spent
     return files, report
@@ -99,8 +102,8 @@ def main():
     parser.add_argument("--mutants", type=int, default=0, help="how many broken mutants to look for")
     parser.add_argument(
         "--only",
-        choices=[*COMPARISONS, "large"],
-        help="the one comparison to make; `large` has games of its own",
+        choices=[*COMPARISONS, "large", "aids"],
+        help="the one comparison to make; `large` and `aids` have games of their own",
     )
     parser.add_argument("--theme", choices=THEMES, help="the one kind of game to make")
     parser.add_argument("--first", type=int, default=0, help="the first seed")

@@ -36,7 +36,7 @@ from rulecheck.smt.terms import TooLarge
 from rulecheck.syntax import nodes
 from rulecheck.wasm.engine import Outgrown
 
-from .against_reference import compare_plays
+from .against_reference import compare_aids, compare_plays
 from .games import load, machine_of, write
 from .random_picks import compare_picks
 from .solver_steps import compare_steps
@@ -78,7 +78,7 @@ def compare(files, seed, only=None):
 def _stages(only):
     if only == "large":
         return ON_LARGE_BOARDS
-    if only in (*WITH_REFERENCE, *ON_LARGE_BOARDS, "leak"):
+    if only in (*WITH_REFERENCE, *ON_LARGE_BOARDS, "leak", "aids"):
         return [only]
     return ["search", *(name for name in COMPARISONS if only in (None, name))]
 
@@ -142,6 +142,11 @@ class Trial:
             self.counts["reference games that leak"] += 1
         self.counts["reference positions"] += len(tree.positions)
         self.counts["reference games in full"] += tree.is_whole
+
+    def aids(self):
+        """Only for a game that has been given measures and strategies."""
+        tree = Tree(Components(self.game), random.Random(self.seed), _POSITIONS)
+        self.counts.update(compare_aids(self.game, self.machine.settings, tree))
 
     def verdicts(self):
         """Only for games that the reference can play in full, since `check` is quick on those."""

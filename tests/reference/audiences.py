@@ -7,7 +7,8 @@ from .storage import Local
 from .values import Fault
 
 _VARYING = object()
-"""The value of a comprehension's variable, and of a parameter given one, a fault or a rule's result."""
+"""The value of a roll yet to be made, of a comprehension's variable, and of a parameter given one, a fault or
+a rule's result."""
 
 
 class Audiences:
@@ -80,6 +81,21 @@ class Audiences:
         return audience & self._narrowed(
             clause.condition, {symbol}, names | {symbol: Local(_VARYING, audience)}
         )
+
+    def of_roll(self, roll, next_line, names):
+        """If the next line puts it away whole, only those who see where it goes."""
+        symbol, audience = self.game.meanings[roll.clause.name], self.of_variable(roll.clause, names)
+        match next_line:
+            case nodes.Move(origin=None, pieces=nodes.Name() as value, target=place):
+                pass
+            case nodes.Assign(operator="=", value=nodes.Name() as value, target=place):
+                pass
+            case _:
+                return audience
+        if self.game.meanings[value] is not symbol or self.game.field_of(place):
+            return audience
+        entries = self._entries(place, names | {symbol: Local(_VARYING, audience)})
+        return audience & self._shared(map(self.seers, entries))
 
     def of_parts(self, clauses, names):
         inner = self._with_variables(clauses, names)

@@ -160,6 +160,8 @@ class Reader:
             return self.real(expr.left, names) and self.real(expr.right, names)
         if sign == "or":
             return self.real(expr.left, names) or self.real(expr.right, names)
+        if team := self.game.team_tests.get(expr):
+            return self._has_won(self.real(team, names), names) == (sign == "==")
         for board, picture in ((expr.left, expr.right), (expr.right, expr.left)):
             if picture in self.game.pictures:
                 return (list(self.value(board, names)) == self.pictured(picture, board, names)) == (
@@ -191,6 +193,10 @@ class Reader:
         return _ARITHMETIC[sign](left, right)
 
     _amount = _binary
+
+    def _has_won(self, side, names):
+        players = tuple(player for player in self.components.players if self.team(player, names) == side)
+        return bool(players) and players == self.world.winners
 
     def _top(self, names, pile, count=None):
         layers = self.world.contents[self.entries(pile, names)[0]]
@@ -224,6 +230,10 @@ class Reader:
         if symbol.role is Role.TYPE:
             return real(self.components.board(symbol.type.name).at.get(tuple(arguments)))
         return FUNCTIONS[symbol.name](*arguments)
+
+    def aside(self):
+        """A reader of the same world, whose work does not count as this one's."""
+        return Reader(self.components, self.world, self.patience, self._rehearse)
 
     @contextmanager
     def _in(self, world):

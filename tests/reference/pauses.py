@@ -11,6 +11,10 @@ class Pause(NamedTuple):
     question: str | None
     entries: tuple
     """Values and labels. For chance, each is as likely as any other, and one may appear several times."""
+    choice: object = None
+    """The `chooses` statement, if it is one that asks."""
+    names: dict | None = None
+    """Those in scope at that statement."""
 
     def options(self):
         """Each different entry with its weight, by its spelling."""

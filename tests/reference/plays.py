@@ -1,12 +1,13 @@
 """One play of a game, position by position, with its claims read at each."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 
 from rulecheck.syntax import nodes
 
 from .observers import Look, Turn, by_name, shown
 from .statements import Runner
+from .strategies import Advisor
 from .values import Fault, named, spelled_among
 
 
@@ -37,6 +38,10 @@ class Position:
     state: dict
     knowledge: dict
     """By seat. There is none after a fault, nor any state."""
+    measures: dict = field(default_factory=dict)
+    """At an ending, the value of each, or None if the play is left out."""
+    preferred: dict = field(default_factory=dict)
+    """Where a player is asked, what each strategy wants."""
 
     @property
     def is_fault(self):
@@ -75,16 +80,34 @@ class Play:
             possible,
             by_name((entry, shown(entry, runner.held[entry])) for entry in runner.entries),
             {o.player.name: self._knowledge(o) for o in runner.observers},
+            {m.name.word: self._measured(m) for m in self._aids(nodes.Measure) if runner.world.ending},
+            {s.name.word: self._preferred(s) for s in self._aids(nodes.Strategy) if self._is_asked},
         )
+
+    def _aids(self, kind):
+        return [aid for aid in self._runner.game.aids if isinstance(aid, kind)]
+
+    def _measured(self, measure):
+        try:
+            return self._runner.reader.aside().value(measure.value, self._runner.names)
+        except Fault:
+            return None
+
+    @property
+    def _is_asked(self):
+        return self._pause and self._pause.chooser
+
+    def _preferred(self, strategy):
+        return Advisor(self._runner.reader.aside(), self._pause).preferred(strategy)
 
     def _knowledge(self, observer):
         can_tell = not observer.is_waiting or observer.player.name == self._mover
         return Knowledge(tuple(observer.history), observer.table(), can_tell, observer.is_together)
 
     def _advance(self, pick):
-        self.options, self._mover, question = {}, None, None
+        self.options, self._mover, self._pause, question = {}, None, None, None
         try:
-            pause = self._running.send(pick)
+            self._pause = pause = self._running.send(pick)
             self.options, question = pause.options(), pause.question
             self._mover = named(pause.chooser) or "chance"
         except StopIteration:

@@ -1,7 +1,7 @@
 """Runs the rules. A statement that can pause is a generator, which yields a `Pause` and is sent the pick."""
 
 from contextlib import contextmanager, suppress
-from itertools import repeat
+from itertools import repeat, zip_longest
 
 from rulecheck.syntax import nodes
 
@@ -79,8 +79,11 @@ class Runner(Pieces, Triggers):
 
     def _block(self, block, names):
         names = dict(names)
-        for statement in block.statements:
-            yield from getattr(self, f"_{type(statement).__name__.lower()}")(statement, names) or ()
+        for statement, next_line in zip_longest(block.statements, block.statements[1:]):
+            if isinstance(statement, nodes.Roll):
+                yield from self._roll(statement, next_line, names)
+            else:
+                yield from getattr(self, f"_{type(statement).__name__.lower()}")(statement, names) or ()
 
     def _rule(self, rule, names):
         try:
@@ -281,11 +284,11 @@ class Runner(Pieces, Triggers):
         self.world.ending = "+".join(player.name for player in self.world.winners) or end.word
         raise _GameOver
 
-    def _roll(self, roll, names):
+    def _roll(self, roll, next_line, names):
         self.is_paused = True
         if not (faces := tuple(item for item, _ in self.reader.matches(roll.clause, names))):
             raise Fault("shortage")
-        audience = self.audiences.of_variable(roll.clause, names)
+        audience = self.audiences.of_roll(roll, next_line, names)
         face = yield Pause(None, None, faces)
         self._picked(None, face, audience)
         names[self.game.meanings[roll.clause.name]] = Local(face, audience)
@@ -298,7 +301,7 @@ class Runner(Pieces, Triggers):
         options = tuple(parts if parts[1:] else parts[0] for parts in found)
         audience = self.audiences.of_parts(clauses, names)
         question = ", ".join(symbol.name for symbol in symbols)
-        pick = yield from self._ask(who, question, options, [decline] if decline else [], names)
+        pick = yield from self._ask(choose, who, question, options, [decline] if decline else [], names)
         if is_declined := isinstance(pick, str):
             audience = self.audiences.everybody
         audience = frozenset([who, *([] if choose.secretly else audience)])
@@ -314,15 +317,15 @@ class Runner(Pieces, Triggers):
     def _menu(self, menu, names):
         self.is_paused = True
         who = self.reader.real(menu.who, names)
-        label = yield from self._ask(who, None, (), menu.branches, names)
+        label = yield from self._ask(menu, who, None, (), menu.branches, names)
         self._picked(who, label, [] if menu.secretly else self.audiences.everybody)
         yield from self._block(next(b for b in menu.branches if b.label == label).body, names)
 
-    def _ask(self, who, question, options, branches, names):
+    def _ask(self, choice, who, question, options, branches, names):
         options += tuple(b.label for b in branches if not b.condition or self.reader.real(b.condition, names))
         if not options:
             raise Fault("stuck")
-        return (yield Pause(who, question, options))
+        return (yield Pause(who, question, options, choice, names))
 
     def _picked(self, who, pick, audience):
         event = Event(("pick", named(who), spelled(named(pick))), repr(named(pick)))
