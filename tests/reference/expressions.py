@@ -195,6 +195,8 @@ class Reader:
     _amount = _binary
 
     def _has_won(self, side, names):
+        if not self.world.winners:
+            return False
         players = tuple(player for player in self.components.players if self.team(player, names) == side)
         return bool(players) and players == self.world.winners
 
