@@ -104,6 +104,24 @@ def test_each_card_of_a_pick_of_several_is_judged(cli, write):
     assert by_name(found["choices"][0]["options"])["Leave"]["effect"] == pytest.approx(-2 / 3, abs=1e-3)
 
 
+def test_a_card_is_judged_where_it_matters_and_not_where_it_is_offered_most(cli, write):
+    game = """
+        option fee: 1..6 = 6
+        cards Ware: Genie * 7, Sand * 7
+        zone purse of Ware = all
+        zone spent of Ware
+        play:
+            repeat fee times:
+                P1 chooses ware in purse
+                move ware from purse to spent
+            P1 chooses ware in purse
+            win P1 if ware == Genie else P2
+    """
+    found = cli("simulate", write(game), "--compare", "fee=1,6", "--plays", 200, "--skill", 0, "--json").json
+    for report in found["reports"]:
+        assert [(card["name"], card["effect"]) for card in report["cards"]] == [("Genie", 1), ("Sand", -1)]
+
+
 def test_measures_are_shares_and_means(cli, write):
     run = cli("simulate", write(LOTTERY), "--skill", 0, "--csv", "out.csv", "--json")
     low, number = run.json["measures"].values()

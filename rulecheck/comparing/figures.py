@@ -84,14 +84,13 @@ class Figures:
 
     def cards(self, level: float, studied: float) -> list[Json]:
         """`studied` is the share of the choices that were recorded. Those that moved come first."""
-        judged = [effects.cards(total.study, level) for total in self._totals]
-        choices = {row["name"]: (row["rule"], row["pick"]) for rows in judged for row in rows}
+        choices = effects.judged_at([total.study for total in self._totals])
         rows, level = [], level / max(1, 2 * len(choices))
-        for name, (rule, pick) in choices.items():
-            effect, picks = self._effect(name, rule, pick), self._picks(name, studied)
+        for name, choice in choices.items():
+            effect, picks = self._effect(name, choice), self._picks(name, studied)
             shifts = {"effect": effect and effect.shift(level), "picks": picks.shift(level)}
             moved = any(shift and not shift["noise"] for shift in shifts.values())
-            rows.append({"name": name, "rule": rule, "moved": moved, **shifts})
+            rows.append({"name": name, "rule": choice[0], "moved": moved, **shifts})
         return sorted(rows, key=lambda row: (not row["moved"], -abs(row["picks"]["change"]), row["name"]))
 
     def _each(self, read: Callable[[int, Tally], _Key]) -> list[list[_Key]]:
@@ -139,11 +138,11 @@ class Figures:
             found[subject.name].add(subject)
         return found
 
-    def _effect(self, name: str, rule: str, pick: str) -> Figure | None:
-        """An edit moves lines, so the choice is known by its rule and by the name of its pick."""
-        subjects = [s for s in self._offered[name] if (s.place.rule, s.place.part) == (rule, pick)]
+    def _effect(self, name: str, choice: effects.ChoiceKey) -> Figure | None:
+        keys = [effects.card_choices(total.study) for total in self._totals]
 
-        def sums(_: int, tally: Tally) -> effects.Sums:
+        def sums(side: int, tally: Tally) -> effects.Sums:
+            subjects = (s for s in self._offered[name] if keys[side].get(s.place) == choice)
             own = (tally.study.sums.get(subject, effects.Sums()) for subject in subjects)
             return effects.Sums(*map(sum, zip(*own, strict=True)))
 

@@ -1,7 +1,7 @@
 """Turns the counts of a simulation into the figures of a balance report."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import accumulate
@@ -45,6 +45,10 @@ class Played:
     pairs: list[contests.Pair] = field(default_factory=list)
     tournament: list[Tally] = field(default_factory=list)
 
+    @property
+    def study(self) -> effects.Study:
+        return (self.skilled or self.studied or self.main).study
+
 
 def distribution(counts: Counter[int]) -> Json | None:
     if not (total := counts.total()):
@@ -60,7 +64,9 @@ def distribution(counts: Counter[int]) -> Json | None:
     }
 
 
-def balance(game: Game, played: Played, tables: int = 1) -> Json:
+def balance(
+    game: Game, played: Played, tables: int = 1, judged_at: Mapping[str, effects.ChoiceKey] | None = None
+) -> Json:
     """`tables` is how many of these the reader is shown. Each is one more chance of a false alarm."""
     machine, level = lower(game, played.settings), FALSE_ALARMS / tables / len(_QUESTIONS)
     report, searchers = (
@@ -69,8 +75,8 @@ def balance(game: Game, played: Played, tables: int = 1) -> Json:
     )
     if played.duel and played.duel.plays and played.main.plays:
         report["search"], report["edges"]["search"] = _advantage(played.duel, report, level)
-    study = (played.skilled or played.studied or played.main).study
-    cards = effects.cards(study, level)
+    study = played.study
+    cards = effects.cards(study, level, judged_at)
     return report | {
         "seconds": round(played.main.seconds, 6),
         "rounds": played.rounds,

@@ -4,7 +4,8 @@ Both sides of the comparison start from the same position. So a card that only a
 credit for the lead.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from math import sqrt
 from statistics import NormalDist, fmean
@@ -14,6 +15,8 @@ from rulecheck.playtest.significance import Z_95
 from rulecheck.playtest.subjects import Place, Subject, Trial
 
 Json = dict[str, Any]
+ChoiceKey = tuple[str, str, int]
+"""A rule, the name of a pick, and how many earlier choices of the rule have that name."""
 _UNIT = 10_000
 """Gains are whole numbers of these parts, so that the sums do not depend on who added them up."""
 FEWEST_PLAYS = 20
@@ -89,16 +92,36 @@ def choices(study: Study, level: float) -> list[Json]:
     ]
 
 
-def cards(study: Study, level: float) -> list[Json]:
-    """A card that is good to buy may be bad to discard, so each is judged at one choice.
+def card_choices(study: Study) -> dict[Place, ChoiceKey]:
+    """Each choice that offers cards, with a key that an edit elsewhere in the file leaves alone."""
+    found, earlier = {}, Counter[tuple[str, str]]()
+    for place in sorted({subject.place for subject in study.sums if subject.is_card}):
+        found[place] = place.rule, place.part, earlier[place.rule, place.part]
+        earlier[place.rule, place.part] += 1
+    return found
 
-    Of those that offer it, that is the one which offers the most cards most often.
+
+def judged_at(studies: Sequence[Study]) -> dict[str, ChoiceKey]:
+    """A card may be vital to buy and all one to pay with, so each is judged at one choice.
+
+    Of those that offer it, that is the one where the cards differ most beyond luck, or else that comes up
+    most. Studies that are shown side by side share the answer.
     """
-    offered, breadth = [subject for subject in study.sums if subject.is_card], Counter[Place]()
-    for subject in offered:
-        breadth[subject.place] += round(sqrt(study.sums[subject].offers))
-    main = {s.name: s for s in sorted(offered, key=lambda subject: (breadth[subject.place], subject.place))}
-    return _ranked(study, list(main.values()), level, with_places=True)
+    stakes, offers = defaultdict[ChoiceKey, float](float), Counter[ChoiceKey]()
+    offered = set[tuple[str, ChoiceKey]]()
+    for study in studies:
+        keys = card_choices(study)
+        for subject, sums in sorted(item for item in study.sums.items() if item[0].is_card):
+            stakes[key := keys[subject.place]] += max(0, abs(sums.effect) - sums.margin(Z_95)) ** 2
+            offers[key] += sums.offers
+            offered.add((subject.name, key))
+    return dict(sorted(offered, key=lambda pair: (stakes[pair[1]], offers[pair[1]], pair[1], pair[0])))
+
+
+def cards(study: Study, level: float, chosen: Mapping[str, ChoiceKey] | None = None) -> list[Json]:
+    keys, chosen = card_choices(study), judged_at([study]) if chosen is None else chosen
+    subjects = [s for s in study.sums if s.is_card and keys[s.place] == chosen[s.name]]
+    return _ranked(study, subjects, level, with_places=True)
 
 
 def _ranked(study: Study, subjects: list[Subject], level: float, with_places: bool = False) -> list[Json]:

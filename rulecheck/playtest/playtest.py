@@ -11,7 +11,7 @@ from rulecheck.meaning.game import Game
 from rulecheck.playtest import contests
 from rulecheck.playtest.balance import Played, balance
 from rulecheck.playtest.bots import ROUNDS
-from rulecheck.playtest.effects import Json
+from rulecheck.playtest.effects import Json, judged_at
 from rulecheck.playtest.matches import Bot, Match, Tally
 from rulecheck.playtest.seating import line_up
 from rulecheck.playtest.simulation import Fixture, Fixtures
@@ -78,7 +78,8 @@ def playtest(
     run.random_studies()
     if plan.tournament:
         run.tournaments()
-    return [balance(game, played, len(tables) + plan.other_tables) for played in run.played]
+    chosen = judged_at([played.study for played in run.played])
+    return [balance(game, played, len(tables) + plan.other_tables, chosen) for played in run.played]
 
 
 class _Run:

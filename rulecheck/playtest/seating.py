@@ -21,7 +21,10 @@ def seated(bots: Mapping[str, str], players: int, more_kinds: Iterable[str] = ()
             help = f"give {known}, with a `--bot` for each; `--set players=N` adds seats"
             raise error(Code.BAD_SETTING, where, f"there is no seat `{seat}`", help)
         if kind and kind not in kinds:
-            raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", f"give {listing(kinds, 'or')}")
+            help = f"give {listing(kinds, 'or')}" + "; best play is for `play` and `solve`" * kind.startswith(
+                "best"
+            )
+            raise error(Code.BAD_SETTING, where, f"there is no `{kind}` bot", help)
         found |= dict.fromkeys(range(players) if is_all else [seats.index(seat.upper())], kind or BOTS[0])
     return found
 

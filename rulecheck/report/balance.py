@@ -31,7 +31,7 @@ _SPREADS = {
     "score_spread": "Top score less bottom score",
 }
 _MOST_BARS = 12
-_LONGEST_BAR = 40
+_LONGEST_BAR, _LONGEST_LINE = 40, 44
 
 
 def _middle(found: Json | None) -> str:
@@ -59,7 +59,7 @@ def show_balance(
     )
     say(
         console,
-        "Shares come with 95% intervals; other figures are means, with the least and the most.",
+        "Shares and measures come with 95% intervals; other figures are means, with the least and the most.",
         "dim",
     )
     for headings, rows in tables(reports, titles):
@@ -68,10 +68,20 @@ def show_balance(
     for key, words in _SPREADS.items() if len(reports) == 1 else ():
         if (spread := (reports[0]["skilled"] or reports[0])[key]) and len(spread["counts"]) > 1:
             console.print()
-            show_table(console, [words, "", ""], list(_bars(spread, console.options.ascii_only)))
+            show_table(
+                console,
+                [words + " (search bots)" * bool(reports[0]["skilled"]), "", ""],
+                list(_bars(spread, console.options.ascii_only)),
+            )
     console.print()
     show_table(
-        console, ["Rule or branch", "Line", *(title or "Times a play" for title in titles)], _uses(reports)
+        console,
+        [
+            "Rule or branch" + " (random bots)" * any(r["skilled"] for r in reports),
+            "Line",
+            *(title or "Times a play" for title in titles),
+        ],
+        _uses(reports),
     )
 
 
@@ -149,11 +159,20 @@ def _bars(found: Json, is_plain: bool) -> Iterator[list[str]]:
         ]
 
 
+def _shortened(line: str) -> str:
+    """The end of a line is kept, since the block of a choice is that of its `else`."""
+    return (
+        line
+        if len(line) <= _LONGEST_LINE
+        else f"{line[: _LONGEST_LINE // 2]}...{line[3 - _LONGEST_LINE // 2 :]}"
+    )
+
+
 def _uses(reports: Sequence[Json]) -> list[list[str]]:
     rows: dict[tuple[str, int], list[str]] = {}
     for place, report in enumerate(reports):
         for use in report["uses"]:
-            name = use["rule"] if use["whole"] else f"  {use['text'][:44]}"
+            name = use["rule"] if use["whole"] else f"  {_shortened(use['text'])}"
             blank = [name, f"{Path(use['file']).name}:{use['line']}", *["-"] * len(reports)]
             times = (
                 f"{use['per_play']:,.2f}"

@@ -10,6 +10,7 @@ from rulecheck.report import edges
 from rulecheck.report.edges import percent
 
 NO_EARNEST = "No bots that try to win have played, so these figures do not show whether the game is fair."
+_OFTEN = 0.05
 
 
 def findings(report: Json, labels: Mapping[str, str], card: Callable[[str], str] = str) -> list[str]:
@@ -36,6 +37,8 @@ def fairness(report: Json, labels: Mapping[str, str]) -> Iterator[str]:
         who, plays = "A search bot" if len(figures["wins"]) == 1 else "Search bots", figures["plays"]
         yield f"{who} made {counted(plays, 'play')}, with {rung_name(report['rounds'])} for each choice."
     yield from edges.standing(figures, labels)
+    if "wins_by_team" not in figures and figures["edges"]["order"] and figures["shared"]["rate"] >= _OFTEN:
+        yield f"Wins were shared in {percent(figures['shared']['rate'])} of plays, and count for each winner."
     if teams := {name: share for name, share in figures.get("wins_by_team", {}).items() if name != "none"}:
         shares = (f"team {name} won {percent(share['rate'] or 0)}" for name, share in teams.items())
         yield f"Of those plays, {listing(shares, 'and')}."
@@ -76,7 +79,7 @@ def measured(measure: Json) -> str:
         return "-"
     if measure["kind"] == "share":
         return f"{percent(value)} ({low:.1%} to {high:.1%})"
-    return f"{value:,.2f}" + (f" ({low:,.2f} to {high:,.2f})" if low is not None else "")
+    return f"{value:z,.2f}" + (f" ({low:z,.2f} to {high:z,.2f})" if low is not None else "")
 
 
 def of_measures(figures: Json) -> Iterator[str]:
@@ -140,4 +143,4 @@ def of_differences(differences: Sequence[Json] | None, titles: Sequence[str], pl
         better, worse = titles[found["better"]], titles[found["worse"]]
         yield f"With {better}, {who} wins more often than with {worse}, {gap}."
     if not differences:
-        yield "Between bots that try to win, no column differs from another by more than luck could explain."
+        yield "Between bots that try to win, no share of the wins differs between columns by more than luck."

@@ -15,13 +15,12 @@ _MOST_ROWS = 16
 
 
 def tables(reports: Sequence[Json], titles: Sequence[str]) -> Iterator[Table]:
-    yield from _effects("Card", [report["cards"] for report in reports], titles)
-    places = {_place(choice): None for report in reports for choice in report["choices"]}
-    judged = {(_place(card), card["name"]) for report in reports for card in report["cards"]}
-    for place in places if len(reports) == 1 else ():
-        (options,) = (choice["options"] for choice in reports[0]["choices"] if _place(choice) == place)
-        if any((place, option["name"]) not in judged for option in options):
-            yield from _effects(place, [options], titles)
+    is_random = any(report["cards_by"] == "random" for report in reports)
+    yield from _effects("Card", [report["cards"] for report in reports], titles, is_random)
+    judged = {(_place(card), card["name"]) for card in reports[0]["cards"]}
+    for choice in reports[0]["choices"] if len(reports) == 1 else ():
+        others = [option for option in choice["options"] if (_place(choice), option["name"]) not in judged]
+        yield from _effects(_place(choice), [others], titles, is_random)
     roles = [(earnest(report) or report)["roles"] for report in reports]
     for role in dict.fromkeys(name for own in roles for name in own):
         shares = [own.get(role, {}) for own in roles]
@@ -42,20 +41,27 @@ def _place(row: Json) -> str:
     )
 
 
-def _effects(heading: str, columns: Sequence[list[Json]], titles: Sequence[str]) -> Iterator[Table]:
+def _effects(
+    subject: str, columns: Sequence[list[Json]], titles: Sequence[str], is_random: bool
+) -> Iterator[Table]:
+    """How often a random bot picks something says nothing, and is left out."""
     by_name = [{row["name"]: row for row in column} for column in columns]
-    names = list(dict.fromkeys(name for column in by_name for name in column))
-    rows = [
-        [name, *(_effect(column[name]) if name in column else "-" for column in by_name)] for name in names
+    listed = {name: row for column in by_name for name, row in column.items()}
+    has_picks, has_places = len(columns) == 1 and not is_random, any("rule" in row for row in listed.values())
+    headings = [
+        subject + " (in random play)" * is_random,
+        *(title or "Points of win chance" for title in titles),
     ]
-    headings = [heading, *(title or "Points of win chance" for title in titles)]
-    if len(columns) == 1:
-        headings += ["Picked", *["At"] * (heading == "Card")]
-        for row, figures in zip(rows, columns[0], strict=True):
-            row += [
-                f"{figures['picked']:.0%} of {figures['offers']:,}",
-                *([_place(figures)] if heading == "Card" else []),
-            ]
+    headings += ["Picked"] * has_picks + ["At"] * has_places
+    rows = [
+        [
+            name,
+            *(_effect(column[name]) if name in column else "-" for column in by_name),
+            *[f"{row['picked']:.0%} of {row['offers']:,}"] * has_picks,
+            *([_place(row)] if has_places else []),
+        ]
+        for name, row in listed.items()
+    ]
     if len(rows) > _MOST_ROWS + 1:
         gap = [f"and {len(rows) - _MOST_ROWS:,} more", *[""] * (len(headings) - 1)]
         rows = [*rows[: _MOST_ROWS // 2], gap, *rows[-_MOST_ROWS // 2 :]]

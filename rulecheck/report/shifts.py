@@ -43,7 +43,7 @@ def show_shifts(out: Console, found: Shifts, labels: Sequence[str], settings: st
     elif len(shift["wins"]) > 1 and not shift["turns"]:
         say(out, BY_ASKING, "dim")
     if moved:
-        say(out, "A pick of a card counts only where there was another option.", "dim")
+        say(out, "Picks are counted at every choice that had another option.", "dim")
     if any(row[-1] for rows in tables.values() for row in rows):
         say(out, "`within noise`: too small to tell from luck in this many plays and rows.", "dim")
 
@@ -67,6 +67,9 @@ def _of_fairness(shift: Json, labels: Sequence[str]) -> Iterator[str]:
         gap = f"{percent(share['old'])} ({labels[0]}), {percent(share['new'])} ({labels[1]})"
         way = "more" if share["change"] > 0 else "less"
         yield f"{'The ' * words[0].isdigit()}{words} {way} often: {gap}."
+        if not (shared := results["shared"])["noise"] and "wins_by_team" not in results:
+            gap = f"{percent(shared['old'])} ({labels[0]}), {percent(shared['new'])} ({labels[1]})"
+            yield f"Shared wins, which count for each winner, moved too: {gap}."
 
 
 def _of_cards(found: Shifts) -> Iterator[str]:
@@ -106,7 +109,7 @@ def _results(results: Json) -> list[Row]:
 def _card(card: Json) -> Iterator[Row]:
     yield _row(f"{card['name']}: picks in a play", card["picks"], digits=2)
     if card["effect"]:
-        yield _row(f"{card['name']}: points of win chance", card["effect"], 100)
+        yield _row(f"{card['name']}: points of win chance in {card['rule']}", card["effect"], 100)
 
 
 def _share(words: str, shift: Json) -> Row:

@@ -111,9 +111,9 @@ def _duel_for_wins(solution: Solution, is_luck: bool) -> Iterator[str]:
     elif solution.value == 0:
         yield "With best play the game is even: each side is as likely to win as the other."
     elif solution.exact:
-        ahead, behind = (first, second) if first.low > 0 else (second, first)
+        ahead = first if first.low > 0 else second
         lead = _amount(ahead, True)
-        yield f"Best play favours {ahead.name}: its chance to win, less that of {behind.name}, is {lead}."
+        yield f"Best play favours {ahead.name}: the gap between the two sides' chances to win is {lead}."
     elif (first.low, first.high) == (-1, 1):
         yield "Who wins with best play is not known."
     elif not is_luck:

@@ -22,7 +22,7 @@ _SEEN_AS: dict[n.Visibility, set[Relation]] = {
     n.Visibility.HIDDEN: set(),
 }
 _HELP = {
-    n.Visibility.OWNER: "index it by the player who chooses, as that is written before `chooses`",
+    n.Visibility.OWNER: "a player sees only their own, which after `p chooses` is that of `p`",
     n.Visibility.TEAM: "index it by the chooser `p`, or by a `q` where `team(q) == team(p)`",
     n.Visibility.OTHERS: "with `p` as the chooser, index it by `next(p)`, or by a `q` in `others(p)`",
     n.Visibility.HIDDEN: _ONLY_SEEN,

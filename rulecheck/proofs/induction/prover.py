@@ -244,13 +244,15 @@ class Prover:
             if induction.first_failure:
                 self._ledger.obstacles[goal] = explain_unknown(induction, induction.first_failure)
             return
+        # A search that is cut short says nothing of what a longer one would find.
+        self.unranked.discard(goal)
         for _ in range(_RANKING_TRIES):
             ranking = Ranking(induction, self._materials.measures)
             try:
                 obligations = ranking.obligations(allowed, matters)
             finally:
                 self._ledger.obstacles[goal] = explain_unranked(self._machine, ranking.unranked)
-            if obligations is None and induction.effort.lessons:
+            if obligations is None and (induction.effort.lessons or induction.effort.sums):
                 self.unranked.add(goal)
             if obligations is None or self._prove(goal, induction, [*obligations, *besides]):
                 return
