@@ -12,8 +12,9 @@ from rulecheck.checking.games import load_one
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.playtest import effects
+from rulecheck.playtest.balance import figures
 from rulecheck.playtest.differences import differences
-from rulecheck.playtest.matches import Match
+from rulecheck.playtest.matches import Bot, Match, Tally
 from rulecheck.playtest.play_loop import PlayLoop
 from rulecheck.playtest.significance import rate, trend_test
 
@@ -258,3 +259,34 @@ def test_the_api_seats_bots_and_a_seats_own_entry_overrides_all(write):
 def test_a_bad_request_is_refused(cli, write, flags, message):
     run = cli("simulate", write(STONES), *flags.split())
     assert run.code == 2 and message in run.err
+
+
+SEALED_BIDS = """
+    state is_spent[Player, 1..5]: bool seen by owner = false
+    state offer[Player]: 0..5 hidden = 0
+    state points[Player]: 0..15 = 0
+    score p = points[p]
+    play:
+        for prize in [3, 1, 5, 2, 4]:
+            {loop} p in Player:
+                p secretly chooses bid in 1..5 where not is_spent[p, bid]
+                is_spent[p, bid] = true
+                offer[p] = bid
+            reveal offer
+            for p in Player where offer[p] > offer[next(p)]:
+                points[p] += prize
+        win best(p for p in Player by score(p))
+"""
+
+
+@pytest.mark.parametrize("loop", ["together for", "for"])
+def test_whoever_is_asked_first_for_a_sealed_bid_gets_no_edge_from_the_bots(write, loop):
+    game = load_one(Path(write(SEALED_BIDS.format(loop=loop))))
+    machine, bots = lower(game, configure(game, {})), (Bot("search", 50),) * 2
+    matches = [Match(60, seed, 100, bots) for seed in range(20)]
+    plays, whole = PlayLoop(machine, matches), Tally()
+    tallies = [list(plays.plays(match, range(60)))[-1] for match in matches]
+    for tally in tallies:
+        whole.add(tally)
+    edges = [figures(game, machine, tally, bots, 0.01)["edges"]["order"] for tally in (whole, *tallies)]
+    assert edges[0]["verdict"] == "no_edge" and sum(edge["verdict"] == "edge" for edge in edges) <= 1

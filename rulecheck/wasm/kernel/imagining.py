@@ -4,14 +4,21 @@ Nothing here reads the real position or the real picks.
 """
 
 from rulecheck.wasm.kernel import structures as s
-from rulecheck.wasm.kernel.changing import list_unseen, propose_nothing, propose_repair, propose_stir
-from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules
+from rulecheck.wasm.kernel.changing import (
+    list_unseen,
+    propose,
+    propose_nothing,
+    propose_repair,
+    propose_stir,
+)
+from rulecheck.wasm.kernel.memory import at, cpu, g, i64, rules, u8, u32
 from rulecheck.wasm.kernel.playing import below
-from rulecheck.wasm.kernel.replaying import WHOLE, adopt, discard, log_of, replay, save_to, step_of
+from rulecheck.wasm.kernel.replaying import AFRESH, WHOLE, adopt, discard, log_of, replay, save_to, step_of
 
 REPAIR_STEPS, RESCUE_STEPS = 3_000, 60_000
 """What one world may spend on a repair: if another is whole, and if none is."""
 RIVALS_STIRS, PARTNERS_STIRS = 2, 24
+MOST_GUESSES = 8
 """In 16ths, the stirs for each round. Partners act on what seems certain, so their worlds must vary more."""
 PATIENCE = 40
 """After this many changes that do not help, a repair takes one that sets it back."""
@@ -110,7 +117,10 @@ def draw_positions(world: int, count: int, effort: int) -> None:
     end = g.pool_count + count
     while g.pool_count < end:
         for _ in range(stirs(effort)):
-            stir(world)
+            if g.unseen_count and has_room():
+                propose_stir(world)
+                stir(world)
+        guess_again(world)
         # Shuffled, since a pick that gets few trials meets only the first few.
         place = pooled(below(g.pool_count + 1))
         cpu.copy(pooled(g.pool_count), place, at.snapshot_size)
@@ -125,14 +135,27 @@ def stirs(effort: int) -> int:
 
 def stir(world: int) -> None:
     """A Metropolis-Hastings step, so that worlds come up about as often as they are likely."""
-    if g.unseen_count and has_room():
-        propose_stir(world)
-        is_whole = replay(world) == WHOLE
-        gain = i64[at.draft + s.WORLD_ODDS] - i64[world + s.WORLD_ODDS] - g.fresh_odds
-        if is_whole and log_of(1 + below(s.ONE)) - log_of(s.ONE) <= gain:
-            take_draft(world)
-        else:
-            discard()
+    is_whole = replay(world) == WHOLE
+    gain = i64[at.draft + s.WORLD_ODDS] - i64[world + s.WORLD_ODDS] - g.fresh_odds
+    if is_whole and log_of(1 + below(s.ONE)) - log_of(s.ONE) <= gain:
+        take_draft(world)
+    else:
+        discard()
+
+
+def guess_again(world: int) -> None:
+    """Draws afresh the secret picks that others have just made, as search does for those to come."""
+    first, end = i64[world + s.WORLD_STEPS], i64[world + s.WORLD_STEPS]
+    while first and end - first < MOST_GUESSES and is_guessed_step(step_of(world, first - 1)):
+        first -= 1
+    for number in range(first, end):
+        if number < i64[world + s.WORLD_STEPS] and has_room():
+            propose(world, step_of(world, number), AFRESH)
+            stir(world)
+
+
+def is_guessed_step(step: int) -> int:
+    return u8[at.guessed + u32[step + s.STEP_BLOCK]] and u8[step + s.STEP_MOVER] != g.thinker + 1
 
 
 def make_do(world: int) -> None:

@@ -91,6 +91,22 @@ def share_of(status: int, mover: int, place: int, count: int) -> int:
     return (3 * s.ONE * own // total + s.ONE // count) >> 2
 
 
+def guessed_place(status: int, mover: int, count: int) -> int:
+    """One of the listed options, with the odds of `share_of`."""
+    if count > s.MOST_WEIGHED or not below(4):
+        return below(count)
+    return drawn_place(weigh_listed(status, contexts(status, mover), count))
+
+
+def guessed_pick(status: int, mover: int) -> int:
+    """Sets `g.pick` by chance's luck. Gives what `rules.options` does."""
+    if (count := rules.options()) > 0:
+        luck, g.luck = g.luck, g.fortune
+        g.pick = option(guessed_place(status, mover, count))
+        g.luck, g.fortune = luck, g.luck
+    return count
+
+
 def drawn_place(total: int) -> int:
     mark, place = below(total), at.appeals
     while u32[place] <= mark:

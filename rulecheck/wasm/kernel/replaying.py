@@ -10,7 +10,7 @@ from rulecheck.wasm.kernel.memory import at, cpu, g, i32, i64, rules, u8, u16, u
 from rulecheck.wasm.kernel.naming import pick_name, pick_value, scrambled
 from rulecheck.wasm.kernel.noticing import look_around
 from rulecheck.wasm.kernel.playing import below, option
-from rulecheck.wasm.kernel.policy import note_step, share_of
+from rulecheck.wasm.kernel.policy import guessed_place, note_step, share_of
 from rulecheck.wasm.kernel.records import FAR, due_entry, forget_hints
 
 WHOLE = 0x4000_0000_0000
@@ -118,7 +118,10 @@ def imagine_step(world: int, step: int, count: int) -> int:
     former = counterpart(world, step)
     place = foreseen(world, former, count, mover)
     is_fresh = place < 0
-    place = below(count) if is_fresh else place
+    if is_fresh:
+        place = (
+            guessed_place(status, mover, count) if mover >= 0 and u8[at.guessed + status] else below(count)
+        )
     pick, odds = option(place), odds_of(status, mover, place, count)
     i64[step + s.STEP_VALUE], i32[step + s.STEP_ODDS] = pick_value(pick, u8[at.depths + status]), odds
     i64[at.sight + s.SIGHT_ODDS] += odds
@@ -209,7 +212,7 @@ def odds_of(status: int, mover: int, place: int, count: int) -> int:
     """The logarithm of a pick's probability."""
     if mover == g.thinker:
         return 0
-    if at.reads_picks and mover >= 0 and count > 1 and count <= s.MOST_WEIGHED:
+    if (at.reads_picks or u8[at.guessed + status]) and mover >= 0 and count > 1 and count <= s.MOST_WEIGHED:
         return log_of(share_of(status, mover, place, count)) - log_of(s.ONE)
     copies = 1
     if u8[at.kinds + status] == at.weighted and not u8[at.depths + status]:

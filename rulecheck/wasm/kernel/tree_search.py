@@ -12,6 +12,7 @@ from rulecheck.wasm.kernel.naming import pick_name, pick_value
 from rulecheck.wasm.kernel.playing import option, seeded
 from rulecheck.wasm.kernel.policy import (
     chance_pick,
+    guessed_pick,
     learn,
     note_step,
     play_on,
@@ -96,11 +97,18 @@ def tree_step(status: int, mover: int) -> int:
 
 
 def to_next_choice(status: int) -> int:
+    """The others' secret picks are guessed, as those that they have already made have to be.
+
+    If they were searched instead, whoever is asked first for a sealed bid would play better than the rest.
+    """
     for _ in range(s.LONGEST_TRIAL):
-        if status < 0 or u8[at.kinds + status] <= at.choice:
+        if status < 0 or not u8[at.kinds + status]:
             break
-        count = chance_pick()
-        status = tree_step(status, -1) if count > 0 else count
+        mover = rules.mover() if u8[at.kinds + status] == at.choice else -1
+        if mover == g.thinker or (mover >= 0 and not u8[at.guessed + status]):
+            break
+        count = guessed_pick(status, mover) if mover >= 0 else chance_pick()
+        status = tree_step(status, mover) if count > 0 else count
     return status
 
 
