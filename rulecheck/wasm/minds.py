@@ -31,7 +31,8 @@ def describe_to_bots(layout: Layout, picked_apart: set[int]) -> None:
     at["pauses"] = layout.array([records.get(number, 0) for number in blocks], 4)
     at["plain"] = layout.array([n in pauses and _is_plain(machine, pauses[n]) for n in blocks], 1)
     at["veiled"] = layout.array([n in pauses and pauses[n].is_veiled for n in blocks], 1)
-    at["guessed"] = layout.array([n in pauses and not _is_public(machine, pauses[n]) for n in blocks], 1)
+    unseen = {n for n, pause in pauses.items() if machine.has_secrets and not _is_public(machine, pause)}
+    at["guessed"] = layout.array([number in unseen for number in blocks], 1)
     views = [spans_in_view(layout, seat) for seat in range(machine.players)]
     at["views"] = layout.array([layout.array([n for span in v for n in span] + [0], 8) for v in views], 4)
     at["exponentials"] = layout.array([max(1, round(exp(n / 16 - 8) * 4_096)) for n in range(256)], 4)

@@ -7,7 +7,7 @@ None of them holds anything that the chooser could not know.
 
 from rulecheck.wasm.kernel import structures as s
 from rulecheck.wasm.kernel.lists import mixed
-from rulecheck.wasm.kernel.looking import look_code
+from rulecheck.wasm.kernel.looking import look_code, seat_sight
 from rulecheck.wasm.kernel.memory import at, cpu, g, i32, i64, rules, u8, u16, u32
 from rulecheck.wasm.kernel.naming import pause_at, trait
 from rulecheck.wasm.kernel.playing import below, option, outcome
@@ -31,6 +31,9 @@ def contexts(status: int, mover: int) -> int:
     line, steps = u32[at.statements + 4 * status] << 32, i64[at.sight + s.SIGHT_STEPS] + 8
     scale = 62 - cpu.leading_zeros(steps)
     stage, own = scale << 2 | steps >> scale, mover
+    if u8[at.guessed + status]:
+        # The seats of a sealed bid are at the same stage, though the later ones are some steps on.
+        stage = min(i64[seat_sight(mover) + s.SEAT_SECRET_PICKS], 63)
     if at.teamed:
         own += rules.team(mover) << 6
     if at.has_small_views and not u8[at.veiled + status]:
@@ -172,6 +175,8 @@ def note_step(status: int, mover: int, pick: int) -> None:
         of = pick if u8[at.plain + status] and pick >= 0 else trait(status, pick)
         last = u32[at.statements + 4 * status] << 16 | of
         i64[at.sight + s.SIGHT_LAST_PICK], i64[at.sight + s.SIGHT_LAST_MOVER] = last, mover + 1
+        if u8[at.guessed + status]:
+            i64[seat_sight(mover) + s.SEAT_SECRET_PICKS] += 1
         if i64[pause_at(status) + s.PAUSE_IS_PUBLIC]:
             i64[at.sight + s.SIGHT_OPEN_PICK] = last
             if (times := times_at(status)) and of < s.FEW_PICKS:

@@ -14,7 +14,7 @@ SIGHT_PARTS, SIGHT_CURSOR, SIGHT_LATE, SIGHT_LATE_TOLD, SIGHT_STEPS, SIGHT_ODDS 
 SIGHT_OPEN_PICK, SIGHT_LAST_PICK, SIGHT_LAST_MOVER, SIGHT_TIMES, SIGHT_SEATS = 48, 56, 64, 72, 200
 FEW_PICKS = 32
 """The sight counts how often each pick has been made, at the first statements with no more than this."""
-SEAT_HEARD, SEAT_HELD, SEAT_ALLIES, SEAT_FROZEN, SEAT_SIZE = 0, 8, 16, 24, 32
+SEAT_HEARD, SEAT_HELD, SEAT_ALLIES, SEAT_FROZEN, SEAT_SECRET_PICKS, SEAT_SIZE = 0, 8, 16, 24, 32, 40
 
 # What is done with an event. In trial plays beyond the tree, nothing is.
 UNWATCHED, KEYING, RECORDING, CHECKING = 0, 1, 2, 3
