@@ -1,9 +1,10 @@
-"""Load a game, play it, check it and solve it from Python."""
+"""Load a game, and play, check, simulate or solve it from Python."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,17 @@ from rulecheck.checking.narration import tell_move
 from rulecheck.checking.results import FORMAT
 from rulecheck.checking.run import check_games
 from rulecheck.checking.viewing import Onlooker, entries, piles
+from rulecheck.diagnostics import listing
 from rulecheck.goals import Goal
 from rulecheck.knowledge.observations import ObservationModel, watched_step
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.words import spell
+from rulecheck.meaning.game import Game as Rules
+from rulecheck.playtest.bots import BOTS, ROUNDS
+from rulecheck.playtest.followers import Follower
+from rulecheck.playtest.matches import Bot
 from rulecheck.playtest.playtest import MOST_STEPS, Plan, playtest
 from rulecheck.python.engine import Engine
 from rulecheck.search.referee import START, Referee
@@ -37,8 +43,9 @@ Setting = int | bool | str
 class Game:
     """One game in one configuration. Make it with `load`."""
 
-    def __init__(self, file: str, engine: Engine) -> None:
+    def __init__(self, file: str, engine: Engine, rules: Rules | None = None) -> None:
         self._file, self._engine, self._model = file, engine, ObservationModel(engine)
+        self._rules = rules
 
     @property
     def title(self) -> str:
@@ -54,6 +61,27 @@ class Game:
 
     def start(self) -> "Position":
         return Position(self, None, None)
+
+    def bot(
+        self, name: str = "search", *, rounds: int = ROUNDS, seed: int = 0
+    ) -> Callable[["Position"], Option]:
+        """A function that picks for whichever player is asked. Raises `ValueError` for an unknown name."""
+        names, engine = [*BOTS, *(self._rules.strategies if self._rules else ())], self._engine
+        if name not in names or rounds < 1:
+            raise ValueError(f"the bot must be {listing(names, 'or')}, with at least 1 round")
+        if self._rules and name not in BOTS:
+            engine = Engine(lower(self._rules, engine.machine.settings, strategies=[name]))
+        follower = Follower(engine, Bot(name, rounds), seed)
+
+        def pick(position: Position) -> Option:
+            if position._game is not self or position.mover in (None, "chance"):
+                raise ValueError("a bot picks only where a player of its own game is asked")
+            steps = pairwise(position._history)
+            return position.options[
+                follower.choose([before._picks.index(after._pick) for before, after in steps])
+            ]
+
+        return pick
 
 
 @dataclass(frozen=True)
@@ -175,7 +203,7 @@ class Report:
 def load(path: str | PathLike[str], settings: Mapping[str, Setting] | None = None) -> Game:
     """Settings left out take their defaults, and the fewest players. Raises `RulesError` for bad input."""
     game = load_one(Path(path))
-    return Game(game.source.path, Engine(lower(game, configure(game, settings or {}))))
+    return Game(game.source.path, Engine(lower(game, configure(game, settings or {}))), game)
 
 
 def check(path: str | PathLike[str], settings: Mapping[str, Setting] | None = None) -> Report:

@@ -248,6 +248,22 @@ def test_the_api_seats_bots_and_a_seats_own_entry_overrides_all(write):
         rulecheck.simulate("game.rules", bots={"all": "bold"})
 
 
+def test_the_api_gives_a_bots_pick_at_any_position(write):
+    game = rulecheck.load(write(STONES), {"pile": 5})
+    search, position = game.bot(), game.start()
+    while position.mover:
+        position = position.apply(search(position))
+    assert position.result == "P1" and position.trace["trace"][0]["pick"] == 2
+    # Shown another play, it starts afresh.
+    assert search(game.start().apply(1)) == 1
+    with pytest.raises(ValueError, match="only where a player"):
+        search(position)
+    game = rulecheck.load(write(HIGHEST))
+    assert [game.bot(name)(game.start().apply(3)) for name in ("greedy", "meek")] == [9, 0]
+    with pytest.raises(ValueError, match="random, search, greedy or meek"):
+        game.bot("bold")
+
+
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
