@@ -19,6 +19,13 @@ class Follower:
         self._searchers = SearchBots(engine.machine) if may_search else None
         self._restart()
 
+    def _restart(self) -> None:
+        self._places, self._position = list[int](), self._engine.stepper.start()
+        self._chance = random.Random(f"{self._seed}")
+        if self._searchers:
+            seats = range(self._engine.machine.players)
+            self._searchers.start(dict.fromkeys(seats, self._bot.rounds), self._chance.getrandbits(62))
+
     def choose(self, places: Sequence[int]) -> int:
         """Each pick, and its own, is given by its place among the options."""
         stepper, name = self._engine.stepper, self._bot.name
@@ -34,10 +41,3 @@ class Follower:
         if self._searchers and wanted == "search":
             return self._searchers.choose()
         return options.index(self._chance.choice(options if isinstance(wanted, str) else wanted))
-
-    def _restart(self) -> None:
-        self._places, self._position = list[int](), self._engine.stepper.start()
-        self._chance = random.Random(f"{self._seed}")
-        if self._searchers:
-            seats = range(self._engine.machine.players)
-            self._searchers.start(dict.fromkeys(seats, self._bot.rounds), self._chance.getrandbits(62))
