@@ -211,8 +211,7 @@ def test_a_steady_climb_counts_though_no_two_columns_differ(wins, count):
 def test_the_work_allowed_gives_the_same_plays_on_any_number_of_cores(cli):
     flags = ("simulate", CASES / "peers/leduc_poker.rules", "--effort", 0.02, "--json", "--jobs")
     one, two = (cli(*flags, jobs).json for jobs in (1, 2))
-    for report in (one, two, one["skilled"], two["skilled"]):
-        del report["seconds"]
+    del one["seconds"], two["seconds"]
     assert one == two and 10 <= one["skilled"]["plays"] < 1_000 and one["ladder"]
 
 

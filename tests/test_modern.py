@@ -46,7 +46,9 @@ def test_a_game_has_the_rates_of_its_version_without_effects(name, players, sett
     flags = ["--set", f"players={players}", "--plays", plays, "--skill", 0, "--jobs", 1, "--json"]
     new = cli("simulate", FOLDER / name, *settings, *flags, "--seed", 1).json
     old = cli("simulate", CASES / "modern" / name, *flags, "--seed", 2).json
-    assert (new["faults"]["count"], new["unfinished"]["count"]) == (0, 0)
+    assert new["faults"]["count"] == 0
+    # A play of fiefs can go on for ever, in both versions, though it hardly ever does.
+    assert new["unfinished"]["count"] <= (plays // 1_000 if name == "fiefs" else 0)
     slack = STANDARD_ERRORS * sqrt(2 / plays)
     for result in new["results"] | old["results"]:
         one, other = (report["results"].get(result, 0) / plays for report in (new, old))

@@ -18,8 +18,8 @@ from rulecheck.wasm.kernel.replaying import AFRESH, WHOLE, adopt, discard, log_o
 REPAIR_STEPS, RESCUE_STEPS = 3_000, 60_000
 """What one world may spend on a repair: if another is whole, and if none is."""
 RIVALS_STIRS, PARTNERS_STIRS = 2, 24
-MOST_GUESSES = 8
 """In 16ths, the stirs for each round. Partners act on what seems certain, so their worlds must vary more."""
+MOST_GUESSES = 8
 PATIENCE = 40
 """After this many changes that do not help, a repair takes one that sets it back."""
 
@@ -117,9 +117,7 @@ def draw_positions(world: int, count: int, effort: int) -> None:
     end = g.pool_count + count
     while g.pool_count < end:
         for _ in range(stirs(effort)):
-            if g.unseen_count and has_room():
-                propose_stir(world)
-                stir(world)
+            stir(world)
         guess_again(world)
         # Shuffled, since a pick that gets few trials meets only the first few.
         place = pooled(below(g.pool_count + 1))
@@ -134,6 +132,12 @@ def stirs(effort: int) -> int:
 
 
 def stir(world: int) -> None:
+    if g.unseen_count and has_room():
+        propose_stir(world)
+        take_or_discard(world)
+
+
+def take_or_discard(world: int) -> None:
     """A Metropolis-Hastings step, so that worlds come up about as often as they are likely."""
     is_whole = replay(world) == WHOLE
     gain = i64[at.draft + s.WORLD_ODDS] - i64[world + s.WORLD_ODDS] - g.fresh_odds
@@ -151,7 +155,7 @@ def guess_again(world: int) -> None:
     for number in range(first, end):
         if number < i64[world + s.WORLD_STEPS] and has_room():
             propose(world, step_of(world, number), AFRESH)
-            stir(world)
+            take_or_discard(world)
 
 
 def is_guessed_step(step: int) -> int:

@@ -100,12 +100,14 @@ def to_next_choice(status: int) -> int:
     """The others' secret picks are guessed, as those that they have already made have to be.
 
     If they were searched instead, whoever is asked first for a sealed bid would play better than the rest.
+    Where all win or lose together they are searched, or a partner's wild guess would count as the bot's ruin.
     """
+    has_rivals = i64[g.policy + s.POLICY_IS_CONTEST]
     for _ in range(s.LONGEST_TRIAL):
         if status < 0 or not u8[at.kinds + status]:
             break
         mover = rules.mover() if u8[at.kinds + status] == at.choice else -1
-        if mover == g.thinker or (mover >= 0 and not u8[at.guessed + status]):
+        if mover == g.thinker or (mover >= 0 and not (has_rivals and u8[at.guessed + status])):
             break
         count = guessed_pick(status, mover) if mover >= 0 else chance_pick()
         status = tree_step(status, mover) if count > 0 else count
