@@ -3,10 +3,23 @@
 import re
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache as once
 
 from rulecheck.smt.sessions import Reply, Sessions
 
 _FITTING_EFFORT = 8_000_000
+_NONLINEAR_METHODS = ("optsmt_nlsat", "optsmt_unbounded_curve")
+"""Z3's optimiser turns to these even on a linear program, and there it can run on past any limit of work."""
+
+
+@once
+def _linear_options() -> str:
+    import z3
+
+    # The older releases have neither method, and refuse an option that they do not know.
+    options = z3.Optimize().param_descrs()
+    known = {options.get_name(n) for n in range(options.size())}
+    return "".join(f"(set-option :opt.{name} false)" for name in _NONLINEAR_METHODS if name in known)
 
 
 def cheapest(
@@ -17,7 +30,7 @@ def cheapest(
 
     script = "\n".join(
         [
-            "(set-option :smt.arith.solver 2)",
+            f"(set-option :smt.arith.solver 2){_linear_options()}",
             *lines,
             f"(minimize {cost})(set-option :rlimit {_FITTING_EFFORT})(check-sat)",
         ]
