@@ -35,6 +35,7 @@ class Code(Enum):
     BAD_DECLARATION = "E207"
     BAD_PICTURE = "E208"
     UNSEEN = "E209"
+    BAD_WORDING = "E210"
     BAD_CONSTANT = "E301"
     BAD_SHEET = "E302"
     TOO_LARGE = "E303"

@@ -11,6 +11,7 @@ from rulecheck.meaning.copies import declare_attributes, refuse_copies
 from rulecheck.meaning.expressions import expect, infer
 from rulecheck.meaning.game import BUILT_IN_CHECKS, MISSING_EFFECT, Game, Role, Symbol
 from rulecheck.meaning.given_plays import read_witness
+from rulecheck.meaning.marks import check_display, check_reads
 from rulecheck.meaning.mismatches import mismatch
 from rulecheck.meaning.names import collect_names
 from rulecheck.meaning.nesting import check_nesting
@@ -263,7 +264,9 @@ class Checker:
             case n.Card():
                 check_card(scope, node, self._with_blocks)
             case n.Display():
-                self._display(scope, node)
+                check_display(scope, node)
+            case n.Define():
+                check_reads(scope, node)
             case n.Example():
                 self._example(scope, node)
             case n.Witness():
@@ -287,21 +290,6 @@ class Checker:
                 f"`{node.rule.word}` is not a rule",
                 "name a `rule`, or a card with effects",
             )
-
-    def _display(self, scope: Scope, node: n.Display) -> None:
-        symbol = scope.find(node.type)
-        kind = self._game.kinds.get(symbol.name)
-        for look in node.looks if symbol.role is not Role.UNREADABLE else []:
-            members, word = kind.members if kind else [], look.member.word
-            if word not in members:
-                help = suggest(
-                    word, members, "`display` names the values of an enum, of cards or of `Player`"
-                )
-                raise error(
-                    Code.UNKNOWN_NAME, look.member.span, f"`{symbol.name}` has no value `{word}`", help
-                )
-            if look.colour and not n.COLOUR.fullmatch(look.colour.value):
-                raise error(Code.BAD_DECLARATION, look.colour.span, "this is not a colour", 'write "#1a2b3c"')
 
     def _example(self, scope: Scope, node: n.Example) -> None:
         settings = {name: s for name, s in self._game.symbols.items() if s.role is Role.SETTING}

@@ -231,6 +231,10 @@ class Game:
             node: rule for rule in self.procedures for node in rule.walk() if isinstance(node, nodes.Block)
         }
 
+    def layout_of(self, kind: str) -> nodes.Display | None:
+        """The `display` line that lays out the faces of a type."""
+        return next((d for d in self.all(nodes.Display) if d.slots and d.type.word == kind), None)
+
     def prose_of(self, ability: nodes.Ability) -> nodes.Prose | None:
         """That above its `card` block."""
         return self._card_blocks[ability].prose

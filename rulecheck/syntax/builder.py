@@ -9,6 +9,7 @@ from lark import Token, Tree
 from rulecheck.diagnostics import Code, Source, Span, error
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.lines import span_of
+from rulecheck.syntax.wordings import read_wording
 
 _LONGEST_CHAIN = 300
 MOST_DIGITS = 15
@@ -83,8 +84,10 @@ _BUILD: dict[str, Callable[..., object]] = {
         s, name, grid, bool(turned), bool(mirrored), list(rows)
     ),
     "display": lambda s, name, *looks: n.Display(s, name, list(looks)),
+    "layout": lambda s, name, *slots: n.Display(s, name, [], list(slots)),
+    "slot": lambda s, name, shown: n.Slot(s, name, read_wording(shown)),
     "look": lambda s, member, label, colour: n.Look(s, _quoted(member), label.value, colour),
-    "zone": lambda s, name, axes, kind, ordered, capacity, seen, initial, fields: n.Zone(
+    "zone": lambda s, name, axes, kind, ordered, capacity, seen, initial, unlisted, fields: n.Zone(
         s,
         name,
         _listed(axes),
@@ -94,10 +97,11 @@ _BUILD: dict[str, Callable[..., object]] = {
         seen or n.Visibility.PUBLIC,
         initial,
         _listed(fields),
+        bool(unlisted),
     ),
-    "field": n.Field,
-    "state": lambda s, name, axes, kind, seen, initial: n.State(
-        s, name, _listed(axes), kind, seen or n.Visibility.PUBLIC, initial
+    "field": lambda s, name, kind, initial, unlisted: n.Field(s, name, kind, initial, bool(unlisted)),
+    "state": lambda s, name, axes, kind, seen, initial, unlisted: n.State(
+        s, name, _listed(axes), kind, seen or n.Visibility.PUBLIC, initial, bool(unlisted)
     ),
     "hidden": lambda s: n.Visibility.HIDDEN,
     "seen_by_owner": lambda s: n.Visibility.OWNER,
@@ -107,7 +111,9 @@ _BUILD: dict[str, Callable[..., object]] = {
     "number_type": n.NumberType,
     "optional_type": n.OptionalType,
     "collection_type": n.CollectionType,
-    "define": lambda s, name, parameters, value: n.Define(s, name, _listed(parameters), value),
+    "define": lambda s, name, parameters, reads, value: n.Define(
+        s, name, _listed(parameters), value, reads=reads and read_wording(reads)
+    ),
     "score": _for_each_player,
     "team": _for_each_player,
     "rule": lambda s, name, parameters, result, turn, nests, body: n.Rule(

@@ -15,14 +15,14 @@ class Node:
     span: Span
 
     def walk(self) -> Iterator["Node"]:
-        """This node and everything written inside it, apart from prose."""
+        """This node and everything written inside it, apart from prose and wordings."""
         pending = [self]
         while pending:
             yield (node := pending.pop())
             for value in reversed(vars(node).values()):
                 if isinstance(value, list):
                     pending += (child for child in reversed(value) if isinstance(child, Node))
-                elif isinstance(value, Node) and not isinstance(value, Prose):
+                elif isinstance(value, Node) and not isinstance(value, Prose | Wording):
                     pending.append(value)
 
 
@@ -46,6 +46,17 @@ class Described(Node):
 @dataclass(eq=False)
 class Name(Expr):
     word: str
+
+
+@dataclass(eq=False)
+class Wording(Node):
+    """Text for readers, with holes that names fill."""
+
+    parts: list[str | Name]
+
+    @property
+    def holes(self) -> list[Name]:
+        return [part for part in self.parts if isinstance(part, Name)]
 
 
 @dataclass(eq=False)
@@ -201,6 +212,7 @@ class State(NamedDeclaration, Statement):
     type: TypeExpr
     visibility: Visibility
     initial: Expr
+    is_unlisted: bool = False
 
 
 @dataclass(eq=False)
@@ -485,9 +497,20 @@ class Look(Described):
 
 
 @dataclass(eq=False)
+class Slot(Node):
+    """A part of a card's face, and what it shows."""
+
+    name: Name
+    wording: Wording
+
+
+@dataclass(eq=False)
 class Display(Declaration):
+    """A block has `looks`, and the one-line layout of a face has `slots`."""
+
     type: Name
     looks: list[Look]
+    slots: list[Slot] = field(default_factory=list)
 
 
 @dataclass(eq=False)
@@ -497,6 +520,7 @@ class Field(Node):
     name: Name
     type: TypeExpr
     initial: Expr
+    is_unlisted: bool = False
 
 
 @dataclass(eq=False)
@@ -508,6 +532,7 @@ class Zone(NamedDeclaration):
     visibility: Visibility
     initial: Expr | None
     fields: list[Field] = field(default_factory=list)
+    is_unlisted: bool = False
 
 
 @dataclass(eq=False)
@@ -516,6 +541,7 @@ class Define(NamedDeclaration):
     value: Expr
     is_score: bool = False
     is_team: bool = False
+    reads: Wording | None = None
 
 
 @dataclass(eq=False)

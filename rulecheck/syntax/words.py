@@ -12,3 +12,6 @@ EXPRESSION_WORDS = frozenset(
     {"and", "or", "not", "in", "mod", "if", "else", "for", "true", "false", "none", "players"}
 )
 RESERVED = DECLARATION_WORDS | STATEMENT_WORDS | EXPRESSION_WORDS
+
+SLOTS = ("title", "corner", "body", "foot", "art")
+"""The parts of a card's face. They mean something only in a `display` line, and are not reserved."""
