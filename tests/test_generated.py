@@ -12,6 +12,7 @@ from generated.comparisons import compare
 from generated.drafts import MAIN, draft
 from generated.games import generate, generate_quickly, load, machine_of, rule_files
 from generated.large_games import generate_large
+from generated.marks import with_marks
 from generated.statements import GAUGE
 
 from rulecheck.machine.expr import Call, Expr, Operator
@@ -109,6 +110,8 @@ def test_the_generator_uses_every_construct(monkeypatch):
         game = load(files := files | {MAIN: f"{files[MAIN]}let {GAUGE} = 1\n"})
         if not used >= {"measure", "strategy", "preference", "delegation", "fallback"}:
             with_aids(files, random.Random(seed))
+        if not used >= {"layout", "slot", "hole"}:
+            load(with_marks(files))
         used |= {f"word {word}" for word in _words(game)}
         if in_machine - used and (machine := machine_of(game)):
             parts = machine.parts

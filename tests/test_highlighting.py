@@ -58,6 +58,10 @@ def keywords(text):
         ("trigger played(p) on card if cancelled:", "trigger on if cancelled"),
         ("trigger dies(u) ordered by owner", "trigger ordered by"),
         ("if cancelled:", "if"),
+        ('define reads(title: T) reads "{title}" = reads', "define reads"),
+        ("state unlisted: bool = unlisted unlisted", "state unlisted"),
+        ('display art: title title, corner hidden, art "foot"', "display title corner art"),
+        ('display Part:\n    title: "Body"', "display"),
         ("match match:", "match"),
         ("match -= 2 card + 1 up", ""),
         ("draw up to 2 from deck to hand", "draw up to from to"),
@@ -77,6 +81,12 @@ def test_prose_comments_and_formulas_differ():
     assert (String.Doc, ", not {{n}}.") in tokens
     assert (String.Double, '"#"') in tokens
     assert (Comment.Single, "## remark") in tokens
+
+
+def test_holes_stand_out_only_where_they_are_filled():
+    text = 'define a reads "{b}" = 1\ndisplay C: foot "{{d}} {e}"\nnote "{f}"'
+    holes = [word for kind, word in RulesLexer().get_tokens(text) if kind is String.Interpol]
+    assert holes == ["{b}", "{e}"]
 
 
 def test_this_stands_out_only_on_a_card():
@@ -102,7 +112,8 @@ def test_it_agrees_with_the_parser_on_which_words_are_names(folder):
         names = {
             node.span.start
             for declaration in parse(source, [])
-            for node in declaration.walk()
+            for written in declaration.walk()
+            for node in (written.wording.walk() if isinstance(written, nodes.Slot) else [written])
             if isinstance(node, nodes.Name)
             and not (isinstance(declaration, nodes.Define) and node.span.start == declaration.span.start)
         }

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 from rulecheck.syntax import highlighting as h
-from rulecheck.syntax.words import RESERVED
+from rulecheck.syntax.words import RESERVED, SLOTS
 
 TARGET = Path(__file__).parent / "syntaxes" / "rules.tmLanguage.json"
 NAME = r"[^\W\d]\w*"
@@ -53,6 +53,8 @@ def grammar():
 
     escapes = [scoped("constant.character.escape", r'\\["\\]')]
     formulas = [{"match": r"\{\{|\}\}|`[^`]*`"}, scoped("variable.other.formula", r"\{[^{}]+\}")]
+    holes = [*escapes, {"match": r"\{\{|\}\}"}, formulas[1]]
+    wording = {"contentName": "string.quoted.double.rules", "end": '"|$', "patterns": holes}
     patterns = [
         {
             "name": "comment.block.documentation.rules",
@@ -61,6 +63,16 @@ def grammar():
             "patterns": formulas,
         },
         scoped("comment.line.number-sign", "#.*"),
+        {"begin": r'(?<=[\w)])\s+(reads)\s*"(?=.*"\s*=)', "beginCaptures": {"1": KEYWORD}, **wording},
+        {
+            "begin": rf"^(?:(assumed)\s+)?(display)\s+{NAME}\s*(?=:)",
+            "beginCaptures": {"1": KEYWORD, "2": KEYWORD},
+            "end": r"(?=#)|$",
+            "patterns": [
+                {"match": rf"[:,]\s*({any_of(SLOTS)})", "captures": {"1": KEYWORD}},
+                {"begin": '"', **wording},
+            ],
+        },
         {"name": "string.quoted.double.rules", "begin": '"', "end": '"|$', "patterns": escapes},
         {
             "match": rf"{assumed}(grid)\s+({NAME})\s*:\s*({h.HEXAGON})",

@@ -14,6 +14,7 @@ from lsprotocol.types import CompletionItemKind as Kind
 from rulecheck.diagnostics import Diagnostic, Source
 from rulecheck.editor.hover import attributes_of, summary
 from rulecheck.editor.keywords import Place, what_can_follow
+from rulecheck.editor.marks import is_in_a_mark, words_for_mark
 from rulecheck.editor.project import Project
 from rulecheck.meaning.game import BUILT_IN_CHECKS, COMPASS_POINTS, Choice, Game, Role, Symbol
 from rulecheck.meaning.matches import values_of
@@ -68,6 +69,10 @@ def suggestions(project: Project, path: Path, offset: int) -> list[Suggestion]:
     source = project.open[path].source
     start, end = word_at(source.text, offset)
     cursor = _Cursor(source, start, end)
+    if is_in_a_mark(cursor.row_before):
+        game = project.games_of(path)[0].game
+        words = words_for_mark(game, cursor.row_before) if game else {}
+        return [Suggestion(word, Kind.Field, detail) for word, detail in words.items()]
     if cursor.is_in_words or _NEW_NAME.search(cursor.before):
         return []
     if cursor.place is Place.MARGIN and _NEW_AT_MARGIN.fullmatch(cursor.before):
@@ -94,6 +99,7 @@ class _Cursor:
         self._source = Source(source.path, text[:start] + _STAND_IN + text[end:])
         self._row = source.span(start, start).line
         row_start = source.line_starts[self._row - 1]
+        self.row_before = text[row_start:start]
         last = next(reversed(list(lex(text[row_start:start]))), None)
         formula = re.search(r"^\s*##(?:.*[^{])?\{([^{}]*)$", text[row_start:start])
         parent, self._line = self._logical_line()

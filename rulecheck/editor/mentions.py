@@ -8,6 +8,7 @@ from typing import Literal
 
 from rulecheck.diagnostics import RulesError, Span
 from rulecheck.meaning.game import BUILT_IN_CHECKS, Game, Role, Symbol
+from rulecheck.meaning.marks import owners_in
 from rulecheck.meaning.pictures import picture_words
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import Type
@@ -59,11 +60,13 @@ class Mentions:
 
 
 def written_in(node: n.Node) -> Iterator[n.Node]:
-    """Like `walk`, but with the formulas in prose."""
+    """Like `walk`, but with the formulas in prose and the holes of a `reads`."""
     for inner in node.walk():
         yield inner
         if isinstance(inner, n.Described) and inner.prose:
             yield from (part for part in inner.prose.walk() if part is not inner.prose)
+        if isinstance(inner, n.Define) and inner.reads:
+            yield from (hole.names[0] for hole in inner.reads.holes)
 
 
 def _part(span: Span, skipped: int, length: int) -> Span:
@@ -137,6 +140,10 @@ class _Finder:
             case n.Display(type=type) if type.word in kinds:
                 for look in node.looks:
                     yield Mention(look.member.span, self._value(look.member.word, type.word))
+                for hole in (hole for slot in node.slots for hole in slot.wording.holes):
+                    for name, owner in owners_in(self._game, kinds[type.word], hole):
+                        if name.word in owner.attributes:
+                            yield Mention(name.span, Thing("attribute", name.word, owner.name))
             case n.Decreasing():
                 pass
             case n.Claim(name=n.Name() as name) | n.Check(name=n.Name() as name):

@@ -23,6 +23,7 @@ BORROWED_NAMES = {
     ),
     **{word: f"did you mean `{word.lower()}`?" for word in ("True", "False", "None")},
     **dict.fromkeys(["null", "nil"], "write `none`"),
+    "unlisted": "`unlisted` comes after the starting value: `state turns: 0..9 = 0 unlisted`",
     "range": "write `1..3`, or `repeat 3 times:`",
     **dict.fromkeys(["adjacent", "is_adjacent", "next_to"], "write `b in neighbours(a)`"),
     **dict.fromkeys(["connected", "reachable", "flood", "flood_fill"], f"write `{USAGE['reach']}`"),

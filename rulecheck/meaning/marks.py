@@ -1,15 +1,34 @@
 """Checks the marks that are only for readers: `display` and `reads`."""
 
+from collections.abc import Iterator
+
 from rulecheck.diagnostics import Code, error, listing, suggest
-from rulecheck.meaning.game import Kind, Role
+from rulecheck.meaning.game import Game, Kind, Role
 from rulecheck.meaning.scope import Scope
 from rulecheck.syntax import nodes as n
 from rulecheck.syntax.words import SLOTS
+from rulecheck.value_types import UNKNOWN
 
 
 def fillers_of(kind: Kind) -> list[str]:
     """What the slots of its layout can show."""
     return list(dict.fromkeys([*kind.attributes, "name", "text", *["copies"] * kind.is_cards]))
+
+
+def kind_behind(game: Game, kind: Kind, attribute: str) -> Kind | None:
+    """That of the attribute's value, if it is one card or one value of an enum."""
+    type = kind.attributes.get(attribute, UNKNOWN).plain
+    found = game.kinds.get(type.name) if type.form == "named" else None
+    return found if found and isinstance(found.node, n.Members) else None
+
+
+def owners_in(game: Game, kind: Kind, hole: n.Hole) -> Iterator[tuple[n.Name, Kind]]:
+    """Each of its names with the type that should have it, as far as there is one."""
+    owner: Kind | None = kind
+    for name in hole.names:
+        if owner:
+            yield name, owner
+            owner = kind_behind(game, owner, name.word)
 
 
 def check_display(scope: Scope, node: n.Display) -> None:
@@ -36,10 +55,10 @@ def check_display(scope: Scope, node: n.Display) -> None:
         raise error(Code.DUPLICATE_NAME, node.type.span, message, "join the two lines")
     for place, slot in enumerate(node.slots):
         with scope.world.attempt():
-            _check_slot(kind, slot, [earlier.name.word for earlier in node.slots[:place]])
+            _check_slot(scope.world.game, kind, slot, [earlier.name.word for earlier in node.slots[:place]])
 
 
-def _check_slot(kind: Kind, slot: n.Slot, filled: list[str]) -> None:
+def _check_slot(game: Game, kind: Kind, slot: n.Slot, filled: list[str]) -> None:
     word = slot.name.word
     if word not in SLOTS:
         help = suggest(word, SLOTS, f"a face has {listing(f'`{each}`' for each in SLOTS)}")
@@ -47,11 +66,18 @@ def _check_slot(kind: Kind, slot: n.Slot, filled: list[str]) -> None:
     if word in filled:
         help = f'put both in one text, as in `{word} "{{first}} {{second}}"`'
         raise error(Code.BAD_WORDING, slot.name.span, f"`{word}` is given twice", help)
-    known = fillers_of(kind)
-    for hole in (hole for hole in slot.wording.holes if hole.word not in known):
-        others = listing((f"`{each}`" for each in known), "or")
-        help = suggest(hole.word, known, f"show {others}, or put plain words in quotes")
-        raise error(Code.UNKNOWN_ATTRIBUTE, hole.span, f"`{kind.name}` has no attribute `{hole.word}`", help)
+    for hole in slot.wording.holes:
+        found = list(owners_in(game, kind, hole))
+        name, owner = found[-1]
+        if name.word not in (known := fillers_of(owner)):
+            others = listing((f"`{each}`" for each in known), "or")
+            help = suggest(name.word, known, f"show {others}, or put plain words in quotes")
+            raise error(
+                Code.UNKNOWN_ATTRIBUTE, name.span, f"`{owner.name}` has no attribute `{name.word}`", help
+            )
+        if name is not hole.names[-1] and owner.attributes.get(name.word) != UNKNOWN:
+            message, help = f"`{name.word}` has no attributes", f"show `{name.word}` itself"
+            raise error(Code.UNKNOWN_ATTRIBUTE, hole.names[len(found)].span, message, help)
 
 
 def check_reads(scope: Scope, node: n.Define) -> None:
@@ -64,7 +90,10 @@ def check_reads(scope: Scope, node: n.Define) -> None:
         raise error(Code.BAD_WORDING, node.reads.span, "`reads` has no words", help)
     given = {parameter.name.word: parameter.name for parameter in node.parameters}
     constants = {name: s for name, s in game.symbols.items() if s.role in (Role.CONSTANT, Role.SETTING)}
-    for hole in node.reads.holes:
+    for hole, *rest in (hole.names for hole in node.reads.holes):
+        if rest:
+            help = f"put the rest in words, as in `{{{hole.word}}}'s {rest[0].word}`"
+            raise error(Code.BAD_WORDING, rest[0].span, "the braces of a `reads` hold one name", help)
         if symbol := game.meanings.get(given[hole.word]) if hole.word in given else constants.get(hole.word):
             game.meanings[hole], game.types[hole] = symbol, symbol.type
         elif hole.word not in given and hole.word not in scope.world.unreadable:

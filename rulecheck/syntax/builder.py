@@ -86,6 +86,7 @@ _BUILD: dict[str, Callable[..., object]] = {
     "display": lambda s, name, *looks: n.Display(s, name, list(looks)),
     "layout": lambda s, name, *slots: n.Display(s, name, [], list(slots)),
     "slot": lambda s, name, shown: n.Slot(s, name, read_wording(shown)),
+    "hole": lambda s, *names: n.Hole(s, list(names)),
     "look": lambda s, member, label, colour: n.Look(s, _quoted(member), label.value, colour),
     "zone": lambda s, name, axes, kind, ordered, capacity, seen, initial, unlisted, fields: n.Zone(
         s,

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from lark import Token
 
+from rulecheck.syntax.words import SLOTS
+
 
 class _Mistake(NamedTuple):
     """The patterns read a line's words and signs with a space between each two, and `""` for any text."""
@@ -26,6 +28,9 @@ _CHOICE = "write `p chooses card in hand[p]`, or `p chooses:` above a menu"
 _HEXES = "write `5 by 5 hexagonal` for a rhombus of hexes, or `hexagon 4` for a hexagon with 4 to a side"
 _IN_PARTS = "give each part its own options, with commas between: `p chooses a in Cell, b in neighbours(a)`"
 _ABILITY = "(?:on|adds) .+"
+_UNLISTED = "`unlisted` comes after the starting value: `state moved: bool = false unlisted`"
+_READS = '`reads` goes before the `=`: `define is_out(p: Player) reads "{{p}} is out" = ...`'
+_LAYOUT = 'lay a face out on one line: `display Card: title name, corner cost, foot "{{power}}/{{health}}"`'
 _PARTS = "(?:ordered|holds|hidden|seen)"
 
 # The first that fits is used.
@@ -45,6 +50,14 @@ _MISTAKES = [
     _Mistake(
         "zone .+ with .+", "hidden|seen", "a copy's state is seen as its zone is; mark that, before `with`"
     ),
+    _Mistake("", "unlisted (?:zone|state)", _UNLISTED, "GAME"),
+    _Mistake("(?:state|zone) [^=]+", "unlisted", _UNLISTED),
+    _Mistake("zone .+ unlisted", "=|ordered|holds|hidden|seen", _UNLISTED),
+    _Mistake("define .+ = .+", "reads", _READS),
+    _Mistake("define .+ = .+ reads", '""', _READS),
+    _Mistake("(?:rule|score|team|bonus|event|state|let) .+", 'reads ""', "only a `define` has `reads`"),
+    _Mistake(r"display \w+ : .+", "", _LAYOUT),
+    _Mistake("|".join(SLOTS), r'\w+|""', _LAYOUT, "COLON"),
     _Mistake("zone .+", _PARTS, "the order is `zone name of Card ordered holds 9 hidden = all`"),
     _Mistake("state .+ = .+", "hidden|seen", "who sees it goes before the `=`"),
     _Mistake(r".*(?<!\w)(\d+) - (\d+)", "", "write the range as `{0}..{1}`", "DOTS"),

@@ -9,7 +9,7 @@ from pygments.token import Comment, Error, Keyword, Name, Number, Operator, Punc
 from pygments.token import _TokenType as Kind
 
 from rulecheck.syntax.grammar import grammar_text
-from rulecheck.syntax.words import EXPRESSION_WORDS, RESERVED
+from rulecheck.syntax.words import EXPRESSION_WORDS, RESERVED, SLOTS
 
 _GRAMMAR = re.sub(r"(?m)^//.*", "", grammar_text())
 UNRESERVED = frozenset(re.findall(r'"([a-z]+)"', _GRAMMAR)) - RESERVED
@@ -91,6 +91,7 @@ HEXAGON = r"hexagon\b(?=\s*\(|\s+(?!(?:by|mod)\b)\w)"
 """It follows the colon of a `grid`, and is a name if a sign or `by` comes next."""
 _HEXAGON = re.compile(HEXAGON)
 _FORMULA = re.compile(r"(\{\{|\}\}|`[^`]*`)|\{[^{}]+\}")
+_HOLE = re.compile(r"(\{\{|\}\})|\{[^{}]+\}")
 
 
 class RulesLexer(Lexer):
@@ -109,7 +110,7 @@ class RulesLexer(Lexer):
         for match in _TOKEN.finditer(text):
             word, kind = match[0], _KINDS[match.lastgroup or ""]
             if kind is String.Doc and starts_line:
-                yield from _prose(match.start(), word)
+                yield from _with_holes(match.start(), word, kind, _FORMULA)
                 continue
             if kind in (Whitespace, String.Doc, Comment.Single):
                 if "\n" in word and not depth:
@@ -122,6 +123,7 @@ class RulesLexer(Lexer):
                 is_keyword = word in RESERVED or opens or follows or _goes_on(keywords, word, match)
                 is_keyword |= line[-3::2] == ["grid", ":"] and bool(_HEXAGON.match(text, match.start()))
                 is_keyword |= _ends_a_trigger(line, match)
+                is_keyword |= word in SLOTS and _is_a_display(line) and line[-1] in (":", ",")
                 if starts_line and (line or text[match.start() - 1 : match.start()] in ("", "\n")):
                     in_card = opens and word == "card"
                     in_strategy = opens and word == "strategy"
@@ -132,7 +134,10 @@ class RulesLexer(Lexer):
                 kind = _keyword(word, starts_line) if is_keyword else _name(keywords, match)
                 if in_card and word == "this" and line[-1:] != ["."]:
                     kind = Name.Builtin.Pseudo
-            yield match.start(), kind, word
+            if kind is String.Double and (keywords[-1:] == ["reads"] or _is_a_display(line)):
+                yield from _with_holes(match.start(), word, kind, _HOLE)
+            else:
+                yield match.start(), kind, word
             line.append(word)
             is_word = kind in (Keyword, Keyword.Constant, Operator.Word)
             keywords = [*keywords, word] if is_word else []
@@ -158,6 +163,10 @@ def _goes_on(keywords: list[str], word: str, match: re.Match[str]) -> bool:
     return word != "of" or not re.match(r"of\b|\[", rest)
 
 
+def _is_a_display(line: list[str]) -> bool:
+    return line[line[:1] == ["assumed"] :][:3:2] == ["display", ":"]
+
+
 def _ends_a_trigger(line: list[str], match: re.Match[str]) -> bool:
     return (
         match[0] == "cancelled"
@@ -179,11 +188,11 @@ def _name(keywords: list[str], match: re.Match[str]) -> Kind:
     return Name.Function if before in NAMING_FUNCTIONS or match.string.startswith("(", match.end()) else Name
 
 
-def _prose(start: int, line: str) -> Iterator[tuple[int, Kind, str]]:
+def _with_holes(start: int, words: str, kind: Kind, hole: re.Pattern[str]) -> Iterator[tuple[int, Kind, str]]:
     done = 0
-    for match in _FORMULA.finditer(line):
+    for match in hole.finditer(words):
         if match[1] is None:
-            yield start + done, String.Doc, line[done : match.start()]
+            yield start + done, kind, words[done : match.start()]
             yield start + match.start(), String.Interpol, match[0]
             done = match.end()
-    yield start + done, String.Doc, line[done:]
+    yield start + done, kind, words[done:]

@@ -49,14 +49,21 @@ class Name(Expr):
 
 
 @dataclass(eq=False)
-class Wording(Node):
-    """Text for readers, with holes that names fill."""
+class Hole(Node):
+    """`{cost}`, or `{suit.rank}`, where each name after the first is an attribute of the one before."""
 
-    parts: list[str | Name]
+    names: list[Name]
+
+
+@dataclass(eq=False)
+class Wording(Node):
+    """Text for readers, with holes to fill."""
+
+    parts: list[str | Hole]
 
     @property
-    def holes(self) -> list[Name]:
-        return [part for part in self.parts if isinstance(part, Name)]
+    def holes(self) -> list[Hole]:
+        return [part for part in self.parts if isinstance(part, Hole)]
 
 
 @dataclass(eq=False)

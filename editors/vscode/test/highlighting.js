@@ -27,6 +27,11 @@ async function scoped(text, scope) {
 
 for (const [line, scope, expected] of [
   ["score p = score(p) + to", "keyword.control", "score"],
+  ['define reads(c: T) reads "{c} is {{fine}}" = reads', "keyword.control", "define reads"],
+  ['define reads(c: T) reads "{c} is {{fine}}" = reads', "variable.other", "{c}"],
+  ["state unlisted: bool = unlisted unlisted", "keyword.control", "state unlisted"],
+  ['display art: title title, corner hidden, art "a, foot {b}"', "keyword.control", "display title corner art"],
+  ['display Part:\n    title: "Body"', "keyword.control", "display"],
   ["    score[p] += hidden", "keyword.control", ""],
   ["state hidden[Player]: 0..3 hidden = 0", "keyword.control", "state hidden"],
   ["    move from from from to to", "keyword.control", "move from to"],

@@ -1,6 +1,7 @@
 """What is printed on a card: the same in the rulebook, on the table and on paper."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rulecheck.lowering.components import Components
@@ -49,84 +50,90 @@ def face_of(parts: Components, kind: str, index: int, effects: str = "") -> Face
     node, look = game.kinds[kind].node, piece_look(parts, kind, index)
     if not isinstance(node, n.Members):
         return Face(look.label, "", "", "", "", look, ())
-    card, layout = _Card(parts, node, index, look, effects), game.layout_of(kind)
-    return card.laid_out(layout) if layout else card.plain()
+    card, layout = _Card(parts, node, index, effects), game.layout_of(kind)
+    return _laid_out(card, layout) if layout else _plain(card)
 
 
 class _Card:
-    def __init__(self, parts: Components, node: n.Members, index: int, look: Look, effects: str) -> None:
-        self._parts, self._node, self._index, self._look = parts, node, index, look
-        self._kind, row = parts.game.kinds[node.name.word], node.rows[index]
-        game, settings = parts.game, parts.machine.settings
-        written = written_on(game, self._kind.name, row, settings) or prose_html(game, row.prose, settings)
-        self._own = {"name": look.label, "text": "\n".join(plain_lines(written)) or effects}
+    """A card, or a value of an enum."""
 
-    def laid_out(self, layout: n.Display) -> Face:
-        slots = {slot.name.word: slot.wording for slot in layout.slots}
-        art = slots.pop("art", None)
-        shown = dict.fromkeys(hole.word for wording in slots.values() for hole in wording.holes)
-        usual = {"title": "name", "body": "text"}
-        told = {slot: self._own[word] for slot, word in usual.items() if word not in shown}
-        told |= {slot: self._filled(wording) for slot, wording in slots.items()}
-        title, corner, foot = (" ".join(told.get(slot, "").split()) for slot in ("title", "corner", "foot"))
-        fields = self._fields([word for word in shown if word in self._kind.attributes])
-        return Face(title, corner, told.get("body", ""), foot, self._path(art), self._look, fields)
+    def __init__(self, parts: Components, node: n.Members, index: int, effects: str = "") -> None:
+        self._parts, self._index, self._effects = parts, index, effects
+        self._kind, self._row = parts.game.kinds[node.name.word], node.rows[index]
+        parts.members(self._kind.name)
+        self.look = piece_look(parts, self._kind.name, index)
+        self.types = {each.name.word: self._kind.attributes[each.name.word] for each in node.attributes}
 
-    def plain(self) -> Face:
-        """A bare number goes in the corner only if it is the price, or the card's only number."""
-        types = {each.name.word: self._kind.attributes[each.name.word] for each in self._node.attributes}
-        numbers = [word for word, type in types.items() if type.plain == NUMBER]
-        main = numbers if len(numbers) == 1 else [word for word in numbers if word in _PRICES][:1]
-        main = [word for word in main if len(self._value(word)) <= _LONGEST_CORNER]
-        rest = [self._labelled(word) for word in types if word not in main and self._value(word)]
-        is_short = len(foot := " · ".join(rest)) <= _LONGEST_FOOT
-        body = "\n".join(filter(None, [*([] if is_short else rest), self._own["text"]]))
-        corner, fields = "".join(map(self._value, main)), self._fields(list(types))
-        return Face(self._look.label, corner, body, foot if is_short else "", "", self._look, fields)
+    def text(self) -> str:
+        game, settings = self._parts.game, self._parts.machine.settings
+        written = written_on(game, self._kind.name, self._row, settings)
+        return "\n".join(plain_lines(written or prose_html(game, self._row.prose, settings))) or self._effects
 
-    def _fields(self, words: list[str]) -> tuple[tuple[str, str], ...]:
-        return tuple((_label(word), self._value(word)) for word in words if self._value(word))
-
-    def _labelled(self, word: str) -> str:
-        is_flag = self._kind.attributes[word].plain == BOOL
-        return _label(word) if is_flag else f"{_label(word)}: {self._value(word)}"
-
-    def _value(self, word: str) -> str:
-        """Nothing for `false`, `none` or an empty list."""
-        kind, type = self._kind, self._kind.attributes.get(word)
-        if type is None and word in self._own:
-            return self._own[word]
-        value = self._parts.attribute(kind.name, word)[self._index]
+    def shown(self, word: str, *rest: str, is_spelt: bool = False) -> str:
+        """Nothing for `false`, `none` or an empty list. `is_spelt` gives names as the rules write them."""
+        parts, type = self._parts, self._kind.attributes.get(word)
+        if type is None and word != "copies":
+            return self.text() if word == "text" else self._row.name.word if is_spelt else self.look.label
+        value = parts.attribute(self._kind.name, word)[self._index]
         if type is None:
             return str(value)
         if value == () or (type.form == "optional" and value == none_of(type)):
             return ""
+        if rest and isinstance(node := parts.game.kinds[type.plain.name].node, n.Members):
+            return _Card(parts, node, value).shown(*rest, is_spelt=is_spelt)
         if type.plain == BOOL:
             return words_of(_without_verb(word)) if value else ""
-        return tell_attribute(self._parts, kind.name, word, value)
+        told = tell_attribute(parts, self._kind.name, word, value)
+        return str(parts.machine.words.name(value, type)) if is_spelt and type.plain.form == "named" else told
 
-    def _filled(self, wording: n.Wording) -> str:
-        words = "".join(
-            part if isinstance(part, str) else self._value(part.word) or _NOTHING for part in wording.parts
-        )
+    def fields(self, paths: Iterable[tuple[str, ...]]) -> tuple[tuple[str, str], ...]:
+        return tuple((_label(path[-1]), told) for path in paths if (told := self.shown(*path)))
+
+    def filled(self, wording: n.Wording) -> str:
+        told = [p if isinstance(p, str) else self.shown(*_path(p)) or _NOTHING for p in wording.parts]
+        for at in range(len(told) - 2):
+            if told[at : at + 3] == ["0", "/", "0"] and "/" not in (*told[:at][-1:], *told[at + 3 :][:1]):
+                told[at : at + 3] = _NOTHING, "", ""
+        words = "".join(told)
         lines = (_IDLE_SIGN.sub("", line).replace(_NOTHING, "").split() for line in words.split("\n"))
         return "\n".join(" ".join(line) for line in lines if line)
 
-    def _path(self, wording: n.Wording | None) -> str:
+    def file(self, wording: n.Wording) -> str:
         """Files go by the names in the rules, which a new label does not change. A blank means no art."""
-        pieces = [
-            p if isinstance(p, str) else self._spelt(p.word) for p in (wording.parts if wording else [])
-        ]
+        pieces = [p if isinstance(p, str) else self.shown(*_path(p), is_spelt=True) for p in wording.parts]
         return "".join(pieces) if all(pieces) else ""
 
-    def _spelt(self, word: str) -> str:
-        type, told = self._kind.attributes.get(word), self._value(word)
-        if type is None:
-            return self._node.rows[self._index].name.word if word == "name" else told
-        if told and type.plain.form == "named":
-            value = self._parts.attribute(self._kind.name, word)[self._index]
-            return str(self._parts.machine.words.name(value, type))
-        return told
+
+def _laid_out(card: _Card, layout: n.Display) -> Face:
+    slots = {slot.name.word: slot.wording for slot in layout.slots}
+    art = card.file(slots.pop("art")) if "art" in slots else ""
+    shown = dict.fromkeys(_path(hole) for wording in slots.values() for hole in wording.holes)
+    usual = {"title": "name", "body": "text"}
+    told = {slot: card.shown(word) for slot, word in usual.items() if (word,) not in shown}
+    told |= {slot: card.filled(wording) for slot, wording in slots.items()}
+    title, corner, foot = (" ".join(told.get(slot, "").split()) for slot in ("title", "corner", "foot"))
+    fields = card.fields(path for path in shown if path[0] in card.types)
+    return Face(title, corner, told.get("body", ""), foot, art, card.look, fields)
+
+
+def _plain(card: _Card) -> Face:
+    """A bare number goes in the corner only if it is the price, or the card's only number."""
+    numbers = [word for word, type in card.types.items() if type.plain == NUMBER]
+    main = numbers if len(numbers) == 1 else [word for word in numbers if word in _PRICES][:1]
+    main = [word for word in main if len(card.shown(word)) <= _LONGEST_CORNER]
+    rest = [
+        _label(word) if type.plain == BOOL else f"{_label(word)}: {told}"
+        for word, type in card.types.items()
+        if word not in main and (told := card.shown(word))
+    ]
+    is_short = len(foot := " · ".join(rest)) <= _LONGEST_FOOT
+    body = "\n".join(filter(None, [*([] if is_short else rest), card.text()]))
+    corner, fields = "".join(map(card.shown, main)), card.fields((word,) for word in card.types)
+    return Face(card.look.label, corner, body, foot if is_short else "", "", card.look, fields)
+
+
+def _path(hole: n.Hole) -> tuple[str, ...]:
+    return tuple(name.word for name in hole.names)
 
 
 def _without_verb(word: str) -> str:
