@@ -31,9 +31,10 @@ def settled(page):
     page.wait_for_selector("rulecheck-play[aria-busy=false]")
 
 
-def open_table(page, address, link="seats=hh&chance=hand"):
+def open_table(page, address, link="seats=hh&chance=hand", forced="ask"):
+    """By default even an only option waits for a click, so that every pick of a trace can be clicked."""
     page.emulate_media(reduced_motion="reduce")
-    page.goto(f"{address}#seed=1&{link}")
+    page.goto(f"{address}#seed=1&forced={forced}&{link}")
     settled(page)
 
 

@@ -360,9 +360,15 @@ def test_a_game_is_played_by_keyboard_from_a_folder(browser, tables):
     page = browser.new_page()
     open_table(page, (tables[2] / "tic_tac_toe" / "play.html").as_uri(), "seats=hh")
     page.focus("text=Options and players")
-    # After each move the focus is on the first free square, reading from the top left.
-    for key in ("Tab", "Enter", "ArrowDown", "Enter", "Enter", "ArrowDown", "Enter", "Enter"):
-        page.keyboard.press(key)
+    page.keyboard.press("Tab")
+    # After each move the focus is still on the square that was played.
+    for arrow, cell in (("Left", "a3"), ("Down", "a2"), ("Right", "b2"), ("Up", "b3"), (None, "c1")):
+        if arrow:
+            page.keyboard.press(f"Arrow{arrow}")
+        else:
+            page.focus(named("data-pick", cell))
+        page.keyboard.press("Enter")
+        assert page.get_attribute(":focus", "aria-label").startswith(f"{cell}, board")
     assert result_shown(page) == "P1"
     page.close()
 

@@ -159,7 +159,8 @@ def test_links_and_wrapped_edges_are_reached_by_keyboard_and_bots_pick_in_parts(
         page.keyboard.press(key)
     assert story(page) == ["P1 chooses a1-d1 (gap)"]
     assert offered(page) == {"b1", "a2", "a3"}
-    page.keyboard.press("Enter")
+    assert page.get_attribute(":focus", "aria-label").startswith("a1-d1")
+    page.press(named("data-pick", "a3"), "Enter")
     settled(page)
     assert story(page)[2] == "P1 chooses a1, a3 (source, target)"
     assert story(page)[0].startswith("P2 chooses d1, ") and result_shown(page) == "tie"

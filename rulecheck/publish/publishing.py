@@ -82,7 +82,7 @@ def _edition(game: Game, folder: str, order: Order, executor: Executor, progress
     trials = run_trials(game, pins, order.plays, executor, order.options, playing)
     _stop_if_interrupted(executor)
     progress(f"{game.title}: writing the pages", 0, 1)
-    files = rulebook.pages(game) | table.pages(game, pins) | proofs.pages(game, report)
+    files = rulebook.pages(game) | table.pages(game, pins, report) | proofs.pages(game, report)
     files |= rulings.pages(game, report, pins) | balance.pages(game, report, trials)
     return Edition(game, folder, report, files)
 

@@ -12,6 +12,7 @@ from typing import Any
 from markupsafe import Markup
 
 from rulecheck.checking.configurations import playable
+from rulecheck.checking.results import GameReport
 from rulecheck.diagnostics import Contradiction, PastLimit, RulesError
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import setting_names
@@ -19,18 +20,22 @@ from rulecheck.machine.program import Settings
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
+from rulecheck.publish.table.breakdowns import breakdown
 from rulecheck.publish.table.bundle import Bundle
-from rulecheck.publish.text.markup import Files, fill
+from rulecheck.publish.text.markup import Files, fill, plain_lines
 from rulecheck.publish.text.names import words_of
+from rulecheck.publish.text.prose import prose_html
 from rulecheck.publish.text.variants import tell_choice
 from rulecheck.python.engine import Engine
+from rulecheck.syntax import nodes as n
 
 _SCRIPT = "table/table.js"
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
 
 
-def pages(game: Game, pins: Mapping[str, object]) -> Files:
+def pages(game: Game, pins: Mapping[str, object], report: GameReport | None = None) -> Files:
+    """With a `report`, the page warns of the settings in which the rules are known to break down."""
     made: Files = {}
     offered, refusal = [], ""
     for settings in playable(game, pins):
@@ -41,8 +46,9 @@ def pages(game: Game, pins: Mapping[str, object]) -> Files:
             refusal = str(problem)
         except RulesError as problem:
             refusal = problem.diagnostics[0].message
-    menu = json.dumps(_menu(game, offered)) if offered else ""
-    page = fill("play.md", title=game.title, menu=menu, refusal=refusal, script=_SCRIPT)
+    menu = json.dumps(_menu(game, offered, report)) if offered else ""
+    goal = next(iter(plain_lines(prose_html(game, game.all(n.Title)[0].prose, is_noted=False))), "")
+    page = fill("play.md", title=game.title, goal=goal, menu=menu, refusal=refusal, script=_SCRIPT)
     return made | {"play.md": page, _SCRIPT: _script()}
 
 
@@ -79,7 +85,7 @@ def _bundle_path(settings: Settings) -> str:
     return f"table/{_name(settings)}.js"
 
 
-def _menu(game: Game, offered: list[Settings]) -> dict[str, Any]:
+def _menu(game: Game, offered: list[Settings], report: GameReport | None) -> dict[str, Any]:
     settings = []
     for name in setting_names(game):
         values = list(dict.fromkeys(chosen[name] for chosen in offered))
@@ -92,6 +98,7 @@ def _menu(game: Game, offered: list[Settings]) -> dict[str, Any]:
         {
             "name": _name(chosen),
             "bundle": _bundle_path(chosen),
+            "breakdown": breakdown(game, report, chosen) if report else None,
             "settings": {setting["name"]: spell(chosen[str(setting["name"])]) for setting in settings},
         }
         for chosen in offered

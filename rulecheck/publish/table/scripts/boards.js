@@ -39,9 +39,9 @@ export function boards(bundle, view, before, choice) {
     const marks = markerMarks(bundle, thing, view);
     for (const at of marks.length ? [view[thing.place].value ?? []].flat() : []) put(board, kind, at, marks, thing);
   }
-  const maps = Object.keys(bundle.kinds).filter((kind) => bundle.kinds[kind].layout?.form === "map");
-  for (const kind of choice?.onBoard ? [...maps, choice.onBoard] : maps) {
-    if (![...found.values()].some(({ name }) => name === bundle.kinds[kind].board)) boardFor(kind);
+  // Even an empty board is always there, so that the table does not shift when a place is asked for.
+  for (const kind of Object.keys(bundle.kinds).filter((kind) => bundle.kinds[kind].layout)) {
+    if (![...found.values()].some(({ name }) => name === kind)) boardFor(kind);
   }
   return [...found.values()].map((board) => drawBoard(bundle, board, choice));
 }
@@ -56,7 +56,9 @@ function drawBoard(bundle, board, choice) {
   const stand = (kind, value, face, [x, y], size = 1) => {
     const isSettled = choice?.settled?.some((part) => part.type.kind === kind && part.value === value);
     const button = (choice?.onBoard === kind && choice.button(value, face)) || choice?.backButton?.(kind, value, face);
-    if (button) Object.assign(button.dataset, { site: `${kind} ${value}`, x, y });
+    // A place that cannot be picked is marked too, so that the keyboard can stay on it.
+    Object.assign((button || face).dataset, { site: `${kind} ${value}`, x, y });
+    if (!button) face.tabIndex = -1;
     const attributes = { style: `${position(x, y)}; --rc-size: ${size}`, "data-settled": isSettled };
     return make(kind === board.name ? "span.place" : "span.link", attributes, button || face);
   };

@@ -4,6 +4,7 @@ import { make } from "./pieces.js";
 
 const QUIET_MS = 600;
 const CLEARANCE_PX = 32;
+const MOST_MARGIN_PX = 320;
 
 export class Handover {
   #button = null;
@@ -44,9 +45,14 @@ export class Handover {
   standClear() {
     if (!this.#avoided || !this.#button?.isConnected) return;
     const [{ x, y }, { style }] = [this.#avoided, this.#button];
-    const { left, right, top, bottom } = this.#button.getBoundingClientRect();
-    const distance = Math.max(left - x, x - right, top - y, y - bottom);
-    if (distance < CLEARANCE_PX) style.marginTop = `${(parseFloat(style.marginTop) || 0) + y - top + CLEARANCE_PX + 1}px`;
+    const isClear = () => {
+      const { left, right, top, bottom } = this.#button.getBoundingClientRect();
+      return Math.max(left - x, x - right, top - y, y - bottom) >= CLEARANCE_PX;
+    };
+    // At the foot of a narrow screen the panel grows upward, so a margin on either side may be the one that helps.
+    for (let margin = CLEARANCE_PX; margin <= MOST_MARGIN_PX; margin += CLEARANCE_PX) {
+      for (const sides of [`${margin}px 0 0`, `0 0 ${margin}px`]) if (!isClear()) style.margin = sides;
+    }
   }
 
   #wait() {

@@ -1,4 +1,4 @@
-// Writes a play's picks into a link, and reads them back.
+// Writes a play as a link, and reads it back.
 
 const LETTERS = "0123456789abcdefghijklmnopqrstuvwxyz.-";
 const PADDED_TO = 128;
@@ -14,8 +14,9 @@ function packPicks(picks) {
   return picks.map((pick) => (pick < 36 ? pick.toString(36) : `.${pick.toString(36)}.`)).join("");
 }
 
+/** Older links end with their picks, and a chat program may have cut off the last `.`. */
 export function unpackPicks(text) {
-  return [...text.matchAll(/\.(\w+)\.|(.)/g)].map((found) => parseInt(found[1] ?? found[2], 36));
+  return [...text.matchAll(/\.(\w+)(?:\.|$)|(.)/g)].map((found) => parseInt(found[1] ?? found[2], 36));
 }
 
 function shifted(text, key, sign) {
@@ -25,13 +26,31 @@ function shifted(text, key, sign) {
 }
 
 /** Where there are secrets, a glance at the address must tell neither the picks nor how many there were. */
-export function picksForLink(picks, seal, hasSecrets) {
+function picksForLink(picks, seal, hasSecrets) {
   const text = packPicks(picks);
   if (!hasSecrets) return { picks: text };
   return { masked: shifted(text.padEnd(PADDED_TO * Math.ceil((text.length + 1) / PADDED_TO), "-"), seal, 1) };
 }
 
-export function picksInLink(link) {
-  const unmasked = shifted(link.get("masked") ?? "", parseInt(link.get("seal"), 36), -1);
-  return unpackPicks(link.get("picks") ?? unmasked.replace(/-+$/, ""));
+/** What follows the `#`. The seal comes last, so that a link ends in a letter or a digit. */
+export function writeLink(game, { seats, seed, byHand, asksAlways, picks, seal, engine }) {
+  const terms = { game, seats, chance: byHand ? "hand" : "auto", ...(asksAlways && { forced: "ask" }), seed };
+  return `${new URLSearchParams({ ...terms, ...picksForLink(picks, seal, engine.bundle.hasSecrets), seal: seal.toString(36) })}`;
+}
+
+/** Whatever the link leaves out is undefined. */
+export function readLink(text) {
+  const link = new URLSearchParams(text);
+  // This stops at any punctuation that the link has picked up from a sentence around it.
+  const seal = link.has("seal") ? parseInt(link.get("seal"), 36) : undefined;
+  const unmasked = shifted(link.get("masked") ?? "", seal, -1).replace(/-+$/, "");
+  return {
+    game: link.get("game") ?? undefined,
+    seats: link.get("seats") || undefined,
+    seed: link.has("seed") ? Number(link.get("seed")) >>> 0 : undefined,
+    byHand: link.get("chance") === "hand",
+    asksAlways: link.get("forced") === "ask",
+    picks: unpackPicks(link.get("picks") ?? unmasked),
+    seal,
+  };
 }

@@ -4,15 +4,19 @@ import { choiceAt } from "./choice_in_parts.js";
 import { Engine } from "./engine.js";
 import { loadBundle } from "./bundles.js";
 import { Handover } from "./handover.js";
-import { picksForLink, picksInLink } from "./links.js";
+import { readLink, writeLink } from "./links.js";
 import { chancePrompt, choicePrompt, ruleInForce, storyPanel, tellEnding } from "./narration.js";
 import { BYSTANDER, routeOf } from "./observations.js";
+import { guardPage } from "./page_guards.js";
 import { cardList, make, piece, seatPiece } from "./pieces.js";
 import { PERSON, PlayInProgress, SEARCH } from "./play_in_progress.js";
-import { nearest, seating, setupForm } from "./setup.js";
+import { Redrawer } from "./redrawing.js";
+import { SavedPlays } from "./saved_plays.js";
+import { breakdownWarning, earlierPlays, nearest, seating, setupForm } from "./setup.js";
 import { tabletop } from "./tabletop.js";
 
 const BOT_PAUSE_MS = 350;
+const FORCED_PAUSE_MS = 900;
 const BURST_MS = 40;
 const LINK_PAUSE_MS = 150;
 const MOST_TOLD = 150;
@@ -35,40 +39,50 @@ export class PlayElement extends HTMLElement {
   #openings = 0;
   #status = make("div.status", { role: "status" });
   #body = make("div");
+  #redrawer = new Redrawer(this.#body);
+  #saved = new SavedPlays();
+  /** What is saved of the play in progress. */
+  #record;
+  /** The link to the unfinished play that this one has just replaced. */
+  #left = null;
 
   connectedCallback() {
     this.#menu = JSON.parse(this.dataset.menu);
     this.replaceChildren(this.#body, this.#status);
+    guardPage();
     // By the time of the event, the link to the play in progress may have been written over the new one.
-    addEventListener("hashchange", ({ newURL }) => newURL.includes("seed=") && this.#restore(newURL));
+    addEventListener("hashchange", ({ newURL }) =>
+      newURL.includes("seed=") ? this.#restore(new URL(newURL).hash.slice(1)) : this.#writeAddress(),
+    );
     this.addEventListener("keydown", ({ key }) => key === "Escape" && this.querySelector("[data-back]")?.click());
     // The Back button can bring the page up as it was left.
     addEventListener("pagehide", () => this.#playInProgress && this.#cover());
-    this.#restore(location.href);
+    this.#restore(location.hash.includes("=") ? location.hash.slice(1) : (this.#saved.all[0]?.link ?? ""));
   }
 
   get playInProgress() {
     return this.#playInProgress;
   }
 
-  async #restore(address) {
-    const link = new URLSearchParams(new URL(address).hash.slice(1));
+  async #restore(link) {
+    const { game, picks, seal, seats = PERSON + SEARCH, ...terms } = readLink(link);
     const { configurations } = this.#menu;
-    const named = configurations.find(({ name }) => name === link.get("game"));
-    const terms = { seats: link.get("seats") || PERSON + SEARCH, byHand: link.get("chance") === "hand" };
-    if (link.has("seed")) terms.seed = Number(link.get("seed")) >>> 0;
-    if (!(await this.#open(named ?? configurations[0], terms))) return;
-    const isWhole = this.#playInProgress.replay(picksInLink(link));
-    const isSealed = !link.has("seal") || link.get("seal") === this.#playInProgress.seal.toString(36);
-    if (link.has("game") && !(named && isWhole && isSealed)) {
-      this.#playInProgress.replay([]);
+    const named = configurations.find(({ name }) => name === game);
+    this.#left = null;
+    if (!(await this.#open(named ?? configurations[0], { seats, ...terms }))) return;
+    const play = this.#playInProgress;
+    const isWhole = play.replay(picks) && (seal ?? play.seal) === play.seal;
+    if (game !== undefined && !(named && isWhole)) {
+      play.replay([]);
       this.#notice = "This link is damaged, or was made under other rules, so here is a new game.";
+    } else {
+      this.#record = { ...this.#saved.recordFor(link), isUnderWay: play.turns.length > 0 };
     }
     this.#cover();
   }
 
   /** Gives whether the table is laid: another game may have been asked for in the meantime. */
-  async #open(configuration, { seats, byHand, seed = crypto.getRandomValues(new Uint32Array(1))[0] }) {
+  async #open(configuration, { seats, seed = crypto.getRandomValues(new Uint32Array(1))[0], ...terms }) {
     const opening = ++this.#openings;
     clearTimeout(this.#timer);
     clearTimeout(this.#linkTimer);
@@ -77,8 +91,8 @@ export class PlayElement extends HTMLElement {
       const isSame = configuration === this.#configuration;
       const engine = isSame ? this.#playInProgress.engine : await Engine.of(await loadBundle(configuration.bundle));
       if (opening !== this.#openings) return false;
-      this.#playInProgress = new PlayInProgress(engine, { seats: seating(engine.bundle, seats), seed, byHand });
-      [this.#configuration, this.#notice] = [configuration, ""];
+      this.#playInProgress = new PlayInProgress(engine, { seats: seating(engine.bundle, seats), seed, ...terms });
+      [this.#configuration, this.#notice, this.#record] = [configuration, "", this.#saved.recordFor(null)];
       this.#coverIfShared();
       return true;
     } catch (problem) {
@@ -89,17 +103,18 @@ export class PlayElement extends HTMLElement {
   }
 
   async #newGame(configuration, changed) {
-    const { seats, byHand } = this.#playInProgress;
-    const earlier = this.#configuration.settings;
-    if (!(await this.#open(configuration, { seats, byHand }))) return;
+    const [earlier, { engine, terms }] = [this.#configuration.settings, this.#playInProgress];
+    const left = this.#record.isUnderWay && !engine.ending ? this.#record.link : this.#left;
+    if (!(await this.#open(configuration, { ...terms, seed: undefined }))) return;
+    this.#left = left;
     const others = this.#menu.settings.filter(({ name }) => name !== changed && configuration.settings[name] !== earlier[name]);
     if (others.length) this.#notice = `To go with that, these changed too: ${others.map(({ label }) => label).join(", ")}.`;
     this.#goOn();
   }
 
-  #setSeats(seats, byHand) {
-    const { engine, seed, picks } = this.#playInProgress;
-    this.#playInProgress = new PlayInProgress(engine, { seats, seed, byHand });
+  #setTerms(changed) {
+    const { engine, terms, picks } = this.#playInProgress;
+    this.#playInProgress = new PlayInProgress(engine, { ...terms, ...changed });
     this.#playInProgress.replay(picks);
     this.#cover();
   }
@@ -129,7 +144,7 @@ export class PlayElement extends HTMLElement {
     const isHurried = matchMedia("(prefers-reduced-motion: reduce)").matches;
     // A wait must not tell how many options a bot has, nor how many steps its part of a `together` takes.
     const isPaced = () =>
-      !isHurried && engine.mover !== null && !play.isVeiled && (engine.bundle.hasSecrets || engine.optionCount > 1);
+      !isHurried && engine.mover !== null && !play.isVeiled && (engine.bundle.hasSecrets || engine.optionCount > 1 || play.isForced);
     const wasVeiled = play.isVeiled;
     let mayBotMove = isResumed;
     while (isAlone() && performance.now() - started < BURST_MS) {
@@ -142,7 +157,8 @@ export class PlayElement extends HTMLElement {
     }
     this.#choice = null;
     this.ariaBusy = `${isAlone()}`;
-    if (isAlone()) this.#timer = setTimeout(() => this.#goOn(true), isPaced() ? BOT_PAUSE_MS : 0);
+    this.#save();
+    if (isAlone()) this.#timer = setTimeout(() => this.#goOn(true), !isPaced() ? 0 : play.isForced ? FORCED_PAUSE_MS : BOT_PAUSE_MS);
     if (isAlone() && isResumed && wasVeiled && play.isVeiled) return;
     const owedMs = play.takeOwedMs();
     if (owedMs > 0) {
@@ -154,7 +170,7 @@ export class PlayElement extends HTMLElement {
     this.#draw();
     // Browsers refuse to rewrite the address many times a second.
     clearTimeout(this.#linkTimer);
-    this.#linkTimer = setTimeout(() => history.replaceState(null, "", this.#link()), LINK_PAUSE_MS);
+    this.#linkTimer = setTimeout(() => this.#writeAddress(), LINK_PAUSE_MS);
   }
 
   #change(act) {
@@ -163,18 +179,25 @@ export class PlayElement extends HTMLElement {
     this.#goOn();
   }
 
-  #link() {
-    const { seats, seed, byHand, picks, seal, engine } = this.#playInProgress;
-    const chance = byHand ? "hand" : "auto";
-    const parts = { game: this.#configuration.name, seats, chance, seed, seal: seal.toString(36) };
-    Object.assign(parts, picksForLink(picks, seal, engine.bundle.hasSecrets));
-    return new URL(`#${new URLSearchParams(parts)}`, location.href).href;
+  #pick(option) {
+    [this.#record.isUnderWay, this.#left] = [true, null];
+    this.#change(() => this.#playInProgress.step(option));
+  }
+
+  #save() {
+    const play = this.#playInProgress;
+    this.#record.link = writeLink(this.#configuration.name, play);
+    this.#saved.save({ ...this.#record, isUnderWay: this.#record.isUnderWay && !play.engine.ending });
+  }
+
+  #writeAddress() {
+    if (this.#record?.link) history.replaceState(null, "", `#${this.#record.link}`);
   }
 
   async #copyLink() {
-    history.replaceState(null, "", this.#link());
+    this.#writeAddress();
     try {
-      await navigator.clipboard.writeText(this.#link());
+      await navigator.clipboard.writeText(location.href);
       this.#notice = "The link is copied. It brings back this play, with every seat's secrets.";
     } catch {
       this.#notice = "The address of this page is now the link. It brings back this play, with every seat's secrets.";
@@ -214,7 +237,7 @@ export class PlayElement extends HTMLElement {
     const isCovered = next !== null || (seat === BYSTANDER && bundle.hasSecrets && play.people.length > 0 && pause);
     const [picture, notices] = isCovered ? [onlooker.unmarked, []] : [onlooker.picture, onlooker.notices];
     const isChoosing = play.waitsForPerson && next === null;
-    const pick = (option) => this.#change(() => play.step(option));
+    const pick = (option) => this.#pick(option);
     const choice = isChoosing ? (this.#choice ??= choiceAt(engine, question, pick, () => this.#draw())) : null;
     choice?.beginDrawing();
     // A score could give away what is hidden.
@@ -227,14 +250,15 @@ export class PlayElement extends HTMLElement {
     const ending = engine.ending && this.#ending(seat);
     const turn = make(
       "div.turn",
-      {},
+      { tabindex: -1 },
+      this.#notice !== "" && make("p.notice", {}, this.#notice),
+      this.#left && make("p.notice", {}, "This is a new game. ", this.#resumeButton()),
       ending && tellEnding(bundle, ending),
       next === null ? pause && make("p.prompt", {}, this.#prompt(onlooker, mover, question, choice)) : this.#handing(next),
       choice?.panel(),
       this.#dice(notices),
     );
     this.#replace(
-      this.#notice ? make("p.notice", {}, this.#notice) : "",
       make(
         "div.play",
         {},
@@ -249,7 +273,11 @@ export class PlayElement extends HTMLElement {
       ),
     );
     this.#handover.standClear();
-    this.#status.textContent = ending || play.waitsForPerson ? this.#notice || turn.querySelector("p").textContent : "";
+    this.#status.textContent = ending || play.waitsForPerson ? this.#notice || turn.querySelector(".rc-prompt").textContent : "";
+  }
+
+  #resumeButton() {
+    return make("button.tool", { name: "resume", click: () => this.#restore(this.#left) }, "Back to the one you left");
   }
 
   #ending(seat) {
@@ -294,42 +322,30 @@ export class PlayElement extends HTMLElement {
     const tool = (name, click) => make("button.tool", { name, click }, name);
     const form = setupForm(this.#menu, this.#configuration, playInProgress, {
       setSetting: (name, value) => this.#newGame(nearest(configurations, this.#configuration.settings, name, value), name),
-      setSeats: (seats, byHand) => this.#setSeats(seats, byHand),
+      setTerms: (changed) => this.#setTerms(changed),
     });
+    const earlier = earlierPlays(this.#saved.others(this.#record), (link) => this.#restore(link));
     return make(
       "div.toolbar",
       {},
       tool("New game", () => this.#newGame(this.#configuration)),
       tool("Undo", () => this.#undo()),
       tool("Copy link", () => this.#copyLink()),
-      make("details.setup", { "data-pile": "setup" }, make("summary", { name: "setup" }, "Options and players"), form),
+      make("details.setup", { "data-pile": "setup" }, make("summary", { name: "setup" }, "Options", make("span.wide", {}, " and players")), form, earlier),
       cardList(playInProgress.engine.bundle),
+      breakdownWarning(this.#configuration),
     );
   }
 
-  /** Swaps the contents, keeping open what was open and leaving the keyboard somewhere useful. */
-  #replace(...contents) {
-    const body = this.#body;
-    const focused = body.contains(document.activeElement) ? document.activeElement : null;
-    const opened = [...body.querySelectorAll("details[open]")].map(({ dataset }) => dataset.pile);
-    const scrolled = new Map([...body.querySelectorAll(".rc-scroller")].map((board) => [board.dataset.pile, board.scrollLeft]));
-    // The toolbar stays while a play lasts: an open list of options would close if it were replaced.
-    if (this.#toolbarFor !== this.#playInProgress) body.replaceChildren(this.#toolbar(), make("div"));
-    this.#toolbarFor = this.#playInProgress;
-    // Whether anybody has picked yet can be a secret.
-    const { engine, turns } = this.#playInProgress;
-    body.querySelector("[name=Undo]").disabled = !turns.length && !engine.bundle.hasSecrets;
-    body.lastChild.replaceChildren(...contents);
-    for (const details of body.querySelectorAll("details")) details.open = opened.includes(details.dataset.pile);
-    for (const board of body.querySelectorAll(".rc-scroller")) {
-      if (scrolled.get(board.dataset.pile)) board.scrollLeft = scrolled.get(board.dataset.pile);
-    }
-    if (!focused || (focused.isConnected && !focused.disabled)) return;
-    const mark = ["name", "data-part", "data-site"].find((key) => focused.hasAttribute(key));
-    const same = mark && `[${mark}="${CSS.escape(focused.getAttribute(mark))}"]:not(:disabled)`;
-    // The button of a hand-over is never among these, or a repeated key would press it.
-    const wanted = [same, ".rc-grid button:enabled:not([data-back])", ".rc-options :is(button, input):enabled", ".rc-turn"];
-    body.querySelector(".rc-turn").tabIndex = -1;
-    wanted.map((selector) => selector && body.querySelector(selector)).find(Boolean).focus({ preventScroll: true });
+  #replace(contents) {
+    const [body, play] = [this.#body, this.#playInProgress];
+    this.#redrawer.redraw(() => {
+      // The toolbar stays while a play lasts: an open list of options would close if it were replaced.
+      if (this.#toolbarFor !== play) body.replaceChildren(this.#toolbar(), make("div"));
+      this.#toolbarFor = play;
+      // Whether anybody has picked yet can be a secret.
+      body.querySelector("[name=Undo]").disabled = !play.turns.length && !play.engine.bundle.hasSecrets;
+      body.lastChild.replaceChildren(contents);
+    });
   }
 }

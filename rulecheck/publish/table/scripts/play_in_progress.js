@@ -15,10 +15,15 @@ export class PlayInProgress {
   #owedMs = 0;
   #isVeilPaidFor = false;
 
-  /** `seats` has a letter for each seat. With `byHand`, people say what chance picks. */
-  constructor(engine, { seats, seed, byHand }) {
-    Object.assign(this, { engine, seats, seed, byHand });
+  /** `seats` has a letter for each seat. With `byHand`, people say what chance picks. With `asksAlways`, they make even a forced pick. */
+  constructor(engine, { seats, seed, byHand, asksAlways }) {
+    Object.assign(this, { engine, seats, seed, byHand, asksAlways });
     this.replay([]);
+  }
+
+  get terms() {
+    const { seats, seed, byHand, asksAlways } = this;
+    return { seats, seed, byHand, asksAlways };
   }
 
   get people() {
@@ -42,7 +47,15 @@ export class PlayInProgress {
 
   get waitsForPerson() {
     const { pause, mover } = this.engine;
-    return pause !== null && (mover === null ? this.byHand : this.seats[mover] === PERSON);
+    return pause !== null && (mover === null ? this.byHand : this.seats[mover] === PERSON && !this.isForced);
+  }
+
+  /** Whether a person's only option is picked for them. Not where another could learn a secret from the skip. */
+  get isForced() {
+    const { bundle, pause, mover } = this.engine;
+    if (this.asksAlways || this.seats[mover] !== PERSON) return false;
+    const isTelling = bundle.hasSecrets && this.people.length > 1 && !pause.isPublic;
+    return !isTelling && hasOneOption(this.engine);
   }
 
   /** Gives whether every pick could be made. */
@@ -93,7 +106,7 @@ export class PlayInProgress {
       this.#owedMs += THINKING_MS * (this.isVeiled ? this.searchers.length : 1);
       this.#isVeilPaidFor = this.isVeiled;
     }
-    if (mover === null || optionCount === 1) return this.step(among(optionCount));
+    if (mover === null || optionCount === 1 || this.isForced) return this.step(among(optionCount));
     if (this.seats[mover] === SEARCH) return this.step(this.#searched());
     const [picks, declining] = offered(this.engine);
     this.step(picks[among(picks.length + (declining !== null))]?.place ?? declining);
@@ -116,4 +129,12 @@ export class PlayInProgress {
   #show(step) {
     for (const onlooker of this.onlookers.values()) onlooker.follow(step);
   }
+}
+
+/** Copies of a card are one option. The first test spares listing them all at nearly every pause. */
+function hasOneOption(engine) {
+  const contents = (place) => `${[engine.option(place)].flat(Infinity).sort()}`;
+  if (contents(0) !== contents(engine.optionCount - 1)) return false;
+  const [picks, declining] = offered(engine);
+  return picks.length + (declining !== null) === 1;
 }
