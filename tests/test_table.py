@@ -266,7 +266,7 @@ def test_the_rule_is_shown_only_where_no_secret_can_have_steered_play(page, tabl
     assert page.locator(".rc-rule").count() == 1
     click_pick(page, 1)
     take_screen(page)
-    assert page.inner_text(".rc-prompt") == "P2 chooses a guess"
+    assert page.inner_text(".rc-prompt") == "P2, choose a guess."
     assert page.locator(".rc-rule").count() == 0
 
 
@@ -282,7 +282,7 @@ def test_the_screen_is_handed_over_and_holds_no_other_seats_secrets(page, tables
     assert "Ace" not in table_text(page) and "King" not in table_text(page)
     take_screen(page)
     assert "Ace" in table_text(page) and "King" not in table_text(page)
-    assert page.inner_text(".rc-prompt") == "P1 chooses an amount"
+    assert page.inner_text(".rc-prompt") == "P1, choose an amount."
     assert "Bid up to 2 coins." in page.inner_text(".rc-rule")
     click_pick(page, 2)
     take_screen(page)

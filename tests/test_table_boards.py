@@ -108,7 +108,7 @@ def test_a_hexagon_is_played_to_its_end_with_the_mouse(page, tables):
 def test_a_pick_in_parts_can_be_taken_back_undone_and_shared(page, tables):
     open_table(page, f"{tables}railways/bare.html")
     click_pick(page, "Drive")
-    assert page.inner_text(".rc-prompt") == "P1 chooses a town"
+    assert page.inner_text(".rc-prompt") == "P1, choose a town."
     for go_back in (
         lambda: page.click(".rc-options [data-back]"),
         lambda: page.locator(".rc-grid [data-back]").dispatch_event("click"),
@@ -168,7 +168,7 @@ def test_links_and_wrapped_edges_are_reached_by_keyboard_and_bots_pick_in_parts(
 
 def test_a_recorded_play_with_picks_in_parts_is_stepped_through(page, tables):
     page.goto(f"{tables}torus/steps.html")
-    assert page.inner_text(".rc-prompt") == "Next: P2 chooses a source and a target"
+    assert page.inner_text(".rc-prompt") == "Next: P2 chooses the source cell and the target cell"
     assert story(page)[1] == "P1 chooses a1, a3 (source, target)"
     assert page.locator(".rc-built").count() == 2
     page.click("button[name=Back]")

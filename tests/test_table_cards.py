@@ -105,7 +105,7 @@ def test_cards_show_their_text_and_state_and_effects_are_put_in_order(page, tabl
     for pick in (*DEAL, "Pen", "Fox", "Pen", "Hare", "Hide", "Fox", False, False, False):
         click_pick(page, pick)
     take_screen(page)
-    assert page.inner_text(".rc-prompt") == "P1 chooses which effect to resolve next"
+    assert page.inner_text(".rc-prompt") == "P1, choose which effect to resolve next."
     fox, hare = (" ".join(words.split()) for words in page.locator(".rc-options .rc-card").all_inner_texts())
     assert fox == "Fox (P1, 1) Wakes at dawn, and is fed."
     assert hare == "Hare (P2, 1) On “dawn”, while this beast is in your pen: set the pet to this beast."

@@ -72,6 +72,8 @@ class Components:
         self.open: dict[Table, str] = {}
         self.switches: dict[n.For, Table] = {}
         """The loops that run backward while a slot is set, so that one machine can try both orders."""
+        self.contexts: dict[int, Context] = {}
+        """Where lowering stood at each pause, by its site, so that more formulas can be read there."""
         self.faces_in: dict[Table, Faces] = {}
         """For a table of a die's faces, or a zone's counts, if not all within its shape is a face."""
         cards = {node.name.word for node in game.all(n.Members) if node.are_cards}

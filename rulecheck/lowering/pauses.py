@@ -125,6 +125,7 @@ class Pauses:
         if who := t.plain(node.who) if isinstance(node, n.Choose | n.Menu) else who:
             kind, check, message = "choice", "stuck", " must choose, but has no option"
         site = t.parts.site(check, node.span, t.context, "", message, PLAYER if who else UNKNOWN)
+        t.parts.contexts[site] = t.context
         return Pause(
             kind, who, variable, items, TRUE, variable.type, store, self.graph.label(), site, subject
         )

@@ -16,6 +16,7 @@ from rulecheck.wasm.layout import CHANCE, CHOICE, FAULTED, STATE, WEIGHTED, Layo
 from rulecheck.wasm.minds import describe_to_bots, reserve_for_bots
 from rulecheck.wasm.packing import Packing
 from rulecheck.wasm.picks import Picks
+from rulecheck.wasm.probes import Probe, probe_functions
 from rulecheck.wasm.steps import Records, Steps
 from rulecheck.wasm.strategies import strategy_functions
 from rulecheck.wasm.writer import Visit
@@ -28,13 +29,18 @@ _HOST = f'(import "host" "observe" (func $host_observe (param{" i64" * (2 + MOST
 
 
 def module_text(
-    layout: Layout, records: Records, kernel: Sequence[str], headings: Sequence[Sequence[Expr]]
+    layout: Layout,
+    records: Records,
+    kernel: Sequence[str],
+    headings: Sequence[Sequence[Expr]],
+    probes: Sequence[Probe] = (),
 ) -> str:
     """`kernel` names the functions to export. `goal_features` reads the numbers in one of the `headings`."""
     layout.at["has_bots"] = has_bots = "think" in kernel
     layout.at |= {"studies": "study" in kernel, "has_line_up": has_bots or bool(layout.machine.strategies)}
     writer = _ModuleWriter(layout, records)
-    functions = [*writer.rules(headings, has_bots or "simulate" in kernel), *layout.functions]
+    own = writer.rules(headings, has_bots or "simulate" in kernel)
+    functions = [*own, *(probe_functions(layout, probes) if probes else []), *layout.functions]
     if has_bots:
         describe_to_bots(layout, writer.picked_apart)
         reserve_for_bots(layout)
@@ -42,7 +48,9 @@ def module_text(
     called = re.findall(r"call \$(\w+)", "".join(functions))
     support = assemble([*kernel, *called], layout.at)
     functions += [*support.values(), *(packing.functions() if "expand" in support else [])]
-    exports = "".join(f'(export "{name}" (func ${name}))\n' for name in (*RULES, *kernel))
+    exports = "".join(
+        f'(export "{name}" (func ${name}))\n' for name in (*RULES, *kernel, *["probe"] * bool(probes))
+    )
     pool = "\\" + layout.pool.hex("\\") if layout.pool else ""
     pages = layout.size // PAGE + 2
     memory = f'(memory (export "memory") {pages})\n(data (i32.const {layout.pool_start}) "{pool}")\n'

@@ -20,7 +20,7 @@ from rulecheck.publish.table.questions import Questions
 from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import PLAYER, many
+from rulecheck.value_types import NUMBER, PLAYER, many
 from rulecheck.wasm.assembler import registers
 from rulecheck.wasm.engine import assembled, require_seats
 from rulecheck.wasm.layout import Layout
@@ -40,14 +40,17 @@ class Bundle:
         parts = components(game, settings)
         self.machine = assemble(parts)
         require_seats(self.machine)
-        self._kinds, self._layout = Kinds(parts), Layout(self.machine)
+        self._kinds = Kinds(parts)
         self._zones = {zone.sizes: zone for zone in self.machine.zones}
         self._holders = {table: zone for zone in self.machine.zones for table in zone.place_tables}
         self._teams = _fixed_teams(parts)
         self._tables = [t for t in self.machine.tables if t.lasting and t.use in (Use.STATE, Use.SIZES)]
         self._numbers = {table: number for number, table in enumerate(self._tables)}
         self._numbers |= {self._zones[t].counts: self._numbers[t] for t in self._tables if t in self._zones}
-        self._questions = Questions(game, self.machine, self._kinds, self._numbers)
+        self._questions = Questions(parts, self._kinds, self._numbers)
+        # The formulas that the questions read may need tables of their own, so those come before the layout.
+        self._pauses = self._questions.pauses()
+        self._layout = Layout(self.machine)
         self._revealed = {
             node.value.span.text: tell_expression(game, node.value)
             for rule in game.procedures
@@ -68,17 +71,20 @@ class Bundle:
             "scored": len(machine.scores),
             "hasOpenScores": is_face_up or not is_secretive,
             "faultAt": registers()["fault"],
+            "spareAt": self._layout.at["weights"],
             "stateAt": self._layout.at["state"],
             "stateSize": self._layout.at["state_size"],
             "ending": self._field(machine.ending),
             "winners": self._field(machine.winners),
             "tables": [self._table(table) for table in self._tables],
-            "pauses": self._questions.pauses(),
+            "pauses": self._pauses,
+            "flow": self._questions.flow(),
             "events": [self._event(event) for event in machine.events],
             "faults": {place: self._fault(s) for place, s in enumerate(machine.sites) if s.check in FAULTS},
         }
         kernel = ["option", "forget_kept", "hurry", "is_practising", *BOT_FUNCTIONS]
-        module = assembled(module_text(self._layout, Records.OBSERVATIONS, kernel, []))
+        probes = list(self._questions.readouts.probes)
+        module = assembled(module_text(self._layout, Records.OBSERVATIONS, kernel, [], probes))
         bundle |= {"rules": self._questions.rules, "kinds": self._kinds.described}
         bundle["module"] = b64encode(gzip.compress(module, 6, mtime=0)).decode()
         # As an object literal, a type called `__proto__` would be lost.
@@ -95,6 +101,8 @@ class Bundle:
         return {
             "name": table.name,
             "label": words_of(table.name.rpartition(".")[2]),
+            "isUnlisted": self._kinds.is_unlisted(table),
+            "isSigned": table.type == NUMBER and scalar(table.shape).low < 0,
             "isBarrier": self._kinds.bars_the_way(table),
             "audiences": (zone.counts if zone else table).audiences,
             "isSharedWithTeam": (zone.counts if zone else table).is_shared_with_team,

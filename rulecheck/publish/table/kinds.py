@@ -55,12 +55,24 @@ class Kinds:
         node = next((field for field in fields if field.name.word == word), node)
         return isinstance(node, n.State | n.Zone | n.Field) and self.names_a_die(node.type)
 
+    def is_unlisted(self, table: Table) -> bool:
+        node = self._game.symbols[table.name.partition(".")[0]].node
+        return isinstance(node, n.State | n.Zone) and node.is_unlisted
+
     def bars_the_way(self, table: Table) -> bool:
         """Whether it is drawn as walls, if it lies on the links of a grid."""
         types = [*(axis.type for axis in table.axes), table.type.plain]
         links = next((type.name for type in types if type.name in self._words.links), "")
         grid = self._words.grids.get(self._words.links.get(links, ""))
         return grid is not None and is_barrier(grid, table.name, links)
+
+    def is_on_a_board(self, table: Table) -> bool:
+        """Whether it lies on places or links, or says where something stands."""
+        names = [type.name for type in (*(axis.type for axis in table.axes), table.type.plain)]
+        return any(
+            name in self._game.kinds and (self._game.kinds[name].is_board or self._game.board_of(name))
+            for name in names
+        )
 
     def names_a_die(self, written: n.Node) -> bool:
         meanings = (self._game.meanings.get(node) for node in written.walk())

@@ -1,58 +1,67 @@
-"""Describes each pause for a page: exactly, and as far as a seat can tell it from the others."""
+"""Describes each pause for a page: its question, and how a seat can tell it from the others."""
 
-from collections import defaultdict
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterator
 from dataclasses import replace
-from typing import TypeVar
 
 from markupsafe import Markup
 
 from rulecheck.checking.results import Json
-from rulecheck.knowledge.dependence import Dependence
-from rulecheck.machine.program import Machine, Pause, Site
-from rulecheck.machine.storage import Table
+from rulecheck.lowering.components import Components
+from rulecheck.machine import build
+from rulecheck.machine.expr import Expr
+from rulecheck.machine.program import Fork, Jump, Pause, Site
+from rulecheck.machine.storage import Table, Use
 from rulecheck.meaning.game import Game, Symbol
+from rulecheck.optimiser.formulas import replaced
 from rulecheck.publish.english import tell_statement
-from rulecheck.publish.english.grammar import one
-from rulecheck.publish.english.naming import named, noun_of
+from rulecheck.publish.table.insight import Insight
 from rulecheck.publish.table.kinds import Kinds
+from rulecheck.publish.table.pointing import Entry, Line, pointed_at
+from rulecheck.publish.table.prompts import Demands, asked_for, whence
+from rulecheck.publish.table.readouts import Readouts
 from rulecheck.publish.text.cards import block_of, card_anchor, card_named, row_of, written_on
 from rulecheck.publish.text.looks import look_of
-from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.markup import plain_lines, text
 from rulecheck.publish.text.names import anchor, words_of
 from rulecheck.publish.text.prose import prose_html
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, Type
-
-T = TypeVar("T")
+from rulecheck.value_types import NUMBER, Type
 
 
 class Questions:
-    def __init__(self, game: Game, machine: Machine, kinds: Kinds, numbers: dict[Table, int]) -> None:
+    def __init__(self, parts: Components, kinds: Kinds, numbers: dict[Table, int]) -> None:
         """`numbers` says which of the page's tables each of the machine's belongs to."""
-        self._game, self._machine, self._kinds, self._numbers = game, machine, kinds, numbers
+        self._parts, self._kinds, self._numbers = parts, kinds, numbers
+        self._game, self._machine = parts.game, parts.machine
+        nodes = [node for rule in self._game.procedures for node in rule.walk()]
         self._statements = {
             node.span: node
-            for rule in game.procedures
-            for node in rule.walk()
+            for node in nodes
             if isinstance(node, n.Choose | n.Menu | n.Roll | n.Draw | n.Trigger)
         }
+        self._claims = {node.prose for node in nodes if isinstance(node, n.Check) and node.prose}
+        self._insight, self._demands = Insight(self._machine), Demands(parts)
+        self.readouts = Readouts(parts, kinds, self._insight, self._demands)
+        self._on_boards = {table for table in numbers if kinds.is_on_a_board(table) and not table.audiences}
         self._rule_numbers: dict[tuple[str | Symbol, n.Node | None], int] = {}
         self.rules: list[Json] = []
 
     def pauses(self) -> dict[int, Json]:
-        """`exact` is for a referee or a plain pause, `common` for the chooser, `noticed` for onlookers."""
-        pauses, dependence = self._machine.pauses, Dependence(self._machine)
-        steered = [pause for number, pause in pauses.items() if number not in dependence.plain]
-        asked = self._shared(_linked([pause for pause in steered if pause.who], _signs))
-        noticed = self._shared(_linked(steered, lambda pause: [(pause.kind, pause.type.plain)]))
+        """`exact` is for whoever knows that play stands here. Onlookers have what is `noticed`."""
+        pauses, dependence = self._machine.pauses, self._insight.dependence
+        questions = {number: self._question(number, pause) for number, pause in pauses.items()}
+        dice: dict[tuple[str, Type], set[tuple[bool, str | None]]] = {}
+        for number in pauses.keys() - dependence.plain:
+            alike = dice.setdefault((pauses[number].kind, pauses[number].type.plain), set())
+            alike.add((questions[number]["isDie"], questions[number]["die"]))
         labels = list(dict.fromkeys(label for pause in pauses.values() for label in pause.labels))
         found = {}
         for number, pause in pauses.items():
-            is_plain, exact = number in dependence.plain, self._question([pause])
+            is_plain, exact = number in dependence.plain, questions[number]
             keeps_order = is_plain and bool(pause.labels or pause.items.reads.isdisjoint(dependence.secret))
             is_public = is_plain and pause.is_open and pause.reads.isdisjoint(dependence.secret)
-            seen = noticed.get(pause, exact)
+            seen = {(exact["isDie"], exact["die"])} if is_plain else dice[pause.kind, pause.type.plain]
+            noticed = self._kinds.type(pause.type.plain, all(is_die for is_die, _ in seen))
             found[number] = {
                 "kind": pause.kind,
                 "subject": words_of(pause.subject),
@@ -63,12 +72,17 @@ class Questions:
                 "isPlain": is_plain,
                 "isPublic": is_public,
                 "isSorted": not keeps_order,
-                "exact": exact | {"rule": self.rule(self._machine.sites[pause.site])},
-                "common": asked.get(pause),
-                "noticed": {"type": self._kinds.type(pause.type.plain, seen["isDie"]), "die": seen["die"]},
+                "exact": exact,
+                "noticed": {"type": noticed, "die": exact["die"] if len(seen) == 1 else None},
                 "type": self._kinds.type(pause.type),
+                "signs": self._signs(pause),
             }
         return found
+
+    def flow(self) -> dict[int, list[int]]:
+        """Where each block can lead, if a seat may have to work out where play stands."""
+        is_needed = self._machine.pauses.keys() - self._insight.dependence.plain
+        return {number: block.exit.targets for number, block in self._machine.blocks.items() if is_needed}
 
     def rule(self, site: Site) -> int:
         """The rule's prose or the card's text, then the prose nearest to the site or else its statement."""
@@ -79,12 +93,12 @@ class Questions:
             game, settings = self._game, self._machine.settings
             opening = next((rule.prose for rule in game.all(n.Rule) if rule.name.word == name), None)
             parts = dict.fromkeys([opening, node if isinstance(node, n.Prose) else None])
-            html = Markup().join(prose_html(game, part, settings) for part in parts)
-            if isinstance(node, n.Statement):
-                html += text(_told(game, node))
+            prose = [prose_html(game, part, settings) for part in parts if part]
+            html = Markup().join(prose) + text(_told(game, node) if isinstance(node, n.Statement) else "")
             link = f"index.html#{anchor('rule', name or 'play')}"
             self._rule_numbers[name, node] = len(self.rules)
-            self.rules.append({"title": f"Rule: {words_of(name or 'play')}", "link": link, "html": html})
+            title = f"Rule: {words_of(name or 'play')}"
+            self.rules.append({"title": title, "link": link, "html": html, "prose": prose})
         return self._rule_numbers[name, node]
 
     def _card(self, card: Symbol, site: Site) -> int:
@@ -93,47 +107,105 @@ class Questions:
         prose = None if block and site.prose is block.prose else site.prose
         node = prose or self._statements.get(site.span)
         if (card, node) not in self._rule_numbers:
-            html = written_on(game, kind, row_of(game, card), settings) + prose_html(game, prose, settings)
-            html += text(_told(game, node)) if isinstance(node, n.Statement) else ""
+            said = [written_on(game, kind, row_of(game, card), settings), prose_html(game, prose, settings)]
+            html = Markup().join(said) + text(_told(game, node) if isinstance(node, n.Statement) else "")
+            link = f"index.html#{card_anchor(game, kind, card.name)}"
             title = f"Effect of {look_of(self._machine.words, kind, card.index).label}"
             self._rule_numbers[card, node] = len(self.rules)
-            self.rules.append(
-                {"title": title, "link": f"index.html#{card_anchor(game, kind, card.name)}", "html": html}
-            )
+            self.rules.append({"title": title, "link": link, "html": html, "prose": [*filter(None, said)]})
         return self._rule_numbers[card, node]
 
-    def _shared(self, groups: list[list[Pause]]) -> dict[Pause, Json]:
-        found: dict[Pause, Json] = {}
-        for group in groups:
-            found |= dict.fromkeys(group, self._question(group))
-        return found
-
-    def _question(self, pauses: Sequence[Pause]) -> Json:
-        """What is true of all these pauses."""
-        nodes = [self._statements.get(self._machine.sites[pause.site].span) for pause in pauses]
-        is_die = all(map(self._is_die, pauses, nodes))
-        dice = (words_of(node.clause.items.span.text) if isinstance(node, n.Roll) else None for node in nodes)
-        # The types of pauses that go together may differ, but the number of parts does not.
-        parts = zip(*map(self._parts, pauses, nodes), strict=False)
-        return _agreed([self._whole(pause) for pause in pauses]) | {
-            "parts": [_agreed(part) for part in parts],
-            "isSecret": all(isinstance(node, n.Choose | n.Menu) and node.secretly for node in nodes),
+    def _question(self, number: int, pause: Pause) -> Json:
+        site = self._machine.sites[pause.site]
+        node = self._statements.get(site.span)
+        is_die = self._is_die(pause, node)
+        # The prose of a claim just above says nothing of the choice.
+        rule = self.rule(replace(site, prose=None) if site.prose in self._claims else site)
+        found: Json = {
+            "asked": "which effect to resolve next" if isinstance(node, n.Trigger) else "",
+            "sources": [],
+            "parts": [],
+            "rule": rule,
+            "isSecret": isinstance(node, n.Choose | n.Menu) and node.secretly,
             "isDie": is_die,
-            "die": _common(dice) if is_die else None,
+            "die": words_of(node.clause.items.span.text) if is_die and isinstance(node, n.Roll) else None,
+            "watched": list(self._watched(pause)),
+        }
+        readouts: Json = {"locals": self.readouts.locals(number, pause)}
+        if isinstance(node, n.Menu):
+            found["notes"] = {
+                branch.label: self._words(branch.prose) for branch in node.branches if branch.prose
+            }
+        elif isinstance(node, n.Choose) and pause.type.form == "tuple":
+            found["parts"] = [
+                self._part(pause, node, *pair) for pair in zip(node.clauses, pause.type.parts, strict=True)
+            ]
+        elif isinstance(node, n.Choose):
+            found |= self._part(pause, node, node.clauses[0], pause.type)
+            readouts["totals"] = self.readouts.totals(number, pause, node)
+        if isinstance(node, n.Choose) and self._on_boards:
+            readouts["canForesee"] = self._insight.can_foresee(number, self._on_boards)
+        return found | {"readouts": readouts}
+
+    def _part(self, pause: Pause, node: n.Choose, clause: n.Clause, type: Type) -> Json:
+        game, meanings = self._game, filter(None, map(self._game.meanings.get, clause.items.walk()))
+        names = {symbol.name for symbol in meanings} if len(node.clauses) > 1 else None
+        demands = self._demands.of(node, clause)
+        return {
+            "asked": asked_for(game, node, clause),
+            "whence": whence(game, node, clause),
+            "which": " and ".join(demand.relative for demand in demands if demand.relative),
+            "sources": self._sources(pause, type, names),
+            "about": self._demands.about(clause.items),
+            "demands": [demand.words for demand in demands],
+            "points": self._points(pointed_at(game, node, clause)),
         }
 
-    def _whole(self, pause: Pause) -> Json:
-        if pause.type.form == "tuple":
-            return {"asked": "", "sources": []}
-        asked = "" if pause.labels else self._asked(pause.subject, pause.type)
-        return {"asked": asked, "sources": self._sources(pause, pause.type)}
+    def _points(self, target: Line | Entry | None) -> Json | None:
+        if isinstance(target, Line):
+            self._kinds.type(self._game.symbols[target.grid].type)
+            return {"board": target.grid, "lines": self._parts.attribute(*target), "noun": target.attribute}
+        return target._asdict() if target else None
 
-    def _parts(self, pause: Pause, node: n.Node | None) -> Iterator[Json]:
-        clauses = node.clauses if isinstance(node, n.Choose) and pause.type.form == "tuple" else []
-        for clause, type in zip(clauses, pause.type.parts, strict=False):
-            meanings = filter(None, map(self._game.meanings.get, clause.items.walk()))
-            sources = self._sources(pause, type, {symbol.name for symbol in meanings})
-            yield {"asked": self._asked(clause.name.word, type), "sources": sources}
+    def _words(self, prose: n.Prose | None) -> str:
+        return " ".join(plain_lines(prose_html(self._game, prose, self._machine.settings)))
+
+    def _watched(self, pause: Pause) -> Iterator[Json]:
+        """The chooser's own numbers and the common ones, where the options depend on them."""
+        loads = (node for root in (pause.items, pause.condition) for node in root.walk() if node.op == "load")
+        for load in dict.fromkeys(loads) if pause.who else ():
+            table, row = load.table, _row(pause, load.args[0])
+            is_number = table.use is Use.STATE and table.type == NUMBER and table in self._numbers
+            if is_number and (row == "own" if table.axes else row is not None):
+                yield {"table": self._numbers[table], "row": row if table.axes else 0}
+
+    def _signs(self, pause: Pause) -> Json:
+        """What can be seen of it from outside, and where each label leads."""
+        leads = {label: self._branch(pause, value) for value, label in enumerate(pause.labels)}
+        leads |= {pause.decline.label: pause.decline.target} if pause.decline else {}
+        return {
+            "who": pause.who.value if pause.who and pause.who.op == "const" else None,
+            "isOpen": pause.is_open,
+            "isVeiled": pause.is_veiled,
+            "isFromOneBag": pause.items.op == "bag",
+            "canAlwaysDecline": bool(pause.decline and pause.decline.condition is build.TRUE),
+            "leads": list(leads.items()),
+            "target": pause.target,
+        }
+
+    def _branch(self, pause: Pause, value: int) -> int:
+        number, picked = pause.target, {build.load(pause.store): build.const(value)}
+        for _ in self._machine.blocks:
+            exit = self._machine.blocks[number].exit
+            if isinstance(exit, Jump):
+                number = exit.target
+            elif isinstance(exit, Fork) and exit.condition.reads == {pause.store}:
+                if (test := replaced(exit.condition, picked)).op != "const":
+                    break
+                number = exit.then if test.value else exit.otherwise
+            else:
+                break
+        return number
 
     def _is_die(self, pause: Pause, node: n.Node | None) -> bool:
         return any(self._kinds.holds_dice(end.zone.sizes) for end in pause.route or ()) or (
@@ -144,17 +216,6 @@ class Questions:
             )
         )
 
-    def _asked(self, subject: str, type: Type) -> str:
-        """Words that follow `chooses`."""
-        if not subject:
-            return ""
-        if type == BOOL:
-            return f"yes or no for “{words_of(subject)}”"
-        if type.form == "named" and type.name not in self._game.kinds:
-            return "which effect to resolve next"
-        is_letter = len(subject.rstrip("0123456789")) == 1
-        return one(noun_of(self._game, type) if is_letter else named(self._game, subject, type))
-
     def _sources(self, pause: Pause, type: Type, names: Container[str] | None = None) -> list[Json]:
         """The bags whose pieces can be clicked: the chooser's `own`, a fixed row, or any that fits."""
         piece = (type.inner if type.form == "many" else type).plain
@@ -163,10 +224,13 @@ class Questions:
             if bag.op != "bag" or (names is not None and bag.zone.name not in names):
                 continue
             if bag.zone.piece.type == piece and bag.zone.sizes in self._numbers:
-                row = bag.args[0] if bag.args else None
-                which = "own" if row is pause.who else row.value if row and row.op == "const" else None
-                found.append({"table": self._numbers[bag.zone.sizes], "row": which})
+                row = _row(pause, bag.args[0]) if bag.args else None
+                found.append({"table": self._numbers[bag.zone.sizes], "row": row})
         return found
+
+
+def _row(pause: Pause, index: Expr) -> int | str | None:
+    return "own" if index is pause.who else index.value if index.op == "const" else None
 
 
 def _told(game: Game, node: n.Statement) -> str:
@@ -174,47 +238,3 @@ def _told(game: Game, node: n.Statement) -> str:
     if isinstance(node, n.Trigger):
         node = replace(node, if_cancelled=None, unless_cancelled=None)
     return tell_statement(game, node)
-
-
-def _common(values: Iterable[T]) -> T | None:
-    first, *others = values
-    return first if all(other == first for other in others) else None
-
-
-def _agreed(questions: Sequence[Json]) -> Json:
-    first, *others = (question["sources"] for question in questions)
-    return {
-        "asked": _common(question["asked"] for question in questions),
-        "sources": [source for source in first if all(source in other for other in others)],
-    }
-
-
-def _signs(pause: Pause) -> list[Hashable]:
-    """Two pauses with one of these in common might put the same question with the same options."""
-    if pause.labels:
-        return list(pause.labels)
-    if pause.type.form == "tuple":
-        # Neither the way in which a pick is packed shows, nor the type of a part that is `none`.
-        return [pause.subject]
-    # Declining, `none` and an empty collection look the same whatever the type.
-    may_be_blank = pause.decline or pause.type.form in ("optional", "many")
-    return [(pause.subject, pause.type.plain), *([(pause.subject, None)] if may_be_blank else [])]
-
-
-def _linked(pauses: list[Pause], signs: Callable[[Pause], list[Hashable]]) -> list[list[Pause]]:
-    """The connected components, where a shared sign links two pauses."""
-    bearers = defaultdict(list)
-    for pause in pauses:
-        for sign in signs(pause):
-            bearers[sign].append(pause)
-    groups, placed = [], set()
-    for start in pauses:
-        if start not in placed:
-            placed.add(start)
-            groups.append(group := [start])
-            for pause in group:
-                for sign in signs(pause):
-                    fresh = [other for other in bearers.pop(sign, []) if other not in placed]
-                    placed.update(fresh)
-                    group += fresh
-    return groups

@@ -7,13 +7,13 @@ const GLYPH = /^\p{So}\uFE0F?$/u;
 const KEY_STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** One for each board. A grid has one more for each other index of a table on its cells, such as a seat. */
-export function boards(bundle, view, before, choice) {
+export function boards(bundle, view, before, choice, locals) {
   const found = new Map();
   const titleOf = (indices) => indices.map(({ type, value }) => wordsFor(bundle, value, type)).join(", ");
   const boardFor = (kind, title = "") => {
     const name = bundle.kinds[kind].board;
     const key = `${name} ${title}`;
-    if (!found.has(key)) found.set(key, { name, title, place: new Map(), link: new Map() });
+    if (!found.has(key)) found.set(key, { name, title, singledOut: [...locals, ...(choice?.settled ?? [])], place: new Map(), link: new Map() });
     return found.get(key);
   };
   const put = (board, kind, at, marks, { place }) => {
@@ -54,8 +54,8 @@ function drawBoard(bundle, board, choice) {
   const position = (x, y) => `left: ${percent(x - left, width)}; top: ${percent(y - top, height)}`;
   /** Puts a face on the board, in a button if it can be clicked. */
   const stand = (kind, value, face, [x, y], size = 1) => {
-    const isSettled = choice?.settled?.some((part) => part.type.kind === kind && part.value === value);
-    const button = (choice?.onBoard === kind && choice.button(value, face)) || choice?.backButton?.(kind, value, face);
+    const isSettled = board.singledOut.some((part) => (part.type.item ?? part.type).kind === kind && [part.value].flat().includes(value));
+    const button = choice?.siteButton(kind, value, face) || choice?.backButton?.(kind, value, face);
     // A place that cannot be picked is marked too, so that the keyboard can stay on it.
     Object.assign((button || face).dataset, { site: `${kind} ${value}`, x, y });
     if (!button) face.tabIndex = -1;
@@ -186,6 +186,6 @@ function moveFocus(event, form) {
     const ahead = across * step[0] + down * step[1];
     return ahead > 0.01 ? ahead + straightness * Math.abs(across * step[1] + down * step[0]) : Infinity;
   };
-  const ahead = [...event.currentTarget.querySelectorAll("button:enabled")].filter((b) => distance(b) < Infinity);
+  const ahead = [...event.currentTarget.querySelectorAll("button:enabled:not([data-passive])")].filter((b) => distance(b) < Infinity);
   ahead.sort((one, other) => distance(one) - distance(other))[0]?.focus();
 }

@@ -1,6 +1,8 @@
 // Offers the module's options. A collection, or a shape on a board, is put together piece by piece.
 
-import { make, nameOf, piece } from "./pieces.js";
+import { arrowOf, make, nameOf, piece, wordsFor } from "./pieces.js";
+import { placesFor } from "./pointers.js";
+import { demandList, demandsOn, selectionState } from "./task.js";
 
 const MOST_NUMBER_BUTTONS = 40;
 const MOST_SHAPE_BUTTONS = 4;
@@ -13,6 +15,7 @@ export function typeOf({ type }, isDie) {
 }
 
 export class Choice {
+  #engine;
   #bundle;
   #pause;
   #sources;
@@ -24,16 +27,20 @@ export class Choice {
   #selected = [];
   #open = new Set();
   #drawn = new Map();
+  /** The places that stand for options of another type, by kind and number. */
+  #pointers = new Map();
   #pick;
   #redraw;
 
   /** `offer` has the `picks` and the place of `declining`, and as much as the chooser may know of the pause. */
-  constructor(bundle, offer, pick, redraw) {
+  constructor(engine, offer, pick, redraw) {
+    const { bundle } = (this.#engine = engine);
     const { type, labels, decline, picks, declining, mover, sources } = offer;
     [this.#bundle, this.#mover, this.#sources, this.#pick, this.#redraw] = [bundle, mover, sources, pick, redraw];
     this.#pause = { type, labels, decline };
     this.#declining = declining;
-    this.asked = offer.asked;
+    /** The question, or the part of it that is being asked. */
+    this.part = offer;
     // Options that name no piece do not tell their type, so the way in which they are offered must not either.
     const isBlank = picks.every(({ value }) => value === null || value.length === 0);
     const kind = isBlank ? null : bundle.kinds[type.kind];
@@ -48,6 +55,10 @@ export class Choice {
     this.copiesOf = !isBlank && bundle.kinds[clicked]?.form === "copy" ? clicked : null;
     /** The kind of the places or links that are clicked on a board, if any. */
     this.onBoard = !isBlank && ["place", "link"].includes(bundle.kinds[clicked]?.form) ? clicked : null;
+    const placeOf = offer.placeOf ?? (({ place }) => place);
+    for (const pointer of isBlank || labels.length ? [] : placesFor(engine, offer, picks, placeOf)) {
+      this.#pointers.set(`${pointer.kind} ${pointer.at}`, pointer);
+    }
     this.#narrow();
   }
 
@@ -62,6 +73,28 @@ export class Choice {
     const isRow = (wanted) => (wanted === null ? holdsAll() : row === (wanted === "own" ? this.#mover : wanted));
     const isSource = (source) => this.#bundle.tables[source.table] === table && isRow(source.row);
     return this.#options.length > 0 && this.#sources.some(isSource);
+  }
+
+  /** Wraps a place or a link in a button, if it is an option or stands for one. */
+  siteButton(kind, at, face) {
+    if (this.onBoard === kind) return this.button(at, face);
+    const pointer = this.#pointers.get(`${kind} ${at}`);
+    if (!pointer) return null;
+    const { pick: { value }, isLanding, isPassive } = pointer;
+    const button = this.button(value, face);
+    // The keyboard needs only one stop for each option.
+    if (isPassive) Object.assign(button, { tabIndex: -1 }).dataset.passive = "";
+    if (isLanding) button.append(make("span.landing", { "aria-hidden": "true" }, arrowOf(this.#bundle, value, this.#pause.type)));
+    button.ariaLabel = `${this.part.points?.noun ?? ""} ${wordsFor(this.#bundle, value, this.#pause.type)}: ${face.ariaLabel}`.trim();
+    return button;
+  }
+
+  /** Wraps an entry of some state or zone in a button, if its index is an option. */
+  entryButton({ table, indices }, face) {
+    const { points } = this.part;
+    if (points?.table !== table.name || this.#partType || this.onBoard) return null;
+    const isOwn = indices.every(({ value }, axis) => axis === points.axis || value === this.#mover);
+    return isOwn && this.button(indices[points.axis].value, face);
   }
 
   /** Wraps a drawn piece in a button, if it has a part in this choice. `area` tells its showings apart. */
@@ -88,25 +121,34 @@ export class Choice {
     const { decline } = this.#pause;
     const declining = this.#declining !== null && this.#action(decline, this.#declining, decline);
     const noun = this.onBoard && nounOf(this.#bundle.kinds[this.onBoard]);
-    const hint = noun && (this.#partType ? `Select ${noun[1]}` : `Pick a ${noun[0]}`);
-    return make(
-      "div.options",
-      {},
-      hint && make("p.hint", {}, `${hint} on the board.`),
-      this.copiesOf && !this.#partType && make("p.hint", {}, "Pick one here or on the table."),
-      this.#partType ? this.#assembly() : this.#singles(),
-      declining,
-      more,
-    );
+    const hint = noun ? `${this.#partType ? `Select ${noun[1]}` : `Pick a ${noun[0]}`} on the board.` : this.#pointers.size > 0 && "Pick on the board, or here.";
+    const isCollection = this.#partType && this.#pause.type.item;
+    const demands = this.#options.length ? demandsOn(this.#engine, this.part, isCollection && this.#selected.toSorted((a, b) => a - b)) : [];
+    return [
+      demandList(demands),
+      make(
+        "div.options",
+        {},
+        hint && make("p.hint", {}, hint),
+        this.#partType ? this.#assembly(demands) : this.#singles(),
+        declining,
+        more,
+      ),
+    ];
   }
 
   #singles() {
     const [bundle, { type, labels }, options] = [this.#bundle, this.#pause, this.#options];
-    if (labels.length) return options.map(({ place, value }) => this.#action(labels[value], place, labels[value]));
+    if (labels.length) return options.map(({ place, value }) => this.#branch(labels[value], place));
     if (!type.kind && !type.item && options.length > MOST_NUMBER_BUTTONS) return this.#numberField();
-    return options
-      .filter(({ value }) => !this.onBoard || value === null)
-      .map(({ value }) => this.button(value, piece(bundle, value, type)));
+    const listed = options.filter(({ value }) => !this.onBoard || value === null);
+    return listed.length > 0 && make("div.pool", { "data-pile": "pool" }, listed.map(({ value }) => this.button(value, piece(bundle, value, type))));
+  }
+
+  #branch(label, place) {
+    const note = Object.hasOwn(this.part.notes ?? {}, label) && this.part.notes[label];
+    const button = this.#action(label, place, label);
+    return note ? make("div.branch", {}, button, make("span.hint", {}, note)) : button;
   }
 
   #numberField() {
@@ -125,7 +167,7 @@ export class Choice {
     return [form, this.button(null, piece(this.#bundle, null, this.#pause.type))];
   }
 
-  #assembly() {
+  #assembly(demands) {
     const [bundle, { type }] = [this.#bundle, this.#pause];
     const most = new Map();
     for (const { parts } of this.onBoard ? [] : this.#options) {
@@ -137,9 +179,13 @@ export class Choice {
     if (!type.item) return this.#shapes();
     const exact = this.#candidates().find(({ parts }) => parts.length === this.#selected.length);
     const words = this.#selected.length || !exact ? "Confirm" : "Choose none";
-    const confirm = { "data-confirm": true, disabled: !exact, click: () => this.#pick(exact.place) };
-    const hint = pool.length > 0 && make("p.hint", {}, "Select what you want, then confirm.");
-    return [hint, make("span.group", {}, buttons), make("button.action", confirm, words)];
+    const confirm = { "data-confirm": true, "aria-describedby": "rc-total", disabled: !exact, click: () => this.#pick(exact.place) };
+    const fewest = this.#candidates().reduce((least, { parts }) => Math.min(least, parts.length), Infinity);
+    return [
+      pool.length > 0 && make("div.pool", { "data-pile": "pool" }, buttons),
+      make("button.action", confirm, words),
+      selectionState(demands, fewest - this.#selected.length),
+    ];
   }
 
   #shapes() {

@@ -6,15 +6,15 @@ import { make, piece } from "./pieces.js";
 
 /** The choice at which play stands. `question` is as much as the chooser may know of the pause. */
 export function choiceAt(engine, question, pick, redraw) {
-  const { bundle, pause, mover } = engine;
+  const { pause, mover } = engine;
   const [picks, declining] = offered(engine);
   const { labels, decline } = pause;
   const offer = { ...question, type: typeOf(pause, question.isDie), labels, decline, picks, declining, mover };
-  return new (pause.type.parts && picks.length ? ChoiceInParts : Choice)(bundle, offer, pick, redraw);
+  return new (pause.type.parts && picks.length ? ChoiceInParts : Choice)(engine, offer, pick, redraw);
 }
 
 class ChoiceInParts {
-  #bundle;
+  #engine;
   #offer;
   #pick;
   #redraw;
@@ -23,14 +23,14 @@ class ChoiceInParts {
   /** The choice of that part. */
   #current;
 
-  constructor(bundle, offer, pick, redraw) {
-    [this.#bundle, this.#offer, this.#pick, this.#redraw] = [bundle, offer, pick, redraw];
+  constructor(engine, offer, pick, redraw) {
+    [this.#engine, this.#offer, this.#pick, this.#redraw] = [engine, offer, pick, redraw];
     this.#stages = [stageOf(offer.picks)];
     this.#ask();
   }
 
-  get asked() {
-    return this.#current.asked;
+  get part() {
+    return this.#current.part;
   }
 
   get onBoard() {
@@ -59,6 +59,14 @@ class ChoiceInParts {
     return this.#current.button(value, face, area);
   }
 
+  siteButton(kind, at, face) {
+    return this.#current.siteButton(kind, at, face);
+  }
+
+  entryButton(thing, face) {
+    return this.#current.entryButton(thing, face);
+  }
+
   /** If the last click was on this place or link, wraps it in a button that takes the click back. */
   backButton(kind, value, face) {
     const last = this.settled[this.#stages.at(-2)?.part];
@@ -67,10 +75,10 @@ class ChoiceInParts {
   }
 
   panel() {
-    const settled = this.settled.map(({ value, type }) => piece(this.#bundle, value, type, true));
+    const settled = this.settled.map(({ value, type }) => piece(this.#engine.bundle, value, type, true));
     const back = { "data-back": true, disabled: this.#stages.length === 1, click: () => this.#back() };
-    const soFar = [make("span.label", {}, "So far"), settled.length ? settled : make("span.none", {}, "nothing")];
-    return this.#current.panel(make("div.so-far", {}, make("span.group", {}, soFar), make("button.tool", back, "Back")));
+    const soFar = make("span.group", {}, make("span.label", {}, "So far"), settled);
+    return this.#current.panel(settled.length > 0 && make("div.so-far", {}, soFar, make("button.tool", back, "Back")));
   }
 
   #ask() {
@@ -82,9 +90,10 @@ class ChoiceInParts {
       byValue.get(pick.value[part]).push(pick);
     }
     const ways = [...byValue.values()].map((left) => ({ place: left, value: left[0].value[part] }));
-    const offer = { ...this.#offer, ...parts[part], type: type.parts[part], picks: ways };
+    const placeOf = ({ place: left }) => (left.length === 1 ? left[0].place : undefined);
+    const offer = { ...this.#offer, asked: undefined, ...parts[part], type: type.parts[part], picks: ways, placeOf };
     const go = (left) => (left === declining ? this.#pick(declining) : this.#narrowTo(left));
-    this.#current = new Choice(this.#bundle, offer, go, this.#redraw);
+    this.#current = new Choice(this.#engine, offer, go, this.#redraw);
   }
 
   #narrowTo(picks) {

@@ -66,14 +66,30 @@ export class Engine {
 
   /** The events that an option would bring, without taking it. */
   preview(option) {
-    const { pause, mover, optionCount, ending } = this;
+    return this.trial(option).events;
+  }
+
+  /** The step that an option would be, without taking it. */
+  trial(option) {
+    const [{ pause, mover, optionCount, ending }, latest] = [this, this.#latest];
     const state = new Uint8Array(this.#memory.buffer, this.bundle.stateAt, this.bundle.stateSize);
     const saved = state.slice();
-    const { events } = this.#advance(() => this.#rules.step(this.#rules.option(BigInt(option))));
+    const step = this.#advance(() => this.#rules.step(this.#rules.option(BigInt(option))));
     state.set(saved);
     this.#rules.options();
+    this.#latest = latest;
     Object.assign(this, { pause, mover, optionCount, ending });
-    return events;
+    return step;
+  }
+
+  /** Reads one of the bundle's formulas, for a number or a list of numbers. It gives undefined at a fault. */
+  probe(number, type, argument = 0) {
+    const { faultAt, spareAt } = this.bundle;
+    const isList = Array.isArray(argument);
+    if (isList) [argument.length, ...argument].forEach((item, at) => this.#memory.setBigInt64(spareAt + 8 * at, BigInt(item), true));
+    this.#memory.setBigInt64(faultAt, -1n, true);
+    const raw = this.#rules.probe(BigInt(number), BigInt(isList ? spareAt : argument));
+    return this.#number(faultAt, 8) < 0 ? this.#value(raw, type) : undefined;
   }
 
   /** For each of the bundle's things, how it now stands. One that has not changed keeps its object. */

@@ -80,10 +80,10 @@ export class Onlooker {
     if (!this.#parts.length) this.#look(after);
   }
 
-  /** Who must choose, or null if chance does or this seat cannot tell, and as much as it knows of the question. */
+  /** Who must choose, or null if chance does or this seat cannot tell, and the question if everybody knows it. */
   asked({ pause, mover }) {
     if (!pause || (this.isWaiting && mover !== this.seat)) return { mover: null, question: null };
-    return { mover, question: pause.isPlain ? pause.exact : mover === this.seat ? pause.common : null };
+    return { mover, question: pause.isPlain ? pause.exact : null };
   }
 
   /** The table without reveals, for a screen that anybody may glance at. Who else was told a thing can be a secret. */

@@ -49,6 +49,11 @@ export function wordsFor(bundle, value, type) {
   return lookOf(bundle, value, type)?.label ?? (type.isBool ? (value ? "yes" : "no") : `${value}`);
 }
 
+/** Nothing for a value that is no direction. */
+export function arrowOf(bundle, value, type) {
+  return bundle.kinds[type.kind]?.form === "direction" ? ARROWS[lookOf(bundle, value, type)?.name] : undefined;
+}
+
 export function seatPiece(bundle, seat) {
   return piece(bundle, seat, { kind: "Player" });
 }
@@ -78,7 +83,7 @@ export function piece(bundle, value, type, isSmall = false) {
     const { text } = bundle.kinds[type.kind].effects[look.effect];
     return make("span.card.wordy", attributes, make("span.card-name", {}, words), cardText(text));
   }
-  if (form === "direction") return make("span.word", {}, `${ARROWS[look.name]} ${words}`);
+  if (form === "direction") return make("span.word", {}, `${arrowOf(bundle, value, type)} ${words}`);
   return look && !isOnGrid(bundle, type) ? make("span.token", attributes, words) : make("span.word", {}, words);
 }
 

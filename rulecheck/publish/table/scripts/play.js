@@ -1,5 +1,6 @@
 // The <rulecheck-play> element: a table at which people and bots play.
 
+import { questionFor } from "./bearings.js";
 import { choiceAt } from "./choice_in_parts.js";
 import { Engine } from "./engine.js";
 import { loadBundle } from "./bundles.js";
@@ -14,6 +15,7 @@ import { Redrawer } from "./redrawing.js";
 import { SavedPlays } from "./saved_plays.js";
 import { breakdownWarning, earlierPlays, nearest, seating, setupForm } from "./setup.js";
 import { tabletop } from "./tabletop.js";
+import { factsRow, localsAt, taskPrompt, taskRule } from "./task.js";
 
 const BOT_PAUSE_MS = 350;
 const FORCED_PAUSE_MS = 900;
@@ -233,13 +235,15 @@ export class PlayElement extends HTMLElement {
     const { bundle, pause } = engine;
     const [seat, next] = this.#viewer();
     const onlooker = play.onlookers.get(seat === REFEREE ? BYSTANDER : seat);
-    const { mover, question } = seat === REFEREE ? { mover: null, question: pause?.exact } : onlooker.asked(engine);
+    const { mover, question: known } = seat === REFEREE ? { mover: null, question: pause?.exact } : onlooker.asked(engine);
+    const question = mover === seat && mover !== null ? questionFor(onlooker, engine) : known;
     const isCovered = next !== null || (seat === BYSTANDER && bundle.hasSecrets && play.people.length > 0 && pause);
     const [picture, notices] = isCovered ? [onlooker.unmarked, []] : [onlooker.picture, onlooker.notices];
     const isChoosing = play.waitsForPerson && next === null;
     const pick = (option) => this.#pick(option);
     const choice = isChoosing ? (this.#choice ??= choiceAt(engine, question, pick, () => this.#draw())) : null;
     choice?.beginDrawing();
+    const locals = isCovered ? [] : localsAt(engine, question);
     // A score could give away what is hidden.
     const scores = bundle.hasSecrets ? [] : engine.scores();
     const captions = [...play.seats].map((kind, at) => {
@@ -255,6 +259,8 @@ export class PlayElement extends HTMLElement {
       this.#left && make("p.notice", {}, "This is a new game. ", this.#resumeButton()),
       ending && tellEnding(bundle, ending),
       next === null ? pause && make("p.prompt", {}, this.#prompt(onlooker, mover, question, choice)) : this.#handing(next),
+      choice && taskRule(bundle, question),
+      !isCovered && question && factsRow(bundle, locals, question, picture, mover),
       choice?.panel(),
       this.#dice(notices),
     );
@@ -262,12 +268,12 @@ export class PlayElement extends HTMLElement {
       make(
         "div.play",
         {},
-        tabletop(bundle, picture, { before: play.lastSeen.get(onlooker.seat), choice, mover, captions }),
+        tabletop(bundle, picture, { before: play.lastSeen.get(onlooker.seat), choice, mover, captions, locals }),
         make(
           "div.side",
           {},
           turn,
-          next === null && ruleInForce(bundle, (ending ?? question)?.rule),
+          next === null && !choice && ruleInForce(bundle, (ending ?? question)?.rule),
           storyPanel(bundle, notices.slice(-MOST_TOLD)),
         ),
       ),
@@ -289,7 +295,9 @@ export class PlayElement extends HTMLElement {
   #prompt(onlooker, mover, question, choice) {
     const { engine } = this.#playInProgress;
     const { bundle, pause } = engine;
-    if (mover !== null) return choicePrompt(bundle, mover, question, choice?.asked);
+    if (mover !== null && choice) return taskPrompt(bundle, mover, question, choice.part);
+    if (mover === onlooker.seat && this.#playInProgress.isForced) return [seatPiece(bundle, mover), " has only one option."];
+    if (mover !== null) return choicePrompt(bundle, mover, question);
     if (choice) return chancePrompt(bundle, pause, pause.route.length ? routeOf(bundle, engine.preview(0)) : []);
     return onlooker.isWaiting ? "Waiting for the others" : "Chance decides";
   }

@@ -38,7 +38,7 @@ export class Redrawer {
     const alike = same ? [...root.querySelectorAll(same)].filter((element) => !element.disabled) : [];
     const kept = alike[nth] ?? alike[0];
     // The button of a hand-over is never among these, or a repeated key would press it.
-    const usable = (within) => root.querySelector(`${within} :is(.rc-pick, .rc-options :is(button, input)):enabled:not([data-back])`);
+    const usable = (within) => root.querySelector(`${within} :is(.rc-pick, .rc-options :is(button, input)):enabled:not([data-back], [data-passive])`);
     // A place that has been played on keeps the keyboard for as long as there is something to pick around it.
     const isStranded = kept && !kept.matches("button, select, summary") && !usable(".rc-board") && usable(".rc-turn");
     const target = (!isStranded && kept) || usable(area) || usable(".rc-board") || usable(".rc-turn");

@@ -10,7 +10,7 @@ const MOST_LISTED = 16;
 const MOST_ROWS = 6;
 
 /** What has changed since `before` is marked. With a `choice`, whatever can be picked is a button. */
-export function tabletop(bundle, view, { before, choice, mover, captions = [] }) {
+export function tabletop(bundle, view, { before, choice, mover, captions = [], locals = [] }) {
   const area = (owner, heading) => {
     const things = bundle.things.filter((thing) => thing.owner === owner && isListed(bundle, thing));
     const tables = [...new Set(things.map((thing) => thing.table))];
@@ -28,7 +28,7 @@ export function tabletop(bundle, view, { before, choice, mover, captions = [] })
   const seats = bundle.kinds.Player.values.map((_, seat) =>
     area(seat, make("header", {}, seatPiece(bundle, seat), make("small", {}, captions[seat]))),
   );
-  return make("div.tabletop", {}, boards(bundle, view, before, choice), area(null), make("div.seats", {}, seats));
+  return make("div.tabletop", {}, boards(bundle, view, before, choice, locals), area(null), make("div.seats", {}, seats));
 }
 
 /** A zone with state is listed even if it is on a board, where its cards have no room for that. */
