@@ -60,6 +60,7 @@ WORLD = """
     define beats(one: Card, other: Card) = one.value > other.value
     define worth(item: Card) = 2 * item.value
     define has_card(r: Player) = size(hand[r]) > 0
+    ## It is late.
     define tired = round > 5
     enum Work(cost[Suit]: 0..3, needs[Suit]: bool):
         mill: [1, 2], [true, false]
@@ -89,7 +90,7 @@ WORLD = """
         coins[r] -= amount
     rule turn(r: Player):
         pass
-    rule ask(r: Player) -> 0..9:
+    rule asking_price(r: Player) -> 0..9:
         return 1
     play:
         tie
@@ -104,8 +105,8 @@ EXPRESSIONS = {
     "not hand[p] has top(pile, 2)": "your hand does not hold all of the top 2 cards of the pile",
     "hand[p] has top(pile)": "the top card of the pile is in your hand",
     "top(pile, round)": "as many cards as the round from the top of the pile",
-    "sizes[2]": "item 2 of the sizes",
-    "[4, 5][round]": "the item of the list (4 and 5) whose position is the round",
+    "sizes[2]": "entry 2 of the sizes",
+    "[4, 5][round]": "the entry in the list (4 and 5) for the round",
     "mill.cost[spades]": "mill's cost for spades",
     "not mill.needs[spades]": "mill's needs for spades is no",
     "team(p) != team(P1)": "you are not on P1's team",
@@ -158,7 +159,7 @@ EXPRESSIONS = {
     "card not in deck": "the card is not in the deck",
     "card.suit == Suit.hearts": "the card's suit is Hearts",
     "card.suit not in [hearts, spades]": "the card's suit is neither Hearts nor spades",
-    "card.wild": "the card counts as “wild”",
+    "card.wild": "the card is wild",
     "Guard.copies": "the number of copies of Guard",
     "p.seat": "your seat number",
     "round in 1..3": "the round is from 1 to 3",
@@ -253,7 +254,7 @@ EXPRESSIONS = {
         "the first cell to the east of the cell that is flooded"
     ),
     "the(q for q in Player where is_rich(q))": "the one player who is rich",
-    "[c.suit for c in pile]": "that card's suit, for each card in the pile",
+    "[c.suit for c in pile]": "the suits of the cards in the pile",
     "best(q for q in Player by score(q), -size(hand[q]))": (
         "the players with the highest score, ties going to the lowest number of cards in their hand"
     ),
@@ -264,8 +265,10 @@ STATEMENTS = {
         "Choose two things at once. First, the source: a cell that is flooded. "
         "Then, a target next to the source."
     ),
-    "if not buy(P2):\n        pass": "Buy, for P2. If the result is no:",
-    "while buy(p):\n        pass": "Buy. If the result is yes, do the following and repeat this step:",
+    "if not buy(P2):\n        pass": "Carry out “Buy” for P2. If it fails:",
+    "while buy(p):\n        pass": (
+        "Carry out “Buy”. If it succeeds, do the following and repeat this step:"
+    ),
     "if is_last(p):\n        pass": "If you are last:",
     "round = 0": "Set the round to 0.",
     "round += 2": "Add 2 to the round.",
@@ -278,12 +281,12 @@ STATEMENTS = {
     "pawn[p] = cell": "Move your pawn to the cell.",
     "board[cell] = p": "Put your piece on the cell.",
     "board[cell] = none": "Empty the cell.",
-    "flooded[cell] = true": "From now on, the cell is flooded.",
+    "flooded[cell] = true": "The cell is now flooded.",
     "flooded[cell] = tired": "From now on, the cell is flooded if “tired” applies, and otherwise not.",
     'board = picture("P1 .")': "Lay out the board as in the picture (P1, empty).",
-    "let total = round + 1": "Let the total be the round plus 1.",
-    "let late = round > 3": "“Late” applies if the round is more than 3.",
-    "let offer = ask(p)": "Ask. The result is the offer.",
+    "let total = round + 1": "Note the total: the round plus 1.",
+    "let late = round > 3": "Check whether the round is more than 3. If so, “late” applies.",
+    "let offer = asking_price(p)": "Note the offer: your asking price.",
     "state pot: 0..9 = 0": "Keep track of the pot, starting at 0.",
     "state dealer: Player = P1": "At first, the dealer is P1.",
     "state active: Player = P2": "At first, the active player is P2.",
@@ -297,11 +300,11 @@ STATEMENTS = {
     "for q in seats(p):\n  pass": "For each player in turn, starting with you:",
     "for c in Cell where flooded[c]:\n  pass": "For each cell that is flooded:",
     "together for q in Player:\n  pass": "At the same time and unseen by the others, for each player:",
-    "return": "Stop here.",
+    "return": "Skip the rest of “Step 34”.",
     "pass": "Do nothing.",
     "turn(P2)": "P2 takes a turn.",
-    "pay(p, 3)": "Pay, with 3.",
-    "pay(P2, 3)": "Pay, for P2, with 3.",
+    "pay(p, 3)": "Carry out “Pay” with 3 as the amount.",
+    "pay(P2, 3)": "Carry out “Pay” for P2, with 3 as the amount.",
     "p chooses gift in hand[p] where gift.value > 1": (
         "Choose a gift from your hand whose value is more than 1."
     ),
@@ -309,7 +312,7 @@ STATEMENTS = {
     "p chooses meld in subsets(hand[p], 1..3)": (
         "Choose the meld: a selection of 1 to 3 cards from your hand."
     ),
-    "p chooses doubling in [true, false]": "Choose yes or no for “doubling”.",
+    "p chooses doubling in [true, false]": "Choose whether “doubling” applies.",
     'P2 secretly chooses amount in 0..5 else "Pass" when tired': (
         "P2 secretly chooses an amount from 0 to 5. P2 may choose “Pass” "
         "instead, but only if “tired” applies."
@@ -346,7 +349,7 @@ STATEMENTS = {
         "Move the card from your hand to your field, and call it the recruit."
     ),
     "champion.damage += 2": "Add 2 to the champion's damage.",
-    "champion.tapped = true": "From now on, the champion is tapped.",
+    "champion.tapped = true": "The champion is now tapped.",
     "match card:\n  Guard:\n    pass\n  else:\n    pass": "Depending on the card:",
     "trigger dawn() ordered by p": "Resolve every “dawn” effect, in an order that you choose.",
     "trigger played(p) on card if cancelled:\n  pass": (
@@ -381,9 +384,9 @@ def test_statements(game):
 
 
 def test_results_leaving_a_loop_and_looking_back(game):
-    (result,) = game.symbols["ask"].node.body.statements
+    (result,) = game.symbols["asking_price"].node.body.statements
     leaving = next(node for rule in game.all(n.Rule) for node in rule.walk() if isinstance(node, n.Break))
-    assert tell_statement(game, result) == "The result is 1."
+    assert tell_statement(game, result) == "Your asking price is 1."
     assert tell_statement(game, leaving) == "Stop repeating."
     assert tell_expression(game, game.claims["rising"].condition) == (
         "each player's coins are at least that player's coins one step earlier"

@@ -153,7 +153,7 @@ def test_the_rulebook_follows_the_order_of_play(orchard):
         "How to play As long as the tree is not empty, repeat: For each "
         "player in turn, that player takes a turn.",
         "Turn Choose one of these: Pick: Each player may hold 4† fruits.",
-        "Shake (only if the tree holds more than 1 fruit): Roll the weather and note the sky.",
+        "Shake (only if the tree holds more than 1 fruit): Roll the weather die and note the sky.",
         "Ending and scoring Play stops when the tree is empty.",
         "The winner is the player with the highest score.",
         "Your score is the total value of the fruits in your basket.",
@@ -457,14 +457,14 @@ def test_a_rule_that_is_a_condition_is_told_and_charted_with_what_follows():
     )
     in_order(
         book["index"].words,
-        "P1 takes a turn. If the result is yes, do the following and repeat this step:",
-        "P2 takes a turn. If the result is no, P1 wins.",
+        "P1 takes a turn. If it succeeds, do the following and repeat this step:",
+        "P2 takes a turn. If it fails, P1 wins.",
         "Repeat",
         "P1 takes a turn",
         "Choose a bid and a rival",
-        "If the result is no",
+        "If it fails",
         "Stop repeating",
-        "If the result is no",
+        "If it fails",
         "P1 wins",
         "The flow of play",
     )
@@ -490,7 +490,7 @@ def test_a_rule_that_is_only_tried_out_does_not_end_the_game():
     ending = book["reference"].words.partition("The end")[2]
     assert "wins" in ending and "everybody loses" not in ending
     chart = book["index"].words.partition("The flow of play")[0].rpartition("Repeat until the game ends")[2]
-    assert "The result of “richest” wins" in chart
+    assert "The richest player wins" in chart
     assert_links_land(book)
 
 

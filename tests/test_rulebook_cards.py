@@ -34,7 +34,7 @@ def test_the_order_of_listeners_is_told_once_and_teams_and_nesting_are_told(book
         words,
         "Only its owner and their team may look at it.",
         "Everybody but its owner may look at it.",
-        "its own “fed” (a number from 0 to 9, at first 0)",
+        "its own fed total. A beast arrives asleep, with its fed total at 0",
         "Your team is 1 if you are the rebel",
         "Unless a player chooses the order",
         "under way at once is 2. On Owl.",
@@ -99,7 +99,7 @@ def test_match_follows_the_default_reading_and_endings_inside_it_and_on_cards_ar
         "Depending on the chosen site: Farm or ferry: Add 1 to the steps. Anything else: Everybody loses.",
         "Ending and scoring",
         "If the chosen site is other than farm or ferry, everybody loses.",
-        "On “visited”, if the steps are more than 3: (in ferry) You win.",
+        "On “visited”, if there are more than 3 steps: (in ferry) You win.",
     )
     assert "Add 2" not in book["index"].words and "Fast: Add 2 to the steps." in book["index"].folded
     assert "round the table" not in book["index"].words

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Symbol
-from rulecheck.publish.english.grammar import YOU, Phrase, one
+from rulecheck.publish.english.grammar import YOU, Phrase, is_plural, one
 from rulecheck.publish.english.instructions import Instructions
 from rulecheck.publish.english.naming import named_indices
 from rulecheck.syntax import nodes as n
@@ -61,7 +61,14 @@ class Abilities(Instructions):
 
     def _introduced(self, symbol: Symbol) -> str:
         local = self.locals[symbol]
-        return one(local.noun) if local.again.words.startswith(("the ", "that ")) else local.again.words
+        is_heap = symbol.type.form == "many" and not is_plural(local.noun)
+        return (
+            f"some {local.noun}"
+            if is_heap
+            else one(local.noun)
+            if local.again.words.startswith(("the ", "that "))
+            else local.again.words
+        )
 
     def _presence(self, ability: n.Ability) -> str:
         if not ability.presence:

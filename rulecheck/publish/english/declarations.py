@@ -3,12 +3,13 @@
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
 from rulecheck.publish.english.abilities import Abilities
-from rulecheck.publish.english.grammar import YOU, capitalised, one, plural
-from rulecheck.publish.english.naming import noun_of, piece_noun, range_of
+from rulecheck.publish.english.grammar import YOU, Phrase, capitalised, is_adjective, is_plural, one, plural
+from rulecheck.publish.english.naming import named, noun_of, piece_noun, range_of
 from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, COMPASS, PLAYER
 
+_MOST_WORTH_TELLING = 12
 _SEEN = {
     n.Visibility.HIDDEN: "Nobody may look at it.",
     n.Visibility.OWNER: "Only its owner may look at it.",
@@ -27,22 +28,27 @@ class Declarations(Abilities):
             return capitalised(
                 f"{team} is {self.thing(node.value)}. Players for whom that is the same are teammates."
             )
-        marks, self.marks = self.marks, False
+        marks, self.marks, truth = self.marks, False, None
         if symbol.type == BOOL:
-            subject = self.predicate(symbol, symbol.name, list(parameters), True)
+            truth = self.known(self.settled(node.value))
+            subject = self.predicate(symbol, symbol.name, list(parameters), truth is not False).words
         elif parameters:
             subject = self.applied(symbol, n.Apply(node.span, node.name, list(parameters))).does("is")
         else:
             subject = self.name(symbol).does("is")
         self.marks = marks
-        told = f"when {self.fact(node.value)}" if symbol.type == BOOL else self.thing(node.value)
-        return capitalised(f"{subject} {told}.")
+        if symbol.type != BOOL:
+            return capitalised(f"{subject} {self.thing(node.value)}.")
+        if truth is not None:
+            return capitalised(f"{subject}, whatever happens.")
+        told = self.fact(node.value).words
+        return capitalised(f"{subject} when{' this holds:' * told.startswith('if ')} {told}.")
 
     def audience(self, rule: n.Rule) -> str:
         """What the rule is given, apart from the player whom it speaks to."""
-        given = [self.locals[self.game.meanings[parameter.name]] for parameter in rule.parameters]
-        others = [local.again.words for local in given if local.again != YOU]
-        return f"This rule is given {listing(others)}." if others else ""
+        given = (self.thing(parameter.name) for parameter in rule.parameters)
+        others = [phrase.words for phrase in given if phrase != YOU]
+        return f"These steps concern {listing(others)}." if others else ""
 
     def purpose(self, node: n.Event | n.Bonus) -> str:
         symbols = (self.game.meanings[parameter.name] for parameter in node.parameters)
@@ -58,12 +64,17 @@ class Declarations(Abilities):
         return f"It can start again before it has finished. The most that may be under way at once is {most}."
 
     def storage(self, node: n.Zone | n.State) -> str:
+        """A range is left out: it is a promise to the prover, and no rule for players to keep."""
         symbol = self.game.meanings[node.name]
-        each = f"There is one for each {' and each '.join(map(self._each, node.axes))}." if node.axes else ""
-        each = "Each player has one." if symbol.axes == [PLAYER] else each
         if isinstance(node, n.Zone):
+            each = f"There is one for each {self._indices(node)}." if node.axes else ""
+            each = "Each player has their own." if symbol.axes == [PLAYER] else each
             pieces = plural(piece_noun(self.game, symbol.type.inner))
-            room = f"up to {self.amount(node.capacity, pieces)}" if node.capacity else pieces
+            room = (
+                f"up to {self.amount(node.capacity, pieces)}"
+                if node.capacity and self._is_tight(node.capacity)
+                else pieces
+            )
             sentences = [f"A pile of {room}, in order." if node.ordered else f"Holds {room}.", each]
             sentences.append(self._state_of_copies(node))
         elif self.is_board(symbol):
@@ -73,21 +84,80 @@ class Declarations(Abilities):
             verb = "can hold" if symbol.type.form == "optional" else "holds"
             sentences = [f"Each {self._each(node.axes[0])} {verb} {piece}.", self._start(node)]
         else:
-            whose = "".join(
-                f"{' and' if at else ' for'} each {self._each(axis)}" for at, axis in enumerate(node.axes)
-            )
-            sentences = [capitalised(f"{self.values(node.type)}{whose}."), self._start(node)]
+            sentences = [capitalised(f"{self._record(node)}.")]
         return " ".join(filter(None, [*sentences, _SEEN.get(node.visibility)]))
 
-    def _state_of_copies(self, zone: n.Zone) -> str:
-        if not zone.fields:
-            return ""
-        told = listing(
-            f"“{words_of(field.name.word)}” ({self.values(field.type)}, at first {self.thing(field.initial)})"
-            for field in zone.fields
+    def _is_tight(self, capacity: n.Expr) -> bool:
+        """Whether it is small enough to be a limit that players will meet."""
+        usual = self.variants.of(capacity).usual
+        return not usual.isdecimal() or int(usual) <= _MOST_WORTH_TELLING
+
+    def _indices(self, node: n.State | n.Zone) -> str:
+        return " and each ".join(map(self._each, node.axes))
+
+    def _record(self, node: n.State) -> str:
+        symbol, start = self.game.meanings[node.name], self.settled(node.initial)
+        noun, each, is_pictured = self.noun(symbol), self._indices(node), node.initial in self.game.pictures
+        if symbol.type == BOOL and (truth := self.known(start)) is not None:
+            return f"at first, {self.at_first(symbol, truth)}"
+        if symbol.type == BOOL:
+            told = self.at_first(symbol, True, is_general=False)
+            return (
+                f"at first, {told} {'where the picture shows' if is_pictured else f'if {self.fact(start)}'}"
+            )
+        if isinstance(start, n.Literal) and start.value is None:
+            return self._vacancy(node)
+        if self.is_tally(symbol):
+            stock = f"no {noun}" if self.figure(start) == "0" else self.amount(start, noun)
+            return f"each player starts with {stock}"
+        if len(node.axes) == 1 and len(each.split()) < 3:
+            subject = (
+                Phrase(f"each {each}") if noun == each else Phrase(f"each {each}'s {noun}", is_plural(noun))
+            )
+        else:
+            subject = Phrase(f"the {noun}{f' for each {each}' * bool(each)}", is_plural(noun))
+        kind = self.game.kinds.get(symbol.type.plain.name)
+        way = "on" if kind and kind.is_board else "at" if symbol.type.plain.form == "number" else "as"
+        return f"{subject.does('starts')} {'as pictured' if is_pictured else f'{way} {self.thing(start)}'}"
+
+    def _vacancy(self, node: n.State) -> str:
+        """For state that starts as `none`."""
+        symbol, words = self.game.meanings[node.name], words_of(node.name.word)
+        kind, noun = noun_of(self.game, symbol.type), self.noun(symbol)
+        if not node.axes and symbol.type.plain == PLAYER:
+            return f"at first nobody is the {noun}"
+        if not node.axes:
+            return f"at first there is no {noun}" + f". Later it can be {one(kind)}" * (kind not in noun)
+        if node.axes[1:]:
+            return f"for each {self._indices(node)}, {one(kind)} can be noted. At first none is"
+        is_noun = noun == words and not is_plural(words)
+        sort = (
+            "" if kind in words else f", {'who' if symbol.type.plain == PLAYER else 'which'} is {one(kind)}"
         )
+        held = f"{one(words)}{sort}" if is_noun else f"{one(kind)} noted as “{words}”"
+        nobody = "nobody" if symbol.axes == [PLAYER] else "none"
+        return f"each {self._indices(node)} can have {held}. At first {nobody} has one"
+
+    def _state_of_copies(self, zone: n.Zone) -> str:
+        fields = [field for field in zone.fields if not field.is_unlisted]
+        flags = [field for field in fields if self.known(field.initial) is not None]
+        others = [field for field in fields if field not in flags]
         piece = piece_noun(self.game, self.game.meanings[zone.name].type.inner)
-        return f"Each {piece} takes the first free place, and for as long as it stays it has its own {told}."
+        own = listing(map(self._field_noun, others))
+        states = [listing(map(self._on_arrival, flags))] if flags else []
+        states += [f"with {listing(map(self._on_arrival, others))}"] if others else []
+        kept = f"Each {piece} there keeps its own {own}. " if others else ""
+        return f"{kept}{capitalised(one(piece))} arrives {', '.join(states)}." if fields else ""
+
+    def _on_arrival(self, field: n.Field) -> str:
+        words = words_of(field.name.word.removeprefix("is_") or field.name.word)
+        if (truth := self.known(field.initial)) is not None:
+            return f"{'' if truth else 'not '}{words if is_adjective(words) else f'marked “{words}”'}"
+        told, noun = self.thing(field.initial).words, self._field_noun(field)
+        return f"no {noun}" if told in ("0", "none") and noun == words else f"its {noun} at {told}"
+
+    def _field_noun(self, field: n.Field) -> str:
+        return named(self.game, field.name.word, self.game.types[field.type])
 
     def stocking(self, zone: n.Zone) -> str:
         """The step of the set-up that fills a zone."""
@@ -127,14 +197,12 @@ class Declarations(Abilities):
             return noun + range_of(self.game, symbol.type)
         return "of yes and no" if self.game.types[axis] == BOOL else self.values(axis).partition(" ")[2]
 
-    def _start(self, state: n.State) -> str:
-        if state.initial in self.game.pictures:
+    def _start(self, board: n.State) -> str:
+        if board.initial in self.game.pictures:
             return "It starts as pictured."
-        told = self.thing(state.initial)
-        if self.type(state.initial) == BOOL and isinstance(state.initial, n.Literal):
-            return f"At first it is “{told}”."
+        told = self.thing(board.initial)
         return (
             "It starts empty."
             if told.words == "none"
-            else f"It starts {'at' if self.type(state.initial).form == 'number' else 'as'} {told}."
+            else f"At first each holds {self.piece_of(board.initial)}."
         )

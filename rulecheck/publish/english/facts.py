@@ -1,28 +1,34 @@
 """Tells conditions as clauses."""
 
 import re
+from abc import abstractmethod
 from itertools import takewhile
 
 from rulecheck.diagnostics import listing
-from rulecheck.meaning.game import Role, Symbol
-from rulecheck.publish.english.grammar import MODALS, YOU, Phrase, is_noun, is_plural, one, unmarked
-from rulecheck.publish.english.loops import Loops
-from rulecheck.publish.text.names import words_of
+from rulecheck.meaning.game import Role
+from rulecheck.publish.english.counts import Counts
+from rulecheck.publish.english.grammar import VERBS, YOU, Phrase, one, unmarked
+from rulecheck.publish.english.naming import named
+from rulecheck.publish.english.predicates import arguments_of
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER
 
 _DENIED = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 _COMPARED = {"<": "less than", "<=": "at most", ">": "more than", ">=": "at least"}
-_COUNTED = {**_COMPARED, "<": "fewer than", "==": "exactly", "!=": "more or fewer than"}
-_VERBS = ("is", "are", "was", "has", "have", *MODALS)
-_TAKES_AN_OBJECT = re.compile(r"\b(all|of|to|with|from|in|at|by|than|between|beside|near)$")
 _ENDINGS = {
     "ended": ("the game is over", "the game is not over"),
     "lost": ("everybody has lost", "the game is not lost"),
 }
 
 
-class Facts(Loops):
+def _denial(expr: n.Expr) -> n.Expr:
+    return n.Unary(expr.span, "not", expr)
+
+
+class Facts(Counts):
+    @abstractmethod
+    def verdict(self, call: n.Apply, truth: bool, subject: str) -> str: ...
+
     def fact(self, expr: n.Expr, truth: bool = True) -> Phrase:
         expr = self.settled(expr)
         match expr:
@@ -30,6 +36,8 @@ class Facts(Loops):
                 return Phrase("this is always so" if bool(expr.value) == truth else "this is never so")
             case n.Unary():
                 return self.fact(expr.operand, not truth)
+            case n.Binary(operator="or") if listed := self.one_of(expr):
+                return Phrase(self._among(self.thing(listed[0]), listed[1], truth))
             case n.Binary(operator="and" | "or"):
                 return self._joined_facts(expr, truth)
             case n.Binary(operator="in"):
@@ -39,15 +47,13 @@ class Facts(Loops):
             case n.Binary():
                 return self._comparison(expr, expr.operator if truth else _DENIED[expr.operator])
             case n.Conditional():
-                then, otherwise = self.fact(expr.then, truth), self.fact(expr.otherwise, truth)
-                words = f"{then.closed} when {self.fact(expr.condition).closed}, and otherwise {otherwise}"
-                return Phrase(words, is_closed=False)
+                return self._by_cases(expr, truth)
             case n.Comprehension(function=n.Name(word="any" | "all")):
                 return self.quantified(expr, truth)
             case n.Comprehension():
                 return Phrase(f"{self.gathered(expr).closed} is {'yes' if truth else 'no'}")
             case n.Attribute():
-                return Phrase(self.predicate(None, expr.name.word, [expr.owner], truth))
+                return self.predicate(None, expr.name.word, [expr.owner], truth)
             case n.Apply() if self.game.is_built_in(expr, "before"):
                 return Phrase(f"one step earlier, {self.fact(expr.arguments[0], truth)}", is_closed=False)
             case n.Apply() if self.game.is_built_in(expr, "after"):
@@ -63,14 +69,24 @@ class Facts(Loops):
             return Phrase(_ENDINGS[symbol.name][not truth])
         if symbol.role is Role.SETTING:
             return Phrase(f"the {self.own_words(symbol)} option is {'on' if truth else 'off'}")
-        is_question = words_of(symbol.name).partition(" ")[0] in _VERBS and not self.deed(expr)
-        if (symbol.role is Role.RULE and not is_question) or symbol in self.stand_ins:
-            told = self.name(symbol) if symbol in self.stand_ins else self.thing(expr)
-            return Phrase(f"{told} is {'yes' if truth else 'no'}")
-        given = (
-            expr.indices if isinstance(expr, n.Index) else expr.arguments if isinstance(expr, n.Apply) else []
+        if symbol in self.stand_ins:
+            return Phrase(f"{self.name(symbol)} is {'yes' if truth else 'no'}")
+        if deed := self.deed(expr):
+            given = f" for {self.given(deed.arguments)}" if deed.arguments else ""
+            return Phrase(self.verdict(deed, truth, f"{self.title(symbol)}{given}"))
+        if formula := self.formula_for(expr):
+            with self.given_to(expr):
+                return self.fact(formula, truth)
+        return self.predicate(symbol, symbol.name, arguments_of(expr), truth)
+
+    def _by_cases(self, expr: n.Conditional, truth: bool) -> Phrase:
+        cases, last = self.cases(expr)
+        outcomes = ((test, value if truth else _denial(value)) for test, value in cases)
+        told = "; if not, and ".join(
+            f"if {self.condition(test, True)}, then {self.condition(value, True)}" for test, value in outcomes
         )
-        return Phrase(self.predicate(symbol, symbol.name, given, truth))
+        rest = "" if self.known(last) is truth else f"; otherwise {self.fact(last, truth)}"
+        return Phrase(told + rest, is_closed=False)
 
     def claim(self, expr: n.Expr) -> Phrase:
         """A fact that is a whole sentence, so that the settings which excuse it can open with `unless`."""
@@ -92,58 +108,6 @@ class Facts(Loops):
         roles = {self.role(node) for node in expr.walk()} - {None, Role.MEMBER, Role.CONSTANT}
         return roles <= {Role.SETTING} and bool(self.variants.settings_behind(expr))
 
-    def predicate(self, symbol: Symbol | None, name: str, given: list[n.Expr], truth: bool) -> str:
-        """Makes a clause of a name such as `is_free`, `owns` or `stirred`."""
-        words = words_of(name)
-        verb, _, rest = words.partition(" ")
-
-        def marked(part: str) -> str:
-            return self.mark(symbol, part) if symbol else part
-
-        if found := re.fullmatch(rf"(.+?) ({'|'.join(_VERBS)}) (.+)", words) if verb not in _VERBS else None:
-            clause = f"the {found[1].removeprefix('the ')} {found[2]}{'' if truth else ' not'} {found[3]}"
-            return marked(clause) + (f" for {self.given(given)}" if given else "")
-        if not given and verb == "can" and rest:
-            return f"it is {'' if truth else 'not '}possible to {marked(rest)}"
-        if not given:
-            return f"“{marked(words)}” {'applies' if truth else 'does not apply'}"
-        if verb == "is" and rest in ("a", "an") and len(given) == 2:
-            kind, subject = map(self.thing, given[:: -1 if self._is_individual(given[0]) else 1])
-            sort = kind.closed if " " in unmarked(kind.words) else one(kind.words)
-            return f"{subject.does('counts', truth)} {marked('as')} {sort}"
-        verb, rest = ("is", verb) if not rest and given[1:] and verb.endswith("able") else (verb, rest)
-        if verb == "is" and len(given) >= 2 and self.type(given[0]) == PLAYER != self.type(given[1]):
-            subject = Phrase(self.given(given[1:]), True) if given[2:] else self.thing(given[1])
-            if rest == "own":
-                return f"{subject.does('belongs', truth)} {marked('to')} {self.thing(given[0]).closed}"
-            return f"{subject.does('is', truth)} {marked(rest)} for {self.thing(given[0]).closed}"
-        subject = self.thing(given[0])
-        others = f", given {self.given(given[1:])}" if given[1:] else ""
-        if verb == "always" and is_plural(rest.partition(" ")[0]):
-            action, space, more = rest.partition(" ")
-            opening, _, agreed = subject.does(action, truth).rpartition(" ")
-            return f"{opening} {marked(f'always {agreed}{space}{more}')}{others}"
-        if rest and (verb in _VERBS or (is_plural(verb) and symbol and symbol.role is Role.DEFINE)):
-            verb = {"are": "is", "have": "has"}.get(verb, verb)
-            is_direct = (verb in MODALS and " " not in rest) or _TAKES_AN_OBJECT.search(rest)
-            others = f"{' ' if is_direct else ' with '}{self.given(given[1:])}" if given[1:] else ""
-            is_piece = verb == "has" and rest in map(words_of, self.game.kinds)
-            return f"{subject.does(verb, truth)} {marked(one(rest) if is_piece else rest)}{others}"
-        if not rest and is_plural(verb) and symbol and symbol.role is Role.DEFINE and len(given) <= 2:
-            opening, _, agreed = subject.does(verb, truth).rpartition(" ")
-            return f"{opening} {marked(agreed)}{f' {self.given(given[1:])}' if given[1:] else ''}"
-        if not is_noun(words) or re.search(
-            r"(ing|ive|ble|ful|ous|ic|al|open|free|full|empty|ready|wet)$", words
-        ):
-            return f"{subject.does('is', truth)} {marked(words)}{others}"
-        if others:
-            return f"“{marked(words)}” {'applies' if truth else 'does not apply'} to {self.given(given)}"
-        return f"{subject.does('counts', truth)} as “{marked(words)}”"
-
-    def _is_individual(self, expr: n.Expr) -> bool:
-        kind = self.game.kinds.get(self.type(expr).plain.name)
-        return kind is not None and (kind.is_board or kind.is_cards or kind.name == PLAYER.name)
-
     def _joined_facts(self, expr: n.Binary, truth: bool) -> Phrase:
         sides = self.sides(expr, expr.operator)
         is_and = (expr.operator == "and") == truth
@@ -152,25 +116,40 @@ class Facts(Loops):
             told = self._implication(side) if truth else self.fact(side, truth)
             inner = side.operand if isinstance(side, n.Unary) else side
             is_compound = isinstance(inner, n.Binary) and inner.operator in ("and", "or")
+            is_compound = (is_compound and not self.one_of(inner)) or ";" in told.words
             parts.append(f"({told})" if is_compound else told.words if side is sides[-1] else told.closed)
-        joiner = "and" if is_and else "or"
+        joiner, parts = "and" if is_and else "or", self._sharing_a_subject(sides, parts)
         is_long = len(parts) > 2 or sum(map(len, parts)) > 70
         words = f"{', '.join(parts[:-1])}{',' if is_long else ''} {joiner} {parts[-1]}"
         return Phrase(words, is_closed=False)
 
-    def sides(self, expr: n.Expr, operator: str) -> list[n.Expr]:
-        expr = self.settled(expr)
-        if isinstance(expr, n.Binary) and expr.operator == operator:
-            return [*self.sides(expr.left, operator), *self.sides(expr.right, operator)]
-        return [expr]
+    def _sharing_a_subject(self, sides: list[n.Expr], parts: list[str]) -> list[str]:
+        """Such as `the cell is empty and has no wave`."""
+        for symbol in (self.game.meanings.get(node) for node in sides[0].walk()):
+            opening = f"{self.name(symbol)} " if symbol and symbol in self.locals else None
+            rests = [part.removeprefix(opening) for part in parts if opening and part.startswith(opening)]
+            is_gap = opening is not None and len(opening) == 2
+            is_shared = len(rests) == len(parts) and all(
+                re.match(rf"({VERBS})\b", unmarked(r)) for r in rests
+            )
+            if (
+                is_shared
+                and not is_gap
+                and not any(re.search(" (that|whose|who|which) [a-z]+ ", p) for p in rests[:-1])
+            ):
+                return [parts[0], *rests[1:]]
+        return parts
+
+    def _among(self, subject: Phrase, values: list[n.Expr], truth: bool) -> str:
+        names = [self.thing(value).closed for value in values]
+        if truth or len(names) == 1:
+            return f"{subject.does('is', truth)} {listing(names, 'or')}"
+        return f"{subject.does('is')} neither {' nor '.join(names)}"
 
     def _membership(self, item: n.Expr, items: n.Expr, truth: bool) -> str:
         told, items = self.thing(item), self.settled(items)
         if isinstance(items, n.Listed) and items.items and self.type(item).form != "many":
-            names = [self.thing(one).closed for one in items.items]
-            if truth or len(names) == 1:
-                return f"{told.does('is', truth)} {listing(names, 'or')}"
-            return f"{told.does('is')} neither {' nor '.join(names)}"
+            return self._among(told, items.items, truth)
         if span := self.between(items):
             return f"{told.does('is', truth)} from {span}"
         if isinstance(items, n.Apply) and self.game.is_built_in(items, "neighbours"):
@@ -206,12 +185,15 @@ class Facts(Loops):
                 return self._equivalence(left, right, operator == "==")
             if words := self._equality(left, right, operator == "=="):
                 return Phrase(words)
-        if words := self._count(left, operator, right):
-            return Phrase(words)
+        if words := self.counted(left, operator, right):
+            is_open = isinstance(left, n.Comprehension) and bool(re.search(" (and|or|which) ", words))
+            return Phrase(words, is_closed=not is_open)
         first, second = (self.thing(side) for side in (left, right))
         # With its value in place of its name, a setting would give "if 1 is 3".
         if isinstance(left, n.Name) and self.figure(left) and self.figure(right):
             first = self.name(self.game.meanings[left])
+        elif isinstance(left, n.Binary) and self.figure(left) and self.figure(right):
+            first = self.arithmetic(left)
         subject = (
             Phrase(first.words, first.is_plural) if not first.is_closed and "," not in first.words else first
         )
@@ -249,7 +231,7 @@ class Facts(Loops):
             start, end = (self.thing(place).closed for place in left.arguments)
             return f"there is {'no' if truth else 'a'} way from {start} to {end}"
         if isinstance(right, n.Listed) and not right.items:
-            return self._emptiness(left, truth)
+            return self.emptiness(left, truth)
         is_owner = isinstance(left, n.Attribute) and left.name.word == "owner" and self.type(right) == PLAYER
         copy = left.owner if is_owner and isinstance(left, n.Attribute) and self.thing(left) != YOU else None
         if copy and self.game.copies_in(self.type(copy)):
@@ -262,9 +244,14 @@ class Facts(Loops):
                 if isinstance(right, n.Index) and other is symbol:
                     return f"{owner.does('holds', truth)} the same as {self.thing(right.indices[0]).closed}"
                 return f"{owner.does('holds', truth)} {self.piece_of(right)}"
-            if is_none and symbol.axes[0].form == "named":
-                noun = self.mark(symbol, self.noun(symbol))
-                return f"{owner.does('has')} {'no' if truth else one(self.noun(symbol)).split()[0]} {noun}"
+            if is_none:
+                noun = self.noun(symbol)
+                held = f"{'no' if truth else one(noun).split()[0]} {self.mark(symbol, noun)}"
+                is_owned = symbol.axes[0].form == "named"
+                return f"{owner.does('has')} {held}" if is_owned else f"there is {held} for {owner.closed}"
+        if is_none and isinstance(left, n.Attribute) and not self.symbol(left) and len(left.name.word) > 1:
+            noun = named(self.game, left.name.word, self.type(left))
+            return f"{self.thing(left.owner).does('has')} {f'no {noun}' if truth else one(noun)}"
         if (
             is_none
             and (told := self.thing(left)).words.startswith("the ")
@@ -283,70 +270,6 @@ class Facts(Loops):
         ):
             return f"the piece on {self.thing(value.indices[0]).closed}"
         return told.owning("piece").words if self.type(value).plain == PLAYER else told.closed
-
-    def _emptiness(self, collection: n.Expr, truth: bool) -> str:
-        if self.game.is_built_in(collection, "winners"):
-            return "nobody has won" if truth else "somebody has won"
-        told = self.thing(collection)
-        if not told.is_plural:
-            return f"{told.does('is', truth)} empty"
-        if holding := self._holding(collection):
-            return f"{holding[0].does('has')} {'no' if truth else 'some'} {holding[1]}"
-        return f"there are {'no' if truth else 'some'} {self.contents(collection)}"
-
-    def _holding(self, collection: n.Expr) -> tuple[Phrase, str] | None:
-        """The player and the things, for a collection such as `keys[p]`."""
-        symbol = self.symbol(collection)
-        given = (
-            collection.indices if isinstance(collection, n.Index) else getattr(collection, "arguments", [])
-        )
-        if (
-            not symbol
-            or symbol.role in (Role.BUILT_IN, Role.RULE)
-            or [self.type(part) for part in given] != [PLAYER]
-        ):
-            return None
-        return (self.thing(given[0]), self.noun(symbol)) if self.is_heap(symbol) else None
-
-    def _count(self, left: n.Expr, operator: str, right: n.Expr) -> str:
-        """Such as `the deck holds at least 2 cards` or `you have 3 coins`."""
-        figure, symbol = self.figure(right), self.symbol(left)
-        if not figure or not symbol:
-            return ""
-        bound = f"{_COUNTED[operator]} "
-        if isinstance(left, n.Apply) and self.game.is_built_in(left, "size"):
-            items = self.settled(left.arguments[0])
-            if (operator, figure) in (
-                ("==", "0"),
-                (">", "0"),
-                ("!=", "0"),
-                (">=", "1"),
-                ("<", "1"),
-                ("<=", "0"),
-            ):
-                return self._emptiness(items, operator in ("==", "<", "<="))
-            if self.game.is_built_in(items, "winners"):
-                return f"there {'is' if figure == '1' else 'are'} {bound}{self.amount(right, 'winner')}"
-            if holding := self._holding(items):
-                return f"{holding[0].does('has')} {bound}{self.amount(right, holding[1])}"
-            if self.role(items) is Role.ZONE:
-                whole = " in all" if isinstance(items, n.Name) and self.game.meanings[items].axes else ""
-                return (
-                    f"{self.thing(items).does('holds')} {bound}{self.amount(right, self.piece(items))}{whole}"
-                )
-        if symbol.name == "players":
-            return f"there {'is' if figure == '1' else 'are'} {bound}{self.amount(right, 'player')}"
-        if isinstance(left, n.Index) and self.is_tally(symbol):
-            has, noun = self.thing(left.indices[0]).does("has"), words_of(symbol.name)
-            if figure == "0" and operator in ("==", ">"):
-                return f"{has} {'no' if operator == '==' else 'some'} {noun}"
-            return f"{has} {bound}{self.amount(right, noun)}"
-        return ""
-
-    def is_tally(self, symbol: Symbol) -> bool:
-        """Whether it counts something that each player has, like `coins`."""
-        is_number = symbol.role is Role.STATE and symbol.type.form == "number"
-        return is_number and symbol.axes == [PLAYER] and is_plural(words_of(symbol.name))
 
     def rows(self, picture: n.Expr) -> str:
         """Top row first."""

@@ -6,17 +6,64 @@ from dataclasses import dataclass
 # A stretch of words that stands for a declaration is written OPEN words MIDDLE name CLOSE.
 OPEN, MIDDLE, CLOSE = "\ue010", "\ue011", "\ue012"
 MARKED = re.compile(f"{OPEN}([^{MIDDLE}]*){MIDDLE}([^{CLOSE}]*){CLOSE}")
-_PRIVATE = re.compile("[\ue000-\ue0ff]")
+_PRIVATE = re.compile("[\ue000-\ue1ff]")
 _PLURALS = {"die": "dice", "person": "people", "child": "children", "foot": "feet", "man": "men"}
 _SINGULARS = {plural: single for single, plural in _PLURALS.items()}
+_IRREGULAR = (
+    "laid|drawn|shown|held|won|taken|chosen|hidden|kept|left|spent|burnt|built|sold|bought|made|found|given"
+    "|lit|led|paid|lost|seen|stolen|broken|frozen|thrown|caught|dealt|sunk|done|gone|been|known|beaten|fed"
+)
+_PARTICIPLE = re.compile(rf"\w+[^e]ed|{_IRREGULAR}|run|set|put|cut|hit|bid|come|had|got|met|shot")
 _NOT_NOUNS = re.compile(
-    r"(.*\b(\w+[^e]ed|up|down|aside|out|laid|drawn|shown|held|won|taken|chosen|hidden|kept|left|spent|burnt|built|sold|bought|made)"
-    r"|(in|on|at) .*|\w{2,}[^aeiou]est|near|far|ahead|top|old|older|new|other|current|(.* )?(from|to|onto))$"
+    rf"(.*\b((?!hundred|shed)\w+[^e]ed|up|down|aside|out|{_IRREGULAR})|(in|on|at) .*|(.* )?(from|to|onto)"
+    r"|(?!chest|quest|guest|forest|harvest|contest|interest|request|priest|conquest)\w{2,}[^aeou]est"
+    r"|near|far|ahead|top|old|older|new|other|current|own|free|higher|lower|larger|smaller|earlier|later"
+    r"|first|second|last|next|yellow|white|black|red|green|blue)$"
+)
+_ADJECTIVE = re.compile(
+    r"(\w{3,}ing|ive|[ai]ble|ful|less|ous|\wic|(?<!met)(?<!cryst)(?<!anim)(?<!riv)(?<!go)(?<!port)al"
+    r"|\b(open|free|full|empty|ready|wet|dry|wild|safe|dead|alive|valid|vacant|clear|busy|idle|rich|hot|cold"
+    r"|awake|asleep|adjacent|solid|bust|stuck|due|over|present|absent|secret|guilty|dirty|rare))$"
 )
 _AFTER_HEAD = re.compile(
     r"(?= (?:of|from|in|on|at|among|between|next to|that|who|whose|for|other than|[A-Z]|\(.*)(?: |$))"
 )
+PREPOSITIONS = (
+    *(
+        "of",
+        "to",
+        "in",
+        "on",
+        "at",
+        "by",
+        "for",
+        "from",
+        "with",
+        "into",
+        "onto",
+        "over",
+        "under",
+        "than",
+        "as",
+    ),
+    *("between", "among", "beside", "besides", "near", "against", "across", "along", "through", "towards"),
+    *(
+        "after",
+        "before",
+        "behind",
+        "beyond",
+        "around",
+        "without",
+        "within",
+        "above",
+        "below",
+        "plus",
+        "minus",
+    ),
+)
 MODALS = ("can", "may", "must", "will", "should")
+VERBS = "is|are|has|have|does|do|can|cannot|may|must|holds?|counts?|belongs?|includes?|either"
+"""A pattern for those that the sentences here put straight after a subject."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +87,7 @@ class Phrase:
         if verb in ("is", "was"):
             agreed = {"is": "are", "was": "were"}[verb] if self.is_plural else verb
             return f"{self.closed} {agreed}{'' if truth else ' not'}"
-        bare = {"has": "have", "does": "do", "goes": "go"}.get(verb) or singular(verb)
+        bare = bare_form(verb)
         if truth:
             return f"{self.closed} {bare if self.is_plural else verb}"
         return f"{self.closed} {'do' if self.is_plural else 'does'} not {bare}"
@@ -75,6 +122,19 @@ def capitalised(words: str) -> str:
 
 def is_noun(words: str) -> bool:
     return not _NOT_NOUNS.match(words)
+
+
+def is_participle(word: str) -> bool:
+    return bool(_PARTICIPLE.fullmatch(word))
+
+
+def is_adjective(words: str) -> bool:
+    return not is_noun(words) or bool(_ADJECTIVE.search(words))
+
+
+def bare_form(verb: str) -> str:
+    """Of one that is given as it goes with `it`."""
+    return {"has": "have", "does": "do", "goes": "go"}.get(verb) or singular(verb)
 
 
 def is_plural(noun: str) -> bool:

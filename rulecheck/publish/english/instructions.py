@@ -1,14 +1,26 @@
 """Tells statements as instructions."""
 
+from functools import reduce
+
 from rulecheck.diagnostics import listing
-from rulecheck.meaning.game import Role, Symbol
-from rulecheck.publish.english.facts import Facts
-from rulecheck.publish.english.grammar import YOU, Phrase, capitalised, clean, one, plural, singular
-from rulecheck.publish.english.naming import noun_of
-from rulecheck.publish.text.names import title_of, words_of
+from rulecheck.meaning.game import Role
+from rulecheck.publish.english.grammar import (
+    YOU,
+    Phrase,
+    capitalised,
+    clean,
+    is_plural,
+    one,
+    plural,
+    singular,
+)
+from rulecheck.publish.english.naming import die_noun, noun_of
+from rulecheck.publish.english.usage import conjuncts
+from rulecheck.publish.english.writes import Writes
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER
 
+_OF_ONE_PLAYER = (n.Choose, n.Move, n.Draw, n.Assign, n.Call)
 _COUNTS = {2: "two", 3: "three", 4: "four"}
 
 
@@ -22,7 +34,7 @@ def outcomes(node: n.Trigger) -> list[tuple[str, n.Block]]:
     return [(opening, block) for opening, block in ways if block]
 
 
-class Instructions(Facts):
+class Instructions(Writes):
     def step(self, node: n.Statement) -> str:
         """A sentence. One that leads into a block ends with a colon."""
         is_opening = isinstance(node, n.If | n.While | n.Repeat | n.For | n.Menu | n.Match)
@@ -30,18 +42,35 @@ class Instructions(Facts):
         return capitalised(self.instruction(node)) + (":" if is_opening else ".")
 
     def instruction(self, node: n.Statement) -> str:
+        words = self._instruction(node)
+        return self._with_pronouns(node, words) if isinstance(node, _OF_ONE_PLAYER) else words
+
+    def _with_pronouns(self, node: n.Statement, words: str) -> str:
+        """Once the only player in it has been named, what is theirs is `their`."""
+        players = [
+            part
+            for part in node.walk()
+            if self.game.types.get(part, BOOL).plain == PLAYER and isinstance(part, n.Expr)
+        ]
+        symbols = {self.game.meanings.get(player) for player in players}
+        if len(symbols) != 1 or not (symbol := symbols.pop()) or symbol not in self.locals:
+            return words
+        name = self.name(symbol).words
+        opening, first, rest = words.partition(name)
+        is_clear = self.name(symbol) != YOU and len(name) > 1 and "player" not in rest.replace(name, "")
+        return opening + first + rest.replace(f"{name}'s ", "their ") if is_clear else words
+
+    def _instruction(self, node: n.Statement) -> str:
         match node:
             case n.If() if deed := self.deed(node.condition):
-                return f"{self.call(deed)}. If {self.outcome(node.condition)}"
+                return f"{self.call(deed, is_named=True)}. If {self.outcome(node.condition)}"
             case n.While(condition=n.Expr() as condition) if deed := self.deed(condition):
-                return (
-                    f"{self.call(deed)}. If {self.outcome(condition)}, do the following and repeat this step"
-                )
+                told = self.call(deed, is_named=True)
+                return f"{told}. If {self.outcome(condition)}, do the following and repeat this step"
             case n.If():
                 return f"if {self.fact(node.condition)}"
             case n.While():
-                test = self.test(node.condition)
-                return f"as long as {self.fact(test)}, repeat" if test else self._for_ever(node)
+                return self._while(node)
             case n.Repeat():
                 times = self.amount(node.times, "time")
                 return f"do this {({'1 time': 'once', '2 times': 'twice'}).get(times, times)}"
@@ -59,7 +88,7 @@ class Instructions(Facts):
             case n.Choose():
                 return self._choice(node)
             case n.Roll():
-                return self._secrecy(node) + self._roll(node.clause)
+                return self._secrecy(node) + self._roll(node)
             case n.Draw():
                 return self._draw(node)
             case n.Move():
@@ -67,13 +96,13 @@ class Instructions(Facts):
             case n.Shuffle():
                 return f"shuffle {self.thing(node.pile)}"
             case n.Let() | n.State():
-                return self._local(node)
+                return self.local(node)
             case n.Assign():
-                return self._assign(node)
+                return self.assignment(node)
             case n.Call():
                 return self.call(node.call) if isinstance(node.call, n.Apply) else "play the game"
             case n.Return():
-                return self._return(node)
+                return self.leaving(node)
             case n.Break():
                 return "stop repeating"
             case n.Check():
@@ -85,21 +114,6 @@ class Instructions(Facts):
                 return self._end(node)
         assert isinstance(node, n.Pass)
         return "do nothing"
-
-    def call(self, call: n.Apply) -> str:
-        symbol = self.game.meanings[call.name]
-        title = self.mark(symbol, title_of(symbol.name))
-        given = [argument for argument in call.arguments if self.thing(argument) != YOU]
-        if len(given) < len(call.arguments) and self.thing(call.arguments[0]) != YOU:
-            given = call.arguments
-        if given and given[0] is call.arguments[0] and symbol.parameters[0].type == PLAYER:
-            rest = f", with {self.given(given[1:])}" if given[1:] else ""
-            if symbol.name == "turn":
-                return f"{self.thing(given[0]).does('takes')} a {self.own_words(symbol)}{rest}"
-            return f"{title}, for {self.thing(given[0]).closed}{rest}"
-        if symbol.name == "turn" and not given:
-            return f"take a {self.own_words(symbol)}"
-        return f"{title}, with {self.given(given)}" if given else title
 
     def event(self, name: n.Name) -> str:
         return f"“{self.own_words(self.game.meanings[name])}”"
@@ -121,10 +135,6 @@ class Instructions(Facts):
             else "anything else"
         )
 
-    def outcome(self, condition: n.Expr, truth: bool = True) -> str:
-        """For a condition that is a `deed`, once that has been told."""
-        return f"the result is {'no' if isinstance(condition, n.Unary) == truth else 'yes'}"
-
     def offer(self, branch: n.Branch) -> str:
         """When an entry of a menu is open, if not always."""
         condition = self.test(branch.condition)
@@ -134,12 +144,16 @@ class Instructions(Facts):
         """The choice alone, without what limits it."""
         return f"{self._chooses(node)} {listing(one(self._picked(part)) for part in node.clauses)}"
 
-    def _return(self, node: n.Return) -> str:
-        rule = next((rule for rule in self.game.all(n.Rule) if node in rule.walk()), self.game.play)
-        if not node.value:
-            return "the turn ends" if rule.name.word == "turn" else "stop here"
-        is_last = rule.body.statements[-1] is node
-        return f"{'' if is_last else 'stop here: '}the result is {self.thing(node.value)}"
+    def _while(self, node: n.While) -> str:
+        flags = [flag for flag in self.usage.loop_flags.items() if flag[1].loop is node and self.settles]
+        if any(flag.reset for _, flag in flags):
+            return "go through these steps, and again whenever one of them says so"
+        steering = {read for symbol, _ in flags for read in self.usage.reads[symbol]}
+        tests = [test for test in conjuncts(self.test(node.condition)) if steering.isdisjoint(test.walk())]
+        if not tests:
+            return "repeat until told to stop" if flags else self._for_ever(node)
+        test = reduce(lambda left, right: n.Binary(node.span, left, "and", right), tests)
+        return f"as long as {self.fact(test)}, repeat"
 
     def _for_ever(self, node: n.While) -> str:
         is_left = any(isinstance(inner, n.Break | n.Return) for inner in node.walk())
@@ -170,11 +184,20 @@ class Instructions(Facts):
     def _selection(self, clause: n.Clause) -> str:
         symbol, items = self.game.meanings[clause.name], self.settled(clause.items)
         own, kind = self._picked(clause), noun_of(self.game, symbol.type)
+        if (
+            isinstance(items, n.Listed)
+            and symbol.type != BOOL
+            and items.items[1:]
+            and not self.test(clause.condition)
+        ):
+            return f"{self.name(symbol)}: {listing((self.thing(item).closed for item in items.items), 'or')}"
+        if symbol.type.form == "number" and is_plural(own):
+            return f"the number of {self.item(clause, joiner='from')}"
         if symbol.type == BOOL:
             with self.calling(symbol, Phrase("the answer")):
                 condition = self.test(clause.condition)
                 limit = f", provided that {self.fact(condition)}" if condition else ""
-            return f"yes or no for “{words_of(symbol.name)}”{limit}"
+            return f"whether {self.predicate(None, symbol.name, [], True)}{limit}"
         is_unexplained = self.role(items) is Role.TYPE or symbol.type == PLAYER
         if self.game.is_built_in(items, "subsets"):
             return f"{self.name(symbol)}: {one(self.item(clause, noun='selection'))}"
@@ -204,7 +227,8 @@ class Instructions(Facts):
         # A zone parameter may as well lie in plain view.
         return "secretly " if home and isinstance(home.node, n.State | n.Zone) else ""
 
-    def _roll(self, clause: n.Clause) -> str:
+    def _roll(self, node: n.Roll) -> str:
+        clause = node.clause
         die, symbol = self.symbol(clause.items), self.game.meanings[clause.name]
         if not die or die.role is not Role.DIE:
             selection = self._selection(clause)
@@ -212,14 +236,20 @@ class Instructions(Facts):
             if colon and rest == "a player":
                 return f"pick a player at random to be {named}"
             return f"pick at random {selection}"
+        noun = self.mark(die, die_noun(die.name))
+        if self.settles and (storing := self.usage.stored_rolls.get(node)):
+            with self.calling(symbol, Phrase("the result")):
+                return f"roll the {noun}, and {self.instruction(storing)}"
         condition = self.test(clause.condition)
         again = f", rolling again until {self.fact(condition)}" if condition else ""
-        return f"roll the {self.own_words(die)} and note {self.name(symbol)}{again}"
+        return f"roll the {noun} and note {self.name(symbol)}{again}"
 
     def _draw(self, node: n.Draw) -> str:
         piece = self.piece(node.origin)
         pieces = self.amount(node.count, piece) if node.count else one(piece)
         way = f"from {self.thing(node.origin).closed} {self._into(node.target, node.under)}"
+        if node.up_to and node.count and self.figure(node.count) == "1":
+            return f"draw {one(piece)}, if there is one, {way}"
         return f"draw {'up to ' * node.up_to}{pieces} {way}{self._naming(node.name, piece)}"
 
     def _naming(self, name: n.Name | None, piece: str) -> str:
@@ -246,63 +276,6 @@ class Instructions(Facts):
         return (
             f"{'move' if origin else 'add'} {pieces}{way}{self._naming(node.name, self.piece(node.target))}"
         )
-
-    def _local(self, node: n.Let | n.State) -> str:
-        symbol = self.game.meanings[node.name]
-        value = node.value if isinstance(node, n.Let) else node.initial
-        name = f"“{words_of(symbol.name)}”" if symbol.type == BOOL else self.name(symbol).words
-        if isinstance(value, n.Apply) and self.game.called_rule(value):
-            return f"{self.call(value)}. The result is {'called ' if symbol.type == BOOL else ''}{name}"
-        if value in self.game.pictures:
-            return f"keep track of {name}, starting as in the picture {self.rows(value)}"
-        if isinstance(node, n.Let):
-            if symbol.type == BOOL:
-                return f"{name} applies if {self.fact(value)}"
-            return f"let {name} be {self.thing(value)}"
-        each = " and ".join(noun_of(self.game, axis) for axis in symbol.axes)
-        if symbol.type == PLAYER and not each:
-            return f"at first, {name} is {self.thing(value)}"
-        return f"keep track of {name}{f' for each {each}' if each else ''}, starting at {self.thing(value)}"
-
-    def _assign(self, node: n.Assign) -> str:
-        target, value = node.target, self.settled(node.value)
-        # The state of a copy has no symbol of its own.
-        symbol = self.symbol(target) or Symbol("", Role.STATE, type=self.type(target))
-        if value in self.game.pictures:
-            return f"lay out {self.name(symbol)} as in the picture {self.rows(value)}"
-        if node.operator != "=":
-            return self._change(symbol, target, value, node.operator == "+=")
-        if symbol.type == BOOL and isinstance(value, n.Apply) and self.deed(value):
-            outcome = f"{self.fact(target)} if the result is yes, and otherwise not"
-            return f"{self.call(value)}. From now on, {outcome}"
-        if symbol.type == BOOL:
-            if (truth := self.known(value)) is not None:
-                return f"from now on, {self.fact(target, truth)}"
-            return f"from now on, {self.fact(target)} if {self.fact(value).closed}, and otherwise not"
-        is_none = isinstance(value, n.Literal) and value.value is None
-        if isinstance(target, n.Index) and self.is_board(symbol):
-            cell = self.thing(target.indices[0]).closed
-            return f"empty {cell}" if is_none else f"put {self.piece_of(value)} on {cell}"
-        told = self.thing(target)
-        if is_none:
-            return f"clear {told}"
-        if isinstance(value, n.Apply) and self.game.called_rule(value):
-            return f"{self.call(value)}. The result becomes {told}"
-        if symbol.type.plain == PLAYER:
-            is_passed = self.game.is_built_in(value, "next")
-            is_passed = is_passed and isinstance(value, n.Apply) and self.thing(value.arguments[0]) == told
-            return f"{'the next player becomes' if is_passed else self.thing(value).does('becomes')} {told}"
-        kind = self.game.kinds.get(symbol.type.plain.name)
-        verb = "move" if kind and kind.is_board and symbol not in self.locals else "set"
-        return f"{verb} {told.closed} to {self.thing(value)}"
-
-    def _change(self, symbol: Symbol, target: n.Expr, value: n.Expr, is_gain: bool) -> str:
-        if isinstance(target, n.Index) and self.is_tally(symbol):
-            who, verb = self.thing(target.indices[0]), "gains" if is_gain else "loses"
-            amount = self.amount(value, words_of(symbol.name))
-            return f"{singular(verb) if who == YOU else who.does(verb)} {amount}"
-        amount, told = self.thing(value).closed, self.thing(target)
-        return f"add {amount} to {told}" if is_gain else f"take {amount} off {told}"
 
     def _shown(self, value: n.Expr) -> str:
         symbol = self.game.meanings.get(value)

@@ -4,104 +4,29 @@ import re
 from dataclasses import replace
 
 from rulecheck.diagnostics import listing
-from rulecheck.meaning.game import Role, Symbol
-from rulecheck.publish.english.grammar import Phrase, one, plural
-from rulecheck.publish.english.naming import range_of
-from rulecheck.publish.english.things import Things
+from rulecheck.publish.english.grammar import Phrase, one, plural, unmarked
+from rulecheck.publish.english.relatives import AS_SUBJECT, GAP, Relatives, strung
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import PLAYER
 
-# Where a clause's variable stands, until it is known how the sentence can be turned round it.
-_GAP = 0xE020
-_WHERE = (" next to ", " at ")
-_DENIAL = re.compile(r"\b(no|not|cannot|neither)\b")
+_DENIAL = re.compile(r"\b(no|not|cannot|neither|never|nothing|nobody|without)\b|n't")
 
 
-class Loops(Things):
-    def item(self, clause: n.Clause, is_plural: bool = False, joiner: str = "in", noun: str = "") -> str:
-        """Such as `card in your hand that is red`."""
-        noun = noun or self.locals[self.game.meanings[clause.name]].noun
-        items, condition = self.settled(clause.items), self.test(clause.condition)
-        words = f"{plural(noun) if is_plural else noun}"
-        source, which = self.source(clause, joiner, noun, is_plural), ""
-        if condition:
-            which = f" {self.which(clause, condition, is_plural)}"
-            if source.startswith(_WHERE):
-                # Otherwise the condition would seem to be about the place that is named last.
-                source, which = (
-                    f" that {'are' if is_plural else 'is'}{source}",
-                    " and" + which.removeprefix(" that"),
-                )
-        return words + (
-            f"{which} ({source.strip()})"
-            if which and self.game.is_built_in(items, "seats")
-            else source + which
-        )
-
-    def source(self, clause: n.Clause, joiner: str, noun: str, is_plural: bool) -> str:
-        """The words after the noun that say where the items come from."""
-        items = self.settled(clause.items)
-        if span := self.between(items):
-            return f" from {span}"
-        if self.role(items) is Role.TYPE:
-            return range_of(self.game, self.type(items).inner)
-        if isinstance(items, n.Apply) and self.role(items) is Role.BUILT_IN:
-            first, name = items.arguments[0], items.name.word
-            if name in ("others", "seats"):
-                return f" {'other than' if name == 'others' else 'starting with'} {self.thing(first).closed}"
-            if name == "lines":
-                return f" of {self.amount(items.arguments[1], self.piece(first))}"
-            if name == "subsets":
-                pieces = self.so_many(items.arguments[1], self.piece(first))
-                return f" of {pieces} from {self.thing(first).closed}"
-        told, nouns = self.thing(items), plural(re.sub(" [A-Z]$", "", noun))
-        if told.is_closed and told.words.startswith(f"the {nouns} ") and not isinstance(items, n.Binary):
-            return told.words.removeprefix(f"the {nouns}")
-        places = f"the {plural(self.piece(items))}"
-        if told.is_closed and told.words.startswith(tuple(places + where for where in _WHERE)):
-            return told.words.removeprefix(places)
-        if isinstance(items, n.Attribute) and items.name.word == nouns:
-            return f" of {self.thing(items.owner).closed}"
-        if is_plural and told.words == f"the {nouns}":
-            return ""
-        zone = self.symbol(items) if self.role(items) is Role.ZONE else None
-        is_crowd = told.is_plural and (not zone or self.is_heap(zone))
-        return f" {'among' if is_crowd and joiner == 'in' else joiner} {told.closed}"
-
-    def which(self, clause: n.Clause, condition: n.Expr, is_plural: bool = False) -> str:
-        """The condition as a relative clause."""
-        symbol = self.game.meanings[clause.name]
-        condition = self.settled(condition)
-        if isinstance(condition, n.Binary) and condition.operator == "and":
-            return " and ".join(
-                self.which(clause, side, is_plural) for side in (condition.left, condition.right)
-            )
-        told, gap = self._gapped(symbol, condition, True, is_plural)
-        if told.is_closed and self._is_atomic(condition):
-            for opening, word in (
-                (f"{gap} ", "who " if symbol.type == PLAYER else "that "),
-                (f"{gap}'s ", "whose "),
-            ):
-                if told.words.startswith(opening) and (not is_plural or told.words.count(gap) == 1):
-                    return word + told.words.removeprefix(opening).replace(gap, self.name(symbol).words)
-        if is_plural:
-            told = self.fact(condition)
-        return f"for which {told.closed.replace(gap, self.name(symbol).words)}"
-
+class Loops(Relatives):
     def quantified(self, expr: n.Comprehension, truth: bool) -> Phrase:
         """`any` or `all`."""
         assert expr.function
         body, is_every = self.settled(expr.body), (expr.function.word == "all") == truth
         word, wanted = ("every" if is_every else "some"), truth
-        if is_every and _DENIAL.search(self.fact(body, truth).words) and self._is_atomic(body):
+        if is_every and _DENIAL.search(self.fact(body, truth).words) and self.is_atomic(body):
             word, wanted = (
                 (word, wanted) if _DENIAL.search(self.fact(body, not truth).words) else ("no", not truth)
             )
         elif is_every and not truth:
             word, wanted = "no", True
         clause, symbol = expr.clauses[0], self.game.meanings[expr.clauses[0].name]
-        if len(expr.clauses) == 1 and self._is_atomic(body):
-            told, gap = self._gapped(symbol, body, wanted)
+        if len(expr.clauses) == 1 and self.is_atomic(body):
+            told, gap = self.gapped(symbol, body, wanted)
             item, is_subject = self.item(clause), told.words.startswith(f"{gap} ")
             # Said of `every` item, a denial could be read in two ways.
             is_clear = not _DENIAL.search(told.words) or (word == "some" and told.words.startswith(gap))
@@ -110,14 +35,40 @@ class Loops(Things):
                 item = re.sub(r"^(\w+) [A-Z]$", r"\1", item) if told.words.count(gap) == 1 else item
                 words = told.words.replace(gap, f"{word} {item}", 1).replace(gap, self.name(symbol).words)
                 return replace(told, words=words)
+        if len(expr.clauses) == 1 and (whole := self._said_of_item(clause, body, word, wanted)):
+            return whole
         if word == "every":
             items = " and ".join(f"every {self.item(clause)}" for clause in expr.clauses)
             return Phrase(f"for {items}, {self.fact(body, wanted)}", is_closed=False)
         items = " and ".join(one(self.item(clause)) for clause in expr.clauses)
         if word == "no":
             items = f"no {items.partition(' ')[2]}"
+        last = expr.clauses[-1]
+        which = self.relative(self.game.meanings[last.name], body, False, wanted)
+        if which and word == "some" and not self.test(last.condition):
+            return Phrase(f"there is {items} {which}", is_closed=False)
         comma = "," if any(self.test(clause.condition) for clause in expr.clauses) else ""
         return Phrase(f"there is {items}{comma} where {self.fact(body, wanted)}", is_closed=False)
+
+    def _said_of_item(self, clause: n.Clause, body: n.Expr, word: str, truth: bool) -> Phrase | None:
+        """Such as `there is a card in your hand whose cost is 2 and that you can play`."""
+        symbol, sides = self.game.meanings[clause.name], self.sides(body, "and") if truth else [body]
+        told = [self.relative(symbol, side, False, truth) for side in sides]
+        if not all(told):
+            return None
+        item, which = self.item(clause), strung(told, "and")
+        if word != "every":
+            joiner = " and " if self.test(clause.condition) else " "
+            opening = one(item) if word == "some" else f"no {item}"
+            return Phrase(f"there is {opening}{joiner}{which}", is_closed=len(told) == 1)
+        if (owned := re.fullmatch(r"whose (\S+) ((?:is|are) .*)", which)) and len(told) == 1:
+            is_clear = not (
+                _DENIAL.search(which) or self.test(clause.condition) or re.search(r"\b(its|their)\b", which)
+            )
+            return Phrase(f"the {owned[1]} of every {item} {owned[2]}") if is_clear else None
+        # Said of `every` item, a denial that comes first could be read in two ways.
+        is_clear = all(AS_SUBJECT.match(unmarked(each)) for each in told) and not _DENIAL.search(told[0])
+        return Phrase(f"every {item} {which.partition(' ')[2]}", is_closed=False) if is_clear else None
 
     def gathered(self, expr: n.Comprehension) -> Phrase:
         name = expr.function.word if expr.function else "list"
@@ -143,8 +94,16 @@ class Loops(Things):
             if name == "the" and is_closed and isinstance(last.items, n.Comprehension) and last.items.keys:
                 return self.best(last.items, "the one")
             return Phrase(words, name == "list", is_closed)
-        measure = self._measure(last, expr.body) if name in ("sum", "min", "max") and is_single else ""
-        if measure and not measure.startswith("number of"):
+        measure = self._measure(last, expr.body) if is_single else ""
+        if measure and name in ("list", "first", "the") and " of " not in measure:
+            if name != "list":
+                which = "first" if name == "first" else "one"
+                return Phrase(f"the {measure} of the {which} {self.item(last)}", False, is_closed)
+            if self.type(expr.body).form == "many":
+                return Phrase(f"the {measure} of each {self.item(last)}, as separate groups", True, False)
+            if measure == unmarked(measure) and " " not in measure:
+                return Phrase(f"the {plural(measure)} of the {self.item(last, True)}", True, is_closed)
+        if measure and name in ("sum", "min", "max") and not measure.startswith("number of"):
             size = {"sum": "total", "min": "lowest", "max": "highest"}[name]
             return Phrase(f"the {size} {measure} of the {self.item(last, True)}", False, is_closed)
         if name == "list" and self.symbol(expr.body) is self.game.meanings[last.name]:
@@ -229,7 +188,7 @@ class Loops(Things):
         number, symbol = self.settled(number), self.game.meanings[clause.name]
         if not isinstance(number, n.Attribute | n.Index | n.Apply):
             return ""
-        gap = chr(_GAP + len(self.stand_ins) % 200)
+        gap = chr(GAP + len(self.stand_ins) % 200)
         with self.calling(symbol, Phrase(gap)):
             words = self.thing(number).words
         if words.count(gap) != 1:
@@ -242,24 +201,3 @@ class Loops(Things):
             return words.removeprefix("the ").replace(f"{gap}'s", "their" if symbol.type == PLAYER else "its")
         is_of_it = words.startswith("the ") and words.endswith(f" of {gap}")
         return words.removeprefix("the ").removesuffix(f" of {gap}") if is_of_it else ""
-
-    def _gapped(
-        self, symbol: Symbol, expr: n.Expr, truth: bool, is_plural: bool = False
-    ) -> tuple[Phrase, str]:
-        gap = chr(_GAP + len(self.stand_ins) % 200)
-        with self.calling(symbol, Phrase(gap, is_plural)):
-            return self.fact(expr, truth), gap
-
-    def _is_atomic(self, expr: n.Expr) -> bool:
-        """Whether it makes one simple statement, so that `every` or `no` can go anywhere in it."""
-        return not any(
-            isinstance(node, n.Comprehension | n.Conditional)
-            or (isinstance(node, n.Binary) and node.operator in ("and", "or"))
-            or (isinstance(node, n.Binary) and self.type(node.left).form == "bool")
-            for node in self.settled(expr).walk()
-        )
-
-    def is_subject(self, expr: n.Expr) -> bool:
-        """Whether it is the item that the sentence is being turned round."""
-        symbol = self.game.meanings.get(expr)
-        return symbol is not None and symbol is next(reversed(self.stand_ins), None)

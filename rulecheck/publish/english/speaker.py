@@ -2,32 +2,33 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from rulecheck.diagnostics import RulesError
 from rulecheck.machine.program import Settings
-from rulecheck.machine.shapes import Value
 from rulecheck.meaning.game import Game, Role, Symbol
-from rulecheck.meaning.purity import does_something
-from rulecheck.publish.english.grammar import CLOSE, MIDDLE, OPEN, Phrase, clean
-from rulecheck.publish.english.naming import locals_of, noun_of, piece_noun
-from rulecheck.publish.text.names import words_of
-from rulecheck.publish.text.variants import variants
+from rulecheck.publish.english.grammar import CLOSE, MARKED, MIDDLE, OPEN, Phrase, clean
+from rulecheck.publish.english.naming import noun_of, piece_noun
+from rulecheck.publish.english.readings import Readings
+from rulecheck.publish.english.usage import usage_of
+from rulecheck.publish.text.names import title_of, words_of
+from rulecheck.publish.text.variants import Variation
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, NUMBER, Type
 
 FIGURE = "#"
 """Marked words that are only this stand for the value of the name that they carry."""
+_NAMING_FIGURES = (Role.CONSTANT, Role.SETTING)
 
 
-class Speaker(ABC):
+class Speaker(Readings, ABC):
     def __init__(self, game: Game, marks: bool = False, settles: bool = False) -> None:
         """`marks` the words that stand for declarations. `settles` each ruling by its default reading."""
-        self.game, self.marks, self.settles = game, marks, settles
-        self.locals = locals_of(game)
-        self.variants = variants(game)
+        super().__init__(game, settles)
+        self.marks, self.usage = marks, usage_of(game)
         self.settings: Settings | None = None
-        self._settled: dict[n.Expr, n.Expr] = {}
+        self._formulas: dict[n.Expr, int] = {}
+        self._made_up: dict[n.Node, Symbol] = {}
         self.stand_ins: dict[Symbol, Phrase] = {}
 
     @abstractmethod
@@ -36,6 +37,10 @@ class Speaker(ABC):
     @abstractmethod
     def fact(self, expr: n.Expr, truth: bool = True) -> Phrase: ...
 
+    @abstractmethod
+    def operand(self, expr: n.Expr) -> Phrase:
+        """As `thing`, with brackets round a sum."""
+
     @contextmanager
     def calling(self, symbol: Symbol, phrase: Phrase) -> Iterator[None]:
         earlier = dict(self.stand_ins)
@@ -43,14 +48,16 @@ class Speaker(ABC):
         yield
         self.stand_ins = earlier
 
-    def symbol(self, expr: n.Node) -> Symbol | None:
-        return self.game.meanings.get(expr.name if isinstance(expr, n.Index | n.Apply) else expr)
+    @contextmanager
+    def speaking_of(self, name: n.Name, phrase: Phrase, type: Type) -> Iterator[None]:
+        """While it lasts, a name that is in no rule stands for something of that type."""
+        self._made_up[name] = Symbol("", Role.FIXED, type=type)
+        with self.calling(self._made_up[name], phrase):
+            yield
+        del self._made_up[name]
 
-    def deed(self, condition: n.Expr | None) -> n.Apply | None:
-        """The call that a condition is, with or without `not`, if its rule does more than give a result."""
-        call = condition.operand if isinstance(condition, n.Unary) else condition
-        rule = self.game.called_rule(call)
-        return call if rule and isinstance(call, n.Apply) and does_something(self.game, rule) else None
+    def symbol(self, expr: n.Node) -> Symbol | None:
+        return self._made_up.get(expr) or super().symbol(expr)
 
     def team_member(self, expr: n.Expr) -> n.Expr | None:
         """The player, if it asks for their team."""
@@ -79,12 +86,14 @@ class Speaker(ABC):
         return clean(labels.get((symbol.type.name, symbol.name)) or symbol.name.replace("_", " "))
 
     def figure(self, expr: n.Expr) -> str | None:
-        """The digits, if it is a number or names one."""
+        """The digits, if it is a number, names one or is worked out from those alone."""
         expr = self.settled(expr)
         if isinstance(expr, n.Literal) and self.type(expr) == NUMBER:
             return str(expr.value)
+        if self._is_worked_out(expr):
+            return self._folded(expr)
         symbol = self.game.meanings.get(expr)
-        if not symbol or symbol.type != NUMBER or symbol.role not in (Role.CONSTANT, Role.SETTING):
+        if not symbol or symbol.type != NUMBER or symbol.role not in _NAMING_FIGURES:
             return None
         if self.settings and symbol.name != "players":
             return str(self.variants.parts(self.settings).value(expr))
@@ -95,6 +104,56 @@ class Speaker(ABC):
         if not variation.names:
             return variation.usual
         return self.mark(symbol, FIGURE) if self.marks else None
+
+    def _is_worked_out(self, expr: n.Expr) -> bool:
+        if not isinstance(expr, n.Binary | n.Unary | n.Apply) or self.type(expr) != NUMBER:
+            return False
+        if isinstance(expr, n.Apply):
+            is_sum, parts = (
+                any(self.game.is_built_in(expr, name) for name in ("min", "max", "abs")),
+                expr.arguments,
+            )
+        else:
+            is_sum, parts = True, [expr.operand] if isinstance(expr, n.Unary) else [expr.left, expr.right]
+        read = (symbol for node in expr.walk() if (symbol := self.game.meanings.get(node)))
+        is_constant = is_sum and not any(symbol.reads_state or symbol in self.locals for symbol in read)
+        return is_constant and all(map(self.figure, parts))
+
+    def _folded(self, expr: n.Expr) -> str | None:
+        if self.settings:
+            with suppress(RulesError):
+                return str(self.variants.parts(self.settings).value(expr))
+            return None
+        variation = self.variants.of(expr)
+        if not variation.names:
+            return variation.usual or None
+        named = (self.game.meanings[node] for node in expr.walk() if isinstance(node, n.Name))
+        cause = next(
+            (
+                s
+                for s in named
+                if s.role in _NAMING_FIGURES
+                and s.node
+                and self.variants.settings_behind(s.node) | {s.name} >= {variation.names[0]}
+            ),
+            None,
+        )
+        if not (cause and self.marks):
+            return None
+        name = f"{cause.name}={self._formulas.setdefault(expr, len(self._formulas))}"
+        return f"{OPEN}{FIGURE}{MIDDLE}{name}{CLOSE}"
+
+    def variation_of(self, marked: str) -> tuple[str, Variation]:
+        """For the name that a marked figure carries: the declaration that explains it, and its values."""
+        name, _, number = marked.partition("=")
+        node = self.game.symbols[name].node
+        assert isinstance(node, n.NamedDeclaration)
+        return name, self.variants.of(list(self._formulas)[int(number)] if number else node.name)
+
+    def may_be_one(self, figure: str) -> bool:
+        """Whether it is 1 by default, but not always."""
+        marked = MARKED.fullmatch(figure)
+        return marked is not None and self.variation_of(marked[2])[1].usual == "1"
 
     def is_board(self, symbol: Symbol | None) -> bool:
         """Whether it is the first state on its board, and says which piece is on each place."""
@@ -107,57 +166,22 @@ class Speaker(ABC):
         if kind.is_map and symbol.name != "board":
             return False
         states = (self.game.meanings[state.name] for state in self.game.all(n.State))
-        return next((state for state in states if state.axes == symbol.axes), None) is symbol
+        pieces = (
+            state for state in states if state.axes == symbol.axes and state.type.plain not in state.axes
+        )
+        return next(pieces, None) is symbol
 
     def known(self, expr: n.Expr) -> bool | None:
-        """Whether it holds, if it is written as true or false or the default readings decide it."""
-        if isinstance(expr, n.Literal):
-            return expr.value if isinstance(expr.value, bool) else None
-        if not self.settles or self.game.types.get(expr) != BOOL:
-            return None
-        if (callee := self.symbol(expr)) and isinstance(callee.node, n.Define):
-            return self.known(self.settled(callee.node.value))
-        return None if (value := self.ruled_value(expr)) is None else bool(value)
-
-    def ruled_value(self, expr: n.Expr) -> Value:
-        """None unless the default readings decide it."""
-        read = [symbol for node in expr.walk() if (symbol := self.game.meanings.get(node))]
-        if any(symbol.reads_state or symbol in self.locals for symbol in read):
-            return None
-        behind = [self.game.symbols[name].node for name in self.variants.settings_behind(expr)]
-        if not behind or not all(isinstance(node, n.Ruling) for node in behind):
-            return None
-        try:
-            return self.variants.parts().value(expr)
-        except RulesError:
-            return None
-
-    def settled(self, expr: n.Expr) -> n.Expr:
-        """The expression without the parts that the default readings rule out."""
-        if self.settles and expr not in self._settled:
-            self._settled[expr] = self._settle(expr)
-        return self._settled.get(expr, expr)
+        if self.settles and expr in self.usage.unchanging:
+            return self.usage.unchanging[expr]
+        return super().known(expr)
 
     def _settle(self, expr: n.Expr) -> n.Expr:
-        if (truth := self.known(expr)) is not None:
-            return n.Literal(expr.span, truth)
-        match expr:
-            case n.Conditional() if (truth := self.known(self.settled(expr.condition))) is not None:
-                return self.settled(expr.then if truth else expr.otherwise)
-            case n.Unary(operator="not") if (truth := self.known(self.settled(expr.operand))) is not None:
-                return n.Literal(expr.span, not truth)
-            case n.Binary(operator="and" | "or"):
-                sides = self.settled(expr.left), self.settled(expr.right)
-                for side, other in (sides, sides[::-1]):
-                    if (truth := self.known(side)) is not None:
-                        return side if truth == (expr.operator == "or") else other
-            case n.Binary(operator="+") if isinstance(right := self.settled(expr.right), n.Listed):
-                return expr if right.items else self.settled(expr.left)
-        return expr
+        formula = self.usage.spoken_in_place(expr)
+        return self.settled(formula) if formula else super()._settle(expr)
 
-    def test(self, condition: n.Expr | None) -> n.Expr | None:
-        """A `where` or a `when`, unless it always holds."""
-        return None if condition is None or self.known(self.settled(condition)) else self.settled(condition)
+    def title(self, rule: Symbol) -> str:
+        return f"“{self.mark(rule, title_of(rule.name))}”"
 
     def own_words(self, symbol: Symbol) -> str:
         return self.mark(symbol, words_of(symbol.name))

@@ -1,25 +1,43 @@
 """Tells values as noun phrases."""
 
+import re
 from abc import abstractmethod
 from dataclasses import replace
 
-from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.publish.english.grammar import YOU, Phrase, is_plural, plural, several
-from rulecheck.publish.english.naming import named, noun_of, range_of
-from rulecheck.publish.english.speaker import Speaker
-from rulecheck.publish.text.names import title_of, words_of
+from rulecheck.meaning.purity import does_something
+from rulecheck.publish.english.grammar import YOU, Phrase, is_plural, plural, several, singular, unmarked
+from rulecheck.publish.english.naming import die_noun, named, noun_of, range_of
+from rulecheck.publish.english.speaker import FIGURE, Speaker
+from rulecheck.publish.english.wordings import worded
+from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER
 
 _OPERATORS = {"+": ("plus", 1), "-": ("minus", 1), "*": ("times", 2)}
 _LONGEST_COUNT = 6
+_WORKING_OUT = (
+    "find",
+    "count",
+    "get",
+    "work",
+    "compute",
+    "calculate",
+    "add",
+    "pick",
+    "choose",
+    "look",
+    "search",
+)
 
 
 class Things(Speaker):
     @abstractmethod
     def gathered(self, expr: n.Comprehension) -> Phrase: ...
+
+    @abstractmethod
+    def built_in(self, name: str, call: n.Apply) -> Phrase: ...
 
     def thing(self, expr: n.Expr) -> Phrase:
         expr = self.settled(expr)
@@ -27,6 +45,8 @@ class Things(Speaker):
         if figure := self.figure(expr):
             return Phrase(figure)
         if symbol and symbol.role is Role.RULE and isinstance(expr, n.Apply):
+            if self.is_named_for_result(symbol):
+                return self.applied(symbol, expr) if expr.arguments else self.name(symbol)
             given = f" for {self.given(expr.arguments)}" if expr.arguments else ""
             return Phrase(f"the result of “{self.own_words(symbol)}”{given}")
         if isinstance(expr, n.Literal):
@@ -40,14 +60,12 @@ class Things(Speaker):
             return Phrase(f"whether {self.fact(expr)}", is_closed=False)
         match expr:
             case n.Unary():
-                operand = self._operand(expr.operand, 3)
+                operand = self.bracketed(expr.operand, 3)
                 return Phrase(f"-{operand}" if operand.isdecimal() else f"minus {operand}")
             case n.Binary():
-                return self._arithmetic(expr)
+                return self.arithmetic(expr)
             case n.Conditional():
-                then, otherwise = self.thing(expr.then), self.thing(expr.otherwise)
-                words = f"{then.closed} if {self.fact(expr.condition).closed}, and otherwise {otherwise}"
-                return Phrase(words, is_closed=False)
+                return self._alternatives(expr)
             case n.Listed():
                 items = [self.thing(item) for item in expr.items]
                 told = (f"({i})" if self.type(expr).inner.form == "many" else i.closed for i in items)
@@ -63,13 +81,41 @@ class Things(Speaker):
         assert symbol
         return self.name(symbol)
 
+    def cases(self, expr: n.Expr) -> tuple[list[tuple[n.Expr, n.Expr]], n.Expr]:
+        """Each condition of a chain of `if` and `else` with its value, and the last value."""
+        found = []
+        while isinstance(expr := self.settled(expr), n.Conditional):
+            found.append((expr.condition, expr.then))
+            expr = expr.otherwise
+        return found, expr
+
+    def _alternatives(self, expr: n.Conditional) -> Phrase:
+        cases, last = self.cases(expr)
+        told = [
+            f"{self.thing(value).closed} if {self.condition(test, len(cases) > 1)}" for test, value in cases
+        ]
+        ending = ", and otherwise" if len(cases) == 1 else "; otherwise"
+        return Phrase(f"{'; if not, '.join(told)}{ending} {self.thing(last)}", is_closed=False)
+
+    def condition(self, test: n.Expr, is_fenced: bool) -> str:
+        """It needs no brackets between semicolons, or if it has no comma of its own."""
+        told = self.fact(test)
+        return told.words if ";" not in told.words and (is_fenced or "," not in told.words) else told.closed
+
+    def is_named_for_result(self, rule: Symbol) -> bool:
+        """Whether it only works something out, and has a name such as `first_player`."""
+        is_deed = words_of(rule.name).partition(" ")[0] in _WORKING_OUT or does_something(self.game, rule)
+        return not is_deed and rule.type != BOOL
+
     def name(self, symbol: Symbol) -> Phrase:
         if symbol in self.stand_ins or symbol in self.locals:
             return self.stand_ins.get(symbol) or self.locals[symbol].again
+        if symbol.type != BOOL and not symbol.parameters and (own := worded(self, symbol, [])):
+            return own
         if symbol.role in (Role.MEMBER, Role.CELL):
             return Phrase(self.label(symbol))
         if symbol.role is Role.DIE:
-            return Phrase(f"the faces of the {self.own_words(symbol)}", is_plural=True)
+            return Phrase(f"the faces of the {self.mark(symbol, die_noun(symbol.name))}", is_plural=True)
         if symbol.role is Role.TYPE and symbol.type == BOOL:
             return Phrase("yes and no", is_plural=True)
         if symbol.role is Role.TYPE:
@@ -93,6 +139,8 @@ class Things(Speaker):
     def amount(self, count: n.Expr, noun: str) -> str:
         """Such as `3 cards`."""
         figure = self.figure(count)
+        if figure and self.may_be_one(figure) and plural(noun) == f"{singular(noun)}s":
+            return f"{figure} {singular(noun)}(s)"
         return several(figure, noun) if figure else f"as many {plural(noun)} as {self.thing(count).closed}"
 
     def between(self, sizes: n.Expr) -> str:
@@ -108,30 +156,45 @@ class Things(Speaker):
         low, high = (self.thing(end).closed for end in ends)
         return low if low == high else f"{low} to {high}"
 
-    def so_many(self, sizes: n.Expr, noun: str) -> str:
+    def so_many(self, subsets: n.Apply) -> str:
         """Such as `1 to 3 cards`. Without the brackets, long words would run into the noun."""
-        span = self.between(sizes) or "some"
-        return several(f"({span})" if len(span.split()) > _LONGEST_COUNT else span, noun)
+        items, sizes = subsets.arguments
+        span, noun = self.between(sizes) or "some", self.piece(items)
+        if isinstance(sizes, n.Binary) and not (self.figure(sizes.left) and self.figure(sizes.right)):
+            if sizes.left.span.text == sizes.right.span.text:
+                return self.amount(sizes.left, noun)
+            if self.figure(sizes.left) == "0" and sizes.right.span.text == f"size({items.span.text})":
+                return f"any number of {plural(noun)}"
+            if self.figure(sizes.left) == "0":
+                return f"up to {self.amount(sizes.right, noun)}"
+            return several(f"({span})" if len(span.split()) > _LONGEST_COUNT else span, noun)
+        return several(span, noun)
 
     def given(self, arguments: list[n.Expr]) -> str:
         return listing(
             f"({self.thing(argument)})"
             if isinstance(argument, n.Listed) and len(argument.items) > 1 and len(arguments) > 1
-            else self._operand(argument, 3 if self.type(argument).form == "number" else 0)
+            else self.bracketed(argument, 3 if self.type(argument).form == "number" else 0)
             for argument in arguments
         )
 
-    def _operand(self, expr: n.Expr, level: int) -> str:
+    def operand(self, expr: n.Expr) -> Phrase:
+        told = self.thing(expr)
+        is_sum = self.type(expr).form == "number" and self.bracketed(expr, 3) != told.words
+        return replace(told, is_closed=False) if is_sum else told
+
+    def bracketed(self, expr: n.Expr, level: int) -> str:
         expr = self.settled(expr)
         told = self.thing(expr)
         is_loose = isinstance(expr, n.Binary) and _OPERATORS.get(expr.operator, ("", 0))[1] < level
+        is_loose = is_loose and not self.figure(expr)
         return f"({told})" if is_loose else told.closed
 
-    def _arithmetic(self, expr: n.Binary) -> Phrase:
+    def arithmetic(self, expr: n.Binary) -> Phrase:
         if expr.operator == "..":
             return Phrase(f"the numbers from {self.between(expr)}", is_plural=True)
         if expr.operator in ("/", "mod"):
-            left, right = self._operand(expr.left, 3), self._operand(expr.right, 3)
+            left, right = self.bracketed(expr.left, 3), self.bracketed(expr.right, 3)
             if expr.operator == "mod":
                 return Phrase(f"the remainder when {left} is divided by {right}")
             return Phrase(
@@ -143,12 +206,15 @@ class Things(Speaker):
         if expr.operator == "*" and self.type(expr).form == "many":
             return self._pieces(expr.left, expr.right)
         word, level = _OPERATORS[expr.operator]
-        left, right = self._operand(expr.left, level), self._operand(expr.right, level + 1)
+        left, right = self.bracketed(expr.left, level), self.bracketed(expr.right, level + 1)
         if self.type(expr).form != "many":
+            idle = "1" if word == "times" else "0"
+            if right == idle or (left == idle and word != "minus"):
+                return Phrase(left if right == idle else right)
             return Phrase(f"{left} {word} {right}")
         if word == "minus":
             return Phrase(f"{left} without {right}", is_plural=True)
-        parts = listing(self._operand(part, 2) for part in self._joined(expr))
+        parts = listing(self.bracketed(part, 2) for part in self._joined(expr))
         return Phrase(parts if self.is_counted_out(expr) else f"{parts} together", is_plural=True)
 
     def is_counted_out(self, pieces: n.Expr) -> bool:
@@ -165,7 +231,7 @@ class Things(Speaker):
         told = told if self.role(piece) is Role.MEMBER else f"of {told}"
         if figure:
             return Phrase(f"{figure} {told}", figure != "1")
-        return Phrase(f"as many {told} as {self._operand(count, 3)}", is_plural=True)
+        return Phrase(f"as many {told} as {self.bracketed(count, 3)}", is_plural=True)
 
     def _item_of(self, items: n.Expr, position: n.Expr) -> Phrase:
         told, place = self.thing(items), self.thing(position)
@@ -173,8 +239,8 @@ class Things(Speaker):
             return Phrase(f"{told.closed} for {place.closed}")
         listed = f"the list ({told})" if isinstance(items, n.Listed) else told.closed
         if self.figure(position):
-            return Phrase(f"item {place} of {listed}")
-        return Phrase(f"the item of {listed} whose position is {self._operand(position, 3)}")
+            return Phrase(f"entry {place} of {listed}")
+        return Phrase(f"the entry in {listed} for {self.bracketed(position, 3)}")
 
     def _joined(self, expr: n.Expr) -> list[n.Expr]:
         is_join = isinstance(expr, n.Binary) and expr.operator == "+"
@@ -205,6 +271,7 @@ class Things(Speaker):
         if word not in kind.attributes:
             return Phrase(f"the number of copies of {owner.closed}")
         noun = "seat number" if kind.name == "Player" else named(self.game, word, type)
+        noun = f"{noun_of(self.game, type)} {word.upper()}" if len(word) == 1 else noun
         return owner.owning(noun, is_plural(noun))
 
     def _card_type(self, copy: n.Expr) -> str:
@@ -227,13 +294,15 @@ class Things(Speaker):
 
     def applied(self, symbol: Symbol, call: n.Apply) -> Phrase:
         arguments = call.arguments
+        if own := worded(self, symbol, arguments):
+            return own
         if symbol.role is Role.BUILT_IN:
-            return self._built_in(symbol.name, call)
+            return self.built_in(symbol.name, call)
         if isinstance(symbol.node, n.Grid):
             column, row = (self.thing(argument) for argument in arguments)
             where = (_numbered("column", column), _numbered("row", row))
             return Phrase(f"the {words_of(symbol.name)} in {where[0]} and {where[1]}")
-        noun = named(self.game, symbol.name.removesuffix("_of"), symbol.type)
+        noun = named(self.game, re.sub(r"(?<=.)_(of|at|in|on|for)$", "", symbol.name), symbol.type)
         marked, first = self.mark(symbol, noun), self.thing(arguments[0])
         if symbol.parameters[0].type.plain != PLAYER:
             return Phrase(
@@ -241,94 +310,6 @@ class Things(Speaker):
             )
         owned = first.owning(marked, is_plural(noun))
         return replace(owned, words=f"{owned} for {self.given(arguments[1:])}") if arguments[1:] else owned
-
-    def _built_in(self, name: str, call: n.Apply) -> Phrase:
-        if name == "picture":
-            return Phrase("the picture")
-        if name == "after":
-            return self.supposing(call, self.thing(call.arguments[1]))
-        first, told = call.arguments[0], [self.thing(argument) for argument in call.arguments]
-        closed, is_many = [phrase.closed for phrase in told], self.type(call).form == "many"
-        match name:
-            case "size":
-                return Phrase(f"the number of {self.contents(first)}")
-            case "top" if call.arguments[1:] and not self.figure(call.arguments[1]):
-                return Phrase(
-                    f"{self.amount(call.arguments[1], self.piece(first))} from the top of {closed[0]}", True
-                )
-            case "top":
-                pieces = self.amount(call.arguments[1], self.piece(first)) if is_many else self.piece(first)
-                return Phrase(f"the top {pieces} of {closed[0]}", is_many)
-            case "min" | "max":
-                which = {"min": "lower", "max": "higher"}[name]
-                return Phrase(f"the {which if len(told) == 2 else which[:-1] + 'st'} of {listing(closed)}")
-            case "subsets":
-                pieces = self.so_many(call.arguments[1], self.piece(first))
-                return Phrase(f"the selections of {pieces} from {closed[0]}", is_plural=True)
-            case "lines":
-                return Phrase(f"the lines of {self.amount(call.arguments[1], self.piece(first))}", True)
-            case "step" | "ray":
-                cell = noun_of(self.game, self.type(first))
-                is_named = self.role(call.arguments[1]) is Role.MEMBER
-                way = (
-                    f"to the {closed[1]} of {closed[0]}"
-                    if is_named
-                    else f"from {closed[0]} along {closed[1]}"
-                )
-                return Phrase(f"the {plural(cell) if is_many else f'next {cell}'} {way}", is_many)
-            case "neighbours":
-                return Phrase(f"the {plural(self.piece(call))} next to {closed[0]}", is_plural=True)
-            case "links":
-                return Phrase(f"the {plural(self.piece(call))} at {closed[0]}", is_plural=True)
-            case "link":
-                return Phrase(f"the {noun_of(self.game, self.type(call))} between {listing(closed)}")
-            case "edge":
-                return Phrase(f"the {plural(self.piece(call))} {self.on_edge(call)}", is_plural=True)
-            case "directions":
-                return Phrase(
-                    f"the directions in which {plural(self.piece(first))} have neighbours", is_plural=True
-                )
-            case "others" if told[0] == YOU:
-                return Phrase("the other players", is_plural=True)
-            case "abs" if isinstance(first, n.Binary) and first.operator == "-":
-                return Phrase(f"the difference between {self.given([first.left, first.right])}")
-            case "before":
-                return Phrase(f"{self._operand(first, 3)} one step earlier", told[0].is_plural)
-        english = FUNCTIONS[name].english
-        assert english
-        return Phrase(
-            english.format(
-                *(
-                    self._operand(given, 3 if self.type(given).form == "number" else 0)
-                    for given in call.arguments
-                )
-            ),
-            is_many,
-            "," not in english,
-        )
-
-    def on_edge(self, edge: n.Apply) -> str:
-        side = self.settled(edge.arguments[1])
-        if (
-            isinstance(side, n.Conditional)
-            and self.role(side.then) is self.role(side.otherwise) is Role.MEMBER
-        ):
-            then, otherwise = self.thing(side.then), self.thing(side.otherwise)
-            return f"on the {then} edge (the {otherwise} edge if {self.fact(side.condition, False)})"
-        told = self.thing(side).closed
-        return f"on the {told} edge" if self.role(side) is Role.MEMBER else f"on the edge that faces {told}"
-
-    def supposing(self, after: n.Apply, formula: Phrase) -> Phrase:
-        """The brackets keep the supposition to the formula, whatever stands around it."""
-        call = after.arguments[0]
-        assert isinstance(call, n.Apply)
-        rule, given = self.game.meanings[call.name], call.arguments
-        is_done_by = bool(given) and rule.parameters[0].type == PLAYER
-        who, given = (self.thing(given[0]), given[1:]) if is_done_by else (YOU, given)
-        title = f"“{self.mark(rule, title_of(rule.name))}”"
-        deed = f"{who.closed} first carried out {title}" if is_done_by else f"{title} were first carried out"
-        rest = f" with {self.given(given)}" if given else ""
-        return Phrase(f"{formula.closed} (supposing that {deed}{rest})", formula.is_plural)
 
     def contents(self, collection: n.Expr) -> str:
         """Such as `cards in the deck` or `winners`."""
@@ -365,4 +346,5 @@ def _numbered(word: str, number: Phrase) -> str:
         return f"that {word}"
     if number.words.endswith(f"'s {word}"):
         return number.words
-    return f"{word} {number}" if number.words.isdecimal() else f"the {word} given by {number.closed}"
+    is_figure = unmarked(number.words) == FIGURE or number.words.isdecimal()
+    return f"{word} {number}" if is_figure else f"the {word} given by {number.closed}"

@@ -106,4 +106,5 @@ def _assumption(declaration: n.Declaration, claims: Container[str] = ()) -> Assu
             name = f"The file {declaration.file.value}"
         case _:
             name = "The title"
-    return Assumption(name, kind, declaration.prose)
+    is_said = name.lower().endswith(f" {kind}") or name.lower() == kind
+    return Assumption(name, "" if is_said else kind, declaration.prose)

@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game, Role, Symbol
+from rulecheck.publish.english.bookkeeping import is_bookkeeping
 from rulecheck.publish.english.declarations import Declarations
 from rulecheck.publish.english.grammar import MARKED
 from rulecheck.publish.english.speaker import FIGURE
@@ -52,19 +53,29 @@ class Voice(Declarations):
         return Markup('<a href="{}">{}</a>').format(text(address), text(self.label(card)))
 
     def live(self, statements: Iterable[n.Statement]) -> Iterator[n.Statement]:
-        """The statements that a player carries out. With the default readings, some branches fall away."""
+        """The statements that a player carries out. With the default readings, some branches fall away.
+
+        So does bookkeeping, unless it is all that there is: "Do nothing" would be untrue.
+        """
+        steps = list(self._taken(statements))
+        told = [node for node in steps if not (self.settles and is_bookkeeping(self.game, node))]
+        return iter(told or steps)
+
+    def _taken(self, statements: Iterable[n.Statement]) -> Iterator[n.Statement]:
         for node in statements:
             is_leaving = isinstance(node, _LEAVING)
             if isinstance(node, n.If) and (truth := self.decided(node.condition)) is not None:
                 taken = node.then if truth else node.otherwise
                 inner = list(
-                    self.live(taken.statements if isinstance(taken, n.Block) else filter(None, [taken]))
+                    self._taken(taken.statements if isinstance(taken, n.Block) else filter(None, [taken]))
                 )
                 yield from self._described(node, inner) if truth else inner
                 is_leaving = bool(inner) and isinstance(inner[-1], _LEAVING)
             elif isinstance(node, n.Match) and not node.prose and len(cases := self.open_cases(node)) == 1:
-                yield from (inner := list(self.live(cases[0].body.statements)))
+                yield from (inner := list(self._taken(cases[0].body.statements)))
                 is_leaving = bool(inner) and isinstance(inner[-1], _LEAVING)
+            elif isinstance(node, n.Repeat) and self._is_done_once(node):
+                yield from self._taken(node.body.statements)
             elif not isinstance(node, n.Check) and not self._is_idle(node):
                 yield node
             if is_leaving and self.settles:
@@ -84,6 +95,10 @@ class Voice(Declarations):
         """A branch that is always taken stays whole if it has prose, which would otherwise be lost."""
         return [branch] if branch.prose else inner
 
+    def _is_done_once(self, loop: n.Repeat) -> bool:
+        is_plain = not (loop.prose or any(isinstance(node, n.Break) for node in loop.walk()))
+        return self.settles and is_plain and self.figure(loop.times) == "1"
+
     def _is_idle(self, node: n.Statement) -> bool:
         if isinstance(node, n.While | n.For):
             return (
@@ -96,9 +111,7 @@ class Voice(Declarations):
         return self.link(name, words) if self.game.symbols[name].role in _LINKED else verbatim(words)
 
     def _figure(self, name: str) -> Markup:
-        node = self.game.symbols[name].node
-        assert isinstance(node, n.NamedDeclaration)
-        variation = self.variants.of(node.name)
+        name, variation = self.variation_of(name)
         return Markup('{}<sup><a href="{}" title="{}">†</a></sup>').format(
             varying(variation), text(self.address(name)), text(tell_variation(self.game, variation))
         )
