@@ -20,7 +20,7 @@ def build_tables(root, games):
         head = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'
         (root / "docs" / name / "bare.html").write_text(head + element[0], encoding="utf-8")
     style = Path(table.__file__).parents[1] / "static" / "table.css"
-    (root / "docs" / "table.css").write_bytes(style.read_bytes())
+    (root / "docs" / "table.css").write_bytes(style.read_bytes() + style.with_stem("telling").read_bytes())
     settings = {"site_name": "Tables", "use_directory_urls": False, "extra_css": ["table.css"], "plugins": []}
     (root / "mkdocs.yml").write_text(json.dumps(settings | {"theme": {"name": "material", "font": False}}))
     subprocess.run([sys.executable, "-m", "mkdocs", "build", "-q"], cwd=root, check=True)

@@ -215,6 +215,8 @@ class ObservationModel:
                 )
             case events.Restocked():
                 return self._restocked(view, event, *values)
+            case events.Narrated():
+                return view
         assert_never(event)
 
     def _pick(

@@ -67,10 +67,15 @@ def lower(
     return assemble(parts)
 
 
-def assemble(parts: Components, for_comparing: bool = False, watch: Watch | None = None) -> Machine:
+def assemble(
+    parts: Components,
+    for_comparing: bool = False,
+    watch: Watch | None = None,
+    lowering: type[Statements] = Statements,
+) -> Machine:
     """A machine for comparing has no claims."""
     pauses = _pauses(parts)
-    graph, statements = pauses.graph, Statements(parts, pauses, for_comparing)
+    graph, statements = pauses.graph, lowering(parts, pauses, for_comparing)
     exits = Exits(graph.label())
     _set_up(parts, statements, exits)
     if not for_comparing:

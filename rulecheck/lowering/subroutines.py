@@ -18,7 +18,7 @@ from rulecheck.lowering.graph import Graph
 from rulecheck.machine import build, flow
 from rulecheck.machine.build import NO_ITEMS, ZERO, const, load, lookup, make
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Assign, Block, Cycle, Exit, Fail, Fork, Jump
+from rulecheck.machine.program import Assign, Block, Cycle, Exit, Fail, Fork, Jump, Pause
 from rulecheck.machine.shapes import Many, Scalar, Shape, blank
 from rulecheck.machine.storage import Axis, Table, Use
 from rulecheck.meaning.game import Symbol
@@ -145,10 +145,13 @@ class Subroutines:
     def _depth(self, symbol: Symbol, ending: int) -> Table | None:
         """An ending leaves the stack as it stands, so each statement of an example has its own."""
         if symbol in self._parts.game.nesting and (symbol, ending) not in self._depths:
-            self._depths[symbol, ending] = self._parts.table(
-                "", Use.LOCAL, NUMBER, Scalar(0, self._most_runs(symbol))
-            )
+            self._depths[symbol, ending] = self._frame(NUMBER, Scalar(0, self._most_runs(symbol)))
         return self._depths.get((symbol, ending))
+
+    def _frame(self, type: Type, shape: Shape, *axes: Axis) -> Table:
+        table = self._parts.table("", Use.LOCAL, type, shape, axes)
+        table.is_frame = True
+        return table
 
     def _most_runs(self, symbol: Symbol) -> int:
         nesting = self._parts.game.nesting
@@ -174,6 +177,9 @@ class Subroutines:
         )
         addresses = {subroutine: self._link(subroutine, saved) for subroutine in shared}
         self._explain_depths(addresses)
+        for number, owner in self._owners.items():
+            if isinstance(pause := blocks[number].exit, Pause):
+                pause.is_in_subroutine = self._host(owner) is not None
         flow.drop_unreachable(graph)
         graph.spinning = {head: loop for head, loop in graph.spinning.items() if head in graph.blocks}
 
@@ -229,7 +235,7 @@ class Subroutines:
 
         @cache
         def stack(shape: Shape, number: int) -> Table:
-            return self._parts.table("", Use.LOCAL, UNKNOWN, shape, (Axis(NUMBER, Scalar(0, runs - 1)),))
+            return self._frame(UNKNOWN, shape, Axis(NUMBER, Scalar(0, runs - 1)))
 
         def counted(step: int) -> list[Assign]:
             return (

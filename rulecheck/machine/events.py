@@ -1,11 +1,12 @@
 """What an `Observe` can tell a player, each with the values that come with it. Row -1 is every row."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 
 from rulecheck.machine.storage import Table, Zone
 from rulecheck.value_types import Type
 
-MOST_VALUES = 4
+MOST_VALUES = 6
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,13 @@ class VeilLifted:
     """()"""
 
 
+@dataclass(frozen=True)
+class Narrated:
+    """Only in the table's module. It is no observation: the page decides what each seat is told of it."""
+
+    note: Hashable
+
+
 # The last three change the table of the player whose part it is, without showing what others have done.
 
 
@@ -103,6 +111,7 @@ Event = (
     | VeilDrawn
     | PartBegun
     | VeilLifted
+    | Narrated
     | Rewritten
     | Adjusted
     | Restocked

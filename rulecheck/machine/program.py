@@ -302,6 +302,7 @@ class Pause(_Part):
     """Whether everybody is told at once what is picked."""
     is_veiled: bool = False
     """Whether it lies inside `together`."""
+    is_in_subroutine: bool = False
     preferences: dict[str, list[Preference]] = field(default_factory=dict)
     """By strategy, in the order in which they are tried. They keep locals alive, but never stop play."""
 

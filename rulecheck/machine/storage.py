@@ -59,6 +59,8 @@ class Table:
     """Whether the teammates of those in `audiences` see it too, and who they are depends on the play."""
     is_lap_start: bool = False
     """Whether it keeps the number of a `decreasing` as it was when the lap began."""
+    is_frame: bool = False
+    """Whether it is part of the stack of subroutines, and so is blank while none is running."""
 
     @property
     def size(self) -> int:

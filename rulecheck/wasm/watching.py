@@ -18,7 +18,7 @@ _EVERYBODY = -1
 
 def is_noticed(action: object) -> bool:
     """A revealed thing cannot change while it stays in view, so the end of a reveal is not kept."""
-    return isinstance(action, Observe) and not isinstance(action.event, events.Covered)
+    return isinstance(action, Observe) and not isinstance(action.event, events.Covered | events.Narrated)
 
 
 def watching(f: Function, action: Observe) -> str:
@@ -61,7 +61,7 @@ class _Telling:
                 return self._tell("adjust_picture", *slot, f.value(values[1]), shape.low, shape.high)
             case events.Restocked():
                 return self._restocked(event, *values)
-            case events.Covered():
+            case events.Covered() | events.Narrated():
                 return ""
         assert_never(event)
 

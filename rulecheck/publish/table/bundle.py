@@ -3,9 +3,10 @@
 import gzip
 import json
 from base64 import b64encode
-from typing import assert_never
+from typing import assert_never, cast
 
 from rulecheck.checking.results import Json
+from rulecheck.diagnostics import RulesError
 from rulecheck.knowledge.dependence import has_secrets
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.lower import assemble, components
@@ -14,9 +15,13 @@ from rulecheck.machine.program import Settings, Site
 from rulecheck.machine.shapes import none_of, scalar
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.meaning.game import FAULTS, Game
-from rulecheck.publish.english import tell_expression
 from rulecheck.publish.table.kinds import Kinds
 from rulecheck.publish.table.questions import Questions
+from rulecheck.publish.table.story.changes import note_changes
+from rulecheck.publish.table.story.narrating import Narrating
+from rulecheck.publish.table.story.notes import Note
+from rulecheck.publish.table.story.outline import Outline, trace_blocks
+from rulecheck.publish.table.story.wording import Wording
 from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
@@ -35,10 +40,23 @@ def _fixed_teams(parts: Components) -> list[str]:
     return [tell_value(parts, parts.evaluate(team, parts.game.play.span), parts.teams.type) for team in teams]
 
 
+def _lowered(game: Game, settings: Settings) -> Components:
+    """The notes for the story must not take a game past a limit that it is otherwise within."""
+    try:
+        assemble(parts := components(game, settings), lowering=Narrating)
+    except RulesError:
+        assemble(parts := components(game, settings))
+    return parts
+
+
+def _packed(content: bytes) -> str:
+    return b64encode(gzip.compress(content, 6, mtime=0)).decode()
+
+
 class Bundle:
     def __init__(self, game: Game, settings: Settings) -> None:
-        parts = components(game, settings)
-        self.machine = assemble(parts)
+        parts = _lowered(game, settings)
+        self.machine = parts.machine
         require_seats(self.machine)
         self._kinds = Kinds(parts)
         self._zones = {zone.sizes: zone for zone in self.machine.zones}
@@ -49,10 +67,18 @@ class Bundle:
         self._numbers |= {self._zones[t].counts: self._numbers[t] for t in self._tables if t in self._zones}
         self._questions = Questions(parts, self._kinds, self._numbers)
         # The formulas that the questions read may need tables of their own, so those come before the layout.
-        self._pauses = self._questions.pauses()
+        self._pauses = {
+            number: pause | {"number": number} for number, pause in self._questions.pauses().items()
+        }
+        self._wording = Wording(parts, self._kinds, self._numbers)
+        is_private = any(any(table.audiences or ()) for table in self.machine.tables if table.lasting)
+        self._is_secretive = has_secrets(self.machine) or is_private
+        note_changes(self.machine, self._numbers)
+        if self._is_secretive:
+            trace_blocks(self.machine)
         self._layout = Layout(self.machine)
         self._revealed = {
-            node.value.span.text: tell_expression(game, node.value)
+            node.value.span.text: self._wording.revealed(node.value)
             for rule in game.procedures
             for node in rule.walk()
             if isinstance(node, n.Reveal) and node.value in game.types
@@ -61,8 +87,7 @@ class Bundle:
     def script(self) -> str:
         machine = self.machine
         self._kinds.type(PLAYER)
-        is_private = any(any(table.audiences or ()) for table in machine.tables if table.lasting)
-        is_secretive = has_secrets(machine) or is_private
+        is_secretive = self._is_secretive
         is_face_up = all(table.audiences is None for score in machine.scores for table in score.reads)
         bundle = {
             "players": machine.players,
@@ -86,7 +111,10 @@ class Bundle:
         probes = list(self._questions.readouts.probes)
         module = assembled(module_text(self._layout, Records.OBSERVATIONS, kernel, [], probes))
         bundle |= {"rules": self._questions.rules, "kinds": self._kinds.described}
-        bundle["module"] = b64encode(gzip.compress(module, 6, mtime=0)).decode()
+        self._wording.add_nouns(self._kinds.described)
+        bundle["module"] = _packed(module)
+        if is_secretive:
+            bundle["outline"] = _packed(json.dumps(Outline(machine, self._tables).described()).encode())
         # As an object literal, a type called `__proto__` would be lost.
         quoted = json.dumps(json.dumps(bundle, separators=(",", ":")))
         return f"document.currentScript.bundle = JSON.parse({quoted});\n"
@@ -107,6 +135,7 @@ class Bundle:
             "audiences": (zone.counts if zone else table).audiences,
             "isSharedWithTeam": (zone.counts if zone else table).is_shared_with_team,
             "axes": [{"type": self._kinds.type(axis.type), "values": [*axis.values]} for axis in table.axes],
+            **self._wording.table(zone.name if zone else table.name, zone.piece.type if zone else table.type),
         } | (self._zone(zone) if zone else self._field(table) | self._part(table))
 
     def _part(self, table: Table) -> Json:
@@ -161,6 +190,8 @@ class Bundle:
                 found["types"] = [number, number]
             case events.Restocked():
                 found = {"table": numbers[event.zone.sizes], "sign": event.sign, "types": [number, pieces]}
+            case events.Narrated():
+                found = self._wording.note(cast(Note, event.note))
             case _:
                 assert_never(event)
         return found | {"kind": type(event).__name__}

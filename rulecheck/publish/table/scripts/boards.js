@@ -59,7 +59,7 @@ function drawBoard(bundle, board, choice) {
     // A place that cannot be picked is marked too, so that the keyboard can stay on it.
     Object.assign((button || face).dataset, { site: `${kind} ${value}`, x, y });
     if (!button) face.tabIndex = -1;
-    const attributes = { style: `${position(x, y)}; --rc-size: ${size}`, "data-settled": isSettled };
+    const attributes = { style: `${position(x, y)}; --rc-size: ${size}`, "data-settled": isSettled, "data-at": `${kind} ${value}` };
     return make(kind === board.name ? "span.place" : "span.link", attributes, button || face);
   };
   const places = layout.places.map(([at, centre]) => stand(board.name, at, drawPlace(bundle, board, at), centre));

@@ -19,11 +19,15 @@ export function loadBundle(address) {
   return bundles.get(address);
 }
 
+function unzipped(text) {
+  const packed = Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+  return new Response(new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip")));
+}
+
 async function unpack(bundle) {
-  const packed = Uint8Array.from(atob(bundle.module), (letter) => letter.charCodeAt(0));
   try {
-    const bytes = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-    bundle.module = await WebAssembly.compile(await new Response(bytes).arrayBuffer());
+    bundle.module = await WebAssembly.compile(await unzipped(bundle.module).arrayBuffer());
+    bundle.outline &&= await unzipped(bundle.outline).json();
   } catch (cause) {
     throw new Error("This browser cannot run the game. It needs WebAssembly with tail calls.", { cause });
   }

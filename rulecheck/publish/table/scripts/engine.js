@@ -46,7 +46,7 @@ export class Engine {
     this.ending = null;
   }
 
-  /** These two give the step as a referee sees it: every event on the way, and the table afterwards. */
+  /** These two give the step as a referee sees it: every event on the way, and how things stand afterwards. */
   start(searchers = [], seed = 0) {
     this.#rules.forget_kept(0n);
     this.#rules.open_play(BigInt(seed));
@@ -125,12 +125,15 @@ export class Engine {
   #advance(run) {
     const events = (this.#events = []);
     this.pause = this.mover = this.ending = null;
+    let [labels, scores] = [[], null];
     try {
       const block = Number(run());
       this.optionCount = block < 0 ? block : Number(this.#rules.options());
       if (this.optionCount > 0) {
         const seat = Number(this.#rules.mover());
         [this.pause, this.mover] = [this.bundle.pauses[block], seat < 0 ? null : seat];
+        if (this.pause.labels.length) labels = Array.from({ length: this.optionCount }, (_, at) => this.pause.labels[this.option(at)]);
+        scores = this.scores();
       } else {
         this.ending = this.#ending(this.optionCount);
       }
@@ -139,7 +142,8 @@ export class Engine {
       this.ending = { how: "too large" };
     }
     this.#events = null;
-    return { events, after: this.table() };
+    const { pause, mover, ending } = this;
+    return { events, after: this.table(), pause, mover, ending, labels, scores: ending ? ending.scores : scores };
   }
 
   #ending(status) {

@@ -2,6 +2,7 @@
 // It mirrors knowledge/observations.py, and the tests compare the two.
 
 import { standing } from "./engine.js";
+import { Story } from "./story.js";
 
 /** Somebody at no seat, who is told only what every seat is. */
 export const BYSTANDER = -1;
@@ -47,6 +48,17 @@ export function routeOf(bundle, events) {
   return picked ? bundle.pauses[picked.pause].route.map((table, end) => bagSeen(table, picked.values[1 + end])) : [];
 }
 
+function placesNamed(bundle, { table, values: [row] }) {
+  const { first, rows } = bundle.tables[table];
+  return row < 0 ? Array.from({ length: rows }, (_, at) => first + at) : [first + row];
+}
+
+/** The notice that a `reveal` gives. */
+export function revelation(bundle, event) {
+  if (event.kind === "Announced") return { kind: "announcement", label: event.label, value: event.values[0], type: event.types[0] };
+  return { kind: "exposure", shown: placesNamed(bundle, event).map((place) => [place, event.now[place].value]) };
+}
+
 export class Onlooker {
   #bundle;
   #inView;
@@ -64,6 +76,7 @@ export class Onlooker {
     this.picture = bundle.things.map(() => standing({ size: 0 }));
     /** What this seat has noticed. */
     this.notices = [];
+    this.story = new Story(bundle, seat);
   }
 
   /** Whether this is another's part. */
@@ -71,13 +84,16 @@ export class Onlooker {
     return this.#parts.length > 0 && this.#parts.at(-1) !== this.seat;
   }
 
-  follow({ events, after }) {
-    for (const event of events) {
+  follow(step) {
+    const heard = new Map();
+    for (const event of step.events) {
       // If any seat misses a pick, a bystander does too.
       const isMissed = this.seat === BYSTANDER && event.isSeen === false && event.audience.length > 0;
-      if (isMissed || this.#isAmong(event.audience)) this.#told(event);
+      const notice = !event.note && (isMissed || this.#isAmong(event.audience)) && this.#told(event);
+      if (notice) heard.set(event, notice);
     }
-    if (!this.#parts.length) this.#look(after);
+    if (!this.#parts.length) this.#look(step.after);
+    this.story.follow(step, heard, this);
   }
 
   /** Who must choose, or null if chance does or this seat cannot tell, and the question if everybody knows it. */
@@ -110,28 +126,27 @@ export class Onlooker {
     );
   }
 
+  /** Gives the notice, if there is one. */
   #told(event) {
     const { kind, values } = event;
-    const places = event.table === undefined ? [] : this.#named(event.table, values[0]);
+    const places = event.table === undefined ? [] : placesNamed(this.#bundle, event);
     switch (kind) {
       case "Picked": {
         const pick = this.#pick(event);
-        if (pick.seat === this.seat) this.notices.push(pick);
+        if (pick.seat === this.seat) return this.#notice(pick, false);
         // How many secret steps another's part took is a secret too.
-        else if (!this.isWaiting || pick.isSeen || pick.route.length) this.#notice(pick);
-        return;
+        return (!this.isWaiting || pick.isSeen || pick.route.length > 0) && this.#notice(pick);
       }
       case "Moved": {
         const [origin, target] = event.ends.map((table, end) => bagSeen(table, values[1 + end]));
-        if (values[0].length) this.#notice({ kind: "move", pieces: unordered(values[0]), origin, target });
-        return;
+        return values[0].length > 0 && this.#notice({ kind: "move", pieces: unordered(values[0]), origin, target });
       }
       case "Announced":
-        return this.#notice({ kind: "announcement", label: event.label, value: values[0], type: event.types[0] });
+        return this.#notice(revelation(this.#bundle, event));
       case "Exposed":
         for (const place of places) this.#revealed.add(place);
         this.#patch(places, (_, place) => ({ value: event.now[place].value }));
-        return this.#notice({ kind: "exposure", shown: places.map((place) => [place, event.now[place].value]) });
+        return this.#notice(revelation(this.#bundle, event));
       case "Covered":
         for (const place of places) this.#revealed.delete(place);
         return this.#patch(places, (_, place) => (this.#inView[place] ? {} : { value: undefined }));
@@ -174,11 +189,6 @@ export class Onlooker {
     return value === null ? { ...pick, value, type: {} } : { ...pick, value: unordered(value), ...pause.noticed };
   }
 
-  #named(number, row) {
-    const { first, rows } = this.#bundle.tables[number];
-    return row < 0 ? Array.from({ length: rows }, (_, at) => first + at) : [first + row];
-  }
-
   /** Shows a player at once what their own part has done. */
   #patch(places, change) {
     if (!this.#parts.length || this.isWaiting) return;
@@ -188,9 +198,9 @@ export class Onlooker {
     }
   }
 
-  #notice(notice) {
-    if (this.isWaiting) this.#heldBack.push({ ...notice, isLate: true });
-    else this.notices.push(notice);
+  #notice(notice, isLate = this.isWaiting) {
+    (isLate ? this.#heldBack : this.notices).push(isLate ? Object.assign(notice, { isLate }) : notice);
+    return notice;
   }
 }
 

@@ -6,7 +6,8 @@ import { Engine } from "./engine.js";
 import { loadBundle } from "./bundles.js";
 import { Handover } from "./handover.js";
 import { readLink, writeLink } from "./links.js";
-import { chancePrompt, choicePrompt, ruleInForce, storyPanel, tellEnding } from "./narration.js";
+import { showMoves } from "./motion.js";
+import { chancePrompt, choicePrompt, ruleInForce, tellEnding } from "./narration.js";
 import { BYSTANDER, routeOf } from "./observations.js";
 import { guardPage } from "./page_guards.js";
 import { cardList, make, piece, seatPiece } from "./pieces.js";
@@ -16,12 +17,12 @@ import { SavedPlays } from "./saved_plays.js";
 import { breakdownWarning, earlierPlays, nearest, seating, setupForm } from "./setup.js";
 import { tabletop } from "./tabletop.js";
 import { factsRow, localsAt, taskPrompt, taskRule } from "./task.js";
+import { lastResult, storyPanel, whyItEnded } from "./telling.js";
 
 const BOT_PAUSE_MS = 350;
 const FORCED_PAUSE_MS = 900;
 const BURST_MS = 40;
 const LINK_PAUSE_MS = 150;
-const MOST_TOLD = 150;
 const MOST_DICE = 10;
 /** Whoever picks for chance or looks into a fault. Either can give away anybody's secrets. */
 const REFEREE = -2;
@@ -239,6 +240,7 @@ export class PlayElement extends HTMLElement {
     const question = mover === seat && mover !== null ? questionFor(onlooker, engine) : known;
     const isCovered = next !== null || (seat === BYSTANDER && bundle.hasSecrets && play.people.length > 0 && pause);
     const [picture, notices] = isCovered ? [onlooker.unmarked, []] : [onlooker.picture, onlooker.notices];
+    const told = isCovered ? [] : onlooker.story.entries;
     const isChoosing = play.waitsForPerson && next === null;
     const pick = (option) => this.#pick(option);
     const choice = isChoosing ? (this.#choice ??= choiceAt(engine, question, pick, () => this.#draw())) : null;
@@ -257,12 +259,13 @@ export class PlayElement extends HTMLElement {
       { tabindex: -1 },
       this.#notice !== "" && make("p.notice", {}, this.#notice),
       this.#left && make("p.notice", {}, "This is a new game. ", this.#resumeButton()),
-      ending && tellEnding(bundle, ending),
+      ending && [tellEnding(bundle, ending), whyItEnded(bundle, told)],
       next === null ? pause && make("p.prompt", {}, this.#prompt(onlooker, mover, question, choice)) : this.#handing(next),
       choice && taskRule(bundle, question),
       !isCovered && question && factsRow(bundle, locals, question, picture, mover),
       choice?.panel(),
       this.#dice(notices),
+      lastResult(bundle, told, seat),
     );
     this.#replace(
       make(
@@ -274,10 +277,11 @@ export class PlayElement extends HTMLElement {
           {},
           turn,
           next === null && !choice && ruleInForce(bundle, (ending ?? question)?.rule),
-          storyPanel(bundle, notices.slice(-MOST_TOLD)),
+          storyPanel(bundle, told),
         ),
       ),
     );
+    showMoves(this, bundle, told, onlooker);
     this.#handover.standClear();
     this.#status.textContent = ending || play.waitsForPerson ? this.#notice || turn.querySelector(".rc-prompt").textContent : "";
   }

@@ -4,22 +4,35 @@ import { typeOf } from "./choice.js";
 import { Engine } from "./engine.js";
 import { loadBundle } from "./bundles.js";
 import { unpackPicks } from "./links.js";
-import { chancePrompt, choicePrompt, ruleInForce, storyPanel, tellEnding } from "./narration.js";
-import { routeOf } from "./observations.js";
+import { showMoves } from "./motion.js";
+import { chancePrompt, choicePrompt, ruleInForce, tellEnding } from "./narration.js";
+import { revelation, routeOf } from "./observations.js";
 import { make } from "./pieces.js";
+import { Story } from "./story.js";
 import { tabletop } from "./tabletop.js";
+import { storyPanel, whyItEnded } from "./telling.js";
 
-const LINES_TOLD = 6;
-
-/** Takes an option, and gives the step with a notice of the pick that leaves nothing out. */
-function refereedStep(engine, option) {
-  const { pause, mover } = engine;
-  const value = engine.option(option);
-  const { events, after } = engine.step(option);
-  const label = value === undefined ? pause.decline : pause.labels[value];
-  const { die, isDie } = pause.exact;
-  const about = { subject: pause.subject, die, type: typeOf(pause, isDie), route: routeOf(engine.bundle, events) };
-  return { after, move: { kind: "pick", seat: mover, isSeen: true, label, value, ...about } };
+/** Takes an option, or with none starts play, and tells the story of it with nothing left out. */
+function refereedStep(engine, story, option) {
+  const { bundle, pause, mover } = engine;
+  const value = pause && engine.option(option);
+  const step = pause ? engine.step(option) : engine.start();
+  const reveals = step.events.filter(({ kind }) => kind === "Announced" || kind === "Exposed");
+  const heard = new Map(reveals.map((event) => [event, revelation(bundle, event)]));
+  const move = pause && {
+    kind: "pick",
+    seat: mover,
+    isSeen: true,
+    value,
+    label: value === undefined ? pause.decline : pause.labels[value],
+    subject: pause.subject,
+    die: pause.exact.die,
+    type: typeOf(pause, pause.exact.isDie),
+    route: routeOf(bundle, step.events),
+  };
+  const picked = move ? [[{}, move]] : [];
+  story.follow({ ...step, events: [...picked.map(([event]) => event), ...step.events] }, new Map([...picked, ...heard]), { picture: step.after, notices: [] });
+  return { ...step, move, view: step.after };
 }
 
 export class StepsElement extends HTMLElement {
@@ -34,11 +47,8 @@ export class StepsElement extends HTMLElement {
 
   async #open() {
     const engine = await Engine.of(await loadBundle(this.dataset.bundle));
-    const frames = [undefined, ...unpackPicks(this.dataset.picks)].map((option) => {
-      const { move, after } = option === undefined ? engine.start() : refereedStep(engine, option);
-      const { pause, mover, ending } = engine;
-      return { move, view: after, pause, mover, ending };
-    });
+    const story = new Story(engine.bundle);
+    const frames = [undefined, ...unpackPicks(this.dataset.picks)].map((option) => refereedStep(engine, story, option));
     for (const [step, frame] of frames.entries()) {
       frame.route = frames[step + 1]?.move.route ?? (frame.pause && routeOf(engine.bundle, engine.preview(0)));
     }
@@ -48,7 +58,9 @@ export class StepsElement extends HTMLElement {
     const goTo = (wanted) => {
       const step = (slider.value = this.dataset.step = Math.max(0, Math.min(last, wanted)));
       count.textContent = step ? `Step ${step} of ${last}` : "The start";
-      picture.replaceChildren(...this.#picture(engine.bundle, frames, step));
+      const told = story.entries.filter(({ stretch }) => stretch <= step);
+      picture.replaceChildren(...this.#picture(engine.bundle, frames, step, told));
+      showMoves(this, engine.bundle, told, story);
     };
     slider.addEventListener("input", () => goTo(slider.valueAsNumber));
     const tool = (name, wanted) => make("button.tool", { name, click: () => goTo(wanted(slider.valueAsNumber)) }, name);
@@ -66,23 +78,22 @@ export class StepsElement extends HTMLElement {
     goTo(last);
   }
 
-  #picture(bundle, frames, step) {
+  #picture(bundle, frames, step, told) {
     const { view, pause, mover, ending, route } = frames[step];
-    const moves = frames.slice(Math.max(1, step - LINES_TOLD + 1), step + 1).map(({ move }) => move);
     const loopFrom = Number(this.dataset.loopFrom);
     const loop =
       step === frames.length - 1 && loopFrom >= 0
         ? `This is the same position as ${loopFrom ? `after step ${loopFrom}` : "at the start"}, so play can go round for ever.`
         : step === loopFrom && "The loop starts here.";
     const next = pause && (mover === null ? chancePrompt(bundle, pause, route) : choicePrompt(bundle, mover, pause.exact));
-    const now = ending ? tellEnding(bundle, ending) : make("p.prompt", {}, "Next: ", next);
+    const now = ending ? [tellEnding(bundle, ending), whyItEnded(bundle, told)] : make("p.prompt", {}, "Next: ", next);
     return [
       tabletop(bundle, view, { before: frames[step - 1]?.view, mover }),
       make(
         "div.side",
         {},
         make("div.turn", {}, now, loop && make("p", {}, loop)),
-        storyPanel(bundle, moves),
+        storyPanel(bundle, told),
         ruleInForce(bundle, (pause?.exact ?? ending).rule),
       ),
     ];

@@ -1,0 +1,169 @@
+// Arranges a story's entries in turns and paragraphs, and says once what the rules did bit by bit.
+
+import { siteOf } from "./marks.js";
+
+function isSame(one, other) {
+  return JSON.stringify(one) === JSON.stringify(other);
+}
+
+/** Each has its `seat`, if it is somebody's turn, and its entries. Where the rules mark no turns, a new chooser begins one. */
+export function turnsOf(bundle, entries) {
+  const hasTurns = bundle.events.some(({ note }) => note === "TurnBegun");
+  const turns = [{ entries: [], isSetUp: hasTurns }];
+  let chooser;
+  for (const entry of entries) {
+    const last = turns.at(-1);
+    if (entry.isNamingLast) last.seat = entry.seat;
+    else if (entry.kind === "turn") turns.push({ seat: entry.seat, number: turns.length, entries: [] });
+    else if (hasTurns || entry.kind !== "pick" || [chooser, null].includes(entry.seat)) last.entries.push(entry);
+    else turns.push({ entries: [entry], seat: (chooser = entry.seat) });
+  }
+  return turns.filter(({ entries }) => entries.length);
+}
+
+/** A paragraph has one cause. A turn's points are told together at its end. */
+export function paragraphsOf(bundle, entries) {
+  const paragraphs = [];
+  const keyOf = (cause) => JSON.stringify([cause?.title, cause?.values]);
+  for (const entry of entries.filter(({ kind }) => kind !== "score")) {
+    const last = paragraphs.at(-1);
+    // The order of effects is no effect's doing.
+    const isPlain = entry.kind === "pick" && bundle.kinds[entry.type?.kind]?.form === "effect";
+    const cause = isPlain ? null : entry.cause;
+    const before = last?.entries.at(-1);
+    const isFresh = entry.kind === "pick" && entry.seat !== null && !cause && !(before?.kind === "pick" && before.seat === entry.seat);
+    if (last && !isFresh && keyOf(last.cause) === keyOf(cause)) last.entries.push(entry);
+    else paragraphs.push({ cause, entries: [entry] });
+  }
+  const scores = [...Map.groupBy(entries.filter(({ kind }) => kind === "score"), ({ seat }) => seat).values()]
+    .map((own) => ({ ...own.at(-1), from: own[0].from }))
+    .filter((score) => score.from !== score.to && !entries.some((entry) => repeats(bundle, entry, score)));
+  let named;
+  for (const paragraph of paragraphs) {
+    paragraph.entries = condensed(bundle, paragraph.entries);
+    // A rule is not named again while it goes on.
+    paragraph.isNamed = Boolean(paragraph.cause) && !(paragraph.cause.form === "rule" && paragraph.cause.title === named);
+    named = paragraph.cause ? paragraph.cause.title : named;
+  }
+  return [...paragraphs, { entries: scores }].filter(({ entries }) => entries.length);
+}
+
+/** Whether the score is only a counter that has been told of already. */
+function repeats(bundle, { kind, place, from, to }, score) {
+  const thing = kind === "change" && bundle.things[place];
+  return thing && thing.owner === score.seat && !thing.table.type.kind && to === score.to && from === score.from;
+}
+
+function condensed(bundle, entries) {
+  const found = [];
+  for (const entry of entries) {
+    const last = found.at(-1);
+    if (entry.kind === "change") {
+      if (last?.kind !== "changes") found.push({ kind: "changes", stretch: entry.stretch, changes: new Map() });
+      const { changes } = found.at(-1);
+      const key = `${entry.place} ${entry.card}`;
+      changes.set(key, { ...entry, from: changes.has(key) ? changes.get(key).from : entry.from });
+    } else if (entry.kind === "move") {
+      addMove(bundle, found, entry);
+    } else if (entry.kind === "exposure" && last?.kind === "exposure") {
+      found.splice(-1, 1, { ...last, shown: [...new Map([...last.shown, ...entry.shown])] });
+    } else if (entry.kind === "pick" && entry.seat === null && last?.kind === "rolls" && last.rolls[0].die === entry.die && last.rolls[0].subject === entry.subject) {
+      last.rolls.push(entry);
+    } else if (entry.kind === "pick" && entry.seat === null) {
+      found.push({ kind: "rolls", stretch: entry.stretch, rolls: [entry] });
+    } else if (!(entry.kind === "Tested" && last?.kind === "Tested" && isSame([last.sentences, last.values], [entry.sentences, entry.values]))) {
+      found.push(entry);
+    }
+  }
+  return withPicksFolded(bundle, found.flatMap((entry) => (entry.kind === "changes" ? netChanges(bundle, entry) : entry)));
+}
+
+function addMove(bundle, found, move) {
+  const last = found.at(-1);
+  const isAlike = (...keys) => keys.every((key) => isSame(last[key], move[key]));
+  if (last?.kind !== "move") return found.push(move);
+  if (isAlike("origin", "target", "isDraw")) return found.splice(-1, 1, { ...move, pieces: [...last.pieces, ...move.pieces] });
+  const goesOn = !move.isDraw && isSame(last.target ?? null, move.origin ?? null) && isAlike("pieces") && !move.pieces.includes(null);
+  const isBack = isSame(last.origin, move.target) || (!last.origin && !move.target);
+  return goesOn && !isBack && !last.isDraw ? found.splice(-1, 1, { ...move, origin: last.origin }) : found.push(move);
+}
+
+/** What lies on the places of a board is told by its pieces, and the same change to several entries is told once. */
+function netChanges(bundle, { changes, stretch }) {
+  const net = [...changes.values()].filter(({ from, to }) => !isSame(from, to));
+  const isPiece = ({ place }) => {
+    const thing = bundle.things[place];
+    return thing.indices.length === 1 && siteOf(bundle, thing) && thing.table.type.kind;
+  };
+  const alike = Map.groupBy(net.filter((change) => !isPiece(change)), ({ place, from, to }) => {
+    const { table } = bundle.things[place];
+    return JSON.stringify([table.name, isCount(table.type, from, to) ? to - from : [to]]);
+  });
+  const others = [...alike.values()].map((changes) => ({ kind: "changes", changes }));
+  return [...pieceChanges(bundle, net.filter(isPiece)), ...others].map((entry) => ({ ...entry, stretch }));
+}
+
+export function isCount({ kind, isBool, item }, from, to) {
+  return !kind && !isBool && !item && from !== null && to !== null;
+}
+
+/** A piece is all that the named values on a place say, such as a colour and a rank. */
+function pieceChanges(bundle, changes) {
+  const sites = [...Map.groupBy(changes, ({ place }) => JSON.stringify(bundle.things[place].indices[0])).values()].map((own) => {
+    const parts = (side) => own.flatMap((change) => (change[side] === null ? [] : [{ value: change[side], type: bundle.things[change.place].table.type }]));
+    return { site: bundle.things[own[0].place].indices[0], from: parts("from"), to: parts("to") };
+  });
+  const [emptied, filled] = [sites.filter(({ to }) => !to.length), sites.filter(({ to }) => to.length)];
+  const isPartOf = (parts, whole) => parts.every((part) => whole.some((other) => isSame(part, other)));
+  const moves = [...Map.groupBy(emptied, ({ from }) => JSON.stringify(from)).values()].flatMap((origins) => {
+    const targets = filled.filter(({ to }) => isPartOf(to, origins[0].from));
+    return targets.length === origins.length ? [{ kind: "travel", piece: origins[0].from, origins, targets }] : [];
+  });
+  const left = sites.filter((site) => !moves.some(({ origins, targets }) => origins.includes(site) || targets.includes(site)));
+  const groups = [...Map.groupBy(left, ({ from, to }) => JSON.stringify([from, to])).values()];
+  return [...moves, ...groups.map((sites) => ({ kind: "placing", sites, from: sites[0].from, to: sites[0].to }))];
+}
+
+/** A pick is not told by itself if what comes of it says the same. */
+function withPicksFolded(bundle, entries) {
+  const found = [...entries];
+  for (const [at, pick] of found.entries()) {
+    const rolled = pick?.kind === "rolls" && pick.rolls.at(-1);
+    const next = found[at + 1];
+    if (rolled && next?.kind === "changes" && next.changes.length === 1 && isKept(bundle, rolled, next.changes[0])) found[at + 1] = null;
+    if (pick?.kind !== "pick" || pick.label !== undefined) continue;
+    const ahead = found.slice(at + 1);
+    const end = ahead.findIndex(({ kind }) => kind === "pick");
+    const result = ahead.slice(0, end < 0 ? undefined : end).find((entry) => !("by" in entry) && comesOf(bundle, pick, entry));
+    if (!result) continue;
+    found.splice(found.indexOf(result), 1, null);
+    found[at] = { ...result, by: pick.seat };
+  }
+  return found.filter(Boolean);
+}
+
+function isKept(bundle, { value, type, isSeen }, { place, to }) {
+  const { table, indices } = bundle.things[place];
+  return isSeen && !indices.length && to === value && table.type.kind === type.kind && table.type.isDie === type.isDie;
+}
+
+function comesOf(bundle, { isSeen, value, type, seat }, entry) {
+  const isAt = ({ site }, at = value, { kind } = type) => site.value === at && site.type.kind === kind;
+  if (entry.kind === "move" && !isSeen) {
+    const table = bundle.tables[entry.origin?.table];
+    return !entry.isDraw && table?.audiences && entry.origin.row !== null && bundle.things[table.first + entry.origin.row].owner === seat;
+  }
+  if (!isSeen) return false;
+  if (entry.kind === "move") {
+    return !entry.isDraw && (type.item ?? type).kind === entry.type.kind && !type.parts && isSame([value].flat().toSorted(), entry.pieces.toSorted());
+  }
+  if (entry.kind === "changes") {
+    const [{ place, to }, another] = entry.changes;
+    const { table } = bundle.things[place];
+    return !another && to === value && type.kind && table.type.kind === type.kind && !("partOf" in table);
+  }
+  if (entry.kind === "placing") return !entry.from.length && entry.sites.length === 1 && isAt(entry.sites[0]);
+  if (entry.kind !== "travel" || entry.targets.length > 1) return false;
+  const ends = [entry.origins[0], entry.targets[0]];
+  return type.parts ? type.parts.every((part, at) => ends.some((end) => isAt(end, value[at], part))) : isAt(ends[1]);
+}

@@ -1,0 +1,93 @@
+// Keeps one seat's account of a play: what happened, in order, as entries that sentences.js puts into words.
+
+import { GuardedStretch, OpenStretch } from "./certainty.js";
+import { Ledger } from "./ledger.js";
+
+export class Story {
+  #bundle;
+  #seat;
+  #settled = [];
+  #stretch;
+  #count = 0;
+  /** How things stood as the stretch began. */
+  #start = { picture: null, cause: null, subject: null, scores: null, turn: undefined, notices: 0 };
+  #now;
+  #latest = null;
+
+  /** With no seat it is a referee's. */
+  constructor(bundle, seat) {
+    [this.#bundle, this.#seat] = [bundle, seat];
+    this.#stretch = bundle.outline && seat !== undefined ? GuardedStretch.first(bundle, seat) : new OpenStretch();
+  }
+
+  /** The last stretch may say more once the next pick has shown where play stood. */
+  get entries() {
+    this.#latest ??= this.#now ? [...this.#settled, ...this.#account(this.#told()).entries] : [];
+    return this.#latest;
+  }
+
+  /** `heard` has the notice that each event gave. The rest is the seat's view after the step. */
+  follow(step, heard, { picture, notices }) {
+    if (this.#now && !this.#now.sight.isWaiting) this.#settle(heard.values().next().value);
+    for (const event of step.events) this.#stretch.follow(event, heard.get(event));
+    const { pause, mover, labels, ending, scores } = step;
+    const isWaiting = this.#seat !== undefined && Boolean(pause && this.#bundle.outline?.blocks[pause.number].pause.isVeiled);
+    if (isWaiting) this.#stretch.passVeiled(pause.number);
+    const sight = {
+      isWaiting,
+      isFault: ending !== null && !ending.winners,
+      isOver: ending !== null,
+      isChance: mover === null,
+      question: mover !== null && mover === this.#seat && { subject: pause.subject, labels },
+      pause: pause?.number,
+    };
+    const isScored = !sight.isWaiting && (this.#bundle.hasOpenScores || this.#seat === undefined);
+    this.#now = { sight, mover, picture, notices, noticeCount: notices.length, scores: (isScored && scores) || null };
+    this.#latest = null;
+  }
+
+  #told(pick) {
+    const { sight, notices, noticeCount } = this.#now;
+    return this.#stretch.told({ ...sight, pick }, notices.slice(this.#start.notices, noticeCount));
+  }
+
+  #settle(pick) {
+    const told = this.#told(pick);
+    const { entries, cause, scores, turn } = this.#account(told);
+    for (const entry of entries) this.#settled.push(entry);
+    const subjects = new Set(told.pauses.map((number) => this.#bundle.pauses[number].subject));
+    const subject = subjects.size === 1 ? [...subjects][0] : null;
+    const { picture, noticeCount } = this.#now;
+    this.#start = { picture, cause: told.isWhole ? cause : null, subject, pick, scores, turn, notices: noticeCount };
+    this.#stretch = this.#stretch.next(told, pick);
+    this.#count++;
+  }
+
+  #account({ items, pauses }) {
+    const [start, now] = [this.#start, this.#now];
+    const ledger = new Ledger(this.#bundle, start.picture, now.picture);
+    let { cause, scores, turn } = start;
+    let entries = [];
+    const score = (latest) => {
+      const changed = (scores ?? []).flatMap((from, seat) => ([latest[seat], null].includes(from) || latest[seat] === null ? [] : [seat]));
+      entries.push(...changed.map((seat) => ({ kind: "score", seat, from: scores[seat], to: latest[seat] })));
+      scores = latest;
+    };
+    for (const { note, notice, gap, isAstray } of items) {
+      const add = (found) => entries.push(...found.map((entry) => ({ ...entry, cause: isAstray ? null : cause })));
+      if (notice) add(ledger.noticed(notice, notice === start.pick ? start.subject : notice.subject));
+      else if (!note) entries.push(...ledger.gap(gap));
+      else if (note.note === "Cause") cause = note.form ? note : null;
+      else if (note.note === "Scored") now.scores && score(note.values[0]);
+      else if (note.note === "TurnBegun") entries.push({ kind: "turn", seat: (turn = note.values[0]) });
+      else add(ledger.noted(note));
+    }
+    entries = ledger.completed(entries);
+    if (now.scores) score(now.scores);
+    // If the start of a turn could not be followed, whose it is shows when they are asked.
+    const isOnTurn = this.#seat !== undefined && pauses.length > 0 && pauses.every((number) => this.#bundle.outline?.blocks[number]?.pause?.isOnTurn);
+    if (isOnTurn && turn !== now.mover) entries.push({ kind: "turn", seat: now.mover, isNamingLast: turn === null });
+    const marks = { stretch: this.#count, isOpen: now.sight.isWaiting };
+    return { entries: entries.map((entry) => Object.assign(entry, marks)), cause, scores, turn: isOnTurn ? now.mover : turn };
+  }
+}

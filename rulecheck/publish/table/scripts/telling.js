@@ -1,0 +1,63 @@
+// Draws a story: the whole of it by turns, its latest result, and why the game ended.
+
+import { paragraphsOf, turnsOf } from "./condensing.js";
+import { make, seatPiece } from "./pieces.js";
+import { causeTitle, sentence } from "./sentences.js";
+
+const MOST_TURNS = 40;
+const MOST_PARAGRAPHS = 60;
+const MOST_SENTENCES = 30;
+const LATEST_PARAGRAPHS = 3;
+
+export function storyPanel(bundle, entries) {
+  const turns = turnsOf(bundle, entries).slice(-MOST_TURNS);
+  if (!turns.length) return null;
+  const title = "What has happened, latest turn first";
+  const told = turns.map((turn) => {
+    const paragraphs = paragraphsOf(bundle, turn.entries);
+    const skipped = paragraphs.length > MOST_PARAGRAPHS && make("li", {}, "…");
+    const lines = paragraphs.slice(-MOST_PARAGRAPHS).map((paragraph) => drawParagraph(bundle, paragraph, "li"));
+    return make("div.told-turn", {}, turnHeading(bundle, turn), make("ul", {}, skipped, lines));
+  });
+  return make("section.story", { tabindex: 0, "aria-label": title }, make("span.label", {}, title), told.reverse());
+}
+
+/** The end of what has happened since the seat's last pick, short enough to stay in view on a phone. */
+export function lastResult(bundle, entries, seat) {
+  const own = entries.findLastIndex((entry) => entry.kind === "pick" && entry.seat === seat);
+  const turns = turnsOf(bundle, entries.slice(Math.max(own, 0))).slice(-LATEST_PARAGRAPHS);
+  const lines = turns.flatMap(({ entries }) => paragraphsOf(bundle, entries).slice(-MOST_PARAGRAPHS));
+  const ranked = lines.toReversed().toSorted((one, other) => isNews(other) - isNews(one)).slice(0, LATEST_PARAGRAPHS);
+  const told = lines.filter((line) => ranked.includes(line)).map((line) => drawParagraph(bundle, line, "p", true));
+  return told.some(Boolean) ? make("div.last-result", { role: "group", "aria-label": "Last result" }, told) : null;
+}
+
+/** Rather than a routine such as drawing up. */
+function isNews({ cause, entries }) {
+  const isRoutine = ({ kind, by }) => ["move", "changes"].includes(kind) && by === undefined;
+  return ["card", "pattern"].includes(cause?.form) || !entries.every(isRoutine);
+}
+
+/** The designer's words for the rule that ended the game, and the test or the ranking that settled it. */
+export function whyItEnded(bundle, entries) {
+  const last = entries.filter(({ stretch }) => stretch === entries.at(-1).stretch);
+  const end = last.findIndex(({ kind }) => kind === "Ended");
+  if (end < 0) return null;
+  const start = last.slice(0, end).findLastIndex(({ kind, isReason }) => kind !== "Ranked" && !isReason) + 1;
+  const reasons = last.slice(start, end).map((entry) => sentence(bundle, entry));
+  const { prose } = last[end];
+  return (prose || reasons.some(Boolean)) && make("p.why", {}, reasons, prose && make("q", {}, prose));
+}
+
+function turnHeading(bundle, { seat, number, isSetUp }) {
+  if (isSetUp) return make("div.turn-heading", {}, "Setting up");
+  return number && make("div.turn-heading", {}, seat === null ? "Next turn" : [seatPiece(bundle, seat), "’s turn"]);
+}
+
+function drawParagraph(bundle, { cause, entries, isNamed }, tag, isBrief = false) {
+  const sentences = entries.slice(-MOST_SENTENCES).map((entry) => sentence(bundle, entry));
+  if (!sentences.some(Boolean)) return null;
+  const title = (isBrief ? cause : isNamed) && make("b.cause", {}, causeTitle(bundle, cause), ": ");
+  const why = !isBrief && cause?.prose && make("small.prose", {}, cause.prose);
+  return make(tag, {}, title, entries.length > MOST_SENTENCES && "… ", sentences, why);
+}

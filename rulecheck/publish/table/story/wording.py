@@ -1,0 +1,151 @@
+"""Describes each note for a page. A sentence is a list of words, with a number where a value goes."""
+
+import re
+from collections.abc import Mapping
+from contextlib import ExitStack
+from typing import assert_never
+
+from rulecheck.checking.results import Json
+from rulecheck.lowering.components import Components
+from rulecheck.machine.storage import Table
+from rulecheck.meaning.game import Role
+from rulecheck.publish.english.grammar import Phrase, capitalised, is_noun, is_plural, one, plural
+from rulecheck.publish.english.instructions import Instructions
+from rulecheck.publish.english.naming import named, piece_noun
+from rulecheck.publish.table.kinds import Kinds
+from rulecheck.publish.table.story import notes
+from rulecheck.publish.table.story.highlights import highlights_of
+from rulecheck.publish.text.names import title_of, words_of
+from rulecheck.publish.text.prose import prose_html
+from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, NUMBER, PLAYER, Type, many
+from rulecheck.value_types import named as named_type
+
+# `grammar.clean` keeps these private characters out of a designer's text.
+_FIRST_GAP = 0xE0F0
+_WANTED = {">": "more than", "<": "less than"}
+_GAP = re.compile("([\ue0f0-\ue0ff])")
+
+
+def _clause(speaker: Instructions, note: notes.Tested, truth: bool) -> str:
+    """An attack that fails is `not more than` the defence, since `at most` would hide what was wanted."""
+    if note.has_figures and isinstance(test := note.test, n.Binary) and test.operator in _WANTED:
+        left, right = speaker.thing(test.left), speaker.thing(test.right)
+        return f"{left.does('is', truth)} {_WANTED[test.operator]} {right}"
+    return speaker.fact(note.test, truth).words
+
+
+class Wording:
+    def __init__(self, parts: Components, kinds: Kinds, numbers: Mapping[Table, int]) -> None:
+        self._game, self._settings = parts.game, parts.machine.settings
+        self._kinds, self._numbers = kinds, numbers
+
+    def table(self, name: str, type: Type) -> Json:
+        """How to speak of state or a zone."""
+        symbol, word = self._game.symbols[name.partition(".")[0]], name.rpartition(".")[2]
+        is_zone = symbol.role is Role.ZONE and word == name
+        fields = symbol.node.fields if isinstance(symbol.node, n.Zone) else []
+        nodes = [symbol.node, *(field for field in fields if field.name.word == word)]
+        noun, words = named(self._game, word, many(type) if is_zone else type), words_of(word)
+        return {
+            "noun": noun,
+            "isPlural": is_plural(noun),
+            "isAdjective": not is_noun(words) or words.endswith("ing"),
+            "isUntold": any(
+                isinstance(node, n.State | n.Zone | n.Field) and node.is_unlisted for node in nodes
+            ),
+        }
+
+    def add_nouns(self, kinds: dict[str, Json]) -> None:
+        """What one and several pieces of each kind are called."""
+        for name in kinds.keys() & self._game.kinds.keys():
+            noun = piece_noun(self._game, named_type(name))
+            kinds[name]["nouns"] = [one(noun), plural(noun)]
+
+    def revealed(self, value: n.Expr) -> str:
+        """A short name for what a `reveal` announces."""
+        symbol = self._game.named_by(value)
+        if symbol and symbol.role is not Role.BUILT_IN and len(symbol.name) > 1:
+            return words_of(symbol.name).removesuffix(" of")
+        speaker = Instructions(self._game)
+        for name in highlights_of(self._game).names_in(value):
+            speaker.stand_ins |= {name: Phrase("the player")} if name.type == PLAYER else {}
+        return (speaker.fact(value) if self._game.types[value] == BOOL else speaker.thing(value)).words
+
+    def note(self, note: notes.Note) -> Json:
+        """`types` has one for each of its values."""
+        return {"note": type(note).__name__} | self._details(note)
+
+    def _details(self, note: notes.Note) -> Json:
+        number, type = Json(), self._kinds.type
+        match note:
+            case notes.Cause():
+                return self._cause(note)
+            case notes.Tested():
+                types = [number, *(type(name.type) for name in note.names), *[number] * 2 * note.has_figures]
+                sentences = [self._sentence(note, truth) for truth in (True, False)]
+                return {
+                    "types": types,
+                    "sentences": sentences,
+                    "hasFigures": note.has_figures,
+                    "isReason": note.is_reason,
+                }
+            case notes.Ranked():
+                return {"types": [type(many(PLAYER)), type(many(NUMBER))], "label": self._key(note.ranking)}
+            case notes.Named():
+                return {"types": [type(note.symbol.type)], "label": words_of(note.symbol.name)}
+            case notes.Ended():
+                return {"types": [type(note.places)] if note.places else [], "prose": self._text(note.prose)}
+            case notes.TurnBegun() | notes.Reached():
+                return {"types": [number]}
+            case notes.Scored():
+                return {"types": [type(many(NUMBER))]}
+            case notes.Wrote():
+                return {"types": [number, type(note.table.type)], "table": self._numbers[note.table]}
+            case notes.Shifted():
+                ends = [zone and self._numbers.get(zone.sizes) for zone in (note.origin, note.target)]
+                return {"types": [type(many(NUMBER)), number, number], "ends": ends}
+        assert_never(note)
+
+    def _cause(self, note: notes.Cause) -> Json:
+        found: Json = {"types": [self._kinds.type(note.subject)] if note.subject else []}
+        if isinstance(note.source, n.Rule):
+            return found | {"form": "rule", "title": title_of(note.source.name.word)}
+        if isinstance(note.source, n.Effect):
+            return found | {"form": "card"}
+        if note.source:
+            return found | {
+                "form": "pattern",
+                "title": title_of(note.source.name),
+                "prose": self._text(note.prose),
+            }
+        return found
+
+    def _text(self, prose: n.Prose | None) -> str:
+        return prose_html(self._game, prose, self._settings).striptags()
+
+    def _sentence(self, note: notes.Tested, truth: bool) -> list[str | int]:
+        if (rule := self._game.called_rule(note.test)) and not rule.parameters:
+            return [f"{title_of(rule.name)}: {'yes' if truth else 'no'}"]
+        speaker = Instructions(self._game)
+        with ExitStack() as stack:
+            for place, name in enumerate(note.names, 1):
+                gap = chr(_FIRST_GAP + place)
+                is_figure = name.type == NUMBER and len(name.name) > 1
+                words = f"the {words_of(name.name)}{'' if note.has_figures else f' ({gap})'}"
+                stack.enter_context(
+                    speaker.calling(name, Phrase(words if is_figure else gap, name.type.form == "many"))
+                )
+            pieces = _GAP.split(capitalised(_clause(speaker, note, truth)).replace("'", "’"))
+        return [ord(piece) - _FIRST_GAP if at % 2 else piece for at, piece in enumerate(pieces) if piece]
+
+    def _key(self, ranking: n.Comprehension) -> str:
+        key = ranking.keys[0]
+        symbol = self._game.named_by(key)
+        if isinstance(key, n.Attribute):
+            return words_of(key.name.word)
+        if symbol and symbol.role in (Role.DEFINE, Role.STATE, Role.BONUS):
+            return words_of(symbol.name)
+        speaker = Instructions(self._game)
+        with speaker.calling(self._game.meanings[ranking.clauses[0].name], Phrase("each player")):
+            return speaker.thing(key).words
