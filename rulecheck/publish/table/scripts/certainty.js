@@ -235,11 +235,14 @@ function looksLike(bundle, number, { isOver, isChance, question, pick }) {
   const pause = bundle.pauses[number];
   if (!pause || isOver) return !pause && isOver;
   if (isChance !== (pause.kind !== "choice")) return false;
-  if (question && (question.subject !== pause.subject || !question.labels.every((label) => pause.labels.includes(label)))) return false;
+  const hasLabel = (label) => pause.decline === label || pause.labels.includes(label);
+  if (question && (question.subject !== pause.subject || !question.labels.every(hasLabel))) return false;
   if (!pick) return true;
   if (`${pick.route.map(({ table }) => table)}` !== `${pause.route}`) return false;
-  if (!pick.isSeen) return !bundle.outline.blocks[number].pause.isOpen;
-  if (pick.label !== undefined) return pause.decline === pick.label || pause.labels.includes(pick.label);
+  const { isOpen, isPrivate } = bundle.outline.blocks[number].pause;
+  if (!pick.isSeen) return !isOpen;
+  if (pick.label !== undefined) return hasLabel(pick.label);
+  if (isPrivate && !question) return false;
   // `none` and an empty collection look the same whatever their type.
   const sort = ({ item, kind, parts }) => (item ? `${sort(item)}[]` : parts ? "parts" : `${kind}`);
   return !pause.labels.length && (pick.value === null || !`${pick.value}` || sort(pick.type) === sort(pause.type));

@@ -21,15 +21,28 @@ export function turnsOf(bundle, entries) {
   return turns.filter(({ entries }) => entries.length);
 }
 
+/** A pick goes with the move that comes of it, and the order of effects is no effect's doing. */
+function causeOf(bundle, entry, ahead) {
+  if (entry.kind !== "pick" || entry.label !== undefined) return entry.cause;
+  if (bundle.kinds[entry.type?.kind]?.form === "effect") return null;
+  const move = ahead.find(({ kind }) => kind !== "change");
+  return entry.cause ?? (move?.kind === "move" && move.stretch === entry.stretch && comesOf(bundle, entry, move) ? move.cause : null);
+}
+
+/** The card of an effect. Its copies act as one. */
+export function cardOf(bundle, { values: [value], types: [type] }) {
+  const { cards } = bundle.kinds[type.kind];
+  return cards ? [value % bundle.kinds[cards].values.length, { kind: cards }] : [value, type];
+}
+
 /** A paragraph has one cause. A turn's points are told together at its end. */
 export function paragraphsOf(bundle, entries) {
   const paragraphs = [];
-  const keyOf = (cause) => JSON.stringify([cause?.title, cause?.values]);
-  for (const entry of entries.filter(({ kind }) => kind !== "score")) {
+  const keyOf = (cause) => JSON.stringify([cause?.title, cause?.form === "card" ? cardOf(bundle, cause) : cause?.values]);
+  const deeds = entries.filter(({ kind }) => kind !== "score");
+  for (const [at, entry] of deeds.entries()) {
     const last = paragraphs.at(-1);
-    // The order of effects is no effect's doing.
-    const isPlain = entry.kind === "pick" && bundle.kinds[entry.type?.kind]?.form === "effect";
-    const cause = isPlain ? null : entry.cause;
+    const cause = causeOf(bundle, entry, deeds.slice(at + 1, at + 4));
     const before = last?.entries.at(-1);
     const isFresh = entry.kind === "pick" && entry.seat !== null && !cause && !(before?.kind === "pick" && before.seat === entry.seat);
     if (last && !isFresh && keyOf(last.cause) === keyOf(cause)) last.entries.push(entry);
@@ -158,9 +171,10 @@ function comesOf(bundle, { isSeen, value, type, seat }, entry) {
     return !entry.isDraw && (type.item ?? type).kind === entry.type.kind && !type.parts && isSame([value].flat().toSorted(), entry.pieces.toSorted());
   }
   if (entry.kind === "changes") {
-    const [{ place, to }, another] = entry.changes;
+    const [{ place, from, to }, another] = entry.changes;
     const { table } = bundle.things[place];
-    return !another && to === value && type.kind && table.type.kind === type.kind && !("partOf" in table);
+    const isStep = bundle.kinds[type.kind]?.form === "direction" && bundle.kinds[table.type.kind]?.form === "place" && ![from, to].includes(null);
+    return !another && !("partOf" in table) && (isStep || (to === value && type.kind && table.type.kind === type.kind));
   }
   if (entry.kind === "placing") return !entry.from.length && entry.sites.length === 1 && isAt(entry.sites[0]);
   if (entry.kind !== "travel" || entry.targets.length > 1) return false;

@@ -132,7 +132,7 @@ export class Engine {
       if (this.optionCount > 0) {
         const seat = Number(this.#rules.mover());
         [this.pause, this.mover] = [this.bundle.pauses[block], seat < 0 ? null : seat];
-        if (this.pause.labels.length) labels = Array.from({ length: this.optionCount }, (_, at) => this.pause.labels[this.option(at)]);
+        labels = this.#labels();
         scores = this.scores();
       } else {
         this.ending = this.#ending(this.optionCount);
@@ -144,6 +144,13 @@ export class Engine {
     this.#events = null;
     const { pause, mover, ending } = this;
     return { events, after: this.table(), pause, mover, ending, labels, scores: ending ? ending.scores : scores };
+  }
+
+  /** Those that are on offer. Declining is the last option. */
+  #labels() {
+    const { labels, decline } = this.pause;
+    const places = labels.length ? [...Array(this.optionCount).keys()] : decline ? [this.optionCount - 1] : [];
+    return places.map((place) => this.option(place)).flatMap((value) => (value === undefined ? decline : (labels[value] ?? [])));
   }
 
   #ending(status) {

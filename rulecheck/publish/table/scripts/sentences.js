@@ -1,6 +1,6 @@
 // Puts the entries of a story into words.
 
-import { isCount } from "./condensing.js";
+import { cardOf, isCount } from "./condensing.js";
 import { copiesIn, copyToken } from "./copies.js";
 import { siteOf } from "./marks.js";
 import { make, piece, seatPiece, wordsFor } from "./pieces.js";
@@ -30,7 +30,7 @@ export function sentence(bundle, entry) {
 }
 
 export function causeTitle(bundle, { form, title, values, types }) {
-  if (form === "card") return valueWords(bundle, values[0], types[0]);
+  if (form === "card") return valueWords(bundle, ...cardOf(bundle, { values, types }));
   return form === "rule" ? title : `${title} (${wordsFor(bundle, values[0], types[0])})`;
 }
 

@@ -10,8 +10,10 @@ export class Story {
   #stretch;
   #count = 0;
   /** How things stood as the stretch began. */
-  #start = { picture: null, cause: null, subject: null, scores: null, turn: undefined, notices: 0 };
+  #start = { picture: null, cause: null, scores: null, turn: undefined, notices: 0 };
   #now;
+  /** What each pick was for, where the seat knows. */
+  #subjects = new WeakMap();
   #latest = null;
 
   /** With no seat it is a referee's. */
@@ -28,7 +30,9 @@ export class Story {
 
   /** `heard` has the notice that each event gave. The rest is the seat's view after the step. */
   follow(step, heard, { picture, notices }) {
-    if (this.#now && !this.#now.sight.isWaiting) this.#settle(heard.values().next().value);
+    const [pick] = heard.values();
+    if (this.#now?.sight.question) this.#subjects.set(pick, this.#now.sight.question.subject);
+    if (this.#now && !this.#now.sight.isWaiting) this.#settle(pick);
     for (const event of step.events) this.#stretch.follow(event, heard.get(event));
     const { pause, mover, labels, ending, scores } = step;
     const isWaiting = this.#seat !== undefined && Boolean(pause && this.#bundle.outline?.blocks[pause.number].pause.isVeiled);
@@ -56,9 +60,9 @@ export class Story {
     const { entries, cause, scores, turn } = this.#account(told);
     for (const entry of entries) this.#settled.push(entry);
     const subjects = new Set(told.pauses.map((number) => this.#bundle.pauses[number].subject));
-    const subject = subjects.size === 1 ? [...subjects][0] : null;
+    if (subjects.size === 1) this.#subjects.set(pick, [...subjects][0]);
     const { picture, noticeCount } = this.#now;
-    this.#start = { picture, cause: told.isWhole ? cause : null, subject, pick, scores, turn, notices: noticeCount };
+    this.#start = { picture, cause: told.isWhole ? cause : null, scores, turn, notices: noticeCount };
     this.#stretch = this.#stretch.next(told, pick);
     this.#count++;
   }
@@ -75,7 +79,7 @@ export class Story {
     };
     for (const { note, notice, gap, isAstray } of items) {
       const add = (found) => entries.push(...found.map((entry) => ({ ...entry, cause: isAstray ? null : cause })));
-      if (notice) add(ledger.noticed(notice, notice === start.pick ? start.subject : notice.subject));
+      if (notice) add(ledger.noticed(notice, this.#subjects.get(notice) ?? notice.subject));
       else if (!note) entries.push(...ledger.gap(gap));
       else if (note.note === "Cause") cause = note.form ? note : null;
       else if (note.note === "Scored") now.scores && score(note.values[0]);

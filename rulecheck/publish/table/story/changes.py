@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator
 
 from rulecheck.machine.build import const, make
-from rulecheck.machine.program import Action, Assign, BagRef, Machine, Observe, Transfer, Turn
+from rulecheck.machine.program import Action, Assign, Machine, Observe, Transfer, Turn
 from rulecheck.machine.storage import Table
 from rulecheck.publish.table.story import notes
 from rulecheck.publish.table.story.narrating import narrated
@@ -25,7 +25,9 @@ def note_changes(machine: Machine, tables: Container[Table]) -> None:
             case Transfer() if id(action.origin) not in drawn_from:
                 origin, target = action.origin, action.target
                 note = notes.Shifted(origin.zone if origin else None, target.zone if target else None)
-                yield narrated(note, action.pieces, *((end and end.row) or _EVERY_ROW for end in (origin, target)))
+                yield narrated(
+                    note, action.pieces, *((end and end.row) or _EVERY_ROW for end in (origin, target))
+                )
 
     for block in machine.blocks.values():
         block.actions = [each for action in block.actions for each in (*before(action), action)]

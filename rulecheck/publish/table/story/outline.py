@@ -14,7 +14,6 @@ from rulecheck.machine.expr import Expr, fixed_items, only_item
 from rulecheck.machine.program import (
     Action,
     Assign,
-    Block,
     Copy,
     Finish,
     Fork,
@@ -111,7 +110,9 @@ class Outline:
         shape, who = pause.store.shape, pause.who and _variable(pause.who)
         return {
             "store": self._data[pause.store],
-            "who": self._numbers([who, *(t for t, stale in self._originals(who) if number not in stale)] if who else []),
+            "who": self._numbers(
+                [who, *(t for t, stale in self._originals(who) if number not in stale)] if who else []
+            ),
             "isPrivate": self._is_private(pause, picked),
             "isVeiled": pause.is_veiled,
             "isInSubroutine": pause.is_in_subroutine,
@@ -124,7 +125,9 @@ class Outline:
     def _audience_of_pick(self, target: int) -> Expr:
         told = (action for action in self._machine.blocks[target].actions if isinstance(action, Observe))
         picks = (a for a in told if isinstance(a.event, events.Picked))
-        return next((a.audience for a in picks if isinstance(a.event, events.Picked) and a.event.is_seen), NO_ITEMS)
+        return next(
+            (a.audience for a in picks if isinstance(a.event, events.Picked) and a.event.is_seen), NO_ITEMS
+        )
 
     def _is_private(self, pause: Pause, audience: Expr) -> bool:
         """Whether nobody but the chooser ever sees the pick."""
@@ -132,10 +135,12 @@ class Outline:
             return False
         seats = scalar(pause.who.shape).values if table else fixed_items(make("list", pause.who)) or ()
         audiences = (rewrite(audience, {table: const(seat)}) if table else audience for seat in seats)
-        return bool(seats) and all(set(Evaluator().value(each)) <= {seat} for seat, each in zip(seats, audiences, strict=True))
+        return bool(seats) and all(
+            set(Evaluator().value(each)) <= {seat} for seat, each in zip(seats, audiences, strict=True)
+        )
 
     def _copied_from(self, table: Table) -> list[tuple[Table, set[int]]]:
-        """If it is only ever a copy of a variable: that, and the blocks in which they may have come to differ."""
+        """If it is only ever a copy of a variable: that, and the blocks in which the two may differ."""
         blocks = self._machine.blocks
         setters = [(n, part) for n, block in blocks.items() for part in block.parts if table in part.writes]
         (home, copy), *others = setters
@@ -147,7 +152,9 @@ class Outline:
             return bool(writers) and writers[-1] is not copy
 
         starts = [target for number in blocks if spoils(number) for target in blocks[number].exit.targets]
-        return [(original, set(flow.reachable(starts, lambda n: [] if n == home else blocks[n].exit.targets)))]
+        return [
+            (original, set(flow.reachable(starts, lambda n: [] if n == home else blocks[n].exit.targets)))
+        ]
 
     def _steps(self, action: Action) -> Iterator[Json]:
         """One for each event in order, and one for each table that is written."""

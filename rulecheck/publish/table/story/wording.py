@@ -136,7 +136,7 @@ class Wording:
                 stack.enter_context(
                     speaker.calling(name, Phrase(words if is_figure else gap, name.type.form == "many"))
                 )
-            pieces = _GAP.split(capitalised(_clause(speaker, note, truth)).replace("'", "’"))
+            pieces = _GAP.split(capitalised(_clause(speaker, note, truth)).replace("'", "\u2019"))
         return [ord(piece) - _FIRST_GAP if at % 2 else piece for at, piece in enumerate(pieces) if piece]
 
     def _key(self, ranking: n.Comprehension) -> str:
