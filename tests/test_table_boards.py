@@ -47,6 +47,9 @@ def offered(page, within=".rc-grid"):
     return set(picks)
 
 
+MOVED = "P1 moves a piece from a1 to a3."
+
+
 def steps_taken(page):
     return page.evaluate("document.querySelector('rulecheck-play').playInProgress.picks.length")
 
@@ -120,11 +123,11 @@ def test_a_pick_in_parts_can_be_taken_back_undone_and_shared(page, tables):
         assert offered(page) == {"hull", "leeds", "skye"}
     page.locator(named("data-pick", "leeds")).press("Enter")
     click_pick(page, 2)
-    assert story(page)[0] == "P1 chooses leeds, 2 (town, number)"
+    assert "P1 chooses leeds and 2 (number)." in story(page)[0]
     page.click("text=Copy link")
     page.reload()
     settled(page)
-    assert story(page)[0] == "P1 chooses leeds, 2 (town, number)"
+    assert "P1 chooses leeds and 2 (number)." in story(page)[0]
     page.click("text=Undo")
     assert offered(page) == {"hull", "leeds", "skye"}
 
@@ -141,7 +144,7 @@ def test_only_parts_with_several_options_are_asked(page, tables):
     }
     page.click("text=Back")
     click_pick(page, "King")
-    assert story(page) == ["P1 chooses 7, King, Queen, 0 (deal, give, take, fee)"]
+    assert story(page) == ["P1 chooses 7 (deal), King (give), Queen (take) and 0 (fee)."]
     # Packed into one number, these two are past what a float can tell apart.
     click_pick(page, 999999999)
     assert offered(page, ".rc-options") == {1, 999999998, 999999999}
@@ -157,19 +160,19 @@ def test_links_and_wrapped_edges_are_reached_by_keyboard_and_bots_pick_in_parts(
     page.focus(named("data-pick", "a2-b2"))
     for key in ("ArrowDown", "ArrowDown", "ArrowLeft", "ArrowLeft", "Enter"):
         page.keyboard.press(key)
-    assert story(page) == ["P1 chooses a1-d1 (gap)"]
+    assert story(page) == ["P1 puts a wall on a1-d1."]
     assert offered(page) == {"b1", "a2", "a3"}
     assert page.get_attribute(":focus", "aria-label").startswith("a1-d1")
     page.press(named("data-pick", "a3"), "Enter")
     settled(page)
-    assert story(page)[2] == "P1 chooses a1, a3 (source, target)"
-    assert story(page)[0].startswith("P2 chooses d1, ") and result_shown(page) == "tie"
+    assert MOVED in story(page)
+    assert story(page)[1].startswith("P2 moves a piece from d1 to ") and result_shown(page) == "tie"
 
 
 def test_a_recorded_play_with_picks_in_parts_is_stepped_through(page, tables):
     page.goto(f"{tables}torus/steps.html")
     assert page.inner_text(".rc-prompt") == "Next: P2 chooses the source cell and the target cell"
-    assert story(page)[1] == "P1 chooses a1, a3 (source, target)"
+    assert MOVED in story(page)
     assert page.locator(".rc-built").count() == 2
     page.click("button[name=Back]")
     assert (
@@ -189,4 +192,4 @@ def test_half_a_secret_pick_goes_with_the_view(page, tables):
     click_pick(page, "b1")
     click_pick(page, 2)
     take_screen(page)
-    assert story(page) == ["P1 chooses in secret (cell, force)"]
+    assert story(page) == ["P1 chooses in secret (cell, force)."]

@@ -172,7 +172,9 @@ function comesOf(bundle, { isSeen, value, type, seat }, entry) {
   }
   if (entry.kind === "changes") {
     const [{ place, from, to }, another] = entry.changes;
-    const { table } = bundle.things[place];
+    const { table, indices } = bundle.things[place];
+    const site = indices.length === 1 && siteOf(bundle, bundle.things[place]);
+    if (site && table.type.isBool) return !another && to === 1 && !table.isAdjective && isAt({ site });
     const isStep = bundle.kinds[type.kind]?.form === "direction" && bundle.kinds[table.type.kind]?.form === "place" && ![from, to].includes(null);
     return !another && !("partOf" in table) && (isStep || (to === value && type.kind && table.type.kind === type.kind));
   }

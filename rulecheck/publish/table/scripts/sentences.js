@@ -87,7 +87,7 @@ function bagOf(bundle, { table, row }, actor) {
 
 /** A name of a letter or two, or that of the type, says nothing. */
 function roleOf(subject, type) {
-  const isIdle = !subject || subject.length < 3 || type?.parts || subject.includes(",");
+  const isIdle = !subject || subject.length < 3;
   return isIdle || subject.toLowerCase() === (type?.item ?? type)?.kind?.toLowerCase() ? null : subject;
 }
 
@@ -95,7 +95,12 @@ function tellPick(bundle, { seat, isSeen, label, value, type, subject }) {
   const [chooser, role] = [seatPiece(bundle, seat), roleOf(subject, type)];
   if (!isSeen) return [chooser, " chooses in secret", role && ` (${role})`];
   if (label !== undefined) return [chooser, " chooses ", `“${label}”`];
-  return [chooser, " chooses ", valueWords(bundle, value, type), role && (type.isBool ? ` for “${role}”` : ` (${role})`)];
+  const names = subject?.split(", ") ?? [];
+  const parts = (type.parts ?? [type]).map((part, at) => {
+    const name = roleOf(names[at], part);
+    return [valueWords(bundle, type.parts ? value[at] : value, part), name && (part.isBool ? ` for “${name}”` : ` (${name})`)];
+  });
+  return [chooser, " chooses ", inWords(parts)];
 }
 
 function tellRolls(bundle, { rolls }) {
@@ -166,6 +171,7 @@ function tellChanges(bundle, { changes, by }) {
   const holders = (more = () => null) => (changes.length > MOST_SHOWN ? `${changes.length} of them` : inWords(changes.map((change) => [holder(change), more(change)])));
   const isMarker = ["place", "link"].includes(bundle.kinds[type.kind]?.form) && changes.every((change) => change.from === from) && from !== null && to !== null;
   const way = () => [" from ", valueWords(bundle, from, type), " to ", valueWords(bundle, to, type)];
+  if (by !== undefined && type.isBool) return [seatPiece(bundle, by), ` puts ${table.oneOf} on `, holders()];
   if (by !== undefined) {
     const what = thingWords(bundle, bundle.things[place], by);
     return [seatPiece(bundle, by), isMarker ? [" moves ", what, way()] : [" chooses ", valueWords(bundle, to, type), " as ", what]];

@@ -49,6 +49,7 @@ class Wording:
         noun, words = named(self._game, word, many(type) if is_zone else type), words_of(word)
         return {
             "noun": noun,
+            "oneOf": one(noun),
             "isPlural": is_plural(noun),
             "isAdjective": not is_noun(words) or words.endswith("ing"),
             "isUntold": any(
