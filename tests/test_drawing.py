@@ -71,24 +71,24 @@ def test_each_link_of_a_grid_has_a_handle_of_its_own(cells, wraps):
 
 def test_a_map_is_pictured_with_its_links_and_what_lies_on_them():
     book = read(load_one(TESTS / "boards" / "railways.rules"))
-    start, before = (book[page].values("aria-label")[0] for page in ("index", "examples"))
-    after = book["examples"].values("aria-label")[-1]
+    start, before = (book[page].values("alt")[0] for page in ("index", "examples"))
+    after = book["examples"].values("alt")[-1]
     assert start.startswith("The map: york P1 with P2, york to hull (length 2), hull to york (length 3), ")
     assert "8 towns and 11 routes" in book["index"].words
-    assert "<img src=x> Skye" in book["index"].words and "img" not in dict(book["index"].tags)
+    assert "<img src=x> Skye" in book["index"].words and "x" not in book["index"].values("src")
     assert "hull to ely (length 4) owner P2" in before and "hull to york (length 3) owner P1" in after
-    assert "hull (town), 2 (number)" in book["examples"].words
+    assert "then hull and 2 as the number" in book["examples"].words
 
 
 def test_a_hexagon_is_pictured_with_its_roads_and_its_patterns_on_hexes():
     book = read(load_one(TESTS / "boards" / "meadow.rules"))
-    board, bend = (label for label in book["index"].values("aria-label") if ":" in label)
+    board, *_, bend = book["index"].values("alt")
     assert (
         board.startswith("The board: a5 grass, b5 wood, c5 grass, a4 grass") and "b2 lake, c2 lake" in board
     )
-    assert bend == "Bend: a2 A, a1 X, b1 X" and book["index"].values("class").count("rb-board rb-hexes") >= 2
+    assert bend.startswith("Bend: a2 A, a1 X, b1 X. Key: hex A, hex X")
     assert "19 hexes, 3 to a side" in book["index"].words
-    assert book["examples"].values("aria-label")[-1].endswith("d3-e3 road P1, c3-c4 fence")
+    assert "d3-e3 road P1, c3-c4 fence. Key" in book["examples"].values("alt")[-1]
 
 
 def test_a_picture_of_a_hexagon_and_a_refused_pick_in_parts():
@@ -113,11 +113,11 @@ def test_a_picture_of_a_hexagon_and_a_refused_pick_in_parts():
                 check board[b2] == P1
         """)
     )
-    assert "board: a3 P1, b1 P2" in book["index"].values("aria-label")
+    assert "Board: a3 P1, b1 P2. Key: P1, P2." in book["index"].values("alt")
     assert "may not choose (b2, Gallop)" in book["examples"].words
 
 
-def test_a_pawn_that_set_up_places_is_not_pictured_where_it_is_declared():
+def test_a_pawn_that_set_up_places_is_pictured_where_play_begins():
     book = read(
         inline("""
             grid Cell: 3 by 1
@@ -131,4 +131,4 @@ def test_a_pawn_that_set_up_places_is_not_pictured_where_it_is_declared():
                 tie
         """)
     )
-    assert book["index"].values("aria-label") == ["The board: b1 Flag"]
+    assert book["index"].values("alt")[0].startswith("The board: a1 P1, b1 Flag, c1 P2.")

@@ -31,15 +31,14 @@ class Page(HTMLParser):
         super().__init__()
         source = re.sub(r"(?s)\A---.*?---", "", source)
         self.tags, self._pieces, self._folded, self._open = [], [], [], []
-        self.feed(
-            markdown.markdown(
-                source, extensions=["attr_list", "md_in_html", "tables", "pymdownx.superfences"]
-            )
-        )
+        extensions = ["admonition", "attr_list", "md_in_html", "tables", "pymdownx.details"]
+        self.html = markdown.markdown(source, extensions=[*extensions, "pymdownx.superfences"])
+        self.feed(self.html)
         self.words, self.folded = (" ".join("".join(part).split()) for part in (self._pieces, self._folded))
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
+        self.handle_data(f" {dict(attributes)['alt']} " if tag == "img" else "")
         self._open += [tag] if tag == "details" else []
         self.handle_data(" " if tag in ("li", "p", "td", "dt", "dd") else "")
 
@@ -56,7 +55,7 @@ class Page(HTMLParser):
 
 
 def read(game):
-    return {name.removesuffix(".md"): Page(source) for name, source in pages(game).items()}
+    return {name[:-3]: Page(source) for name, source in pages(game).items() if name.endswith(".md")}
 
 
 def inline(*parts, players=2, **others):
@@ -76,7 +75,7 @@ def assert_links_land(book):
         assert len(ids) == len(set(ids))
         for address in page.values("href"):
             file, _, place = address.partition("#")
-            if place and (target := book.get(file.removesuffix(".html") or name)):
+            if place and (target := book.get(file.removesuffix(".md") or name)):
                 assert place in target.values("id"), address
 
 
@@ -147,9 +146,10 @@ def test_the_rulebook_follows_the_order_of_play(orchard):
     in_order(
         orchard["index"].words,
         "2 to 4 players",
-        "Components",
-        "Setting up Shuffle all the fruits to make the tree, face down. Warm up.",
+        "Setting up",
+        "Shuffle all the fruits to make the tree, face down. Warm up.",
         "Shuffle nothing Do nothing.",
+        "Components",
         "How to play As long as the tree is not empty, repeat: For each "
         "player in turn, that player takes a turn.",
         "Turn Choose one of these: Pick: Each player may hold 4† fruits.",
@@ -157,7 +157,7 @@ def test_the_rulebook_follows_the_order_of_play(orchard):
         "Ending and scoring Play stops when the tree is empty.",
         "The winner is the player with the highest score.",
         "Your score is the total value of the fruits in your basket.",
-        "Table manners Be kind Leave some for the birds.",
+        "Table manners: Be kind. Leave some for the birds.",
     )
     assert_links_land(orchard)
 
@@ -165,19 +165,20 @@ def test_the_rulebook_follows_the_order_of_play(orchard):
 def test_numbers_come_from_the_rules(orchard):
     in_order(
         orchard["index"].words,
-        "Assumed: not the publisher's 4 fruits (4 fruits with feast off; 6 fruits with feast on)",
+        "4 fruits (4 fruits with feast off; 6 fruits with feast on). (Assumed.)",
+        "sun, sun, rain",
+        "Each player may hold 4† fruits. († 4 with 2 players; 3 with 3; 2 with 4.)",
         "Cherry 3 (3 with feast off; 5 with feast on) 1 Melon 1 3 The prize.",
-        "sun sun rain",
-        "Each player may hold 4† fruits. † 4 with 2 players; 3 with 3; 2 with 4.",
-        "Changes with number of players.",
+        "Feast (It changes Fruit.)",
     )
+    assert "Changes with the number of players." in orchard["index"].folded
 
 
 def test_other_readings_and_the_source_are_folded_away(orchard):
     page = orchard["index"]
     assert "verybody loses" not in page.words
-    assert "Ruling May you shake a bare tree? No." in page.words
-    assert "rulings.html#ruling-last_fruit" in page.values("href")
+    assert "Ruling: May you shake a bare tree? No." in page.words
+    assert "rulings.md#ruling-last_fruit" in page.values("href")
     in_order(
         page.folded,
         "If the reading “may shake” is in use, everybody loses.",
@@ -191,9 +192,11 @@ def test_other_readings_and_the_source_are_folded_away(orchard):
 def test_an_example_is_pictured_before_and_after(orchard):
     in_order(
         orchard["examples"].words,
-        "P1 takes a turn. P1 may not choose “Rest” P1 chooses “Pick” From the tree to P1's basket: Melon",
-        "Before Tree Cherry ×2 Melon P1 Basket empty P2 Basket Cherry",  # noqa: RUF001
-        "After Tree Cherry ×2 P1 Basket Melon P2 Basket Cherry",  # noqa: RUF001
+        "P1 takes a turn. P1 may not choose “Rest”. P1 chooses “Pick”.",
+        "Drawn from the tree to P1's basket: Melon",
+        "Before. Tree: Cherry (1) ×2, Melon (3).",  # noqa: RUF001
+        "P1. Basket: empty. P2. Basket: Cherry (1).",
+        "After. Tree: Cherry (1) ×2. P1. Basket: Melon (3). P2. Basket: Cherry (1).",  # noqa: RUF001
         "P1's score is 3.",
     )
 
@@ -226,9 +229,13 @@ def test_boards_and_patterns_are_drawn():
                 check board[a2] == P1
         """)
     )
-    assert book["index"].values("aria-label") == ["The board: b1 P2", "Hook: a2 A, a1 X, b1 X"]
-    assert book["examples"].values("aria-label") == ["The board: b1 P2", "The board: a2 P1, b1 P2"]
-    assert "part of the board" in book["examples"].words
+    set_up, *_, hook = book["index"].values("alt")
+    assert set_up == "The board: b1 P2. Key: P2."
+    assert hook == "Hook: a2 A, a1 X, b1 X. Key: square A, square X, not part of it."
+    assert book["examples"].values("alt") == [
+        "Before. The board: b1 P2. Key: P2, part of the board.",
+        "After. The board: a2 P1, b1 P2. Key: P1, P2, changed, part of the board.",
+    ]
 
 
 def test_a_game_written_wholly_in_play():
@@ -267,7 +274,7 @@ def test_the_reference_tells_a_rule_once_and_explains_only_the_marks_that_it_use
         inline("## Give out the cards.\nrule deal:\n    pass\nplay:\n    deal()\n    tie", players="2..3")
     )
     assert book["reference"].words.count("Deal") == 1
-    assert "Deal: Give out the cards." in book["reference"].words
+    assert "Deal. Give out the cards." in book["reference"].words
     for name in ("index", "reference"):
         assert "marked †" in orchard[name].words and "†" not in book[name].words
 
@@ -303,7 +310,7 @@ def test_a_designers_headings_become_chapters():
                 tie
         """)
     )
-    in_order(book["index"].words, "Fighting Fight Roll high.", "Trading Trade Swap freely.")
+    in_order(book["index"].words, "Fighting Fight. Roll high.", "Trading Trade. Swap freely.")
     assert "TODO" not in book["index"].words
 
 
@@ -335,7 +342,7 @@ def test_names_and_cells_stay_text():
     assert_links_land(book)
     for page in book.values():
         assert NASTY in page.words
-        assert not {"script", "em"} & {tag for tag, _ in page.tags}
+        assert "script" not in dict(page.tags) and "<em>a<" not in page.html
         assert "c" not in page.values("href") and "e" not in page.values("id")
 
 
@@ -406,7 +413,9 @@ def site(tmp_path_factory):
     }
     for name, game in games.items():
         (folder / "docs" / name).mkdir(parents=True)
-        for file, source in (pages(game) | {"play.md": "# Play"}).items():
+        rulings = "".join(f"# R {{: #{anchor('ruling', r.name.word)} }}\n" for r in game.all(n.Ruling))
+        for file, source in (pages(game) | {"play.md": "# Play", "rulings.md": rulings}).items():
+            (folder / "docs" / name / file).parent.mkdir(exist_ok=True)
             (folder / "docs" / name / file).write_text(source, encoding="utf-8")
     publish = resources.files("rulecheck.publish")
     for asset in ("site.css", "rulebook.css", "rulebook.js"):
@@ -421,11 +430,11 @@ def site(tmp_path_factory):
 
 def test_a_reader_picks_a_player_count_and_unfolds_a_rule_by_keyboard(site, page):
     page.goto(f"{site}planets/index.html")
-    red_dice = page.locator("#term-red_dice + dd .rb-value")
+    red_dice = page.locator("li:has(> #term-red_dice) [data-value]")
     assert red_dice.inner_text() == "4"
     page.get_by_label("Players").select_option("4")
     assert red_dice.inner_text() == "8"
-    source = page.locator("#rule-vote + div details")
+    source = page.locator("#rule-vote ~ details").first
     assert not source.locator("code").is_visible()
     source.locator("summary").press("Enter")
     assert source.locator("code .k").first.inner_text() == "rule"
@@ -439,7 +448,7 @@ def test_pages_fit_a_phone_and_the_reference_fits_a_sheet(site, page):
             assert page.evaluate("document.documentElement.scrollWidth") <= 340, (game, name)
         for paper in ("A4", "Letter"):
             assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format=paper))) == 1, (game, paper)
-    assert "More in the rulebook" in page.inner_text(".rb-reference")
+    assert "Left out here: How play goes" in page.inner_text("article")
 
 
 def test_a_rule_that_is_a_condition_is_told_and_charted_with_what_follows():
@@ -459,14 +468,13 @@ def test_a_rule_that_is_a_condition_is_told_and_charted_with_what_follows():
         book["index"].words,
         "P1 takes a turn. If it succeeds, do the following and repeat this step:",
         "P2 takes a turn. If it fails, P1 wins.",
-        "Repeat",
+        "The flow of play: Repeat",
         "P1 takes a turn",
         "Choose a bid and a rival",
         "If it fails",
         "Stop repeating",
         "If it fails",
         "P1 wins",
-        "The flow of play",
     )
     assert_links_land(book)
 
@@ -489,8 +497,7 @@ def test_a_rule_that_is_only_tried_out_does_not_end_the_game():
     book = read(inline(text))
     ending = book["reference"].words.partition("The end")[2]
     assert "wins" in ending and "everybody loses" not in ending
-    chart = book["index"].words.partition("The flow of play")[0].rpartition("Repeat until the game ends")[2]
-    assert "The richest player wins" in chart
+    assert "the richest player wins" in book["index"].words.partition("Ending and scoring")[2]
     assert_links_land(book)
 
 

@@ -18,12 +18,12 @@ def book():
 def test_a_card_shows_its_prose_or_else_its_effects_and_unfolds_the_steps(book):
     in_order(
         book["index"].words,
-        "Fox Copies 2 Might 1 Price meat \u00d72 hay Diet 2 meat Wakes at dawn, and is fed. Hare",
+        "Fox (copies 2; might 1; price 2 meat and 1 hay; diet 2 meat). Wakes at dawn, and is fed. Hare",
         "On “dawn”, while this beast is in your pen: set the pet to this beast.",
-        "Owl Copies 2 Might 2 On “called” for a player",
+        "Owl (copies 2; might 2). On “called” for a player",
     )
-    in_order(book["index"].folded, "Add 1 to this beast's fed.", "card Fox:")
-    in_order(book["reference"].words, "What the cards do", "Fox: Wakes at dawn, and is fed.", "Hare:")
+    in_order(book["index"].folded, "Add 1 to this beast's fed total.", "card Fox:")
+    in_order(book["reference"].words, "What each beast does", "Fox: Wakes at dawn, and is fed.", "Hare:")
     assert_links_land(book)
 
 
@@ -32,13 +32,14 @@ def test_the_order_of_listeners_is_told_once_and_teams_and_nesting_are_told(book
     assert words.count("round the table by owner") == 1
     in_order(
         words,
+        "Your team is 1 if you are the rebel",
         "Only its owner and their team may look at it.",
         "Everybody but its owner may look at it.",
         "its own fed total. A beast arrives asleep, with its fed total at 0",
-        "Your team is 1 if you are the rebel",
+        "Ending and scoring",
+        "P2's team wins.",
         "Unless a player chooses the order",
         "under way at once is 2. On Owl.",
-        "P2's team wins.",
     )
 
 
@@ -46,9 +47,9 @@ def test_an_example_shows_each_copy_with_its_state(book):
     in_order(
         book["examples"].words,
         "P1 chooses the effect of Hare (P2, 1)",
-        "Fox place 1, asleep",
-        "Pet Hare (P2, 1)",
-        "Fox place 1, fed 1, not asleep",
+        "Fox (1) place 1, asleep",
+        "Pet: Hare (P2, 1)",
+        "Fox (1) place 1, fed 1, not asleep",
     )
 
 
@@ -99,7 +100,7 @@ def test_match_follows_the_default_reading_and_endings_inside_it_and_on_cards_ar
         "Depending on the chosen site: Farm or ferry: Add 1 to the steps. Anything else: Everybody loses.",
         "Ending and scoring",
         "If the chosen site is other than farm or ferry, everybody loses.",
-        "On “visited”, if there are more than 3 steps: (in ferry) You win.",
+        "On “visited”, if there are more than 3 steps: (See ferry.) You win.",
     )
     assert "Add 2" not in book["index"].words and "Fast: Add 2 to the steps." in book["index"].folded
     assert "round the table" not in book["index"].words

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rulecheck.diagnostics import RulesError
+from rulecheck.machine.program import Settings
 from rulecheck.machine.shapes import Value
 from rulecheck.meaning.game import Game, Symbol
 from rulecheck.meaning.purity import does_something
@@ -18,6 +19,8 @@ class Readings:
         self.game, self.settles = game, settles
         self.locals = locals_of(game)
         self.variants = variants(game)
+        self.modes: Settings = {}
+        """Options that are settled as the rulings are, at these values."""
         self._settled: dict[n.Expr, n.Expr] = {}
 
     def symbol(self, expr: n.Node) -> Symbol | None:
@@ -44,11 +47,11 @@ class Readings:
         read = [symbol for node in expr.walk() if (symbol := self.game.meanings.get(node))]
         if any(symbol.reads_state or symbol in self.locals for symbol in read):
             return None
-        behind = [self.game.symbols[name].node for name in self.variants.settings_behind(expr)]
-        if not behind or not all(isinstance(node, n.Ruling) for node in behind):
+        behind = [self.game.symbols[name] for name in self.variants.settings_behind(expr)]
+        if not behind or not all(isinstance(s.node, n.Ruling) or s.name in self.modes for s in behind):
             return None
         try:
-            return self.variants.parts().value(expr)
+            return self.variants.parts(self.variants.defaults | self.modes).value(expr)
         except RulesError:
             return None
 

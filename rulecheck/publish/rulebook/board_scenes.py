@@ -4,8 +4,6 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from markupsafe import Markup
-
 from rulecheck.lowering.components import Components
 from rulecheck.machine.grids import Grid
 from rulecheck.machine.shapes import Value, none_of
@@ -13,9 +11,10 @@ from rulecheck.machine.storage import Table
 from rulecheck.publish.drawing.boards import layout_of, link_figures
 from rulecheck.publish.drawing.grids import grid_layout, is_barrier
 from rulecheck.publish.drawing.layouts import Layout
-from rulecheck.publish.rulebook.pictures import Road, Square, board, look, square_of
+from rulecheck.publish.rulebook.figures import Figure
+from rulecheck.publish.rulebook.pictures import Road, Square, board, square_of
+from rulecheck.publish.rulebook.pieces import look
 from rulecheck.publish.text.looks import PLAIN, Look, piece_look
-from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import title_of, words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.python.engine import Position
@@ -62,16 +61,14 @@ class BoardScene:
             or any(road.is_built for moment in self._moments for road in moment.roads.values())
         )
 
-    def figure(self, moment: int, is_cropped: bool = True) -> Markup:
+    def figure(self, moment: int, is_cropped: bool = True) -> Figure:
         now = self._moments[moment]
         layout = self._cropped() if is_cropped else layout_of(self._parts, self._name)
         key = [*now.key, layout.note, "part of the board" * (len(layout.places) < self._board.size)]
-        words = " · ".join(filter(None, key))
-        caption = Markup("<figcaption>{}</figcaption>").format(text(words)) if words else ""
+        legend = [(Figure(), words) for words in key if words]
         is_wordy = any(square.is_wordy for found in self._moments for square in found.squares)
         title = "The board" if isinstance(self._board, Grid) else "The map"
-        drawing = board(layout, self._names, dict(enumerate(now.squares)), title, now.roads, is_wordy)
-        return Markup("<figure>{}{}</figure>").format(drawing, caption)
+        return board(layout, self._names, dict(enumerate(now.squares)), title, now.roads, is_wordy, legend)
 
     def _cropped(self) -> Layout:
         grid = self._board

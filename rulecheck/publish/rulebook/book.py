@@ -1,168 +1,232 @@
-"""Puts the three pages together."""
+"""Puts the rulebook together."""
 
-from functools import cache, cached_property
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
 
 from markupsafe import Markup
 
 from rulecheck.meaning.game import Game
-from rulecheck.publish.english.grammar import capitalised
-from rulecheck.publish.rulebook import reference
+from rulecheck.publish.rulebook import settings
 from rulecheck.publish.rulebook.cards import conventions
-from rulecheck.publish.rulebook.components import Box
+from rulecheck.publish.rulebook.components import Box, Component
 from rulecheck.publish.rulebook.diagram import chart
+from rulecheck.publish.rulebook.endings import endings
 from rulecheck.publish.rulebook.entries import Entries, Entry
-from rulecheck.publish.rulebook.examples import work_example
-from rulecheck.publish.rulebook.outline import Outline, Phase
-from rulecheck.publish.rulebook.reference import Digest, Section
+from rulecheck.publish.rulebook.figures import image
+from rulecheck.publish.rulebook.flowcharts import flowchart
+from rulecheck.publish.rulebook.mode_changes import Changes, changes, phase_steps
+from rulecheck.publish.rulebook.modes import Mode, Modes
+from rulecheck.publish.rulebook.opening import Opening
+from rulecheck.publish.rulebook.outline import Phase
+from rulecheck.publish.rulebook.scenes import is_listed
 from rulecheck.publish.rulebook.steps import Instruction
 from rulecheck.publish.text.markup import fill
-from rulecheck.publish.text.names import title_of
-from rulecheck.publish.text.prose import prose_html, summary
+from rulecheck.publish.text.prose import prose_html
 from rulecheck.publish.text.variants import tell_setting
 from rulecheck.syntax import nodes as n
 
+_FORMULAS = (n.Rule, n.Define, n.Let, n.TypeAlias)
+_GOAL = re.compile(r"(?i)\b(w[io]n|goal|aim|object|first|most|highest|lowest|fewest|before|beat|last|to 0)")
 
-def _fill_explaining_marks(template: str, **values: object) -> Markup:
+
+@dataclass(frozen=True)
+class Supplement:
+    """What an optional mode brings."""
+
+    title: str
+    anchor: str
+    option: Entry | None
+    changes: Changes
+    components: list[Component]
+    entries: list[Entry]
+
+
+def fill_page(game: Game, template: str, **values: object) -> Markup:
     """A page says what † means only if it turns out to have one."""
-    page = fill(template, has_marks=False, **values)
-    return fill(template, has_marks=True, **values) if "†" in page else page
+    values |= {
+        "title": game.title,
+        "players": tell_setting(game, "players", list(game.player_counts)),
+        "fewest": tell_setting(game, "players", [game.player_counts[0]]),
+        "count": settings.player_count(game),
+        "menu": settings.menu(game),
+        "has_assumed": any(node.assumed for node in game.declarations),
+    }
+    page = fill(template, has_marks=False, is_new=_novelty(), **values)
+    return fill(template, has_marks=True, is_new=_novelty(), **values) if "†" in _unfolded(page) else page
 
 
-def _credited(steps: list[Instruction], link: Markup) -> list[Instruction]:
-    for step in steps:
-        step.html += Markup(' <span class="rb-see">(in {})</span>').format(link)
-    return steps
+def _novelty() -> Callable[[object], bool]:
+    """A test that holds only the first time that it meets each thing."""
+    met = Counter[object]()
+
+    def is_new(thing: object) -> bool:
+        met[thing] += 1
+        return met[thing] == 1
+
+    return is_new
+
+
+def _unfolded(page: Markup) -> str:
+    return re.sub(r"(?s)<details.*?</details>", "", page)
 
 
 class Book:
-    def __init__(self, game: Game, rulebook: str = "") -> None:
-        """`rulebook` is the address of the rulebook from the pages that are asked for."""
-        self._game, self._outline = game, Outline(game)
-        self._entries = Entries(game, self._outline, rulebook)
-        self._entry = cache(self._entries.of)
-        self._voice, self._lister = self._entries.voice, self._entries.lister
+    def __init__(self, entries: Entries, modes: Modes) -> None:
+        self._entries, self._game, self._outline, self._modes = entries, entries.game, entries.outline, modes
+        self._opening = Opening(self._entries, modes)
+        self._table = self._opening.table()
+        self._box = Box(self._entries, modes, draws_boards=not self._table)
 
-    @cached_property
-    def _box(self) -> Box:
-        return Box(self._entries)
+    def page(self) -> Markup:
+        """Terms are given only if the text leads to them. The rest have a place in the last fold."""
+        values, of = self._values(), self._entries.of
+        draft = fill_page(self._game, "rulebook/index.html", **values, terms=[], rest=[])
+        named = (n.Members, n.Zone, n.State, n.Event, n.Bonus, n.Pattern, *_FORMULAS)
+        others = (of(node) for node in self._game.declarations if isinstance(node, named))
+        rest = {e.anchor: e for e in others if f'id="{e.anchor}"' not in draft}
+        terms, texts = [], [_unfolded(draft)]
+        for words in texts:
+            for place in re.findall('href="#([^"]+)"', words):
+                if entry := rest.pop(place, None):
+                    terms.append(entry)
+                    texts.append(repr([entry.english, entry.steps, entry.see]))
+        terms.sort(key=lambda entry: entry.title)
+        return fill_page(self._game, "rulebook/index.html", **values, terms=terms, rest=rest.values())
 
-    def rulebook(self) -> Markup:
-        game, outline, box = self._game, self._outline, self._box
-        placed = outline.placed | set(outline.frames)
-        rest = [node for node in game.declarations if node not in placed and not outline.is_number(node)]
-        formulas = [node for node in rest if isinstance(node, n.Rule | n.Define | n.Let | n.TypeAlias)]
-        stored = [node for node in rest if isinstance(node, n.Zone | n.State)]
-        openings: list[n.Declaration] = [*game.all(n.Title), *game.all(n.Players), *game.all(n.Use)]
-        return _fill_explaining_marks(
-            "rulebook/index.md",
-            **self._basics(),
-            has_aim=game.all(n.Title)[0].prose is not None,
-            overview=Markup().join(prose_html(game, node.prose) for node in openings),
-            has_rulings=bool(game.all(n.Ruling)),
-            has_examples=bool(game.all(n.Example)),
-            menu=box.menu(),
-            seats=box.seats(),
-            components=box.components(),
-            patterns=[(self._entry(node), node not in placed) for node in game.all(n.Pattern)],
-            places=[self._entry(node) for node in stored if self._is_a_place(node)],
-            tallies=[self._entry(node) for node in stored if not self._is_a_place(node)],
-            options=box.options(),
-            numbers=box.numbers(),
-            frames=[self._entry(rule) for rule in outline.frames],
-            exact=[self._entries.exact_steps(rule) for rule in outline.frames],
-            steps={phase.name: self._steps(phase) for phase in Phase},
-            chapters={
-                phase.name: [(c.title, [self._entry(node) for node in c.entries]) for c in chapters]
-                for phase, chapters in outline.chapters.items()
-            },
-            diagram=chart(outline, self._voice),
-            endings=self._endings(),
-            conventions=list(conventions(game)),
-            events=[self._entry(node) for node in rest if isinstance(node, n.Event | n.Bonus)],
-            stops=isinstance(outline.steps[Phase.PLAY][-1], n.While),
-            notes=[self._entry(node) for node in rest if isinstance(node, n.Note)],
-            glossary=sorted(
-                (self._entry(node) for node in formulas if outline.is_used(node)), key=lambda e: e.title
-            ),
-            unused=[self._entry(node) for node in formulas if not outline.is_used(node)],
-        )
-
-    def examples(self) -> Markup:
-        numbered = enumerate(self._game.all(n.Example), 1)
-        worked = [work_example(self._entries, number, example) for number, example in numbered]
-        return fill("rulebook/examples.md", **self._basics(), examples=worked)
-
-    def reference(self) -> Markup:
-        outline, box = self._outline, self._box
-        turn = self._entry(outline.turn) if outline.turn else None
-        set_up, rules, ending = ([e for e in self._told(phase) if e is not turn] for phase in Phase)
-        rules += [self._entry(node) for node in self._game.all(n.Pattern) if node not in outline.placed]
-        rules.sort(key=lambda entry: not entry.picture)
-        digest = Digest([*set_up, *rules, *ending], has_steps=not any(entry.brief for entry in rules))
-        opening = digest.steps(self._steps(Phase.SET_UP)) + digest.rest(set_up)
-        closing = digest.steps([*self._endings(), *self._steps(Phase.END)]) + digest.rest(ending)
-        components = box.components()
-        faces = (face for component in components for face in component.faces)
-        dice = [component for component in components if "rb-die" in component.picture]
-        sections = [
-            Section("Setting up", opening, rank=3, share=26),
-            Section("How play goes", digest.steps(self._steps(Phase.PLAY)), rank=0, share=40),
-            Section(turn.title if turn else "", digest.steps(turn.steps if turn else []), rank=1, share=45),
-            Section("Rules in brief", digest.rest(rules), rank=7, share=40),
-            Section("What the cards do", list(reference.card_lines(faces)), rank=8, share=40),
-            Section("The end", closing, rank=2, share=30),
-            Section("Dice", list(reference.die_lines(dice)), rank=5, share=18),
-            Section("Numbers", list(reference.number_lines(box.numbers())), rank=4, share=14),
-            Section("Options", list(reference.option_lines(box.options())), rank=6, share=14),
+    def _values(self) -> dict[str, object]:
+        game, outline, entries = self._game, self._outline, self._entries
+        rest = [node for node in game.declarations if node not in outline.placed and self._is_basic(node)]
+        stored = [
+            node for node in rest if isinstance(node, n.Zone | n.State) and is_listed(game, node.name.word)
         ]
-        aim = summary(self._game, self._game.all(n.Title)[0].prose)
-        return _fill_explaining_marks(
-            "rulebook/reference.md", **self._basics(), aim=aim, sections=reference.fitted(sections)
-        )
-
-    def _basics(self) -> dict[str, object]:
-        game = self._game
+        openings: list[n.Declaration] = [*game.all(n.Title), *game.all(n.Use)]
+        overview = Markup().join(prose_html(game, node.prose) for node in openings)
+        numbers = [
+            settings.number(entries, node)
+            for node in rest
+            if outline.is_number(node) and isinstance(node, n.Let)
+        ]
+        plain = [
+            node for node in game.all(n.Option) if all(mode.option is not node for mode in self._modes.all)
+        ]
+        hosted = self._host_short_rules()
         return {
-            "title": game.title,
-            "players": tell_setting(game, "players", list(game.player_counts)),
-            "fewest": tell_setting(game, "players", [game.player_counts[0]]),
-            "has_assumed": any(node.assumed for node in game.declarations),
+            "hosted": hosted,
+            "overview": overview,
+            "seating": prose_html(game, game.all(n.Players)[0].prose),
+            "goal": [] if _GOAL.search(overview.partition("</p>")[0]) else self._goal(),
+            "has_rulings": bool(game.all(n.Ruling)),
+            "has_examples": bool(game.all(n.Example)),
+            "table": self._table,
+            "is_left_to_chance": self._opening.is_left_to_chance,
+            "story": self._opening.story(),
+            "seats": self._box.seats(),
+            "components": [each for each in self._components if not self._modes.of(each.node)],
+            "patterns": [entries.of(node) for node in rest if isinstance(node, n.Pattern)],
+            "places": [entries.of(node) for node in stored if isinstance(node, n.Zone)],
+            "tallies": [entries.of(node) for node in stored if isinstance(node, n.State)],
+            "options": [settings.option(entries, node) for node in plain],
+            "numbers": [each for each in numbers if each.others or each.entry.prose],
+            "frames": [entries.of(rule) for rule in outline.frames],
+            "exact": [entries.exact_steps(rule) for rule in outline.frames],
+            "steps": {phase.name: steps for phase, steps in self._steps.items()},
+            "chapters": {phase.name: self._chapters(phase) for phase in Phase},
+            "diagram": image(flowchart(chart(outline, entries.voice)), "flow"),
+            "endings": endings(entries, self._modes.basic.used),
+            "conventions": list(conventions(game)),
+            "events": [entries.of(node) for node in rest if isinstance(node, n.Event | n.Bonus)],
+            "stops": isinstance(outline.steps[Phase.PLAY][-1], n.While),
+            "notes": [entries.of(node) for node in rest if isinstance(node, n.Note)],
+            "supplements": self._supplements(),
         }
 
-    def _is_a_place(self, node: n.Zone | n.State) -> bool:
-        is_board = self._voice.is_board(self._game.meanings[node.name])
-        return isinstance(node, n.Zone) or is_board or node.prose is not None
+    @cached_property
+    def _components(self) -> list[Component]:
+        return self._box.components()
 
-    def _told(self, phase: Phase) -> list[Entry]:
-        nodes = [node for chapter in self._outline.chapters[phase] for node in chapter.entries]
-        return list(map(self._entry, self._outline.nearest_first(nodes) if phase is Phase.PLAY else nodes))
+    @cached_property
+    def _steps(self) -> dict[Phase, list[Instruction]]:
+        return {phase: phase_steps(self._entries, phase) for phase in Phase}
 
-    def _steps(self, phase: Phase) -> list[Instruction]:
-        steps = self._lister.steps(self._outline.steps[phase])
-        if phase is not Phase.SET_UP:
-            return steps
-        zones = (zone for zone in self._game.all(n.Zone) if zone.initial)
-        return [*(self._lister.english(self._voice.stocking(zone)) for zone in zones), *steps]
+    def _host_short_rules(self) -> list[Entry]:
+        """A rule that just one step runs, and tells in full, has its place there and needs no other."""
+        told = [entry for phase in Phase for _, own in self._chapters(phase) for entry in own]
+        steps = [step for own in (*self._steps.values(), *(entry.steps for entry in told)) for step in own]
+        for step in steps:
+            steps += step.inner
+        # A designer's chapter keeps the rule that opens it.
+        leads = [own[0] for phase in Phase for title, own in self._chapters(phase) if title]
+        hosted = []
+        for entry in (entry for entry in told if entry not in leads):
+            if len(hosts := [step for step in steps if step.runs == entry.anchor]) == 1:
+                link = re.compile(f'<a href="#{entry.anchor}">(.*?)</a>')
+                html = link.sub(rf'<strong id="{entry.anchor}">\1</strong>', str(hosts[0].html), count=1)
+                hosts[0].html = Markup(html + " <em>(Assumed.)</em>" * entry.is_assumed)
+                hosts[0].rulings = entry.rulings
+                hosted.append(entry)
+        return hosted
 
-    def _endings(self) -> list[Instruction]:
-        """The ways in which play proper can stop."""
-        outline, found = self._outline, self._lister.endings(self._outline.steps[Phase.PLAY])
-        run = outline.run_by(outline.steps[Phase.PLAY])
-        for rule in outline.reached[Phase.PLAY]:
-            if not isinstance(rule, n.Rule) or rule not in run or self._lister.is_final(rule):
-                continue
-            if inner := self._lister.endings(rule.body.statements):
-                found += _credited(inner, self._voice.link(rule.name.word, title_of(rule.name.word)))
-        for effect in (effect for effect in run if isinstance(effect, n.Effect)):
-            if inner := self._lister.endings(effect.body.statements):
-                lines = self._game.abilities[self._game.meanings[effect.subject]]
-                cards = Markup(", ").join(self._voice.card_link(a.card) for a in lines if a.node is effect)
-                opening = self._lister.english(capitalised(f"{self._voice.occasion(effect)}:"), inner)
-                found += _credited([opening], cards)
-        last = outline.steps[Phase.PLAY][-1]
-        if isinstance(last, n.While) and (condition := self._voice.test(last.condition)):
-            words = f"play stops when {self._voice.fact(condition, False)}."
-            found.append(
-                self._lister.described(last) if last.prose else self._lister.english(capitalised(words))
-            )
+    def _is_basic(self, node: n.Declaration) -> bool:
+        """What play never uses, such as a note, belongs to no mode."""
+        return node in self._modes.basic.used or not self._outline.is_used(node)
+
+    def _chapters(self, phase: Phase) -> list[tuple[str, list[Entry]]]:
+        chapters = ((c.title, self._told(c.entries)) for c in self._outline.chapters[phase])
+        return [(title, entries) for title, entries in chapters if entries]
+
+    def _told(self, nodes: Iterable[n.Declaration]) -> list[Entry]:
+        return [self._entries.of(node) for node in nodes if self._is_basic(node)]
+
+    def _goal(self) -> list[Instruction]:
+        """For a game whose opening does not say how it is won: the steps that win, and the score."""
+        entries, used = self._entries, self._modes.basic.used
+        rules = [rule for rule in self._game.all(n.Rule) if rule in used and rule not in self._outline.frames]
+        roots = [self._outline.frames[-1], *rules]
+        found = []
+        for rule in roots:
+            steps = entries.lister.endings(rule.body.statements, only_wins=True)
+            is_told = steps and rule is not roots[0] and entries.lister.is_told_by_prose(rule, [rule.body])
+            found += [entries.lister.described(rule)] if is_told else steps
+        scores = (entries.of(node) for node in self._game.all(n.Define) if node.is_score)
+        return found + [Instruction(told := entry.brief or entry.english, told) for entry in scores]
+
+    def _supplements(self) -> list[Supplement]:
+        modes, outline = self._modes, self._outline
+        found = [self._supplement(mode) for mode in modes.all]
+        left = [d for d in outline.placed if d in modes.mixed.used - modes.basic.used and not modes.of(d)]
+        left = [node for node in left if not isinstance(node, n.Let)]
+        if left:
+            entries = Entries(outline, modes.mixed)
+            told = [entries.of(node) for node in self._game.declarations if node in left]
+            found.append(Supplement("Several modes together", "modes-together", None, Changes(), [], told))
         return found
+
+    def _supplement(self, mode: Mode) -> Supplement:
+        game, modes, placed = self._game, self._modes, self._outline.placed
+        entries, option = Entries(self._outline, mode.scope), self._entries.of(mode.option)
+        own = [node for node in game.declarations if modes.of(node) is mode]
+        stored = [
+            node for node in own if isinstance(node, n.Zone | n.State) and is_listed(game, node.name.word)
+        ]
+        told = [node for node in own if isinstance(node, n.Rule | n.Define | n.Pattern) or node in placed]
+        both = modes.basic.used & mode.scope.used
+        shared = [d for d in game.declarations if d in both and isinstance(d, n.Rule | n.Define | n.Let)]
+        shared = [node for node in shared if node not in self._outline.frames]
+        is_first = mode is next(other for other in modes.all if other.option is mode.option)
+        changed = changes(self._entries, entries, shared, bool(option.prose))
+        behind = entries.voice.variants.settings_behind
+        pieces = [each.node for each in self._components if not modes.of(each.node)]
+        pieces += [node for node in game.all(n.State) if node in both and is_listed(game, node.name.word)]
+        for entry in (self._entries.of(node) for node in pieces if mode.option.name.word in behind(node)):
+            changed.see.append(Markup('<a href="#{}">{}</a>').format(entry.anchor, entry.title))
+        return Supplement(
+            settings.mode_title(game, mode),
+            option.anchor if is_first else f"mode-{modes.all.index(mode)}",
+            option if is_first else None,
+            changed,
+            [each for each in self._components if modes.of(each.node) is mode],
+            [entries.of(node) for node in dict.fromkeys([*stored, *told])],
+        )

@@ -8,8 +8,9 @@ from markupsafe import Markup
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Game, Role
 from rulecheck.publish.rulebook.entries import Entries, Entry
+from rulecheck.publish.rulebook.steps import flowing
 from rulecheck.publish.text.cards import block_of, card_anchor, written_on
-from rulecheck.publish.text.looks import Look
+from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.prose import prose_html
 from rulecheck.publish.text.variants import tell_value, variants
@@ -18,8 +19,10 @@ from rulecheck.value_types import PLAYER
 
 
 @dataclass
-class Face:
-    look: Look
+class Listed:
+    """A card, or a value with effects, as the rulebook lists it."""
+
+    name: str
     anchor: str
     text: Markup
     effects: Entry | None
@@ -27,16 +30,19 @@ class Face:
     notes: Markup = field(default_factory=Markup)
 
 
-def has_faces(game: Game, node: n.Members) -> bool:
+def has_text(game: Game, node: n.Members) -> bool:
     return any(row.text or block_of(game, node.name.word, row.name.word) for row in node.rows)
 
 
-def face_of(entries: Entries, kind: str, row: n.Row, look: Look) -> Face:
+def listed(entries: Entries, kind: str, row: n.Row, name: str) -> Listed:
     game, block = entries.game, block_of(entries.game, kind, row.name.word)
     effects = entries.of_card(block, is_told=bool(row.text or block.prose)) if block else None
-    face = Face(look, card_anchor(game, kind, row.name.word), written_on(game, kind, row), effects)
-    face.notes = prose_html(game, block.prose) if block and row.text else Markup()
-    return face
+    written = text(row.text) or flowing(written_on(game, kind, row))
+    card = Listed(name, card_anchor(game, kind, row.name.word), written, effects)
+    card.notes = flowing(prose_html(game, block.prose)) if block and row.text else Markup()
+    if effects:
+        effects.title = name
+    return card
 
 
 def conventions(game: Game) -> Iterator[str]:

@@ -1,12 +1,12 @@
 """Charts the flow of play, from the main loop down to the steps of a turn."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.english.instructions import outcomes
+from rulecheck.publish.rulebook.flowcharts import Shape
 from rulecheck.publish.rulebook.outline import Outline, Phase
 from rulecheck.publish.rulebook.steps import rule_run_by
 from rulecheck.publish.rulebook.voice import Voice
@@ -16,21 +16,7 @@ from rulecheck.publish.text.prose import summary
 from rulecheck.syntax import nodes as n
 
 _MOST_BOXES = 18
-_LONGEST_TEST = 150
 _DEEPEST = 6
-
-
-@dataclass
-class Shape:
-    kind: str
-    """`step`, `choice`, `chance` or `end` for a box; `loop`, `rule` or `test` for a frame; `fork`; `way`."""
-    label: Markup
-    note: Markup = field(default_factory=Markup)
-    inner: list["Shape"] = field(default_factory=list)
-
-    @property
-    def size(self) -> int:
-        return 1 + sum(shape.size for shape in self.inner)
 
 
 def chart(outline: Outline, voice: Voice) -> list[Shape]:
@@ -46,7 +32,7 @@ class _Charter:
         self._outline, self._voice, self._game, self._is_full = outline, voice, voice.game, is_full
         self._opened: set[n.Rule] = set()
 
-    def shapes(self, statements: Iterable[n.Statement], depth: int) -> list[Shape]:
+    def shapes(self, statements: Sequence[n.Statement], depth: int) -> list[Shape]:
         return [shape for node in self._voice.live(statements) for shape in self._shapes(node, depth)]
 
     def _shapes(self, node: n.Statement, depth: int) -> list[Shape]:
@@ -93,7 +79,7 @@ class _Charter:
                     for case in voice.open_cases(node)
                 ]
                 is_told = any(way.inner for way in ways)
-                return [Shape("fork", self._said(voice.instruction(node)), inner=ways)] if is_told else []
+                return [Shape("branches", self._said(voice.instruction(node)), inner=ways)] if is_told else []
             case n.Trigger():
                 kind = "choice" if node.chooser or self._outline.contains(node, n.Choose, n.Menu) else "step"
                 ends = ((words, self.shapes(block.statements, depth + 1)) for words, block in outcomes(node))
@@ -115,7 +101,7 @@ class _Charter:
                 label = self._said(self._voice.instruction(node))
             return Shape("rule", label, inner=self.shapes(rule.body.statements, depth))
         kind = "choice" if self._outline.contains(rule, n.Choose, n.Menu) else "step"
-        return Shape(kind, label, summary(self._game, node.prose or rule.prose, is_noted=False))
+        return Shape(kind, label)
 
     def _deed(self, call: n.Apply, node: n.Statement, depth: int) -> Shape:
         """A rule that is run for a condition is charted as if it had a line of its own."""
@@ -129,23 +115,19 @@ class _Charter:
             return then
         other = node.otherwise
         otherwise = self.shapes(
-            other.statements if isinstance(other, n.Block) else filter(None, [other]), depth + 1
+            other.statements if isinstance(other, n.Block) else [other] if other else [], depth + 1
         )
         voice = self._voice
         asked = voice.outcome(node.condition) if voice.deed(node.condition) else voice.fact(node.condition)
         if not otherwise:
             return [Shape("test", self._said(f"if {asked}"), inner=then)] if then else []
         ways = [Shape("way", text("Yes"), inner=then), Shape("way", text("No"), inner=otherwise)]
-        return [Shape("fork", self._said(f"{asked}?"), inner=ways)]
+        return [Shape("branches", self._said(f"{asked}?"), inner=ways)]
 
     def _way(self, branch: n.Branch, depth: int) -> Shape:
         inner = self.shapes(branch.body.statements, depth + 1) if branch.body else []
-        offer = self._voice.offer(branch)
-        if len(inner) == 1 and inner[0].note and inner[0].label.striptags().lower() == branch.label.lower():
-            label, inner = inner[0].label, [Shape(inner[0].kind, inner[0].note)]
-        else:
-            label = text(branch.label)
-        return Shape("way", label, self._voice.html(offer if len(offer) < _LONGEST_TEST else ""), inner)
+        is_namesake = len(inner) == 1 and inner[0].label.striptags().lower() == branch.label.lower()
+        return Shape("way", text(branch.label), inner[0].inner if is_namesake else inner)
 
     def _label(self, node: n.Statement, words: str = "") -> Markup:
         if node.prose and not isinstance(node, n.If):

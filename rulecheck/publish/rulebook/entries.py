@@ -1,19 +1,23 @@
 """Gathers what the rulebook says about one declaration."""
 
 from dataclasses import dataclass, field
+from functools import cache
 
 from markupsafe import Markup
 
-from rulecheck.meaning.game import Game
+from rulecheck.publish.rulebook.figures import image
+from rulecheck.publish.rulebook.modes import Scope
 from rulecheck.publish.rulebook.outline import Outline
-from rulecheck.publish.rulebook.pictures import pattern
+from rulecheck.publish.rulebook.pictures import groups, pattern
+from rulecheck.publish.rulebook.scenes import LYING
 from rulecheck.publish.rulebook.source import Listing, listing_of
-from rulecheck.publish.rulebook.steps import Instruction, Lister, is_worth_listing
+from rulecheck.publish.rulebook.steps import Decision, Instruction, Lister, flowing
 from rulecheck.publish.rulebook.voice import Voice
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import anchor, title_of, words_of
-from rulecheck.publish.text.prose import prose_html, summary
+from rulecheck.publish.text.prose import prose_html
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import PLAYER
 
 _MOST_EXAMPLES = 3
 _TURNS = {
@@ -24,15 +28,7 @@ _TURNS = {
 }
 
 
-@dataclass(frozen=True)
-class Decision:
-    """A ruling, with its default reading."""
-
-    link: Markup
-    answer: str
-
-
-@dataclass
+@dataclass(eq=False)
 class Entry:
     kind: str
     """`rule`, `term`, or the kind of a note."""
@@ -40,10 +36,13 @@ class Entry:
     anchor: str
     prose: Markup
     brief: Markup
+    """The prose without its notes."""
     is_assumed: bool
     source: Listing
     options: list[Markup]
     rulings: list[Decision]
+    aside: str = ""
+    """What follows its title, in brackets."""
     english: Markup = field(default_factory=Markup)
     steps: list[Instruction] = field(default_factory=list)
     exact: list[Instruction] = field(default_factory=list)
@@ -51,7 +50,6 @@ class Entry:
     picture: Markup = field(default_factory=Markup)
     see: list[Markup] = field(default_factory=list)
     examples: list[Markup] = field(default_factory=list)
-    is_storage: bool = False
     limit: Markup = field(default_factory=Markup)
     """How deep it may nest."""
     cards: list[Markup] = field(default_factory=list)
@@ -59,22 +57,22 @@ class Entry:
 
 
 class Entries:
-    def __init__(self, game: Game, outline: Outline, rulebook: str = "") -> None:
-        self.game, self.outline = game, outline
-        self.voice = Voice(game, settles=True, rulebook=rulebook)
+    def __init__(self, outline: Outline, scope: Scope) -> None:
+        self.game, self.outline, self.scope, self.voice = outline.game, outline, scope, scope.voice
         self.lister = Lister(self.voice, uses_prose=True)
-        self._literal = Voice(game, settles=False, rulebook=rulebook)
+        self._literal = Voice(self.game, settles=False)
         self._exact = Lister(self._literal, uses_prose=False)
+        self.of = cache(self.fresh)
 
-    def of(self, node: n.Declaration) -> Entry:
-        game, (kind, title, name) = self.game, self._heading(node)
+    def fresh(self, node: n.Declaration) -> Entry:
+        game, (kind, title, name) = self.game, self.heading(node)
         settings = self.outline.settings_of(node)
         entry = Entry(
             kind,
             title,
             name,
-            prose_html(game, node.prose),
-            summary(game, node.prose),
+            flowing(prose_html(game, node.prose)),
+            flowing(prose_html(game, node.prose, is_noted=False)),
             self.outline.is_assumed(node),
             listing_of(game, node),
             self._options(settings),
@@ -89,21 +87,19 @@ class Entries:
             entry.english = self.voice.html(self.voice.purpose(node))
             entry.cards = list(map(self.voice.card_link, cards))
         elif isinstance(node, n.Define | n.Let):
-            exact = self._exact.english(self._literal.meaning(node))
-            entry.english = Markup() if entry.prose else self.voice.html(self.voice.meaning(node))
-            entry.exact = [exact] if exact.html != entry.english else []
-            entry.see = self._see(node) if entry.prose else []
+            self._add_meaning(entry, node)
         elif isinstance(node, n.Zone | n.State):
-            entry.english, entry.is_storage = self.voice.html(self.voice.storage(node)), True
+            self._add_storage(entry, node)
         elif isinstance(node, n.TypeAlias):
             entry.english = self.voice.html(f"Stands for {self.voice.values(node.type)}.")
         elif isinstance(node, n.Pattern):
-            entry.picture, entry.english = pattern(self.game, node), text(_TURNS[node.turned, node.mirrored])
+            entry.picture = image(pattern(game, node), "shape")
+            entry.english = text(_TURNS[node.turned, node.mirrored])
         return entry
 
     def of_card(self, block: n.Card, is_told: bool) -> Entry:
         """If the card's text tells what it does, the steps are only for unfolding."""
-        entry = self.of(block)
+        entry = self.fresh(block)
         exact = [step for line in block.abilities for step in self._exact.ability(line)]
         entry.steps = (
             [] if is_told else [step for line in block.abilities for step in self.lister.ability(line)]
@@ -114,7 +110,8 @@ class Entries:
     def exact_steps(self, rule: n.Rule) -> list[Instruction]:
         return self._exact.steps(rule.body.statements)
 
-    def _heading(self, node: n.Declaration) -> tuple[str, str, str]:
+    def heading(self, node: n.Declaration) -> tuple[str, str, str]:
+        """Its kind, title and anchor."""
         if isinstance(node, n.Note):
             return node.kind, node.title, anchor("note", str(self.game.all(n.Note).index(node) + 1))
         if isinstance(node, n.Card):
@@ -124,9 +121,29 @@ class Entries:
         name = node.name.word.removeprefix("is_") if kind == "term" else node.name.word
         return kind, title_of(name or node.name.word), anchor(kind, node.name.word)
 
+    def _add_meaning(self, entry: Entry, node: n.Define | n.Let) -> None:
+        exact = self._exact.english(self._literal.meaning(node))
+        entry.english = Markup() if entry.prose else self.voice.html(self.voice.meaning(node))
+        entry.exact = [exact] if exact.html != entry.english else []
+        entry.see = self._see(node) if entry.prose else []
+        if isinstance(node, n.Let) and node.prose:
+            entry.picture = image(groups(self.voice.variants.parts(), node), "shape")
+
+    def _add_storage(self, entry: Entry, node: n.Zone | n.State) -> None:
+        """Prose says what it is for. Whose it is and how it lies are said in any case."""
+        is_zone = isinstance(node, n.Zone)
+        if not entry.prose or (isinstance(node, n.Zone) and node.fields):
+            entry.english = self.voice.html(self.voice.storage(node))
+            is_said = node.visibility is not n.Visibility.PUBLIC or "face up" in entry.english
+            entry.aside = "" if is_said or not is_zone else LYING[node.visibility]
+            return
+        facts = ["one each"] * (self.game.meanings[node.name].axes == [PLAYER])
+        facts += [LYING[node.visibility]] * (is_zone or node.visibility is not n.Visibility.PUBLIC)
+        entry.aside = ", ".join(facts)
+
     def _add_steps(self, entry: Entry, rule: n.Rule) -> None:
         exact = self.exact_steps(rule)
-        if not entry.prose or rule is self.outline.turn or is_worth_listing(rule.body):
+        if rule is self.outline.turn or not self.lister.is_told_by_prose(rule, [rule.body]):
             entry.steps = self.lister.steps(rule.body.statements)
             entry.english = Markup() if entry.prose else self.voice.html(self.voice.audience(rule))
         else:
@@ -143,18 +160,19 @@ class Entries:
 
     def _see(self, node: n.Declaration) -> list[Markup]:
         placed = self.outline.placed
+        live = {symbol.node for symbol in map(self.game.meanings.get, self.voice.walk(node)) if symbol}
         used = (
             used
             for used in self.outline.uses(node)
-            if isinstance(used, n.Event) or (isinstance(used, n.Rule | n.Define) and used in placed)
+            if used in live and isinstance(used, n.Rule | n.Define) and used in placed
         )
-        return [self.voice.link(other.name.word, self._heading(other)[1]) for other in used]
+        return [self.voice.link(other.name.word, self.heading(other)[1]) for other in used]
 
     def _options(self, settings: list[str]) -> list[Markup]:
         is_by_count = "players" in settings and len(self.game.player_counts) > 1
-        found = [Markup('<a href="#options">number of players</a>')] if is_by_count else []
         options = (name for name in settings if isinstance(self.game.symbols[name].node, n.Option))
-        return found + [self.voice.link(name, words_of(name)) for name in options]
+        links = [self.voice.link(name, words_of(name)) for name in options]
+        return [text("the number of players")] * is_by_count + links
 
     def _rulings(self, settings: list[str]) -> list[Decision]:
         nodes = (self.game.symbols[name].node for name in settings)

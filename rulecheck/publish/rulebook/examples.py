@@ -2,32 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, groupby, repeat
+from itertools import chain, repeat
 
 from markupsafe import Markup
 
 from rulecheck.checking.examples import watch_example
 from rulecheck.diagnostics import listing
-from rulecheck.lowering.components import Components
-from rulecheck.machine.evaluate import Evaluator
-from rulecheck.machine.program import BagRef, Pause
-from rulecheck.machine.shapes import Value
 from rulecheck.meaning.game import Role
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.rulebook.entries import Entries
-from rulecheck.publish.rulebook.pictures import chips
+from rulecheck.publish.rulebook.figures import image
+from rulecheck.publish.rulebook.happenings import Happenings, Told, joined
 from rulecheck.publish.rulebook.scenes import Picture, Scene
 from rulecheck.publish.rulebook.source import Listing, listing_of
-from rulecheck.publish.text.markup import text, verbatim
-from rulecheck.publish.text.names import anchor, without_folders, words_of
+from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.names import anchor, without_folders
 from rulecheck.publish.text.prose import prose_html
-from rulecheck.publish.text.variants import tell_setting, tell_value
-from rulecheck.python.engine import Position
+from rulecheck.publish.text.variants import tell_setting
 from rulecheck.search.replay import Playback
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import PLAYER, Type
-
-_REFUSALS = (" may not choose", "It cannot be")
+from rulecheck.value_types import Type
 
 
 @dataclass
@@ -35,14 +29,14 @@ class Act:
     """A statement of the example, with the moves made while it ran."""
 
     html: Markup
-    moves: list[Markup] = field(default_factory=list)
+    moves: list[str] = field(default_factory=list)
 
 
 @dataclass
 class Stage:
     acts: list[Act]
     facts: list[Markup]
-    after: Picture | None
+    after: Markup
 
 
 @dataclass
@@ -55,7 +49,7 @@ class Worked:
     settings: list[Markup]
     source: Listing
     failure: str
-    before: Picture | None = None
+    before: Markup = field(default_factory=Markup)
     stages: list[Stage] = field(default_factory=list)
 
 
@@ -82,19 +76,20 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
     checked = entries.outline.reach(node for node in statements if isinstance(node, n.Check))
     topics = {node.name.word for node in checked if isinstance(node, n.State)}
     scene = Scene(game, play.engine.machine, [states[cut] for cut in cuts], states[0], topics)
-    narrator = _Storyteller(entries, scene.parts, play)
-    worked.before = scene.picture(0)
+    narrator = _Storyteller(entries, scene, play)
+    picture = scene.picture(0, "Before" if len(cuts) > 1 else "The position")
+    worked.before = image(picture.figure, worked.anchor)
     for moment, (start, end) in enumerate(zip([0, *cuts], [*cuts, len(statements)], strict=True)):
         # Between two pictures stand the checks of the first, and then whatever leads to the second.
-        picture = (worked.stages and worked.stages[-1].after) or worked.before
         checks = (node for node in statements[start:end] if isinstance(node, n.Check))
         facts = [fact for check in checks for fact in narrator.facts(check, picture)]
         if worked.stages or len(cuts) == 1:
-            worked.stages = worked.stages or [Stage([], [], None)]
+            worked.stages = worked.stages or [Stage([], [], Markup())]
             worked.stages[-1].facts += facts
         if 0 < moment < len(cuts):
             acts = [narrator.act(node) for node in statements[start:end] if not isinstance(node, n.Check)]
-            worked.stages.append(Stage(acts, [], scene.picture(moment)))
+            picture = scene.picture(moment, "After" if moment == 1 else "After that")
+            worked.stages.append(Stage(acts, [], image(picture.figure, worked.anchor)))
     return worked
 
 
@@ -110,9 +105,10 @@ def _cuts(statements: list[n.Statement]) -> list[int]:
 
 
 class _Storyteller:
-    def __init__(self, entries: Entries, parts: Components, play: Playback) -> None:
-        self._game, self._parts, self._play = entries.game, parts, play
-        self._voice = entries.voice.within(parts.machine.settings)
+    def __init__(self, entries: Entries, scene: Scene, play: Playback) -> None:
+        self._game, self._parts, self._play = entries.game, scene.parts, play
+        self._voice = entries.voice.within(scene.parts.machine.settings)
+        self._happenings = Happenings(self._voice, scene, play.engine)
         self._made = 0
 
     def act(self, node: n.Statement) -> Act:
@@ -122,12 +118,8 @@ class _Storyteller:
             return Act(
                 self._voice.html("Lay the board out afresh." if is_painted else words.replace(":", " …"))
             )
-        act = Act(self._voice.html(self._voice.step(node)))
-        moves = [move for picks in node.picks for move in self._moves(picks)]
-        for lead, run in groupby(moves, key=lambda move: move[0]):
-            joiner = Markup(" or " if lead.endswith(_REFUSALS) else ", then " if "chooses" in lead else " ")
-            act.moves.append(lead + " " + joiner.join(shown for _, shown in run))
-        return act
+        moves = joined([move for picks in node.picks for move in self._moves(picks)])
+        return Act(self._voice.html(self._voice.step(node)), list(map(str, moves)))
 
     def facts(self, check: n.Check, picture: Picture) -> Iterator[Markup]:
         """What the pictures do not show already."""
@@ -145,57 +137,24 @@ class _Storyteller:
         symbol = self._voice.symbol(fact.left)
         if not symbol or not all(map(self._is_spelt, indices)):
             return False
-        return picture.shows(symbol.name, tuple(map(self._parts.value, indices)))
+        return (symbol.name, tuple(map(self._parts.value, indices))) in picture.places
 
     def _is_spelt(self, value: n.Expr) -> bool:
         if isinstance(value, n.Listed):
             return all(map(self._is_spelt, value.items))
         return isinstance(value, n.Literal) or self._voice.role(value) in (Role.MEMBER, Role.CELL)
 
-    def _moves(self, picks: n.Picks) -> Iterator[tuple[Markup, Markup]]:
-        """The opening words of each move, and what was picked."""
+    def _moves(self, picks: n.Picks) -> Iterator[Told]:
         engine = self._play.engine
         for value in picks.values:
             position = self._play.positions[self._made]
-            pause, seat = engine.pauses[position[0]], engine.seat(position)
-            who = Markup() if seat is None else chips(self._parts, seat, PLAYER)
-            if not picks.allowed:
-                yield (
-                    (who + _REFUSALS[0] if who else text(_REFUSALS[1])),
-                    text(self._written(value, pause.type)),
-                )
+            if picks.allowed:
+                self._made += 1
+                yield self._happenings.pick(position, self._play.picks[self._made - 1])
                 continue
-            pick = self._play.picks[self._made]
-            self._made += 1
-            if pick is None or pause.labels:
-                yield who + " chooses", text(f"“{engine.name(position, pick)}”")
-            elif pause.type.form == "named" and pause.type.name not in self._game.kinds:
-                yield who + " chooses", text(f"the effect of {engine.machine.words.show(pick, pause.type)}")
-            elif who:
-                yield who + " chooses", self._picked(pick, pause)
-            elif pause.kind == "draw":
-                origin, target = (self._place(place, position) for place in pause.route or ())
-                yield text(f"From {origin} to {target}:"), chips(self._parts, pick, pause.type)
-            else:
-                yield text("Chance gives"), chips(self._parts, pick, pause.type)
-
-    def _picked(self, pick: Value, pause: Pause) -> Markup:
-        if pause.type.form == "tuple":
-            parts = zip(pause.type.unpacked(pick), pause.type.parts, pause.subject.split(", "), strict=True)
-            return Markup(", ").join(
-                chips(self._parts, value, type) + verbatim(f" ({words_of(name)})")
-                for value, type, name in parts
-            )
-        shown = chips(self._parts, pick, pause.type)
-        is_bare = pause.type.form in ("bool", "number")
-        return shown + verbatim(f" for “{words_of(pause.subject)}”") if is_bare else shown
-
-    def _place(self, place: BagRef, position: Position) -> str:
-        zone = self._game.symbols[place.zone.name]
-        noun = self._voice.noun(zone)
-        if place.row is None or zone.axes != [PLAYER]:
-            return f"the {noun}"
-        return f"{tell_value(self._parts, Evaluator(position).value(place.row), PLAYER)}'s {noun}"
+            seat, written = engine.seat(position), self._written(value, engine.pauses[position[0]].type)
+            lead = "It cannot be" if seat is None else f"{self._happenings.seat(seat)} may not choose"
+            yield Told(lead, (written,), joiner=" or ")
 
     def _written(self, value: n.Expr, type: Type) -> str:
         if isinstance(value, n.Listed):

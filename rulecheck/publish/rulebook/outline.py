@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rulecheck.meaning.abilities import hears
 from rulecheck.meaning.game import Game, Role
+from rulecheck.publish.english.bookkeeping import is_unlisted
 from rulecheck.publish.rulebook.source import headings
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import NUMBER, PLAYER
@@ -204,7 +205,9 @@ class Outline:
         for declaration in declarations:
             title = self.headings[declaration]
             is_aside = isinstance(declaration, n.Note | n.Pattern) or (
-                isinstance(declaration, n.Zone | n.State) and declaration.prose is not None
+                isinstance(declaration, n.Zone | n.State)
+                and declaration.prose is not None
+                and not is_unlisted(self.game, self.game.meanings[declaration.name])
             )
             if is_aside and title in titles:
                 phases[declaration] = next(
@@ -237,13 +240,15 @@ class Outline:
         order = list(self.reached[phase])
         return not isinstance(entry, n.Rule), order.index(entry) if entry in order else len(order)
 
-    def nearest_first(self, entries: Iterable[n.Declaration]) -> list[n.Declaration]:
-        """Those that a turn uses itself, then those that they use, and so on."""
-        found = list(dict.fromkeys(used for node in self.steps[Phase.PLAY] for used in self.uses(node)))
-        found = [*([self.turn] if self.turn else []), *found]
-        for node in found:
-            found += [used for used in self.uses(node) if used not in found]
-        return sorted(entries, key=lambda entry: found.index(entry) if entry in found else len(found))
+    def depths(self) -> dict[n.Declaration, int]:
+        """How many rules or terms lie between a turn, or the steps of `play`, and each that is used."""
+        roots = [*([self.turn] if self.turn else []), *(node for own in self.steps.values() for node in own)]
+        found = dict.fromkeys((used for root in roots for used in self.uses(root)), 1)
+        for node in (waiting := list(found)):
+            fresh = [used for used in self.uses(node) if used not in found]
+            found |= dict.fromkeys(fresh, found[node] + 1)
+            waiting += fresh
+        return found
 
     def settings_of(self, declaration: n.Declaration) -> list[str]:
         """The settings that it reads itself, or through formulas that have no prose of their own."""

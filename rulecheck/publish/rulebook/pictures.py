@@ -1,33 +1,31 @@
-"""Draws pieces as HTML, and dice, boards and patterns as SVG."""
+"""Draws boards and the shapes on them, each with its key."""
 
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, groupby
+from itertools import chain
 from unicodedata import category
 
 from markupsafe import Markup
 
 from rulecheck.lowering.components import Components
-from rulecheck.machine.expr import fixed_items
 from rulecheck.machine.grids import Grid
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.meaning.game import Game, Symbol
 from rulecheck.meaning.pictures import picture_words
 from rulecheck.publish.drawing.grids import HEX_SIDE, grid_layout
 from rulecheck.publish.drawing.layouts import Layout, Point, path
-from rulecheck.publish.text.looks import Look, owner_of, piece_look
-from rulecheck.publish.text.markup import fill, text
-from rulecheck.publish.text.names import words_of
-from rulecheck.publish.text.variants import tell_value
+from rulecheck.publish.rulebook.figures import CHANGED, WIDTH, Figure, boxed, column, row, words
+from rulecheck.publish.rulebook.pieces import key, look
+from rulecheck.publish.text.looks import Look, owner_of
+from rulecheck.publish.text.markup import fill
+from rulecheck.publish.text.names import title_of
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import COMPASS, DIRECTION, PLAYER, Type
+from rulecheck.value_types import PLAYER, Type
 
-_BLANK = "#ffffff"
-_PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}
-"""Places in a square of nine."""
 _SHAPE, _SPECIAL = "#3d5a80", "#f2c14e"
 _MOST_TOLD = 120
+_MOST_GROUPS = 3
 
 
 @dataclass
@@ -66,51 +64,6 @@ class Road:
     is_changed: bool = False
 
 
-def look(parts: Components, value: Value, type: Type) -> Look | None:
-    """None for `none`."""
-    if type.form == "optional" and value == none_of(type):
-        return None
-    if type.plain.form == "named" and value < len(parts.members(type.plain.name)):
-        return piece_look(parts, type.plain.name, value)
-    return Look(tell_value(parts, value, type), _BLANK)
-
-
-def chips(parts: Components, value: Value, type: Type) -> Markup:
-    """A value, or each item of a collection, in its colour. Copies are counted."""
-    if type.form == "tuple":
-        return Markup(", ").join(
-            chips(parts, *part) for part in zip(type.unpacked(value), type.parts, strict=True)
-        )
-    if type.form == "many" and type.inner.form != "many" and value:
-        runs = [(chips(parts, item, type.inner), len(list(run))) for item, run in groupby(value)]
-        return Markup(" ").join(
-            Markup('<span class="rb-copies">{} &times;{}</span>').format(*run) if run[1] > 1 else run[0]
-            for run in runs
-        )
-    if (
-        type.plain.form == "named"
-        and type.plain not in (DIRECTION, COMPASS)
-        and (found := look(parts, value, type))
-    ):
-        return chip(found)
-    return text(tell_value(parts, value, type))
-
-
-def chip(found: Look) -> Markup:
-    style = text(f"background:{found.colour};color:{found.ink}")
-    return Markup('<span class="rb-chip" style="{}">{}</span>').format(style, text(found.label))
-
-
-def die_faces(parts: Components, die: Symbol) -> Markup:
-    values, faces = fixed_items(parts.constant(die)) or (), []
-    has_pips = die.type.form == "number" and all(value in _PIPS for value in values)
-    for value in values:
-        found = look(parts, value, die.type) or Look("none", _BLANK)
-        pips = [divmod(int(place), 3) for place in _PIPS[value]] if has_pips else []
-        faces.append({"look": found, "pips": pips, **_lettering(found.label, 56)})
-    return _line(fill("rulebook/die.svg", faces=faces))
-
-
 def square_of(parts: Components, value: Value, type: Type) -> Square:
     if type.form == "bool":
         return Square(Look("", _SHAPE) if value else None, is_disc=True)
@@ -122,23 +75,23 @@ def square_of(parts: Components, value: Value, type: Type) -> Square:
     return Square(found, is_disc=type.plain == PLAYER or bool(is_owned and is_short))
 
 
-def painted(parts: Components, state: Symbol, picture: n.Expr) -> Markup:
+def painted(parts: Components, state: Symbol, picture: n.Expr) -> Figure:
     """A `picture(...)`, which lies in the bottom left corner of its grid."""
     rows, grid = parts.game.pictures[picture][::-1], parts.grid(state.axes[0].name)
     if grid.is_hexagon:
-        words = dict(zip(range(grid.size), chain(*rows), strict=False))
+        written = dict(zip(range(grid.size), chain(*rows), strict=False))
     else:
         points = enumerate(grid.points)
-        words = {cell: rows[y][x] for cell, (x, y) in points if y < len(rows) and x < len(rows[y])}
+        written = {cell: rows[y][x] for cell, (x, y) in points if y < len(rows) and x < len(rows[y])}
     squares = {
         cell: square_of(parts, none_of(state.type) if _is_none(word) else parts.value(word), state.type)
-        for cell, word in words.items()
+        for cell, word in written.items()
         if not parts.game.meanings.get(word) or not parts.game.meanings[word].reads_state
     }
-    return board(grid_layout(grid), grid.names, squares, words_of(state.name))
+    return board(grid_layout(grid), grid.names, squares, title_of(state.name))
 
 
-def pattern(game: Game, node: n.Pattern) -> Markup:
+def pattern(game: Game, node: n.Pattern) -> Figure:
     rows = [[word.word for word in row] for row in picture_words(node, node.rows)]
     letters = [letter for row in rows for letter in row if letter != "."]
     usual = max(letters, key=letters.count)
@@ -150,7 +103,54 @@ def pattern(game: Game, node: n.Pattern) -> Markup:
     }
     whole = game.kinds[node.grid.word].node
     grid = Grid(len(rows[0]), len(rows), has_hexes=isinstance(whole, n.Grid) and whole.cells == "hexagonal")
-    return board(grid_layout(grid, is_ruled=False), grid.names, squares, node.name.word)
+    layout, legend = (
+        grid_layout(grid, is_ruled=False),
+        _shape_key(squares.values(), grid, len(squares) < grid.size),
+    )
+    drawn = board(layout, grid.names, squares, title_of(node.name.word))
+    return row([drawn, key(legend, 130)], 12, WIDTH, is_centred=True)
+
+
+def groups(parts: Components, constant: n.Let) -> Figure:
+    """The cells that a constant names, or the first few shapes if it lists groups of cells."""
+    game, title = parts.game, title_of(constant.name.word)
+    type = game.meanings[constant.name].type
+    is_nested = type.form == "many" and type.inner.form == "many"
+    group = type.inner if is_nested else type
+    kind = game.kinds.get(group.inner.name) if group.form == "many" else None
+    if not kind or not isinstance(kind.node, n.Grid):
+        return Figure()
+    grid, value, mark = parts.grid(kind.name), parts.value(constant.name), Square(Look("", _SHAPE))
+    if not is_nested:
+        legend = [(_swatch(Look("", _SHAPE), False), title)]
+        return board(grid_layout(grid), grid.names, dict.fromkeys(value, mark), title, legend=legend)
+    shapes: dict[tuple[tuple[int, int], ...], None] = {}
+    for cells in filter(None, value):
+        xs, ys = zip(*(grid.points[cell] for cell in cells), strict=True)
+        shapes[tuple(sorted((x - min(xs), y - min(ys)) for x, y in zip(xs, ys, strict=True)))] = None
+    found = []
+    # The flat ones take the least room.
+    for shape in sorted(shapes, key=lambda shape: (max(y for _, y in shape), shape[-1]))[:_MOST_GROUPS]:
+        columns, rows = (max(line) + 1 for line in zip(*shape, strict=True))
+        small = Grid(columns, rows, has_hexes=grid.has_hexes)
+        squares = {y * columns + x: mark for x, y in shape}
+        found.append(board(grid_layout(small, is_ruled=False), small.names, squares, title))
+    more = [(Figure(), "there are other ways to make it")] * (len(shapes) > len(found))
+    return (
+        column([row(found, 14, WIDTH), key([*_shape_key([mark], grid, True), *more])], 4)
+        if found
+        else Figure()
+    )
+
+
+def _shape_key(squares: Iterable[Square], grid: Grid, has_gaps: bool) -> list[tuple[Figure, str]]:
+    noun = "hex" if grid.has_hexes else "square"
+    looks = sorted({square.look for square in squares if square.look}, key=lambda found: found.label)
+    legend = [
+        (_swatch(found, False), f"{noun} {found.label}" if found.label else "part of the shape")
+        for found in looks
+    ]
+    return legend + [(_swatch(Look("", "#fbf9f2"), False), "not part of it")] * has_gaps
 
 
 def board(
@@ -160,11 +160,12 @@ def board(
     title: str,
     roads: Mapping[int, Road] | None = None,
     is_wordy: bool = False,
-) -> Markup:
-    """`names` are those of the places, for a reader who cannot see the picture."""
+    legend: Sequence[tuple[Figure, str]] = (),
+) -> Figure:
+    """`names` are those of the places, for a reader who cannot see it. `legend` is added to its key."""
     shown = {place: squares.get(place, Square()) for place in layout.places}
     is_wordy = is_wordy or any(square.is_wordy for square in shown.values())
-    side = 60 if is_wordy else 36 if layout.labels else 26
+    side = 60 if is_wordy else 36 if layout.form == "map" else 30 if layout.labels else 24
     initials = _initials(
         {s.look.label for s in shown.values() if s.look and s.is_disc}
         | {token.label for s in shown.values() for token in s.tokens}
@@ -190,19 +191,35 @@ def board(
             if road.told or layout.form == "map":
                 told.append(f"{road.name} {' with '.join(road.told)}".rstrip())
     more = [f"and {len(told) - _MOST_TOLD} more"] * (len(told) > _MOST_TOLD)
-    return _line(
-        fill(
-            "rulebook/board.svg",
-            layout=layout,
-            cells=cells,
-            roads=links,
-            side=side,
-            outline=_outline(layout, side),
-            initials=initials,
-            box=[round(length * side) for length in layout.box],
-            title=f"{title}: {', '.join(told[:_MOST_TOLD] + more) or 'empty'}",
-        )
+    left, top, width, height = (round(length * side) for length in layout.box)
+    svg = fill(
+        "rulebook/board.svg",
+        layout=layout,
+        cells=cells,
+        roads=links,
+        side=side,
+        outline=_outline(layout, side),
+        initials=initials,
+        corner=(-left, -top),
     )
+    drawn = Figure(
+        width,
+        height,
+        Markup("".join(line.strip() for line in svg.splitlines())),
+        f"{title}: {', '.join(told[:_MOST_TOLD] + more) or 'empty'}.",
+    )
+    discs = {s.look: None for s in shown.values() if s.look and s.is_disc and s.look.label}
+    discs |= {token: None for square in shown.values() for token in square.tokens}
+    entries = [(_swatch(Look(initials[disc.label], disc.colour), True), disc.label) for disc in discs]
+    entries = [(sign, meaning) for sign, meaning in entries if len(meaning) > 1]
+    if any(s.is_changed for s in shown.values()) or any(r.is_changed for r in (roads or {}).values()):
+        entries.append((boxed(Figure(), 7, "none", CHANGED, stroke_width=2), "changed"))
+    return column([drawn, key([*entries, *legend], max(width, WIDTH - 24))], 4)
+
+
+def _swatch(found: Look, is_disc: bool) -> Figure:
+    label = words(found.label, 8, ink=found.ink, is_bold=True, is_centred=True)
+    return boxed(label, 1, found.colour, "#6b7078", (17, 17), rx=8.5 * is_disc).telling("")
 
 
 def _outline(layout: Layout, side: int) -> str:
@@ -222,9 +239,14 @@ def _is_none(word: n.Expr) -> bool:
     return isinstance(word, n.Literal) and word.value is None
 
 
-def _initials(labels: Iterable[str]) -> dict[str, str]:
-    """Short labels stay whole."""
-    return {label: label if len(label) <= 3 else label[:2] for label in labels}
+def _initials(labels: set[str]) -> dict[str, str]:
+    """Short labels stay whole, and no two of the others are cut to the same letters."""
+    found = {label: label for label in labels if len(label) <= 3}
+    for number, label in enumerate(sorted(labels - found.keys()), 1):
+        firsts = "".join(word[0] for word in label.split())[:3]
+        tries = [firsts] * (len(firsts) > 1) + [label[0] + letter for letter in label[1:] if letter != " "]
+        found[label] = next((short for short in tries if short not in found.values()), str(number))
+    return found
 
 
 def _lettering(label: str, room: int) -> dict[str, Sequence[str] | float]:
@@ -237,7 +259,3 @@ def _lettering(label: str, room: int) -> dict[str, Sequence[str] | float]:
     if len(label) == 1 and category(label) == "So":
         size = room * 0.7
     return {"lines": lines, "size": round(size, 1)}
-
-
-def _line(svg: Markup) -> Markup:
-    return Markup("".join(line.strip() for line in svg.splitlines()))

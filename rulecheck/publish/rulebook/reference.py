@@ -1,141 +1,187 @@
-"""Boils a rulebook down to what fits on one printed page."""
+"""Boils a rulebook down to one printed page, by leaving out the least important things whole."""
 
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from math import ceil
 
 from markupsafe import Markup
 
-from rulecheck.publish.rulebook.cards import Face
-from rulecheck.publish.rulebook.components import Component, Number
-from rulecheck.publish.rulebook.entries import Entry
+from rulecheck.publish.rulebook import settings
+from rulecheck.publish.rulebook.components import Box, Component
+from rulecheck.publish.rulebook.endings import endings
+from rulecheck.publish.rulebook.entries import Entries, Entry
+from rulecheck.publish.rulebook.figures import breadth
+from rulecheck.publish.rulebook.mode_changes import phase_steps
+from rulecheck.publish.rulebook.modes import Modes
+from rulecheck.publish.rulebook.outline import Phase
 from rulecheck.publish.rulebook.steps import Instruction
-from rulecheck.publish.text.markup import plain_lines, text
+from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.prose import prose_html
+from rulecheck.syntax import nodes as n
 
-# Three columns of 8-point type on A4 or Letter paper, with some room to spare.
-_ROOM = 205
-_LETTERS_IN_A_LINE = 44
-_HEADING, _PICTURE = 2.5, 4.5
-_DEEPEST = 5
+# Three columns of 8-point type on A4 or Letter paper, with some room to spare. Widths are in ems.
+_ROOM, _COLUMN, _INDENT = 206, 24, 1.3
+_HEADING, _GAP, _PIXELS_IN_A_LINE = 2.3, 0.15, 21
+_MOST_NAMED = 12
 
 
-@dataclass(frozen=True)
-class Line:
-    html: Markup
-    depth: int = 0
-    is_picture: bool = False
+@dataclass(eq=False)
+class Item:
+    """One thing that is given whole or not at all."""
 
-    @property
-    def height(self) -> float:
-        letters = len(Markup(re.sub("<svg.*?</svg>", "", self.html)).striptags())
-        lines = 1.25 + letters // (_LETTERS_IN_A_LINE - (9 if self.is_picture else 3 * self.depth))
-        return max(_PICTURE, lines) if self.is_picture else lines
+    title: str
+    forms: list[tuple[float, list[Instruction]]]
+    """The ways to give it, from the shortest, each with its rank. The lowest ranks go in first."""
+    anchor: str = ""
+    shown: list[Instruction] = field(default_factory=list)
 
 
 @dataclass
 class Section:
     title: str
-    lines: list[Line]
-    rank: int
-    share: int
-    """The lines that it may take before the sections after it have had theirs."""
-    shown: list[Line] = field(default_factory=list)
+    items: list[Item]
+    is_ordered: bool = False
+
+    @property
+    def shown(self) -> list[Instruction]:
+        return [step for item in self.items for step in item.shown]
 
 
-def fitted(sections: list[Section]) -> list[Section]:
-    """Each section gets its share, the neediest first, and then what is left over."""
-    room = float(_ROOM)
-    for is_shared in (True, False):
-        for section in sorted(sections, key=lambda section: section.rank):
-            allowed = min(room, section.share) if is_shared else room
-            for line in section.lines[len(section.shown) :]:
-                height = line.height + (0 if section.shown else _HEADING)
-                if height > allowed:
-                    break
-                section.shown.append(line)
-                allowed, room = allowed - height, room - height
-    return [section for section in sections if section.shown]
-
-
-def _step_lines(steps: Iterable[Instruction], depth: int) -> Iterator[Line]:
+def _height(steps: Iterable[Instruction], depth: int = 1) -> float:
+    total = 0.0
     for step in steps:
-        yield Line(step.brief, depth)
-        yield from _step_lines(step.inner, min(depth + 1, _DEEPEST))
+        room = max(_COLUMN - _INDENT * depth, _COLUMN / 4)
+        total += ceil(breadth(step.html.striptags(), 1) / room) + _GAP + _height(step.inner, depth + 1)
+        sizes = re.findall(r"viewBox=&#34;0 0 \d+ (\d+)", step.picture)
+        total += sum(int(size) / _PIXELS_IN_A_LINE + 1 for size in sizes)
+    return total
 
 
-class Digest:
-    """Tells each entry once: in place of the first step that only names it, or else after the steps."""
-
-    def __init__(self, entries: Iterable[Entry], has_steps: bool) -> None:
-        self._untold = {entry.anchor: list(_entry_lines(entry, has_steps)) for entry in entries}
-
-    def steps(self, steps: Iterable[Instruction], depth: int = 0) -> list[Line]:
-        lines = []
-        for step in steps:
-            told = self._untold.pop(step.runs, None) or [Line(step.brief)]
-            lines += [replace(line, depth=min(depth + line.depth, _DEEPEST)) for line in told]
-            lines += self.steps(step.inner, depth + 1)
-        return lines
-
-    def rest(self, entries: Iterable[Entry]) -> list[Line]:
-        return [line for entry in entries for line in self._untold.pop(entry.anchor, [])]
-
-
-def _entry_lines(entry: Entry, has_steps: bool) -> Iterator[Line]:
-    """The summary of its prose. If it has none, then with `has_steps` its steps."""
-    told = entry.brief or (entry.english if entry.kind == "term" else Markup())
-    inner = list(_prose_lines(entry.steps))
-    if entry.picture:
-        if entry.brief or has_steps:
-            words = Markup("<span>{} {}</span>").format(_title(entry), told)
-            yield Line(entry.picture + words, is_picture=True)
-    elif (told or inner) and entry.kind in ("rule", "term") and not entry.is_storage:
-        yield Line(_title(entry) + " " + told)
-        yield from inner
-    elif has_steps and entry.steps:
-        yield Line(_title(entry))
-        yield from _step_lines(entry.steps, 1)
-
-
-def _prose_lines(steps: list[Instruction]) -> Iterator[Line]:
-    """A menu is given whole or not at all."""
+def _rules_in(steps: Iterable[Instruction]) -> Iterator[str]:
     for step in steps:
-        if step.is_prose or (step.is_choice and any(other.is_prose for other in steps)):
-            yield Line(step.brief, 1)
-        yield from (Line(line.html, min(2, line.depth + step.is_prose)) for line in _prose_lines(step.inner))
+        yield from filter(None, [step.runs, *_rules_in(step.inner)])
 
 
-def card_lines(faces: Iterable[Face]) -> Iterator[Line]:
-    for face in faces:
-        link = Markup('<strong><a href="index.html#{}">{}</a>:</strong> ').format(
-            face.anchor, text(face.look.label)
+def _brief(steps: Iterable[Instruction]) -> list[Instruction]:
+    return [replace(step, html=step.brief, inner=_brief(step.inner)) for step in steps]
+
+
+def _line(html: Markup, inner: Iterable[Instruction] = (), picture: Markup | None = None) -> Instruction:
+    return Instruction(html, html, list(inner), picture=picture or Markup())
+
+
+def _title(name: str, anchor: str, is_assumed: bool = False) -> Markup:
+    return Markup('<strong><a href="#{}">{}</a>{}:</strong> ').format(anchor, text(name), "*" * is_assumed)
+
+
+def _lead(entry: Entry) -> Markup:
+    return _title(entry.title, entry.anchor, entry.is_assumed)
+
+
+class Reference:
+    def __init__(self, entries: Entries, modes: Modes) -> None:
+        self._entries, self._game, self._outline = entries, entries.game, entries.outline
+        self._used = modes.basic.used
+        self._depths = self._outline.depths()
+        opening = prose_html(self._game, self._game.all(n.Title)[0].prose, is_noted=False)
+        self.aim = Markup(opening.partition("</p>")[0].removeprefix("<p>") if opening[:3] == "<p>" else "")
+        components = [c for c in Box(entries, modes, draws_boards=False).components() if not modes.of(c.node)]
+        self._all = list(self._sections(components))
+        self._in_steps: set[str] = set()
+        """The anchors of the rules that some step gives in full."""
+        self._fit()
+        self.sections = [section for section in self._all if section.shown]
+
+    @property
+    def left_out(self) -> list[str]:
+        items = (item for section in self._all for item in section.items)
+        titles = [item.title for item in items if not item.shown and item.anchor not in self._in_steps]
+        more = len(titles) - _MOST_NAMED
+        return [*titles[:_MOST_NAMED], f"{more} more"] if more > 1 else titles
+
+    def _sections(self, components: list[Component]) -> Iterator[Section]:
+        entries, outline = self._entries, self._outline
+        set_up, play, end = (_brief(phase_steps(entries, phase)) for phase in Phase)
+        turn = entries.of(outline.turn) if outline.turn in self._used and outline.turn else None
+        yield self._steps("Setting up", 1.2, set_up)
+        yield self._steps("How play goes", 0, play)
+        if turn:
+            yield self._steps(turn.title, 0.1, _brief(turn.steps))
+        chapters = [chapter for phase in (Phase.PLAY, Phase.SET_UP) for chapter in outline.chapters[phase]]
+        told = [node for chapter in chapters for node in chapter.entries if node is not outline.turn]
+        told += [node for node in self._game.all(n.Pattern) if node not in outline.placed]
+        yield Section("Rules in brief", list(self._rules(told)))
+        for component in components:
+            yield from self._cards(component)
+        closing = _brief([*endings(entries, self._used), *end])
+        scoring = [node for chapter in outline.chapters[Phase.END] for node in chapter.entries]
+        ending = [Item("The end", [(0.2, closing)])] * bool(closing)
+        yield Section("The end", [*ending, *self._rules(scoring, nearest=1)])
+        dice = [component for component in components if isinstance(component.node, n.Die)]
+        yield Section(
+            "Dice", [Item(d.entry.title, [(5, [_line(_lead(d.entry), (), d.picture)])]) for d in dice]
         )
-        if face.text:
-            yield Line(link + text(" ".join(plain_lines(face.text))))
-        elif face.effects and face.effects.steps:
-            yield Line(link)
-            yield from _step_lines(face.effects.steps, 1)
+        yield Section("Numbers", list(self._numbers()))
+        yield Section("Options", list(map(self._option, self._game.all(n.Option))))
 
+    def _steps(self, title: str, rank: float, steps: list[Instruction]) -> Section:
+        return Section(title, [Item(title, [(rank, steps)])] * bool(steps), is_ordered=len(steps) > 1)
 
-def number_lines(numbers: Iterable[Number]) -> Iterator[Line]:
-    for number in numbers:
-        yield Line(_title(number.entry) + " " + (text(number.others) if number.others else number.value))
+    def _rules(self, nodes: list[n.Declaration], nearest: int | None = None) -> Iterator[Item]:
+        """A rule is given by all its prose, and with its steps too if there is room."""
+        for node in nodes:
+            is_wanted = node in self._used or (
+                isinstance(node, n.Pattern) and not self._outline.is_used(node)
+            )
+            if not is_wanted or isinstance(node, n.Zone | n.State | n.Note):
+                continue
+            entry, depth = self._entries.of(node), self._depths.get(node, 4)
+            depth = min(depth, nearest or depth)
+            lead = _lead(entry) + (entry.brief or (Markup() if entry.steps else entry.english))
+            forms = [(depth + 0.3, [_line(lead)])] if entry.brief or not entry.steps else []
+            if entry.steps or entry.picture:
+                forms.append(
+                    (depth + 1.5 - 0.6 * (not forms), [_line(lead, _brief(entry.steps), entry.picture)])
+                )
+            yield Item(entry.title, forms if entry.brief or not entry.picture else forms[-1:], entry.anchor)
 
+    def _cards(self, component: Component) -> Iterator[Section]:
+        """All the cards of a kind, or none."""
+        lines = [
+            _line(_title(card.name, card.anchor) + (card.text or card.notes), _brief(steps))
+            for card in component.cards
+            if (steps := card.effects.steps if card.effects else []) or card.text or card.notes
+        ]
+        if lines:
+            is_cards = isinstance(component.node, n.Members) and component.node.are_cards
+            title = f"What each {component.entry.title.lower()} does"
+            # A card has its text on it, and any other value has it only here.
+            yield Section(title, [Item(title, [(3 if is_cards else 1.4, lines)])])
 
-def option_lines(options: Iterable[Number]) -> Iterator[Line]:
-    for option in options:
-        yield Line(
-            _title(option.entry) + " " + (option.entry.brief or text(f"{option.others}.".capitalize()))
-        )
+    def _numbers(self) -> Iterator[Item]:
+        for node in self._game.all(n.Let):
+            if node in self._used and self._outline.is_number(node):
+                found = settings.number(self._entries, node)
+                if found.others or found.entry.prose:
+                    told = _lead(found.entry) + found.value
+                    told += Markup(" <em>({})</em>").format(text(found.others)) if found.others else ""
+                    yield Item(found.entry.title, [(1 if found.others else 6, [_line(told)])])
 
+    def _option(self, node: n.Option) -> Item:
+        found = settings.option(self._entries, node)
+        told = found.entry.brief or text(f"{found.others}.".capitalize())
+        return Item(found.entry.title, [(7, [_line(_lead(found.entry) + told)])])
 
-def die_lines(dice: Iterable[Component]) -> Iterator[Line]:
-    return (
-        Line(Markup("<span>{}{}</span>").format(_title(die.entry), die.picture), is_picture=True)
-        for die in dice
-    )
-
-
-def _title(entry: Entry) -> Markup:
-    link = Markup('<a href="index.html#{}">{}</a>').format(entry.anchor, text(entry.title))
-    return Markup("<strong>{}{}:</strong>").format(link, Markup("&#42;") * entry.is_assumed)
+    def _fit(self) -> None:
+        room: float = _ROOM - 3 * ceil(breadth(self.aim.striptags(), 1) / (3 * _COLUMN))
+        offers = [(rank, s, item, form) for s in self._all for item in s.items for rank, form in item.forms]
+        for _, section, item, form in sorted(offers, key=lambda offer: offer[0]):
+            cost = _height(form) - _height(item.shown) + _HEADING * (not section.shown)
+            if cost > room or item.anchor in self._in_steps:
+                continue
+            item.shown, room = form, room - cost
+            self._in_steps.update(_rules_in(form))
+            for _, _, other, _ in offers:
+                if other.anchor in self._in_steps:
+                    other.shown, room = [], room + _height(other.shown)

@@ -1,50 +1,64 @@
-"""Pictures the table at moments of an example: its boards, and whatever else has a part in it."""
+"""Pictures the table at moments of a play: its boards, and whatever else has a part in it."""
 
 from collections.abc import Container, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import islice
-
-from markupsafe import Markup
+from dataclasses import dataclass, field
+from itertools import groupby, islice
 
 from rulecheck.lowering.components import Components
 from rulecheck.machine.evaluate import contents
 from rulecheck.machine.program import LOST, PLAYING, TIED, Machine
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.meaning.game import Game
+from rulecheck.publish.english.bookkeeping import is_unlisted
 from rulecheck.publish.english.grammar import several
 from rulecheck.publish.english.naming import piece_noun
 from rulecheck.publish.rulebook.board_scenes import BoardScene
-from rulecheck.publish.rulebook.pictures import chips
-from rulecheck.publish.text.markup import text
+from rulecheck.publish.rulebook.figures import CHANGED, PANEL, QUIET, WIDTH, Figure, boxed, column, row, words
+from rulecheck.publish.rulebook.pieces import chip, pieces, pile
+from rulecheck.publish.text.looks import PLAIN, Look, piece_look
 from rulecheck.publish.text.names import title_of, words_of
 from rulecheck.publish.text.variants import tell_value, variants
 from rulecheck.python.engine import Position
+from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER, many
 
 _MOST_PIECES = 14
 _MOST_THINGS = 60
+_MOST_ENTRIES = 12
+_ROOM = WIDTH - 12
+LYING = {
+    n.Visibility.PUBLIC: "face up",
+    n.Visibility.HIDDEN: "face down",
+    n.Visibility.OWNER: "seen only by its owner",
+    n.Visibility.TEAM: "seen only by its owner's team",
+    n.Visibility.OTHERS: "seen by all but its owner",
+}
+
+Place = tuple[str, tuple[int, ...]]
+"""A zone or state, and its indices."""
 
 
 @dataclass(frozen=True)
 class Thing:
     name: str
-    shown: Markup
+    shown: list[Figure]
     is_changed: bool
     seat: int
     """-1 if it belongs to nobody."""
-    place: tuple[str, tuple[int, ...]] | None
-    """Its zone or state and its indices, if `shown` tells the whole of it."""
+    place: Place | None
+    """None unless `shown` tells the whole of it."""
+
+    @property
+    def figure(self) -> Figure:
+        name = words(self.name, 10.5, _ROOM, CHANGED if self.is_changed else QUIET, self.is_changed)
+        return column([name, row(self.shown, 2, _ROOM, is_centred=True, joiner=", ")], 1, joiner=": ")
 
 
 @dataclass
 class Picture:
-    boards: list[Markup]
-    seats: dict[Markup, list[Thing]] = field(default_factory=dict)
-    """By owner. What belongs to nobody is under the empty name."""
-    result: Markup = field(default_factory=Markup)
-
-    def shows(self, name: str, indices: tuple[int, ...]) -> bool:
-        return any(thing.place == (name, indices) for things in self.seats.values() for thing in things)
+    figure: Figure
+    places: set[Place] = field(default_factory=set)
+    """Those that it shows in full."""
 
 
 class Scene:
@@ -64,56 +78,107 @@ class Scene:
         self._game, self._machine, self._moments = game, machine, moments
         self._start = start or moments[0]
         self.parts: Components = variants(game).parts(machine.settings)
-        self._states = [
-            table for table in machine.tables if table.use is Use.STATE and table.name in game.symbols
-        ]
-        self._states = [table for table in self._states if table.name not in left_out]
-        self._states.sort(key=lambda table: list(game.symbols).index(table.name))
+        order = [name for name in game.symbols if name not in left_out and is_listed(game, name)]
+        states = {table.name: table for table in machine.tables if table.use is Use.STATE and table.lasting}
+        zones = {zone.name: zone for zone in machine.zones}
+        self.states = [states[name] for name in order if name in states]
+        self.zones = [zones[name] for name in order if name in zones]
         self.boards = {
-            name: BoardScene(self.parts, name, self._states, moments, self._start, topics)
+            name: BoardScene(self.parts, name, self.states, moments, self._start, topics)
             for name, kind in game.kinds.items()
             if kind.is_board
         }
+        self._drawn = {table for board in self.boards.values() for table in board.tables}
 
-    def picture(self, moment: int) -> Picture:
-        picture = Picture([board.figure(moment) for board in self.boards.values() if board.has_a_part])
-        drawn = {table for board in self.boards.values() for table in board.tables}
-        for thing in sorted(islice(self._things(moment, drawn), _MOST_THINGS), key=lambda thing: thing.seat):
-            owner = chips(self.parts, thing.seat, PLAYER) if thing.seat >= 0 else Markup()
-            picture.seats.setdefault(owner, []).append(thing)
-        slots = self._moments[moment]
-        if (ending := slots[self._machine.ending.base]) != PLAYING:
-            winners = Markup("Won by ") + chips(self.parts, slots[self._machine.winners.base], many(PLAYER))
-            picture.result = {TIED: text("The game is a tie"), LOST: text("Everybody loses")}.get(
-                ending, winners
-            )
-        return picture
+    def picture(self, moment: int, title: str) -> Picture:
+        """Hidden things are shown too."""
+        boards = [board.figure(moment) for board in self.boards.values() if board.has_a_part]
+        things = list(islice(self._things(moment), _MOST_THINGS))
+        result = words(self.result(self._moments[moment]), 13, WIDTH, is_bold=True)
+        figure = column([*boards, *self._seats(things), result], 5)
+        titled = (
+            column([words(title, 13, is_bold=True).telling(f"{title}."), figure], 3) if figure else figure
+        )
+        return Picture(titled, {thing.place for thing in things if thing.place})
 
-    def _things(self, moment: int, drawn: set[Table]) -> Iterator[Thing]:
+    def whole_table(self) -> Figure:
+        """The first moment, as somebody who stands beside the table sees it."""
+        slots = self._moments[0]
+        things = [thing for zone in self.zones for thing in self._as_they_lie(zone, slots)]
+        for table in self.states:
+            if table not in self._drawn and table.audiences is None:
+                things += self._amounts(table, slots)
+        boards = [board.figure(0, is_cropped=False) for board in self.boards.values()]
+        return column([*boards, *self._seats(things[:_MOST_THINGS])], 5)
+
+    def unchanged(self) -> set[str]:
+        """The state, other than numbers and boards, that is the same at every moment."""
+        marks = (table for table in self.states if table.type.form != "number" and table not in self._drawn)
+        return {table.name for table in marks if not any(map(self._varies, table.slots))}
+
+    def _seats(self, things: list[Thing]) -> Iterator[Figure]:
+        for seat, own in groupby(sorted(things, key=lambda thing: thing.seat), lambda thing: thing.seat):
+            owner = chip(piece_look(self.parts, PLAYER.name, seat)) if seat >= 0 else Figure()
+            laid = row([owner, *(thing.figure for thing in own)], 12, _ROOM, joiner="; ")
+            told = laid.told.replace("; ", ". ", bool(owner))
+            yield boxed(laid, 6, PANEL, least=(WIDTH, 0), is_centred=False).telling(f"{told}.")
+
+    def result(self, slots: Position) -> str:
+        if (ending := slots[self._machine.ending.base]) == PLAYING:
+            return ""
+        winners = tell_value(self.parts, slots[self._machine.winners.base], many(PLAYER))
+        return {TIED: "The game is a tie", LOST: "Everybody loses"}.get(ending, f"Won by {winners}")
+
+    def _as_they_lie(self, zone: Zone, slots: Position) -> Iterator[Thing]:
+        node = self._game.symbols[zone.name].node
+        assert isinstance(node, n.Zone)
+        for at, index in enumerate(zone.sizes.indices):
+            held = contents(zone, [at], slots)
+            if not held and zone.rows > _MOST_ENTRIES:
+                continue
+            is_open = node.visibility is n.Visibility.PUBLIC
+            shown = self._held(zone, held) if is_open else [pile(len(held))]
+            lying = f", {LYING[node.visibility]}" * bool(held)
+            yield self._thing(zone.sizes, index, shown if held else [pile(0)], False, lying)
+
+    def _amounts(self, table: Table, slots: Position) -> Iterator[Thing]:
+        """A yes or no is nothing to put on the table until it changes, and a long row of numbers is noise."""
+        is_few = table.size <= _MOST_ENTRIES
+        for slot, index in zip(table.slots, table.indices, strict=True):
+            is_set = slots[slot] != self._machine.initial[slot]
+            if is_few and (is_set or table.type.form == "number"):
+                yield self._thing(table, index, list(pieces(self.parts, slots[slot], table.type)), False)
+
+    def _held(self, zone: Zone, held: tuple[int, ...]) -> list[Figure]:
+        if len(set(held)) <= _MOST_PIECES:
+            return list(pieces(self.parts, held, many(zone.piece.type)))
+        count = several(str(len(held)), piece_noun(self._game, zone.piece.type))
+        return [pile(len(held), Look("", PLAIN)).telling(count)]
+
+    def _things(self, moment: int) -> Iterator[Thing]:
         slots, earlier = self._moments[moment], self._moments[max(0, moment - 1)]
-        for zone in sorted(self._machine.zones, key=lambda zone: list(self._game.symbols).index(zone.name)):
-            for row, index in enumerate(zone.sizes.indices):
+        for zone in self.zones:
+            for at, index in enumerate(zone.sizes.indices):
                 if zone.cards:
-                    yield from self._copies(zone, row, slots, earlier)
-                elif any(map(self._varies, zone.count_slots(row))):
-                    pieces = contents(zone, [row], slots)
-                    shown = chips(self.parts, pieces, many(zone.piece.type)) if pieces else text("empty")
-                    thing = self._thing(zone.sizes, index, shown, pieces != contents(zone, [row], earlier))
-                    if len(pieces) > _MOST_PIECES:
-                        count = several(str(len(pieces)), piece_noun(self._game, zone.piece.type))
-                        thing = replace(thing, shown=text(count), place=None)
-                    yield thing
-        for table in (table for table in self._states if table not in drawn):
+                    yield from self._copies(zone, at, slots, earlier)
+                elif any(map(self._varies, zone.count_slots(at))):
+                    held = contents(zone, [at], slots)
+                    shown = self._held(zone, held) if held else [pile(0)]
+                    is_changed = held != contents(zone, [at], earlier)
+                    yield self._thing(
+                        zone.sizes, index, shown, is_changed, "", len(set(held)) <= _MOST_PIECES
+                    )
+        for table in (table for table in self.states if table not in self._drawn):
             for slot, index in zip(table.slots, table.indices, strict=True):
                 if self._varies(slot):
-                    shown = chips(self.parts, slots[slot], table.type)
+                    shown = list(pieces(self.parts, slots[slot], table.type))
                     yield self._thing(table, index, shown, slots[slot] != earlier[slot])
 
-    def _copies(self, zone: Zone, row: int, slots: Position, earlier: Position) -> Iterator[Thing]:
+    def _copies(self, zone: Zone, at: int, slots: Position, earlier: Position) -> Iterator[Thing]:
         """Each with its place, and whatever of its state is not blank."""
         assert zone.cards
         room = zone.cards.size // zone.rows
-        places = range(row * room, (row + 1) * room)
+        places = range(at * room, (at + 1) * room)
         own = [table.base + place for table in zone.place_tables for place in places]
         if not any(map(self._varies, own)):
             return
@@ -121,12 +186,11 @@ class Scene:
         for number, place in enumerate(places, 1):
             if (card := slots[zone.cards.base + place]) in zone.kinds:
                 facts = filter(None, (self._state(table, place, slots) for table in zone.fields))
-                told = text(", ".join([f"place {number}", *facts]))
-                chip = chips(self.parts, card, zone.piece.type)
-                shown.append(Markup('<div>{} <span class="rb-see">{}</span></div>').format(chip, told))
+                lines = [f"place {number}", *facts]
+                told = words("\n".join(lines), 9.5, 90, QUIET).telling(", ".join(lines))
+                shown.append(row([*pieces(self.parts, card, zone.piece.type), told], 3))
         is_changed = any(slots[slot] != earlier[slot] for slot in own)
-        index = list(zone.sizes.indices)[row]
-        yield self._thing(zone.sizes, index, Markup().join(shown) or text("empty"), is_changed)
+        yield self._thing(zone.sizes, list(zone.sizes.indices)[at], shown or [pile(0)], is_changed)
 
     def _state(self, field: Table, place: int, slots: Position) -> str:
         value, name = slots[field.base + place], words_of(field.name.rpartition(".")[2])
@@ -135,12 +199,25 @@ class Scene:
             return ""
         return f"{'' if value else 'not '}{name}" if field.type == BOOL else f"{name} {told}"
 
-    def _thing(self, table: Table, index: tuple[int, ...], shown: Markup, is_changed: bool) -> Thing:
+    def _thing(
+        self,
+        table: Table,
+        index: tuple[int, ...],
+        shown: list[Figure],
+        is_changed: bool,
+        remark: str = "",
+        is_whole: bool = True,
+    ) -> Thing:
         places = [(value, axis.type) for value, axis in zip(index, table.axes, strict=True)]
         seat = places.pop(0)[0] if places and places[0][1] == PLAYER else -1
         which = ", ".join(tell_value(self.parts, *place) for place in places)
-        name = title_of(table.name) + (f" ({which})" if which else "")
-        return Thing(name, shown, is_changed, seat, (table.name, index))
+        name = title_of(table.name) + f" ({which})" * bool(which) + remark
+        return Thing(name, shown, is_changed, seat, (table.name, index) if is_whole else None)
 
     def _varies(self, slot: int) -> bool:
         return any(slots[slot] != self._start[slot] for slots in self._moments)
+
+
+def is_listed(game: Game, name: str) -> bool:
+    node = game.symbols[name].node
+    return isinstance(node, n.State | n.Zone) and not is_unlisted(game, game.symbols[name])

@@ -1,6 +1,7 @@
 """Lays a rule out as numbered steps: the designer's prose where there is some, and otherwise English."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
@@ -9,26 +10,37 @@ from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised, unmarked
 from rulecheck.publish.english.instructions import outcomes
+from rulecheck.publish.rulebook.figures import image
+from rulecheck.publish.rulebook.gaps import is_conditional, is_worth_listing, tells
 from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.voice import Voice
 from rulecheck.publish.text.markup import text
-from rulecheck.publish.text.names import anchor, title_of
+from rulecheck.publish.text.names import anchor, title_of, words_of
 from rulecheck.publish.text.prose import prose_html, summary
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A ruling, with its default reading."""
+
+    link: Markup
+    answer: str
 
 
 @dataclass
 class Instruction:
     html: Markup
     brief: Markup
-    """For the reference page."""
+    """Without the notes and the words about other rules."""
     inner: list["Instruction"] = field(default_factory=list)
     is_choice: bool = False
     """Whether it is an entry of a menu, and so has no number."""
     picture: Markup = field(default_factory=Markup)
-    is_prose: bool = False
     runs: str = ""
-    """The anchor of the rule that it only names."""
+    """The anchor of a rule whose prose it gives in full."""
+    rulings: list[Decision] = field(default_factory=list)
 
 
 class Lister:
@@ -36,8 +48,12 @@ class Lister:
         self._voice, self._game, self._uses_prose = voice, voice.game, uses_prose
         self._finals: dict[n.Rule, bool] = {}
 
-    def steps(self, statements: Iterable[n.Statement]) -> list[Instruction]:
-        return [step for node in self._voice.live(statements) for step in self._steps(node)]
+    def steps(self, statements: Sequence[n.Statement]) -> list[Instruction]:
+        found: list[Instruction] = []
+        for node in reversed(self._voice.live(statements)):
+            own = self._steps(node)
+            found = [*(self._naming(node, step, found) for step in own[:1]), *own[1:], *found]
+        return found
 
     def ability(self, node: n.Ability) -> list[Instruction]:
         """Nothing, if the default readings never let it apply."""
@@ -49,20 +65,20 @@ class Lister:
         told = capitalised(f"{self._voice.addition(node)}.")
         return [self.described(node) if self._prose(node) else self.english(told)]
 
-    def endings(self, statements: Iterable[n.Statement]) -> list[Instruction]:
+    def endings(self, statements: Sequence[n.Statement], only_wins: bool = False) -> list[Instruction]:
         """Only what leads to a `win`, `tie` or `lose`."""
         found = []
         for node in self._voice.live(statements):
-            if not any(self._is_ending(inner) for inner in node.walk()):
+            inner = list(self._voice.walk(node))
+            wins = (isinstance(each, n.End) and each.word == "win" for each in inner)
+            if not any(wins if only_wins else map(self._is_ending, inner)):
                 continue
             if isinstance(node, n.Call):
-                step = self._steps(node)[0]
-                ends = Markup("The game ends. ")
-                found.append(replace(step, html=ends + step.html, brief=ends + step.brief, runs=""))
+                found.append(_joined(self.english("The game ends."), self._steps(node)[0]))
             elif isinstance(node, n.End) or (
                 node.prose and not isinstance(node, n.While | n.Repeat | n.Menu)
             ):
-                found.append(replace(self._steps(node)[0], inner=[]))
+                found.append(self.described(node) if node.prose else self._steps(node)[0])
             elif isinstance(node, n.If):
                 found += self._guarded(node, None)
             elif isinstance(node, n.Match):
@@ -82,7 +98,7 @@ class Lister:
             elif isinstance(node, n.For) and self._voice.test(node.clause.condition):
                 found += self._under(self._voice.instruction(node), node.body)
             elif isinstance(node, n.For | n.While | n.Repeat):
-                found += self.endings(node.body.statements)
+                found += self.endings(node.body.statements, only_wins)
         return found
 
     def is_final(self, rule: n.Rule) -> bool:
@@ -105,8 +121,12 @@ class Lister:
 
     def described(self, node: n.Described) -> Instruction:
         assert node.prose
-        game = self._game
-        return Instruction(prose_html(game, node.prose), summary(game, node.prose), is_prose=True)
+        html, brief = (prose_html(self._game, node.prose, is_noted=is_noted) for is_noted in (True, False))
+        return Instruction(flowing(html), flowing(brief))
+
+    def is_told_by_prose(self, node: n.Described, parts: Sequence[n.Node]) -> bool:
+        prose = self._prose(node)
+        return prose is not None and tells(self._voice, prose, parts)
 
     def _guarded(self, node: n.If, earlier: n.Expr | None) -> list[Instruction]:
         def both(condition: n.Expr) -> n.Expr:
@@ -137,17 +157,13 @@ class Lister:
         if isinstance(node, n.Trigger) and (ways := outcomes(node)):
             first = self._opened(node, voice.instruction(node), ways[0][1])
             return [first, *(self._opened(None, *way) for way in ways[1:])]
+        step = self._told(node, voice.step(node))
         if isinstance(node, n.Match):
-            step = self.described(node) if self._prose(node) else self.english(voice.step(node))
-            if not self._prose(node) or any(c.prose or is_worth_listing(c.body) for c in node.cases):
+            if any(case.prose for case in node.cases) or not self.is_told_by_prose(node, [node]):
                 step.inner = list(map(self._branch, voice.open_cases(node)))
             return [step]
-        step = self._told(node, voice.step(node))
-        if (summary := self._summary(node)) and not self._prose(node):
-            step.html += Markup(' <span class="rb-see">{}</span>').format(summary)
-        if isinstance(node, n.Call | n.Let | n.State) and not self._prose(node):
-            rule = rule_run_by(self._game, node)
-            step.runs = anchor("rule", rule.name.word) if rule else ""
+        if (rule := rule_run_by(self._game, node)) and self._uses_prose:
+            step = self._running(node, rule, step)
         if isinstance(node, n.Menu):
             step.inner = [self._branch(branch) for branch in node.branches if not voice.is_closed(branch)]
         elif (
@@ -156,18 +172,47 @@ class Lister:
             and node.decline.body
             and not voice.is_closed(node.decline)
         ):
-            step.inner = [self._branch(node.decline, has_offer=bool(self._prose(node)))]
+            is_prose = bool(self._prose(node)) and step.brief == self.described(node).brief
+            step.inner = [self._branch(node.decline, has_offer=is_prose)]
         elif isinstance(node, n.Assign) and node.value in self._game.pictures:
             assert isinstance(node.target, n.Name)
             board = self._game.meanings[node.target]
             step = self._told(node, f"Lay out {voice.name(board)} like this:")
-            step.picture = painted(voice.variants.parts(), board, node.value)
+            step.picture = image(painted(voice.variants.parts(), board, node.value), "layout")
         return [step]
 
-    def _summary(self, node: n.Statement) -> Markup:
-        """What the rule that it runs is about."""
-        rule = rule_run_by(self._game, node)
-        return summary(self._game, self._prose(rule), is_noted=False) if rule else Markup()
+    def _naming(self, node: n.Statement, step: Instruction, later: list[Instruction]) -> Instruction:
+        """Prose must not leave a later step to speak of something that has not been named."""
+        parts = (
+            node.clauses
+            if isinstance(node, n.Choose)
+            else [node.clause if isinstance(node, n.Roll) else node]
+        )
+        names = (getattr(part, "name", None) for part in parts) if self._prose(node) else ()
+        for symbol in (self._game.meanings[name] for name in names if name and not isinstance(node, n.Check)):
+            words = words_of(symbol.name) if symbol.type == BOOL else unmarked(self._voice.name(symbol).words)
+            if words.removeprefix("the ") in step.brief.striptags().lower() or not _speak_of(later, words):
+                continue
+            is_spelt = isinstance(node, n.Let | n.State)
+            step = _joined(step, self.english(self._voice.step(node) if is_spelt else f"This is {words}."))
+        return step
+
+    def _running(self, node: n.Statement, rule: n.Rule, step: Instruction) -> Instruction:
+        """A step that runs a rule says what that rule is about, and says it all if its prose is enough."""
+        if node.prose:
+            return replace(step, html=_followed(step.html, self._see([node], step.html)))
+        if not self.is_told_by_prose(rule, [rule.body]):
+            return replace(step, html=_followed(step.html, summary(self._game, rule.prose, is_noted=False)))
+        name, title = rule.name.word, title_of(rule.name.word)
+        told = self.described(rule)
+        if step.html.striptags() != f"{title}." or not told.html.startswith(first := title.split()[0] + " "):
+            told = _joined(step, told)
+        else:
+            # Its name would only say the same again.
+            link = self._voice.link(name, first) + " "
+            told = Instruction(link + told.html.removeprefix(first), link + told.brief.removeprefix(first))
+        html = _followed(told.html, self._see([rule.body], told.html))
+        return replace(told, html=html, runs=anchor("rule", name))
 
     def _only_item(self, loop: n.For) -> n.Expr | None:
         items = self._voice.settled(loop.clause.items)
@@ -180,15 +225,27 @@ class Lister:
         voice = self._voice
         if voice.decided(node.condition):
             return [self._opened(node, opening.rstrip(", ") or "do this", node.then)]
-        steps = [self._opened(node, opening + voice.instruction(node), node.then)]
         otherwise = node.otherwise
         while isinstance(otherwise, n.If) and voice.decided(otherwise.condition) is False:
             otherwise = otherwise.otherwise
-        if isinstance(otherwise, n.If):
-            return steps + self._if(otherwise, "otherwise, ")
-        if otherwise and any(voice.live(otherwise.statements)):
-            steps.append(self._otherwise(otherwise))
-        return steps
+        if isinstance(otherwise, n.Block) and not voice.told(otherwise.statements):
+            otherwise = None
+        is_bare = not self._prose(node) and not voice.deed(node.condition)
+        if isinstance(otherwise, n.Block) and is_bare and not voice.told(node.then.statements):
+            return [self._opened(None, f"{opening}if {voice.fact(node.condition, False)}", otherwise)]
+        if not otherwise:
+            return [self._opened(node, opening + voice.instruction(node), node.then)]
+        others = (
+            self._if(otherwise, "otherwise, ")
+            if isinstance(otherwise, n.If)
+            else [self._otherwise(otherwise)]
+        )
+        if self.is_told_by_prose(node, [node]):
+            return [self._described(node, [node])]
+        # An "otherwise" must have an "if" to follow.
+        prose = self._prose(node)
+        is_spelt = bool(prose) and not is_conditional(self._game, prose)
+        return [self._opened(node, opening + voice.instruction(node), node.then, is_spelt=is_spelt), *others]
 
     def _otherwise(self, block: n.Block) -> Instruction:
         first = block.statements[0]
@@ -202,14 +259,37 @@ class Lister:
         return self._opened(None, "otherwise", block)
 
     def _opened(
-        self, node: n.Described | None, opening: str, block: n.Block, joiner: str = ","
+        self,
+        node: n.Described | None,
+        opening: str,
+        block: n.Block,
+        joiner: str = ",",
+        is_spelt: bool = False,
     ) -> Instruction:
-        inner = list(self._voice.live(block.statements))
-        if node and self._prose(node):
-            return self._described(node, block)
+        """`is_spelt` if the English is wanted, whatever the prose says."""
+        inner = self._voice.live(block.statements)
+        if node and self._prose(node) and not is_spelt:
+            head = replace(node, otherwise=None) if isinstance(node, n.If) else node
+            if self.is_told_by_prose(node, [head]):
+                return self._described(node, [head])
+            if is_worth_listing(block) and self._is_opened_by_prose(node):
+                return replace(self.described(node), inner=self.steps(inner))
         if len(inner) == 1 and self._is_short(inner[0]) and not isinstance(node, n.While | n.Repeat):
-            return self.english(capitalised(f"{opening}{joiner} {self._voice.instruction(inner[0])}."))
-        return self.english(capitalised(f"{opening}:"), self.steps(inner) or [self.english("Do nothing.")])
+            step = self.english(capitalised(f"{opening}{joiner} {self._voice.instruction(inner[0])}."))
+        else:
+            step = self.english(
+                capitalised(f"{opening}:"), self.steps(inner) or [self.english("Do nothing.")]
+            )
+        return _joined(self.described(node), step) if node and self._prose(node) else step
+
+    def _is_opened_by_prose(self, node: n.Described) -> bool:
+        """Whether its prose can stand for its first line."""
+        empty = n.Block(node.span, [])
+        if isinstance(node, n.If):
+            return self.is_told_by_prose(node, [replace(node, then=empty, otherwise=None)])
+        if not isinstance(node, n.For | n.While | n.Repeat):
+            return False
+        return self.is_told_by_prose(node, [replace(node, body=empty)])
 
     def _is_short(self, node: n.Statement) -> bool:
         has_more = any(isinstance(i, n.Block) or i in self._game.pictures for i in node.walk())
@@ -220,47 +300,81 @@ class Lister:
             name, offer = branch.label, self._voice.offer(branch) if has_offer else ""
         else:
             name, offer = capitalised(unmarked(self._voice.case(branch))), ""
-        label = Markup("<strong>{}</strong>").format(text(name))
-        brief = label
-        label += Markup(" <em>({})</em>").format(self._voice.html(offer)) if offer else ""
         assert branch.body
-        if self._prose(branch):
-            step = self._described(branch, branch.body)
-            return replace(step, html=label + step.html, brief=brief + ": " + step.brief, is_choice=True)
-        inner = self.steps(branch.body.statements)
-        if len(inner) == 1 and not inner[0].inner and not inner[0].picture:
-            only, rule = inner[0], rule_run_by(self._game, branch.body.statements[0])
-            if rule and title_of(rule.name.word).lower() == name.lower():
-                link = Markup("<strong>{}</strong>").format(self._voice.link(rule.name.word, name))
-                summary = self._summary(branch.body.statements[0])
-                html = link + label.removeprefix(brief) + (": " + summary if summary else "")
-                return Instruction(html, html, is_choice=True)
-            return replace(
-                only, html=label + ": " + only.html, brief=label + ": " + only.brief, is_choice=True, runs=""
-            )
-        return Instruction(label, label, inner, is_choice=True)
+        inner, statements = self.steps(branch.body.statements), self._voice.live(branch.body.statements)
+        rule = rule_run_by(self._game, statements[0]) if len(statements) == len(inner) == 1 else None
+        is_namesake = rule is not None and title_of(rule.name.word).lower() == name.lower()
+        title = self._voice.link(rule.name.word, name) if rule and is_namesake else text(name)
+        label = Markup("<strong>{}</strong>").format(title)
+        label += Markup(" ({})").format(self._voice.html(offer)) if offer else ""
+        if self.is_told_by_prose(branch, [branch.body]):
+            told = self._described(branch, [branch.body])
+        elif self._prose(branch):
+            told = replace(self.described(branch), inner=inner)
+        elif rule and is_namesake:
+            gist = summary(self._game, self._prose(rule), is_noted=False)
+            told = Instruction(gist, gist)
+        elif len(inner) == 1 and not inner[0].inner and not inner[0].picture:
+            told = inner[0]
+        else:
+            told = Instruction(Markup(), Markup(), inner)
+        html, brief = (label + ": " + words if words else label for words in (told.html, told.brief))
+        return replace(told, html=html, brief=brief, is_choice=True)
 
-    def _described(self, node: n.Described, block: n.Block | None) -> Instruction:
-        """Prose stands for the whole statement, unless there is more prose or a menu inside it."""
+    def _described(self, node: n.Described, parts: Sequence[n.Node]) -> Instruction:
+        """Prose that stands for these parts, with links to the rules that they run."""
         step = self.described(node)
-        if block and is_worth_listing(block) and not all(isinstance(s, n.End) for s in block.statements):
-            step.inner = self.steps(block.statements)
-        elif see := self._see(block or node):
-            step.html += Markup('<p class="rb-see">See {}.</p>').format(see)
-        return step
+        last = [each for part in parts for each in self._voice.walk(part) if isinstance(each, n.Return)]
+        is_early = isinstance(node, n.If) and any(each in node.then.statements for each in last)
+        if is_early and not re.search(r"(?i)\b(stop|ends?|over|nothing|skip)\b", step.brief.striptags()):
+            step = _joined(step, self.english("In that case, skip the rest."))
+        return replace(step, html=_followed(step.html, self._see(parts, step.html)))
 
-    def _see(self, body: n.Node) -> Markup:
-        calls = [self._game.called_rule(inner) for inner in body.walk() if isinstance(inner, n.Apply)]
+    def _see(self, parts: Sequence[n.Node], said: Markup) -> Markup:
+        """The rules that they run, unless there is a link to them already."""
+        calls = (
+            self._game.called_rule(each) for each in self._voice.walk(*parts) if isinstance(each, n.Apply)
+        )
         names = dict.fromkeys(callee.name for callee in calls if callee)
-        return Markup(", ").join(self._voice.link(name, title_of(name)) for name in names)
+        links = [self._voice.link(name, title_of(name)) for name in names]
+        links = [link for link in links if link.partition(">")[0] not in said]
+        return Markup(" (See {}.)").format(Markup(", ").join(links)) if links else Markup()
 
     def _told(self, node: n.Statement, words: str) -> Instruction:
+        """Prose that only remarks on a statement is given with the statement's own English."""
         if not self._prose(node):
             return self.english(words)
-        return self.described(node) if isinstance(node, n.Menu | n.Choose) else self._described(node, None)
+        # What follows each entry of a menu, or a refusal, is listed below it.
+        head: n.Node = node
+        if isinstance(node, n.Menu):
+            head = n.Choose(node.span, node.who, node.secretly, [], None)
+        elif isinstance(node, n.Choose) and node.decline and node.decline.body:
+            head = replace(node, decline=None)
+        if self.is_told_by_prose(node, [head]):
+            return self.described(node)
+        both = self.described(node), self.english(words)
+        return _joined(*both) if words.endswith(":") else _joined(*reversed(both))
 
     def _prose(self, node: n.Described) -> n.Prose | None:
         return node.prose if self._uses_prose else None
+
+
+def flowing(html: Markup) -> Markup:
+    """Prose whose first paragraph, and whose notes, run on from what stands before them."""
+    found = re.sub("^<p>(.*?)</p>", r"\1", str(html))
+    return Markup(re.sub('<p class="rb-varies">(.*?)</p>', r" <em>(\1)</em>", found))
+
+
+def _speak_of(steps: list[Instruction], words: str) -> bool:
+    return any(words in step.brief.striptags().lower() or _speak_of(step.inner, words) for step in steps)
+
+
+def _followed(first: Markup, second: Markup) -> Markup:
+    return first + " " + second if second else first
+
+
+def _joined(first: Instruction, second: Instruction) -> Instruction:
+    return replace(second, html=first.html + " " + second.html, brief=first.brief + " " + second.brief)
 
 
 def rule_run_by(game: Game, node: n.Statement) -> n.Rule | None:
@@ -269,13 +383,3 @@ def rule_run_by(game: Game, node: n.Statement) -> n.Rule | None:
     calls = (part for part in parts if isinstance(part, n.Apply) and part not in game.formula_calls)
     callees = map(game.called_rule, calls)
     return next((callee.node for callee in callees if callee and isinstance(callee.node, n.Rule)), None)
-
-
-def is_worth_listing(block: n.Block) -> bool:
-    """Whether it holds more than a line of prose above it would be expected to say."""
-    return any(
-        isinstance(node, n.Menu | n.End)
-        or (isinstance(node, n.Described) and node.prose and not isinstance(node, n.Check))
-        or (isinstance(node, n.Apply) and node.name.word == "picture")
-        for node in block.walk()
-    )

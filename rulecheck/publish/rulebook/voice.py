@@ -1,6 +1,6 @@
 """Turns the English into HTML, with links to what it names."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from markupsafe import Markup
 
@@ -22,14 +22,13 @@ _LINKED = (Role.RULE, Role.DEFINE, Role.CONSTANT, Role.SETTING, Role.EVENT, Role
 
 
 class Voice(Declarations):
-    def __init__(self, game: Game, settles: bool, rulebook: str = "") -> None:
-        """`rulebook` is the address of the rulebook from the page that is being written."""
+    def __init__(self, game: Game, settles: bool) -> None:
         super().__init__(game, marks=True, settles=settles)
-        self._rulebook = rulebook
+        self._told: dict[tuple[n.Statement, ...], list[n.Statement]] = {}
 
     def within(self, settings: Settings) -> "Voice":
         """A voice whose numbers are those of one configuration."""
-        voice = Voice(self.game, settles=False, rulebook=self._rulebook)
+        voice = Voice(self.game, settles=False)
         voice.settings = settings
         return voice
 
@@ -43,23 +42,56 @@ class Voice(Declarations):
         node = self.game.symbols[name].node
         if isinstance(node, n.Ruling):
             return f"rulings.html#{anchor('ruling', name)}"
-        return f"{self._rulebook}#{anchor('rule' if isinstance(node, n.Rule) else 'term', name)}"
+        return f"#{anchor('rule' if isinstance(node, n.Rule) else 'term', name)}"
 
     def link(self, name: str, words: str) -> Markup:
-        return Markup('<a href="{}">{}</a>').format(text(self.address(name)), text(words))
+        return Markup('<a href="{}">{}</a>').format(self.address(name), text(words))
 
     def card_link(self, card: Symbol) -> Markup:
-        address = f"{self._rulebook}#{card_anchor(self.game, card.type.name, card.name)}"
-        return Markup('<a href="{}">{}</a>').format(text(address), text(self.label(card)))
+        address = f"#{card_anchor(self.game, card.type.name, card.name)}"
+        return Markup('<a href="{}">{}</a>').format(address, text(self.label(card)))
 
-    def live(self, statements: Iterable[n.Statement]) -> Iterator[n.Statement]:
-        """The statements that a player carries out. With the default readings, some branches fall away.
+    def live(self, statements: Sequence[n.Statement]) -> list[n.Statement]:
+        """Those that are `told`, or else the bookkeeping, since "Do nothing" would be untrue."""
+        return self.told(statements) or list(self._taken(statements))
 
-        So does bookkeeping, unless it is all that there is: "Do nothing" would be untrue.
-        """
-        steps = list(self._taken(statements))
-        told = [node for node in steps if not (self.settles and is_bookkeeping(self.game, node))]
-        return iter(told or steps)
+    def told(self, statements: Sequence[n.Statement]) -> list[n.Statement]:
+        """Those that a player carries out. If it settles, bookkeeping and some branches fall away."""
+        if (key := tuple(statements)) not in self._told:
+            # A rule that nests may come round to this question before it is answered.
+            self._told[key] = steps = list(self._taken(key))
+            self._told[key] = [node for node in steps if not (self.settles and self._is_needless(node))]
+        return self._told[key]
+
+    def walk(self, *roots: n.Node) -> Iterator[n.Node]:
+        """As a node's own `walk`, but only what is told."""
+        for root in roots:
+            node = self.settled(root) if isinstance(root, n.Expr) else root
+            if isinstance(node, n.Branch | n.Ability) and self.decided(node.condition) is False:
+                continue
+            yield node
+            if isinstance(node, n.Match):
+                yield from self.walk(node.value, *self.open_cases(node))
+            else:
+                yield from self.walk(
+                    *self.told(node.statements) if isinstance(node, n.Block) else self._parts(node)
+                )
+
+    def _is_needless(self, node: n.Statement) -> bool:
+        """Besides bookkeeping, whatever only leads to the steps of another mode or reading."""
+        if is_bookkeeping(self.game, node):
+            return True
+        if isinstance(node, n.Call):
+            rule = self.game.called_rule(node.call)
+            if node.prose or not rule or not isinstance(rule.node, n.Rule):
+                return False
+            return not self.live(rule.node.body.statements)
+        if not isinstance(node, n.If | n.For | n.Repeat):
+            return False
+        inner = list(self.walk(node))
+        tests = (each.condition for each in inner if isinstance(each, n.If))
+        blocks = (each.statements for each in inner if isinstance(each, n.Block))
+        return not any(map(self.deed, tests)) and not any(map(self.live if node.prose else self.told, blocks))
 
     def _taken(self, statements: Iterable[n.Statement]) -> Iterator[n.Statement]:
         for node in statements:
@@ -113,5 +145,5 @@ class Voice(Declarations):
     def _figure(self, name: str) -> Markup:
         name, variation = self.variation_of(name)
         return Markup('{}<sup><a href="{}" title="{}">†</a></sup>').format(
-            varying(variation), text(self.address(name)), text(tell_variation(self.game, variation))
+            varying(variation), self.address(name), text(tell_variation(self.game, variation))
         )

@@ -1,0 +1,237 @@
+"""Tells in plain words what was picked, and what changed from one position to another."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rulecheck.diagnostics import listing
+from rulecheck.machine.evaluate import Evaluator, contents
+from rulecheck.machine.program import PLAYING, BagRef, Pause
+from rulecheck.machine.shapes import Value, none_of
+from rulecheck.machine.storage import Table, Zone
+from rulecheck.meaning.game import Role
+from rulecheck.publish.english.grammar import capitalised, is_plural, several, unmarked
+from rulecheck.publish.english.naming import noun_of, piece_noun
+from rulecheck.publish.rulebook.scenes import Scene
+from rulecheck.publish.rulebook.voice import Voice
+from rulecheck.publish.text.faces import face_of
+from rulecheck.publish.text.names import words_of
+from rulecheck.publish.text.variants import tell_value
+from rulecheck.python.engine import Engine, Position
+from rulecheck.syntax import nodes as n
+from rulecheck.value_types import BOOL, PLAYER, Type, many
+
+_MOST_NAMED = 6
+_Bag = tuple[Zone, int]
+
+
+@dataclass(frozen=True)
+class Told:
+    """A sentence in three parts. Those that differ only in their things can be joined into one."""
+
+    lead: str
+    things: tuple[str, ...] = ()
+    tail: str = ""
+    about: str = ""
+    """The zone or state that changed."""
+    joiner: str = ""
+
+    def __str__(self) -> str:
+        things = self.joiner.join(self.things) if self.joiner else listing(self.things) if self.things else ""
+        return " ".join(filter(None, [self.lead, things])) + self.tail + "."
+
+
+def joined(sentences: list[Told]) -> list[Told]:
+    found: list[Told] = []
+    for told in sentences:
+        if found and told.things and (found[-1].lead, found[-1].tail) == (told.lead, told.tail):
+            told = Told(told.lead, found.pop().things + told.things, told.tail, told.about, told.joiner)
+        found.append(told)
+    return found
+
+
+class Happenings:
+    def __init__(self, voice: Voice, scene: Scene, engine: Engine) -> None:
+        self._voice, self._scene, self._engine = voice, scene, engine
+        self._game, self._parts = voice.game, scene.parts
+        nodes = (node for rule in self._game.procedures for node in rule.walk())
+        self._asking = {node.span: node for node in nodes if isinstance(node, n.Choose | n.Roll)}
+
+    def pick(self, position: Position, pick: Value, ends_in: Position = ()) -> Told:
+        """With `ends_in`, a piece that is drawn is followed to where it then lies."""
+        pause, seat = self._engine.pauses[position[0]], self._engine.seat(position)
+        node = self._asking.get(self._engine.machine.sites[pause.site].span)
+        if pause.kind == "draw" and pause.route:
+            origin, target = (self._bag(end, position) for end in pause.route)
+            moves = self._moves(position, ends_in) if ends_in else {}
+            target = next(
+                (to for (at, to), items in moves.items() if at == origin and pick in items and to), target
+            )
+            way = f"from {self._place(origin)} to {self._place(target)}:"
+            return Told(f"Drawn {way}", (self._named(pick, pause.type),))
+        if seat is None:
+            die = self._voice.symbol(node.clause.items) if isinstance(node, n.Roll) else None
+            if die and die.role is Role.DIE:
+                return Told(
+                    f"The {words_of(die.name)} shows", (self._named(pick, pause.type),), joiner=", then "
+                )
+            return Told("Chance gives", (self._named(pick, pause.type),), joiner=", then ")
+        return Told(
+            f"{self.seat(seat)} chooses", (self._chosen(position, pick, pause, node),), joiner=", then "
+        )
+
+    def seat(self, seat: int) -> str:
+        return tell_value(self._parts, seat, PLAYER)
+
+    def changes(self, before: Position, after: Position, drawn: Value = None) -> Iterator[Told]:
+        """Apart from the move of a piece that was `drawn`, and apart from the scores."""
+        for (origin, target), items in self._moves(before, after).items():
+            if origin and drawn in items:
+                items.remove(drawn)
+                drawn = None
+            if items:
+                yield self._move(origin, target, items)
+        for zone in self._scene.zones:
+            yield from self._copies(zone, before, after)
+        for table in self._scene.states:
+            yield from self._state(table, before, after)
+
+    def outcome(self, before: Position, after: Position) -> Iterator[Told]:
+        scores = zip(self._engine.scores(before), self._engine.scores(after), strict=True)
+        for seat, (old, new) in enumerate(scores):
+            if None not in (old, new) and old != new:
+                yield Told(f"{self.seat(seat)}'s score goes from {old} to {new}")
+        if after[self._engine.machine.ending.base] != PLAYING:
+            yield Told(self._scene.result(after))
+
+    def _chosen(self, position: Position, pick: Value, pause: Pause, node: n.Node | None) -> str:
+        if pick is None or pause.labels:
+            return f"“{self._engine.name(position, pick)}”"
+        if pause.type.form == "named" and pause.type.name not in self._game.kinds:
+            return f"the effect of {self._engine.machine.words.show(pick, pause.type)}"
+        is_in_parts = pause.type.form == "tuple"
+        values, types = (
+            (pause.type.unpacked(pick), pause.type.parts) if is_in_parts else ([pick], [pause.type])
+        )
+        clauses = node.clauses if isinstance(node, n.Choose) else []
+        told = [self._named(*part) for part in zip(values, types, strict=True)]
+        for at, (clause, type) in enumerate(zip(clauses, types, strict=False)):
+            noun = unmarked(self._voice.locals[self._game.meanings[clause.name]].noun)
+            if type == BOOL:
+                told[at] += f" for “{words_of(clause.name.word)}”"
+            elif not noun_of(self._game, type).endswith(noun) or type.form == "number":
+                told[at] += f" as the {noun}"
+        return listing(told)
+
+    def _named(self, value: Value, type: Type) -> str:
+        """A card comes with the figure in its corner, which is mostly what it was picked for."""
+        if type.form == "many" and type.inner.form == "named" and len(set(value)) == len(value) > 0:
+            return listing(self._named(item, type.inner) for item in value)
+        kind = self._game.kinds.get(type.name) if type.form == "named" else None
+        if not kind or not kind.is_cards:
+            return tell_value(self._parts, value, type)
+        face = face_of(self._parts, type.name, value)
+        label = next((label for label, told in face.fields if told == face.corner), "")
+        is_said = not label or face.corner in face.look.label
+        return face.look.label + ("" if is_said else f" ({label.lower()} {face.corner})")
+
+    def _bag(self, place: BagRef, position: Position) -> _Bag:
+        return place.zone, Evaluator(position).value(place.row) if place.row else -(place.zone.rows > 1)
+
+    def _place(self, bag: _Bag) -> str:
+        zone, row = bag
+        return f"the {words_of(zone.name)}" if row < 0 else self._entry(zone.sizes, row)
+
+    def _entry(self, table: Table, row: int) -> str:
+        """Such as `P1's hand` or `the owner of York`."""
+        noun = unmarked(self._voice.noun(self._game.symbols[table.name]))
+        places = [(value, axis.type) for value, axis in zip(table.indices[row], table.axes, strict=True)]
+        whose = f"{self.seat(places.pop(0)[0])}'s" if places and places[0][1] == PLAYER else "the"
+        which = listing(tell_value(self._parts, *place) for place in places) if places else ""
+        return f"{whose} {noun}" + f" for {which}" * bool(which)
+
+    def _moves(self, before: Position, after: Position) -> dict[tuple[_Bag | None, _Bag | None], list[int]]:
+        left: dict[tuple[Type, int], list[_Bag]] = defaultdict(list)
+        came: list[tuple[_Bag, int]] = []
+        for zone in self._scene.zones:
+            for row in range(zone.rows):
+                old, new = (Counter(contents(zone, [row], slots)) for slots in (before, after))
+                came += [((zone, row), piece) for piece in (new - old).elements()]
+                for piece in (old - new).elements():
+                    left[zone.piece.type, piece].append((zone, row))
+        found: dict[tuple[_Bag | None, _Bag | None], list[int]] = defaultdict(list)
+        for target, piece in came:
+            origins = left[target[0].piece.type, piece]
+            found[origins.pop(0) if origins else None, target].append(piece)
+        for (_, piece), origins in left.items():
+            for origin in origins:
+                found[origin, None].append(piece)
+        return found
+
+    def _move(self, origin: _Bag | None, target: _Bag | None, items: list[int]) -> Told:
+        zone = next(bag[0] for bag in (target, origin) if bag)
+        what = tell_value(self._parts, tuple(sorted(items)), many(zone.piece.type))
+        if len(set(items)) > _MOST_NAMED:
+            what = several(str(len(items)), piece_noun(self._game, zone.piece.type))
+        goes, is_ = ("goes", "is") if len(items) == 1 else ("go", "are")
+        if origin and target:
+            way = f"{goes} from {self._place(origin)} to {self._place(target)}"
+        elif target:
+            way = f"{is_} added to {self._place(target)}"
+        else:
+            way = f"{is_} removed from {self._place(origin or (zone, -1))}"
+        return Told(capitalised(f"{what} {way}"), about=zone.name)
+
+    def _copies(self, zone: Zone, before: Position, after: Position) -> Iterator[Told]:
+        for place in range(zone.cards.size) if zone.cards else ():
+            assert zone.cards
+            card = before[zone.cards.base + place]
+            if card != after[zone.cards.base + place] or card not in zone.kinds:
+                continue
+            name = tell_value(self._parts, card, zone.piece.type)
+            for table in zone.fields:
+                old, new, word = (
+                    before[table.base + place],
+                    after[table.base + place],
+                    table.name.rpartition(".")[2],
+                )
+                if old != new and table.type == BOOL:
+                    yield Told(f"{name} is {'now' if new else 'no longer'} {words_of(word)}", about=zone.name)
+                elif old != new:
+                    yield Told(
+                        self._becomes(f"{name}'s {words_of(word)}", word, old, new, table), about=zone.name
+                    )
+
+    def _state(self, table: Table, before: Position, after: Position) -> Iterator[Told]:
+        rows = [row for row, slot in enumerate(table.slots) if before[slot] != after[slot]]
+        if rows and self._voice.is_board(self._game.symbols[table.name]):
+            yield from self._board(table, rows, after)
+        # A yes or no has only its name to go by, which seldom makes a sentence.
+        elif table.type != BOOL and len(rows) <= _MOST_NAMED:
+            for row in rows:
+                old, new = before[table.base + row], after[table.base + row]
+                yield Told(
+                    self._becomes(self._entry(table, row), table.name, old, new, table), about=table.name
+                )
+
+    def _becomes(self, subject: str, name: str, old: Value, new: Value, table: Table) -> str:
+        goes, is_ = ("go", "are") if is_plural(words_of(name)) else ("goes", "is")
+        was, now = (tell_value(self._parts, value, table.type) for value in (old, new))
+        kind = self._game.kinds.get(table.type.name)
+        is_step = table.type.form == "number" or (kind is not None and kind.is_board)
+        return capitalised(
+            f"{subject} {goes} from {was} to {now}" if is_step else f"{subject} {is_} now {now}"
+        )
+
+    def _board(self, table: Table, rows: list[int], after: Position) -> Iterator[Told]:
+        by_piece: dict[Value, list[str]] = defaultdict(list)
+        for row in rows:
+            by_piece[after[table.base + row]].append(tell_value(self._parts, row, table.axes[0].type))
+        for piece, places in by_piece.items():
+            where = listing(places) if len(places) <= 2 * _MOST_NAMED else f"{len(places)} places"
+            if table.type.form == "optional" and piece == none_of(table.type):
+                yield Told(f"Nothing is left on {where}", about=table.name)
+            else:
+                what = tell_value(self._parts, piece, table.type)
+                has = f"{what} now has" if table.type.plain == PLAYER else f"{what} is now on"
+                yield Told(capitalised(f"{has} {where}"), about=table.name)

@@ -1,0 +1,167 @@
+"""Plays a game at random, to find a table that is ready for play and a turn that is worth showing."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from random import Random
+
+from rulecheck.diagnostics import RulesError
+from rulecheck.lowering.lower import lower
+from rulecheck.machine.runtime import Fault, Log
+from rulecheck.machine.shapes import Value
+from rulecheck.publish.rulebook.outline import Outline, Phase
+from rulecheck.publish.text.variants import variants
+from rulecheck.python.engine import Engine, Position
+from rulecheck.python.stepping import StepTooLong
+from rulecheck.syntax import nodes as n
+
+_PLAYS, _TURNS_IN_A_PLAY = 6, 14
+_MOST_STEPS, _MOST_WORK = 1500, 150_000
+"""Work is the laps of loops and the options listed, so that any machine finds the same turn."""
+_MOST_CHOICES, _MOST_PICKS, _MOST_BEATS = 6, 16, 200
+_RARE = 0.08
+
+
+@dataclass
+class Beat:
+    """What happens from a pick, or from the start of a part of the turn, until the next."""
+
+    before: Position
+    after: Position = ()
+    part: n.Rule | None = None
+    """The last rule that the turn itself has run."""
+    pick: tuple[Value] | None = None
+    """In a tuple, since `None` is a pick too."""
+
+
+@dataclass
+class Turn:
+    number: int
+    seat: int | None
+    start: Position
+    """Of the first turn of its play."""
+    beats: list[Beat] = field(default_factory=list)
+    ran: set[int] = field(default_factory=set)
+
+
+class _Marks(set[int]):
+    """Stands in for a log's set of the blocks that ran, so as to hear of each as it is entered."""
+
+    def __init__(self, entered: Callable[[int], None]) -> None:
+        self._entered = entered
+
+    def add(self, number: int) -> None:
+        self._entered(number)
+
+
+class SamplePlay:
+    def __init__(self, outline: Outline) -> None:
+        game, self._outline = outline.game, outline
+        self.engine = Engine(lower(game, variants(game).defaults))
+        self._blocks, self._body = list(game.blocks), _turn_body(outline)
+        called = (outline.game.called_rule(node) for node in self._body.walk() if isinstance(node, n.Apply))
+        rules = {rule.node for rule in called if rule}
+        self._parts = {
+            r.body: r for r in outline.run_by([self._body]) if isinstance(r, n.Rule) and r in rules
+        }
+        roots = (self._body, *outline.run_by([self._body]))
+        self._own = {node.span for root in roots for node in root.walk() if isinstance(node, n.Statement)}
+        self._steps = self._options = 0
+        self._turns: list[Turn] = []
+        self._slots: list[Value] = []
+        self._log = Log()
+        self._log.ran = _Marks(self._entered)
+        self._is_open = False
+        self.is_left_to_chance = False
+        """Whether another play might be set up otherwise."""
+        self.start: Position | None = None
+        """As the first turn begins, in the play that has the sample turn."""
+        self.turn = self._best([turn for seed in range(_PLAYS) for turn in self._play(Random(seed))])
+        self.start = self.turn.start if self.turn else self.start
+
+    def _play(self, luck: Random) -> Iterator[Turn]:
+        stepper, self._turns, self._is_open = self.engine.stepper, [], False
+        # Whatever stops a play, the turns before it were real ones.
+        with suppress(Fault, StepTooLong, RulesError):
+            position = self._run(stepper.initial, None, None)
+            while (
+                not stepper.is_over(position) and len(self._turns) <= _TURNS_IN_A_PLAY and self._may_go_on()
+            ):
+                if not (options := stepper.options(position)):
+                    break
+                self._steps, self._options = self._steps + 1, self._options + len(options)
+                pick, pause = luck.choice(options), self.engine.pauses[position[0]]
+                self.is_left_to_chance |= not self._turns and len(options) > 1
+                if self.engine.machine.sites[pause.site].span not in self._own:
+                    self._close(position)
+                self._begin(Beat(position, pick=(pick,)))
+                position = self._run(position, position[0], pick)
+            if stepper.is_over(position):
+                self._close(position)
+        return (turn for turn in self._turns if turn.beats[-1].after)
+
+    def _may_go_on(self) -> bool:
+        return self._steps < _MOST_STEPS and self.engine.stepper.laps + self._options < _MOST_WORK
+
+    def _run(self, position: Position, pause: int | None, pick: Value) -> Position:
+        self._slots = list(position)
+        return self.engine.stepper.run(self._slots, pause, pick, self._log)
+
+    def _entered(self, number: int) -> None:
+        block = self._blocks[number]
+        if block is self._body and len(self._turns) <= _TURNS_IN_A_PLAY:
+            self._close(now := tuple(self._slots))
+            seat = self._log.turns[-1] if self._log.turns else None
+            start = self._turns[0].start if self._turns else now
+            self._turns.append(Turn(len(self._turns) + 1, seat, start, [Beat(now)]))
+            self.start, self._is_open = self.start or now, True
+        elif block is self._body:
+            self._close(tuple(self._slots))
+        elif self._is_open and block in self._parts and len(beats := self._turns[-1].beats) < _MOST_BEATS:
+            part, last = self._parts[block], beats[-1].part
+            # A rule that the last part may run too is taken to be within it.
+            if not last or part not in self._outline.run_by([last]):
+                self._begin(Beat(tuple(self._slots), part=part))
+        if self._is_open:
+            self._turns[-1].ran.add(number)
+
+    def _begin(self, beat: Beat) -> None:
+        if self._is_open:
+            last = self._turns[-1].beats[-1]
+            last.after, beat.part = beat.before, beat.part or last.part
+            self._turns[-1].beats.append(beat)
+
+    def _close(self, position: Position) -> None:
+        if self._is_open:
+            self._turns[-1].beats[-1].after, self._is_open = position, False
+
+    def _best(self, turns: list[Turn]) -> Turn | None:
+        """One that is short and early, runs much of what is often run and little that is not, and scores."""
+        counts = Counter(block for turn in turns for block in turn.ran)
+
+        def worth(turn: Turn) -> float:
+            first, last = turn.beats[0].before, turn.beats[-1].after
+            picks = [beat.before for beat in turn.beats if beat.pick]
+            choices = sum(self.engine.seat(position) is not None for position in picks)
+            excess = max(0, choices - _MOST_CHOICES) + max(0, len(picks) - _MOST_PICKS)
+            breadth = sum(1 if counts[block] >= _RARE * len(turns) else -0.25 for block in turn.ran)
+            has_scored = self.engine.scores(first) != self.engine.scores(last)
+            is_last = self.engine.stepper.is_over(last)
+            return breadth + 4 * bool(choices) + 2 * has_scored - 3 * excess - 6 * is_last - turn.number / 8
+
+        return max(turns, key=worth, default=None)
+
+
+def _turn_body(outline: Outline) -> n.Block:
+    """With no rule for a turn, the innermost loop that holds all the choices of play."""
+    if outline.turn:
+        return outline.turn.body
+    body, statements = outline.frames[-1].body, outline.steps[Phase.PLAY]
+    while True:
+        acting = [node for node in statements if outline.contains(node, n.Choose, n.Menu, n.Roll, n.Draw)]
+        if len(acting) != 1 or not isinstance(loop := acting[0], n.While | n.For | n.Repeat):
+            return body
+        if isinstance(loop, n.For) and loop.together:
+            return body
+        body, statements = loop.body, loop.body.statements
