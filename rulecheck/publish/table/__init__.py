@@ -20,6 +20,7 @@ from rulecheck.machine.program import Settings
 from rulecheck.machine.runtime import Fault
 from rulecheck.machine.words import spell
 from rulecheck.meaning.game import Game
+from rulecheck.publish.table.art import pictures_of
 from rulecheck.publish.table.breakdowns import breakdown
 from rulecheck.publish.table.bundle import Bundle
 from rulecheck.publish.text.markup import Files, fill, plain_lines
@@ -49,7 +50,7 @@ def pages(game: Game, pins: Mapping[str, object], report: GameReport | None = No
     menu = json.dumps(_menu(game, offered, report)) if offered else ""
     goal = next(iter(plain_lines(prose_html(game, game.all(n.Title)[0].prose, is_noted=False))), "")
     page = fill("play.md", title=game.title, goal=goal, menu=menu, refusal=refusal, script=_SCRIPT)
-    return made | {"play.md": page, _SCRIPT: _script()}
+    return made | pictures_of(game).files | {"play.md": page, _SCRIPT: _script()}
 
 
 def stepper(
@@ -64,7 +65,7 @@ def stepper(
     element = fill(
         "steps.html", bundle=_bundle_path(settings), picks=places, loop_from=loop_from, script=_SCRIPT
     )
-    return element, {_bundle_path(settings): bundle, _SCRIPT: _script()}
+    return element, {_bundle_path(settings): bundle, _SCRIPT: _script(), **pictures_of(game).files}
 
 
 @lru_cache(maxsize=256)

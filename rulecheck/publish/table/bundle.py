@@ -25,7 +25,7 @@ from rulecheck.publish.table.story.wording import Wording
 from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import NUMBER, PLAYER, many
+from rulecheck.value_types import PLAYER, many
 from rulecheck.wasm.assembler import registers
 from rulecheck.wasm.engine import assembled, require_seats
 from rulecheck.wasm.layout import Layout
@@ -129,8 +129,7 @@ class Bundle:
         return {
             "name": table.name,
             "label": words_of(table.name.rpartition(".")[2]),
-            "isUnlisted": self._kinds.is_unlisted(table),
-            "isSigned": table.type == NUMBER and scalar(table.shape).low < 0,
+            **self._kinds.manner(table),
             "isBarrier": self._kinds.bars_the_way(table),
             "audiences": (zone.counts if zone else table).audiences,
             "isSharedWithTeam": (zone.counts if zone else table).is_shared_with_team,

@@ -5,19 +5,23 @@ from collections import Counter
 from rulecheck.checking.results import Json
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.places import indices_in_words
-from rulecheck.machine.shapes import Value, none_of
+from rulecheck.machine.shapes import Value, none_of, scalar
 from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Kind, Role
 from rulecheck.publish.drawing.boards import layout_of, link_figures
 from rulecheck.publish.drawing.grids import is_barrier
+from rulecheck.publish.table.art import pictures_of
 from rulecheck.publish.table.card_texts import CardTexts
 from rulecheck.publish.table.listeners import describe_listeners, ordered_events
 from rulecheck.publish.text.attributes import tell_attribute
+from rulecheck.publish.text.faces import face_of
 from rulecheck.publish.text.looks import PLAIN, piece_look
 from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, COMPASS, DIRECTION, Type
+from rulecheck.value_types import BOOL, COMPASS, DIRECTION, NUMBER, Type
+
+_NARROW_LINE = 16
 
 
 class Kinds:
@@ -55,9 +59,19 @@ class Kinds:
         node = next((field for field in fields if field.name.word == word), node)
         return isinstance(node, n.State | n.Zone | n.Field) and self.names_a_die(node.type)
 
-    def is_unlisted(self, table: Table) -> bool:
+    def manner(self, table: Table) -> Json:
+        """How it is drawn. Types are named as they are written, since only aliases tell numbers apart."""
         node = self._game.symbols[table.name.partition(".")[0]].node
-        return isinstance(node, n.State | n.Zone) and node.is_unlisted
+        assert isinstance(node, n.State | n.Zone)
+        held = node.type.inner if isinstance(node.type, n.OptionalType) else node.type
+        return {
+            "isUnlisted": node.is_unlisted,
+            "isSigned": table.type == NUMBER
+            and scalar(table.shape).low < 0
+            and self._parts.machine.initial[table.base] == 0,
+            "holds": held.span.text,
+            "isIndexedBy": [axis.span.text for axis in node.axes],
+        }
 
     def bars_the_way(self, table: Table) -> bool:
         """Whether it is drawn as walls, if it lies on the links of a grid."""
@@ -104,9 +118,7 @@ class Kinds:
                 for value, fact in zip(values, self._parts.attribute(kind.name, word), strict=True):
                     told = [words_of(word), self._told(kind, word, fact), *self._more_about(fact, type)]
                     value.setdefault("facts", []).append(told)
-            for value, row in zip(values, kind.node.rows, strict=True):
-                value |= {"text": lines} if (lines := self.texts.of_card(kind.name, row)) else {}
-            found["hasText"] = any("text" in value for value in values)
+            found |= self._faces(kind, kind.node, values)
         elif kind.name in (DIRECTION.name, COMPASS.name):
             found["form"] = "direction"
         if kind.is_board:
@@ -114,6 +126,25 @@ class Kinds:
         elif board := self._game.board_of(kind.name):
             self._describe(self._game.kinds[board])
             found |= self._links(kind, board, values)
+
+    def _faces(self, kind: Kind, node: n.Members, values: list[Json]) -> Json:
+        texts = [self.texts.of_card(kind.name, row) for row in node.rows]
+        for value, lines in zip(values, texts, strict=True):
+            value |= {"text": lines} if lines else {}
+        if not (kind.is_cards or any(texts) or self._game.layout_of(kind.name)):
+            return {"hasText": False}
+        for index, (value, lines) in enumerate(zip(values, texts, strict=True)):
+            effects = "\n".join("\N{EN DASH} " * bool(depth) + line for depth, line in lines)
+            face = face_of(self._parts, kind.name, index, effects)
+            value["face"] = {
+                "title": face.title,
+                "corner": face.corner,
+                "body": face.body.splitlines(),
+                "foot": face.foot,
+            }
+            value["face"] |= {"art": pictures_of(self._game).address(face.art)} if face.art else {}
+        is_wide = any(len(line) > _NARROW_LINE for value in values for line in value["face"]["body"])
+        return {"hasText": any(texts), "hasFaces": True, "isWide": is_wide}
 
     def _copies(self, kind: Kind) -> Json:
         """The page makes a value for each place and card, since there can be very many."""

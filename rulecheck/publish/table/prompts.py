@@ -205,6 +205,6 @@ def _relative(game: Game, choice: n.Choose, clause: n.Clause, test: Written) -> 
     with speaker.calling(symbol, Phrase(_IT)):
         words = speaker.which(clause, test.formula)
     words = re.sub(rf"^for which the ([\w ]+?) (?:of|for|in) {_IT} ", r"whose \1 ", words)
-    words = re.sub(rf"^for which (you [\w ]+) {_IT}$", r"that \1", words).replace(_IT, "it")
+    words = re.sub(rf"^for which (you [\w ]+)(?<! and) {_IT}$", r"that \1", words).replace(_IT, "it")
     is_formula = re.search(r"[(“]|\b[A-Z]\b|given by", words) or len(words) > _LONGEST_CLAUSE
     return "" if is_formula or (words.startswith("for which") and symbol.type.form != "many") else words

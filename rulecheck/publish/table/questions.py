@@ -217,14 +217,14 @@ class Questions:
         )
 
     def _sources(self, pause: Pause, type: Type, names: Container[str] | None = None) -> list[Json]:
-        """The bags whose pieces can be clicked: the chooser's `own`, a fixed row, or any that fits."""
+        """The bags whose pieces can be clicked: the chooser's `own`, a fixed row, `all`, or any that fits."""
         piece = (type.inner if type.form == "many" else type).plain
         found = []
         for bag in pause.items.walk() if pause.who else ():
             if bag.op != "bag" or (names is not None and bag.zone.name not in names):
                 continue
             if bag.zone.piece.type == piece and bag.zone.sizes in self._numbers:
-                row = _row(pause, bag.args[0]) if bag.args else None
+                row = _row(pause, bag.args[0]) if bag.args else "all"
                 found.append({"table": self._numbers[bag.zone.sizes], "row": row})
         return found
 

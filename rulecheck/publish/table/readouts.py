@@ -36,7 +36,7 @@ class Readouts:
         self._unlisted = {node.name.word for node in nodes if isinstance(node, n.State) and node.is_unlisted}
 
     def locals(self, number: int, pause: Pause) -> list[Json]:
-        """The local state that play still needs, then whatever the present rule has named."""
+        """The local state that play still needs, and what the present rule has named."""
         known, bound = self._insight.known(number), self._parts.contexts[pause.site].names
         found: dict[str, Json] = {}
         for table in sorted((t for t in known if t.use is Use.LOCAL and not t.lasting), key=lambda t: t.base):
@@ -51,7 +51,7 @@ class Readouts:
         return list(found.values())
 
     def totals(self, number: int, pause: Pause, node: n.Choose) -> list[Json]:
-        """For each demand on a collection, how to tell whether a selection meets it, and how near it comes."""
+        """For each demand on a collection, how to tell whether a selection meets it, or how nearly."""
         clause, shape = node.clauses[0], pause.variable.shape
         if not isinstance(shape, Many) or isinstance(shape.item, Many):
             return []

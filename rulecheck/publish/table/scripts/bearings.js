@@ -70,7 +70,7 @@ function couldAsk(pause, onlooker, { bundle, pause: asked, mover }, picks, decli
 /** False if the options must all lie in a bag that is in view, and they do not. */
 function couldHold({ tables }, { signs, exact: { sources } }, { seat, picture }, picks) {
   const [source] = sources;
-  if (!signs.isFromOneBag || signs.isVeiled || !source || source.row === null) return true;
+  if (!signs.isFromOneBag || signs.isVeiled || !source || [null, "all"].includes(source.row)) return true;
   const { value: contents } = picture[tables[source.table].first + (source.row === "own" ? seat : source.row)];
   return !contents || picks.every(({ value }) => contents.includes(value));
 }

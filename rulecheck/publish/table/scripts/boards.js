@@ -4,6 +4,7 @@ import { isMarker, markerMarks, marksOf, siteOf } from "./marks.js";
 import { colouring, isOnGrid, make, wordsFor } from "./pieces.js";
 
 const GLYPH = /^\p{So}\uFE0F?$/u;
+const SHAPES = ["block", "ringed", "diamond"];
 const KEY_STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** One for each board. A grid has one more for each other index of a table on its cells, such as a seat. */
@@ -29,7 +30,8 @@ export function boards(bundle, view, before, choice, locals) {
       if (kind?.form !== form) continue;
       const others = thing.indices.filter((index) => index !== site);
       const isApart = isOnGrid(bundle, site.type) && (form === "place" || found.has(`${kind.board} ${titleOf(others)}`));
-      const marks = marksOf(bundle, thing, view[thing.place], isApart ? [] : others);
+      const marks = marksOf(bundle, thing, view, isApart ? [] : others);
+      if (thing.table.isUnlisted && !marks.length) continue;
       put(boardFor(site.type.kind, isApart ? titleOf(others) : ""), site.type.kind, site.value, marks, thing);
     }
   }
@@ -95,20 +97,32 @@ function drawPlace(bundle, board, at) {
   const { marks = [], isFresh } = board.place.get(at) ?? {};
   const [place, isMap] = [values[at], layout.form === "map"];
   const ground = marks.find((mark) => mark.isGround);
-  const standing = marks.filter((mark) => mark !== ground);
+  const standing = dressed(bundle, marks.filter((mark) => mark !== ground));
   const label = [isMap ? place.label : place.name, ...factsOf(place), ...marks.map((mark) => mark.words)].join(", ");
   const style = colouring(ground?.look ?? (isMap ? place : undefined));
   return make(
     "span.square",
-    { style, title: label, role: "img", "aria-label": label, "data-fresh": isFresh },
+    { style, title: [label, ...marks.flatMap(({ facts }) => facts ?? [])].join("\n"), role: "img", "aria-label": label, "data-fresh": isFresh },
     ground && make("span.ground", {}, make("b", {}, ground.sign), make("span", {}, ground.meaning)),
     standing.map(drawMark),
   );
 }
 
-function drawMark({ look, sign, count, isAmount }) {
+/** A flag changes the shape of the piece on its place, and a direction turns that piece into an arrow. */
+function dressed(bundle, marks) {
+  const wearer = marks.findLast(({ look, isAmount, isFlag }) => look && !isAmount && !isFlag);
+  if (!wearer) return marks;
+  const flags = bundle.tables.filter(({ type, axes, isUnlisted }) => type.isBool && !isUnlisted && axes.length === 1 && bundle.kinds[axes[0].type.kind]?.layout);
+  const flag = marks.find(({ isFlag, table }) => isFlag && flags.slice(0, SHAPES.length).includes(table));
+  const arrow = marks.find(({ isArrow }) => isArrow);
+  // The key reads the same marks.
+  if (flag) Object.assign(flag, { shape: SHAPES[flags.indexOf(flag.table)], sign: "" });
+  return marks.filter((mark) => mark !== flag && mark !== arrow).map((mark) => (mark === wearer ? { ...mark, shape: flag?.shape, arrow: arrow?.sign } : mark));
+}
+
+function drawMark({ look, sign, count, isAmount, shape, arrow }) {
   const copies = count > 1 && make("small", {}, `×${count}`);
-  const attributes = { style: colouring(look), "data-amount": isAmount, "data-glyph": !copies && GLYPH.test(sign) };
+  const attributes = { style: colouring(look), "data-amount": isAmount, "data-glyph": !copies && GLYPH.test(sign), "data-shape": shape, "data-arrow": arrow };
   return make(look ? "span.counter" : "span.sign", attributes, sign, copies);
 }
 
@@ -161,15 +175,15 @@ function signLinks({ link }) {
 function legend({ place, link }) {
   const entries = new Map();
   for (const sites of [place, link]) {
-    for (const { sign, look, meaning, isFlag, isAmount } of [...sites.values()].flatMap(({ marks }) => marks)) {
-      const shown = isAmount ? "#" : sign;
+    for (const { sign, look, meaning, isFlag, isAmount, isArrow, shape } of [...sites.values()].flatMap(({ marks }) => marks)) {
+      const shown = isAmount ? "#" : isArrow ? "→" : sign;
       const isLine = isFlag && sites === link;
-      if (meaning && meaning !== shown) entries.set(`${shown} ${meaning}`, { shown, look, meaning, isLine });
+      if (meaning && meaning !== shown) entries.set(`${shown} ${meaning}`, { shown, look, meaning, isLine, shape });
     }
   }
   return [...entries.keys()].sort().map((name) => {
-    const { shown, look, meaning, isLine } = entries.get(name);
-    return make("span", {}, make("span.key", { style: colouring(look), "data-line": isLine }, shown), ` ${meaning}`);
+    const { shown, look, meaning, isLine, shape } = entries.get(name);
+    return make("span", {}, make("span.key", { style: colouring(look), "data-line": isLine, "data-shape": shape }, shown), ` ${meaning}`);
   });
 }
 

@@ -62,6 +62,11 @@ export class Choice {
     this.#narrow();
   }
 
+  /** Whether pieces are selected one by one. */
+  get isSelecting() {
+    return Boolean(this.#partType);
+  }
+
   /** Call before drawing, so that the copies of a piece are counted afresh. */
   beginDrawing() {
     this.#drawn.clear();
@@ -70,7 +75,7 @@ export class Choice {
   /** Whether the pieces of a bag that is in view can be clicked. */
   takesFrom({ table, row }, contents) {
     const holdsAll = () => this.#options.every(({ parts }) => parts.every((part) => contents.includes(part)));
-    const isRow = (wanted) => (wanted === null ? holdsAll() : row === (wanted === "own" ? this.#mover : wanted));
+    const isRow = (wanted) => (wanted === null ? holdsAll() : wanted === "all" || row === (wanted === "own" ? this.#mover : wanted));
     const isSource = (source) => this.#bundle.tables[source.table] === table && isRow(source.row);
     return this.#options.length > 0 && this.#sources.some(isSource);
   }
@@ -92,7 +97,7 @@ export class Choice {
   /** Wraps an entry of some state or zone in a button, if its index is an option. */
   entryButton({ table, indices }, face) {
     const { points } = this.part;
-    if (points?.table !== table.name || this.#partType || this.onBoard) return null;
+    if (points?.table !== table.name || this.#partType || this.onBoard || this.#sources.length) return null;
     const isOwn = indices.every(({ value }, axis) => axis === points.axis || value === this.#mover);
     return isOwn && this.button(indices[points.axis].value, face);
   }
@@ -120,8 +125,8 @@ export class Choice {
   panel(...more) {
     const { decline } = this.#pause;
     const declining = this.#declining !== null && this.#action(decline, this.#declining, decline);
-    const noun = this.onBoard && nounOf(this.#bundle.kinds[this.onBoard]);
-    const hint = noun ? `${this.#partType ? `Select ${noun[1]}` : `Pick a ${noun[0]}`} on the board.` : this.#pointers.size > 0 && "Pick on the board, or here.";
+    const noun = this.onBoard ? nounOf(this.#bundle.kinds[this.onBoard]) : this.part.points?.lines && [this.part.points.noun];
+    const hint = noun ? `${this.#partType ? `Select ${noun[1]}` : `Pick a ${noun[0]}`} on the board.` : null;
     const isCollection = this.#partType && this.#pause.type.item;
     const demands = this.#options.length ? demandsOn(this.#engine, this.part, isCollection && this.#selected.toSorted((a, b) => a - b)) : [];
     return [
@@ -141,7 +146,7 @@ export class Choice {
     const [bundle, { type, labels }, options] = [this.#bundle, this.#pause, this.#options];
     if (labels.length) return options.map(({ place, value }) => this.#branch(labels[value], place));
     if (!type.kind && !type.item && options.length > MOST_NUMBER_BUTTONS) return this.#numberField();
-    const listed = options.filter(({ value }) => !this.onBoard || value === null);
+    const listed = options.filter(({ value }) => !(this.onBoard || this.part.points?.lines?.includes(value)) || value === null);
     return listed.length > 0 && make("div.pool", { "data-pile": "pool" }, listed.map(({ value }) => this.button(value, piece(bundle, value, type))));
   }
 

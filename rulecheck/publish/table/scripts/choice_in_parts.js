@@ -33,6 +33,10 @@ class ChoiceInParts {
     return this.#current.part;
   }
 
+  get isSelecting() {
+    return this.#current.isSelecting;
+  }
+
   get onBoard() {
     return this.#current.onBoard;
   }

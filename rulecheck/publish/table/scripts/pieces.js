@@ -3,7 +3,6 @@
 const ARROWS = { north: "↑", east: "→", south: "↓", west: "←", northeast: "↗", southeast: "↘", southwest: "↙", northwest: "↖" };
 const DRAWN = new Set(["svg", "path"]);
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
-const MOST_FACTS = 4;
 
 /** `make("p.note", {title}, ...children)`. Attributes and children that are false, null or missing are left out. */
 export function make(tag, attributes = {}, ...children) {
@@ -78,13 +77,13 @@ export function piece(bundle, value, type, isSmall = false) {
     const face = Array.from({ length: 9 }, (_, at) => make("i", { "data-pip": spots.includes(at) }));
     return make("span.die.pips", { ...attributes, role: "img", "aria-label": words }, face);
   }
-  if (!isSmall && (form === "cards" || (form === "word" && bundle.kinds[type.kind].hasText))) return card(bundle, value, type);
+  if (!isSmall && (form === "cards" || form === "word") && bundle.kinds[type.kind].hasFaces) return card(bundle, value, type);
   if (!isSmall && form === "effect") {
     const { text } = bundle.kinds[type.kind].effects[look.effect];
     return make("span.card.wordy", attributes, make("span.card-name", {}, words), cardText(text));
   }
   if (form === "direction") return make("span.word", {}, `${arrowOf(bundle, value, type)} ${words}`);
-  return look && !isOnGrid(bundle, type) ? make("span.token", attributes, words) : make("span.word", {}, words);
+  return look && !isOnGrid(bundle, type) ? make("span.token", { ...attributes, "data-corner": look.face?.corner || null }, words) : make("span.word", {}, words);
 }
 
 function titleOf(words, look) {
@@ -92,17 +91,17 @@ function titleOf(words, look) {
   return [words, ...facts, ...(look?.text ?? []).map(([, line]) => line)].join("\n");
 }
 
-/** Where some of a type's values have text, all its cards are wide, and have room for every attribute. */
+/** All the cards of a type are wide if any has long lines. One with no face of its own shows its name. */
 export function card(bundle, value, type, footer) {
   const look = lookOf(bundle, value, type);
-  const isWordy = bundle.kinds[type.kind].hasText;
-  const news = (look.facts ?? []).filter(([, fact, more]) => !(more !== undefined && spaced(look.label).includes(spaced(fact))));
-  const facts = news.slice(0, isWordy ? Infinity : MOST_FACTS).map(([name, fact]) => make("small", {}, `${name} `, make("b", {}, fact)));
+  const { title, corner, art, body = [], foot } = look?.face ?? { title: wordsFor(bundle, value, type) };
   return make(
-    isWordy ? "span.card.wordy" : "span.card",
-    { style: colouring(look), title: titleOf(look.label, look) },
-    make("span.card-name", {}, look.label),
-    isWordy ? [facts.length > 0 && make("span.card-facts", {}, facts), look.text && cardText(look.text)] : facts,
+    bundle.kinds[type.kind]?.isWide ? "span.card.wordy" : "span.card",
+    { style: colouring(look), title: titleOf(look?.label ?? title, look) },
+    make("span.card-name", {}, make("span", {}, title), corner ? make("b.corner", {}, corner) : null),
+    art ? make("img.art", { src: art, alt: "" }) : null,
+    body.length > 0 && cardText(body.map((line) => [0, line])),
+    foot ? make("span.card-foot", {}, foot) : null,
     footer,
   );
 }
@@ -111,13 +110,15 @@ function cardText(lines) {
   return make("span.card-text", {}, lines.map(([depth, line]) => make("span", { style: `--rc-depth: ${depth}` }, line)));
 }
 
-/** Every card that has text, for reading those that the table draws small. */
+/** Every card that says more than its name, for reading those that the table draws small. */
 export function cardList(bundle) {
-  const cards = Object.entries(bundle.kinds).flatMap(([kind, { hasText, values }]) =>
-    hasText ? values.flatMap(({ text }, value) => (text ? [card(bundle, value, { kind })] : [])) : [],
-  );
-  const summary = make("summary", { name: "cards" }, "What the cards do");
-  return cards.length > 0 && make("details.setup.card-list", { "data-pile": "cards" }, summary, make("div.group", {}, cards));
+  const isTelling = ({ face }) => face.body.length > 0 || face.corner;
+  const kinds = Object.entries(bundle.kinds).filter(([, { hasFaces, values }]) => hasFaces && values.some(isTelling));
+  const summary = make("summary", { name: "cards" }, "Cards");
+  // There can be thousands, so they are drawn only when they are asked for.
+  const groups = () => kinds.map(([kind, { values }]) => make("div.group", {}, values.map((_, value) => card(bundle, value, { kind }))));
+  const toggle = ({ target }) => target.childElementCount === 1 && target.append(...groups());
+  return kinds.length > 0 && make("details.setup.card-list", { "data-pile": "cards", toggle }, summary);
 }
 
 export function faceDown(size) {
@@ -128,9 +129,4 @@ export function faceDown(size) {
 export function thingName(bundle, table, indices) {
   const parts = indices.map(({ type, value }) => wordsFor(bundle, value, type));
   return parts.length ? `${table.label} of ${parts.join(", ")}` : table.label;
-}
-
-/** So that one text is found in another only as whole words. */
-function spaced(text) {
-  return ` ${String(text).replace(/[^\p{L}\p{N}]+/gu, " ")} `;
 }

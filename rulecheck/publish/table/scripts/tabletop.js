@@ -2,12 +2,15 @@
 
 import { boards } from "./boards.js";
 import { copiesIn, copyCard, placesOf } from "./copies.js";
-import { siteOf } from "./marks.js";
+import { isShownAsArrows, siteOf } from "./marks.js";
 import { faceDown, lookOf, make, piece, seatPiece, wordsFor } from "./pieces.js";
 
 const MOST_LAID_OUT = 7;
 const MOST_LISTED = 16;
 const MOST_ROWS = 6;
+const LONGEST_STRIP = 32;
+const MOST_STACKS = 48;
+const MOST_AT_REST = 3;
 
 /** What has changed since `before` is marked. With a `choice`, whatever can be picked is a button. */
 export function tabletop(bundle, view, { before, choice, mover, captions = [], locals = [] }) {
@@ -33,38 +36,45 @@ export function tabletop(bundle, view, { before, choice, mover, captions = [], l
 
 /** A zone with state is listed even if it is on a board, where its cards have no room for that. */
 function isListed(bundle, thing) {
+  if (thing.table.isUnlisted || isShownAsArrows(bundle, thing.table)) return false;
   return thing.table.zone?.places || !("partOf" in thing.table || siteOf(bundle, thing));
 }
 
 function drawTable(bundle, { table, things }, view, before, choice) {
-  const isBlank = ({ place }) => {
-    const { value, size, isHidden } = view[place];
-    return table.zone ? !size : isHidden || value === null || (value === 0 && !table.type.kind);
-  };
-  // A long table, such as a flag for each card, shows only the entries that hold something.
-  const shown = things.length > MOST_ROWS ? things.filter((thing) => !isBlank(thing)) : things;
-  if (!shown.length) {
-    const words = view[things[0].place].isHidden && !table.zone ? "hidden" : "none";
-    return make("div.thing", { "data-empty": true }, make("span.label", {}, table.label), make("span.none", {}, words));
-  }
-  return shown.map((thing) => {
+  const hasChanged = ({ place }) => Boolean(before) && before[place].key !== view[place].key;
+  const othersOf = ({ indices }) => indices.filter((index) => index !== indices.find(({ type }) => type.kind === "Player"));
+  const indexWords = (thing) => othersOf(thing).map(({ type, value }) => wordsFor(bundle, value, type));
+  const drawThing = (thing, label) => {
     const now = view[thing.place];
-    const owning = thing.indices.find(({ type }) => type.kind === "Player");
-    const others = thing.indices.filter((index) => index !== owning);
-    const label = [table.label, ...others.map(({ type, value }) => wordsFor(bundle, value, type))].join(" · ");
-    const hasChanged = ({ place }) => Boolean(before) && before[place].key !== view[place].key;
     const isFresh = [thing, ...(table.zone?.places ? placesOf(bundle, thing).flat() : [])].some(hasChanged);
     const contents = table.zone
       ? drawCopies(bundle, thing, view, hasChanged, choice) || drawBag(bundle, thing, now, choice)
       : drawEntry(bundle, table, now, things.length);
     const count = table.zone && now.size > 1 && !now.isHidden && ` (${now.size})`;
-    const attributes = { "data-thing": thing.place, "data-fresh": isFresh, "data-empty": isIdle(table, now) };
-    return make("div.thing", attributes, make("span.label", {}, label, count), contents);
-  });
+    const isFlag = table.type.isBool && !table.zone && now.value === 1;
+    const attributes = { "data-thing": thing.place, "data-fresh": isFresh, "data-empty": Boolean(table.zone) && !now.size };
+    const face = make("div.thing", attributes, isFlag ? make("span.badge", {}, label) : [make("span.label", {}, label, count), contents]);
+    return choice?.entryButton(thing, face) || face;
+  };
+  const isCounted = !table.type.kind && !table.type.isBool && !("none" in table.type);
+  if (things.length > 1 && things.length <= LONGEST_STRIP && othersOf(things[0]).length === 1 && (table.zone ? isRow(table) : isCounted)) {
+    const entries = things.map((thing) => drawThing(thing, indexWords(thing)[0]));
+    return make("div.strip", {}, make("span.label", {}, table.label), make("div.entries", {}, entries));
+  }
+  // A long table, such as a count for each card, shows only the entries that hold something.
+  const isBlank = ({ value, size, isHidden }) => (table.zone ? !size : isHidden || (isCounted && value === 0));
+  const shown = things.filter(({ place }) => !isIdle(table, view[place]) && !(things.length > MOST_ROWS && isBlank(view[place])));
+  return shown.map((thing) => drawThing(thing, [table.label, ...indexWords(thing)].join(" · ")));
 }
 
-function isIdle({ zone, type }, { value, size }) {
-  return zone ? !size : value === null || (type.isBool && value === 0);
+/** Numbered bags, such as the slots of a market, lie side by side. */
+function isRow({ axes, rows }) {
+  return rows / (axes.find(({ type }) => type.kind === "Player")?.values.length ?? 1) <= MOST_LAID_OUT;
+}
+
+/** State that says nothing just now: `none`, `false`, or a shift of 0. */
+function isIdle({ zone, type, isSigned }, { value }) {
+  return !zone && (value === null || (value === 0 && (type.isBool || isSigned)));
 }
 
 function drawEntry(bundle, { type }, { value, isHidden }, rows) {
@@ -92,14 +102,30 @@ function drawBag(bundle, thing, { value, size, order, isHidden }, choice) {
   const shuffled = [...value];
   for (const item of known) shuffled.splice(shuffled.indexOf(item), 1);
   const items = [...known, ...shuffled];
-  if (choice?.takesFrom(thing, value)) {
-    const drawn = items.map((item) => [item, piece(bundle, item, type)]);
-    return make("span.group", {}, drawn.map(([item, face]) => choice.button(item, face, thing.table) || face));
+  const isOffered = choice?.takesFrom(thing, value);
+  const offer = (item, face) => (isOffered && choice.button(item, face, thing.table)) || face;
+  const kinds = [...new Set(items)];
+  const isSelecting = isOffered && choice.isSelecting;
+  if (!order && size > MOST_LAID_OUT && kinds.length <= Math.min(MOST_STACKS, size * 0.7) && !isSelecting) {
+    const count = (item) => make("small", {}, `×${items.filter((each) => each === item).length}`);
+    const isSmall = kinds.length > mostShownWhole(bundle, thing.table);
+    return make("span.group", {}, kinds.map((item) => make("span.stack", {}, offer(item, piece(bundle, item, type, isSmall)), count(item))));
   }
-  const top = order && order[0] !== null && make("small.top", {}, "top");
-  const isSmall = size > (thing.table.audiences ? MOST_LISTED : MOST_LAID_OUT);
-  const all = make("span.group", {}, top, items.map((item) => piece(bundle, item, type, isSmall)));
-  if (size <= MOST_LISTED) return all;
+  const isSmall = size > mostShownWhole(bundle, thing.table);
+  const top = order && order[0] !== null && size > 1 && make("small.top", {}, "top");
+  const all = make("span.group", {}, top, items.map((item) => offer(item, piece(bundle, item, type, isSmall))));
+  if (isOffered || size <= (top && isSmall ? MOST_AT_REST : MOST_LISTED)) return all;
   const summary = make("summary", {}, top ? ["On top: ", piece(bundle, items[0], type, true)] : "Look through");
   return make("details.pile", { "data-pile": thing.place }, summary, all);
+}
+
+const mostWhole = new WeakMap();
+
+/** Cards that somebody holds or may choose among are shown whole. Those that have been put by soon shrink to their names. */
+function mostShownWhole({ pauses, tables }, table) {
+  if (!mostWhole.has(table)) {
+    const sources = Object.values(pauses).flatMap(({ exact }) => [exact, ...exact.parts].flatMap(({ sources }) => sources));
+    mostWhole.set(table, table.audiences ? MOST_LISTED : sources.some((source) => tables[source.table] === table) ? MOST_LAID_OUT + 1 : MOST_AT_REST);
+  }
+  return mostWhole.get(table);
 }

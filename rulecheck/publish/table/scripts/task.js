@@ -3,7 +3,6 @@
 import { make, piece, seatPiece, wordsFor } from "./pieces.js";
 
 const BOUNDS = { "==": "exactly", "<": "less than", "<=": "at most", ">": "more than", ">=": "at least" };
-const MOST_CARDS = 3;
 
 /** `part` is the question, or that part of it which is being asked. */
 export function taskPrompt(bundle, mover, { isSecret }, { asked, whence, which }) {
@@ -39,7 +38,7 @@ export function factsRow(bundle, locals, { watched = [] }, picture, mover) {
     .filter(({ table, place }) => !table.isUnlisted && !picture[place].isHidden)
     .map(({ table: { label, type }, place }) => ({ label, type, value: picture[place].value }));
   const facts = [...locals.filter(({ type }) => !(type.item && bundle.kinds[type.item.kind]?.board)), ...numbers].map(({ label, type, value }) =>
-    make("span.fact", {}, make("span.label", {}, label), !type.isBool && piece(bundle, value, type, value.length > MOST_CARDS)),
+    make("span.fact", {}, make("span.label", {}, label), !type.isBool && piece(bundle, value, type, Boolean(type.item) || type.isDie)),
   );
   return facts.length > 0 && make("div.facts", {}, facts);
 }
