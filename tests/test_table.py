@@ -383,7 +383,7 @@ def test_collections_shapes_and_numbers_are_picked_in_parts_and_names_stay_text(
     assert hostile in page.inner_text(".rc-options") and page.locator(".rc-play img").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     click_pick(page, [hostile, hostile])
-    assert page.locator(".rc-area .rc-card:not(.rc-back)").all_inner_texts() == ["a | b {x}\nworth 2"]
+    assert page.locator(".rc-area .rc-card:not(.rc-back)").all_inner_texts() == ["a | b {x}\n2"]
     select(page, "a1")
     assert page.locator(f"{named('data-part', 'c3')}:enabled").count() == 0
     page.locator(named("data-pick", "Domino(a1 b1)")).or_(page.locator("text=Domino(b1 a1)")).click()

@@ -88,7 +88,7 @@ def cards_in(page, seat, zone):
 
 
 def test_a_seat_sees_the_copies_of_whoever_is_now_its_teammate(page, tables):
-    for friend, seen in (("P2", "tricks 2"), ("P3", "1")):
+    for friend, seen in (("P2", "tricks 2"), ("P3", "")):
         page.goto("about:blank")
         open_table(page, f"{tables[0]}lair/play.html", "seats=hhh")
         take_screen(page)
@@ -115,7 +115,7 @@ def test_cards_show_their_text_and_state_and_effects_are_put_in_order(page, tabl
     page.locator(f".rc-tabletop {named('data-pick', 'Fox (P1, 1)')}").click()
     take_screen(page)
     assert cards_in(page, 0, "pen") == [
-        "Fox might 1 price 2 meat and 1 hay diet 2 meat Wakes at dawn, and is fed. fed 3 not asleep #1"
+        "Fox 1 Price: 2 meat and 1 hay Diet: 2 meat Wakes at dawn, and is fed. fed 3 #1"
     ]
     assert (
         "pen.card" not in page.inner_text(".rc-play")
@@ -134,13 +134,14 @@ def test_copies_are_picked_on_the_table_in_parts_and_in_groups_and_text_stays_te
     page.locator(f".rc-tabletop {named('data-part', 'Scout (P1, 1)')}").click()
     page.click("[data-confirm]")
     assert cards_in(page, 0, "army") == [
-        f"Scout might 1 {HOSTILE} at a1 wounds 1 #1",
-        f"Scout might 1 {HOSTILE} at b1 #2",
+        f"Scout 1 {HOSTILE} at a1 wounds 1 #1",
+        f"Scout 1 {HOSTILE} at b1 #2",
     ]
     assert (
         page.locator(".rc-board").count() == 1 and page.locator("[aria-label*='Scout (P1, 2)']").count() == 1
     )
-    page.click("text=What the cards do")
+    page.click("summary[name=cards]")
+    page.wait_for_selector(".rc-card-list .rc-card")
     assert HOSTILE in page.inner_text(".rc-card-list") and page.locator("rulecheck-play img").count() == 0
     page.locator(f".rc-tabletop {named('data-pick', 'Ogre (b1, 1)')}", has_text="walls 2").click()
     assert page.get_attribute(".rc-ending", "data-result") == "P1"

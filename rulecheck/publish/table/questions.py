@@ -133,9 +133,7 @@ class Questions:
         }
         readouts: Json = {"locals": self.readouts.locals(number, pause)}
         if isinstance(node, n.Menu):
-            found["notes"] = {
-                branch.label: self._words(branch.prose) for branch in node.branches if branch.prose
-            }
+            found["notes"] = {branch.label: self._note(branch) for branch in node.branches}
         elif isinstance(node, n.Choose) and pause.type.form == "tuple":
             found["parts"] = [
                 self._part(pause, node, *pair) for pair in zip(node.clauses, pause.type.parts, strict=True)
@@ -167,8 +165,13 @@ class Questions:
             return {"board": target.grid, "lines": self._parts.attribute(*target), "noun": target.attribute}
         return target._asdict() if target else None
 
-    def _words(self, prose: n.Prose | None) -> str:
-        return " ".join(plain_lines(prose_html(self._game, prose, self._machine.settings)))
+    def _note(self, branch: n.Branch) -> str:
+        """Its own prose, or else that of its first step, or of the one rule that it runs."""
+        first, *others = branch.body.statements if branch.body else [branch]
+        rule = self._game.called_rule(first.call) if isinstance(first, n.Call) and not others else None
+        prose = branch.prose or (not isinstance(first, n.Check) and first.prose) or None
+        prose = prose or (rule.node.prose if rule and isinstance(rule.node, n.Rule) else None)
+        return next(iter(plain_lines(prose_html(self._game, prose, self._machine.settings))), "")
 
     def _watched(self, pause: Pause) -> Iterator[Json]:
         """The chooser's own numbers and the common ones, where the options depend on them."""

@@ -175,8 +175,8 @@ function signLinks({ link }) {
 function legend({ place, link }) {
   const entries = new Map();
   for (const sites of [place, link]) {
-    for (const { sign, look, meaning, isFlag, isAmount, isArrow, shape } of [...sites.values()].flatMap(({ marks }) => marks)) {
-      const shown = isAmount ? "#" : isArrow ? "→" : sign;
+    for (const { sign, look, meaning, isFlag, key, shape } of [...sites.values()].flatMap(({ marks }) => marks)) {
+      const shown = key ?? sign;
       const isLine = isFlag && sites === link;
       if (meaning && meaning !== shown) entries.set(`${shown} ${meaning}`, { shown, look, meaning, isLine, shape });
     }

@@ -3,13 +3,14 @@
 import { Choice, typeOf } from "./choice.js";
 import { offered } from "./observations.js";
 import { make, piece } from "./pieces.js";
+import { localsAt } from "./task.js";
 
 /** The choice at which play stands. `question` is as much as the chooser may know of the pause. */
 export function choiceAt(engine, question, pick, redraw) {
   const { pause, mover } = engine;
   const [picks, declining] = offered(engine);
   const { labels, decline } = pause;
-  const offer = { ...question, type: typeOf(pause, question.isDie), labels, decline, picks, declining, mover };
+  const offer = { ...question, type: typeOf(pause, question.isDie), labels, decline, picks, declining, mover, singledOut: localsAt(engine, question) };
   return new (pause.type.parts && picks.length ? ChoiceInParts : Choice)(engine, offer, pick, redraw);
 }
 
@@ -96,6 +97,7 @@ class ChoiceInParts {
     const ways = [...byValue.values()].map((left) => ({ place: left, value: left[0].value[part] }));
     const placeOf = ({ place: left }) => (left.length === 1 ? left[0].place : undefined);
     const offer = { ...this.#offer, asked: undefined, ...parts[part], type: type.parts[part], picks: ways, placeOf };
+    offer.singledOut = [...offer.singledOut, ...this.settled];
     const go = (left) => (left === declining ? this.#pick(declining) : this.#narrowTo(left));
     this.#current = new Choice(this.#engine, offer, go, this.#redraw);
   }

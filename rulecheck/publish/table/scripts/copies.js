@@ -21,11 +21,11 @@ export function copiesIn(bundle, bag, valueOf) {
   });
 }
 
-/** Nothing for state that starts blank and still is. */
+/** Nothing for a flag that is down, or for state that starts blank and still is. */
 function stateWords(bundle, { label, type, initial }, value) {
   if (value === undefined) return `${label} hidden`;
   if (value === initial && (value === null || (value === 0 && !type.kind))) return "";
-  return type.isBool && value !== null ? `${value ? "" : "not "}${label}` : `${label} ${wordsFor(bundle, value, type)}`;
+  return type.isBool && value !== null ? (value ? label : "") : `${label} ${wordsFor(bundle, value, type)}`;
 }
 
 /** `isFresh` says whether a thing has just changed. */

@@ -54,7 +54,7 @@ function facingOf(bundle, written, value, view) {
 }
 
 function arrowMark(bundle, table, way) {
-  return { sign: arrowOf(bundle, way, table.type), words: `${table.label}: ${wordsFor(bundle, way, table.type)}`, meaning: table.label, table, isArrow: true };
+  return { sign: arrowOf(bundle, way, table.type), words: `${table.label}: ${wordsFor(bundle, way, table.type)}`, meaning: table.label, key: "→", table, isArrow: true };
 }
 
 /**
@@ -84,7 +84,7 @@ function markOf(bundle, table, item, count, others) {
   const [look, said] = [lookOf(bundle, item, type), wordsFor(bundle, item, type)];
   const mark = { table, count, words: `${name}: ${said}${count > 1 ? ` ×${count}` : ""}` };
   if (type.isBool) return { ...mark, sign: initial(table.label), look: tint, words: name, meaning: name, isFlag: true };
-  if (!look || isOnGrid(bundle, type)) return { ...mark, sign: said, look: tint, isAmount: true, meaning: name };
+  if (!look || isOnGrid(bundle, type)) return { ...mark, sign: letterOf(bundle, table) + said, key: `${letterOf(bundle, table)}#`, look: tint, isAmount: true, meaning: name };
   if (type.kind === "Player") return { ...mark, sign: `${item + 1}`, look, meaning: said, isSeat: true };
   return { ...mark, facts: look.face && [...look.face.body, look.face.foot].filter(Boolean), sign: look.short, look, meaning: said, isGround: !others.length && isGround(bundle, table) };
 }
@@ -93,7 +93,19 @@ function initial(label) {
   return [...label][0].toUpperCase();
 }
 
-/** Tiles, and terrain that every place has, fill their place. Other pieces stand on it. */
-function isGround(bundle, { zone, type }) {
-  return !zone && (!("none" in type) || bundle.kinds[type.kind].form === "cards");
+/** Tiles fill their place, and so does terrain that every place has or that seats build on. Other pieces stand on it. */
+function isGround(bundle, table) {
+  const { zone, type } = table;
+  const isBuiltOn = onSameBoard(bundle, table).some((other) => other.type.kind === "Player");
+  return !zone && (!("none" in type) || bundle.kinds[type.kind].form === "cards" || isBuiltOn);
+}
+
+function onSameBoard({ tables }, { isIndexedBy }) {
+  return tables.filter((other) => !other.isUnlisted && `${other.isIndexedBy}` === `${isIndexedBy}`);
+}
+
+/** Where places have several numbers, those after the first are told apart by a letter. */
+function letterOf(bundle, table) {
+  const numbers = onSameBoard(bundle, table).filter(({ type, zone, holds }) => !type.kind && !type.isBool && !zone && !facingTable(bundle, holds));
+  return numbers.indexOf(table) > 0 ? initial(table.label) : "";
 }

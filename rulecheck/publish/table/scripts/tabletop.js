@@ -9,6 +9,8 @@ const MOST_LAID_OUT = 7;
 const MOST_LISTED = 16;
 const MOST_ROWS = 6;
 const LONGEST_STRIP = 32;
+const MOST_COLUMNS = 8;
+const MOST_WIDE = 5;
 const MOST_STACKS = 48;
 const MOST_AT_REST = 3;
 
@@ -19,13 +21,13 @@ export function tabletop(bundle, view, { before, choice, mover, captions = [], l
     const tables = [...new Set(things.map((thing) => thing.table))];
     const parts = tables.map((table) => ({ table, things: things.filter((thing) => thing.table === table) }));
     const drawn = (wanted) => parts.filter(wanted).map((part) => drawTable(bundle, part, view, before, choice));
+    const isLaidOut = ({ table, things }) => table.zone && (things.length > 1 || !view[things[0].place].isHidden);
     if (!parts.length && !captions[owner]) return null;
     return make(
       "section.area",
       { "data-to-move": owner !== null && owner === mover },
-      heading,
-      make("div.zones", {}, drawn(({ table }) => table.zone)),
-      make("div.counters", {}, drawn(({ table }) => !table.zone)),
+      make("div.counters", {}, heading, drawn((part) => !isLaidOut(part))),
+      make("div.zones", {}, drawn(isLaidOut)),
     );
   };
   const seats = bundle.kinds.Player.values.map((_, seat) =>
@@ -59,7 +61,8 @@ function drawTable(bundle, { table, things }, view, before, choice) {
   const isCounted = !table.type.kind && !table.type.isBool && !("none" in table.type);
   if (things.length > 1 && things.length <= LONGEST_STRIP && othersOf(things[0]).length === 1 && (table.zone ? isRow(table) : isCounted)) {
     const entries = things.map((thing) => drawThing(thing, indexWords(thing)[0]));
-    return make("div.strip", {}, make("span.label", {}, table.label), make("div.entries", {}, entries));
+    const columns = Math.ceil(entries.length / Math.ceil(entries.length / MOST_COLUMNS));
+    return make("div.strip", {}, make("span.label", {}, table.label), make("div.entries", { style: `--rc-columns: ${columns}` }, entries));
   }
   // A long table, such as a count for each card, shows only the entries that hold something.
   const isBlank = ({ value, size, isHidden }) => (table.zone ? !size : isHidden || (isCounted && value === 0));
@@ -122,10 +125,11 @@ function drawBag(bundle, thing, { value, size, order, isHidden }, choice) {
 const mostWhole = new WeakMap();
 
 /** Cards that somebody holds or may choose among are shown whole. Those that have been put by soon shrink to their names. */
-function mostShownWhole({ pauses, tables }, table) {
+function mostShownWhole({ pauses, tables, kinds }, table) {
   if (!mostWhole.has(table)) {
     const sources = Object.values(pauses).flatMap(({ exact }) => [exact, ...exact.parts].flatMap(({ sources }) => sources));
-    mostWhole.set(table, table.audiences ? MOST_LISTED : sources.some((source) => tables[source.table] === table) ? MOST_LAID_OUT + 1 : MOST_AT_REST);
+    const whenOffered = kinds[table.type.kind]?.isWide ? MOST_WIDE : MOST_COLUMNS;
+    mostWhole.set(table, table.audiences ? MOST_LISTED : sources.some((source) => tables[source.table] === table) ? whenOffered : MOST_AT_REST);
   }
   return mostWhole.get(table);
 }

@@ -38,7 +38,9 @@ export function factsRow(bundle, locals, { watched = [] }, picture, mover) {
     .filter(({ table, place }) => !table.isUnlisted && !picture[place].isHidden)
     .map(({ table: { label, type }, place }) => ({ label, type, value: picture[place].value }));
   const facts = [...locals.filter(({ type }) => !(type.item && bundle.kinds[type.item.kind]?.board)), ...numbers].map(({ label, type, value }) =>
-    make("span.fact", {}, make("span.label", {}, label), !type.isBool && piece(bundle, value, type, Boolean(type.item) || type.isDie)),
+    type.isBool
+      ? make("span.badge", {}, label)
+      : make("span.fact", {}, make("span.label", {}, label), piece(bundle, value, type, Boolean(type.item) || type.isDie)),
   );
   return facts.length > 0 && make("div.facts", {}, facts);
 }
