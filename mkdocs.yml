@@ -32,6 +32,7 @@ nav:
   - Solving: solving.md
   - Comparing versions: comparing.md
   - Publishing: publishing.md
+  - Printing: printing.md
   - Editors: editors.md
   - Automation: automation.md
   - Python: python.md

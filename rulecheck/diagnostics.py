@@ -43,6 +43,7 @@ class Code(Enum):
     BAD_TRACE = "E402"
     UNWRITABLE_FILE = "E403"
     NO_CLUSTER = "E404"
+    NO_PRINTING = "E405"
 
 
 @dataclass(frozen=True)

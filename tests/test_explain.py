@@ -31,6 +31,7 @@ def flaws(run):
 def test_the_wrong_example_gives_just_that_error(code, cli, monkeypatch):
     # Without Dask, the example for `--cluster` fails before it calls any address.
     monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.setitem(sys.modules, "typst", None)
     run = run_example(cli, code, "wrong")
     assert (run.code, [error["code"] for error in run.json["errors"]]) == (2, [code])
 

@@ -8,7 +8,9 @@ import pytest
 
 from rulecheck.diagnostics import RulesError
 from rulecheck.publish.assembly import output
-from rulecheck.publish.assembly.output import MANIFEST, write_site
+from rulecheck.publish.assembly.output import PUBLISH, write_files
+
+MANIFEST = PUBLISH.manifest
 
 FIRST = {"mkdocs.yml": b"1", "docs/a/index.md": b"1", "docs/b/index.md": b"1", "site/index.html": b"1"}
 SECOND = {"mkdocs.yml": b"2", "docs/a/index.md": b"2", "docs/c/index.md": b"2", "site/index.html": b"2"}
@@ -20,14 +22,14 @@ def contents(folder):
 
 @pytest.fixture
 def out(tmp_path):
-    write_site(tmp_path / "out", FIRST)
+    write_files(PUBLISH, tmp_path / "out", FIRST)
     return tmp_path / "out"
 
 
 def refusal(out):
     before = contents(out.parent)
     with pytest.raises(RulesError) as problem:
-        write_site(out, SECOND)
+        write_files(PUBLISH, out, SECOND)
     assert contents(out.parent) == before
     return str(problem.value)
 
@@ -36,14 +38,14 @@ def test_its_own_stale_files_go_and_the_users_stay(out):
     added = {"site/CNAME": b"mine", "docs/notes.md": b"mine", "game.rules": b"mine"}
     for path, content in added.items():
         (out / path).write_bytes(content)
-    assert write_site(out, SECOND).removed == ["docs/b/index.md"]
+    assert write_files(PUBLISH, out, SECOND).removed == ["docs/b/index.md"]
     assert contents(out) == SECOND | added | {MANIFEST: (out / MANIFEST).read_bytes()}
     assert not (out / "docs/b").exists()
 
 
 def test_a_stale_file_that_was_edited_stays(out):
     (out / "docs/b/index.md").write_bytes(b"mine")
-    assert write_site(out, SECOND).kept == ["docs/b/index.md"]
+    assert write_files(PUBLISH, out, SECOND).kept == ["docs/b/index.md"]
     assert (out / "docs/b/index.md").read_bytes() == b"mine"
 
 
@@ -74,7 +76,7 @@ def test_it_does_not_write_through_a_link(out, path):
 def test_it_does_not_delete_through_a_link(out):
     (out / "docs/b").rename(out.parent / "elsewhere")
     (out / "docs/b").symlink_to(out.parent / "elsewhere")
-    write_site(out, SECOND)
+    write_files(PUBLISH, out, SECOND)
     assert (out / "docs/b/index.md").read_bytes() == b"1"
 
 
@@ -110,8 +112,8 @@ def test_the_next_run_mends_one_that_was_killed(out, monkeypatch, step):
     with monkeypatch.context() as killed, pytest.raises(KeyboardInterrupt):
         killed.setattr(output, "_restore", lambda *_: None)
         fail_at(killed, step, KeyboardInterrupt())
-        write_site(out, SECOND)
-    write_site(out, FIRST)
+        write_files(PUBLISH, out, SECOND)
+    write_files(PUBLISH, out, FIRST)
     assert contents(out) == FIRST | {MANIFEST: (out / MANIFEST).read_bytes()}
 
 

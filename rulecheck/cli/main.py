@@ -26,6 +26,7 @@ COMMANDS = {
     "simulate": ("simulate:simulate", "Let bots play, and report on the game's balance."),
     "diff": ("diff:diff", "Say what an edit did to the game."),
     "publish": ("publish:publish", "Build a site with each game's rulebook, proofs and table."),
+    "print": ("print:print_game", "Make the cards, boards, tokens and rulebook, ready to print."),
     "fmt": ("fmt:fmt", "Lay rule files out in the standard way."),
     "explain": ("explain:explain", "Show a wrong and a right example for an error code."),
     "compile": ("compile:compile_game", "Write out what the rules compile to."),

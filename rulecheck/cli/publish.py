@@ -66,6 +66,9 @@ def publish(
             help="Random plays for each player count. Search bots make up to a tenth as many.",
         ),
     ] = None,
+    no_print: Annotated[
+        bool, typer.Option("--no-print", help="Leave out the Print page and its files.")
+    ] = False,
     jobs: JobsFlag = None,
     no_cache: NoCacheFlag = False,
     as_json: JsonFlag = False,
@@ -79,7 +82,7 @@ def publish(
         _serve_while_editing(paths, out, port)
     games, options = load_games(paths), Options(None if no_cache else cache_folder(), effort)
     pages = read_manual(manual, out) if manual else None
-    order = publishing.Order(out, title, pages, pinned(settings), breadth, options, plays)
+    order = publishing.Order(out, title, pages, pinned(settings), breadth, options, plays, not no_print)
     with ExitStack() as closing:
         server = closing.enter_context(open_preview(out / "site", port)) if serve and not served_at else None
         try:
@@ -126,12 +129,13 @@ def _progress() -> Iterator[publishing.Progress]:
 
 def _tell(site: publishing.Site, out: Path, address: str | None, as_json: bool) -> None:
     games = [_summary(edition) for edition in site.editions]
-    notes = [f"MkDocs: {warning}" for warning in site.warnings]
+    notes = [f"MkDocs: {warning}" for warning in site.warnings] + site.print_warnings
     notes += [f"{out / path} is no longer needed, but was edited and is left" for path in site.changes.kept]
     for note in notes:
         print(printable(f"warning: {note}"), file=sys.stderr)
     if as_json:
-        found = {"interrupted": False, "site": str(out / "site"), "address": address}
+        found: Json = {"interrupted": False, "site": str(out / "site"), "address": address}
+        found |= {"print_warnings": site.print_warnings}
         print_json(found | {"games": games, **vars(site.changes), "warnings": site.warnings})
     else:
         for game in games:

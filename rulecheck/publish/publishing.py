@@ -9,7 +9,7 @@ from rulecheck.checking.configurations import Breadth, choose
 from rulecheck.checking.result_cache import Options
 from rulecheck.checking.results import GameReport
 from rulecheck.checking.run import check_games
-from rulecheck.diagnostics import Span
+from rulecheck.diagnostics import RulesError, Span
 from rulecheck.lowering.settings import setting_names, unknown_setting
 from rulecheck.meaning.game import Game
 from rulecheck.publish import rulebook, table
@@ -17,7 +17,8 @@ from rulecheck.publish.assembly import frame
 from rulecheck.publish.assembly.building import build
 from rulecheck.publish.assembly.frame import Edition
 from rulecheck.publish.assembly.manual import Manual
-from rulecheck.publish.assembly.output import Changes, require_free, write_site
+from rulecheck.publish.assembly.output import PUBLISH, Changes, require_free, write_files
+from rulecheck.publish.printing.orders import is_installed
 from rulecheck.publish.reports import balance, proofs, rulings
 from rulecheck.publish.reports.readings import companions
 from rulecheck.publish.reports.trials import run_trials
@@ -38,6 +39,7 @@ class Order:
     breadth: Breadth
     options: Options
     plays: int | None
+    is_printed: bool = True
 
     def pins_for(self, game: Game) -> dict[str, object]:
         return {name: value for name, value in self.pins.items() if name in setting_names(game)}
@@ -48,15 +50,19 @@ class Site:
     editions: list[Edition]
     changes: Changes
     warnings: list[str]
+    print_warnings: list[str]
 
 
 def publish_games(games: Sequence[Game], order: Order, executor: Executor, progress: Progress) -> Site:
     folders = frame.folders_for(games)
     _refuse_early(games, folders, order)
     editions = [_edition(*pair, order, executor, progress) for pair in zip(games, folders, strict=True)]
+    # Typst starts threads, beside which it is unsafe to fork workers, so it comes after all the checks.
+    printed = editions if order.is_printed and is_installed() else []
+    print_warnings = [warning for edition in printed for warning in _add_downloads(edition, order, progress)]
     progress("Building the site", 0, 1)
     files, warnings = build(frame.sources(editions, order.title, order.manual), order.out)
-    return Site(editions, write_site(order.out, files), warnings)
+    return Site(editions, write_files(PUBLISH, order.out, files), warnings, print_warnings)
 
 
 def _refuse_early(games: Sequence[Game], folders: list[str], order: Order) -> None:
@@ -68,7 +74,9 @@ def _refuse_early(games: Sequence[Game], folders: list[str], order: Order) -> No
         choose(game, order.pins_for(game), order.breadth)
     pages = ["index", *(f"{folder}/{page}" for folder in folders for page in frame.PAGES)]
     require_free(
-        order.out, ["mkdocs.yml", *(f"docs/{p}.md" for p in pages), *(f"site/{p}.html" for p in pages)]
+        PUBLISH,
+        order.out,
+        ["mkdocs.yml", *(f"docs/{p}.md" for p in pages), *(f"site/{p}.html" for p in pages)],
     )
 
 
@@ -85,6 +93,23 @@ def _edition(game: Game, folder: str, order: Order, executor: Executor, progress
     files = rulebook.pages(game) | table.pages(game, pins, report) | proofs.pages(game, report)
     files |= rulings.pages(game, report, pins) | balance.pages(game, report, trials)
     return Edition(game, folder, report, files)
+
+
+def _add_downloads(edition: Edition, order: Order, progress: Progress) -> list[str]:
+    """Gives what went wrong. No trouble with printing may cost the rest of the site."""
+
+    def printing(_: str, done: int, total: int) -> None:
+        progress(f"{edition.game.title}: printing", done, total)
+
+    try:
+        from rulecheck.publish.printing import downloads
+
+        files, problems = downloads.pages(edition.game, order.pins_for(edition.game), edition.files, printing)
+    except Exception as problem:
+        reason = problem.diagnostics[0].message if isinstance(problem, RulesError) else repr(problem)
+        return [f"{edition.title} has no Print page, since printing failed: {reason}"]
+    edition.files.update(files)
+    return [f"{edition.title}: {problem}" for problem in problems]
 
 
 def _check(game: Game, order: Order, executor: Executor, progress: Progress) -> GameReport:

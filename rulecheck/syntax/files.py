@@ -38,11 +38,15 @@ def read_beside(name: str, asked_at: Span, game_folder: Path) -> Source:
     return Source(str(path), plain_text(_read_text(path, asked_at)))
 
 
-def _path_beside(name: str, asked_at: Span, game_folder: Path) -> Path:
+def path_in(folder: Path, name: str) -> Path:
     """The file that `name` stands for, also if it was named on Windows or saved on a Mac."""
     spellings = [name, name.replace("\\", "/"), unicodedata.normalize("NFD", name.replace("\\", "/"))]
-    paths = [Path(asked_at.source.path).parent / spelling for spelling in spellings]
-    path = next(filter(os.path.lexists, paths), paths[1])
+    paths = [folder / spelling for spelling in spellings]
+    return next(filter(os.path.lexists, paths), paths[1])
+
+
+def _path_beside(name: str, asked_at: Span, game_folder: Path) -> Path:
+    path = path_in(Path(asked_at.source.path).parent, name)
     if not is_within(path, game_folder):
         raise error(
             Code.OUTSIDE_FOLDER,

@@ -29,6 +29,7 @@ PAGES = {
     "balance": "Balance",
     "play": "Play",
 }
+_OPTIONAL_PAGES = {"print": "Print"}
 _ASSETS = "assets/rulecheck"
 # The site's own folders, and names that MkDocs leaves out or Windows keeps for devices.
 _TAKEN = re.compile(rf"assets|search|templates|{FOLDER}|con|prn|aux|nul|(com|lpt)\d")
@@ -47,6 +48,10 @@ class Edition:
     @property
     def title(self) -> str:
         return " ".join(printable(self.game.title).split()) or self.folder
+
+    @property
+    def pages(self) -> dict[str, str]:
+        return PAGES | {page: name for page, name in _OPTIONAL_PAGES.items() if f"{page}.md" in self.files}
 
     @property
     def opening(self) -> Markup:
@@ -82,7 +87,7 @@ def sources(editions: Sequence[Edition], title: str | None, manual: Manual | Non
     navigation: Navigation = [{"Games": "index.md"}]
     for edition in editions:
         docs |= {f"{edition.folder}/{path}": content for path, content in edition.files.items()}
-        pages = {f"{edition.folder}/{page}.md": name for page, name in PAGES.items()}
+        pages = {f"{edition.folder}/{page}.md": name for page, name in edition.pages.items()}
         docs |= {path: _titled(str(docs[path]), f"{edition.title}: {name}") for path, name in pages.items()}
         is_namesake = sum(other.title == edition.title for other in editions) > 1
         section = f"{edition.title} ({edition.folder})" if is_namesake else edition.title
@@ -110,7 +115,6 @@ def _front_page(editions: Sequence[Edition], title: str, manual: Manual | None) 
         description=manual.description if manual else "",
         manual=Markup(quote(manual.first_page)) if manual else "",
         games=[(edition, tally(edition.report)) for edition in editions],
-        pages=PAGES,
     )
     return str(page)
 

@@ -7,7 +7,7 @@ from typing import Any
 import yaml
 
 from rulecheck.diagnostics import Code, RulesError, Source, Span, error
-from rulecheck.publish.assembly.output import is_publishable
+from rulecheck.publish.assembly.output import PUBLISH
 from rulecheck.publish.text.markup import Files
 from rulecheck.syntax.files import read_source
 
@@ -47,7 +47,7 @@ def read_manual(path: Path, out: Path) -> Manual:
     for file in sorted(folder.rglob("*"), key=lambda file: (file != folder / "index.md", file)):
         name = f"{FOLDER}/{file.relative_to(folder).as_posix()}"
         if file.is_file() and "/." not in name:
-            if not is_publishable(f"docs/{name}"):
+            if not PUBLISH.may_write(f"docs/{name}"):
                 raise _bad(file, "a site cannot have a file of this name", "take out each `:` and `\\`")
             files[name] = read_source(file).text if name.endswith(".md") else _read(file)
     if not (pages := _pages_in(list(files), files)):

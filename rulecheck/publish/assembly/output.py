@@ -1,4 +1,4 @@
-"""Puts a site into its folder, touching only the files that an earlier run made and nobody has changed."""
+"""Puts files into a folder, touching only those that an earlier run made and nobody has changed."""
 
 import json
 import os
@@ -13,12 +13,34 @@ from pathlib import Path, PurePosixPath
 
 from rulecheck.diagnostics import Code, Diagnostic, RulesError, Source, Span, counted
 
-MANIFEST = ".rulecheck-publish.json"
-_OUR_KIND_OF_PATH = re.compile(r"mkdocs\.yml|(docs|site)(/[^./\\:\0][^/\\:\0]*)+")
+_BELOW = r"(/[^./\\:\0][^/\\:\0]*)+"
 _MOST_REFUSALS = 5
 _ELSEWHERE = "move it away, or give another `--out`"
 Hashes = dict[str, list[str]]
 """For each path, the contents that are ours. There are two while a run is replacing one with the other."""
+Content = bytes | Path
+"""A file's bytes, or a spare file that holds them, so that they need not all be in memory at once."""
+
+
+@dataclass(frozen=True)
+class Maker:
+    """A command that writes to a folder. Each has paths and a manifest of its own, so they can share one."""
+
+    command: str
+    product: str
+    paths: re.Pattern[str]
+
+    @property
+    def manifest(self) -> str:
+        return f".rulecheck-{self.command}.json"
+
+    def may_write(self, path: str) -> bool:
+        """Whether a path stays inside its own folders on every system, and is not hidden."""
+        return bool(self.paths.fullmatch(path))
+
+
+PUBLISH = Maker("publish", "site", re.compile(rf"mkdocs\.yml|(docs|site){_BELOW}"))
+PRINT = Maker("print", "print-out", re.compile(rf"[a-z]+\.pdf|(cards|tabletop-simulator){_BELOW}"))
 
 
 @dataclass(frozen=True)
@@ -28,37 +50,32 @@ class Changes:
     """Files that are no longer needed, but were edited and so are left where they are."""
 
 
-def is_publishable(path: str) -> bool:
-    """Whether a path stays inside the site's own folders on every system, and is not hidden."""
-    return bool(_OUR_KIND_OF_PATH.fullmatch(path))
-
-
-def require_free(folder: Path, paths: Iterable[str]) -> None:
+def require_free(maker: Maker, folder: Path, paths: Iterable[str]) -> None:
     """Refuses if writing these would cost the user a file."""
-    with _reported(folder):
+    with _reported(maker, folder):
         nearest = next(place for place in (folder, *folder.absolute().parents) if os.path.lexists(place))
         if not nearest.is_dir():
             raise RulesError(_refusal(nearest, "this is not a folder", "give a folder for `--out`"))
         if not os.access(nearest, os.W_OK):
             raise RulesError(_refusal(nearest, "this folder cannot be written to", "give another `--out`"))
-        ours = _read_manifest(folder)
-        refusals = list(dict.fromkeys(filter(None, (_obstacle(folder, path, ours) for path in paths))))
+        ours = _read_manifest(maker, folder)
+        refusals = list(dict.fromkeys(filter(None, (_obstacle(maker, folder, path, ours) for path in paths))))
     if more := refusals[_MOST_REFUSALS:]:
-        message = f"`publish` would also overwrite {counted(len(more), 'other file')} here"
+        message = f"`{maker.command}` would also overwrite {counted(len(more), 'other file')} here"
         refusals[_MOST_REFUSALS:] = [_refusal(folder, message, "move them away, or give another `--out`")]
     if refusals:
         raise RulesError(*refusals)
 
 
-def write_site(folder: Path, files: Mapping[str, bytes]) -> Changes:
+def write_files(maker: Maker, folder: Path, files: Mapping[str, Content]) -> Changes:
     """All of it, or nothing."""
-    assert all(map(is_publishable, files))
-    require_free(folder, files)
-    with _reported(folder):
-        earlier = _read_manifest(folder)
-        hashes = {path: [sha256(content).hexdigest()] for path, content in files.items()}
+    assert all(map(maker.may_write, files))
+    require_free(maker, folder, files)
+    with _reported(maker, folder):
+        earlier = _read_manifest(maker, folder)
+        hashes = {path: [sha256(_bytes_of(content)).hexdigest()] for path, content in files.items()}
         left_over = [path for path in earlier if path not in files and os.path.lexists(folder / path)]
-        stale = [path for path in left_over if not _obstacle(folder, path, earlier)]
+        stale = [path for path in left_over if not _obstacle(maker, folder, path, earlier)]
         changed = {path: files[path] for path in files if _hash_of(folder / path) not in hashes[path]}
         folder.mkdir(parents=True, exist_ok=True)
         draft = Path(tempfile.mkdtemp(prefix=".rulecheck-draft-", dir=folder))
@@ -66,7 +83,7 @@ def write_site(folder: Path, files: Mapping[str, bytes]) -> Changes:
             # If the process is killed half-way, the next run must know both the old files and the new.
             either = {path: [*earlier.get(path, []), *hashes.get(path, [])] for path in earlier | hashes}
             removals = [(path, None) for path in stale]
-            before, after = (MANIFEST, _manifest(either)), (MANIFEST, _manifest(hashes))
+            before, after = (maker.manifest, _manifest(either)), (maker.manifest, _manifest(hashes))
             _swap(folder, draft, [before, *changed.items(), *removals, after])
         finally:
             shutil.rmtree(draft, ignore_errors=True)
@@ -77,11 +94,11 @@ def write_site(folder: Path, files: Mapping[str, bytes]) -> Changes:
     return Changes(stale, [path for path in left_over if path not in stale])
 
 
-def _swap(folder: Path, draft: Path, contents: list[tuple[str, bytes | None]]) -> None:
+def _swap(folder: Path, draft: Path, contents: list[tuple[str, Content | None]]) -> None:
     """Writes everything aside first, then only renames. If a step fails, those before it are undone."""
     for number, (path, content) in enumerate(contents):
         if content is not None:
-            (draft / f"new-{number}").write_bytes(content)
+            (draft / f"new-{number}").write_bytes(_bytes_of(content))
         if (folder / path).exists():
             shutil.copy2(folder / path, draft / f"old-{number}")
     with ExitStack() as undoing:
@@ -103,20 +120,25 @@ def _restore(old: Path, place: Path) -> None:
             place.unlink()
 
 
-def _obstacle(folder: Path, path: str, ours: Hashes) -> Diagnostic | None:
+def _obstacle(maker: Maker, folder: Path, path: str, ours: Hashes) -> Diagnostic | None:
     for step in (*reversed(PurePosixPath(path).parents[:-1]), PurePosixPath(path)):
         place = folder / step
         if place.is_symlink():
-            return _refusal(place, "this is a link, and `publish` does not write through links")
+            return _refusal(place, f"this is a link, and `{maker.command}` does not write through links")
         if not place.exists():
             return None
         if str(step) != path and not place.is_dir():
-            return _refusal(place, "this file is where the site needs a folder")
+            return _refusal(place, f"this file is where the {maker.product} needs a folder")
     if _hash_of(folder / path) in ours.get(path, []):
         return None
-    message = "this has changed since `publish` made it" if path in ours else "`publish` did not make this"
+    command = f"`{maker.command}`"
+    message = f"this has changed since {command} made it" if path in ours else f"{command} did not make this"
     help = "if another build wrote it, delete the `site` folder; otherwise " * path.startswith("site/")
     return _refusal(folder / path, f"{message}, and will not be overwritten", help + _ELSEWHERE)
+
+
+def _bytes_of(content: Content) -> bytes:
+    return content.read_bytes() if isinstance(content, Path) else content
 
 
 def _hash_of(file: Path) -> str | None:
@@ -127,19 +149,20 @@ def _manifest(hashes: Hashes) -> bytes:
     return json.dumps({"format": 1, "files": hashes}, indent=1, sort_keys=True).encode()
 
 
-def _read_manifest(folder: Path) -> Hashes:
-    file = folder / MANIFEST
+def _read_manifest(maker: Maker, folder: Path) -> Hashes:
+    file = folder / maker.manifest
     if not os.path.lexists(file):
         return {}
     with suppress(ValueError, RecursionError):
         match json.loads(file.read_bytes()) if file.is_file() and not file.is_symlink() else None:
             case {"format": 1, "files": dict(files)} if all(
-                is_publishable(path) and isinstance(hashes, list) and all(isinstance(h, str) for h in hashes)
+                maker.may_write(path) and isinstance(hashes, list) and all(isinstance(h, str) for h in hashes)
                 for path, hashes in files.items()
             ):
                 return files
-    message = "this list of the files that `publish` made is damaged"
-    raise RulesError(_refusal(file, message, "delete it with the earlier site, or give another `--out`"))
+    message = f"this list of the files that `{maker.command}` made is damaged"
+    help = f"delete it with the earlier {maker.product}, or give another `--out`"
+    raise RulesError(_refusal(file, message, help))
 
 
 def _refusal(place: Path, message: str, help: str = _ELSEWHERE) -> Diagnostic:
@@ -147,10 +170,11 @@ def _refusal(place: Path, message: str, help: str = _ELSEWHERE) -> Diagnostic:
 
 
 @contextmanager
-def _reported(folder: Path) -> Iterator[None]:
+def _reported(maker: Maker, folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, ValueError) as problem:
         place = getattr(problem, "filename2", None) or getattr(problem, "filename", None) or folder
-        message = f"cannot write the site: {str(getattr(problem, 'strerror', None) or problem).lower()}"
+        reason = str(getattr(problem, "strerror", None) or problem).lower()
+        message = f"cannot write the {maker.product}: {reason}"
         raise RulesError(_refusal(Path(place), message, "mend that, or give another `--out`")) from None

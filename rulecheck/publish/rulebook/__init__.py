@@ -12,11 +12,12 @@ from rulecheck.publish.text.markup import Files
 from rulecheck.syntax import nodes as n
 
 
-def pages(game: Game) -> Files:
-    """The three pages as Markdown, and their pictures as SVG."""
+def pages(game: Game, has_examples: bool = True) -> Files:
+    """The three pages as Markdown, and their pictures as SVG. Working the examples takes the longest."""
     outline, modes, found = Outline(game), Modes(game), Pages()
     entries = Entries(outline, modes.basic)
-    worked = [work_example(entries, *numbered) for numbered in enumerate(game.all(n.Example), 1)]
+    examples = game.all(n.Example) if has_examples else []
+    worked = [work_example(entries, *numbered) for numbered in enumerate(examples, 1)]
     reference = Reference(entries, modes)
     found.add("index.md", Book(entries, modes).page())
     found.add("examples.md", fill_page(game, "rulebook/examples.html", examples=worked), "index.md")

@@ -1,0 +1,85 @@
+"""Works out which cards a game needs, and how many of each."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from rulecheck.diagnostics import RulesError
+from rulecheck.lowering.components import Components
+from rulecheck.lowering.lower import components
+from rulecheck.lowering.settings import configure
+from rulecheck.meaning.game import Game
+from rulecheck.publish.printing.file_names import file_names
+from rulecheck.publish.text.faces import Face, face_of
+from rulecheck.publish.text.names import title_of
+from rulecheck.syntax import nodes as n
+from rulecheck.value_types import named
+
+PICTURES = "cards"
+
+
+@dataclass(frozen=True)
+class Card:
+    name: str
+    file: str
+    face: Face
+    copies: int
+
+
+@dataclass(frozen=True)
+class Deck:
+    kind: str
+    file: str
+    cards: list[Card]
+    is_laid_out: bool
+    """Whether a `display` line says what goes where."""
+
+    @property
+    def title(self) -> str:
+        return title_of(self.kind)
+
+    @property
+    def size(self) -> int:
+        return sum(card.copies for card in self.cards)
+
+    def picture(self, file: str) -> str:
+        return f"{PICTURES}/{self.file}/{file}.png"
+
+
+def seatings(game: Game, pins: Mapping[str, object]) -> list[Components]:
+    """The components for each number of players that the pinned settings allow, from the fewest."""
+    found, refusals = [], []
+    for players in [pins["players"]] if "players" in pins else game.player_counts:
+        try:
+            found.append(components(game, configure(game, {**pins, "players": players})))
+        except RulesError as refusal:
+            refusals.append(refusal)
+    if not found:
+        raise refusals[0]
+    return found
+
+
+def decks_of(tables: list[Components]) -> list[Deck]:
+    """A box has enough of each card for any number of players. The faces are those for the most."""
+    nodes = [node for node in tables[-1].game.all(n.Members) if node.are_cards]
+    kinds, decks = [node.name.word for node in nodes], []
+    for node, kind, file in zip(nodes, kinds, file_names(map(title_of, kinds)), strict=True):
+        names = [row.name.word for row in node.rows]
+        needed = map(max, zip(*(copies_of(parts, node) for parts in tables), strict=True))
+        cards = [
+            Card(name, card_file, face_of(tables[-1], kind, index), copies)
+            for index, (name, card_file, copies) in enumerate(
+                zip(names, file_names(names, taken=["back"]), needed, strict=True)
+            )
+            if copies
+        ]
+        decks += [Deck(kind, file, cards, tables[-1].game.layout_of(kind) is not None)] * bool(cards)
+    return decks
+
+
+def copies_of(parts: Components, node: n.Members) -> list[int]:
+    """As declared, or more if the zones start with more, as when each player has a whole deck."""
+    game = parts.game
+    declared = [parts.value(row.copies) if row.copies else 1 for row in node.rows]
+    zones = (zone for zone in game.all(n.Zone) if game.types[zone.type] == named(node.name.word))
+    supply = next((parts.supply_of(parts.zone(game.meanings[zone.name])) for zone in zones), None)
+    return list(map(max, declared, supply.copies)) if supply else declared
