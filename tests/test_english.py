@@ -256,7 +256,7 @@ EXPRESSIONS = {
     "the(q for q in Player where is_rich(q))": "the one player who is rich",
     "[c.suit for c in pile]": "the suits of the cards in the pile",
     "best(q for q in Player by score(q), -size(hand[q]))": (
-        "the players with the highest score, ties going to the lowest number of cards in their hand"
+        "the players with the highest score, ties going to the one with the fewest cards in their hand"
     ),
 }
 

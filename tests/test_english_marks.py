@@ -95,6 +95,8 @@ READS = """
     define suits(p: Player, c: Card) reads "{c} suits {p}" = true
     define either(p: Player, c: Card) reads "{p} holds {c} or is out" = true
     define even(cs: Card[]) reads "{cs} share a cost" = true
+    define mine(p: Player) reads "{p}'s hand is full" = true
+    state road[Cell]: Player? = none
     define food(p: Player) reads "the food that {p} needs" = 1
     define targets(p: Player) reads "the cells {p} attacks" = [a1]
 """
@@ -111,6 +113,20 @@ IN_PLACE = {
     "size(targets(p)) == 0": "there are no cells you attack",
     "[c for c in deck where playable(p, c)]": "the cards in the deck that are playable for you",
     "[c for c in deck where usable(c, p)]": "the cards in the deck that are usable for you",
+    "food(p) > 0 and mine(next(p))": (
+        "the food that you need is more than 0, and the hand of the player after you is full"
+    ),
+    "size([Imp] - hand[p]) == 0": "your hand holds all of Imp",
+    "any(c.cost < 2 and can(p, c) for c in deck)": (
+        "there is a card in the deck whose cost is less than 2 and that you can play"
+    ),
+    "best(q for q in Player for c in hand[q] by c.cost)": (
+        "the players who have the card in their hand with the highest cost"
+    ),
+    "best(q for q in Player by -coins[q], 1 if Imp in hand[q] else 0)": (
+        "the players with the fewest coins, ties going to a player whose hand holds Imp"
+    ),
+    "road[a1] != p": "a1 does not have your road",
     "2 * hand_size + 1": "7",
     "players * 1 + 0": "the number of players",
 }

@@ -1,5 +1,7 @@
 """Tells comparisons that say how many there are of something."""
 
+from abc import abstractmethod
+
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.publish.english.grammar import Phrase, is_plural, one, plural, unmarked
@@ -22,7 +24,12 @@ def _there_is(item: str, truth: bool) -> str:
 
 
 class Counts(Predicates):
+    @abstractmethod
+    def possession(self, items: n.Expr, wanted: n.Expr, truth: bool) -> str: ...
+
     def emptiness(self, collection: n.Expr, truth: bool) -> str:
+        if isinstance(collection, n.Binary) and collection.operator == "-":
+            return self.possession(collection.right, collection.left, truth)
         if self.game.is_built_in(collection, "winners"):
             return "nobody has won" if truth else "somebody has won"
         told = self.thing(collection)

@@ -3,7 +3,16 @@
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
 from rulecheck.publish.english.abilities import Abilities
-from rulecheck.publish.english.grammar import YOU, Phrase, capitalised, is_adjective, is_plural, one, plural
+from rulecheck.publish.english.grammar import (
+    YOU,
+    Phrase,
+    capitalised,
+    is_adjective,
+    is_plural,
+    is_possession,
+    one,
+    plural,
+)
 from rulecheck.publish.english.naming import named, noun_of, piece_noun, range_of
 from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
@@ -130,10 +139,10 @@ class Declarations(Abilities):
             return f"at first there is no {noun}" + f". Later it can be {one(kind)}" * (kind not in noun)
         if node.axes[1:]:
             return f"for each {self._indices(node)}, {one(kind)} can be noted. At first none is"
+        link = "which belongs to" if is_possession(words) else "who is"
+        link = link if symbol.type.plain == PLAYER else "which is"
         is_noun = noun == words and not is_plural(words)
-        sort = (
-            "" if kind in words else f", {'who' if symbol.type.plain == PLAYER else 'which'} is {one(kind)}"
-        )
+        sort = "" if kind in words else f", {link} {one(kind)}"
         held = f"{one(words)}{sort}" if is_noun else f"{one(kind)} noted as “{words}”"
         nobody = "nobody" if symbol.axes == [PLAYER] else "none"
         return f"each {self._indices(node)} can have {held}. At first {nobody} has one"

@@ -8,7 +8,7 @@ from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
 from rulecheck.publish.english.counts import Counts
 from rulecheck.publish.english.grammar import VERBS, YOU, Phrase, one, unmarked
-from rulecheck.publish.english.naming import named
+from rulecheck.publish.english.naming import named, noun_of
 from rulecheck.publish.english.predicates import arguments_of
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER
@@ -43,7 +43,7 @@ class Facts(Counts):
             case n.Binary(operator="in"):
                 return Phrase(self._membership(expr.left, expr.right, truth))
             case n.Binary(operator="has"):
-                return Phrase(self._possession(expr.left, expr.right, truth))
+                return Phrase(self.possession(expr.left, expr.right, truth))
             case n.Binary():
                 return self._comparison(expr, expr.operator if truth else _DENIED[expr.operator])
             case n.Conditional():
@@ -164,7 +164,7 @@ class Facts(Counts):
         is_place = self.role(items) is Role.ZONE or not group.is_plural
         return f"{told.does('is', truth)} {'in' if is_place else 'among'} {group.closed}"
 
-    def _possession(self, items: n.Expr, wanted: n.Expr, truth: bool) -> str:
+    def possession(self, items: n.Expr, wanted: n.Expr, truth: bool) -> str:
         if self.type(wanted).form != "many":
             return self._membership(wanted, items, truth)
         verb = "holds" if self.role(items) is Role.ZONE else "includes"
@@ -244,6 +244,9 @@ class Facts(Counts):
                 if isinstance(right, n.Index) and other is symbol:
                     return f"{owner.does('holds', truth)} the same as {self.thing(right.indices[0]).closed}"
                 return f"{owner.does('holds', truth)} {self.piece_of(right)}"
+            if self.is_owned_piece(symbol) and self.type(right) == PLAYER:
+                piece = self.thing(right).owning(self.mark(symbol, self.noun(symbol)))
+                return f"{owner.does('has', truth)} {piece}"
             if is_none:
                 noun = self.noun(symbol)
                 held = f"{'no' if truth else one(noun).split()[0]} {self.mark(symbol, noun)}"
@@ -258,7 +261,9 @@ class Facts(Counts):
             and isinstance(left, n.Name | n.Apply)
             and not self.game.is_built_in(left, "after")
         ):
-            return f"there is {'no' if truth else one(unmarked(told.words[4:])).split()[0]} {told.words[4:]}"
+            noun = told.words[4:]
+            such = "such " * (noun == noun_of(self.game, self.type(left)))
+            return f"there is {f'no {such}' if truth else f'{such}{one(unmarked(noun)).split()[0]} '}{noun}"
         return ""
 
     def piece_of(self, value: n.Expr) -> str:

@@ -10,6 +10,11 @@ from rulecheck.syntax import nodes as n
 from rulecheck.value_types import PLAYER
 
 
+def _has_tail(collection: n.Expr, told: Phrase) -> bool:
+    """Whether its words end in a clause, and are not put in brackets when they are counted."""
+    return isinstance(collection, n.Comprehension) and not told.is_closed
+
+
 class Functions(Things):
     def built_in(self, name: str, call: n.Apply) -> Phrase:
         if name == "picture":
@@ -20,7 +25,9 @@ class Functions(Things):
         closed, is_many = [phrase.closed for phrase in told], self.type(call).form == "many"
         match name:
             case "size":
-                return Phrase(f"the number of {self.contents(first)}")
+                return Phrase(
+                    f"the number of {self.contents(first)}", is_closed=not _has_tail(first, told[0])
+                )
             case "top" if call.arguments[1:] and not self.figure(call.arguments[1]):
                 return Phrase(
                     f"{self.amount(call.arguments[1], self.piece(first))} from the top of {closed[0]}", True

@@ -25,6 +25,32 @@ _ADJECTIVE = re.compile(
     r"|\b(open|free|full|empty|ready|wet|dry|wild|safe|dead|alive|valid|vacant|clear|busy|idle|rich|hot|cold"
     r"|awake|asleep|adjacent|solid|bust|stuck|due|over|present|absent|secret|guilty|dirty|rare))$"
 )
+_POSSESSIONS = {
+    "road",
+    "track",
+    "route",
+    "wall",
+    "fence",
+    "bridge",
+    "village",
+    "town",
+    "city",
+    "house",
+    "tower",
+}
+_POSSESSIONS |= {"castle", "settlement", "army", "piece", "stone", "disc", "pawn", "token", "marker", "flag"}
+_POSSESSIONS |= {
+    "award",
+    "trophy",
+    "crown",
+    "title",
+    "badge",
+    "prize",
+    "bonus",
+    "initiative",
+    "claim",
+    "mark",
+}
 _AFTER_HEAD = re.compile(
     r"(?= (?:of|from|in|on|at|among|between|next to|that|who|whose|for|other than|[A-Z]|\(.*)(?: |$))"
 )
@@ -130,6 +156,11 @@ def is_participle(word: str) -> bool:
 
 def is_adjective(words: str) -> bool:
     return not is_noun(words) or bool(_ADJECTIVE.search(words))
+
+
+def is_possession(noun: str) -> bool:
+    """Whether a name for a player is what they have, as `road` is, and not what they are, as `owner` is."""
+    return noun.rpartition(" ")[2] in _POSSESSIONS
 
 
 def bare_form(verb: str) -> str:

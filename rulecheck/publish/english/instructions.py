@@ -306,5 +306,6 @@ class Instructions(Writes):
             return "everybody wins"
         told = self.thing(winners)
         if isinstance(winners, n.Comprehension) and winners.keys:
-            return f"the winner is {self.best(winners, 'the')}. Players who are level share the win"
+            still = "still " * bool(winners.keys[1:])
+            return f"the winner is {self.best(winners, 'the')}. Players who are {still}level share the win"
         return told.does("wins") if told.is_closed else f"the win goes to {told}"

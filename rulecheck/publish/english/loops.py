@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from rulecheck.diagnostics import listing
+from rulecheck.publish.english import grammar
 from rulecheck.publish.english.grammar import Phrase, one, plural, unmarked
 from rulecheck.publish.english.relatives import AS_SUBJECT, GAP, Relatives, strung
 from rulecheck.syntax import nodes as n
@@ -168,20 +169,59 @@ class Loops(Relatives):
 
     def best(self, expr: n.Comprehension, article: str) -> Phrase:
         """With an article, it speaks of one item."""
-        last, keys = expr.clauses[-1], []
+        last, keys = expr.clauses[-1], list[str]()
         for key in expr.keys:
+            if keys and (test := self._preference(key)):
+                keys.append(
+                    f"{one(self.locals[self.game.meanings[last.name]].noun)} {self.which(last, test)}"
+                )
+                continue
             is_low = isinstance(key, n.Unary)
             size = key.operand if isinstance(key, n.Unary) else key
             is_sum = isinstance(size, n.Binary) and size.operator == "+"
             measure = self._measure(last, size)
             measure = measure or f"{'total' if is_sum else 'value'} of {self.thing(size).closed}"
-            keys.append(f"the {'lowest' if is_low else 'highest'} {measure}")
+            things = measure.removeprefix("number of ")
+            is_count = grammar.is_plural(unmarked(things)) and not measure.startswith(
+                ("total of", "value of")
+            )
+            end = ("most", "fewest") if is_count else ("highest", "lowest")
+            keys.append(f"{'the one with ' * bool(keys)}the {end[is_low]} {things if is_count else measure}")
         ranking = keys[0] + (f", ties going to {listing(keys[1:], 'and then')}" if keys[1:] else "")
         items = " and ".join(self.item(clause, not article) for clause in expr.clauses)
         words = f"{article or 'the'} {items} with {ranking}"
-        if len(expr.clauses) > 1 or self.symbol(expr.body) is not self.game.meanings[last.name]:
+        if owners := self._owners(expr, not article):
+            words = f"{article or 'the'} {owners} with {ranking}"
+        elif len(expr.clauses) > 1 or self.symbol(expr.body) is not self.game.meanings[last.name]:
             words = f"{self.thing(expr.body).closed}, for {words}"
         return Phrase(words, not article, "," not in words)
+
+    def _preference(self, key: n.Expr) -> n.Expr | None:
+        """The condition, if the key is `1 if ... else 0`."""
+        is_flag = isinstance(key, n.Conditional) and (self.figure(key.then), self.figure(key.otherwise)) == (
+            "1",
+            "0",
+        )
+        return key.condition if is_flag and isinstance(key, n.Conditional) else None
+
+    def _owners(self, best: n.Comprehension, is_plural: bool) -> str:
+        """Such as `player who has the card in their hand`, where the players' own pieces are ranked."""
+        first, last = best.clauses[0], best.clauses[-1]
+        player, items = self.game.meanings[first.name], last.items
+        is_own = isinstance(items, n.Index) and list(map(self.symbol, items.indices)) == [player]
+        if (
+            len(best.clauses) != 2
+            or first.condition
+            or player.type != PLAYER
+            or self.symbol(best.body) is not player
+        ):
+            return ""
+        piece = self.item(last).replace(f"{self.name(player)}'s ", "their ")
+        return (
+            f"{self.item(first, is_plural)} who {'have' if is_plural else 'has'} the {piece}"
+            if is_own
+            else ""
+        )
 
     def _measure(self, clause: n.Clause, number: n.Expr) -> str:
         """Such as `score`, if the number is simply that of the clause's item."""

@@ -30,6 +30,18 @@ _TAKES_AN_OBJECT = re.compile(
     r"\b(all|of|to|with|from|in|at|by|for|than|between|beside|near|onto|into|over|on)$"
 )
 _STATES = ("full", "empty", "open", "closed", "due", "ready", "clear", "complete", "active")
+_SAID_OF_THINGS = (
+    "open",
+    "closed",
+    "available",
+    "visible",
+    "known",
+    "legal",
+    "safe",
+    "owned",
+    "held",
+    "useful",
+)
 _MOVING = ("go", "move", "step", "walk", "slide", "jump", "travel", "fly", "sail", "run", "retreat")
 _NO_SUBJECTS = (
     "just",
@@ -144,7 +156,7 @@ class Predicates(Loops):
             and [self.type(other) for other in others] == [self.type(given[0])]
         ):
             rest = f"{rest} {_LINKS[rest]}"
-        is_linking = _TAKES_AN_OBJECT.search(rest)
+        is_linking = _TAKES_AN_OBJECT.search(rest) and action not in _SAID_OF_THINGS
         if (
             verb == "is"
             and others
@@ -154,7 +166,8 @@ class Predicates(Loops):
             thing = Phrase(self.given(others), True) if others[1:] else self.thing(others[0])
             if rest == "own":
                 return f"{thing.does('belongs', truth)} {marked('to')} {subject.closed}"
-            return f"{thing.does('is', truth)} {marked(rest)} for {subject.closed}"
+            link = "" if _TAKES_AN_OBJECT.search(rest) else " for"
+            return f"{thing.does('is', truth)} {marked(rest)}{link} {subject.closed}"
         if verb == "has" and is_participle(action):
             opening = f"{subject.does('has')}{'' if truth else ' not'}"
             return f"{opening} {marked(rest)}{self._objects(action, more, others)}"

@@ -20,16 +20,18 @@ _WHERE = (" next to ", " at ")
 AS_SUBJECT = re.compile(rf"who |that (?:{VERBS})\b")
 _TRAILING = r"| \ue010?(?:with|for|to|from|on|in|at|into|onto|after|before|along)\b.*"
 _ISLAND = re.compile(
-    r"[,(“]|\b(and|or|but|if|when|unless|that(?! \w+(?:'s| can| may))|which|who|whose|where)\b|\b(as|an?)\W*$"
+    r"[,(“]|\b(and|or|but|if|when|unless|that(?! \w+(?:'s| can| may))|which|who|whose|where)\b"
+    r"|\b(as|an?|all|(each|one|all|some) of)\W*$"
 )
+"""Words after which a relative pronoun cannot take the object away."""
 
 
-def _with_object_first(before: str, after: str) -> str:
+def _with_object_first(before: str, after: str, is_person: bool) -> str:
     """A preposition is left at the end only of a short clause."""
     stranded = re.fullmatch(rf"(.*) ({'|'.join(grammar.PREPOSITIONS)})(\ue011\w+\ue012)?", before)
     if stranded and len(before.split()) > _LONGEST_STRANDED:
-        return f"{stranded[2]} which {stranded[1]}{stranded[3] or ''}{after}"
-    return f"that {before}{after}"
+        return f"{stranded[2]} {'whom' if is_person else 'which'} {stranded[1]}{stranded[3] or ''}{after}"
+    return f"{'which' if before.startswith('that ') and not is_person else 'that'} {before}{after}"
 
 
 def strung(clauses: list[str], joiner: str) -> str:
@@ -57,6 +59,8 @@ class Relatives(Functions):
                     " and"
                     + (which.removeprefix(" that") if AS_SUBJECT.match(unmarked(which[1:])) else which),
                 )
+            elif source.startswith((" that ", " which ", " where ")):
+                which = f" and{which}"
         return words + (
             f"{which} ({source.strip()})"
             if which and self.game.is_built_in(items, "seats")
@@ -96,12 +100,12 @@ class Relatives(Functions):
     def which(self, clause: n.Clause, condition: n.Expr, is_plural: bool = False) -> str:
         """The condition as a relative clause."""
         symbol, told = self.game.meanings[clause.name], []
-        provisos = []
+        provisos, whom = [], "whom" if symbol.type == PLAYER else "which"
         for side in self.sides(condition, "and"):
             if symbol not in map(self.game.meanings.get, self.in_force(side)):
                 provisos.append(self.fact(side).closed)
             else:
-                told.append(self.relative(symbol, side, is_plural) or f"for which {self.fact(side).closed}")
+                told.append(self.relative(symbol, side, is_plural) or f"for {whom} {self.fact(side).closed}")
         proviso = f" (provided that {' and '.join(provisos)})" if provisos else ""
         return (strung(told, "and") + proviso).lstrip()
 
@@ -123,7 +127,8 @@ class Relatives(Functions):
         elif words.startswith(f"{gap}'s "):
             words = "whose" + words.removeprefix(f"{gap}'s")
         elif owned := re.match(
-            rf"the ((?:(?! (?:of|for|in|on|at|is|are) )[^'])+) of {gap}(?= (?:is|are) )", words
+            rf"the ((?:(?! (?:of|for|in|on|at|is|are|when|between|from) )[^'])+) of {gap}(?= (?:is|are) )",
+            words,
         ):
             words = f"whose {owned[1]}{words[owned.end() :]}"
         elif held := re.fullmatch(rf"([^{gap}]+) is (not )?in {gap}'s (\S+)", words):
@@ -133,7 +138,7 @@ class Relatives(Functions):
             found := re.fullmatch(rf"([^{gap}]+) {gap}({_TRAILING})", words)
         ):
             is_island = _ISLAND.search(unmarked(found[1])) or words.count(gap) > 1
-            words = "" if is_island else _with_object_first(found[1], found[2])
+            words = "" if is_island else _with_object_first(found[1], found[2], symbol.type == PLAYER)
         else:
             return ""
         own = "their " if symbol.type == PLAYER else "its "

@@ -7,7 +7,16 @@ from dataclasses import replace
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.purity import does_something
-from rulecheck.publish.english.grammar import YOU, Phrase, is_plural, plural, several, singular, unmarked
+from rulecheck.publish.english.grammar import (
+    YOU,
+    Phrase,
+    is_plural,
+    is_possession,
+    plural,
+    several,
+    singular,
+    unmarked,
+)
 from rulecheck.publish.english.naming import die_noun, named, noun_of, range_of
 from rulecheck.publish.english.speaker import FIGURE, Speaker
 from rulecheck.publish.english.wordings import worded
@@ -134,7 +143,13 @@ class Things(Speaker):
         return Phrase(f"the {self.mark(symbol, noun)}", is_plural(noun))
 
     def noun(self, symbol: Symbol) -> str:
-        return named(self.game, symbol.name, symbol.type)
+        noun = named(self.game, symbol.name, symbol.type)
+        is_held = symbol.role is Role.STATE and symbol.type.plain == PLAYER and not symbol.axes
+        return f"{noun} holder" if is_held and is_possession(noun) else noun
+
+    def is_owned_piece(self, state: Symbol) -> bool:
+        """Whether it says whose piece is on each place, as `road[Path]: Player?` does."""
+        return state.type.plain == PLAYER and len(state.axes) == 1 and is_possession(words_of(state.name))
 
     def amount(self, count: n.Expr, noun: str) -> str:
         """Such as `3 cards`."""
@@ -344,7 +359,7 @@ class Things(Speaker):
 def _numbered(word: str, number: Phrase) -> str:
     if number.words in (f"the {word}", f"that {word}"):
         return f"that {word}"
-    if number.words.endswith(f"'s {word}"):
+    if number.words.endswith(f"'s {word}") and not re.search(" (plus|minus|times) ", number.words):
         return number.words
     is_figure = unmarked(number.words) == FIGURE or number.words.isdecimal()
     return f"{word} {number}" if is_figure else f"the {word} given by {number.closed}"

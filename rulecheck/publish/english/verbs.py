@@ -20,6 +20,7 @@ from rulecheck.publish.english.grammar import (
 _FIRST_HOLE = 0xE100
 HOLE = re.compile("[\ue100-\ue1ff]")
 MOST_HOLES = 256
+_LONGEST_OWNER = 3
 _FOR_MANY = {"is": "are", "was": "were", "has": "have", "does": "do"}
 _FOR_MANY |= {f"{one}n't": f"{many}n't" for one, many in _FOR_MANY.items()}
 _FOR_ONE = {many: one for one, many in _FOR_MANY.items()}
@@ -261,10 +262,11 @@ def filled(sentence: str, fillers: Sequence[Filler]) -> str:
             return phrase.closed
         if found["noun"]:
             return phrase.owning(found["noun"]).words
-        return "your" if phrase == YOU else phrase.closed + ("'" if phrase.words.endswith("s") else "'s")
+        owner = f"({phrase})" if len(phrase.words.split()) > _LONGEST_OWNER else phrase.closed
+        return "your" if phrase == YOU else owner + ("'" if owner.endswith("s") else "'s")
 
     stops = "|".join([*PREPOSITIONS, *_AUXILIARIES, *_JOINERS, *_OPENERS])
-    noun = rf" (?P<noun>\w+)(?=$|,| [\ue010]?(?:{stops})\b)"
+    noun = rf" (?P<noun>\w+|\ue010\w+\ue011\w+\ue012)(?=$|,| [\ue010]?(?:{stops})\b)"
     return re.sub(rf"(?P<hole>{HOLE.pattern})(?:(?P<mark>['\u2019]s\b)(?:{noun})?)?", fill, sentence)
 
 

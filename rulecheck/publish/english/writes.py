@@ -93,6 +93,9 @@ class Writes(Calls):
             return f"{self.call(value, is_named=True)}. What that gives becomes {told}"
         if adjusted := self._adjusted(symbol, target, value):
             return adjusted
+        if isinstance(target, n.Index) and self.is_owned_piece(symbol):
+            piece = self.thing(value).owning(self.mark(symbol, self.noun(symbol)))
+            return f"put {piece} on {self.thing(target.indices[0]).closed}"
         if symbol.type.plain == PLAYER and (who := self.thing(value)).is_closed:
             is_passed = self.game.is_built_in(value, "next")
             is_passed = is_passed and isinstance(value, n.Apply) and self.thing(value.arguments[0]) == told

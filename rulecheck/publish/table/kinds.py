@@ -53,11 +53,15 @@ class Kinds:
         }
 
     def holds_dice(self, table: Table) -> bool:
+        node = self._declaration(table)
+        return node is not None and self.names_a_die(node.type)
+
+    def _declaration(self, table: Table) -> n.State | n.Zone | n.Field | None:
         name, _, word = table.name.partition(".")
         node = self._game.symbols[name].node if table.lasting else None
         fields = node.fields if isinstance(node, n.Zone) else []
         node = next((field for field in fields if field.name.word == word), node)
-        return isinstance(node, n.State | n.Zone | n.Field) and self.names_a_die(node.type)
+        return node if isinstance(node, n.State | n.Zone | n.Field) else None
 
     def manner(self, table: Table) -> Json:
         """How it is drawn. Types are named as they are written, since only aliases tell numbers apart."""
@@ -65,7 +69,7 @@ class Kinds:
         assert isinstance(node, n.State | n.Zone)
         held = node.type.inner if isinstance(node.type, n.OptionalType) else node.type
         return {
-            "isUnlisted": node.is_unlisted,
+            "isUnlisted": node.is_unlisted or (self._declaration(table) or node).is_unlisted,
             "isSigned": table.type == NUMBER
             and scalar(table.shape).low < 0
             and self._parts.machine.initial[table.base] == 0,
