@@ -206,7 +206,7 @@ LINE = "bed[spot.Q] = plant"
         ),
         ("let limit = 2", "define f(s: Seed) = s.kind.|", ["height"]),
         ("{limit + 1}", "{Coin.|", ["heads", "tails"]),
-        ("let limit = 2", "zone z of Seed ordered |", ["hidden", "holds", "seen", "with"]),
+        ("let limit = 2", "zone z of Seed ordered |", ["hidden", "holds", "seen", "unlisted", "with"]),
         ("rule sow(p: Player):", "rule sow(p: Player) |", ["as", "nests"]),
         ("rule sow(p: Player):", "rule sow(p: Player) as |", ["turn"]),
         ("let limit = 2", "zone z of Seed seen |", ["by"]),

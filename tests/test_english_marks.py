@@ -114,7 +114,7 @@ IN_PLACE = {
     "[c for c in deck where playable(p, c)]": "the cards in the deck that are playable for you",
     "[c for c in deck where usable(c, p)]": "the cards in the deck that are usable for you",
     "food(p) > 0 and mine(next(p))": (
-        "the food that you need is more than 0, and the hand of the player after you is full"
+        "the food that you need is more than 0 and your opponent's hand is full"
     ),
     "size([Imp] - hand[p]) == 0": "your hand holds all of Imp",
     "any(c.cost < 2 and can(p, c) for c in deck)": (
@@ -263,7 +263,7 @@ def test_the_exact_rule_keeps_every_step():
             """,
             [
                 "As long as you have some coins, repeat:",
-                "If your life is less than 0, finish these steps, and then stop repeating.",
+                "If you have less than 0 life, finish these steps, and then stop repeating.",
                 "Choose one of these:",
                 "Stop: Stop repeating.",
             ],
@@ -308,7 +308,7 @@ def test_state_is_told_by_how_it_starts_and_a_die_is_called_one_once():
     game = load({"game.rules": rules(WORLD)})
     voice = Voice(game, settles=True)
     assert [voice.storage(game.symbols[name].node) for name in ("life", "coins", "came_from", "flooded")] == [
-        "Each player's life starts at 12.",
+        "Each player starts with 12 life.",
         "Each player starts with 2 coins.",
         "Each cell can have a cell noted as “came from”. At first none has one.",
         "At first, no cell is flooded.",

@@ -39,7 +39,7 @@ def test_the_order_of_listeners_is_told_once_and_teams_and_nesting_are_told(book
         "Ending and scoring",
         "P2's team wins.",
         "Unless a player chooses the order",
-        "under way at once is 2. On Owl.",
+        "before it has finished. On Owl.",
     )
 
 

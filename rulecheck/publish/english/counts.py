@@ -4,7 +4,7 @@ from abc import abstractmethod
 
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
-from rulecheck.publish.english.grammar import Phrase, is_plural, one, plural, unmarked
+from rulecheck.publish.english.grammar import MASS_NOUNS, Phrase, is_plural, one, plural, unmarked
 from rulecheck.publish.english.predicates import Predicates
 from rulecheck.publish.english.wordings import sentence_of
 from rulecheck.publish.text.names import words_of
@@ -88,6 +88,7 @@ class Counts(Predicates):
         else:
             return ""
         noun = words_of(symbol.name)
+        counting = counting.replace("fewer", "less") if noun in MASS_NOUNS else counting
         if is_zero:
             return f"{opening} {'no' if operator == '==' else 'some'} {noun}"
         return f"{counting} {self.amount(right, noun)}"
@@ -135,5 +136,7 @@ class Counts(Predicates):
 
     def is_tally(self, symbol: Symbol) -> bool:
         """Whether it counts something that each player has, like `coins`."""
-        is_number = symbol.role is Role.STATE and symbol.type.form == "number"
-        return is_number and symbol.axes == [PLAYER] and is_plural(words_of(symbol.name))
+        is_number, words = symbol.role is Role.STATE and symbol.type.form == "number", words_of(symbol.name)
+        # One does not "gain a bond made".
+        is_stuff = words in MASS_NOUNS or (is_plural(words) and is_plural(words.rpartition(" ")[2]))
+        return is_number and symbol.axes == [PLAYER] and is_stuff

@@ -67,10 +67,8 @@ class Declarations(Abilities):
         return f"A number{f' for {given}' * bool(given)}: the total of what the cards add to it."
 
     def nesting(self, node: n.Rule | n.Event) -> str:
-        if not node.nests:
-            return ""
-        most = self._limit(node.nests)
-        return f"It can start again before it has finished. The most that may be under way at once is {most}."
+        """The depth is left out, as a range is."""
+        return "It can start again before it has finished." if node.nests else ""
 
     def storage(self, node: n.Zone | n.State) -> str:
         """A range is left out: it is a promise to the prover, and no rule for players to keep."""

@@ -4,7 +4,7 @@ from rulecheck.built_ins import FUNCTIONS
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
 from rulecheck.publish.english.grammar import YOU, Phrase, plural
-from rulecheck.publish.english.naming import noun_of
+from rulecheck.publish.english.naming import has_one_opponent, noun_of
 from rulecheck.publish.english.things import Things
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import PLAYER
@@ -68,6 +68,8 @@ class Functions(Things):
                 return Phrase(
                     f"the directions in which {plural(self.piece(first))} have neighbours", is_plural=True
                 )
+            case "next" | "previous" if has_one_opponent(self.game):
+                return told[0].owning("opponent")
             case "others" if told[0] == YOU:
                 return Phrase("the other players", is_plural=True)
             case "abs" if isinstance(first, n.Binary) and first.operator == "-":

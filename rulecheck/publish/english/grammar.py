@@ -51,8 +51,25 @@ _POSSESSIONS |= {
     "claim",
     "mark",
 }
+MASS_NOUNS = {
+    "life",
+    "health",
+    "gold",
+    "silver",
+    "money",
+    "cash",
+    "mana",
+    "energy",
+    "food",
+    "wood",
+    "grain",
+    "ore",
+}
+MASS_NOUNS |= {"iron", "fuel", "water", "fame", "glory", "prestige", "influence", "stamina", "ammo", "oxygen"}
+"""They are counted without an `s`."""
 _AFTER_HEAD = re.compile(
     r"(?= (?:of|from|in|on|at|among|between|next to|that|who|whose|for|other than|[A-Z]|\(.*)(?: |$))"
+    r"|(?<=[^su]s)(?= (?:home|left|remaining|made|won|taken|played|used|spent|lost|drawn|built|held)$)"
 )
 PREPOSITIONS = (
     *(
@@ -192,6 +209,8 @@ def plural(noun: str) -> str:
 def singular(noun: str) -> str:
     if noun in _SINGULARS or not is_plural(noun):
         return _SINGULARS.get(noun, noun)
+    if (head := _AFTER_HEAD.split(noun)[0]) != noun:
+        return singular(head) + noun.removeprefix(head)
     if re.search(r"\w\wies$", noun):
         return f"{noun[:-3]}y"
     return noun[:-2] if noun.endswith(("sses", "xes", "ches", "shes")) else noun[:-1]
@@ -206,4 +225,6 @@ def one(noun: str) -> str:
 
 
 def several(count: str, noun: str) -> str:
+    if noun in MASS_NOUNS:
+        return f"{count} {noun}"
     return f"{count} {singular(noun) if count == '1' else plural(noun)}"

@@ -264,6 +264,8 @@ class Instructions(Writes):
     def _move(self, node: n.Move) -> str:
         is_all = self.game.is_built_in(node.pieces, "all") and isinstance(node.pieces, n.Name)
         if node.origin and (is_all or node.pieces.span.text == node.origin.span.text):
+            if not node.target and self.thing(node.origin).words.endswith(plural(self.piece(node.origin))):
+                return f"remove all of {self.thing(node.origin)}"
             pieces = f"all the {plural(self.piece(node.origin))}"
         elif self.role(node.pieces) is Role.TYPE and isinstance(node.pieces, n.Name):
             pieces = f"one of each {self.piece(node.pieces)}"

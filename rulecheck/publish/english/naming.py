@@ -57,6 +57,14 @@ def _own_noun(game: Game, type: Type) -> str:
     return f"{words_of(type.name)} shape" if isinstance(node, n.Pattern) else words_of(type.name)
 
 
+@lru_cache(maxsize=8)
+def has_one_opponent(game: Game) -> bool:
+    """Whether there are always two players, and they never win or lose together."""
+    ends = (node for rule in game.procedures for node in rule.walk() if isinstance(node, n.End))
+    is_joint = any(end.word == "lose" or (end.winners and end.winners.span.text == "Player") for end in ends)
+    return list(game.player_counts) == [2] and not is_joint and game.team is None
+
+
 def die_noun(name: str) -> str:
     """`Weather` is "weather die". `HomeDie`, `D6` and `Coin` say what they are."""
     words = words_of(name)
@@ -124,7 +132,12 @@ def named(game: Game, name: str, type: Type) -> str:
     if words in _STAND_INS:
         return f"{_STAND_INS[words]} {noun_of(game, type)}".strip()
     is_state = type.form == "many" and words.endswith("ing") and not _NOUNS_IN_ING.search(words)
-    if is_noun(words) and not is_state and not (type.plain == PLAYER and words in _KINDS_OF_PLAYER):
+    is_count = type.plain.form == "number" and is_plural(words)
+    if (
+        (is_noun(words) or is_count)
+        and not is_state
+        and not (type.plain == PLAYER and words in _KINDS_OF_PLAYER)
+    ):
         return words
     is_tally = type.plain.form == "number" and not words.endswith(("est", "er"))
     noun = "total" if is_tally else noun_of(game, type)

@@ -8,6 +8,7 @@ from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role, Symbol
 from rulecheck.meaning.purity import does_something
 from rulecheck.publish.english.grammar import (
+    MASS_NOUNS,
     YOU,
     Phrase,
     is_plural,
@@ -154,6 +155,8 @@ class Things(Speaker):
     def amount(self, count: n.Expr, noun: str) -> str:
         """Such as `3 cards`."""
         figure = self.figure(count)
+        if noun in MASS_NOUNS:
+            return f"{figure} {noun}" if figure else f"as much {noun} as {self.thing(count).closed}"
         if figure and self.may_be_one(figure) and plural(noun) == f"{singular(noun)}s":
             return f"{figure} {singular(noun)}(s)"
         return several(figure, noun) if figure else f"as many {plural(noun)} as {self.thing(count).closed}"
@@ -246,7 +249,10 @@ class Things(Speaker):
         told = told if self.role(piece) is Role.MEMBER else f"of {told}"
         if figure:
             return Phrase(f"{figure} {told}", figure != "1")
-        return Phrase(f"as many {told} as {self.bracketed(count, 3)}", is_plural=True)
+        return Phrase(
+            f"as {'much' if told in MASS_NOUNS else 'many'} {told} as {self.bracketed(count, 3)}",
+            is_plural=True,
+        )
 
     def _item_of(self, items: n.Expr, position: n.Expr) -> Phrase:
         told, place = self.thing(items), self.thing(position)
@@ -338,6 +344,8 @@ class Things(Speaker):
         ):
             return f"{plural(self.piece(collection))} among {told.closed}"
         if told.is_plural and not (symbol and symbol.role is Role.ZONE and not self.is_heap(symbol)):
+            if symbol and symbol.role is Role.DEFINE and not told.words.startswith("the "):
+                return told.words
             if symbol and symbol.role is Role.TYPE:
                 is_cards = (kind := self.game.kinds.get(symbol.name)) and kind.is_cards
                 return (
