@@ -153,10 +153,11 @@ def test_a_game_with_no_display_line_prints_usable_cards_on_letter(cli, write, m
     assert all(part in words("out/cards.pdf", 2) for part in ("Hare", "Cost: 3", "Speed: 8"))
 
 
-@pytest.mark.parametrize(("flags", "copies"), [([], [4, 4]), (["--set", "players=2"], [2, 2])])
+@pytest.mark.parametrize(("flags", "copies"), [([], [4, 4, 3]), (["--set", "players=2"], [2, 2, 3])])
 def test_there_are_enough_copies_for_any_number_of_players(cli, write, flags, copies):
+    roles = "enum Role: Spy\ndisplay Role: title name\nzone roles of Role holds 9 = 3 Spy"
     decks = "cards Coin: Penny * players\ncards Plan: Attack\nzone plans[Player] of Plan = all"
-    run = cli("print", write(decks, END, players="2..4"), "--out", "out", "--json", *flags)
+    run = cli("print", write(decks, roles, END, players="2..4"), "--out", "out", "--json", *flags)
     assert [deck["cards"][0]["copies"] for deck in run.json["decks"]] == copies
 
 

@@ -18,7 +18,7 @@ _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 200}).enable("table").disabl
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _ANCHOR = re.compile(r" ?\{: #([\w-]+) \}")
 _ON_THE_WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_DEEPEST_LIST = 6
+_DEEPEST_LIST, _LETTERS_TO_A_LINE = 6, 58
 _FONT, _FONT_SCALE = "Libertinus Serif", 1.12
 """Pictures are laid out for Helvetica, whose letters are that much wider."""
 
@@ -45,8 +45,10 @@ class Booklet:
             elif not folds:
                 found += self._block(node, depth)
         for block, after in zip(found, [*found[1:], {}], strict=False):
-            if block["is"] == "pictures" and _is_a_caption(after):
+            if block["is"] == "pictures" and _is_all(after, "em"):
                 block["caption"], after["is"] = after["of"], "taken"
+            if after.get("is-wide") and _is_all(block, "strong"):
+                after["caption"], block["is"] = block["of"], "taken"
             if block["is"] != "taken":
                 yield block
 
@@ -67,8 +69,11 @@ class Booklet:
             case "blockquote":
                 yield {"is": "aside", "of": list(self._blocks(node.children, depth + 1))}
             case "table":
-                rows = (row for part in node.children for row in part.children)
-                yield {"is": "table", "of": [list(map(self._line, row.children)) for row in rows]}
+                rows = [
+                    list(map(self._line, row.children)) for part in node.children for row in part.children
+                ]
+                narrowest = sum(2 + max(map(_longest_word, column)) for column in zip(*rows, strict=True))
+                yield {"is": "table", "of": rows, "is-wide": narrowest > _LETTERS_TO_A_LINE, "caption": []}
             case "fence" | "code_block":
                 yield {"is": "listing", "of": node.content.rstrip("\n")}
             case "hr":
@@ -131,10 +136,16 @@ def _is_a_picture(piece: Piece) -> bool:
     return isinstance(piece, dict) and piece["is"] == "picture"
 
 
-def _is_a_caption(block: Data) -> bool:
-    """A paragraph that is all in italics."""
+def _is_all(block: Data, style: str) -> bool:
+    """Whether it is a paragraph all in one style, as a caption is."""
     line = block["of"] if block.get("is") == "paragraph" else []
-    return len(line) == 1 and isinstance(line[0], dict) and line[0]["is"] == "em"
+    return bool(line) and all(isinstance(piece, dict) and piece["is"] in (style, "anchor") for piece in line)
+
+
+def _longest_word(line: list[Piece] | str) -> int:
+    if isinstance(line, str):
+        return max(map(len, line.split()), default=0)
+    return max((_longest_word(p if isinstance(p, str) else p.get("of", "")) for p in line), default=0)
 
 
 def _without_site_links(line: list[Piece]) -> list[Piece]:

@@ -9,6 +9,7 @@ from rulecheck.lowering.lower import components
 from rulecheck.lowering.settings import configure
 from rulecheck.meaning.game import Game
 from rulecheck.publish.printing.file_names import file_names
+from rulecheck.publish.printing.stores import is_rolled, stock_of
 from rulecheck.publish.text.faces import Face, face_of
 from rulecheck.publish.text.names import title_of
 from rulecheck.syntax import nodes as n
@@ -60,11 +61,12 @@ def seatings(game: Game, pins: Mapping[str, object]) -> list[Components]:
 
 def decks_of(tables: list[Components]) -> list[Deck]:
     """A box has enough of each card for any number of players. The faces are those for the most."""
-    nodes = [node for node in tables[-1].game.all(n.Members) if node.are_cards]
+    game = tables[-1].game
+    nodes = [node for node in game.all(n.Members) if _is_a_deck(game, node)]
     kinds, decks = [node.name.word for node in nodes], []
     for node, kind, file in zip(nodes, kinds, file_names(map(title_of, kinds)), strict=True):
         names = [row.name.word for row in node.rows]
-        needed = map(max, zip(*(copies_of(parts, node) for parts in tables), strict=True))
+        needed = map(max, zip(*(_copies(parts, node) for parts in tables), strict=True))
         cards = [
             Card(name, card_file, face_of(tables[-1], kind, index), copies)
             for index, (name, card_file, copies) in enumerate(
@@ -72,14 +74,18 @@ def decks_of(tables: list[Components]) -> list[Deck]:
             )
             if copies
         ]
-        decks += [Deck(kind, file, cards, tables[-1].game.layout_of(kind) is not None)] * bool(cards)
+        decks += [Deck(kind, file, cards, game.layout_of(kind) is not None)] * bool(cards)
     return decks
 
 
-def copies_of(parts: Components, node: n.Members) -> list[int]:
+def _is_a_deck(game: Game, node: n.Members) -> bool:
+    """An enum is one if the designer has laid out faces for it."""
+    kind = node.name.word
+    is_elsewhere = node.linked_by or game.board_of(kind) or is_rolled(game, named(kind))
+    return node.are_cards or (game.layout_of(kind) is not None and not is_elsewhere)
+
+
+def _copies(parts: Components, node: n.Members) -> list[int]:
     """As declared, or more if the zones start with more, as when each player has a whole deck."""
-    game = parts.game
-    declared = [parts.value(row.copies) if row.copies else 1 for row in node.rows]
-    zones = (zone for zone in game.all(n.Zone) if game.types[zone.type] == named(node.name.word))
-    supply = next((parts.supply_of(parts.zone(game.meanings[zone.name])) for zone in zones), None)
-    return list(map(max, declared, supply.copies)) if supply else declared
+    stock = stock_of(parts, named(node.name.word))
+    return [max(parts.value(row.copies) if row.copies else 1, stock[at]) for at, row in enumerate(node.rows)]

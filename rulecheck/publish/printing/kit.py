@@ -25,7 +25,7 @@ from rulecheck.publish.text.markup import Files
 Progress = Callable[[str, int, int], None]
 SIMULATOR = "tabletop-simulator"
 _BOOK_SIZE = 10
-_REFERENCE_SIZES = (10, 9, 8.5, 8, 7.5)
+_REFERENCE_SIZES = (10, 9, 8.5, 8, 7.5, 7)
 """In points. The first at which it fits one page is used."""
 
 

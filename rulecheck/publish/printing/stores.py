@@ -1,5 +1,6 @@
 """Sorts a game's state into what is printed on a board and what needs pieces."""
 
+from collections import Counter
 from functools import lru_cache
 
 from rulecheck.lowering.components import Components
@@ -10,6 +11,7 @@ from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Game, Symbol
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import Type
 
 
 def changing(parts: Components) -> list[tuple[n.State, Table]]:
@@ -38,6 +40,23 @@ def painted(parts: Components, node: n.State, table: Table) -> list[Value]:
     cells = Translator(parts, Context()).picture(node.initial, table)
     values = [cell.value for cell in cells if isinstance(cell, Const)]
     return values if len(values) == table.size else []
+
+
+def stock_of(parts: Components, type: Type) -> Counter[int]:
+    """How many of each piece of a type the zones start with."""
+    game, stock = parts.game, Counter[int]()
+    for node in game.all(n.Zone):
+        if game.types[node.type] == type:
+            zone = parts.zone(game.meanings[node.name])
+            for slots in map(zone.count_slots, range(zone.rows)):
+                held = (parts.machine.initial[slot] for slot in slots)
+                stock.update(dict(zip(zone.kinds, held, strict=True)))
+    return stock
+
+
+def is_rolled(game: Game, type: Type) -> bool:
+    """Whether its values are the faces of a die."""
+    return any(game.meanings[die.name].type == type for die in game.all(n.Die))
 
 
 def board_under(game: Game, table: Table) -> tuple[str, str]:

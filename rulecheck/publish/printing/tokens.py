@@ -11,7 +11,7 @@ from rulecheck.machine.expr import fixed_items
 from rulecheck.machine.grids import Grid
 from rulecheck.machine.shapes import Scalar
 from rulecheck.machine.storage import Table
-from rulecheck.publish.printing.stores import board_under, changing, painted
+from rulecheck.publish.printing.stores import board_under, changing, is_rolled, painted, stock_of
 from rulecheck.publish.text.faces import face_of
 from rulecheck.publish.text.looks import PLAIN, Look, piece_look
 from rulecheck.publish.text.names import title_of
@@ -67,7 +67,6 @@ def tokens_of(tables: list[Components], widths: Mapping[str, float]) -> list[Gro
 class _Needs:
     def __init__(self, parts: Components, widths: Mapping[str, float]) -> None:
         self._parts, self._game, self._widths = parts, parts.game, widths
-        self._rolled = {self._game.meanings[die.name].type for die in self._game.all(n.Die)}
 
     def groups(self) -> Iterator[Group]:
         for node, table in changing(self._parts):
@@ -118,38 +117,39 @@ class _Needs:
         if type.form == "bool" or type == PLAYER:
             return Group(name, self._markers(table, name, min(each, _HANDFUL)))
         if type.form == "number" and table.size <= _HANDFUL:
-            rows = _track(shape)
-            markers = [replace(pawn, count=len(rows), width=12) for pawn in self._pawns(table, "")]
-            note = "Keep a marker on each row, and add them up." * (len(rows) > 1)
-            return Group(name, markers if rows else [], rows, note)
+            return self._tracked(table, _track(shape))
         if type.form == "number":
             return Group(name, self._markers(table, name, _HANDFUL))
         # A card or a die shows such a value by itself.
-        if not self._is_a_piece(type) or type in self._rolled or self._copies(type):
+        if not self._is_a_piece(type) or is_rolled(self._game, type) or self._copies(type):
             return Group(name, [])
-        return Group(name, [_token(look, min(table.size, _HANDFUL)) for look in self._looks(type)])
+        looks = self._looks(type)
+        if node.visibility is n.Visibility.PUBLIC and table.size <= _HANDFUL:
+            return self._tracked(table, [[look.label for look in looks]])
+        return Group(name, [_token(look, min(table.size, _HANDFUL)) for look in looks])
+
+    def _tracked(self, table: Table, rows: list[list[str]]) -> Group:
+        markers = [replace(pawn, count=len(rows), width=12) for pawn in self._pawns(table, "")]
+        note = "Keep a marker on each row, and add them up." * (len(rows) > 1)
+        return Group(title_of(table.name), markers, rows, note)
 
     def _goods(self) -> Iterator[Group]:
         """The pieces in zones that are neither cards nor dice."""
-        stocks: dict[Type, Counter[int]] = {}
         rooms = Counter[Type]()
         for node in self._game.all(n.Zone):
-            symbol, type = self._game.meanings[node.name], self._game.types[node.type]
-            if node.is_unlisted or type in self._rolled or self._copies(type):
-                continue
-            if self._is_a_piece(type) or type.form == "number":
-                zone, stock = self._parts.zone(symbol), stocks.setdefault(type, Counter())
+            type = self._game.types[node.type]
+            is_good = (self._is_a_piece(type) or type.form == "number") and not self._copies(type)
+            if is_good and not node.is_unlisted and not is_rolled(self._game, type):
+                zone = self._parts.zone(self._game.meanings[node.name])
                 rooms[type] += zone.rows * zone.capacity
-                for slots in map(zone.count_slots, range(zone.rows)):
-                    held = (self._parts.machine.initial[slot] for slot in slots)
-                    stock.update(dict(zip(zone.kinds, held, strict=True)))
-        for type, stock in stocks.items():
+        for type, room in rooms.items():
+            stock = stock_of(self._parts, type)
             if type.form == "number":
-                yield Group("Numbers", [_token(Look(str(n), PLAIN), count) for n, count in stock.items()])
-                continue
-            looks = enumerate(self._looks(type))
-            tokens = [_token(look, stock[value] or min(rooms[type], _HANDFUL)) for value, look in looks]
-            yield Group(f"{title_of(type.name)} tokens", tokens)
+                yield Group("Numbers", [_token(Look(str(value), PLAIN), stock[value]) for value in stock])
+            else:
+                looks = enumerate(self._looks(type))
+                tokens = [_token(look, stock[value] or min(room, _HANDFUL)) for value, look in looks]
+                yield Group(f"{title_of(type.name)} tokens", tokens)
 
     def _die(self, node: n.Die) -> Group:
         symbol = self._game.meanings[node.name]

@@ -8,7 +8,8 @@
 #let full-width = page-width - 2 * side-margin
 #let column-width = (full-width - gutter) / 2
 // The size of a picture's pixel, and the least that leaves its lettering easy to read.
-#let (pixel, least-pixel) = (0.66pt, 0.54pt)
+#let pixel = 0.066pt * data.size * if data.part == "reference" { 0.9 } else { 1 }
+#let least-pixel = 0.82 * pixel
 
 #let anchor(name) = label("anchor:" + name)
 
@@ -47,14 +48,16 @@
     node.of.map(each => box(image(each.file, alt: each.words, width: fitted(each)))).join(" ")
     if node.caption != () { block(above: 4pt, text(0.92em, inline(node.caption))) }
   })
-  if is-wide { spanning(shown) } else { block(breakable: false, above: 7pt, below: 8pt, shown) }
+  if is-wide { spanning(shown) } else { block(breakable: false, above: 0.7em, below: 0.8em, shown) }
 }
 
 #let tabulated(node, depth) = context {
   set text(0.92em)
   set par(justify: false)
   let (head, ..rows) = node.of.map(row => row.map(inline))
-  let whole = table(
+  let caption = if node.caption != () { block(sticky: true, below: 4pt, text(1.09em, inline(node.caption))) }
+  let whole = caption + table(
+    align: left,
     columns: head.len(),
     inset: (x: 3.5pt, y: 3pt),
     stroke: none,
@@ -62,11 +65,12 @@
     table.header(..head.map(cell => text(fill: white, weight: "bold", cell))),
     ..rows.flatten(),
   )
-  // Squeezed into a column, a table of many columns would have its words run into each other.
-  let is-wide = head.len() > 4 and measure(whole).width > 1.15 * column-width
   let can-float = depth == 0 and measure(whole, width: full-width).height < 0.7 * page-height
   let kept = block.with(breakable: rows.len() > 12)
-  if not is-wide { kept(whole) } else if can-float { spanning(whole) } else { kept(text(0.8em, whole)) }
+  if not node.is-wide { kept(whole) } else if can-float { spanning(whole) } else {
+    // Its words must not run into each other.
+    kept(text(calc.max(0.5, calc.min(0.85, column-width / measure(whole).width * 1.3)) * 1em, whole))
+  }
 }
 
 #let blocks(nodes, depth) = for (at, node) in nodes.enumerate() {

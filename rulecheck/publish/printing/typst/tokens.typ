@@ -33,11 +33,15 @@
   })
 }
 
-#let space(words) = box(width: 14mm, height: 14mm, stroke: 0.5pt + luma(60), align(center + horizon, text(13pt, words)))
+#let spaces(row) = {
+  let width = if row.any(words => words.len() > 5) { 26mm } else { 14mm }
+  let space(words) = box(stroke: 0.5pt + luma(60), inset: 1mm, lettering(words, width - 2mm, 12mm, 13pt))
+  par(leading: 0pt, row.map(space).join())
+}
 
 #let group(of) = {
   block(sticky: true, below: 2.5mm, text(12pt, weight: "bold", of.title) + h(1em) + text(9pt, fill: grey, of.note))
-  for row in of.track { par(leading: 0pt, row.map(space).join()) }
+  for row in of.track { spaces(row) }
   par(of.tokens.map(each => (token(each),) * each.count).flatten().join(h(1.5mm, weak: true)))
 }
 
