@@ -207,7 +207,7 @@ def test_odd_names_make_safe_and_distinct_files():
         "card",
         "card-2",
         "back-2",
-        "épée",
+        "epee",
         "火の玉",
         "x" * 80,
         "git",

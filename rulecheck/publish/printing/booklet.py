@@ -18,7 +18,8 @@ _MARKDOWN = MarkdownIt("commonmark", {"maxNesting": 200}).enable("table").disabl
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 _ANCHOR = re.compile(r" ?\{: #([\w-]+) \}")
 _ON_THE_WEB = re.compile(r"https?://|mailto:", re.IGNORECASE)
-_DEEPEST_LIST, _LETTERS_TO_A_LINE = 6, 58
+_DEEPEST_LIST = 6
+_LETTERS_TO_A_LINE, _SHORTEST_WRAPPED_LINE = 60, 16
 _FONT, _FONT_SCALE = "Libertinus Serif", 1.12
 """Pictures are laid out for Helvetica, whose letters are that much wider."""
 
@@ -72,7 +73,7 @@ class Booklet:
                 rows = [
                     list(map(self._line, row.children)) for part in node.children for row in part.children
                 ]
-                narrowest = sum(2 + max(map(_longest_word, column)) for column in zip(*rows, strict=True))
+                narrowest = sum(max(map(_room_for, column)) for column in zip(*rows, strict=True))
                 yield {"is": "table", "of": rows, "is-wide": narrowest > _LETTERS_TO_A_LINE, "caption": []}
             case "fence" | "code_block":
                 yield {"is": "listing", "of": node.content.rstrip("\n")}
@@ -126,7 +127,7 @@ class Booklet:
         return {
             "is": "picture",
             "file": self._typesetter.keep(ElementTree.tostring(svg), ".svg"),
-            "words": "".join(piece for piece in self._line(node) if isinstance(piece, str)),
+            "words": _words_in(self._line(node)),
             "width": float(svg.attrib["width"]),
             "height": float(svg.attrib["height"]),
         }
@@ -142,10 +143,14 @@ def _is_all(block: Data, style: str) -> bool:
     return bool(line) and all(isinstance(piece, dict) and piece["is"] in (style, "anchor") for piece in line)
 
 
-def _longest_word(line: list[Piece] | str) -> int:
-    if isinstance(line, str):
-        return max(map(len, line.split()), default=0)
-    return max((_longest_word(p if isinstance(p, str) else p.get("of", "")) for p in line), default=0)
+def _words_in(line: list[Piece] | str) -> str:
+    return "".join(piece if isinstance(piece, str) else _words_in(piece.get("of", "")) for piece in line)
+
+
+def _room_for(cell: list[Piece]) -> int:
+    """In letters. A long cell may wrap, but not inside a word, and not after every word."""
+    words = _words_in(cell)
+    return 2 + max([min(len(words), _SHORTEST_WRAPPED_LINE), *map(len, words.split())])
 
 
 def _without_site_links(line: list[Piece]) -> list[Piece]:

@@ -13,10 +13,13 @@ def file_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     """They are safe on every system, keep the letters of any script, and differ in more than case."""
     found, used = [], set(taken)
     for name in names:
-        plain = re.sub("['\u2019]", "", unicodedata.normalize("NFKC", name).casefold())
-        words = "".join(c if unicodedata.category(c)[0] in "LMN" else " " for c in plain).split()
+        plain = re.sub("[\u0300-\u036f'\u2019]", "", unicodedata.normalize("NFKD", name).casefold())
+        letters = (
+            c if unicodedata.category(c)[0] in "LMN" else " " for c in unicodedata.normalize("NFC", plain)
+        )
+        words = "".join(letters).split()
         stem = "-".join(words).encode()[:_MOST_BYTES].decode(errors="ignore").strip("-") or "card"
-        stem = unicodedata.normalize("NFC", stem) + "-card" * bool(_DEVICES.fullmatch(stem))
+        stem += "-card" * bool(_DEVICES.fullmatch(stem))
         choices = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
         found.append(next(choice for choice in choices if choice not in used))
         used.add(found[-1])

@@ -41,7 +41,9 @@
   let width = inner - 2 * padding
   let body = card.body.split("\n").map(par).join()
   let pictures = if card.body == "" { (height,) } else { (108pt, 90pt, 72pt, 54pt) }
-  let tries = pictures.map(picture => (picture, sizes(12pt, 9pt)))
+  // A few short lines are mostly figures to choose by, and can stand to be large.
+  let largest = if measure(text(15pt, body)).width <= width and "." not in card.body { 15pt } else { 12pt }
+  let tries = pictures.map(picture => (picture, sizes(largest, 9pt)))
   if card.art == "" { tries = tries.slice(calc.min(1, tries.len() - 1)) + ((0pt, sizes(11pt, smallest)),) } else {
     tries.push((pictures.last(), sizes(8.5pt, smallest)))
   }
@@ -60,7 +62,8 @@
   } else if picture > 0pt {
     // With no art, the name is the picture, so that a card can be read across the table.
     let tint = rgb(card.colour)
-    let name = lettering(card.title, width, picture - 2 * padding, 46pt, weight: "bold", fill: tint.darken(62%))
+    let largest = if card.title.clusters().len() <= 3 { 60pt } else { 30pt }
+    let name = lettering(card.title, width, picture - 2 * padding, largest, weight: "bold", fill: tint.darken(62%))
     place(box(width: inner, height: picture, inset: padding, fill: tint.lighten(72%), name))
   }
   if size == none { remark(card, "body") }

@@ -43,7 +43,7 @@
   set par(leading: 0.35em)
   let size = size-for(words, sizes(largest, smallest), width, height, ..style)
   let shown = text(if size == none { smallest } else { size }, ..style, words)
-  box(width: width, height: height, clip: size == none, align(center + horizon, shown))
+  box(width: width, height: height, clip: size == none, place(center + horizon, shown))
 }
 
 // With a corner at the top. `width` is from flat to flat.
