@@ -74,7 +74,8 @@ class Bundle:
         is_private = any(any(table.audiences or ()) for table in self.machine.tables if table.lasting)
         self._is_secretive = has_secrets(self.machine) or is_private
         note_changes(self.machine, self._numbers)
-        if self._is_secretive:
+        self._is_guarded = self._is_secretive or any(table.audiences for table in self.machine.tables)
+        if self._is_guarded:
             trace_blocks(self.machine)
         self._layout = Layout(self.machine)
         self._revealed = {
@@ -113,7 +114,7 @@ class Bundle:
         bundle |= {"rules": self._questions.rules, "kinds": self._kinds.described}
         self._wording.add_nouns(self._kinds.described)
         bundle["module"] = _packed(module)
-        if is_secretive:
+        if self._is_guarded:
             bundle["outline"] = _packed(json.dumps(Outline(machine, self._tables).described()).encode())
         # As an object literal, a type called `__proto__` would be lost.
         quoted = json.dumps(json.dumps(bundle, separators=(",", ":")))

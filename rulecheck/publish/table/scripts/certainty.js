@@ -12,7 +12,7 @@ import { Outline } from "./outline.js";
 const NO_CAUSE = { note: { note: "Cause", values: [] } };
 const outlines = new WeakMap();
 
-/** For a game with no secrets, and for a referee. */
+/** For a game in which all lies face up, and for a referee. */
 export class OpenStretch {
   #items = [];
 

@@ -2,6 +2,8 @@
 
 import { siteOf } from "./marks.js";
 
+const MOST_BETWEEN = 8;
+
 function isSame(one, other) {
   return JSON.stringify(one) === JSON.stringify(other);
 }
@@ -21,14 +23,6 @@ export function turnsOf(bundle, entries) {
   return turns.filter(({ entries }) => entries.length);
 }
 
-/** A pick goes with the move that comes of it, and the order of effects is no effect's doing. */
-function causeOf(bundle, entry, ahead) {
-  if (entry.kind !== "pick" || entry.label !== undefined) return entry.cause;
-  if (bundle.kinds[entry.type?.kind]?.form === "effect") return null;
-  const move = ahead.find(({ kind }) => kind !== "change");
-  return entry.cause ?? (move?.kind === "move" && move.stretch === entry.stretch && comesOf(bundle, entry, move) ? move.cause : null);
-}
-
 /** The card of an effect. Its copies act as one. */
 export function cardOf(bundle, { values: [value], types: [type] }) {
   const { cards } = bundle.kinds[type.kind];
@@ -37,28 +31,23 @@ export function cardOf(bundle, { values: [value], types: [type] }) {
 
 /** A paragraph has one cause. A turn's points are told together at its end. */
 export function paragraphsOf(bundle, entries) {
-  const paragraphs = [];
+  const runs = [];
   const keyOf = (cause) => JSON.stringify([cause?.title, cause?.form === "card" ? cardOf(bundle, cause) : cause?.values]);
-  const deeds = entries.filter(({ kind }) => kind !== "score");
-  for (const [at, entry] of deeds.entries()) {
-    const last = paragraphs.at(-1);
-    const cause = causeOf(bundle, entry, deeds.slice(at + 1, at + 4));
+  for (const entry of entries.filter(({ kind }) => kind !== "score")) {
+    const [last, isPick] = [runs.at(-1), entry.kind === "pick" && entry.seat !== null];
+    // The order of effects is no effect's doing.
+    const cause = isPick && bundle.kinds[entry.type?.kind]?.form === "effect" ? null : entry.cause;
     const before = last?.entries.at(-1);
-    const isFresh = entry.kind === "pick" && entry.seat !== null && !cause && !(before?.kind === "pick" && before.seat === entry.seat);
+    const isFresh = isPick && !cause && !(before?.kind === "pick" && before.seat === entry.seat);
     if (last && !isFresh && keyOf(last.cause) === keyOf(cause)) last.entries.push(entry);
-    else paragraphs.push({ cause, entries: [entry] });
+    else runs.push({ cause, entries: [entry] });
   }
+  const deeds = withPicksFolded(bundle, runs.flatMap((run) => condensed(bundle, run.entries).map((entry) => ({ ...entry, run }))));
+  const paragraphs = [...Map.groupBy(deeds, ({ run }) => run)].map(([{ cause }, entries]) => ({ cause, entries }));
   const scores = [...Map.groupBy(entries.filter(({ kind }) => kind === "score"), ({ seat }) => seat).values()]
     .map((own) => ({ ...own.at(-1), from: own[0].from }))
     .filter((score) => score.from !== score.to && !entries.some((entry) => repeats(bundle, entry, score)));
-  let named;
-  for (const paragraph of paragraphs) {
-    paragraph.entries = condensed(bundle, paragraph.entries);
-    // A rule is not named again while it goes on.
-    paragraph.isNamed = Boolean(paragraph.cause) && !(paragraph.cause.form === "rule" && paragraph.cause.title === named);
-    named = paragraph.cause ? paragraph.cause.title : named;
-  }
-  return [...paragraphs, { entries: scores }].filter(({ entries }) => entries.length);
+  return scores.length ? [...paragraphs, { entries: scores }] : paragraphs;
 }
 
 /** Whether the score is only a counter that has been told of already. */
@@ -72,7 +61,7 @@ function condensed(bundle, entries) {
   for (const entry of entries) {
     const last = found.at(-1);
     if (entry.kind === "change") {
-      if (last?.kind !== "changes") found.push({ kind: "changes", stretch: entry.stretch, changes: new Map() });
+      if (last?.kind !== "changes" || last.stretch !== entry.stretch) found.push({ kind: "changes", stretch: entry.stretch, changes: new Map() });
       const { changes } = found.at(-1);
       const key = `${entry.place} ${entry.card}`;
       changes.set(key, { ...entry, from: changes.has(key) ? changes.get(key).from : entry.from });
@@ -88,7 +77,18 @@ function condensed(bundle, entries) {
       found.push(entry);
     }
   }
-  return withPicksFolded(bundle, found.flatMap((entry) => (entry.kind === "changes" ? netChanges(bundle, entry) : entry)));
+  return gathered(found.flatMap((entry) => (entry.kind === "changes" ? netChanges(bundle, entry) : entry)));
+}
+
+/** Moves from three or more bags of a zone to one place, as when a trick is taken, are told as one. */
+function gathered(entries) {
+  const keyOf = ({ kind, origin, target, isDraw }) => kind === "move" && origin && !isDraw && JSON.stringify([origin.table, target]);
+  const runs = [];
+  for (const entry of entries) {
+    if (keyOf(entry) && runs.length && keyOf(runs.at(-1)[0]) === keyOf(entry)) runs.at(-1).push(entry);
+    else runs.push([entry]);
+  }
+  return runs.flatMap((run) => (run.length < 3 ? run : { ...run[0], origin: { ...run[0].origin, row: null }, pieces: run.flatMap(({ pieces }) => pieces) }));
 }
 
 function addMove(bundle, found, move) {
@@ -145,12 +145,13 @@ function withPicksFolded(bundle, entries) {
     const next = found[at + 1];
     if (rolled && next?.kind === "changes" && next.changes.length === 1 && isKept(bundle, rolled, next.changes[0])) found[at + 1] = null;
     if (pick?.kind !== "pick" || pick.label !== undefined) continue;
-    const ahead = found.slice(at + 1);
-    const end = ahead.findIndex(({ kind }) => kind === "pick");
-    const result = ahead.slice(0, end < 0 ? undefined : end).find((entry) => !("by" in entry) && comesOf(bundle, pick, entry));
+    const ahead = found.slice(at + 1, at + 1 + MOST_BETWEEN).filter(Boolean);
+    const isOwnDoing = ({ kind, run, stretch }) => kind !== "pick" && stretch === pick.stretch && (run === pick.run || (run.cause?.form ?? "rule") === "rule");
+    const end = ahead.findIndex((entry) => !isOwnDoing(entry));
+    const result = ahead.slice(0, end < 0 ? undefined : end).find((entry) => comesOf(bundle, pick, entry));
     if (!result) continue;
     found.splice(found.indexOf(result), 1, null);
-    found[at] = { ...result, by: pick.seat };
+    found[at] = { ...result, by: pick.seat, run: pick.run };
   }
   return found.filter(Boolean);
 }
@@ -181,5 +182,5 @@ function comesOf(bundle, { isSeen, value, type, seat }, entry) {
   if (entry.kind === "placing") return !entry.from.length && entry.sites.length === 1 && isAt(entry.sites[0]);
   if (entry.kind !== "travel" || entry.targets.length > 1) return false;
   const ends = [entry.origins[0], entry.targets[0]];
-  return type.parts ? type.parts.every((part, at) => ends.some((end) => isAt(end, value[at], part))) : isAt(ends[1]);
+  return type.parts ? ends.every((end) => type.parts.some((part, at) => isAt(end, value[at], part))) : isAt(ends[1]);
 }

@@ -77,12 +77,12 @@ function thingWords(bundle, thing, actor) {
   const site = siteOf(bundle, thing);
   const others = indices.filter((index) => index !== indices.find(({ type }) => type.kind === "Player"));
   const whose = owner === null ? "the " : owner === actor ? "their " : [seatPiece(bundle, owner), "’s "];
-  return [whose, table.noun, others.map((index) => [index === site ? " on " : " for ", valueWords(bundle, index.value, index.type)])];
+  return [whose, table.noun, others.map((index) => [index === site ? " on " : index.type.kind || index.type.isBool ? " for " : " ", valueWords(bundle, index.value, index.type)])];
 }
 
 function bagOf(bundle, { table, row }, actor) {
-  const { first, noun } = bundle.tables[table];
-  return row === null ? `one of the players’ ${noun}` : thingWords(bundle, bundle.things[first + row], actor);
+  const { first, axes, nouns } = bundle.tables[table];
+  return row === null ? `the ${axes[0].type.kind === "Player" ? "players’ " : ""}${nouns}` : thingWords(bundle, bundle.things[first + row], actor);
 }
 
 /** A name of a letter or two, or that of the type, says nothing. */
@@ -96,9 +96,12 @@ function tellPick(bundle, { seat, isSeen, label, value, type, subject }) {
   if (!isSeen) return [chooser, " chooses in secret", role && ` (${role})`];
   if (label !== undefined) return [chooser, " chooses ", `“${label}”`];
   const names = subject?.split(", ") ?? [];
-  const parts = (type.parts ?? [type]).map((part, at) => {
+  const parts = (type.parts ?? [type]).map((declared, at) => {
+    const each = type.parts ? value[at] : value;
+    // The type of a part that is `none` may be a secret.
+    const part = each === null ? {} : declared;
     const name = roleOf(names[at], part);
-    return [valueWords(bundle, type.parts ? value[at] : value, part), name && (part.isBool ? ` for “${name}”` : ` (${name})`)];
+    return [valueWords(bundle, each, part), name && (part.isBool ? ` for “${name}”` : ` (${name})`)];
   });
   return [chooser, " chooses ", inWords(parts)];
 }
@@ -107,7 +110,7 @@ function tellRolls(bundle, { rolls }) {
   const [{ die, subject, type }] = rolls;
   const role = roleOf(subject, type);
   const faces = inWords(rolls.map(({ isSeen, value, type }) => (isSeen ? valueWords(bundle, value, type) : "something in secret")));
-  return die || type?.isDie ? [`the ${die ?? "die"} rolls `, faces] : ["chance picks ", faces, role && ` (${role})`];
+  return die || type?.isDie ? [`the ${die ?? "die"} rolls `, faces] : [type && !type.kind ? "the roll is " : "chance picks ", faces, role && !/^(roll|face|die|pips)/.test(role) && ` (${role})`];
 }
 
 function tellMove(bundle, { pieces, type, origin, target, isDraw, by }) {
@@ -222,8 +225,8 @@ function indexWords(bundle, { indices }) {
   return indices.map(({ value, type }, at) => [at > 0 && " ", valueWords(bundle, value, type)]);
 }
 
-function tellRanking(bundle, { label, values: [seats, keys] }) {
-  return seats.length > 1 && [label, ": ", seats.map((seat, at) => [at > 0 && ", ", seatPiece(bundle, seat), ` ${keys[at]}`])];
+function tellRanking(bundle, { label, isReversed, values: [seats, keys] }) {
+  return seats.length > 1 && [label, isReversed && " (lowest is best)", ": ", seats.map((seat, at) => [at > 0 && ", ", seatPiece(bundle, seat), ` ${isReversed ? 0 - keys[at] : keys[at]}`])];
 }
 
 function tellTest(bundle, { sentences, hasFigures, values, types }) {

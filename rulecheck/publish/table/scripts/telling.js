@@ -13,10 +13,17 @@ export function storyPanel(bundle, entries) {
   const turns = turnsOf(bundle, entries).slice(-MOST_TURNS);
   if (!turns.length) return null;
   const title = "What has happened, latest turn first";
+  let named;
   const told = turns.map((turn) => {
     const paragraphs = paragraphsOf(bundle, turn.entries);
     const skipped = paragraphs.length > MOST_PARAGRAPHS && make("li", {}, "…");
-    const lines = paragraphs.slice(-MOST_PARAGRAPHS).map((paragraph) => drawParagraph(bundle, paragraph, "li"));
+    if (turn.number) named = null;
+    const lines = paragraphs.slice(-MOST_PARAGRAPHS).map(({ cause, entries }) => {
+      // A rule is not named again while it goes on.
+      const isNamed = cause?.form === "rule" && cause.title === named;
+      named = cause ? cause.title : named;
+      return drawParagraph(bundle, { cause: isNamed ? null : cause, entries }, "li");
+    });
     return make("div.told-turn", {}, turnHeading(bundle, turn), make("ul", {}, skipped, lines));
   });
   return make("section.story", { tabindex: 0, "aria-label": title }, make("span.label", {}, title), told.reverse());
@@ -54,10 +61,10 @@ function turnHeading(bundle, { seat, number, isSetUp }) {
   return number && make("div.turn-heading", {}, seat === null ? "Next turn" : [seatPiece(bundle, seat), "’s turn"]);
 }
 
-function drawParagraph(bundle, { cause, entries, isNamed }, tag, isBrief = false) {
+function drawParagraph(bundle, { cause, entries }, tag, isBrief = false) {
   const sentences = entries.slice(-MOST_SENTENCES).map((entry) => sentence(bundle, entry));
   if (!sentences.some(Boolean)) return null;
-  const title = (isBrief ? cause : isNamed) && make("b.cause", {}, causeTitle(bundle, cause), ": ");
+  const title = cause && make("b.cause", {}, causeTitle(bundle, cause), ": ");
   const why = !isBrief && cause?.prose && make("small.prose", {}, cause.prose);
   return make(tag, {}, title, entries.length > MOST_SENTENCES && "… ", sentences, why);
 }

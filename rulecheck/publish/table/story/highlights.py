@@ -35,8 +35,12 @@ class Highlights:
         self.loops = {
             node.body: node for rule in game.procedures for node in rule.walk() if isinstance(node, n.For)
         }
+        branches = [node for rule in game.procedures for node in rule.walk() if isinstance(node, n.If)]
         self.guarded = {
-            node.then: node for rule in game.procedures for node in rule.walk() if isinstance(node, n.If)
+            block: node
+            for node in branches
+            for block in (node.then, node.otherwise)
+            if isinstance(block, n.Block)
         }
         self.repeated = {
             inner for rule in game.procedures for loop in self._chores(rule) for inner in loop.body.walk()

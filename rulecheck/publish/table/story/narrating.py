@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from rulecheck.lowering.calls import Exits
 from rulecheck.lowering.components import Components
@@ -40,6 +41,15 @@ def narrated(note: notes.Note, *values: Expr) -> Observe:
     return Observe(Narrated(note), make("if", is_fine, _ANYBODY, NO_ITEMS), tuple(safe))
 
 
+class _Guard(NamedTuple):
+    """The condition that lets the innermost block run."""
+
+    condition: n.Expr
+    truth: bool
+    context: Context
+    prose: n.Prose | None
+
+
 @dataclass(frozen=True)
 class _Scope:
     """Where the statements being lowered stand."""
@@ -49,8 +59,7 @@ class _Scope:
     is_in_helper: bool = False
     is_at_cause: bool = False
     """Whether they are written in the cause's own rule, so that their prose is about it."""
-    guard: tuple[n.Expr, Context] | None = None
-    """The condition that lets the innermost block run."""
+    guard: _Guard | None = None
     placement: Places | None = None
 
 
@@ -115,9 +124,13 @@ class Narrating(Statements):
     def _scope_of(self, block: n.Block, context: Context) -> _Scope:
         highlights, scope = self._highlights, replace(self._scope, guard=None, placement=None)
         if branch := highlights.guarded.get(block):
-            return replace(self._scope, guard=(branch.condition, context))
+            return replace(
+                self._scope, guard=_Guard(branch.condition, block is branch.then, context, branch.prose)
+            )
         if loop := highlights.loops.get(block):
-            guard = (loop.clause.condition, context) if loop.clause.condition else None
+            guard = (
+                _Guard(loop.clause.condition, True, context, loop.prose) if loop.clause.condition else None
+            )
             return self._at_pattern(replace(scope, guard=guard), context, [loop.clause.name])
         procedure = highlights.bodies.get(block)
         if isinstance(procedure, n.Effect):
@@ -196,18 +209,25 @@ class Narrating(Statements):
             self._tell(notes.Ranked(node), items, keys)
 
     def _explain(self, t: Translator, node: n.End) -> None:
-        found = [self._scope.placement] if self._scope.placement else []
-        if self._scope.guard:
-            condition, context = self._scope.guard
-            inner = Translator(self._parts, context)
-            tests = self._highlights.tests(condition)
-            is_plain = isinstance(condition, n.Binary) and condition.operator not in ("and", "or")
-            for test in [Test(condition, True)] if is_plain else tests:
-                if not (self._game.called_rule(test.node) or (holds := self._holds(inner, test)).is_const):
-                    outcome = make("if", holds, const(notes.HOLDS if test.wanted else notes.FAILS), ZERO)
-                    self._tell_test(inner, test.node, outcome, is_reason=True)
-            if not self._game.called_rule(condition):
-                found += witnesses(inner, condition)
-        self._graph.do(narrated(notes.Ended(t.context.prose, None)))
+        guard, found = self._scope.guard, [self._scope.placement] if self._scope.placement else []
+        if guard:
+            inner = Translator(self._parts, guard.context)
+            self._give_reasons(inner, guard.condition, guard.truth)
+            if guard.truth and not self._game.called_rule(guard.condition):
+                found += witnesses(inner, guard.condition)
+        if isinstance(node.winners, n.Conditional):
+            for truth in (True, False):
+                self._give_reasons(t, node.winners.condition, truth)
+        own = node.prose or (guard.prose if guard else None)
+        ended = notes.Ended(own or t.context.prose, own is not None)
+        self._graph.do(narrated(ended))
         for places, type in found:
-            self._graph.do(narrated(notes.Ended(t.context.prose, type), places))
+            self._graph.do(narrated(replace(ended, places=type), places))
+
+    def _give_reasons(self, t: Translator, condition: n.Expr, truth: bool) -> None:
+        """Those of its tests that make for that truth."""
+        is_plain = isinstance(condition, n.Binary) and condition.operator not in ("and", "or")
+        for test in [Test(condition, truth)] if is_plain else self._highlights.tests(condition, truth):
+            if not (self._game.called_rule(test.node) or (holds := self._holds(t, test)).is_const):
+                outcome = make("if", holds, const(notes.HOLDS if test.wanted else notes.FAILS), ZERO)
+                self._tell_test(t, test.node, outcome, is_reason=True)

@@ -50,7 +50,8 @@ class Ended:
     """(the places that settle it, if they are known)"""
 
     prose: n.Prose | None
-    places: Type | None
+    is_own_prose: bool
+    places: Type | None = None
 
 
 @dataclass(frozen=True)

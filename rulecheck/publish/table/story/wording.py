@@ -23,6 +23,7 @@ from rulecheck.value_types import named as named_type
 
 # `grammar.clean` keeps these private characters out of a designer's text.
 _FIRST_GAP = 0xE0F0
+_ABOUT_ENDING = re.compile(r"(?i)\b(wins?|winners?|won|loses?|lost|tied?|ends?|is over|victor\w*)\b")
 _WANTED = {">": "more than", "<": "less than"}
 _GAP = re.compile("([\ue0f0-\ue0ff])")
 
@@ -49,6 +50,7 @@ class Wording:
         noun, words = named(self._game, word, many(type) if is_zone else type), words_of(word)
         return {
             "noun": noun,
+            "nouns": plural(noun),
             "oneOf": one(noun),
             "isPlural": is_plural(noun),
             "isAdjective": not is_noun(words) or words.endswith("ing"),
@@ -92,11 +94,15 @@ class Wording:
                     "isReason": note.is_reason,
                 }
             case notes.Ranked():
-                return {"types": [type(many(PLAYER)), type(many(NUMBER))], "label": self._key(note.ranking)}
+                return {
+                    "types": [type(many(PLAYER)), type(many(NUMBER))],
+                    "label": self._key(note.ranking),
+                    "isReversed": isinstance(note.ranking.keys[0], n.Unary),
+                }
             case notes.Named():
                 return {"types": [type(note.symbol.type)], "label": words_of(note.symbol.name)}
             case notes.Ended():
-                return {"types": [type(note.places)] if note.places else [], "prose": self._text(note.prose)}
+                return {"types": [type(note.places)] if note.places else [], "prose": self._reason(note)}
             case notes.TurnBegun() | notes.Reached():
                 return {"types": [number]}
             case notes.Scored():
@@ -125,6 +131,11 @@ class Wording:
     def _text(self, prose: n.Prose | None) -> str:
         return prose_html(self._game, prose, self._settings).striptags()
 
+    def _reason(self, note: notes.Ended) -> str:
+        """Prose that was written for more than the ending is quoted only where it speaks of that."""
+        sentences = re.split(r"(?<=[.!?]) +", self._text(note.prose))
+        return " ".join(each for each in sentences if note.is_own_prose or _ABOUT_ENDING.search(each))
+
     def _sentence(self, note: notes.Tested, truth: bool) -> list[str | int]:
         if (rule := self._game.called_rule(note.test)) and not rule.parameters:
             return [f"{title_of(rule.name)}: {'yes' if truth else 'no'}"]
@@ -141,7 +152,7 @@ class Wording:
         return [ord(piece) - _FIRST_GAP if at % 2 else piece for at, piece in enumerate(pieces) if piece]
 
     def _key(self, ranking: n.Comprehension) -> str:
-        key = ranking.keys[0]
+        key = ranking.keys[0].operand if isinstance(ranking.keys[0], n.Unary) else ranking.keys[0]
         symbol = self._game.named_by(key)
         if isinstance(key, n.Attribute):
             return words_of(key.name.word)
