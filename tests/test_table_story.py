@@ -1,16 +1,19 @@
 """The story that the table tells, in a real browser."""
+# The page writes apostrophes as a printer would.
+# ruff: noqa: RUF001
 
 import json
 import random
 
 import pytest
-from browsing import build_tables, click_quickly, open_table, take_screen
+from browsing import build_tables, click_pick, click_quickly, open_table, take_screen
 from generated.twins import twins
 from support import TESTS, served
 
 from rulecheck.checking.games import load_one
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
+from rulecheck.publish import table
 from rulecheck.python.engine import Engine
 
 STORIES = TESTS / "stories"
@@ -24,7 +27,8 @@ ENTRIES = """([seat, plays]) => {
   const withoutTypes = (key, value) => (key === "type" && value?.parts ? null : value);
   return plays.map((picks) => {
     play.replay(picks);
-    return JSON.stringify([play.engine.ending?.winners, play.onlookers.get(seat).story.entries], withoutTypes);
+    const { entries } = play.onlookers.get(seat).story;
+    return JSON.stringify([play.engine.ending?.winners, entries], withoutTypes);
   });
 }"""
 
@@ -83,3 +87,78 @@ def test_plays_that_a_seat_cannot_tell_apart_get_the_same_story(page, tables, na
     assert len(found) >= 4
     open_table(page, f"{address}{name}/bare.html", "seats=hh")
     assert list(leaks(page, games[name], random.Random(1).sample(found, min(len(found), 80)))) == []
+
+
+BLAST = ["a1", "d1", "b1"]
+LINE = ["a1", "d1", "a2", "d3", "a3"]
+
+
+def test_a_pattern_is_told_with_its_victims_and_bookkeeping_is_not(page, tables):
+    played(page, tables, "blast", BLAST)
+    assert story(page)[-3:] == [
+        "P1’s turn",
+        "P1 puts a piece on b1.",
+        "Cannon (a1, b1): P2’s piece on d1 is removed. The shot clears the rest of the row.",
+    ]
+    assert "P2’s piece on d1 is removed" in page.inner_text(".rc-last-result")
+    assert "newest" not in " ".join(story(page))
+
+
+def test_the_winning_line_is_marked_and_explained(page, tables):
+    played(page, tables, "blast", LINE)
+    marked = page.locator("[data-won] .rc-square").evaluate_all("all => all.map(square => square.title)")
+    assert sorted(title[:2] for title in marked) == ["a1", "a2", "a3"]
+    assert page.inner_text(".rc-why") == "Three in a line <b>win</b>."
+
+
+def test_a_failed_attack_a_turn_with_no_trade_a_vote_and_its_points_are_told(page, tables):
+    played(page, tables, "realm", ["Conquer", "Trade", "Vote", "For", "For"])
+    told = story(page)
+    assert told[2] == "Conquer: P1’s attack is not more than P2’s defence (2 against 3)."
+    assert told[3:6] == ["P2’s turn", "P2 chooses “Trade”.", "Trade: P2 cannot trade."]
+    assert "The ayes are more than the noes (2 against 0). P1’s gold rises to 3." in told[8]
+    assert told[-1] == "P1 scores 6 points (now 6)."
+    assert page.inner_text(".rc-why") == "Score: P1 6, P2 0. The richest player wins."
+
+
+def test_the_cards_and_the_winner_of_a_secret_contest_are_told_and_so_is_a_cards_effect(page, tables):
+    played(page, tables, "joust", ["Fireball", "Ward", "Page", "Knight", "Fireball", "Knight"])
+    told = " ".join(story(page))
+    assert "Knight goes from P2’s picked cards to their played cards. Strength: P1 4, P2 3." in told
+    assert "Winner: P1. Fireball: P2’s life falls by 2 to 3." in told
+    assert "Page" not in told
+
+
+@pytest.mark.parametrize(("motion", "moves"), [("no-preference", True), ("reduce", False)])
+def test_pieces_move_unless_the_reader_asks_for_less_motion(page, tables, motion, moves):
+    played(page, tables, "blast", BLAST[:2], "play")
+    page.emulate_media(reduced_motion=motion)
+    # An animation that is already over would not be found afterwards.
+    page.evaluate("""() => {
+      const { animate } = Element.prototype;
+      window.moved = [];
+      Element.prototype.animate = function (...given) {
+        moved.push(this.textContent);
+        return animate.apply(this, given);
+      };
+    }""")
+    click_pick(page, "b1")
+    assert ({"1", "P2"} <= set(page.evaluate("moved"))) == moves
+    page.wait_for_selector(".rc-ghost", state="detached")
+
+
+def test_a_finding_is_stepped_through_with_the_same_telling_and_nothing_hidden(page, tables):
+    address, games, site = tables
+    picks = ["Fireball", "Ward", "Page", "Knight", "Fireball", "Knight"]
+    element, _ = table.stepper(games["joust"], configure(games["joust"], {}), picks)
+    (site / "joust" / "steps.html").write_text(
+        f'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">{element}', encoding="utf-8"
+    )
+    page.goto(f"{address}joust/steps.html")
+    page.wait_for_selector(".rc-told-turn")
+    told = " ".join(story(page))
+    assert (
+        "P2 draws Page and Knight from the deck." in told and "Fireball: P2’s life falls by 2 to 3." in told
+    )
+    page.click("[name=Back]")
+    assert "Strength" not in " ".join(story(page))

@@ -46,7 +46,7 @@ class Highlights:
             inner for rule in game.procedures for loop in self._chores(rule) for inner in loop.body.walk()
         }
         """What lies in a loop that asks nobody, and would be told over and over."""
-        for method in ("outcomes", "rankings", "names_in"):
+        for method in ("outcomes", "rankings", "names_in", "terms_in"):
             setattr(self, method, cache(getattr(self, method)))
 
     def _is_helper(self, rule: n.Rule, callers: int) -> bool:
@@ -127,6 +127,17 @@ class Highlights:
         declared = {meanings[node.name] for node in nodes if isinstance(node, n.Clause)}
         used = dict.fromkeys(meanings.get(node) for node in nodes if isinstance(node, n.Name))
         return tuple(each for each in used if each and self._is_local(each) and each not in declared)
+
+    def terms_in(self, test: n.Expr) -> tuple[n.Expr, ...]:
+        """The parts that are told by their values: its locals, and the players that it finds from them."""
+        names, found, covered = self.names_in(test), list[n.Expr](), set[n.Node]()
+        for node in (node for node in test.walk() if isinstance(node, n.Expr) and node not in covered):
+            is_seat = self._game.function(node) and self._game.types[node] == PLAYER
+            is_local = isinstance(node, n.Name) and self._game.meanings.get(node) in names
+            if is_local or (is_seat and set(self.names_in(node)) <= set(names)):
+                found.append(node)
+                covered.update(node.walk())
+        return tuple(found)
 
     def is_places(self, type: Type) -> bool:
         kind = self._game.kinds.get(type.inner.name)

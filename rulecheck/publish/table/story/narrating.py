@@ -16,7 +16,7 @@ from rulecheck.machine import build
 from rulecheck.machine.build import NO_ITEMS, ZERO, const, load, make, negate
 from rulecheck.machine.events import MOST_VALUES, Narrated
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Observe
+from rulecheck.machine.program import BagRef, Observe
 from rulecheck.machine.shapes import blank
 from rulecheck.machine.storage import Table
 from rulecheck.machine.totality import is_sound
@@ -190,23 +190,21 @@ class Narrating(Statements):
         return t.condition(test.node) if test.wanted else negate(t.condition(test.node))
 
     def _tell_test(self, t: Translator, test: n.Expr, outcome: Expr, is_reason: bool = False) -> None:
-        names = self._highlights.names_in(test)
-        bound = [t.context.names[name] for name in names]
-        values = [load(each) if isinstance(each, Table) and not each.axes else each for each in bound]
-        has_figures = self._highlights.compares(test)
-        figures = (
-            [t.value(test.left), t.value(test.right)] if has_figures and isinstance(test, n.Binary) else []
+        bound = (t.context.names[name] for name in self._highlights.names_in(test))
+        if any(isinstance(each, BagRef) or (isinstance(each, Table) and each.axes) for each in bound):
+            return
+        terms, has_figures = self._highlights.terms_in(test), self._highlights.compares(test)
+        sides = [test.left, test.right] if has_figures and isinstance(test, n.Binary) else []
+        self._tell(
+            notes.Tested(test, terms, has_figures, is_reason), outcome, *map(t.value, [*terms, *sides])
         )
-        if len(given := [value for value in values if isinstance(value, Expr)]) == len(values):
-            self._tell(notes.Tested(test, names, has_figures, is_reason), outcome, *given, *figures)
 
     def _rank(self, t: Translator, node: n.Comprehension) -> None:
+        def each(part: n.Expr) -> Expr:
+            return loops(t, "gather", node.clauses, lambda inner: make("list", inner.plain(part)))
+
         if all(name in t.context.names for name in self._highlights.names_in(node)):
-            items, keys = (
-                loops(t, "gather", node.clauses, lambda inner, part=part: make("list", inner.plain(part)))  # type: ignore[misc]
-                for part in (node.body, node.keys[0])
-            )
-            self._tell(notes.Ranked(node), items, keys)
+            self._tell(notes.Ranked(node), each(node.body), each(node.keys[0]))
 
     def _explain(self, t: Translator, node: n.End) -> None:
         guard, found = self._scope.guard, [self._scope.placement] if self._scope.placement else []

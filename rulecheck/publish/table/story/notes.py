@@ -22,10 +22,10 @@ class Cause:
 
 @dataclass(frozen=True)
 class Tested:
-    """(`UNTOLD`, `HOLDS` or `FAILS`), the value of each name, and then both sides if it compares numbers."""
+    """(`UNTOLD`, `HOLDS` or `FAILS`), the value of each term, and then both sides if it compares numbers."""
 
     test: n.Expr
-    names: tuple[Symbol, ...]
+    terms: tuple[n.Expr, ...]
     has_figures: bool
     is_reason: bool = False
     """Whether it is why the game ends."""

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import ExitStack
 from typing import assert_never
 
 from rulecheck.checking.results import Json
 from rulecheck.lowering.components import Components
 from rulecheck.machine.storage import Table
-from rulecheck.meaning.game import Role
+from rulecheck.meaning.game import Game, Role
 from rulecheck.publish.english.grammar import Phrase, capitalised, is_noun, is_plural, one, plural
 from rulecheck.publish.english.instructions import Instructions
 from rulecheck.publish.english.naming import named, piece_noun
@@ -28,12 +27,42 @@ _WANTED = {">": "more than", "<": "less than"}
 _GAP = re.compile("([\ue0f0-\ue0ff])")
 
 
-def _clause(speaker: Instructions, note: notes.Tested, truth: bool) -> str:
-    """An attack that fails is `not more than` the defence, since `at most` would hide what was wanted."""
-    if note.has_figures and isinstance(test := note.test, n.Binary) and test.operator in _WANTED:
-        left, right = speaker.thing(test.left), speaker.thing(test.right)
-        return f"{left.does('is', truth)} {_WANTED[test.operator]} {right}"
-    return speaker.fact(note.test, truth).words
+def _type_of(game: Game, term: n.Expr) -> Type:
+    type = game.types.get(term) or game.meanings[term].type
+    return game.as_card(type) if term in game.as_cards else type
+
+
+class _Filling(Instructions):
+    """Words a test with a gap for each of its terms."""
+
+    def __init__(self, game: Game, note: notes.Tested) -> None:
+        super().__init__(game)
+        self._note, self._gaps = note, dict[n.Expr, Phrase]()
+        for place, term in enumerate(note.terms, 1):
+            gap, type = chr(_FIRST_GAP + place), _type_of(game, term)
+            self._gaps[term] = Phrase(gap, type.form == "many")
+            if isinstance(term, n.Name):
+                if type == NUMBER and len(term.word) > 1:
+                    words = words_of(term.word)
+                    self._gaps[term] = Phrase(
+                        f"the {words}" + f" ({gap})" * (not note.has_figures), is_plural(words)
+                    )
+                self.stand_ins[game.meanings[term]] = self._gaps[term]
+
+    def thing(self, expr: n.Expr) -> Phrase:
+        return self._gaps.get(expr) or super().thing(expr)
+
+    def clause(self, truth: bool) -> str:
+        """An attack that fails is `not more than` the defence, since `at most` would hide what was wanted."""
+        if (
+            self._note.has_figures
+            and isinstance(test := self._note.test, n.Binary)
+            and test.operator in _WANTED
+        ):
+            return (
+                f"{self.thing(test.left).does('is', truth)} {_WANTED[test.operator]} {self.thing(test.right)}"
+            )
+        return self.fact(self._note.test, truth).words
 
 
 class Wording:
@@ -85,7 +114,11 @@ class Wording:
             case notes.Cause():
                 return self._cause(note)
             case notes.Tested():
-                types = [number, *(type(name.type) for name in note.names), *[number] * 2 * note.has_figures]
+                types = [
+                    number,
+                    *(type(_type_of(self._game, term)) for term in note.terms),
+                    *[number] * 2 * note.has_figures,
+                ]
                 sentences = [self._sentence(note, truth) for truth in (True, False)]
                 return {
                     "types": types,
@@ -139,16 +172,8 @@ class Wording:
     def _sentence(self, note: notes.Tested, truth: bool) -> list[str | int]:
         if (rule := self._game.called_rule(note.test)) and not rule.parameters:
             return [f"{title_of(rule.name)}: {'yes' if truth else 'no'}"]
-        speaker = Instructions(self._game)
-        with ExitStack() as stack:
-            for place, name in enumerate(note.names, 1):
-                gap = chr(_FIRST_GAP + place)
-                is_figure = name.type == NUMBER and len(name.name) > 1
-                words = f"the {words_of(name.name)}{'' if note.has_figures else f' ({gap})'}"
-                stack.enter_context(
-                    speaker.calling(name, Phrase(words if is_figure else gap, name.type.form == "many"))
-                )
-            pieces = _GAP.split(capitalised(_clause(speaker, note, truth)).replace("'", "\u2019"))
+        clause = _Filling(self._game, note).clause(truth)
+        pieces = _GAP.split(capitalised(clause).replace("'", "\u2019"))
         return [ord(piece) - _FIRST_GAP if at % 2 else piece for at, piece in enumerate(pieces) if piece]
 
     def _key(self, ranking: n.Comprehension) -> str:
