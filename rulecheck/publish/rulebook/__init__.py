@@ -1,9 +1,10 @@
 """A game's rulebook, worked examples and one-page reference."""
 
 from rulecheck.meaning.game import Game
-from rulecheck.publish.rulebook.book import Book, fill_page
+from rulecheck.publish.rulebook.book import Book
 from rulecheck.publish.rulebook.entries import Entries
 from rulecheck.publish.rulebook.examples import work_example
+from rulecheck.publish.rulebook.filling import fill_page
 from rulecheck.publish.rulebook.markdown import Pages
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.outline import Outline

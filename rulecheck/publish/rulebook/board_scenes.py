@@ -43,6 +43,7 @@ class BoardScene:
     ) -> None:
         self._parts, self._name, self._board = parts, name, parts.board(name)
         self._positions, self._start, self._topics = moments, start, topics
+        self._meanings: dict[Look, str] = {}
         self._links = parts.game.links_of(name)
         # The first is drawn as the pieces on the board, and the others as signs.
         self._layers = [table for table in states if _axes(table) == [name]][: 1 + len(_SIGNS)]
@@ -68,7 +69,16 @@ class BoardScene:
         legend = [(Figure(), words) for words in key if words]
         is_wordy = any(square.is_wordy for found in self._moments for square in found.squares)
         title = "The board" if isinstance(self._board, Grid) else "The map"
-        return board(layout, self._names, dict(enumerate(now.squares)), title, now.roads, is_wordy, legend)
+        return board(
+            layout,
+            self._names,
+            dict(enumerate(now.squares)),
+            title,
+            now.roads,
+            is_wordy,
+            legend,
+            self._meanings,
+        )
 
     def _cropped(self) -> Layout:
         grid = self._board
@@ -96,7 +106,11 @@ class BoardScene:
             now = _Moment(self._squares(position, key), self._roads(position, key), key)
             earlier = found[-1] if found else now
             for square, old in zip(now.squares, earlier.squares, strict=True):
-                square.is_changed = (old.look, old.tokens) != (square.look, square.tokens)
+                square.is_changed = (old.look, old.tokens, old.signs) != (
+                    square.look,
+                    square.tokens,
+                    square.signs,
+                )
             for link in sorted(earlier.roads.keys() | now.roads.keys()):
                 was = earlier.roads.get(link, Road(""))
                 if was.told != now.roads.get(link, Road("")).told:
@@ -115,6 +129,9 @@ class BoardScene:
             told = {place: tell_value(parts, value, table.type) for place, value in _entries(table, slots)}
             if not told or not (any(_entries(table, self._positions[0])) or table.name in self._topics):
                 continue
+            if table.type.plain == PLAYER:
+                self._place_tokens(table, [(seat, place) for place, seat in _entries(table, slots)], squares)
+                continue
             # Numbers that only tell groups apart are no help when there is one group.
             is_counted = table.type.form == "number" or (
                 table.type.plain.form == "number" and len({*told.values()}) > 1
@@ -124,12 +141,19 @@ class BoardScene:
                 squares[place].signs.append(sign + words * is_counted)
                 squares[place].told.append(_in_words(table, words))
         for table in self._tokens:
-            for seat, place in _entries(table, slots):
-                owner = look(parts, seat, PLAYER) if table.axes else None
-                squares[place].tokens.append(owner or Look(title_of(table.name), "#444444"))
+            self._place_tokens(table, list(_entries(table, slots)), squares)
         for place, square in enumerate([] if isinstance(self._board, Grid) else squares):
             square.ground = self._colour(self._name, place)
         return squares
+
+    def _place_tokens(
+        self, table: Table, seats_and_places: list[tuple[int, int]], squares: list[Square]
+    ) -> None:
+        for seat, place in seats_and_places:
+            owner = look(self._parts, seat, PLAYER) if table.axes else None
+            squares[place].tokens.append(token := owner or Look(title_of(table.name), "#444444"))
+            if owner:
+                self._meanings[token] = f"{owner.label} ({words_of(table.name)})"
 
     def _roads(self, slots: Position, key: list[str]) -> dict[int, Road]:
         """All of a map's links, and those of a grid that something lies on."""
@@ -196,5 +220,5 @@ def _is_blank(value: Value, type: Type) -> bool:
 
 def _around(used: list[int], whole: range) -> range:
     """The lines that are in use, with one to spare on each side."""
-    start = max(0, min(used) - 1)
+    start = max(0, min(min(used) - 1, len(whole) - 4))
     return whole[start : max(max(used) + 2, start + 4)]

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Game, Role
 from rulecheck.publish.rulebook.entries import Entries, Entry
-from rulecheck.publish.rulebook.steps import flowing
+from rulecheck.publish.rulebook.instructions import flowing
 from rulecheck.publish.text.cards import block_of, card_anchor, written_on
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import words_of

@@ -12,11 +12,11 @@ from rulecheck.publish.rulebook.board_scenes import BoardScene
 from rulecheck.publish.rulebook.cards import Listed, has_text, listed
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.figures import WIDTH, image, row
+from rulecheck.publish.rulebook.instructions import flowing
 from rulecheck.publish.rulebook.labelled_cards import labelled_card
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.pieces import card, chip, die_faces
 from rulecheck.publish.rulebook.settings import mode_title, noted
-from rulecheck.publish.rulebook.steps import flowing
 from rulecheck.publish.text.attributes import tell_attribute
 from rulecheck.publish.text.looks import piece_look
 from rulecheck.publish.text.markup import text
@@ -56,6 +56,13 @@ class Component:
     def is_long(self) -> bool:
         """Whether its table is folded away, since a player reads the same from the pieces."""
         return len(self.rows) > _MOST_ROWS
+
+
+def _is_worth_saying(cells: list[Markup], index: int) -> bool:
+    """Not a blank, nor a 0 where most cards have 0, nor a yes that they all have."""
+    cell = cells[index]
+    is_usual = (cell == "0" and 2 * cells.count(cell) > len(cells)) or set(cells) == {"yes"}
+    return cell != _BLANK and not is_usual
 
 
 class Box:
@@ -113,7 +120,7 @@ class Box:
             for index, each in enumerate(node.rows):
                 found = listed(self._entries, name, each, looks[index].label)
                 found.facts = [
-                    (title, cells[index]) for title, cells in facts.items() if cells[index] != _BLANK
+                    (title, cells[index]) for title, cells in facts.items() if _is_worth_saying(cells, index)
                 ]
                 found.notes += " " * bool(found.notes) + notes[index]
                 component.cards.append(found)

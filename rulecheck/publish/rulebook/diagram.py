@@ -15,7 +15,7 @@ from rulecheck.publish.text.names import title_of
 from rulecheck.publish.text.prose import summary
 from rulecheck.syntax import nodes as n
 
-_MOST_BOXES = 18
+_MOST_BOXES = 10
 _DEEPEST = 6
 
 

@@ -6,12 +6,13 @@ from functools import cache
 from markupsafe import Markup
 
 from rulecheck.publish.rulebook.figures import image
+from rulecheck.publish.rulebook.instructions import Decision, Instruction, flowing
 from rulecheck.publish.rulebook.modes import Scope
 from rulecheck.publish.rulebook.outline import Outline
 from rulecheck.publish.rulebook.pictures import groups, pattern
 from rulecheck.publish.rulebook.scenes import LYING
 from rulecheck.publish.rulebook.source import Listing, listing_of
-from rulecheck.publish.rulebook.steps import Decision, Instruction, Lister, flowing
+from rulecheck.publish.rulebook.steps import Lister
 from rulecheck.publish.rulebook.voice import Voice
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import anchor, title_of, words_of
@@ -59,7 +60,7 @@ class Entry:
 class Entries:
     def __init__(self, outline: Outline, scope: Scope) -> None:
         self.game, self.outline, self.scope, self.voice = outline.game, outline, scope, scope.voice
-        self.lister = Lister(self.voice, uses_prose=True)
+        self.lister = Lister(self.voice, uses_prose=True, turn=outline.turn)
         self._literal = Voice(self.game, settles=False)
         self._exact = Lister(self._literal, uses_prose=False)
         self.of = cache(self.fresh)
@@ -131,7 +132,7 @@ class Entries:
 
     def _add_storage(self, entry: Entry, node: n.Zone | n.State) -> None:
         """Prose says what it is for. Whose it is and how it lies are said in any case."""
-        is_zone = isinstance(node, n.Zone)
+        is_zone, entry.rulings = isinstance(node, n.Zone), []
         if not entry.prose or (isinstance(node, n.Zone) and node.fields):
             entry.english = self.voice.html(self.voice.storage(node))
             is_said = node.visibility is not n.Visibility.PUBLIC or "face up" in entry.english
@@ -143,9 +144,8 @@ class Entries:
 
     def _add_steps(self, entry: Entry, rule: n.Rule) -> None:
         exact = self.exact_steps(rule)
-        if rule is self.outline.turn or not self.lister.is_told_by_prose(rule, [rule.body]):
+        if not self.lister.is_short(rule):
             entry.steps = self.lister.steps(rule.body.statements)
-            entry.english = Markup() if entry.prose else self.voice.html(self.voice.audience(rule))
         else:
             entry.see = self._see(rule)
         entry.exact = exact if exact != entry.steps else []

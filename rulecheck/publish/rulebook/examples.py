@@ -11,7 +11,6 @@ from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.rulebook.entries import Entries
-from rulecheck.publish.rulebook.figures import image
 from rulecheck.publish.rulebook.happenings import Happenings, Told, joined
 from rulecheck.publish.rulebook.scenes import Picture, Scene
 from rulecheck.publish.rulebook.source import Listing, listing_of
@@ -78,7 +77,7 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
     scene = Scene(game, play.engine.machine, [states[cut] for cut in cuts], states[0], topics)
     narrator = _Storyteller(entries, scene, play)
     picture = scene.picture(0, "Before" if len(cuts) > 1 else "The position")
-    worked.before = image(picture.figure, worked.anchor)
+    worked.before = picture.images(worked.anchor)
     for moment, (start, end) in enumerate(zip([0, *cuts], [*cuts, len(statements)], strict=True)):
         # Between two pictures stand the checks of the first, and then whatever leads to the second.
         checks = (node for node in statements[start:end] if isinstance(node, n.Check))
@@ -89,7 +88,7 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
         if 0 < moment < len(cuts):
             acts = [narrator.act(node) for node in statements[start:end] if not isinstance(node, n.Check)]
             picture = scene.picture(moment, "After" if moment == 1 else "After that")
-            worked.stages.append(Stage(acts, [], image(picture.figure, worked.anchor)))
+            worked.stages.append(Stage(acts, [], picture.images(worked.anchor)))
     return worked
 
 

@@ -104,9 +104,6 @@ def _deeds(voice: Voice, node: n.Node) -> Iterator[str]:
             )
         case n.Case():
             yield "branch"
-        case n.For() if not node.body.statements:
-            # Only its first line is in question, and the steps below it will speak of "that player".
-            yield "loop"
         case n.While() | n.Repeat():
             yield "loop"
 

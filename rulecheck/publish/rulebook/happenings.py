@@ -1,7 +1,7 @@
 """Tells in plain words what was picked, and what changed from one position to another."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rulecheck.diagnostics import listing
@@ -19,7 +19,7 @@ from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.python.engine import Engine, Position
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, PLAYER, Type, many
+from rulecheck.value_types import BOOL, PLAYER, Type
 
 _MOST_NAMED = 6
 _Bag = tuple[Zone, int]
@@ -37,8 +37,14 @@ class Told:
     joiner: str = ""
 
     def __str__(self) -> str:
-        things = self.joiner.join(self.things) if self.joiner else listing(self.things) if self.things else ""
-        return " ".join(filter(None, [self.lead, things])) + self.tail + "."
+        things = self.joiner.join(self.things) if self.joiner else _counted(self.things)
+        tail = self.tail.replace(" is ", " are ", len(self.things) > 1 and not self.lead)
+        return capitalised(" ".join(filter(None, [self.lead, things])) + tail + ".")
+
+
+def _counted(things: Iterable[str]) -> str:
+    counts = Counter(things).items()
+    return listing(thing + f" \u00d7{count}" * (count > 1) for thing, count in counts) if counts else ""
 
 
 def joined(sentences: list[Told]) -> list[Told]:
@@ -67,8 +73,8 @@ class Happenings:
             target = next(
                 (to for (at, to), items in moves.items() if at == origin and pick in items and to), target
             )
-            way = f"from {self._place(origin)} to {self._place(target)}:"
-            return Told(f"Drawn {way}", (self._named(pick, pause.type),))
+            way, piece = f"from {self._place(origin)} to {self._place(target)}", self._named(pick, pause.type)
+            return Told("", (piece,), f" is drawn {way}", origin[0].name)
         if seat is None:
             die = self._voice.symbol(node.clause.items) if isinstance(node, n.Roll) else None
             if die and die.role is Role.DIE:
@@ -85,12 +91,20 @@ class Happenings:
 
     def changes(self, before: Position, after: Position, drawn: Value = None) -> Iterator[Told]:
         """Apart from the move of a piece that was `drawn`, and apart from the scores."""
+        arrivals: dict[_Bag | None, list[tuple[_Bag | None, list[int]]]] = defaultdict(list)
         for (origin, target), items in self._moves(before, after).items():
             if origin and drawn in items:
                 items.remove(drawn)
                 drawn = None
-            if items:
-                yield self._move(origin, target, items)
+            arrivals[target] += [(origin, items)] * bool(items)
+        for target, lots in arrivals.items():
+            if target and len(lots) > 1 and all(origin for origin, _ in lots):
+                whence = listing(
+                    f"{self._lot(at[0], items)} from {self._place(at)}" for at, items in lots if at
+                )
+                yield Told(f"To {self._place(target)} go {whence}", about=target[0].name)
+            else:
+                yield from (self._move(origin, target, items) for origin, items in lots)
         for zone in self._scene.zones:
             yield from self._copies(zone, before, after)
         for table in self._scene.states:
@@ -168,11 +182,14 @@ class Happenings:
                 found[origin, None].append(piece)
         return found
 
+    def _lot(self, zone: Zone, items: list[int]) -> str:
+        if len(set(items)) > _MOST_NAMED:
+            return several(str(len(items)), piece_noun(self._game, zone.piece.type))
+        return _counted(tell_value(self._parts, item, zone.piece.type) for item in sorted(items))
+
     def _move(self, origin: _Bag | None, target: _Bag | None, items: list[int]) -> Told:
         zone = next(bag[0] for bag in (target, origin) if bag)
-        what = tell_value(self._parts, tuple(sorted(items)), many(zone.piece.type))
-        if len(set(items)) > _MOST_NAMED:
-            what = several(str(len(items)), piece_noun(self._game, zone.piece.type))
+        what = self._lot(zone, items)
         goes, is_ = ("goes", "is") if len(items) == 1 else ("go", "are")
         if origin and target:
             way = f"{goes} from {self._place(origin)} to {self._place(target)}"
@@ -233,5 +250,5 @@ class Happenings:
                 yield Told(f"Nothing is left on {where}", about=table.name)
             else:
                 what = tell_value(self._parts, piece, table.type)
-                has = f"{what} now has" if table.type.plain == PLAYER else f"{what} is now on"
+                has = f"{what} now has a piece on" if table.type.plain == PLAYER else f"{what} is now on"
                 yield Told(capitalised(f"{has} {where}"), about=table.name)

@@ -10,7 +10,7 @@ from rulecheck.publish.text.faces import Face, face_of
 from rulecheck.publish.text.names import title_of
 from rulecheck.syntax import nodes as n
 
-_WIDE, _HIGH, _PAD, _GAP = 132, 176, 8, 26
+_WIDE, _HIGH, _PAD, _GAP = 120, 150, 7, 26
 
 
 def labelled_card(parts: Components, node: n.Members, remark: Callable[[str], str]) -> Figure:
@@ -18,7 +18,7 @@ def labelled_card(parts: Components, node: n.Members, remark: Callable[[str], st
     kind = node.name.word
     faces = (face_of(parts, kind, index) for index in range(len(node.rows)))
     face = max(faces, key=lambda face: (len(face.fields), 0 < len(face.body) < 200), default=None)
-    if not face or not (face.fields or face.body):
+    if not face or not (face.corner or face.body or len(face.fields) > 1):
         return Figure()
     ink = face.look.ink
     corner = words(face.corner, 16, _WIDE / 2, ink, is_bold=True)
@@ -56,13 +56,15 @@ def _meanings(
     found = []
     for path in holes:
         label = title_of(path[-1].removeprefix("is_"))
-        if label in values:
+        if label in values and len(label) > 1:
             found.append(" ".join([*(f"{title_of(word)}'s" for word in path[:-1]), label]) + remark(path[0]))
     if slot == "title" and (not holes or ["name"] in holes):
         return ["Name", *found]
     is_listed = all(line.partition(":")[0] in values for line in face.body.splitlines())
     has_text = ["text"] in holes or (slot == "body" and not holes)
-    return [*found, "What it does"] if has_text and not is_listed else found
+    return (
+        [*found, "What it does"] if (has_text and not is_listed) or (slot == "body" and not found) else found
+    )
 
 
 def _holes(parts: Components, node: n.Members, face: Face) -> dict[str, list[list[str]]]:

@@ -7,8 +7,8 @@ from difflib import SequenceMatcher
 from markupsafe import Markup
 
 from rulecheck.publish.rulebook.entries import Entries, Entry
+from rulecheck.publish.rulebook.instructions import Instruction
 from rulecheck.publish.rulebook.outline import Phase
-from rulecheck.publish.rulebook.steps import Instruction
 from rulecheck.syntax import nodes as n
 
 PARTS = {Phase.SET_UP: "Setting up", Phase.PLAY: "How to play", Phase.END: "Ending and scoring"}

@@ -7,9 +7,9 @@ from markupsafe import Markup
 
 from rulecheck.machine.program import Machine
 from rulecheck.publish.rulebook.entries import Entries
-from rulecheck.publish.rulebook.figures import image
 from rulecheck.publish.rulebook.happenings import Happenings, Told, joined
 from rulecheck.publish.rulebook.modes import Modes
+from rulecheck.publish.rulebook.outline import Phase
 from rulecheck.publish.rulebook.sample_play import Beat, SamplePlay, Turn
 from rulecheck.publish.rulebook.scenes import Scene
 from rulecheck.publish.text.markup import text
@@ -19,6 +19,8 @@ from rulecheck.syntax import nodes as n
 
 _SENTENCES_IN_A_STEP = 4
 _MOST_SENTENCES = 40
+_TALLEST_TWICE = 240
+_LATER = (Phase.PLAY, Phase.END)
 
 
 @dataclass
@@ -42,9 +44,11 @@ class Opening:
         self._entries, self._game, self._outline = entries, entries.game, entries.outline
         self._play = SamplePlay(self._outline)
         self._machine: Machine = self._play.engine.machine
-        stored = (node for node in self._game.declarations if isinstance(node, n.Zone | n.State))
+        self._stored = [node for node in self._game.declarations if isinstance(node, n.Zone | n.State)]
         self._left_out = {
-            node.name.word for node in stored if self._outline.is_used(node) and node not in modes.basic.used
+            node.name.word
+            for node in self._stored
+            if self._outline.is_used(node) and node not in modes.basic.used
         }
 
     @property
@@ -55,26 +59,37 @@ class Opening:
         """Nothing, if no play gets as far as a turn."""
         if not (start := self._play.start):
             return Markup()
-        return image(
-            Scene(self._game, self._machine, [start], left_out=self._left_out).whole_table(), "set-up"
+        reached = self._outline.reached
+        early, late = ({d for phase in phases for d in reached[phase]} for phases in ([Phase.SET_UP], _LATER))
+        set_up = {node.name.word for node in self._stored if node in early}
+        scene = Scene(self._game, self._machine, [start], topics=set_up, left_out=self._left_out)
+        return scene.whole_table({node.name.word for node in self._stored if node in early - late}).images(
+            "set-up"
         )
 
     def story(self) -> Story | None:
         if not (turn := self._play.turn):
             return None
-        moments = [turn.beats[0].before, turn.beats[-1].after]
-        scene = Scene(self._game, self._machine, moments, left_out=self._left_out)
+        moments, touched = (
+            [turn.beats[0].before, turn.beats[-1].after],
+            self._outline.reach([self._play.body]),
+        )
+        # A turn is followed until the next begins, but what only happens between them is not told.
+        left_out = self._left_out | {node.name.word for node in self._stored if node not in touched}
+        piles = {
+            node.name.word for node in self._stored if node.visibility is n.Visibility.HIDDEN and node.initial
+        }
+        scene = Scene(self._game, self._machine, moments, left_out=left_out, face_down=piles)
         happenings = Happenings(self._entries.voice, scene, self._play.engine)
         passages = self._passages(turn, happenings, scene.unchanged())
         if not passages or sum(len(passage.sentences) for passage in passages) > _MOST_SENTENCES:
             return None
         passages.append(_Passage(None, list(happenings.outcome(*moments))))
-        before, after = (
-            image(scene.picture(at, title).figure, f"turn-{title.lower()}")
-            for at, title in enumerate(["Before", "After"])
-        )
+        # A large board is drawn once. Its outlines show what the turn did.
+        before, after = scene.picture(0, "Before", _TALLEST_TWICE), scene.picture(1, "After")
         seat = "" if turn.seat is None else happenings.seat(turn.seat)
-        return Story(seat, turn.number, before, list(self._steps(passages)), before and after)
+        steps = list(self._steps(passages))
+        return Story(seat, turn.number, before.images("turn-before"), steps, after.images("turn-after"))
 
     def _passages(self, turn: Turn, happenings: Happenings, fleeting: set[str]) -> list[_Passage]:
         """Marks that are made and taken back within the turn are `fleeting`, and are not told."""
@@ -84,6 +99,7 @@ class Opening:
                 if told.about in fleeting:
                     continue
                 is_long = bool(found) and is_choice and len(found[-1].sentences) >= _SENTENCES_IN_A_STEP
+                is_long = is_long and bool(found[-1].sentences[-1].about)
                 if not found or found[-1].rule is not rule or is_long:
                     found.append(_Passage(rule))
                 found[-1].sentences = joined([*found[-1].sentences, told])

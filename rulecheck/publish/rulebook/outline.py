@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from rulecheck.meaning.abilities import hears
 from rulecheck.meaning.game import Game, Role
 from rulecheck.publish.english.bookkeeping import is_unlisted
 from rulecheck.publish.rulebook.source import headings
+from rulecheck.publish.text.names import title_of
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import NUMBER, PLAYER
 
@@ -233,6 +234,7 @@ class Outline:
             chapter.entries.sort(
                 key=lambda e: len(declarations) if isinstance(e, n.Rule | n.Note) else declarations.index(e)
             )
+            chapter.entries.sort(key=partial(_is_not_namesake, chapter.title))
         lead.title = ""
         self.chapters[Phase.PLAY] = [c for c in (lead, *by_title.values(), rest) if c.entries]
 
@@ -268,6 +270,11 @@ class Outline:
                     seen.add(symbol.node)
                     waiting.append(symbol.node)
         return list(found)
+
+
+def _is_not_namesake(title: str, entry: n.Declaration) -> bool:
+    """A chapter that is named after a rule opens with it."""
+    return not (isinstance(entry, n.Rule) and title_of(entry.name.word)[:5] == title[:5])
 
 
 def _has_prose(declaration: n.Declaration) -> bool:

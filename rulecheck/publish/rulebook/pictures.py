@@ -161,8 +161,12 @@ def board(
     roads: Mapping[int, Road] | None = None,
     is_wordy: bool = False,
     legend: Sequence[tuple[Figure, str]] = (),
+    meanings: Mapping[Look, str] | None = None,
 ) -> Figure:
-    """`names` are those of the places, for a reader who cannot see it. `legend` is added to its key."""
+    """`names` are those of the places, for a reader who cannot see it.
+
+    Its key has the discs, by their `meanings` or else their names, and then the `legend`.
+    """
     shown = {place: squares.get(place, Square()) for place in layout.places}
     is_wordy = is_wordy or any(square.is_wordy for square in shown.values())
     side = 60 if is_wordy else 36 if layout.form == "map" else 30 if layout.labels else 24
@@ -210,7 +214,10 @@ def board(
     )
     discs = {s.look: None for s in shown.values() if s.look and s.is_disc and s.look.label}
     discs |= {token: None for square in shown.values() for token in square.tokens}
-    entries = [(_swatch(Look(initials[disc.label], disc.colour), True), disc.label) for disc in discs]
+    entries = [
+        (_swatch(Look(initials[disc.label], disc.colour), True), (meanings or {}).get(disc, disc.label))
+        for disc in discs
+    ]
     entries = [(sign, meaning) for sign, meaning in entries if len(meaning) > 1]
     if any(s.is_changed for s in shown.values()) or any(r.is_changed for r in (roads or {}).values()):
         entries.append((boxed(Figure(), 7, "none", CHANGED, stroke_width=2), "changed"))

@@ -9,13 +9,13 @@ from markupsafe import Markup
 
 from rulecheck.publish.rulebook import settings
 from rulecheck.publish.rulebook.components import Box, Component
-from rulecheck.publish.rulebook.endings import endings
+from rulecheck.publish.rulebook.endings import Endings
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.figures import breadth
+from rulecheck.publish.rulebook.instructions import Instruction, all_of
 from rulecheck.publish.rulebook.mode_changes import phase_steps
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.outline import Phase
-from rulecheck.publish.rulebook.steps import Instruction
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.prose import prose_html
 from rulecheck.syntax import nodes as n
@@ -58,13 +58,14 @@ def _height(steps: Iterable[Instruction], depth: int = 1) -> float:
     return total
 
 
-def _rules_in(steps: Iterable[Instruction]) -> Iterator[str]:
-    for step in steps:
-        yield from filter(None, [step.runs, *_rules_in(step.inner)])
-
-
 def _brief(steps: Iterable[Instruction]) -> list[Instruction]:
-    return [replace(step, html=step.brief, inner=_brief(step.inner)) for step in steps]
+    """A rule that a step runs is told there only if that is the whole of it."""
+    return [
+        replace(
+            step, html=step.brief + " " + step.gist * step.is_whole, gist=Markup(), inner=_brief(step.inner)
+        )
+        for step in steps
+    ]
 
 
 def _line(html: Markup, inner: Iterable[Instruction] = (), picture: Markup | None = None) -> Instruction:
@@ -114,7 +115,7 @@ class Reference:
         yield Section("Rules in brief", list(self._rules(told)))
         for component in components:
             yield from self._cards(component)
-        closing = _brief([*endings(entries, self._used), *end])
+        closing = _brief([*Endings(entries).early(), *Endings(entries).stop(), *end])
         scoring = [node for chapter in outline.chapters[Phase.END] for node in chapter.entries]
         ending = [Item("The end", [(0.2, closing)])] * bool(closing)
         yield Section("The end", [*ending, *self._rules(scoring, nearest=1)])
@@ -139,10 +140,10 @@ class Reference:
             entry, depth = self._entries.of(node), self._depths.get(node, 4)
             depth = min(depth, nearest or depth)
             lead = _lead(entry) + (entry.brief or (Markup() if entry.steps else entry.english))
-            forms = [(depth + 0.3, [_line(lead)])] if entry.brief or not entry.steps else []
+            forms = [(0.5 + depth / 2, [_line(lead)])] if entry.brief or not entry.steps else []
             if entry.steps or entry.picture:
                 forms.append(
-                    (depth + 1.5 - 0.6 * (not forms), [_line(lead, _brief(entry.steps), entry.picture)])
+                    (depth + (2.2 if forms else 0.9), [_line(lead, _brief(entry.steps), entry.picture)])
                 )
             yield Item(entry.title, forms if entry.brief or not entry.picture else forms[-1:], entry.anchor)
 
@@ -181,7 +182,7 @@ class Reference:
             if cost > room or item.anchor in self._in_steps:
                 continue
             item.shown, room = form, room - cost
-            self._in_steps.update(_rules_in(form))
+            self._in_steps.update(step.runs for step in all_of(form) if step.is_whole)
             for _, _, other, _ in offers:
                 if other.anchor in self._in_steps:
                     other.shown, room = [], room + _height(other.shown)

@@ -10,17 +10,18 @@ from rulecheck.diagnostics import RulesError
 from rulecheck.lowering.lower import lower
 from rulecheck.machine.runtime import Fault, Log
 from rulecheck.machine.shapes import Value
+from rulecheck.machine.storage import Use
 from rulecheck.publish.rulebook.outline import Outline, Phase
 from rulecheck.publish.text.variants import variants
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.syntax import nodes as n
 
-_PLAYS, _TURNS_IN_A_PLAY = 6, 14
-_MOST_STEPS, _MOST_WORK = 1500, 150_000
+_PLAYS, _TURNS_IN_A_PLAY = 4, 48
+_MOST_STEPS, _MOST_WORK = 1200, 400_000
 """Work is the laps of loops and the options listed, so that any machine finds the same turn."""
 _MOST_CHOICES, _MOST_PICKS, _MOST_BEATS = 6, 16, 200
-_RARE = 0.08
+_RARE = 0.04
 
 
 @dataclass
@@ -59,13 +60,11 @@ class SamplePlay:
     def __init__(self, outline: Outline) -> None:
         game, self._outline = outline.game, outline
         self.engine = Engine(lower(game, variants(game).defaults))
-        self._blocks, self._body = list(game.blocks), _turn_body(outline)
-        called = (outline.game.called_rule(node) for node in self._body.walk() if isinstance(node, n.Apply))
+        self._blocks, self.body = list(game.blocks), _turn_body(outline)
+        called = (outline.game.called_rule(node) for node in self.body.walk() if isinstance(node, n.Apply))
         rules = {rule.node for rule in called if rule}
-        self._parts = {
-            r.body: r for r in outline.run_by([self._body]) if isinstance(r, n.Rule) and r in rules
-        }
-        roots = (self._body, *outline.run_by([self._body]))
+        self._parts = {r.body: r for r in outline.run_by([self.body]) if isinstance(r, n.Rule) and r in rules}
+        roots = (self.body, *outline.run_by([self.body]))
         self._own = {node.span for root in roots for node in root.walk() if isinstance(node, n.Statement)}
         self._steps = self._options = 0
         self._turns: list[Turn] = []
@@ -110,13 +109,13 @@ class SamplePlay:
 
     def _entered(self, number: int) -> None:
         block = self._blocks[number]
-        if block is self._body and len(self._turns) <= _TURNS_IN_A_PLAY:
+        if block is self.body and len(self._turns) <= _TURNS_IN_A_PLAY:
             self._close(now := tuple(self._slots))
             seat = self._log.turns[-1] if self._log.turns else None
             start = self._turns[0].start if self._turns else now
             self._turns.append(Turn(len(self._turns) + 1, seat, start, [Beat(now)]))
             self.start, self._is_open = self.start or now, True
-        elif block is self._body:
+        elif block is self.body:
             self._close(tuple(self._slots))
         elif self._is_open and block in self._parts and len(beats := self._turns[-1].beats) < _MOST_BEATS:
             part, last = self._parts[block], beats[-1].part
@@ -137,18 +136,21 @@ class SamplePlay:
             self._turns[-1].beats[-1].after, self._is_open = position, False
 
     def _best(self, turns: list[Turn]) -> Turn | None:
-        """One that is short and early, runs much of what is often run and little that is not, and scores."""
-        counts = Counter(block for turn in turns for block in turn.ran)
+        """One that is short and early, runs many of the rules, changes several things and scores."""
+        engine, counts = self.engine, Counter(block for turn in turns for block in turn.ran)
+        tables = [table for table in engine.machine.tables if table.use in (Use.STATE, Use.COUNTS)]
 
         def worth(turn: Turn) -> float:
             first, last = turn.beats[0].before, turn.beats[-1].after
-            picks = [beat.before for beat in turn.beats if beat.pick]
-            choices = sum(self.engine.seat(position) is not None for position in picks)
-            excess = max(0, choices - _MOST_CHOICES) + max(0, len(picks) - _MOST_PICKS)
-            breadth = sum(1 if counts[block] >= _RARE * len(turns) else -0.25 for block in turn.ran)
-            has_scored = self.engine.scores(first) != self.engine.scores(last)
-            is_last = self.engine.stepper.is_over(last)
-            return breadth + 4 * bool(choices) + 2 * has_scored - 3 * excess - 6 * is_last - turn.number / 8
+            seats = [engine.seat(beat.before) for beat in turn.beats if beat.pick]
+            choosers = [seat for seat in seats if seat is not None]
+            excess = max(0, len(choosers) - _MOST_CHOICES) + max(0, len(seats) - _MOST_PICKS)
+            breadth = sum(1 if counts[block] >= _RARE * len(turns) else 0.5 for block in turn.ran)
+            changes = sum(any(first[slot] != last[slot] for slot in t.slots) for t in tables if t.lasting)
+            mover = turn.seat if turn.seat is not None else next(iter(choosers), 0)
+            old, new = (next(iter(engine.scores(slots)[mover:]), 0) or 0 for slots in (first, last))
+            merit = breadth + min(changes, 5) + 5 * bool(choosers) + 5 * ((new > old) - (new < old))
+            return merit - 3 * excess - 8 * engine.stepper.is_over(last) - turn.number / 12
 
         return max(turns, key=worth, default=None)
 

@@ -3,6 +3,9 @@
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, islice
+from math import inf
+
+from markupsafe import Markup
 
 from rulecheck.lowering.components import Components
 from rulecheck.machine.evaluate import contents
@@ -13,7 +16,19 @@ from rulecheck.publish.english.bookkeeping import is_unlisted
 from rulecheck.publish.english.grammar import several
 from rulecheck.publish.english.naming import piece_noun
 from rulecheck.publish.rulebook.board_scenes import BoardScene
-from rulecheck.publish.rulebook.figures import CHANGED, PANEL, QUIET, WIDTH, Figure, boxed, column, row, words
+from rulecheck.publish.rulebook.figures import (
+    CHANGED,
+    LINE,
+    PANEL,
+    QUIET,
+    WIDTH,
+    Figure,
+    boxed,
+    column,
+    image,
+    row,
+    words,
+)
 from rulecheck.publish.rulebook.pieces import chip, pieces, pile
 from rulecheck.publish.text.looks import PLAIN, Look, piece_look
 from rulecheck.publish.text.names import title_of, words_of
@@ -45,8 +60,8 @@ class Thing:
     is_changed: bool
     seat: int
     """-1 if it belongs to nobody."""
-    place: Place | None
-    """None unless `shown` tells the whole of it."""
+    places: list[Place]
+    """Those of which `shown` tells the whole."""
 
     @property
     def figure(self) -> Figure:
@@ -56,9 +71,14 @@ class Thing:
 
 @dataclass
 class Picture:
-    figure: Figure
+    figures: list[Figure]
     places: set[Place] = field(default_factory=set)
     """Those that it shows in full."""
+
+    def images(self, name: str) -> Markup:
+        """A wide board is a picture by itself, so that the rest does not shrink with it."""
+        runs = groupby(filter(None, self.figures), lambda figure: figure.width > 1.2 * WIDTH)
+        return Markup().join(image(column(run, 5), name) for _, run in runs)
 
 
 class Scene:
@@ -70,13 +90,15 @@ class Scene:
         start: Position = (),
         topics: Container[str] = (),
         left_out: Container[str] = (),
+        face_down: Container[str] = (),
     ) -> None:
         """Only what differs from `start` at some moment is shown, apart from the boards.
 
         A board's lesser layers are drawn if the first moment has them, or they are among the `topics`.
+        Hidden things are shown too, apart from the zones that are to stay `face_down`.
         """
         self._game, self._machine, self._moments = game, machine, moments
-        self._start = start or moments[0]
+        self._start, self._topics, self._face_down = start or moments[0], topics, face_down
         self.parts: Components = variants(game).parts(machine.settings)
         order = [name for name in game.symbols if name not in left_out and is_listed(game, name)]
         states = {table.name: table for table in machine.tables if table.use is Use.STATE and table.lasting}
@@ -90,26 +112,27 @@ class Scene:
         }
         self._drawn = {table for board in self.boards.values() for table in board.tables}
 
-    def picture(self, moment: int, title: str) -> Picture:
-        """Hidden things are shown too."""
+    def picture(self, moment: int, title: str, tallest_board: float = inf) -> Picture:
         boards = [board.figure(moment) for board in self.boards.values() if board.has_a_part]
         things = list(islice(self._things(moment), _MOST_THINGS))
         result = words(self.result(self._moments[moment]), 13, WIDTH, is_bold=True)
-        figure = column([*boards, *self._seats(things), result], 5)
-        titled = (
-            column([words(title, 13, is_bold=True).telling(f"{title}."), figure], 3) if figure else figure
-        )
-        return Picture(titled, {thing.place for thing in things if thing.place})
+        figures = [*(board for board in boards if board.height <= tallest_board), *self._seats(things)]
+        figures += [result] * bool(result)
+        figures[:1] = [
+            column([words(title, 13, is_bold=True).telling(f"{title}."), f], 3) for f in figures[:1]
+        ]
+        return Picture(figures, {place for thing in things for place in thing.places})
 
-    def whole_table(self) -> Figure:
-        """The first moment, as somebody who stands beside the table sees it."""
+    def whole_table(self, spent: Container[str]) -> Picture:
+        """The first moment, as an onlooker sees it. The `spent` zones have no more use, if they are empty."""
         slots = self._moments[0]
-        things = [thing for zone in self.zones for thing in self._as_they_lie(zone, slots)]
+        zones = (z for z in self.zones if z.name not in spent or any(slots[s] for s in z.sizes.slots))
+        things = [thing for zone in zones for thing in self._as_they_lie(zone, slots)]
         for table in self.states:
-            if table not in self._drawn and table.audiences is None:
-                things += self._amounts(table, slots)
+            if table not in self._drawn and table.audiences is None and self._is_on_show(table, slots):
+                things += self._values(table, slots, slots, table.slots)
         boards = [board.figure(0, is_cropped=False) for board in self.boards.values()]
-        return column([*boards, *self._seats(things[:_MOST_THINGS])], 5)
+        return Picture([*boards, *self._seats(things[:_MOST_THINGS])])
 
     def unchanged(self) -> set[str]:
         """The state, other than numbers and boards, that is the same at every moment."""
@@ -141,15 +164,40 @@ class Scene:
             lying = f", {LYING[node.visibility]}" * bool(held)
             yield self._thing(zone.sizes, index, shown if held else [pile(0)], False, lying)
 
-    def _amounts(self, table: Table, slots: Position) -> Iterator[Thing]:
-        """A yes or no is nothing to put on the table until it changes, and a long row of numbers is noise."""
-        is_few = table.size <= _MOST_ENTRIES
-        for slot, index in zip(table.slots, table.indices, strict=True):
-            is_set = slots[slot] != self._machine.initial[slot]
-            if is_few and (is_set or table.type.form == "number"):
-                yield self._thing(table, index, list(pieces(self.parts, slots[slot], table.type)), False)
+    def _is_on_show(self, table: Table, slots: Position) -> bool:
+        """A count of 0, or a mark that nothing has set yet, is nothing to put on the table."""
+        if table.type.form == "number":
+            return table.size <= _MOST_THINGS and any(slots[slot] for slot in table.slots)
+        is_owned = table.type.form == "named" and [axis.type for axis in table.axes] == [PLAYER]
+        is_set = any(slots[slot] != self._machine.initial[slot] for slot in table.slots)
+        is_assigned = is_owned and table.name in self._topics
+        return table.size <= _MOST_ENTRIES and (is_set or is_assigned)
+
+    def _values(
+        self, table: Table, slots: Position, earlier: Position, wanted: Sequence[int]
+    ) -> Iterator[Thing]:
+        """Numbers that share an owner stand in a row, each under its index."""
+        entries = [(s, index) for s, index in zip(table.slots, table.indices, strict=True) if s in wanted]
+        owners = [axis.type for axis in table.axes[:1]] == [PLAYER]
+        if table.type.form != "number" or len(table.axes) != 1 + owners:
+            for slot, index in entries:
+                shown = list(pieces(self.parts, slots[slot], table.type))
+                yield self._thing(table, index, shown, slots[slot] != earlier[slot])
+            return
+        for owner, run in groupby(entries, lambda entry: entry[1][:-1]):
+            own, shown = list(run), []
+            for slot, index in own:
+                label = words(tell_value(self.parts, index[-1], table.axes[-1].type), 9, 70, QUIET)
+                edge = LINE if slots[slot] == earlier[slot] else CHANGED
+                count = boxed(words(str(slots[slot]), 12, is_bold=True), 3, stroke=edge, least=(20, 0))
+                shown.append(column([label, count], 1, is_centred=True, joiner=" has "))
+            is_changed = any(slots[slot] != earlier[slot] for slot, _ in own)
+            places = [(table.name, index) for _, index in own]
+            yield Thing(title_of(table.name), shown, is_changed, owner[0] if owner else -1, places)
 
     def _held(self, zone: Zone, held: tuple[int, ...]) -> list[Figure]:
+        if zone.name in self._face_down:
+            return [pile(len(held))]
         if len(set(held)) <= _MOST_PIECES:
             return list(pieces(self.parts, held, many(zone.piece.type)))
         count = several(str(len(held)), piece_noun(self._game, zone.piece.type))
@@ -169,10 +217,10 @@ class Scene:
                         zone.sizes, index, shown, is_changed, "", len(set(held)) <= _MOST_PIECES
                     )
         for table in (table for table in self.states if table not in self._drawn):
-            for slot, index in zip(table.slots, table.indices, strict=True):
-                if self._varies(slot):
-                    shown = list(pieces(self.parts, slots[slot], table.type))
-                    yield self._thing(table, index, shown, slots[slot] != earlier[slot])
+            varying = list(filter(self._varies, table.slots))
+            is_row = table.type.form == "number" and len(table.axes) == 1 and table.axes[0].type != PLAYER
+            is_whole = varying and is_row and table.size <= 2 * _MOST_ENTRIES
+            yield from self._values(table, slots, earlier, table.slots if is_whole else varying)
 
     def _copies(self, zone: Zone, at: int, slots: Position, earlier: Position) -> Iterator[Thing]:
         """Each with its place, and whatever of its state is not blank."""
@@ -212,7 +260,7 @@ class Scene:
         seat = places.pop(0)[0] if places and places[0][1] == PLAYER else -1
         which = ", ".join(tell_value(self.parts, *place) for place in places)
         name = title_of(table.name) + f" ({which})" * bool(which) + remark
-        return Thing(name, shown, is_changed, seat, (table.name, index) if is_whole else None)
+        return Thing(name, shown, is_changed, seat, [(table.name, index)] * is_whole)
 
     def _varies(self, slot: int) -> bool:
         return any(slots[slot] != self._start[slot] for slots in self._moments)

@@ -23,6 +23,8 @@ from rulecheck.publish.text.variants import (
 )
 from rulecheck.syntax import nodes as n
 
+_LONGEST_NOTE = 70
+
 
 @dataclass(frozen=True)
 class Number:
@@ -34,7 +36,7 @@ class Number:
 
 def number(entries: Entries, node: n.Let) -> Number:
     variation = entries.voice.variants.of(node.name)
-    others = tell_variation(entries.game, variation) if variation.names else ""
+    others = _others(entries.game, variation) if variation.names else ""
     return Number(entries.of(node), varying(variation), others)
 
 
@@ -63,7 +65,17 @@ def mode_title(game: Game, mode: Mode) -> str:
 def noted(game: Game, variation: Variation) -> Markup:
     if not variation.names:
         return varying(variation)
-    return Markup("{} <em>({})</em>").format(varying(variation), text(tell_variation(game, variation)))
+    return Markup("{} <em>({})</em>").format(varying(variation), text(_others(game, variation)))
+
+
+def _others(game: Game, variation: Variation) -> str:
+    told = tell_variation(game, variation)
+    if variation.names == ("players",) or len(told) <= _LONGEST_NOTE:
+        return told
+    names = (
+        "the number of players" if name == "players" else f"“{title_of(name)}”" for name in variation.names
+    )
+    return f"depending on {listing(names)}"
 
 
 def player_count(game: Game) -> Markup:

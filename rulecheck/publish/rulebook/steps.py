@@ -2,16 +2,16 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 from markupsafe import Markup
 
-from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised, unmarked
 from rulecheck.publish.english.instructions import outcomes
 from rulecheck.publish.rulebook.figures import image
 from rulecheck.publish.rulebook.gaps import is_conditional, is_worth_listing, tells
+from rulecheck.publish.rulebook.instructions import Instruction, flowing, joined, speak_of
 from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.voice import Voice
 from rulecheck.publish.text.markup import text
@@ -21,32 +21,11 @@ from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL
 
 
-@dataclass(frozen=True)
-class Decision:
-    """A ruling, with its default reading."""
-
-    link: Markup
-    answer: str
-
-
-@dataclass
-class Instruction:
-    html: Markup
-    brief: Markup
-    """Without the notes and the words about other rules."""
-    inner: list["Instruction"] = field(default_factory=list)
-    is_choice: bool = False
-    """Whether it is an entry of a menu, and so has no number."""
-    picture: Markup = field(default_factory=Markup)
-    runs: str = ""
-    """The anchor of a rule whose prose it gives in full."""
-    rulings: list[Decision] = field(default_factory=list)
-
-
 class Lister:
-    def __init__(self, voice: Voice, uses_prose: bool) -> None:
+    def __init__(self, voice: Voice, uses_prose: bool, turn: n.Rule | None = None) -> None:
+        """The `turn` always has its steps listed."""
+        self._turn = turn
         self._voice, self._game, self._uses_prose = voice, voice.game, uses_prose
-        self._finals: dict[n.Rule, bool] = {}
 
     def steps(self, statements: Sequence[n.Statement]) -> list[Instruction]:
         found: list[Instruction] = []
@@ -65,56 +44,6 @@ class Lister:
         told = capitalised(f"{self._voice.addition(node)}.")
         return [self.described(node) if self._prose(node) else self.english(told)]
 
-    def endings(self, statements: Sequence[n.Statement], only_wins: bool = False) -> list[Instruction]:
-        """Only what leads to a `win`, `tie` or `lose`."""
-        found = []
-        for node in self._voice.live(statements):
-            inner = list(self._voice.walk(node))
-            wins = (isinstance(each, n.End) and each.word == "win" for each in inner)
-            if not any(wins if only_wins else map(self._is_ending, inner)):
-                continue
-            if isinstance(node, n.Call):
-                found.append(_joined(self.english("The game ends."), self._steps(node)[0]))
-            elif isinstance(node, n.End) or (
-                node.prose and not isinstance(node, n.While | n.Repeat | n.Menu)
-            ):
-                found.append(self.described(node) if node.prose else self._steps(node)[0])
-            elif isinstance(node, n.If):
-                found += self._guarded(node, None)
-            elif isinstance(node, n.Match):
-                value = self._voice.thing(node.value)
-                for case in self._voice.open_cases(node):
-                    named = [self._voice.case(other) for other in node.cases if other.values]
-                    told = self._voice.case(case) if case.values else f"other than {listing(named, 'or')}"
-                    found += self._under(f"if {value.does('is')} {told}", case.body)
-            elif isinstance(node, n.Trigger) and isinstance(node.call, n.Apply):
-                event = self._voice.event(node.call.name)
-                found += self._under(f"if {event} is cancelled", node.if_cancelled)
-                found += self._under(f"if {event} is not cancelled", node.unless_cancelled)
-            elif isinstance(node, n.Menu | n.Choose):
-                for branch in node.branches if isinstance(node, n.Menu) else filter(None, [node.decline]):
-                    who = self._voice.thing(node.who).does("chooses")
-                    found += self._under(f"if {who} “{branch.label}”", branch.body)
-            elif isinstance(node, n.For) and self._voice.test(node.clause.condition):
-                found += self._under(self._voice.instruction(node), node.body)
-            elif isinstance(node, n.For | n.While | n.Repeat):
-                found += self.endings(node.body.statements, only_wins)
-        return found
-
-    def is_final(self, rule: n.Rule) -> bool:
-        """Whether it always ends the game, so that what matters is when it is run."""
-        if rule not in self._finals:
-            # A rule that nests may come round to this question before it is answered.
-            self._finals[rule] = False
-            statements = list(self._voice.live(rule.body.statements))
-            may_return = any(isinstance(inner, n.Return) for node in statements for inner in node.walk())
-            self._finals[rule] = bool(statements) and self._is_ending(statements[-1]) and not may_return
-        return self._finals[rule]
-
-    def _is_ending(self, node: n.Node) -> bool:
-        rule = rule_run_by(self._game, node) if isinstance(node, n.Call) else None
-        return isinstance(node, n.End) or (rule is not None and self.is_final(rule))
-
     def english(self, words: str, inner: list[Instruction] | None = None) -> Instruction:
         html = self._voice.html(words)
         return Instruction(html, html, inner or [])
@@ -127,23 +56,6 @@ class Lister:
     def is_told_by_prose(self, node: n.Described, parts: Sequence[n.Node]) -> bool:
         prose = self._prose(node)
         return prose is not None and tells(self._voice, prose, parts)
-
-    def _guarded(self, node: n.If, earlier: n.Expr | None) -> list[Instruction]:
-        def both(condition: n.Expr) -> n.Expr:
-            return n.Binary(node.span, earlier, "and", condition) if earlier else condition
-
-        found = self._under(f"if {self._voice.fact(both(node.condition))}", node.then)
-        failed = both(n.Unary(node.span, "not", node.condition))
-        if isinstance(node.otherwise, n.If):
-            return found + self._guarded(node.otherwise, failed)
-        return found + self._under(f"if {self._voice.fact(failed)}", node.otherwise)
-
-    def _under(self, opening: str, block: n.Block | None) -> list[Instruction]:
-        statements = list(self._voice.live(block.statements)) if block else []
-        inner, ends = self.endings(statements), [node for node in statements if isinstance(node, n.End)]
-        if len(inner) == len(ends) == 1 and not ends[0].prose:
-            return [self.english(capitalised(f"{opening}, {self._voice.instruction(ends[0])}."))]
-        return [self.english(capitalised(f"{opening}:"), inner)] if inner else []
 
     def _steps(self, node: n.Statement) -> list[Instruction]:
         voice = self._voice
@@ -183,36 +95,40 @@ class Lister:
 
     def _naming(self, node: n.Statement, step: Instruction, later: list[Instruction]) -> Instruction:
         """Prose must not leave a later step to speak of something that has not been named."""
-        parts = (
-            node.clauses
-            if isinstance(node, n.Choose)
-            else [node.clause if isinstance(node, n.Roll) else node]
-        )
-        names = (getattr(part, "name", None) for part in parts) if self._prose(node) else ()
-        for symbol in (self._game.meanings[name] for name in names if name and not isinstance(node, n.Check)):
-            words = words_of(symbol.name) if symbol.type == BOOL else unmarked(self._voice.name(symbol).words)
-            if words.removeprefix("the ") in step.brief.striptags().lower() or not _speak_of(later, words):
-                continue
-            is_spelt = isinstance(node, n.Let | n.State)
-            step = _joined(step, self.english(self._voice.step(node) if is_spelt else f"This is {words}."))
+        if not self._prose(node) or step.brief != self.described(node).brief:
+            return step
+        for name in _names_given_by(node):
+            words = self._called(name)
+            if not speak_of([step], words.removeprefix("the ")) and speak_of(later, words):
+                is_spelt = isinstance(node, n.Let | n.State) and self._game.meanings[name].type == BOOL
+                step = joined(step, self.english(self._voice.step(node) if is_spelt else f"This is {words}."))
         return step
+
+    def _called(self, name: n.Name) -> str:
+        symbol = self._game.meanings[name]
+        return words_of(symbol.name) if symbol.type == BOOL else unmarked(self._voice.name(symbol).words)
 
     def _running(self, node: n.Statement, rule: n.Rule, step: Instruction) -> Instruction:
         """A step that runs a rule says what that rule is about, and says it all if its prose is enough."""
         if node.prose:
-            return replace(step, html=_followed(step.html, self._see([node], step.html)))
-        if not self.is_told_by_prose(rule, [rule.body]):
-            return replace(step, html=_followed(step.html, summary(self._game, rule.prose, is_noted=False)))
+            return replace(step, html=step.html + self._see([node], step.html))
         name, title = rule.name.word, title_of(rule.name.word)
-        told = self.described(rule)
-        if step.html.striptags() != f"{title}." or not told.html.startswith(first := title.split()[0] + " "):
-            told = _joined(step, told)
-        else:
-            # Its name would only say the same again.
-            link = self._voice.link(name, first) + " "
-            told = Instruction(link + told.html.removeprefix(first), link + told.brief.removeprefix(first))
-        html = _followed(told.html, self._see([rule.body], told.html))
-        return replace(told, html=html, runs=anchor("rule", name))
+        step = replace(step, runs=anchor("rule", name), gist=summary(self._game, rule.prose, is_noted=False))
+        if not self.is_short(rule):
+            return step
+        told, first = self.described(rule), title.split()[0] + " "
+        see = self._see([rule.body], told.html)
+        if step.html.striptags() != f"{title}." or not told.html.startswith(first):
+            return replace(step, gist=told.html + see, is_whole=True)
+        # Its name would only say the same again.
+        html, brief = (
+            self._voice.link(name, first) + " " + t.removeprefix(first) for t in (told.html, told.brief)
+        )
+        return replace(step, html=html + see, brief=brief, gist=Markup(), is_whole=True)
+
+    def is_short(self, rule: n.Rule) -> bool:
+        """Whether its prose is all that a player needs."""
+        return rule is not self._turn and self.is_told_by_prose(rule, [rule.body])
 
     def _only_item(self, loop: n.For) -> n.Expr | None:
         items = self._voice.settled(loop.clause.items)
@@ -273,14 +189,16 @@ class Lister:
             if self.is_told_by_prose(node, [head]):
                 return self._described(node, [head])
             if is_worth_listing(block) and self._is_opened_by_prose(node):
-                return replace(self.described(node), inner=self.steps(inner))
-        if len(inner) == 1 and self._is_short(inner[0]) and not isinstance(node, n.While | n.Repeat):
+                steps = self.steps(inner)
+                if not (isinstance(node, n.For) and speak_of(steps, self._called(node.clause.name))):
+                    return replace(self.described(node), inner=steps)
+        if len(inner) == 1 and self._fits_a_line(inner[0]) and not isinstance(node, n.While | n.Repeat):
             step = self.english(capitalised(f"{opening}{joiner} {self._voice.instruction(inner[0])}."))
         else:
             step = self.english(
                 capitalised(f"{opening}:"), self.steps(inner) or [self.english("Do nothing.")]
             )
-        return _joined(self.described(node), step) if node and self._prose(node) else step
+        return joined(self.described(node), step) if node and self._prose(node) else step
 
     def _is_opened_by_prose(self, node: n.Described) -> bool:
         """Whether its prose can stand for its first line."""
@@ -291,7 +209,7 @@ class Lister:
             return False
         return self.is_told_by_prose(node, [replace(node, body=empty)])
 
-    def _is_short(self, node: n.Statement) -> bool:
+    def _fits_a_line(self, node: n.Statement) -> bool:
         has_more = any(isinstance(i, n.Block) or i in self._game.pictures for i in node.walk())
         return not has_more and not self._prose(node)
 
@@ -327,8 +245,8 @@ class Lister:
         last = [each for part in parts for each in self._voice.walk(part) if isinstance(each, n.Return)]
         is_early = isinstance(node, n.If) and any(each in node.then.statements for each in last)
         if is_early and not re.search(r"(?i)\b(stop|ends?|over|nothing|skip)\b", step.brief.striptags()):
-            step = _joined(step, self.english("In that case, skip the rest."))
-        return replace(step, html=_followed(step.html, self._see(parts, step.html)))
+            step = joined(step, self.english("In that case, skip the rest."))
+        return replace(step, html=step.html + self._see(parts, step.html))
 
     def _see(self, parts: Sequence[n.Node], said: Markup) -> Markup:
         """The rules that they run, unless there is a link to them already."""
@@ -352,29 +270,16 @@ class Lister:
             head = replace(node, decline=None)
         if self.is_told_by_prose(node, [head]):
             return self.described(node)
-        both = self.described(node), self.english(words)
-        return _joined(*both) if words.endswith(":") else _joined(*reversed(both))
+        return joined(self.described(node), self.english(words))
 
     def _prose(self, node: n.Described) -> n.Prose | None:
         return node.prose if self._uses_prose else None
 
 
-def flowing(html: Markup) -> Markup:
-    """Prose whose first paragraph, and whose notes, run on from what stands before them."""
-    found = re.sub("^<p>(.*?)</p>", r"\1", str(html))
-    return Markup(re.sub('<p class="rb-varies">(.*?)</p>', r" <em>(\1)</em>", found))
-
-
-def _speak_of(steps: list[Instruction], words: str) -> bool:
-    return any(words in step.brief.striptags().lower() or _speak_of(step.inner, words) for step in steps)
-
-
-def _followed(first: Markup, second: Markup) -> Markup:
-    return first + " " + second if second else first
-
-
-def _joined(first: Instruction, second: Instruction) -> Instruction:
-    return replace(second, html=first.html + " " + second.html, brief=first.brief + " " + second.brief)
+def _names_given_by(node: n.Statement) -> list[n.Name]:
+    if isinstance(node, n.Choose | n.Roll):
+        return [clause.name for clause in (node.clauses if isinstance(node, n.Choose) else [node.clause])]
+    return [node.name] if isinstance(node, n.Let | n.State | n.Draw | n.Move) and node.name else []
 
 
 def rule_run_by(game: Game, node: n.Statement) -> n.Rule | None:

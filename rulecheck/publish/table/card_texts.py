@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from markupsafe import Markup
 
 from rulecheck.lowering.components import Components
-from rulecheck.publish.rulebook.steps import Instruction, Lister
+from rulecheck.publish.rulebook.instructions import Instruction
+from rulecheck.publish.rulebook.steps import Lister
 from rulecheck.publish.rulebook.voice import Voice
 from rulecheck.publish.text.cards import block_of, written_on
 from rulecheck.publish.text.markup import plain_lines
