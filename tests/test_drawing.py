@@ -72,7 +72,7 @@ def test_each_link_of_a_grid_has_a_handle_of_its_own(cells, wraps):
 def test_a_map_is_pictured_with_its_links_and_what_lies_on_them():
     book = read(load_one(TESTS / "boards" / "railways.rules"))
     start, before = (book[page].values("alt")[0] for page in ("index", "examples"))
-    after = book["examples"].values("alt")[-1]
+    after = book["examples"].values("alt")[-2]
     assert start.startswith("The map: york P1 with P2, york to hull (length 2), hull to york (length 3), ")
     assert "8 towns and 11 routes" in book["index"].words
     assert "<img src=x> Skye" in book["index"].words and "x" not in book["index"].values("src")

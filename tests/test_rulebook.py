@@ -193,7 +193,7 @@ def test_an_example_is_pictured_before_and_after(orchard):
     in_order(
         orchard["examples"].words,
         "P1 takes a turn. P1 may not choose “Rest”. P1 chooses “Pick”.",
-        "Drawn from the tree to P1's basket: Melon",
+        "Melon (value 3) is drawn from the tree to P1's basket.",
         "Before. Tree: Cherry (1) ×2, Melon (3).",  # noqa: RUF001
         "P1. Basket: empty. P2. Basket: Cherry (1).",
         "After. Tree: Cherry (1) ×2. P1. Basket: Melon (3). P2. Basket: Cherry (1).",  # noqa: RUF001

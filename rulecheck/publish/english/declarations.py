@@ -4,7 +4,6 @@ from rulecheck.diagnostics import listing
 from rulecheck.meaning.game import Role
 from rulecheck.publish.english.abilities import Abilities
 from rulecheck.publish.english.grammar import (
-    YOU,
     Phrase,
     capitalised,
     is_adjective,
@@ -52,12 +51,6 @@ class Declarations(Abilities):
             return capitalised(f"{subject}, whatever happens.")
         told = self.fact(node.value).words
         return capitalised(f"{subject} when{' this holds:' * told.startswith('if ')} {told}.")
-
-    def audience(self, rule: n.Rule) -> str:
-        """What the rule is given, apart from the player whom it speaks to."""
-        given = (self.thing(parameter.name) for parameter in rule.parameters)
-        others = [phrase.words for phrase in given if phrase != YOU]
-        return f"These steps concern {listing(others)}." if others else ""
 
     def purpose(self, node: n.Event | n.Bonus) -> str:
         symbols = (self.game.meanings[parameter.name] for parameter in node.parameters)

@@ -12,7 +12,7 @@ from rulecheck.publish.drawing.boards import layout_of, link_figures
 from rulecheck.publish.drawing.grids import grid_layout, is_barrier
 from rulecheck.publish.drawing.layouts import Layout
 from rulecheck.publish.rulebook.figures import Figure
-from rulecheck.publish.rulebook.pictures import Road, Square, board, square_of
+from rulecheck.publish.rulebook.pictures import Road, Square, board, square_of, swatch
 from rulecheck.publish.rulebook.pieces import look
 from rulecheck.publish.text.looks import PLAIN, Look, piece_look
 from rulecheck.publish.text.names import title_of, words_of
@@ -21,6 +21,7 @@ from rulecheck.python.engine import Position
 from rulecheck.value_types import PLAYER, Type
 
 _SMALL_BOARD = 7
+_MOST_COLOURS = 12
 _SIGNS = "▲◆●■★"
 
 
@@ -66,7 +67,7 @@ class BoardScene:
         now = self._moments[moment]
         layout = self._cropped() if is_cropped else layout_of(self._parts, self._name)
         key = [*now.key, layout.note, "part of the board" * (len(layout.places) < self._board.size)]
-        legend = [(Figure(), words) for words in key if words]
+        legend = [*self._colour_key(), *((Figure(), words) for words in key if words)]
         is_wordy = any(square.is_wordy for found in self._moments for square in found.squares)
         title = "The board" if isinstance(self._board, Grid) else "The map"
         return board(
@@ -79,6 +80,23 @@ class BoardScene:
             legend,
             self._meanings,
         )
+
+    def _colour_key(self) -> Iterator[tuple[Figure, str]]:
+        """The colours of a map's places or links are explained if they follow one of their attributes."""
+        parts = self._parts
+        for kind in () if isinstance(self._board, Grid) else filter(None, [self._name, self._links]):
+            colours = [self._colour(kind, index) for index in range(len(parts.members(kind)))]
+            for word, type in parts.game.kinds[kind].attributes.items():
+                values = [tell_value(parts, value, type) for value in parts.attribute(kind, word)]
+                pairs = dict.fromkeys(zip(colours, values, strict=True))
+                is_telling = 1 < len(pairs) == len(set(colours)) == len(set(values)) < len(colours)
+                if is_telling and len(pairs) <= _MOST_COLOURS and type.plain.name != self._name:
+                    for colour, value in pairs:
+                        yield (
+                            swatch(Look("", colour or PLAIN), kind == self._name),
+                            f"{words_of(word)}: {value}",
+                        )
+                    break
 
     def _cropped(self) -> Layout:
         grid = self._board

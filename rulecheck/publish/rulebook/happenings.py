@@ -12,6 +12,7 @@ from rulecheck.machine.storage import Table, Zone
 from rulecheck.meaning.game import Role
 from rulecheck.publish.english.grammar import capitalised, is_plural, several, unmarked
 from rulecheck.publish.english.naming import noun_of, piece_noun
+from rulecheck.publish.rulebook.card_figures import figures_of
 from rulecheck.publish.rulebook.scenes import Scene
 from rulecheck.publish.rulebook.voice import Voice
 from rulecheck.publish.text.faces import face_of
@@ -138,16 +139,16 @@ class Happenings:
         return listing(told)
 
     def _named(self, value: Value, type: Type) -> str:
-        """A card comes with the figure in its corner, which is mostly what it was picked for."""
+        """A card comes with its figures, which are mostly what it was picked for."""
         if type.form == "many" and type.inner.form == "named" and len(set(value)) == len(value) > 0:
             return listing(self._named(item, type.inner) for item in value)
         kind = self._game.kinds.get(type.name) if type.form == "named" else None
         if not kind or not kind.is_cards:
             return tell_value(self._parts, value, type)
         face = face_of(self._parts, type.name, value)
-        label = next((label for label, told in face.fields if told == face.corner), "")
-        is_said = not label or face.corner in face.look.label
-        return face.look.label + ("" if is_said else f" ({label.lower()} {face.corner})")
+        figures = [pair for pair in figures_of(self._game, type.name, face) if pair[1] not in face.look.label]
+        told = ", ".join(f"{label.lower()} {figure}" for label, figure in figures)
+        return face.look.label + f" ({told})" * bool(told)
 
     def _bag(self, place: BagRef, position: Position) -> _Bag:
         return place.zone, Evaluator(position).value(place.row) if place.row else -(place.zone.rows > 1)
@@ -162,7 +163,8 @@ class Happenings:
         places = [(value, axis.type) for value, axis in zip(table.indices[row], table.axes, strict=True)]
         whose = f"{self.seat(places.pop(0)[0])}'s" if places and places[0][1] == PLAYER else "the"
         which = listing(tell_value(self._parts, *place) for place in places) if places else ""
-        return f"{whose} {noun}" + f" for {which}" * bool(which)
+        link = "of" if whose == "the" and table.type.form != "number" else "for"
+        return f"{whose} {noun}" + f" {link} {which}" * bool(which)
 
     def _moves(self, before: Position, after: Position) -> dict[tuple[_Bag | None, _Bag | None], list[int]]:
         left: dict[tuple[Type, int], list[_Bag]] = defaultdict(list)
@@ -223,6 +225,8 @@ class Happenings:
         rows = [row for row, slot in enumerate(table.slots) if before[slot] != after[slot]]
         if rows and self._voice.is_board(self._game.symbols[table.name]):
             yield from self._board(table, rows, after)
+        elif len(table.axes) == 1 and self._is_a_place(table.axes[0].type) and table.type.form != "number":
+            yield from self._marks(table, rows, after)
         # A yes or no has only its name to go by, which seldom makes a sentence.
         elif table.type != BOOL and len(rows) <= _MOST_NAMED:
             for row in rows:
@@ -234,21 +238,39 @@ class Happenings:
     def _becomes(self, subject: str, name: str, old: Value, new: Value, table: Table) -> str:
         goes, is_ = ("go", "are") if is_plural(words_of(name)) else ("goes", "is")
         was, now = (tell_value(self._parts, value, table.type) for value in (old, new))
-        kind = self._game.kinds.get(table.type.name)
-        is_step = table.type.form == "number" or (kind is not None and kind.is_board)
+        is_step = table.type.form == "number" or self._is_a_place(table.type)
         return capitalised(
             f"{subject} {goes} from {was} to {now}" if is_step else f"{subject} {is_} now {now}"
         )
 
-    def _board(self, table: Table, rows: list[int], after: Position) -> Iterator[Told]:
-        by_piece: dict[Value, list[str]] = defaultdict(list)
+    def _is_a_place(self, type: Type) -> bool:
+        return type.name in self._game.kinds and self._game.kinds[type.name].is_board
+
+    def _by_value(self, table: Table, rows: list[int], after: Position) -> Iterator[tuple[str | None, str]]:
+        """What these places now have, or None for nothing, with the places that have it."""
+        found: dict[Value, list[str]] = defaultdict(list)
         for row in rows:
-            by_piece[after[table.base + row]].append(tell_value(self._parts, row, table.axes[0].type))
-        for piece, places in by_piece.items():
+            found[after[table.base + row]].append(tell_value(self._parts, row, table.axes[0].type))
+        for value, places in found.items():
+            is_blank = (
+                value == none_of(table.type)
+                if table.type.form == "optional"
+                else table.type == BOOL and not value
+            )
             where = listing(places) if len(places) <= 2 * _MOST_NAMED else f"{len(places)} places"
-            if table.type.form == "optional" and piece == none_of(table.type):
-                yield Told(f"Nothing is left on {where}", about=table.name)
+            yield None if is_blank else tell_value(self._parts, value, table.type), where
+
+    def _board(self, table: Table, rows: list[int], after: Position) -> Iterator[Told]:
+        way = "now has a piece on" if table.type.plain == PLAYER else "is now on"
+        for what, where in self._by_value(table, rows, after):
+            yield Told(f"{what} {way} {where}" if what else f"Nothing is left on {where}", about=table.name)
+
+    def _marks(self, table: Table, rows: list[int], after: Position) -> Iterator[Told]:
+        name = words_of(table.name)
+        for what, where in self._by_value(table, rows, after):
+            if what is None:
+                yield Told(f"The “{name}” mark comes off {where}", about=table.name)
+            elif table.type == BOOL:
+                yield Told(f"The “{name}” mark goes on {where}", about=table.name)
             else:
-                what = tell_value(self._parts, piece, table.type)
-                has = f"{what} now has a piece on" if table.type.plain == PLAYER else f"{what} is now on"
-                yield Told(capitalised(f"{has} {where}"), about=table.name)
+                yield Told(f"The {name} of {where} is now {what}", about=table.name)

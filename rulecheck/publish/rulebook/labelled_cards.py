@@ -5,9 +5,10 @@ from collections.abc import Callable
 from markupsafe import Markup
 
 from rulecheck.lowering.components import Components
+from rulecheck.publish.rulebook.card_figures import label_of, printed_labels
 from rulecheck.publish.rulebook.figures import INK, PAPER, QUIET, WIDTH, Figure, boxed, element, words
 from rulecheck.publish.text.faces import Face, face_of
-from rulecheck.publish.text.names import title_of
+from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
 
 _WIDE, _HIGH, _PAD, _GAP = 120, 150, 7, 26
@@ -55,9 +56,12 @@ def _meanings(
     values, holes = dict(face.fields), _holes(parts, node, face).get(slot, [])
     found = []
     for path in holes:
-        label = title_of(path[-1].removeprefix("is_"))
+        label = label_of(path[-1])
         if label in values and len(label) > 1:
-            found.append(" ".join([*(f"{title_of(word)}'s" for word in path[:-1]), label]) + remark(path[0]))
+            whose = "".join(f" of its {words_of(word)}" for word in reversed(path[:-1]))
+            found.append(
+                printed_labels(parts.game, node.name.word).get(label, label) + whose + remark(path[0])
+            )
     if slot == "title" and (not holes or ["name"] in holes):
         return ["Name", *found]
     is_listed = all(line.partition(":")[0] in values for line in face.body.splitlines())
@@ -76,7 +80,7 @@ def _holes(parts: Components, node: n.Members, face: Face) -> dict[str, list[lis
         }
     found: dict[str, list[list[str]]] = {"corner": [], "body": [], "foot": []}
     for word in (attribute.name.word for attribute in node.attributes):
-        label = title_of(word.removeprefix("is_"))
+        label = label_of(word)
         lines = {"foot": face.foot.split(" · "), "body": face.body.splitlines()}
         slots = (slot for slot, own in lines.items() if any(line.partition(":")[0] == label for line in own))
         found[next(slots, "corner")].append([word])

@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 from markupsafe import Markup
 
 from rulecheck.publish.rulebook.entries import Entries, Entry
-from rulecheck.publish.rulebook.instructions import Instruction
+from rulecheck.publish.rulebook.instructions import Instruction, all_of
 from rulecheck.publish.rulebook.outline import Phase
 from rulecheck.syntax import nodes as n
 
@@ -67,12 +67,16 @@ def _retold(mode: Entries, node: n.Declaration, entry: Entry, link: Markup) -> I
     return Instruction(words, words)
 
 
+def _said(step: Instruction) -> tuple[Markup, ...]:
+    return tuple(each.brief for each in all_of([step]))
+
+
 def _differences(where: Markup, old: list[Instruction], new: list[Instruction]) -> Iterator[Instruction]:
-    matcher = SequenceMatcher(None, list(map(repr, old)), list(map(repr, new)), autojunk=False)
+    matcher = SequenceMatcher(None, list(map(_said, old)), list(map(_said, new)), autojunk=False)
     for action, start, end, first, last in matcher.get_opcodes():
         if action == "equal":
             continue
-        if action == "replace" and end - start == last - first == 1 and old[start].html == new[first].html:
+        if action == "replace" and end - start == last - first == 1 and old[start].brief == new[first].brief:
             inside = Markup("step {} of {}").format(start + 1, where) if len(old) > 1 else where
             if old[start].inner and not old[start].inner[0].is_choice:
                 yield from _differences(inside, old[start].inner, new[first].inner)

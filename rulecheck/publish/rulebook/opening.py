@@ -79,7 +79,7 @@ class Opening:
         piles = {
             node.name.word for node in self._stored if node.visibility is n.Visibility.HIDDEN and node.initial
         }
-        scene = Scene(self._game, self._machine, moments, left_out=left_out, face_down=piles)
+        scene = Scene(self._game, self._machine, moments, (), self._game.symbols, left_out, piles)
         happenings = Happenings(self._entries.voice, scene, self._play.engine)
         passages = self._passages(turn, happenings, scene.unchanged())
         if not passages or sum(len(passage.sentences) for passage in passages) > _MOST_SENTENCES:
@@ -87,6 +87,8 @@ class Opening:
         passages.append(_Passage(None, list(happenings.outcome(*moments))))
         # A large board is drawn once. Its outlines show what the turn did.
         before, after = scene.picture(0, "Before", _TALLEST_TWICE), scene.picture(1, "After")
+        if len(before.figures) < len(after.figures) and not scene.has_moves():
+            before.figures = []
         seat = "" if turn.seat is None else happenings.seat(turn.seat)
         steps = list(self._steps(passages))
         return Story(seat, turn.number, before.images("turn-before"), steps, after.images("turn-after"))

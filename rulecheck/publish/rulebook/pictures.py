@@ -122,7 +122,7 @@ def groups(parts: Components, constant: n.Let) -> Figure:
         return Figure()
     grid, value, mark = parts.grid(kind.name), parts.value(constant.name), Square(Look("", _SHAPE))
     if not is_nested:
-        legend = [(_swatch(Look("", _SHAPE), False), title)]
+        legend = [(swatch(Look("", _SHAPE), False), title)]
         return board(grid_layout(grid), grid.names, dict.fromkeys(value, mark), title, legend=legend)
     shapes: dict[tuple[tuple[int, int], ...], None] = {}
     for cells in filter(None, value):
@@ -147,10 +147,10 @@ def _shape_key(squares: Iterable[Square], grid: Grid, has_gaps: bool) -> list[tu
     noun = "hex" if grid.has_hexes else "square"
     looks = sorted({square.look for square in squares if square.look}, key=lambda found: found.label)
     legend = [
-        (_swatch(found, False), f"{noun} {found.label}" if found.label else "part of the shape")
+        (swatch(found, False), f"{noun} {found.label}" if found.label else "part of the shape")
         for found in looks
     ]
-    return legend + [(_swatch(Look("", "#fbf9f2"), False), "not part of it")] * has_gaps
+    return legend + [(swatch(Look("", "#fbf9f2"), False), "not part of it")] * has_gaps
 
 
 def board(
@@ -215,7 +215,7 @@ def board(
     discs = {s.look: None for s in shown.values() if s.look and s.is_disc and s.look.label}
     discs |= {token: None for square in shown.values() for token in square.tokens}
     entries = [
-        (_swatch(Look(initials[disc.label], disc.colour), True), (meanings or {}).get(disc, disc.label))
+        (swatch(Look(initials[disc.label], disc.colour), True), (meanings or {}).get(disc, disc.label))
         for disc in discs
     ]
     entries = [(sign, meaning) for sign, meaning in entries if len(meaning) > 1]
@@ -224,7 +224,7 @@ def board(
     return column([drawn, key([*entries, *legend], max(width, WIDTH - 24))], 4)
 
 
-def _swatch(found: Look, is_disc: bool) -> Figure:
+def swatch(found: Look, is_disc: bool) -> Figure:
     label = words(found.label, 8, ink=found.ink, is_bold=True, is_centred=True)
     return boxed(label, 1, found.colour, "#6b7078", (17, 17), rx=8.5 * is_disc).telling("")
 

@@ -9,6 +9,7 @@ from rulecheck.lowering.components import Components
 from rulecheck.machine.expr import fixed_items
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.meaning.game import Symbol
+from rulecheck.publish.rulebook.card_figures import figures_of
 from rulecheck.publish.rulebook.figures import (
     INK,
     LINE,
@@ -32,7 +33,7 @@ _PIPS = {1: "4", 2: "26", 3: "246", 4: "0268", 5: "02468", 6: "023568"}
 """Places in a square of nine."""
 _EDGE, _BACK = "#6b7078", "#3d5a80"
 _CARD, _DIE = (30, 40), 52
-_LONGEST_CORNER, _LONGEST_FOOT = 6, 12
+_LONGEST_CORNER = 6
 
 
 def look(parts: Components, value: Value, type: Type) -> Look | None:
@@ -55,22 +56,17 @@ def _label(found: Look, size: float, room: float) -> Figure:
 
 
 def card(parts: Components, kind: str, index: int) -> Figure:
-    """A small one, with its name and as much of its corner and foot as there is room for."""
+    """A small one, with its name and the figures that it is known by."""
     face = face_of(parts, kind, index)
     title = _label(Look(face.title, face.look.colour), 12 if len(face.title) <= 3 else 9.5, 44)
-    corner, foot = (
-        words(part if len(part) <= most else "", size, ink=face.look.ink, is_bold=is_bold)
-        for part, most, size, is_bold in (
-            (face.corner, _LONGEST_CORNER, 10, True),
-            (face.foot, _LONGEST_FOOT, 9, False),
-        )
-    )
+    corner = words(face.corner * (len(face.corner) <= _LONGEST_CORNER), 10, ink=face.look.ink, is_bold=True)
+    lines = [] if corner else [" ".join(figure) for figure in figures_of(parts.game, kind, face)]
+    foot = words("\n".join(lines), 8.5, 70, face.look.ink, is_centred=True)
     width = max(title.width, corner.width, foot.width, _CARD[0] - 6)
-    inner = column([Figure(width, corner.height, corner.svg), title, foot], is_centred=True)
-    figures = ", ".join(part.told for part in (corner, foot) if part)
-    return boxed(inner, 3, face.look.colour, _EDGE, _CARD).telling(
-        face.title + f" ({figures})" * bool(figures)
-    )
+    inner = column([Figure(width, corner.height, corner.svg), title, foot], 1, is_centred=True)
+    figures = corner.told or ", ".join(lines)
+    told = face.title + f" ({figures})" * bool(figures)
+    return boxed(inner, 3, face.look.colour, _EDGE, _CARD).telling(told)
 
 
 def pile(count: int, found: Look | None = None) -> Figure:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from math import sqrt
 from random import Random
 
 from rulecheck.diagnostics import RulesError
@@ -22,6 +23,7 @@ _MOST_STEPS, _MOST_WORK = 1200, 400_000
 """Work is the laps of loops and the options listed, so that any machine finds the same turn."""
 _MOST_CHOICES, _MOST_PICKS, _MOST_BEATS = 6, 16, 200
 _RARE = 0.04
+_RULES_IN_A_PART = 5
 
 
 @dataclass
@@ -31,7 +33,7 @@ class Beat:
     before: Position
     after: Position = ()
     part: n.Rule | None = None
-    """The last rule that the turn itself has run."""
+    """The last part of the turn to have begun."""
     pick: tuple[Value] | None = None
     """In a tuple, since `None` is a pick too."""
 
@@ -61,11 +63,10 @@ class SamplePlay:
         game, self._outline = outline.game, outline
         self.engine = Engine(lower(game, variants(game).defaults))
         self._blocks, self.body = list(game.blocks), _turn_body(outline)
-        called = (outline.game.called_rule(node) for node in self.body.walk() if isinstance(node, n.Apply))
-        rules = {rule.node for rule in called if rule}
-        self._parts = {r.body: r for r in outline.run_by([self.body]) if isinstance(r, n.Rule) and r in rules}
+        self._parts = {rule.body: rule for rule in _parts_of(outline, self.body)}
         roots = (self.body, *outline.run_by([self.body]))
         self._own = {node.span for root in roots for node in root.walk() if isinstance(node, n.Statement)}
+        self._own_blocks = {node for root in roots for node in root.walk() if isinstance(node, n.Block)}
         self._steps = self._options = 0
         self._turns: list[Turn] = []
         self._slots: list[Value] = []
@@ -115,12 +116,12 @@ class SamplePlay:
             start = self._turns[0].start if self._turns else now
             self._turns.append(Turn(len(self._turns) + 1, seat, start, [Beat(now)]))
             self.start, self._is_open = self.start or now, True
-        elif block is self.body:
+        elif block is self.body or block not in self._own_blocks:
             self._close(tuple(self._slots))
         elif self._is_open and block in self._parts and len(beats := self._turns[-1].beats) < _MOST_BEATS:
             part, last = self._parts[block], beats[-1].part
             # A rule that the last part may run too is taken to be within it.
-            if not last or part not in self._outline.run_by([last]):
+            if not last or _is_large(self._outline, last) or part not in self._outline.run_by([last]):
                 self._begin(Beat(tuple(self._slots), part=part))
         if self._is_open:
             self._turns[-1].ran.add(number)
@@ -149,10 +150,30 @@ class SamplePlay:
             changes = sum(any(first[slot] != last[slot] for slot in t.slots) for t in tables if t.lasting)
             mover = turn.seat if turn.seat is not None else next(iter(choosers), 0)
             old, new = (next(iter(engine.scores(slots)[mover:]), 0) or 0 for slots in (first, last))
-            merit = breadth + min(changes, 5) + 5 * bool(choosers) + 5 * ((new > old) - (new < old))
-            return merit - 3 * excess - 8 * engine.stepper.is_over(last) - turn.number / 12
+            merit = 3 * sqrt(breadth) + min(changes, 5) + 5 * bool(choosers) + 5 * ((new > old) - (new < old))
+            return merit - 3 * excess - 8 * engine.stepper.is_over(last) - turn.number / 7
 
         return max(turns, key=worth, default=None)
+
+
+def _is_large(outline: Outline, rule: n.Rule) -> bool:
+    return len(outline.run_by([rule])) > _RULES_IN_A_PART
+
+
+def _parts_of(outline: Outline, body: n.Block) -> list[n.Rule]:
+    """The rules that a turn runs itself and, within a large one, those that have some substance and prose."""
+
+    def called(node: n.Node) -> list[n.Rule]:
+        run = outline.run_by([node])
+        return [rule for rule in outline.uses(node) if isinstance(rule, n.Rule) and rule in run]
+
+    found = called(body)
+    for rule in found:
+        inner = called(rule) if _is_large(outline, rule) else []
+        found += [
+            r for r in inner if r.prose and r not in found and outline.contains(r, n.Choose, n.Menu, n.For)
+        ]
+    return found
 
 
 def _turn_body(outline: Outline) -> n.Block:

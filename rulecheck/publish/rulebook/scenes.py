@@ -134,6 +134,9 @@ class Scene:
         boards = [board.figure(0, is_cropped=False) for board in self.boards.values()]
         return Picture([*boards, *self._seats(things[:_MOST_THINGS])])
 
+    def has_moves(self) -> bool:
+        return any(self._varies(slot) for zone in self.zones for slot in zone.counts.slots)
+
     def unchanged(self) -> set[str]:
         """The state, other than numbers and boards, that is the same at every moment."""
         marks = (table for table in self.states if table.type.form != "number" and table not in self._drawn)

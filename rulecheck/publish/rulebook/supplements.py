@@ -6,6 +6,7 @@ from markupsafe import Markup
 
 from rulecheck.publish.rulebook.components import Component
 from rulecheck.publish.rulebook.entries import Entries, Entry
+from rulecheck.publish.rulebook.hosting import host
 from rulecheck.publish.rulebook.mode_changes import Changes, changes
 from rulecheck.publish.rulebook.modes import Mode, Modes
 from rulecheck.publish.rulebook.scenes import is_listed
@@ -23,6 +24,7 @@ class Supplement:
     changes: Changes
     components: list[Component]
     entries: list[Entry]
+    hosted: list[Entry]
 
 
 def supplements(basic: Entries, modes: Modes, components: list[Component]) -> list[Supplement]:
@@ -31,7 +33,7 @@ def supplements(basic: Entries, modes: Modes, components: list[Component]) -> li
     left = [d for d in basic.game.declarations if d in mixed and not modes.of(d) and not isinstance(d, n.Let)]
     if left:
         told = list(map(Entries(basic.outline, modes.mixed).of, left))
-        found.append(Supplement("Several modes together", "modes-together", None, Changes(), [], told))
+        found.append(Supplement("Several modes together", "modes-together", None, Changes(), [], told, []))
     return found
 
 
@@ -43,18 +45,21 @@ def _supplement(basic: Entries, modes: Modes, mode: Mode, components: list[Compo
     ]
     formulas = [d for d in game.declarations if isinstance(d, n.Rule | n.Define | n.Let)]
     shared = [node for node in formulas if node in both and node not in outline.frames]
+    states = [node for node in stored if isinstance(node, n.State)]
     changed = changes(basic, entries, shared, bool(option.prose))
-    for node in [*(each.node for each in components), *stored]:
+    for node in [*(each.node for each in components), *states]:
         if node in both and mode.option.name.word in entries.voice.variants.settings_behind(node):
             changed.see.append(Markup('<a href="#{0.anchor}">{0.title}</a>').format(basic.of(node)))
     # A term with no prose is given with the other terms, if anything leads to it.
     told = [d for d in game.declarations if isinstance(d, n.Rule | n.Pattern) or d in outline.placed]
     is_first = mode is next(other for other in modes.all if other.option is mode.option)
+    own = [entries.of(node) for node in dict.fromkeys([*stored, *told]) if modes.of(node) is mode]
     return Supplement(
         mode_title(game, mode),
         option.anchor if is_first else f"mode-{modes.all.index(mode)}",
         option if is_first else None,
         changed,
         [each for each in components if modes.of(each.node) is mode],
-        [entries.of(node) for node in dict.fromkeys([*stored, *told]) if modes.of(node) is mode],
+        own,
+        list(host(own, [*changed.steps, *(step for entry in own for step in entry.steps)], [])),
     )
