@@ -125,7 +125,7 @@ def test_the_cards_and_the_winner_of_a_secret_contest_are_told_and_so_is_a_cards
     played(page, tables, "joust", ["Fireball", "Ward", "Page", "Knight", "Fireball", "Knight"])
     told = " ".join(story(page))
     assert "Knight goes from P2’s picked cards to their played cards. Strength: P1 4, P2 3." in told
-    assert "Winner: P1. Fireball: P2’s life falls by 2 to 3." in told
+    assert "The winner is P1. Fireball: P2’s life falls by 2 to 3." in told
     assert "Page" not in told
 
 

@@ -179,7 +179,9 @@ function comesOf(bundle, { isSeen, value, type, seat }, entry) {
     const isStep = bundle.kinds[type.kind]?.form === "direction" && bundle.kinds[table.type.kind]?.form === "place" && ![from, to].includes(null);
     return !another && !("partOf" in table) && (isStep || (to === value && type.kind && table.type.kind === type.kind));
   }
-  if (entry.kind === "placing") return !entry.from.length && entry.sites.length === 1 && isAt(entry.sites[0]);
+  // Such as a column, which says less than the place where the piece lands.
+  const isOwn = (parts) => Number.isInteger(value) && !type.kind && !type.isBool && parts.some((part) => part.type.kind === "Player" && part.value === seat);
+  if (entry.kind === "placing") return !entry.from.length && entry.sites.length === 1 && (isAt(entry.sites[0]) || isOwn(entry.to));
   if (entry.kind !== "travel" || entry.targets.length > 1) return false;
   const ends = [entry.origins[0], entry.targets[0]];
   return type.parts ? ends.every((end) => type.parts.some((part, at) => isAt(end, value[at], part))) : isAt(ends[1]);

@@ -11,15 +11,15 @@ const MOST_MOVES = 10;
 const MOST_IN_FLIGHT = 4;
 const lastShown = new WeakMap();
 
-/** Call it after each drawing. Nothing moves if the `teller` is another than last time, as after an undo. */
-export function showMoves(root, bundle, entries, teller) {
+/** Call it after each drawing. Nothing moves if the `play` is another than last time, as after an undo. */
+export function showMoves(root, bundle, entries, play) {
   const stretch = entries.findLast(({ isOpen }) => !isOpen)?.stretch ?? -1;
   const last = lastShown.get(root);
-  lastShown.set(root, { teller, stretch: entries.length ? stretch : Infinity });
+  lastShown.set(root, { play, stretch: entries.length ? stretch : Infinity });
   for (const { values, types } of entries.filter((entry) => entry.stretch === stretch && entry.kind === "Ended")) {
     for (const element of placesAt(root, values[0] ?? [], types[0]?.item)) element.dataset.won = "";
   }
-  if (last?.teller !== teller || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
+  if (last?.play !== play || matchMedia("(prefers-reduced-motion: reduce)").matches) return;
   const fresh = entries.filter((entry) => entry.stretch > last.stretch && entry.stretch <= stretch && entry.kind !== "turn");
   const stage = new Stage(root, bundle);
   const acts = paragraphsOf(bundle, fresh).flatMap(({ cause, entries }) => [

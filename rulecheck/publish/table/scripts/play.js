@@ -281,7 +281,7 @@ export class PlayElement extends HTMLElement {
         ),
       ),
     );
-    showMoves(this, bundle, told, onlooker);
+    showMoves(this, bundle, told, play.onlookers);
     this.#handover.standClear();
     this.#status.textContent = ending || play.waitsForPerson ? this.#notice || turn.querySelector(".rc-prompt").textContent : "";
   }

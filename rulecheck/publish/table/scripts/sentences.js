@@ -19,7 +19,7 @@ export function sentence(bundle, entry) {
     score: tellScore,
     exposure: tellExposure,
     announcement: (_, { label, value, type }) => [`revealed (${label}): `, valueWords(bundle, value, type)],
-    Named: (_, { label, values, types }) => [label, ": ", valueWords(bundle, values[0], types[0])],
+    Named: (_, { words, values, types }) => [words, valueWords(bundle, values[0], types[0])],
     Ranked: tellRanking,
     Tested: tellTest,
     Ended: () => [],
@@ -43,19 +43,25 @@ function agreeing(verb, isPlural) {
 }
 
 /** A long collection is only counted, and named when it is pointed at. */
-function valueWords(bundle, value, type) {
+function valueWords(bundle, value, type, actor) {
   if (type.parts) return value.map((part, at) => [at > 0 && ", ", valueWords(bundle, part, type.parts[at])]);
   if (type.item?.item) return value.length ? value.map((inner, at) => [at > 0 && "; ", valueWords(bundle, inner, type.item)]) : "nothing";
   if (type.item) return piecesOf(bundle, value, type.item, Infinity);
   const kind = value !== null && bundle.kinds[type.kind];
+  // A mere state, such as `Beaten`, would look like a piece if it had a colour.
+  if (kind?.form === "word" && !type.isDie && type.kind !== "Player" && !isPieceKind(bundle, type)) return make("b", {}, wordsFor(bundle, value, type));
   if (kind?.form !== "copy") return piece(bundle, value, type, true);
   const cards = bundle.kinds[kind.cards].values.length;
   const holder = bundle.tables[bundle.tables.find(({ name, zone }) => zone && name === type.kind).zone.places.tables[0]];
-  return copyOf(bundle, bundle.things[holder.first + Math.floor(value / cards)], value % cards, kind.cards);
+  return copyOf(bundle, bundle.things[holder.first + Math.floor(value / cards)], value % cards, kind.cards, actor);
 }
 
-function copyOf(bundle, { owner }, card, kind) {
-  return [owner !== null && [seatPiece(bundle, owner), "’s "], piece(bundle, card, { kind }, true)];
+function isPieceKind(bundle, { kind }) {
+  return bundle.kinds[kind].hasText || bundle.tables.some((table) => table.type.kind === kind && (table.zone || siteOf(bundle, bundle.things[table.first])));
+}
+
+function copyOf(bundle, { owner }, card, kind, actor) {
+  return [owner !== null && (owner === actor ? "their " : [seatPiece(bundle, owner), "’s "]), piece(bundle, card, { kind }, true)];
 }
 
 /** A piece that is null was not seen. */
@@ -101,7 +107,7 @@ function tellPick(bundle, { seat, isSeen, label, value, type, subject }) {
     // The type of a part that is `none` may be a secret.
     const part = each === null ? {} : declared;
     const name = roleOf(names[at], part);
-    return [valueWords(bundle, each, part), name && (part.isBool ? ` for “${name}”` : ` (${name})`)];
+    return [valueWords(bundle, each, part, seat), name && (part.isBool ? ` for “${name}”` : ` (${name})`)];
   });
   return [chooser, " chooses ", inWords(parts)];
 }

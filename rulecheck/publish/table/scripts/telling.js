@@ -1,6 +1,6 @@
 // Draws a story: the whole of it by turns, its latest result, and why the game ended.
 
-import { paragraphsOf, turnsOf } from "./condensing.js";
+import { cardOf, paragraphsOf, turnsOf } from "./condensing.js";
 import { make, seatPiece } from "./pieces.js";
 import { causeTitle, sentence } from "./sentences.js";
 
@@ -8,6 +8,8 @@ const MOST_TURNS = 40;
 const MOST_PARAGRAPHS = 60;
 const MOST_SENTENCES = 30;
 const LATEST_PARAGRAPHS = 3;
+const LATEST_SENTENCES = 4;
+const [NOTHING, ROUTINE, PLAIN, NOTABLE, DECISIVE] = [0, 1, 2, 3, 4];
 
 export function storyPanel(bundle, entries) {
   const turns = turnsOf(bundle, entries).slice(-MOST_TURNS);
@@ -29,20 +31,39 @@ export function storyPanel(bundle, entries) {
   return make("section.story", { tabindex: 0, "aria-label": title }, make("span.label", {}, title), told.reverse());
 }
 
-/** The end of what has happened since the seat's last pick, short enough to stay in view on a phone. */
+/** The most that matters of what has happened since the seat's last pick, short enough to stay in view on a phone. */
 export function lastResult(bundle, entries, seat) {
   const own = entries.findLastIndex((entry) => entry.kind === "pick" && entry.seat === seat);
-  const turns = turnsOf(bundle, entries.slice(Math.max(own, 0))).slice(-LATEST_PARAGRAPHS);
-  const lines = turns.flatMap(({ entries }) => paragraphsOf(bundle, entries).slice(-MOST_PARAGRAPHS));
-  const ranked = lines.toReversed().toSorted((one, other) => isNews(other) - isNews(one)).slice(0, LATEST_PARAGRAPHS);
-  const told = lines.filter((line) => ranked.includes(line)).map((line) => drawParagraph(bundle, line, "p", true));
+  const turns = turnsOf(bundle, entries.slice(Math.max(own, 0))).slice(-bundle.players - 1);
+  const named = new Set();
+  const paragraphs = turns.flatMap(({ entries }) => paragraphsOf(bundle, entries)).map(({ cause, entries }) => {
+    const effect = cause && cause.form !== "rule" && JSON.stringify(cause.title ?? cardOf(bundle, cause));
+    const isNews = effect && !named.has(effect);
+    named.add(effect);
+    const kept = weightiest(entries, LATEST_SENTENCES, (entry) => weightOf(bundle, entry, seat));
+    return { cause, entries: kept, weight: Math.max(...kept.map((entry) => weightOf(bundle, entry, seat)), isNews ? DECISIVE : 0) };
+  });
+  const told = weightiest(paragraphs, LATEST_PARAGRAPHS, ({ weight }) => weight).map((each) => drawParagraph(bundle, each, "p", true));
   return told.some(Boolean) ? make("div.last-result", { role: "group", "aria-label": "Last result" }, told) : null;
 }
 
-/** Rather than a routine such as drawing up. */
-function isNews({ cause, entries }) {
-  const isRoutine = ({ kind, by }) => ["move", "changes"].includes(kind) && by === undefined;
-  return ["card", "pattern"].includes(cause?.form) || !entries.every(isRoutine);
+/** In their order. Of those that weigh the same, the later are kept. */
+function weightiest(items, most, weight) {
+  const kept = new Set(items.toReversed().toSorted((one, other) => weight(other) - weight(one)).slice(0, most));
+  return items.filter((item) => kept.has(item));
+}
+
+/** What decides something comes first, then what the others did or did to this seat, and routine last. */
+function weightOf(bundle, entry, seat) {
+  const { kind, by, isDraw, target, pieces, changes } = entry;
+  const { things, tables } = bundle;
+  if (kind === "Ended" || entry.isReason) return NOTHING;
+  if (["Ranked", "Tested", "exposure"].includes(kind) || (kind === "Named" && entry.types[0].kind)) return DECISIVE;
+  if (kind === "pick" || by !== undefined) return (by ?? entry.seat) === seat ? ROUTINE : NOTABLE;
+  if (kind === "changes") return changes.some(({ place, from, to }) => things[place].owner === seat && to < from) ? NOTABLE : PLAIN;
+  if (kind !== "move") return kind === "announcement" ? PLAIN : NOTABLE;
+  const isTurnedUp = isDraw && target && things[tables[target.table].first + target.row].owner === null;
+  return isTurnedUp ? NOTABLE : isDraw || pieces.includes(null) ? ROUTINE : PLAIN;
 }
 
 /** The designer's words for the rule that ended the game, and the test or the ranking that settled it. */

@@ -88,7 +88,7 @@ class Narrating(Statements):
             after = super().statement(node, context, exits)
             if isinstance(node, n.Let) and self._game.called_rule(node.value):
                 symbol = self._game.meanings[node.name]
-                if symbol.type == PLAYER and isinstance(value := after.names[symbol], Expr):
+                if symbol.type == PLAYER and len(symbol.name) > 1 and isinstance(value := after.names[symbol], Expr):
                     self._tell(notes.Named(symbol), value)
         return after
 
@@ -112,7 +112,7 @@ class Narrating(Statements):
         super()._store(t, node, table, index, value)
         symbol = self._game.named_by(node.target)
         is_total = not (table.lasting or table.axes) and table.type == NUMBER and node.operator != "="
-        if symbol and is_total and node not in self._highlights.repeated:
+        if symbol and len(symbol.name) > 1 and is_total and node not in self._highlights.repeated:
             self._tell(notes.Named(symbol), load(table))
 
     @contextmanager
