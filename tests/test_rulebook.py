@@ -4,6 +4,7 @@ import random
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from html.parser import HTMLParser
 from importlib import resources
 from pathlib import Path
@@ -396,7 +397,7 @@ def test_generated_games_all_have_a_rulebook():
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    """Two sample games, and one with far more rules than a page can hold."""
+    """Four sample games, and one with far more rules than a page can hold."""
     folder = tmp_path_factory.mktemp("rulebook")
     many = [
         f"## Step {at} takes a good many words to explain, as steps do.\nrule step_{at}:\n    pass"
@@ -411,6 +412,11 @@ def site(tmp_path_factory):
         "garden": load_one(TESTS / "games/garden.rules"),
         "long": long,
     }
+    for name in ("elemasters", "orbit-master"):
+        # Their examples would take most of the time.
+        whole = load_one(SPEC / name)
+        kept = [node for node in whole.declarations if not isinstance(node, n.Example)]
+        games[name] = replace(whole, declarations=kept)
     for name, game in games.items():
         (folder / "docs" / name).mkdir(parents=True)
         rulings = "".join(f"# R {{: #{anchor('ruling', r.name.word)} }}\n" for r in game.all(n.Ruling))
@@ -434,10 +440,23 @@ def test_a_reader_picks_a_player_count_and_unfolds_a_rule_by_keyboard(site, page
     assert red_dice.inner_text() == "4"
     page.get_by_label("Players").select_option("4")
     assert red_dice.inner_text() == "8"
+    page.goto(f"{site}planets/reference.html")
+    assert "Red dice: 8" in page.inner_text("article") and "is for 4 players" in page.inner_text("article")
+    page.get_by_label("Players").select_option("3")
+    page.go_back()
+    assert red_dice.inner_text() == "6"
     source = page.locator("#rule-vote ~ details").first
-    assert not source.locator("code").is_visible()
+    assert not source.locator("code").first.is_visible()
     source.locator("summary").press("Enter")
-    assert source.locator("code .k").first.inner_text() == "rule"
+    assert "rule" in source.locator("code .k").all_inner_texts()
+
+
+@pytest.mark.parametrize(("name", "most"), [("elemasters", 4), ("orbit-master", 10)])
+def test_a_rulebook_prints_on_few_pages_and_its_reference_on_one(site, page, name, most):
+    for file, limit in (("index", most), ("reference", 1)):
+        page.goto(f"{site}{name}/{file}.html")
+        assert page.evaluate("[...document.images].every((image) => image.naturalWidth)")
+        assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="Letter"))) <= limit
 
 
 def test_pages_fit_a_phone_and_the_reference_fits_a_sheet(site, page):

@@ -21,7 +21,7 @@ _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
 _BLOCKS = (*_HEADINGS, "h6", "p", "ul", "ol", "table", "blockquote", "details", "pre", "hr", "menu")
 _SIGNS = {"strong": "**", "em": "*"}
 _ESCAPED = re.compile(r"[\\`*_{}\[\]|#]")
-_CODED = re.compile(r"[<~$]|&(?=[#\w]|$)")
+_CODED = re.compile(r"[<~$]|&(?! )")
 _OPENING = re.compile(r"^(?:\d+(?=[.)](?: |$))|(?=[-+>]|!!!))")
 
 

@@ -21,7 +21,7 @@ from rulecheck.syntax import nodes as n
 _PLAYS, _TURNS_IN_A_PLAY = 4, 48
 _MOST_STEPS, _MOST_WORK = 1200, 400_000
 """Work is the laps of loops and the options listed, so that any machine finds the same turn."""
-_MOST_CHOICES, _MOST_PICKS, _MOST_BEATS = 6, 16, 200
+_MOST_CHOICES, _MOST_PICKS, _MOST_PARTS, _MOST_BEATS = 6, 16, 10, 200
 _RARE = 0.04
 _RULES_IN_A_PART = 5
 
@@ -121,7 +121,8 @@ class SamplePlay:
         elif self._is_open and block in self._parts and len(beats := self._turns[-1].beats) < _MOST_BEATS:
             part, last = self._parts[block], beats[-1].part
             # A rule that the last part may run too is taken to be within it.
-            if not last or _is_large(self._outline, last) or part not in self._outline.run_by([last]):
+            is_within = last and not _is_large(self._outline, last) and part in self._outline.run_by([last])
+            if part is not last and not is_within:
                 self._begin(Beat(tuple(self._slots), part=part))
         if self._is_open:
             self._turns[-1].ran.add(number)
@@ -146,6 +147,7 @@ class SamplePlay:
             seats = [engine.seat(beat.before) for beat in turn.beats if beat.pick]
             choosers = [seat for seat in seats if seat is not None]
             excess = max(0, len(choosers) - _MOST_CHOICES) + max(0, len(seats) - _MOST_PICKS)
+            excess += max(0, len({beat.part for beat in turn.beats}) - _MOST_PARTS)
             breadth = sum(1 if counts[block] >= _RARE * len(turns) else 0.5 for block in turn.ran)
             changes = sum(any(first[slot] != last[slot] for slot in t.slots) for t in tables if t.lasting)
             mover = turn.seat if turn.seat is not None else next(iter(choosers), 0)
@@ -171,7 +173,9 @@ def _parts_of(outline: Outline, body: n.Block) -> list[n.Rule]:
     for rule in found:
         inner = called(rule) if _is_large(outline, rule) else []
         found += [
-            r for r in inner if r.prose and r not in found and outline.contains(r, n.Choose, n.Menu, n.For)
+            r
+            for r in inner
+            if r.prose and r not in found and outline.contains(r, n.Choose, n.Menu, n.For, n.Move)
         ]
     return found
 
