@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+from base64 import b64encode
 from pathlib import Path
 
 import pytest
@@ -196,6 +197,17 @@ def test_art_may_be_a_drawing_and_a_back_may_have_its_own(cli, write):
             assert is_near(picture.getpixel(spot), RED)
 
 
+def test_a_drawing_inside_a_drawing_cannot_reach_a_file_either(cli, write, tmp_path):
+    write(ONE_CARD.format("ace.svg"), END, name="game/game.rules")
+    Image.new("RGB", (9, 9), RED).save("secret.png")
+    link = SVG.format('<image href="{}" width="9" height="9"/>')
+    inner = b64encode(link.format(tmp_path / "secret.png").encode()).decode()
+    Path("game/ace.svg").write_text(link.format(f"data:image/svg+xml;base64,{inner}"))
+    assert cli("print", "game", "--out", "out").code == 0
+    with Image.open("out/cards/card/ace.png") as picture:
+        assert not is_near(picture.getpixel((412, 500)), RED)
+
+
 def test_odd_names_make_safe_and_distinct_files():
     names = ["../Up", "up", "UP", "up 2", "CON", "???", "!!!", "Back", "Épée", "火の玉", "x" * 300, ".git"]
     wanted = [
@@ -253,6 +265,11 @@ def test_it_replaces_only_its_own_files_and_gives_the_same_bytes(cli, write):
 def test_bad_input_writes_nothing(cli, write, flags, message):
     run = cli("print", write(END), *flags)
     assert run.code == 2 and message in run.err and os.listdir() == ["game.rules"]
+
+
+def test_a_slip_in_the_copies_does_not_print_for_ever(cli, write):
+    run = cli("print", write("cards Card: Ace * 9000, Two * 9000", END), "--out", "out")
+    assert run.code == 2 and "this would print over 10,000 cards" in run.err
 
 
 def test_it_says_how_to_install_the_extra(cli, write, monkeypatch):

@@ -55,6 +55,9 @@ def print_game(
             kit = Kit(game, order, Path(spare), progress)
             kit.print()
             changes = write_files(PRINT, out, kit.files)
+    except OSError as problem:
+        where, message = Span(Source(tempfile.gettempdir())), f"cannot write spare files: {problem.strerror}"
+        raise error(Code.UNWRITABLE_FILE, where, message, "make room, or set `TMPDIR`") from None
     except KeyboardInterrupt:
         print("Interrupted: nothing was printed.", file=sys.stderr)
         if as_json:

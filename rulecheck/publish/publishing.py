@@ -105,7 +105,10 @@ def _add_downloads(edition: Edition, order: Order, progress: Progress) -> list[s
         from rulecheck.publish.printing import downloads
 
         files, problems = downloads.pages(edition.game, order.pins_for(edition.game), edition.files, printing)
-    except Exception as problem:
+    except (KeyboardInterrupt, SystemExit):
+        raise
+    # A panic inside Typst is no `Exception`.
+    except BaseException as problem:
         reason = problem.diagnostics[0].message if isinstance(problem, RulesError) else repr(problem)
         return [f"{edition.title} has no Print page, since printing failed: {reason}"]
     edition.files.update(files)

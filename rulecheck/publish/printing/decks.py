@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rulecheck.diagnostics import RulesError
-from rulecheck.lowering.components import Components
+from rulecheck.diagnostics import Code, RulesError, error
+from rulecheck.lowering.components import MOST_PIECES, Components
 from rulecheck.lowering.lower import components
 from rulecheck.lowering.settings import configure
 from rulecheck.meaning.game import Game
@@ -88,4 +88,9 @@ def _is_a_deck(game: Game, node: n.Members) -> bool:
 def _copies(parts: Components, node: n.Members) -> list[int]:
     """As declared, or more if the zones start with more, as when each player has a whole deck."""
     stock = stock_of(parts, named(node.name.word))
-    return [max(parts.value(row.copies) if row.copies else 1, stock[at]) for at, row in enumerate(node.rows)]
+    copies = [
+        max(declared, stock[at]) for at, declared in enumerate(parts.attribute(node.name.word, "copies"))
+    ]
+    if sum(copies) > MOST_PIECES:
+        raise error(Code.TOO_LARGE, node.span, f"this would print over {MOST_PIECES:,} cards", "use fewer")
+    return copies

@@ -1,8 +1,8 @@
-// Each board is drawn whole, and each of its pages is a window on the drawing.
+// Each page of a board is a window on the whole drawing.
 #import "common.typ": *
 #show: styled.with("boards")
 
-#let drawing(board) = {
+#let drawing(board, column, row) = {
   let unit = board.unit * 1mm
   let (left, top, width, height) = board.box
   let spot((x, y)) = ((x - left) * unit, (y - top) * unit)
@@ -10,6 +10,10 @@
     let (x, y) = spot(point)
     place(dx: x - size / 2, dy: y - size / 2, box(width: size, height: size, place(center + horizon, body)))
   }
+  let is-near((x, y)) = (
+    calc.abs(x - left - (column + 0.5) * width / board.across) < width / board.across / 2 + 1
+      and calc.abs(y - top - (row + 0.5) * height / board.down) < height / board.down / 2 + 1
+  )
   let edge = 0.7pt + luma(50)
   let outline(fill) = (
     squares: rect(width: unit, height: unit, fill: fill, stroke: edge),
@@ -29,7 +33,7 @@
       let (start, end) = seam.map(spot)
       place(line(start: start, end: end, stroke: (paint: grey, thickness: 1.2pt, dash: "dashed")))
     }
-    for each in board.places {
+    for each in board.places.filter(each => is-near(each.at)) {
       around(each.at, unit, outline(rgb(each.colour)))
       if each.words != "" {
         let words = lettering(each.words, 0.74 * unit, 0.6 * unit, 0.19 * unit, weight: "bold", fill: rgb(each.ink))
@@ -52,7 +56,6 @@
 
 #for board in data.boards {
   let (width, height) = (if board.turned { data.paper.rev() } else { data.paper }).map(length => length * 1mm)
-  let whole = drawing(board)
   let (part-width, part-height) = (board.box.at(2) / board.across, board.box.at(3) / board.down).map(
     length => length * board.unit * 1mm,
   )
@@ -67,7 +70,7 @@
           height: part-height,
           clip: is-split,
           stroke: if is-split { (paint: grey, thickness: 0.3pt, dash: "dashed") },
-          place(top + left, dx: -column * part-width, dy: -row * part-height, whole),
+          place(top + left, dx: -column * part-width, dy: -row * part-height, drawing(board, column, row)),
         ))
       })
     }

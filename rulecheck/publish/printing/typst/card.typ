@@ -62,7 +62,7 @@
   } else if picture > 0pt {
     // With no art, the name is the picture, so that a card can be read across the table.
     let tint = rgb(card.colour)
-    let largest = if card.title.clusters().len() <= 3 { 60pt } else { 30pt }
+    let largest = if card.title.clusters().len() <= 2 { 60pt } else { 30pt }
     let name = lettering(card.title, width, picture - 2 * padding, largest, weight: "bold", fill: tint.darken(62%))
     place(box(width: inner, height: picture, inset: padding, fill: tint.lighten(72%), name))
   }
