@@ -1,5 +1,6 @@
 """Plays each worked example, and tells it with pictures of the table before and after."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, repeat
@@ -8,7 +9,7 @@ from markupsafe import Markup
 
 from rulecheck.checking.examples import watch_example
 from rulecheck.diagnostics import listing
-from rulecheck.meaning.game import Role
+from rulecheck.meaning.game import Game, Role
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.rulebook.entries import Entries
 from rulecheck.publish.rulebook.happenings import Happenings, Told, joined
@@ -17,10 +18,10 @@ from rulecheck.publish.rulebook.source import Listing, listing_of
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import anchor, without_folders
 from rulecheck.publish.text.prose import prose_html
-from rulecheck.publish.text.variants import tell_setting
+from rulecheck.publish.text.variants import tell_setting, variants
 from rulecheck.search.replay import Playback
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import Type
+from rulecheck.value_types import PLAYER, Type
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Stage:
 
 @dataclass
 class Worked:
-    title: str
+    title: Markup
     anchor: str
     heading: str
     prose: Markup
@@ -58,10 +59,10 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
     result, play, states = watch_example(game, example, [0, *cuts])
     settings = play.engine.machine.settings if play else None
     worked = Worked(
-        example.title,
+        _seated(game, text(example.title)),
         anchor("example", str(number)),
         entries.outline.headings[example],
-        prose_html(game, example.prose, settings),
+        _seated(game, prose_html(game, example.prose, settings)),
         entries.outline.is_assumed(example),
         [],
         listing_of(game, example),
@@ -90,6 +91,17 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
             picture = scene.picture(moment, "After" if moment == 1 else "After that")
             worked.stages.append(Stage(acts, [], picture.images(worked.anchor)))
     return worked
+
+
+def _seated(game: Game, html: Markup) -> Markup:
+    """An example is written of P1 and P2, but its pictures have the designer's names for them."""
+    labels = variants(game).parts().machine.words.labels
+
+    def named(found: re.Match[str]) -> str:
+        label = labels.get((PLAYER.name, found[0]))
+        return text(label) if label else found[0]
+
+    return Markup(re.sub(r"<[^>]*>|\bP\d+\b", named, str(html)))
 
 
 def _cuts(statements: list[n.Statement]) -> list[int]:

@@ -65,7 +65,7 @@ def _flow(shapes: list[Shape], room: float) -> Figure:
 def _drawn(shape: Shape, room: float) -> Figure:
     inside = max(room - 2 * _PAD, _NARROWEST_WAY / 2)
     is_heading = shape.kind in ("loop", "rule", "way", "end")
-    label = words(shape.label.striptags(), 11, inside, is_bold=is_heading, is_centred=True)
+    label = words(shape.label.striptags().removesuffix("."), 11, inside, is_bold=is_heading, is_centred=True)
     if shape.kind in ("fork", "branches"):
         abreast = max(1, min(len(shape.inner), int(room // _NARROWEST_WAY)))
         ways = (_drawn(way, (room + 4) / abreast - 4.01) for way in shape.inner)

@@ -143,6 +143,9 @@ class Happenings:
         if type.form == "many" and type.inner.form == "named" and len(set(value)) == len(value) > 0:
             return listing(self._named(item, type.inner) for item in value)
         kind = self._game.kinds.get(type.name) if type.form == "named" else None
+        if kind and isinstance(kind.node, n.Pattern):
+            cells = tell_value(self._parts, value, type).partition("(")[2].removesuffix(")").split()
+            return f"the {words_of(kind.name)} on {listing(cells)}"
         if not kind or not kind.is_cards:
             return tell_value(self._parts, value, type)
         face = face_of(self._parts, type.name, value)

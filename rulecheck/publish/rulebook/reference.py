@@ -7,6 +7,8 @@ from math import ceil
 
 from markupsafe import Markup
 
+from rulecheck.diagnostics import listing
+from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.rulebook import settings
 from rulecheck.publish.rulebook.components import Box, Component
 from rulecheck.publish.rulebook.endings import Endings
@@ -16,9 +18,12 @@ from rulecheck.publish.rulebook.instructions import Instruction, all_of
 from rulecheck.publish.rulebook.mode_changes import phase_steps
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.outline import Phase
+from rulecheck.publish.rulebook.scenes import LYING, is_listed
 from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.prose import prose_html
 from rulecheck.syntax import nodes as n
+from rulecheck.value_types import NUMBER
 
 # Three columns of 8-point type on A4 or Letter paper, with some room to spare. Widths are in ems.
 _ROOM, _COLUMN, _INDENT = 206, 24, 1.3
@@ -103,19 +108,20 @@ class Reference:
 
     def _sections(self, components: list[Component]) -> Iterator[Section]:
         entries, outline = self._entries, self._outline
-        set_up, play, end = (_brief(phase_steps(entries, phase)) for phase in Phase)
+        set_up, play, end = (phase_steps(entries, phase) for phase in Phase)
         turn = entries.of(outline.turn) if outline.turn in self._used and outline.turn else None
-        yield self._steps("Setting up", 1.2, set_up)
-        yield self._steps("How play goes", 0, play)
+        yield self._steps("Setting up", 1.2, _brief(self._opened(set_up)))
+        yield Section("On the table", list(self._table()))
+        yield self._steps("How play goes", 0, _brief(play))
         if turn:
             yield self._steps(turn.title, 0.1, _brief(turn.steps))
-        chapters = [chapter for phase in (Phase.PLAY, Phase.SET_UP) for chapter in outline.chapters[phase]]
+        chapters = [chapter for phase in (Phase.SET_UP, Phase.PLAY) for chapter in outline.chapters[phase]]
         told = [node for chapter in chapters for node in chapter.entries if node is not outline.turn]
         told += [node for node in self._game.all(n.Pattern) if node not in outline.placed]
         yield Section("Rules in brief", list(self._rules(told)))
         for component in components:
             yield from self._cards(component)
-        closing = _brief([*Endings(entries).early(), *Endings(entries).stop(), *end])
+        closing = _brief([*Endings(entries).early(), *Endings(entries).stop(), *self._opened(end)])
         scoring = [node for chapter in outline.chapters[Phase.END] for node in chapter.entries]
         ending = [Item("The end", [(0.2, closing)])] * bool(closing)
         yield Section("The end", [*ending, *self._rules(scoring, nearest=1)])
@@ -128,6 +134,38 @@ class Reference:
 
     def _steps(self, title: str, rank: float, steps: list[Instruction]) -> Section:
         return Section(title, [Item(title, [(rank, steps)])] * bool(steps), is_ordered=len(steps) > 1)
+
+    def _opened(self, steps: list[Instruction]) -> list[Instruction]:
+        """A step that does nothing but name a rule is given that rule's steps."""
+        rules = {self._entries.of(rule).anchor: rule for rule in self._game.all(n.Rule) if rule in self._used}
+        for step in steps:
+            entry = self._entries.of(rules[step.runs]) if step.runs in rules else None
+            if entry and entry.steps and step.html.striptags() == f"{entry.title}.":
+                step.gist, step.inner, step.is_whole = entry.brief, entry.steps, True
+        return steps
+
+    def _table(self) -> Iterator[Item]:
+        """How the zones lie, and the counts that do not start at 0."""
+        game, voice = self._game, self._entries.voice
+        stored = [d for d in game.declarations if isinstance(d, n.Zone | n.State) and d in self._used]
+        stored = [node for node in stored if is_listed(game, node.name.word)]
+        lines = [
+            f"{lying.capitalize()}: {listing(names)}."
+            for visibility, lying in LYING.items()
+            if (
+                names := [
+                    words_of(z.name.word)
+                    for z in stored
+                    if isinstance(z, n.Zone) and z.visibility is visibility
+                ]
+            )
+        ]
+        for node in stored:
+            is_count = isinstance(node, n.State) and game.meanings[node.name].type == NUMBER
+            if is_count and isinstance(node, n.State) and voice.figure(node.initial) not in (None, "0"):
+                lines.append(voice.storage(node))
+        if lines:
+            yield Item("On the table", [(2.6, [_line(voice.html(words)) for words in lines])])
 
     def _rules(self, nodes: list[n.Declaration], nearest: int | None = None) -> Iterator[Item]:
         """A rule is given by all its prose, and with its steps too if there is room."""
@@ -142,9 +180,10 @@ class Reference:
             lead = _lead(entry) + (entry.brief or (Markup() if entry.steps else entry.english))
             forms = [(0.5 + depth / 2, [_line(lead)])] if entry.brief or not entry.steps else []
             if entry.steps or entry.picture:
-                forms.append(
-                    (depth + (2.2 if forms else 0.9), [_line(lead, _brief(entry.steps), entry.picture)])
-                )
+                # Steps that prose sums up are the first thing to do without, unless the turn runs them itself.
+                rank = 1.4 if entry.picture else depth + (0.9 if not forms else 2.2 if depth == 1 else 6)
+                forms = [(min(rank, first), form) for first, form in forms]
+                forms.append((rank, [_line(lead, _brief(entry.steps), entry.picture)]))
             yield Item(entry.title, forms if entry.brief or not entry.picture else forms[-1:], entry.anchor)
 
     def _cards(self, component: Component) -> Iterator[Section]:
@@ -171,7 +210,8 @@ class Reference:
 
     def _option(self, node: n.Option) -> Item:
         found = settings.option(self._entries, node)
-        told = found.entry.brief or text(f"{found.others}.".capitalize())
+        told = found.entry.brief or text(f"{capitalised(found.others)}.")
+        told += Markup(" Normally {}.").format(found.value) * (found.value != "off")
         return Item(found.entry.title, [(7, [_line(_lead(found.entry) + told)])])
 
     def _fit(self) -> None:

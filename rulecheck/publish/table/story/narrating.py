@@ -88,7 +88,11 @@ class Narrating(Statements):
             after = super().statement(node, context, exits)
             if isinstance(node, n.Let) and self._game.called_rule(node.value):
                 symbol = self._game.meanings[node.name]
-                if symbol.type == PLAYER and len(symbol.name) > 1 and isinstance(value := after.names[symbol], Expr):
+                if (
+                    symbol.type == PLAYER
+                    and len(symbol.name) > 1
+                    and isinstance(value := after.names[symbol], Expr)
+                ):
                     self._tell(notes.Named(symbol), value)
         return after
 

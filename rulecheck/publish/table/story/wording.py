@@ -135,7 +135,10 @@ class Wording:
             case notes.Named():
                 noun = named(self._game, note.symbol.name, note.symbol.type)
                 words = Phrase(f"the {noun}", is_plural(noun)).does("is")
-                return {"types": [type(note.symbol.type)], "words": f"{words} {'now ' * (note.symbol.type != PLAYER)}"}
+                return {
+                    "types": [type(note.symbol.type)],
+                    "words": f"{words} {'now ' * (note.symbol.type != PLAYER)}",
+                }
             case notes.Ended():
                 return {"types": [type(note.places)] if note.places else [], "prose": self._reason(note)}
             case notes.TurnBegun() | notes.Reached():
