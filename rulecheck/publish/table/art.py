@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rulecheck.meaning.game import Game
 from rulecheck.publish.text.markup import Files
-from rulecheck.syntax.files import is_within
+from rulecheck.syntax.files import is_within, path_in
 
 # A drawing can hold a script, which would run on the site's own host if the file were opened by itself.
 _AS_FILES = (".png", ".jpg", ".jpeg", ".webp", ".gif")
@@ -22,7 +22,7 @@ class Pictures:
 
     def _address(self, name: str) -> str | None:
         """From a page of the game. A card whose picture cannot be used goes without."""
-        path = self._folder / name
+        path = path_in(self._folder, name)
         suffix = path.suffix.lower()
         most = _MOST_BYTES if suffix in _AS_FILES else _MOST_INLINE if suffix == ".svg" else -1
         try:

@@ -1,5 +1,6 @@
 """Describes each pause for a page: its question, and how a seat can tell it from the others."""
 
+import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
@@ -166,12 +167,13 @@ class Questions:
         return target._asdict() if target else None
 
     def _note(self, branch: n.Branch) -> str:
-        """Its own prose, or else that of its first step, or of the one rule that it runs."""
+        """The first sentence of its own prose, or else of that of its first step, or of the one rule that it runs."""
         first, *others = branch.body.statements if branch.body else [branch]
         rule = self._game.called_rule(first.call) if isinstance(first, n.Call) and not others else None
         prose = branch.prose or (not isinstance(first, n.Check) and first.prose) or None
         prose = prose or (rule.node.prose if rule and isinstance(rule.node, n.Rule) else None)
-        return next(iter(plain_lines(prose_html(self._game, prose, self._machine.settings))), "")
+        opening = next(iter(plain_lines(prose_html(self._game, prose, self._machine.settings))), "")
+        return re.split(r"(?<=[.!?]) +(?![a-z])", opening)[0]
 
     def _watched(self, pause: Pause) -> Iterator[Json]:
         """The chooser's own numbers and the common ones, where the options depend on them."""

@@ -10,7 +10,7 @@ from rulecheck.lowering.components import Components
 from rulecheck.lowering.context import Context
 from rulecheck.lowering.expressions import Translator
 from rulecheck.machine import build
-from rulecheck.machine.expr import Expr, Var
+from rulecheck.machine.expr import Expr, Load, Var
 from rulecheck.machine.program import Pause
 from rulecheck.machine.shapes import Many, Scalar
 from rulecheck.machine.storage import Table, Use
@@ -37,18 +37,18 @@ class Readouts:
 
     def locals(self, number: int, pause: Pause) -> list[Json]:
         """The local state that play still needs, and what the present rule has named."""
-        known, bound = self._insight.known(number), self._parts.contexts[pause.site].names
+        live, bound = self._parts.machine.blocks[number].live, self._parts.contexts[pause.site].names
         found: dict[str, Json] = {}
-        for table in sorted((t for t in known if t.use is Use.LOCAL and not t.lasting), key=lambda t: t.base):
-            if self._is_worth_showing(table):
-                row = build.var(Scalar(0, table.size - 1)) if table.axes else None
-                probe = Probe(build.load(table, row or build.ZERO), row)
-                found[table.name] = self._local(table.name, table.type, probe) | {"isEach": bool(row)}
+        for table in sorted(filter(self._is_worth_showing, live), key=lambda table: table.base):
+            row = build.var(Scalar(0, table.size - 1)) if table.axes else None
+            probe = self._probe(number, build.load(table, row or build.ZERO), row)
+            found[table.name] = self._local(table.name, table.type) | {"probe": probe, "isEach": bool(row)}
         for symbol, value in bound.items():
-            is_read = isinstance(value, Expr) and value.op == "load" and value.reads <= known
-            if is_read and isinstance(value, Expr) and self._is_telling(symbol.name, symbol.type):
-                found[symbol.name] = self._local(symbol.name, symbol.type, Probe(value))
-        return list(found.values())
+            if isinstance(value, Load) and value.table in live and self._is_telling(symbol.name, symbol.type):
+                found[symbol.name] = self._local(symbol.name, symbol.type) | {
+                    "probe": self._probe(number, value)
+                }
+        return [local for local in found.values() if local["probe"]]
 
     def totals(self, number: int, pause: Pause, node: n.Choose) -> list[Json]:
         """For each demand on a collection, how to tell whether a selection meets it, or how nearly."""
@@ -63,15 +63,11 @@ class Readouts:
         return []
 
     def _total(self, number: int, context: Context, selection: Var, demand: Demand) -> Json:
-        def probe(formula: Expr) -> int | None:
-            return (
-                self._number(Probe(formula, selection)) if self._insight.can_read(number, formula) else None
-            )
-
-        found: Json = {"test": probe(self._within(context, demand.test).plain(demand.test.formula))}
+        test = self._within(context, demand.test).plain(demand.test.formula)
+        found: Json = {"test": self._probe(number, test, selection)}
         for total, operator, target in self._gauges(context, selection, demand):
-            if (read := probe(total)) is not None:
-                return found | {"total": read, "operator": operator, "target": probe(target)}
+            if read := self._probe(number, total, selection):
+                return found | {"total": read, "operator": operator, "target": self._probe(number, target)}
         return found
 
     def _gauges(self, context: Context, selection: Var, demand: Demand) -> Iterator[tuple[Expr, str, Expr]]:
@@ -99,7 +95,9 @@ class Readouts:
     def _is_worth_showing(self, table: Table) -> bool:
         """A seat is nearly always whose turn it is, which shows already."""
         is_simple = [axis.type for axis in table.axes] in ([], [PLAYER]) and table.type.plain != PLAYER
-        is_declared = table.name.isidentifier() and table is not self._parts.machine.ending
+        is_declared = (
+            table.use is Use.LOCAL and table.name.isidentifier() and table is not self._parts.machine.ending
+        )
         return is_declared and is_simple and table.name not in self._unlisted and table.type.form != "many"
 
     def _is_telling(self, name: str, type: Type) -> bool:
@@ -109,7 +107,7 @@ class Readouts:
             return type.plain == NUMBER and len(name) > 1
         return not isinstance(kind.node, n.Pattern)
 
-    def _local(self, name: str, type: Type, probe: Probe) -> Json:
+    def _local(self, name: str, type: Type) -> Json:
         is_letter, is_plain = len(name) == 1, type.plain in (NUMBER, BOOL, PLAYER)
         label = (
             noun_of(self._game, type)
@@ -118,7 +116,12 @@ class Readouts:
             if is_plain
             else named(self._game, name, type)
         )
-        return {"label": label, "type": self._kinds.type(type), "probe": self._number(probe)}
+        return {"label": label, "type": self._kinds.type(type)}
 
-    def _number(self, probe: Probe) -> int:
-        return self.probes.setdefault(probe, len(self.probes))
+    def _probe(self, number: int, formula: Expr, argument: Var | None = None) -> Json | None:
+        if (doubts := self._insight.doubts(number, formula)) is None:
+            return None
+        return {
+            "number": self.probes.setdefault(Probe(formula, argument), len(self.probes)),
+            "doubts": doubts,
+        }

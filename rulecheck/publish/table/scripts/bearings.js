@@ -1,13 +1,15 @@
 // Works out which question a seat is being asked, where a secret may have steered play.
-// It follows every path through the rules that fits what the seat has noticed, and tells only what those agree on.
+// Where the story cannot say, as inside `together`, it follows every path through the rules that fits the picks
+// that the seat has noticed, and tells only what those agree on.
 
 import { offered } from "./observations.js";
 
 const followed = new WeakMap();
 
-/** As much as the seat that is asked can know of its question. */
+/** As much as the seat that is asked can know of its question. It `knows` some of the locals that are in doubt. */
 export function questionFor(onlooker, engine) {
-  if (engine.pause.isPlain) return engine.pause.exact;
+  const knows = onlooker.story.certainty;
+  if (engine.pause.isPlain || knows) return { ...engine.pause.exact, knows };
   const [picks, declining] = offered(engine);
   const pauses = possiblePauses(engine.bundle, onlooker).filter((pause) => couldAsk(pause, onlooker, engine, picks, declining));
   if (pauses.length === 1) return pauses[0].exact;

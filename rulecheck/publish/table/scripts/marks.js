@@ -86,7 +86,15 @@ function markOf(bundle, table, item, count, others) {
   if (type.isBool) return { ...mark, sign: initial(table.label), look: tint, words: name, meaning: name, isFlag: true };
   if (!look || isOnGrid(bundle, type)) return { ...mark, sign: letterOf(bundle, table) + said, key: `${letterOf(bundle, table)}#`, look: tint, isAmount: true, meaning: name };
   if (type.kind === "Player") return { ...mark, sign: `${item + 1}`, look, meaning: said, isSeat: true };
-  return { ...mark, facts: look.face && [...look.face.body, look.face.foot].filter(Boolean), sign: look.short, look, meaning: said, isGround: !others.length && isGround(bundle, table) };
+  const facts = look.face && [...look.face.body, look.face.foot].filter(Boolean);
+  const fillsPlace = !others.length && isGround(bundle, table);
+  return { ...mark, facts, sign: look.short, look: fillsPlace ? groundLook(bundle, table, look) : look, meaning: said, isGround: fillsPlace };
+}
+
+/** Ground is paler if it would have a seat's colour, so that their pieces stand out on it. */
+function groundLook({ kinds }, { type }, look) {
+  const isShared = kinds[type.kind].values.some(({ colour }) => kinds.Player.values.some((seat) => seat.colour === colour));
+  return isShared ? { colour: `color-mix(in srgb, ${look.colour} 40%, white)`, ink: "#000" } : look;
 }
 
 function initial(label) {

@@ -28,6 +28,13 @@ export class Story {
     return this.#latest;
   }
 
+  /** If the seat can tell at which pause play stands, a test of whether it knows the local in a slot. */
+  get certainty() {
+    const { pauses, unknown } = this.#told();
+    if (!unknown || pauses.length !== 1) return null;
+    return (slot) => ![...unknown].includes(this.#bundle.outline.atSlot[slot]);
+  }
+
   /** `heard` has the notice that each event gave. The rest is the seat's view after the step. */
   follow(step, heard, { picture, notices }) {
     const [pick] = heard.values();

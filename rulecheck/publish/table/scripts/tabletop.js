@@ -21,7 +21,7 @@ export function tabletop(bundle, view, { before, choice, mover, captions = [], l
     const tables = [...new Set(things.map((thing) => thing.table))];
     const parts = tables.map((table) => ({ table, things: things.filter((thing) => thing.table === table) }));
     const drawn = (wanted) => parts.filter(wanted).map((part) => drawTable(bundle, part, view, before, choice));
-    const isLaidOut = ({ table, things }) => table.zone && (things.length > 1 || !view[things[0].place].isHidden);
+    const isLaidOut = ({ table, things }) => table.zone && (things.length > 1 || !view[things[0].place].isHidden || !view[things[0].place].size);
     if (!parts.length && !captions[owner]) return null;
     return make(
       "section.area",

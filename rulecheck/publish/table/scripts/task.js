@@ -19,16 +19,20 @@ export function taskRule(bundle, { rule }) {
   return make("div.rule.task", {}, parts, make("a", { href: link, target: "_blank" }, title));
 }
 
+function mayRead(probe, { knows }) {
+  return Boolean(probe) && probe.doubts.every((slot) => knows?.(slot));
+}
+
 /** The locals that this seat may know of, each with its value, or with one for each seat. */
 export function localsAt(engine, question) {
   const seats = engine.bundle.kinds.Player.values.map((_, seat) => seat);
   const read = ({ label, type, probe, isEach }) =>
     isEach
-      ? seats.map((seat) => ({ label: `${label} of ${wordsFor(engine.bundle, seat, { kind: "Player" })}`, type, value: engine.probe(probe, type, seat) }))
-      : [{ label, type, value: engine.probe(probe, type) }];
+      ? seats.map((seat) => ({ label: `${label} of ${wordsFor(engine.bundle, seat, { kind: "Player" })}`, type, value: engine.probe(probe.number, type, seat) }))
+      : [{ label, type, value: engine.probe(probe.number, type) }];
   const isNews = ({ type, value }) =>
     (value ?? []).length !== 0 && !(type.isBool && !value) && !(type.kind === "Player" && value === engine.mover);
-  return (question?.readouts?.locals ?? []).flatMap(read).filter(isNews);
+  return (question?.readouts?.locals ?? []).filter(({ probe }) => mayRead(probe, question)).flatMap(read).filter(isNews);
 }
 
 /** Those locals that the board does not show, and the numbers on the table that the options depend on. */
@@ -46,13 +50,14 @@ export function factsRow(bundle, locals, { watched = [] }, picture, mover) {
 }
 
 /** What a pick must satisfy. For a `selection`, also whether it does, and how near it has come. */
-export function demandsOn(engine, { about, demands = [], readouts }, selection) {
+export function demandsOn(engine, question, selection) {
+  const { about, demands = [], readouts } = question;
   const found = demands.map((words, at) => {
     const { test, total, operator, target } = (selection && readouts?.totals?.[at]) || {};
-    const read = (probe) => (Number.isInteger(probe) ? engine.probe(probe, {}, selection) : undefined);
+    const read = (probe) => (mayRead(probe, question) ? engine.probe(probe.number, {}, selection) : undefined);
     const [holds, now, wanted] = [test, total, target].map(read);
     const need = wanted === undefined ? "" : `${BOUNDS[operator]} ${wanted}`;
-    return { words, isMet: Number.isInteger(test) ? holds === 1 : undefined, now, need };
+    return { words, isMet: mayRead(test, question) ? holds === 1 : undefined, now, need };
   });
   return about ? [...found, { words: about }] : found;
 }

@@ -61,6 +61,7 @@ class Outline:
         return {
             "blocks": {number: self._block(number) | {"rank": at} for at, number in enumerate(order)},
             "faceUp": self._numbers(face_up),
+            "atSlot": {t.base: self._data[t] for t in machine.tables if not t.lasting},
             "frames": self._numbers(table for table in machine.tables if table.is_frame),
             "marked": self._numbers(table for table in machine.tables if table.audiences),
             "formulas": {self._data[key]: self._numbers(e.reads) for key, e in self._formulas.items()},
