@@ -10,11 +10,13 @@ from rulecheck.publish import table
 
 
 def build_tables(root, games):
-    """The play pages alone, since the others would wait for proofs. `games` has each name's game and pins."""
-    for name, (game, pins) in games.items():
-        for path, content in table.pages(game, pins).items():
+    """The play pages alone, since the others would wait for proofs. `games` has the arguments for each name."""
+    for name, arguments in games.items():
+        for path, content in table.pages(*arguments).items():
             (root / "docs" / name / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / "docs" / name / path).write_text(content, encoding="utf-8")
+            (root / "docs" / name / path).write_bytes(
+                content if isinstance(content, bytes) else content.encode()
+            )
         # The table without the theme around it, which takes most of the time to load.
         element = re.search(r"<div>.*</div>", (root / "docs" / name / "play.md").read_text(encoding="utf-8"))
         head = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'

@@ -23,12 +23,11 @@ from rulecheck.meaning.game import Game
 from rulecheck.publish.table.art import pictures_of
 from rulecheck.publish.table.breakdowns import breakdown
 from rulecheck.publish.table.bundle import Bundle
-from rulecheck.publish.text.markup import Files, fill, plain_lines
+from rulecheck.publish.table.goal import goal_of
+from rulecheck.publish.text.markup import Files, fill
 from rulecheck.publish.text.names import words_of
-from rulecheck.publish.text.prose import prose_html
 from rulecheck.publish.text.variants import tell_choice
 from rulecheck.python.engine import Engine
-from rulecheck.syntax import nodes as n
 
 _SCRIPT = "table/table.js"
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -48,8 +47,7 @@ def pages(game: Game, pins: Mapping[str, object], report: GameReport | None = No
         except RulesError as problem:
             refusal = problem.diagnostics[0].message
     menu = json.dumps(_menu(game, offered, report)) if offered else ""
-    goal = next(iter(plain_lines(prose_html(game, game.all(n.Title)[0].prose, is_noted=False))), "")
-    page = fill("play.md", title=game.title, goal=goal, menu=menu, refusal=refusal, script=_SCRIPT)
+    page = fill("play.md", title=game.title, goal=goal_of(game), menu=menu, refusal=refusal, script=_SCRIPT)
     return made | pictures_of(game).files | {"play.md": page, _SCRIPT: _script()}
 
 

@@ -1,6 +1,5 @@
 """Describes each pause for a page: its question, and how a seat can tell it from the others."""
 
-import re
 from collections.abc import Container, Iterator
 from dataclasses import replace
 
@@ -24,7 +23,7 @@ from rulecheck.publish.text.cards import block_of, card_anchor, card_named, row_
 from rulecheck.publish.text.looks import look_of
 from rulecheck.publish.text.markup import plain_lines, text
 from rulecheck.publish.text.names import anchor, words_of
-from rulecheck.publish.text.prose import prose_html
+from rulecheck.publish.text.prose import prose_html, sentences
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import NUMBER, Type
 
@@ -167,13 +166,13 @@ class Questions:
         return target._asdict() if target else None
 
     def _note(self, branch: n.Branch) -> str:
-        """The first sentence of its own prose, or else of that of its first step, or of the one rule that it runs."""
+        """One sentence: from its own prose, or that of its first step, or of the one rule that it runs."""
         first, *others = branch.body.statements if branch.body else [branch]
         rule = self._game.called_rule(first.call) if isinstance(first, n.Call) and not others else None
         prose = branch.prose or (not isinstance(first, n.Check) and first.prose) or None
         prose = prose or (rule.node.prose if rule and isinstance(rule.node, n.Rule) else None)
         opening = next(iter(plain_lines(prose_html(self._game, prose, self._machine.settings))), "")
-        return re.split(r"(?<=[.!?]) +(?![a-z])", opening)[0]
+        return sentences(opening)[0]
 
     def _watched(self, pause: Pause) -> Iterator[Json]:
         """The chooser's own numbers and the common ones, where the options depend on them."""

@@ -51,12 +51,16 @@ def summary(game: Game, prose: n.Prose | None, is_noted: bool = True) -> Markup:
     if prose is None:
         return Markup()
     writer = _Writer(_constants(game, prose, None))
-    sentences = re.split(r"(?<=[.!?]) +(?![a-z])", _opening(game, prose))
-    html = writer.marked(" ".join(sentences[: 1 + (len(sentences[0]) < _SHORTEST_SUMMARY)]))
+    told = sentences(_opening(game, prose))
+    html = writer.marked(" ".join(told[: 1 + (len(told[0]) < _SHORTEST_SUMMARY)]))
     for variation, sign in writer.signs.items() if is_noted else ():
         others = text(tell_variation(game, variation))
         html += Markup(' <small class="rb-varies">{} {}.</small>').format(sign, others)
     return html
+
+
+def sentences(words: str) -> list[str]:
+    return re.split(r"(?<=[.!?]) +(?![a-z])", words)
 
 
 def varying(variation: Variation, sign: str = "") -> Markup:
