@@ -10,7 +10,7 @@ from rulecheck.publish import table
 
 
 def build_tables(root, games):
-    """The play pages alone, since the others would wait for proofs. `games` has the arguments for each name."""
+    """The play pages alone, since the others would wait for proofs. `games` has each name's arguments."""
     for name, arguments in games.items():
         for path, content in table.pages(*arguments).items():
             (root / "docs" / name / path).parent.mkdir(parents=True, exist_ok=True)

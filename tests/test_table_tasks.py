@@ -64,7 +64,7 @@ def test_the_goal_is_the_designers_opening_or_what_their_prose_says_of_winning(f
 
 
 def test_a_selection_has_a_running_total_and_a_reason_for_a_grey_confirm(page, at):
-    open_table(page, f"{at}bonds/bare.html")
+    open_table(page, f"{at}bonds/play.html")
     click_pick(page, "Elk")
     assert words(page, ".rc-prompt") == "P1, choose an offer."
     assert "Take them from any hands." in words(page, ".rc-task")
@@ -96,7 +96,7 @@ def test_an_option_adds_its_own_demand(page, at):
 
 
 def test_cards_show_their_faces_and_bookkeeping_stays_off_the_table(page, at, folder):
-    open_table(page, f"{at}bonds/bare.html")
+    open_table(page, f"{at}bonds/play.html")
     cards = [" ".join(each.split()) for each in page.locator(".rc-seats .rc-card").all_inner_texts()]
     assert cards == ["Ant 1", "Bee 2", "Cat 3 hot", "Dog 4"]
     page.wait_for_function("document.querySelector('.rc-art').naturalWidth === 1")
@@ -109,7 +109,7 @@ def test_cards_show_their_faces_and_bookkeeping_stays_off_the_table(page, at, fo
 
 
 def test_a_turns_total_shows_but_no_local_or_limit_that_is_hidden(page, at):
-    open_table(page, f"{at}dare/bare.html")
+    open_table(page, f"{at}dare/play.html")
     click_quickly(page, [*DEAL, "Roll", 3])
     take_screen(page)
     assert words(page, ".rc-facts") == "pot 3"

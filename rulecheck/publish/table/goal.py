@@ -16,7 +16,7 @@ _OF_WINNING = re.compile(r"(?i)\b(wins?|winner)\b")
 
 
 def goal_of(game: Game) -> str:
-    """The opening of the designer's account, or what their prose says of winning, or else a step that wins."""
+    """The designer's opening, or what their prose says of winning, or else a step that wins."""
     if opening := _paragraphs(game, game.all(n.Title)[0].prose):
         return opening[0]
     winning = (rule for rule in game.all(n.Rule) if any(isinstance(node, n.End) for node in rule.walk()))

@@ -67,12 +67,11 @@ class Kinds:
         """How it is drawn. Types are named as they are written, since only aliases tell numbers apart."""
         node = self._game.symbols[table.name.partition(".")[0]].node
         assert isinstance(node, n.State | n.Zone)
+        starts_at_nought = isinstance(node.initial, n.Literal) and node.initial.value == 0
         held = node.type.inner if isinstance(node.type, n.OptionalType) else node.type
         return {
             "isUnlisted": node.is_unlisted or (self._declaration(table) or node).is_unlisted,
-            "isSigned": table.type == NUMBER
-            and scalar(table.shape).low < 0
-            and self._parts.machine.initial[table.base] == 0,
+            "isSigned": table.type == NUMBER and scalar(table.shape).low < 0 and starts_at_nought,
             "holds": held.span.text,
             "isIndexedBy": [axis.span.text for axis in node.axes],
         }

@@ -99,8 +99,8 @@ export class GuardedStretch {
     items.push(...inOrder((notice) => !blurred.has(this.#kinds.get(notice))));
     if (sight.isWaiting || sight.isFault) return { items, isWhole: false, pauses: [] };
     if (!lost) return { items, isWhole: true, pauses: [sight.pause], unknown: this.#unknown, shown: this.#shown };
-    const { stops, writes } = this.#outline.onward(lost.starts, fits);
-    return { items, isWhole: false, pauses: stops, unknown: [...lost.unknown, ...writes], shown: [] };
+    const { stops, writes, resets } = this.#outline.onward(lost.starts, fits);
+    return { items, isWhole: false, pauses: stops, unknown: [...lost.unknown, ...writes].filter((table) => !resets.has(table)), shown: [] };
   }
 
   /** The stretch that follows, given what was `told` of this one. Everybody has had a look at the table. */

@@ -71,6 +71,16 @@ export class Outline {
     const stops = found.filter((number) => isStop(this.blocks[number]) && fits(number));
     const sources = sourcesAmong(this.blocks, found.filter((number) => !isStop(this.blocks[number])));
     const passed = reachable(stops.flatMap(sources), sources);
-    return { stops, writes: [...passed].flatMap((number) => writesOf(this.blocks[number])) };
+    const writes = [...passed].flatMap((number) => writesOf(this.blocks[number]));
+    return { stops, writes, resets: new Set([...passed].flatMap((number) => this.#resets(number, starts, stops, passed, writes))) };
+  }
+
+  /** The tables that get a constant here and nothing elsewhere, if every way to the stops leads through this block. */
+  #resets(number, starts, stops, passed, writes) {
+    const isReset = ([table, reads]) => !reads.length && !this.marked.has(table) && writes.indexOf(table) === writes.lastIndexOf(table);
+    const tables = this.blocks[number].steps.flatMap(({ flows = [] }) => flows.filter(isReset).map(([table]) => table));
+    if (!tables.length) return [];
+    const around = reachable(starts, (other) => (other !== number && passed.has(other) ? this.blocks[other].next : []));
+    return stops.some((stop) => around.has(stop)) ? [] : tables;
   }
 }
