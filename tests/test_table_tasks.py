@@ -60,7 +60,7 @@ def click_place(page, place):
 def test_the_goal_is_the_designers_opening_or_what_their_prose_says_of_winning(folder):
     for name, goal in (("bonds", "Make the most bonds."), ("dare", "The most points win.")):
         page = table.pages(load_one(folder / "games" / f"{name}.rules"), {"players": 2})["play.md"]
-        assert f"<b>Goal.</b> {goal} <a" in page
+        assert f"<b>Goal.</b> <span>{goal}</span>" in page
 
 
 def test_a_selection_has_a_running_total_and_a_reason_for_a_grey_confirm(page, at):

@@ -47,7 +47,8 @@ def pages(game: Game, pins: Mapping[str, object], report: GameReport | None = No
         except RulesError as problem:
             refusal = problem.diagnostics[0].message
     menu = json.dumps(_menu(game, offered, report)) if offered else ""
-    page = fill("play.md", title=game.title, goal=goal_of(game), menu=menu, refusal=refusal, script=_SCRIPT)
+    goal = goal_of(game, offered[0]) if offered else ""
+    page = fill("play.md", title=game.title, goal=goal, menu=menu, refusal=refusal, script=_SCRIPT)
     return made | pictures_of(game).files | {"play.md": page, _SCRIPT: _script()}
 
 
@@ -93,10 +94,12 @@ def _menu(game: Game, offered: list[Settings], report: GameReport | None) -> dic
         if len(values) > 1:
             pairs = list(zip(map(spell, values), words, strict=True))
             settings.append({"name": name, "label": words_of(name), "values": pairs})
+    goals = {goal_of(game, chosen) for chosen in offered}
     configurations = [
         {
             "name": _name(chosen),
             "bundle": _bundle_path(chosen),
+            "goal": goal_of(game, chosen) if len(goals) > 1 else None,
             "breakdown": breakdown(game, report, chosen) if report else None,
             "settings": {setting["name"]: spell(chosen[str(setting["name"])]) for setting in settings},
         }

@@ -1,7 +1,9 @@
 """What the Play page gives as the goal of a game."""
 
 import re
+from functools import lru_cache
 
+from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.publish.rulebook.endings import Endings
 from rulecheck.publish.rulebook.entries import Entries
@@ -15,18 +17,23 @@ _LONGEST = 140
 _OF_WINNING = re.compile(r"(?i)\b(wins?|winner)\b")
 
 
-def goal_of(game: Game) -> str:
+def goal_of(game: Game, settings: Settings) -> str:
     """The designer's opening, or what their prose says of winning, or else a step that wins."""
-    if opening := _paragraphs(game, game.all(n.Title)[0].prose):
+
+    def paragraphs(prose: n.Prose | None) -> list[str]:
+        return plain_lines(prose_html(game, prose, settings))
+
+    if opening := paragraphs(game.all(n.Title)[0].prose):
         return opening[0]
-    winning = (rule for rule in game.all(n.Rule) if any(isinstance(node, n.End) for node in rule.walk()))
-    proses = (node.prose for rule in winning for node in rule.walk() if isinstance(node, n.Described))
-    told = (sentence for prose in proses for each in _paragraphs(game, prose) for sentence in sentences(each))
-    if found := next(filter(_OF_WINNING.search, told), None):
-        return found
-    steps = (step.brief.striptags().replace("†", "") for step in Endings(Entries(Outline(game), Modes(game).basic), only_wins=True).goal()[:1] if not step.inner)
-    return next((words for words in steps if len(words) <= _LONGEST), "")
+    ending = (rule for rule in game.all(n.Rule) if any(isinstance(node, n.End) for node in rule.walk()))
+    proses = (node.prose for rule in ending for node in rule.walk() if isinstance(node, n.Described))
+    told = (sentence for prose in proses for each in paragraphs(prose) for sentence in sentences(each))
+    return next(filter(_OF_WINNING.search, told), None) or _winning_step(game)
 
 
-def _paragraphs(game: Game, prose: n.Prose | None) -> list[str]:
-    return [words.replace("†", "") for words in plain_lines(prose_html(game, prose, is_noted=False))]
+@lru_cache(maxsize=8)
+def _winning_step(game: Game) -> str:
+    """Nothing unless it is short, and has no number that the settings change."""
+    steps = Endings(Entries(Outline(game), Modes(game).basic), only_wins=True).goal()
+    told = (step.brief.striptags() for step in steps[:1] if not step.inner)
+    return next((words for words in told if len(words) <= _LONGEST and "†" not in words), "")

@@ -110,7 +110,8 @@ function drawPlace(bundle, board, at) {
 
 /** A flag changes the shape of the piece on its place, and a direction turns that piece into an arrow. */
 function dressed(bundle, marks) {
-  const wearer = marks.findLast(({ look, isAmount, isFlag }) => look && !isAmount && !isFlag);
+  const pieces = marks.filter(({ look, isAmount, isFlag }) => look && !isAmount && !isFlag);
+  const wearer = pieces.find(({ isMarker }) => !isMarker) ?? pieces[0];
   if (!wearer) return marks;
   const flags = bundle.tables.filter(({ type, axes, isUnlisted }) => type.isBool && !isUnlisted && axes.length === 1 && bundle.kinds[axes[0].type.kind]?.layout);
   const flag = marks.find(({ isFlag, table }) => isFlag && flags.slice(0, SHAPES.length).includes(table));

@@ -40,7 +40,9 @@ export class Choice {
     this.#pause = { type, labels, decline };
     this.#declining = declining;
     /** The question, or the part of it that is being asked. */
-    this.part = offer;
+    this.part = { ...offer };
+    const sizes = new Set(picks.map(({ value }) => value?.length));
+    if (type.item && sizes.size === 1 && [...sizes][0] > 1) this.part.asked = offer.asked?.replace(/^some /, `${[...sizes][0]} `);
     // Options that name no piece do not tell their type, so the way in which they are offered must not either.
     const isBlank = picks.every(({ value }) => value === null || value.length === 0);
     const kind = isBlank ? null : bundle.kinds[type.kind];
@@ -97,9 +99,11 @@ export class Choice {
   /** Wraps an entry of some state or zone in a button, if its index is an option. */
   entryButton({ table, indices }, face) {
     const { points } = this.part;
-    if (points?.table !== table.name || this.#partType || this.onBoard || this.#sources.length) return null;
-    const isOwn = indices.every(({ value }, axis) => axis === points.axis || value === this.#mover);
-    return isOwn && this.button(indices[points.axis].value, face);
+    const index = this.#bundle.tables.find(({ name }) => name === points?.table)?.isIndexedBy[points.axis];
+    const axis = table.isIndexedBy.indexOf(index);
+    if (axis < 0 || this.#partType || this.onBoard || this.#sources.length) return null;
+    const isOwn = indices.every(({ type, value }, other) => other === axis || (type.kind === "Player" && value === this.#mover));
+    return isOwn && this.button(indices[axis].value, face);
   }
 
   /** Wraps a drawn piece in a button, if it has a part in this choice. `area` tells its showings apart. */

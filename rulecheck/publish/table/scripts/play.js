@@ -24,6 +24,7 @@ const FORCED_PAUSE_MS = 900;
 const BURST_MS = 40;
 const LINK_PAUSE_MS = 150;
 const MOST_DICE = 10;
+const MOST_SINCE_ROLL = 8;
 /** Whoever picks for chance or looks into a fault. Either can give away anybody's secrets. */
 const REFEREE = -2;
 
@@ -96,6 +97,7 @@ export class PlayElement extends HTMLElement {
       if (opening !== this.#openings) return false;
       this.#playInProgress = new PlayInProgress(engine, { seats: seating(engine.bundle, seats), seed, ...terms });
       [this.#configuration, this.#notice, this.#record] = [configuration, "", this.#saved.recordFor(null)];
+      if (configuration.goal) document.querySelector(".rc-goal > span")?.replaceChildren(configuration.goal);
       this.#coverIfShared();
       return true;
     } catch (problem) {
@@ -318,10 +320,11 @@ export class PlayElement extends HTMLElement {
     return [make("p.prompt", {}, words), make("div.handover", {}, button)];
   }
 
-  /** The dice that have been rolled since the choice before last. */
+  /** The latest run of rolls, while it is still news. */
   #dice(notices) {
     const isRoll = ({ kind, seat, route, type }) => kind === "pick" && seat === null && !route.length && type?.isDie;
-    const lately = notices.slice(-2 * MOST_DICE);
+    const lately = notices.slice(-MOST_DICE - MOST_SINCE_ROLL);
+    if (!lately.slice(-MOST_SINCE_ROLL).some(isRoll)) return null;
     const rolls = lately.slice(0, lately.findLastIndex(isRoll) + 1);
     const run = rolls.slice(rolls.findLastIndex((notice) => !isRoll(notice)) + 1).slice(-MOST_DICE);
     const faces = run.map(({ value, type }) => piece(this.#playInProgress.engine.bundle, value, type));
