@@ -19,7 +19,7 @@ from rulecheck.publish.rulebook.hosting import host
 from rulecheck.publish.rulebook.mode_changes import phase_steps
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.opening import Opening
-from rulecheck.publish.rulebook.outline import Phase
+from rulecheck.publish.rulebook.outline import Phase, is_named_after
 from rulecheck.publish.rulebook.scenes import is_listed
 from rulecheck.publish.rulebook.supplements import supplements
 from rulecheck.publish.text.prose import prose_html
@@ -101,6 +101,7 @@ class Book:
         closing -= {entry.anchor for entry in hosted}
         return {
             "hosted": hosted,
+            "is_named_after": is_named_after,
             "patterns": self._of_kind(n.Pattern),
             "places": self._of_kind(n.Zone),
             "tallies": self._of_kind(n.State),

@@ -19,7 +19,7 @@ _MOVING = (
     r"|get|keep|bur(y|i)|lose|leav|join|bring|hand|send|swap|exchang|collect|becom|spend|buy|trash"
 )
 _SIGNS = {
-    "choice": r"cho(os|ic|se)|pick|select|nam(e|ing)|decid|may\b|announc|bid|vot|guess|any\b|ask",
+    "choice": r"cho(os|ic|se)|pick|select|nam(e|ing)|decid|may\b|announc|bid|vot|guess|any\b|ask|up to you",
     "refusal": r"may\b|or\b|instead|unless|can\b|if\b",
     "move": _MOVING,
     "draw": r"dr[ae]w|deal|summon|turn(s|ed)? (up|over)|reveal|flip|tak|refill|random|top\b",

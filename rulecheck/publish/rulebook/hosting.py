@@ -1,4 +1,4 @@
-"""Tells a rule at the one step that runs it, so that a reader need not look it up or read it twice."""
+"""Tells a rule at the step that runs it, so that a reader need not look it up or read it twice."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -17,7 +17,7 @@ def host(entries: Iterable[Entry], steps: list[Instruction], outer: list[Instruc
     everywhere = list(all_of(steps))
     for entry in entries:
         hosts = [step for step in everywhere if step.runs == entry.anchor]
-        if len(hosts) != 1:
+        if not hosts or not (len(hosts) == 1 or all(s.is_whole and s.repeats_gist for s in hosts)):
             continue
         step = hosts[0]
         is_bare = step.html.striptags() == f"{entry.title}." and any(step is other for other in outer)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 
 from markupsafe import Markup
 
+_LONGEST_REPEATED = 90
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -27,10 +29,14 @@ class Instruction:
     runs: str = ""
     """The anchor of the rule that it runs, if it has no prose of its own."""
     gist: Markup = field(default_factory=Markup)
-    """What that rule is about. It is printed only with the first step that runs the rule."""
+    """What that rule is about. A long one is printed only with the first step that runs the rule."""
     is_whole: bool = False
     """Whether that is all that there is to say of the rule."""
     rulings: list[Decision] = field(default_factory=list)
+
+    @property
+    def repeats_gist(self) -> bool:
+        return len(self.gist.striptags()) <= _LONGEST_REPEATED
 
 
 def line(html: Markup, inner: Iterable[Instruction] = ()) -> Instruction:

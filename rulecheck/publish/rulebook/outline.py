@@ -272,9 +272,14 @@ class Outline:
         return list(found)
 
 
+def is_named_after(chapter: str, rule: str) -> bool:
+    """As `Trading` is after `Trade`."""
+    return chapter in (rule, f"{rule.removesuffix('e')}ing", f"{rule}{rule[-1]}ing")
+
+
 def _is_not_namesake(title: str, entry: n.Declaration) -> bool:
     """A chapter that is named after a rule opens with it."""
-    return not (isinstance(entry, n.Rule) and title_of(entry.name.word)[:5] == title[:5])
+    return not (isinstance(entry, n.Rule) and is_named_after(title, title_of(entry.name.word)))
 
 
 def _has_prose(declaration: n.Declaration) -> bool:

@@ -180,7 +180,7 @@ class Reference:
             lead = _lead(entry) + (entry.brief or (Markup() if entry.steps else entry.english))
             forms = [(0.5 + depth / 2, [_line(lead)])] if entry.brief or not entry.steps else []
             if entry.steps or entry.picture:
-                # Steps that prose sums up are the first thing to do without, unless the turn runs them itself.
+                # Steps that prose sums up are the first to go, unless the turn runs them itself.
                 rank = 1.4 if entry.picture else depth + (0.9 if not forms else 2.2 if depth == 1 else 6)
                 forms = [(min(rank, first), form) for first, form in forms]
                 forms.append((rank, [_line(lead, _brief(entry.steps), entry.picture)]))
