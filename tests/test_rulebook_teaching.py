@@ -109,7 +109,7 @@ def test_the_sample_turn_shows_the_main_action_and_adds_up(book):
     story = book.words.partition("A sample turn")[2].partition("How to play")[0]
     in_order(story, "Before.", "is drawn from the deck", "chooses “Sell”", "The market is a noisy", "After.")
     seat, ware, coins = re.search(r"(P\d) chooses (\w+) \(coins (\d)\)", story).groups()
-    assert f"{ware} goes from {seat}'s hand to {seat}'s sold" in story
+    assert f"{ware} (coins {coins}), which goes from {seat}'s hand to {seat}'s sold" in story
     old, new = map(int, re.search(rf"{seat}'s score goes from (\d+) to (\d+)", story).groups())
     assert new - old == int(coins)
 
@@ -218,6 +218,18 @@ def test_prose_that_tells_the_steps_stands_alone_and_leaves_no_otherwise():
                 gold += 2
     """)
     in_order(words, "Act Choose a card, and put it on the pile. If you are rich", "take two. Ending")
+
+
+def test_an_ending_is_not_told_by_prose_that_is_about_something_else():
+    words = rule_words("""
+        rule act(p: Player):
+            ## Go round the table.
+            for q in Player:
+                if gold > 5:
+                    win q
+    """)
+    assert "Go round" not in (ending := words.partition("Ending and scoring")[2])
+    in_order(ending, "For each player in turn:", "that player wins.")
 
 
 def test_a_shape_that_is_a_list_of_cells_is_pictured_and_discs_have_a_key():

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from rulecheck.diagnostics import listing
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.rulebook.entries import Entries
+from rulecheck.publish.rulebook.gaps import speaks_of_the_end
 from rulecheck.publish.rulebook.instructions import Instruction, joined, line, speak_of
 from rulecheck.publish.rulebook.outline import Phase
 from rulecheck.publish.rulebook.steps import rule_run_by
@@ -46,7 +47,8 @@ class Endings:
         if not isinstance(last, n.While) or not (condition := self._voice.test(last.condition)):
             return []
         words = capitalised(f"play stops when {self._voice.fact(condition, False)}.")
-        return [self._lister.described(last) if last.prose else self._lister.english(words)]
+        is_told = speaks_of_the_end(self._game, last.prose)
+        return [self._lister.described(last) if is_told else self._lister.english(words)]
 
     def goal(self) -> list[Instruction]:
         """The steps that end the game, in whichever rule, and the score."""
@@ -75,10 +77,12 @@ class Endings:
                 continue
             if isinstance(node, n.Call):
                 found.append(joined(self._lister.english("The game ends."), self._lister.steps([node])[0]))
-            elif isinstance(node, n.End) or (
-                node.prose and not isinstance(node, n.While | n.Repeat | n.Menu)
+            elif isinstance(node, n.End):
+                found += self._lister.steps([node])
+            elif speaks_of_the_end(self._game, node.prose) and not isinstance(
+                node, n.While | n.Repeat | n.Menu
             ):
-                found.append(self._lister.described(node) if node.prose else self._lister.steps([node])[0])
+                found.append(self._lister.described(node))
             elif isinstance(node, n.If):
                 found += self._guarded(node, None)
             elif isinstance(node, n.Match):

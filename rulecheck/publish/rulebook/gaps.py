@@ -34,6 +34,7 @@ _SIGNS = {
     "show": r"show|reveal|see\b|look|announc|tell",
 }
 _PATTERNS = {deed: re.compile(rf"(?i)\b(?:{signs})") for deed, signs in _SIGNS.items()}
+_ENDING = re.compile(r"(?i)\b(w[io]n|los[est]|tie|draw\b|end|over\b|victor|stop|mate|beat)")
 _MOST_DEEDS = 7
 """More than this are easier to follow as a list, whatever the prose says."""
 
@@ -53,15 +54,25 @@ def tells(voice: Voice, prose: n.Prose, parts: Sequence[n.Node]) -> bool:
         del deeds["alternative"]
     # A link to one rule says where the rest is. With several, the prose must say when each comes.
     is_ordered = len(rules) < 2 or all(_mentions(said, name) for name in rules)
-    has_ending = not any(isinstance(node, n.End) for node in nodes) or re.search(
-        r"(?i)\b(w[io]n|los[est]|tie|draw|end|over|victor)", said
-    )
+    has_ending = not any(isinstance(node, n.End) for node in nodes) or _ENDING.search(said)
     return (
         is_ordered
         and bool(has_ending)
         and deeds.total() <= _MOST_DEEDS
         and all(len(_PATTERNS[deed].findall(said)) >= count for deed, count in deeds.items())
     )
+
+
+def speaks_of_the_end(game: Game, prose: n.Prose | None) -> bool:
+    return bool(_ENDING.search(_words(game, prose)))
+
+
+def restates(game: Game, prose: n.Prose, other: n.Prose | None) -> bool:
+    """Whether it has every word of the other that matters."""
+    ours, theirs = (
+        {word[:4] for word in re.findall(r"\w{4,}|\d+", _words(game, p).lower())} for p in (prose, other)
+    )
+    return bool(theirs) and theirs <= ours
 
 
 def is_conditional(game: Game, prose: n.Prose | None) -> bool:

@@ -1,8 +1,9 @@
 """Tells in plain words what was picked, and what changed from one position to another."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rulecheck.diagnostics import listing
 from rulecheck.machine.evaluate import Evaluator, contents
@@ -39,7 +40,9 @@ class Told:
 
     def __str__(self) -> str:
         things = self.joiner.join(self.things) if self.joiner else _counted(self.things)
-        tail = self.tail.replace(" is ", " are ", len(self.things) > 1 and not self.lead)
+        tail = self.tail
+        if len(self.things) > 1:
+            tail = re.sub("^, which goes ", ", which go ", re.sub("^ is ", " are ", tail))
         return capitalised(" ".join(filter(None, [self.lead, things])) + tail + ".")
 
 
@@ -86,6 +89,25 @@ class Happenings:
         return Told(
             f"{self.seat(seat)} chooses", (self._chosen(position, pick, pause, node),), joiner=", then "
         )
+
+    def pick_and_changes(self, before: Position, pick: Value, after: Position) -> list[Told]:
+        """The pick is told first, together with where it went if it is a piece."""
+        pause, told = self._engine.pauses[before[0]], self.pick(before, pick, after)
+        changes = list(self.changes(before, after, pick if pause.kind == "draw" else None))
+        if pause.kind == "roll":
+            return [told, *(each for each in changes if not each.lead.endswith(f" now {told.things[0]}"))]
+        if pause.kind == "choice" and pause.type.form == "named" and pick is not None and not pause.labels:
+            name = capitalised(self._name(pick, pause))
+            for move in (each for each in changes if each.lead.startswith(f"{name} goes from ")):
+                changes.remove(move)
+                return [
+                    replace(told, tail=f", which{move.lead.removeprefix(name)}", about=move.about),
+                    *changes,
+                ]
+        return [told, *changes]
+
+    def _name(self, pick: Value, pause: Pause) -> str:
+        return tell_value(self._parts, pick, pause.type) if pause.type.name in self._game.kinds else ""
 
     def seat(self, seat: int) -> str:
         return tell_value(self._parts, seat, PLAYER)

@@ -101,7 +101,11 @@ class Opening:
                 if told.about in fleeting:
                     continue
                 is_long = bool(found) and is_choice and len(found[-1].sentences) >= _SENTENCES_IN_A_STEP
-                is_long = is_long and bool(found[-1].sentences[-1].about)
+                is_long = (
+                    is_long
+                    and bool(found[-1].sentences[-1].about)
+                    and found[-1].sentences[-1].tail != told.tail
+                )
                 if not found or found[-1].rule is not rule or is_long:
                     found.append(_Passage(rule))
                 found[-1].sentences = joined([*found[-1].sentences, told])
@@ -109,23 +113,21 @@ class Opening:
 
     def _sentences(self, beat: Beat, happenings: Happenings) -> Iterator[tuple[n.Rule | None, Told, bool]]:
         """Each with the part of the turn that it belongs to, and whether it tells of a choice."""
-        part, drawn, rolled = beat.part, None, None
+        part = beat.part
         inside = [
             node for root in ([part, *self._outline.run_by([part])] if part else []) for node in root.walk()
         ]
+        # Nothing says when a rule is left, so a change is its own only if it names what changed.
+        named = {symbol.name for symbol in map(self._game.meanings.get, inside) if symbol}
         if beat.pick:
             pause = self._play.engine.pauses[beat.before[0]]
             span = self._machine.sites[pause.site].span
             part = part if any(node.span == span for node in inside) else None
-            told = happenings.pick(beat.before, *beat.pick, beat.after)
+            told, *changes = happenings.pick_and_changes(beat.before, *beat.pick, beat.after)
             yield part, told, pause.kind == "choice"
-            drawn = beat.pick[0] if pause.kind == "draw" else None
-            rolled = f" now {told.things[0]}" if pause.kind == "roll" else None
-        # Nothing says when a rule is left, so a change is its own only if it names what changed.
-        named = {symbol.name for symbol in map(self._game.meanings.get, inside) if symbol}
-        for told in happenings.changes(beat.before, beat.after, drawn):
-            if not (rolled and told.lead.endswith(rolled)):
-                yield part if told.about in named else None, told, False
+        else:
+            changes = list(happenings.changes(beat.before, beat.after))
+        yield from ((part if told.about in named else None, told, False) for told in changes)
 
     def _steps(self, passages: list[_Passage]) -> Iterator[Markup]:
         met: set[n.Rule] = set()

@@ -21,7 +21,7 @@ from rulecheck.syntax import nodes as n
 _PLAYS, _TURNS_IN_A_PLAY = 4, 48
 _MOST_STEPS, _MOST_WORK = 1200, 400_000
 """Work is the laps of loops and the options listed, so that any machine finds the same turn."""
-_MOST_CHOICES, _MOST_PICKS, _MOST_PARTS, _MOST_BEATS = 6, 16, 10, 200
+_MOST_CHOICES, _MOST_PICKS, _MOST_PARTS, _MOST_BEATS = 5, 12, 10, 200
 _RARE = 0.04
 _RULES_IN_A_PART = 5
 

@@ -10,7 +10,7 @@ from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised, unmarked
 from rulecheck.publish.english.instructions import outcomes
 from rulecheck.publish.rulebook.figures import image
-from rulecheck.publish.rulebook.gaps import is_conditional, is_worth_listing, tells
+from rulecheck.publish.rulebook.gaps import is_conditional, is_worth_listing, restates, tells
 from rulecheck.publish.rulebook.instructions import Instruction, flowing, joined, speak_of
 from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.voice import Voice
@@ -110,9 +110,12 @@ class Lister:
 
     def _running(self, node: n.Statement, rule: n.Rule, step: Instruction) -> Instruction:
         """A step that runs a rule says what that rule is about, and says it all if its prose is enough."""
+        name, title = rule.name.word, title_of(rule.name.word)
+        if node.prose and self.is_short(rule) and restates(self._game, node.prose, rule.prose):
+            see = self._see([rule.body], step.html)
+            return replace(step, html=step.html + see, runs=anchor("rule", name), is_whole=True)
         if node.prose:
             return replace(step, html=step.html + self._see([node], step.html))
-        name, title = rule.name.word, title_of(rule.name.word)
         step = replace(step, runs=anchor("rule", name), gist=summary(self._game, rule.prose, is_noted=False))
         if not self.is_short(rule):
             return step
