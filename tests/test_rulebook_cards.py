@@ -100,7 +100,7 @@ def test_match_follows_the_default_reading_and_endings_inside_it_and_on_cards_ar
         "Depending on the chosen site: Farm or ferry: Add 1 to the steps. Anything else: Everybody loses.",
         "Ending and scoring",
         "If the chosen site is other than farm or ferry, everybody loses.",
-        "On “visited”, if there are more than 3 steps: (See ferry.) You win.",
+        "On “visited”, if there are more than 3 steps: You win. (See ferry.)",
     )
     assert "Add 2" not in book["index"].words and "Fast: Add 2 to the steps." in book["index"].folded
     assert "round the table" not in book["index"].words

@@ -200,6 +200,17 @@ def test_bookkeeping_is_only_for_unfolding(book, files):
             """,
             ["Everybody bids. For each player in turn:", "That player chooses one of these:"],
         ),
+        (
+            """
+            rule act(p: Player):
+                ## If you are poor, take a coin.
+                if gold == 0:
+                    gold += 1
+                    return
+                draw from deck to pile
+            """,
+            ["take a coin. In that case, skip the rest. Draw a card"],
+        ),
     ],
 )
 def test_prose_that_does_not_tell_the_steps_is_followed_by_them(rule, wanted):
@@ -228,8 +239,9 @@ def test_an_ending_is_not_told_by_prose_that_is_about_something_else():
                 if gold > 5:
                     win q
     """)
-    assert "Go round" not in (ending := words.partition("Ending and scoring")[2])
-    in_order(ending, "For each player in turn:", "that player wins.")
+    assert (
+        "scoring For each player in turn: If the gold is more than 5, that player wins. (See Act.)" in words
+    )
 
 
 def test_a_shape_that_is_a_list_of_cells_is_pictured_and_discs_have_a_key():

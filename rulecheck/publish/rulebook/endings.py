@@ -17,7 +17,13 @@ from rulecheck.syntax import nodes as n
 
 
 def _credited(steps: list[Instruction], link: Markup) -> list[Instruction]:
-    return [replace(step, html=step.html + Markup(" (See {}.)").format(link)) for step in steps]
+    """The link follows the end of a sentence, and never a colon."""
+    return [
+        replace(step, inner=[*step.inner[:-1], *_credited(step.inner[-1:], link)])
+        if step.inner
+        else replace(step, html=step.html + Markup(" (See {}.)").format(link))
+        for step in steps
+    ]
 
 
 class Endings:

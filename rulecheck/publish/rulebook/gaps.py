@@ -67,6 +67,10 @@ def speaks_of_the_end(game: Game, prose: n.Prose | None) -> bool:
     return bool(_ENDING.search(_words(game, prose)))
 
 
+def speaks_of_stopping(game: Game, prose: n.Prose | None) -> bool:
+    return bool(re.search(r"(?i)\b(stops?|ends?|over|nothing|skips?|finished)\b", _words(game, prose)))
+
+
 def restates(game: Game, prose: n.Prose, other: n.Prose | None) -> bool:
     """Whether it has every word of the other that matters."""
     ours, theirs = (

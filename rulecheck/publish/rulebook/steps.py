@@ -1,6 +1,5 @@
 """Lays a rule out as numbered steps: the designer's prose where there is some, and otherwise English."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,8 +8,15 @@ from markupsafe import Markup
 from rulecheck.meaning.game import Game
 from rulecheck.publish.english.grammar import capitalised, unmarked
 from rulecheck.publish.english.instructions import outcomes
+from rulecheck.publish.english.usage import is_last_in
 from rulecheck.publish.rulebook.figures import image
-from rulecheck.publish.rulebook.gaps import is_conditional, is_worth_listing, restates, tells
+from rulecheck.publish.rulebook.gaps import (
+    is_conditional,
+    is_worth_listing,
+    restates,
+    speaks_of_stopping,
+    tells,
+)
 from rulecheck.publish.rulebook.instructions import Instruction, flowing, joined, speak_of
 from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.voice import Voice
@@ -245,11 +251,23 @@ class Lister:
     def _described(self, node: n.Described, parts: Sequence[n.Node]) -> Instruction:
         """Prose that stands for these parts, with links to the rules that they run."""
         step = self.described(node)
-        last = [each for part in parts for each in self._voice.walk(part) if isinstance(each, n.Return)]
-        is_early = isinstance(node, n.If) and any(each in node.then.statements for each in last)
-        if is_early and not re.search(r"(?i)\b(stop|ends?|over|nothing|skip)\b", step.brief.striptags()):
-            step = joined(step, self.english("In that case, skip the rest."))
+        way_out = self._way_out(node.then.statements[-1], node) if isinstance(node, n.If) else ""
+        if way_out:
+            step = joined(step, self.english(f"In that case, {way_out}."))
         return replace(step, html=step.html + self._see(parts, step.html))
+
+    def _way_out(self, node: n.Statement, outer: n.Described) -> str:
+        """The English of a `return` or `break` that skips later steps, if the outer prose does not say so."""
+        home = self._voice.usage.homes.get(node)
+        if (
+            not isinstance(node, n.Return | n.Break)
+            or not home
+            or speaks_of_stopping(self._game, outer.prose)
+        ):
+            return ""
+        if isinstance(node, n.Break):
+            return "stop repeating"
+        return "" if is_last_in(node, home.body) else "skip the rest"
 
     def _see(self, parts: Sequence[n.Node], said: Markup) -> Markup:
         """The rules that they run, unless there is a link to them already."""
@@ -271,6 +289,8 @@ class Lister:
             head = n.Choose(node.span, node.who, node.secretly, [], None)
         elif isinstance(node, n.Choose) and node.decline and node.decline.body:
             head = replace(node, decline=None)
+        if way_out := self._way_out(node, node):
+            return joined(self.described(node), self.english(capitalised(f"{way_out}.")))
         if self.is_told_by_prose(node, [head]):
             return self.described(node)
         return joined(self.described(node), self.english(words))
