@@ -244,6 +244,23 @@ def test_an_ending_is_not_told_by_prose_that_is_about_something_else():
     )
 
 
+def test_a_list_in_prose_stays_apart_from_the_steps_below_it():
+    game = inline("""
+        state gold: 0..9 = 0
+        ## Remember:
+        ##
+        ## - be quick
+        rule turn(p: Player):
+            p chooses k in 1..2
+            gold += k
+        play:
+            turn(P1)
+            tie
+    """)
+    html = Page(pages(game)["index.md"]).html
+    assert re.search(r"(?s)<li>be quick</li>\s*</ul>.{0,20}<ol>\s*<li>Choose", html)
+
+
 def test_a_shape_that_is_a_list_of_cells_is_pictured_and_discs_have_a_key():
     book = read(
         inline("""

@@ -19,7 +19,7 @@ from rulecheck.publish.rulebook.hosting import host
 from rulecheck.publish.rulebook.mode_changes import phase_steps
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.opening import Opening
-from rulecheck.publish.rulebook.outline import Phase, is_named_after
+from rulecheck.publish.rulebook.outline import OTHER_RULES, Phase, is_named_after
 from rulecheck.publish.rulebook.scenes import is_listed
 from rulecheck.publish.rulebook.supplements import supplements
 from rulecheck.publish.text.prose import prose_html
@@ -92,7 +92,7 @@ class Book:
         steps = {phase: phase_steps(entries, phase) for phase in Phase}
         told = [entry for chapters in self._chapters.values() for _, own in chapters for entry in own]
         # A designer's chapter keeps the rule that opens it.
-        leads = [own[0] for chapters in self._chapters.values() for title, own in chapters if title]
+        leads = [own[0] for title, own in self._chapters[Phase.PLAY] if title not in ("", OTHER_RULES)]
         early = endings.early()
         everywhere = [step for own in (*steps.values(), *(entry.steps for entry in told)) for step in own]
         outer = [*steps[Phase.SET_UP], *steps[Phase.END]]

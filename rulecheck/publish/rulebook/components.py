@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from rulecheck.diagnostics import counted, listing
 from rulecheck.lowering.components import Components
-from rulecheck.publish.english.grammar import several
+from rulecheck.publish.english.grammar import capitalised, several
 from rulecheck.publish.english.naming import piece_noun
 from rulecheck.publish.rulebook.board_scenes import BoardScene
 from rulecheck.publish.rulebook.cards import Listed, has_text, listed
@@ -135,7 +135,7 @@ class Box:
             cards = (card(parts, name, index) for index in range(len(looks)))
             component.picture = image(row(cards, 3, WIDTH, joiner=", "), "cards")
         elif not facts and not node.linked_by:
-            component.names = listing(look.label for look in looks)
+            component.names = capitalised(listing(look.label for look in looks))
         return component
 
     def _facts(self, node: n.Members) -> dict[str, list[Markup]]:

@@ -96,8 +96,13 @@ class Happenings:
         changes = list(self.changes(before, after, pick if pause.kind == "draw" else None))
         if pause.kind == "roll":
             return [told, *(each for each in changes if not each.lead.endswith(f" now {told.things[0]}"))]
-        if pause.kind == "choice" and pause.type.form == "named" and pick is not None and not pause.labels:
-            name = capitalised(self._name(pick, pause))
+        if (
+            pause.kind == "choice"
+            and pause.type.name in self._game.kinds
+            and pick is not None
+            and not pause.labels
+        ):
+            name = capitalised(self._name(pick, pause.type))
             for move in (each for each in changes if each.lead.startswith(f"{name} goes from ")):
                 changes.remove(move)
                 return [
@@ -106,8 +111,10 @@ class Happenings:
                 ]
         return [told, *changes]
 
-    def _name(self, pick: Value, pause: Pause) -> str:
-        return tell_value(self._parts, pick, pause.type) if pause.type.name in self._game.kinds else ""
+    def _name(self, value: Value, type: Type) -> str:
+        kind = self._game.kinds.get(type.name) if type.form == "named" else None
+        title = face_of(self._parts, type.name, value).title if kind and kind.is_cards else ""
+        return title or tell_value(self._parts, value, type)
 
     def seat(self, seat: int) -> str:
         return tell_value(self._parts, seat, PLAYER)
@@ -162,18 +169,18 @@ class Happenings:
 
     def _named(self, value: Value, type: Type) -> str:
         """A card comes with its figures, which are mostly what it was picked for."""
-        if type.form == "many" and type.inner.form == "named" and len(set(value)) == len(value) > 0:
-            return listing(self._named(item, type.inner) for item in value)
+        if type.form == "many" and type.inner.form == "named" and value:
+            return _counted(self._named(item, type.inner) for item in value)
         kind = self._game.kinds.get(type.name) if type.form == "named" else None
         if kind and isinstance(kind.node, n.Pattern):
             cells = tell_value(self._parts, value, type).partition("(")[2].removesuffix(")").split()
             return f"the {words_of(kind.name)} on {listing(cells)}"
         if not kind or not kind.is_cards:
             return tell_value(self._parts, value, type)
-        face = face_of(self._parts, type.name, value)
-        figures = [pair for pair in figures_of(self._game, type.name, face) if pair[1] not in face.look.label]
+        face, name = face_of(self._parts, type.name, value), self._name(value, type)
+        figures = [pair for pair in figures_of(self._game, type.name, face) if pair[1] not in name]
         told = ", ".join(f"{label.lower()} {figure}" for label, figure in figures)
-        return face.look.label + f" ({told})" * bool(told)
+        return name + f" ({told})" * bool(told)
 
     def _bag(self, place: BagRef, position: Position) -> _Bag:
         return place.zone, Evaluator(position).value(place.row) if place.row else -(place.zone.rows > 1)
@@ -212,7 +219,7 @@ class Happenings:
     def _lot(self, zone: Zone, items: list[int]) -> str:
         if len(set(items)) > _MOST_NAMED:
             return several(str(len(items)), piece_noun(self._game, zone.piece.type))
-        return _counted(tell_value(self._parts, item, zone.piece.type) for item in sorted(items))
+        return _counted(self._name(item, zone.piece.type) for item in sorted(items))
 
     def _move(self, origin: _Bag | None, target: _Bag | None, items: list[int]) -> Told:
         zone = next(bag[0] for bag in (target, origin) if bag)
@@ -232,7 +239,12 @@ class Happenings:
             card = before[zone.cards.base + place]
             if card != after[zone.cards.base + place] or card not in zone.kinds:
                 continue
-            name = tell_value(self._parts, card, zone.piece.type)
+            name, owners = (
+                self._name(card, zone.piece.type),
+                zone.sizes.indices[place * zone.rows // zone.cards.size],
+            )
+            if zone.sizes.axes and zone.sizes.axes[0].type == PLAYER:
+                name += f" ({self.seat(owners[0])})"
             for table in zone.fields:
                 old, new, word = (
                     before[table.base + place],
@@ -243,7 +255,8 @@ class Happenings:
                     yield Told(f"{name} is {'now' if new else 'no longer'} {words_of(word)}", about=zone.name)
                 elif old != new:
                     yield Told(
-                        self._becomes(f"{name}'s {words_of(word)}", word, old, new, table), about=zone.name
+                        self._becomes(f"the {words_of(word)} of {name}", word, old, new, table),
+                        about=zone.name,
                     )
 
     def _state(self, table: Table, before: Position, after: Position) -> Iterator[Told]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from html import escape
 from html.parser import HTMLParser
 from itertools import groupby
+from operator import itemgetter
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, TreeBuilder
 
@@ -48,6 +49,10 @@ def _children(parent: Element) -> Iterator[Element | str]:
         yield from (child, child.tail or "")
 
 
+def _is_block(child: Element | str) -> bool:
+    return isinstance(child, Element) and child.tag in _BLOCKS
+
+
 def _escaped(words: str) -> str:
     words = _ESCAPED.sub(r"\\\g<0>", re.sub(r"\s+", " ", words, flags=re.ASCII))
     return _CODED.sub(lambda found: {"<": "&lt;", "&": "&amp;"}.get(found[0], f"&#{ord(found[0])};"), words)
@@ -85,13 +90,23 @@ class Pages:
         self.files[name] = front_matter + "\n\n".join(self._blocks(parser.tree.close())) + "\n"
 
     def _blocks(self, parent: Element) -> Iterator[str]:
-        for is_block, run in groupby(
-            _children(parent), lambda child: isinstance(child, Element) and child.tag in _BLOCKS
-        ):
-            if is_block:
-                yield from filter(None, (self._block(child) for child in run if isinstance(child, Element)))
-            elif line := self._line(run):
-                yield _paragraph(line)
+        was_list = False
+        for is_list, block in filter(itemgetter(1), self._parts(parent)):
+            # Two lists with nothing between them would be read as one.
+            yield from ["<!-- -->"] * (is_list and was_list)
+            yield block
+            was_list = is_list
+
+    def _parts(self, parent: Element) -> Iterator[tuple[bool, str]]:
+        """Each block, and whether it is a list. What stands between blocks makes a paragraph."""
+        for is_block, run in groupby(_children(parent), _is_block):
+            for child in run if is_block else ():
+                assert isinstance(child, Element)
+                if child.tag == "p":
+                    yield from self._parts(child)
+                else:
+                    yield child.tag in ("ul", "ol"), self._block(child)
+            yield False, "" if is_block else _paragraph(self._line(run))
 
     def _block(self, node: Element) -> str:
         match node.tag:
@@ -115,9 +130,7 @@ class Pages:
                 return f"{_fence(code, 3)}{node.get('lang', '')}\n{code}\n{_fence(code, 3)}"
             case "hr":
                 return "***"
-            case "menu":
-                return self._menu(node)
-        return "\n\n".join(self._blocks(node))
+        return self._menu(node)
 
     def _list(self, node: Element) -> str:
         items = []

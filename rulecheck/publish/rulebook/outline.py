@@ -22,6 +22,7 @@ class Phase(Enum):
     END = 2
 
 
+OTHER_RULES = "Other rules"
 _PHASE_WORDS = {
     Phase.SET_UP: re.compile(r"(?i)\bset(ting)?[ _-]?up\b|^preparation"),
     Phase.END: re.compile(
@@ -224,7 +225,7 @@ class Outline:
             for title in (opening, *map(self.headings.get, declarations))
             if title in titles
         }
-        lead, rest = by_title.pop(opening, Chapter("")), Chapter("Other rules" if by_title else "")
+        lead, rest = by_title.pop(opening, Chapter("")), Chapter(OTHER_RULES if by_title else "")
         for entry in (entry for entry in entries if phases[entry] is Phase.PLAY):
             title = self.headings[entry]
             is_lead = entry is self.turn or (title == opening and title in titles)

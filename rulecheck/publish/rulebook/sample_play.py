@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from math import sqrt
+from math import log, sqrt
 from random import Random
 
 from rulecheck.diagnostics import RulesError
@@ -21,8 +21,8 @@ from rulecheck.syntax import nodes as n
 _PLAYS, _TURNS_IN_A_PLAY = 4, 48
 _MOST_STEPS, _MOST_WORK = 1200, 400_000
 """Work is the laps of loops and the options listed, so that any machine finds the same turn."""
-_MOST_CHOICES, _MOST_PICKS, _MOST_PARTS, _MOST_BEATS = 5, 12, 10, 200
-_RARE = 0.04
+_MOST_CHOICES, _MOST_PICKS, _MOST_PARTS, _MOST_BEATS = 6, 12, 10, 200
+_RARE, _MOST_RARE = 0.04, 3
 _RULES_IN_A_PART = 5
 
 
@@ -138,7 +138,7 @@ class SamplePlay:
             self._turns[-1].beats[-1].after, self._is_open = position, False
 
     def _best(self, turns: list[Turn]) -> Turn | None:
-        """One that is short and early, runs many of the rules, changes several things and scores."""
+        """One that is short and early, runs many rules but few rare ones, changes things and scores."""
         engine, counts = self.engine, Counter(block for turn in turns for block in turn.ran)
         tables = [table for table in engine.machine.tables if table.use in (Use.STATE, Use.COUNTS)]
 
@@ -148,12 +148,19 @@ class SamplePlay:
             choosers = [seat for seat in seats if seat is not None]
             excess = max(0, len(choosers) - _MOST_CHOICES) + max(0, len(seats) - _MOST_PICKS)
             excess += max(0, len({beat.part for beat in turn.beats}) - _MOST_PARTS)
-            breadth = sum(1 if counts[block] >= _RARE * len(turns) else 0.5 for block in turn.ran)
+            rare = max(0, sum(counts[block] < _RARE * len(turns) for block in turn.ran) - _MOST_RARE)
+            passes = sum(beat.pick == (None,) for beat in turn.beats)
             changes = sum(any(first[slot] != last[slot] for slot in t.slots) for t in tables if t.lasting)
             mover = turn.seat if turn.seat is not None else next(iter(choosers), 0)
             old, new = (next(iter(engine.scores(slots)[mover:]), 0) or 0 for slots in (first, last))
-            merit = 3 * sqrt(breadth) + min(changes, 5) + 5 * bool(choosers) + 5 * ((new > old) - (new < old))
-            return merit - 3 * excess - 8 * engine.stepper.is_over(last) - turn.number / 7
+            merit = (
+                3 * sqrt(len(turn.ran) - rare)
+                - rare / 2
+                + min(changes, 5)
+                + 5 * bool(choosers)
+                + 5 * ((new > old) - (new < old))
+            )
+            return merit - 3 * excess - 8 * engine.stepper.is_over(last) - passes - log(turn.number) / 2
 
         return max(turns, key=worth, default=None)
 

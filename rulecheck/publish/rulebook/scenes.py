@@ -262,7 +262,7 @@ class Scene:
         places = [(value, axis.type) for value, axis in zip(index, table.axes, strict=True)]
         seat = places.pop(0)[0] if places and places[0][1] == PLAYER else -1
         which = ", ".join(tell_value(self.parts, *place) for place in places)
-        name = title_of(table.name) + f" ({which})" * bool(which) + remark
+        name = title_of(table.name.removeprefix("is_") or table.name) + f" ({which})" * bool(which) + remark
         return Thing(name, shown, is_changed, seat, [(table.name, index)] * is_whole)
 
     def _varies(self, slot: int) -> bool:
