@@ -21,8 +21,8 @@ def build_tables(root, games):
         element = re.search(r"<div>.*</div>", (root / "docs" / name / "play.md").read_text(encoding="utf-8"))
         head = '<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">'
         (root / "docs" / name / "bare.html").write_text(head + element[0], encoding="utf-8")
-    style = Path(table.__file__).parents[1] / "static" / "table.css"
-    (root / "docs" / "table.css").write_bytes(style.read_bytes() + style.with_stem("telling").read_bytes())
+    styles = sorted((Path(table.__file__).parents[1] / "static").glob("t*.css"))
+    (root / "docs" / "table.css").write_bytes(b"".join(map(Path.read_bytes, styles)))
     settings = {"site_name": "Tables", "use_directory_urls": False, "extra_css": ["table.css"], "plugins": []}
     (root / "mkdocs.yml").write_text(json.dumps(settings | {"theme": {"name": "material", "font": False}}))
     subprocess.run([sys.executable, "-m", "mkdocs", "build", "-q"], cwd=root, check=True)

@@ -132,6 +132,10 @@ class Kinds:
 
     def _faces(self, kind: Kind, node: n.Members, values: list[Json]) -> Json:
         texts = [self.texts.of_card(kind.name, row) for row in node.rows]
+        if any(texts):
+            texts = [
+                own or self.texts.mentioned(value["label"]) for own, value in zip(texts, values, strict=True)
+            ]
         for value, lines in zip(values, texts, strict=True):
             value |= {"text": lines} if lines else {}
         if not (kind.is_cards or any(texts) or self._game.layout_of(kind.name)):

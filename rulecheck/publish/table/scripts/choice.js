@@ -189,11 +189,11 @@ export class Choice {
     const exact = this.#candidates().find(({ parts }) => parts.length === this.#selected.length);
     const words = this.#selected.length || !exact ? "Confirm" : "Choose none";
     const confirm = { "data-confirm": true, "aria-describedby": "rc-total", disabled: !exact, click: () => this.#pick(exact.place) };
-    const fewest = this.#candidates().reduce((least, { parts }) => Math.min(least, parts.length), Infinity);
+    const missing = [...new Set(this.#candidates().map(({ parts }) => parts.length - this.#selected.length))];
     return [
       pool.length > 0 && make("div.pool", { "data-pile": "pool" }, buttons),
       make("button.action", confirm, words),
-      selectionState(demands, fewest - this.#selected.length),
+      selectionState(demands, missing),
     ];
   }
 

@@ -1,32 +1,24 @@
 // The <rulecheck-play> element: a table at which people and bots play.
 
-import { questionFor } from "./bearings.js";
 import { choiceAt } from "./choice_in_parts.js";
 import { Engine } from "./engine.js";
 import { loadBundle } from "./bundles.js";
 import { Handover } from "./handover.js";
 import { readLink, writeLink } from "./links.js";
 import { showMoves } from "./motion.js";
-import { chancePrompt, choicePrompt, ruleInForce, tellEnding } from "./narration.js";
-import { BYSTANDER, routeOf } from "./observations.js";
+import { BYSTANDER } from "./observations.js";
 import { guardPage } from "./page_guards.js";
-import { cardList, make, piece, seatPiece } from "./pieces.js";
+import { cardList, make, seatPiece } from "./pieces.js";
 import { PERSON, PlayInProgress, SEARCH } from "./play_in_progress.js";
 import { Redrawer } from "./redrawing.js";
 import { SavedPlays } from "./saved_plays.js";
+import { REFEREE, drawScreen } from "./screen.js";
 import { breakdownWarning, earlierPlays, nearest, seating, setupForm } from "./setup.js";
-import { tabletop } from "./tabletop.js";
-import { factsRow, localsAt, taskPrompt, taskRule } from "./task.js";
-import { lastResult, storyPanel, whyItEnded } from "./telling.js";
 
 const BOT_PAUSE_MS = 350;
 const FORCED_PAUSE_MS = 900;
 const BURST_MS = 40;
 const LINK_PAUSE_MS = 150;
-const MOST_DICE = 10;
-const MOST_SINCE_ROLL = 8;
-/** Whoever picks for chance or looks into a fault. Either can give away anybody's secrets. */
-const REFEREE = -2;
 
 export class PlayElement extends HTMLElement {
   #menu;
@@ -235,77 +227,26 @@ export class PlayElement extends HTMLElement {
   #draw() {
     const play = this.#playInProgress;
     const { engine } = play;
-    const { bundle, pause } = engine;
     const [seat, next] = this.#viewer();
-    const onlooker = play.onlookers.get(seat === REFEREE ? BYSTANDER : seat);
-    const { mover, question: known } = seat === REFEREE ? { mover: null, question: pause?.exact } : onlooker.asked(engine);
-    const question = mover === seat && mover !== null ? questionFor(onlooker, engine) : known;
-    const isCovered = next !== null || (seat === BYSTANDER && bundle.hasSecrets && play.people.length > 0 && pause);
-    const [picture, notices] = isCovered ? [onlooker.unmarked, []] : [onlooker.picture, onlooker.notices];
-    const told = isCovered ? [] : onlooker.story.entries;
-    const isChoosing = play.waitsForPerson && next === null;
-    const pick = (option) => this.#pick(option);
-    const choice = isChoosing ? (this.#choice ??= choiceAt(engine, question, pick, () => this.#draw())) : null;
-    choice?.beginDrawing();
-    const locals = isCovered ? [] : localsAt(engine, question);
-    // A score could give away what is hidden.
-    const scores = bundle.hasSecrets ? [] : engine.scores();
-    const captions = [...play.seats].map((kind, at) => {
-      const role = kind !== PERSON ? "bot" : at === seat && (play.people.length > 1 ? "in view" : "you");
-      const team = bundle.teams.length > 0 && bundle.teams[at] !== "none" && `team ${bundle.teams[at]}`;
-      return [role, team, Number.isFinite(scores[at]) && `score ${scores[at]}`].filter(Boolean).join(" · ");
+    const [screen, told] = drawScreen(play, seat, {
+      handing: next === null ? null : this.#handing(next),
+      remarks: [
+        this.#notice !== "" && make("p.notice", {}, this.#notice),
+        this.#left && make("p.notice", {}, "This is a new game. ", this.#resumeButton()),
+      ],
+      choiceFor: (question) => (this.#choice ??= choiceAt(engine, question, (option) => this.#pick(option), () => this.#draw())),
     });
-    const ending = engine.ending && this.#ending(seat);
-    const turn = make(
-      "div.turn",
-      { tabindex: -1 },
-      this.#notice !== "" && make("p.notice", {}, this.#notice),
-      this.#left && make("p.notice", {}, "This is a new game. ", this.#resumeButton()),
-      ending && [tellEnding(bundle, ending), whyItEnded(bundle, told)],
-      next === null ? pause && make("p.prompt", {}, this.#prompt(onlooker, mover, question, choice)) : this.#handing(next),
-      !isCovered && question && factsRow(bundle, locals, question, picture, mover),
-      choice && taskRule(bundle, question),
-      choice?.panel(),
-      this.#dice(notices),
-      lastResult(bundle, told, seat),
-    );
-    this.#replace(
-      make(
-        "div.play",
-        {},
-        tabletop(bundle, picture, { before: play.lastSeen.get(onlooker.seat), choice, mover, captions, locals }),
-        make(
-          "div.side",
-          {},
-          turn,
-          next === null && !choice && ruleInForce(bundle, (ending ?? question)?.rule),
-          storyPanel(bundle, told),
-        ),
-      ),
-    );
-    showMoves(this, bundle, told, play.onlookers);
+    this.#replace(screen);
+    // Of a result that is too long for its room, the end matters most.
+    for (const result of screen.querySelectorAll(".rc-last-result")) result.scrollTop = result.scrollHeight;
+    showMoves(this, engine.bundle, told, play.onlookers);
     this.#handover.standClear();
-    this.#status.textContent = ending || play.waitsForPerson ? this.#notice || turn.querySelector(".rc-prompt").textContent : "";
+    const said = [".rc-prompt", ".rc-total"].map((selector) => screen.querySelector(selector)?.textContent ?? "").join(" ");
+    this.#status.textContent = engine.ending || play.waitsForPerson ? this.#notice || said.trim() : "";
   }
 
   #resumeButton() {
     return make("button.tool", { name: "resume", click: () => this.#restore(this.#left) }, "Back to the one you left");
-  }
-
-  #ending(seat) {
-    const { bundle, ending } = this.#playInProgress.engine;
-    if (!bundle.hasSecrets || seat === REFEREE) return ending;
-    return { how: ending.how, winners: ending.winners, scores: bundle.hasOpenScores ? ending.scores : [] };
-  }
-
-  #prompt(onlooker, mover, question, choice) {
-    const { engine } = this.#playInProgress;
-    const { bundle, pause } = engine;
-    if (mover !== null && choice) return taskPrompt(bundle, mover, question, choice.part);
-    if (mover === onlooker.seat && this.#playInProgress.isForced) return [seatPiece(bundle, mover), " has only one option."];
-    if (mover !== null) return choicePrompt(bundle, mover, question);
-    if (choice) return chancePrompt(bundle, pause, pause.route.length ? routeOf(bundle, engine.preview(0)) : []);
-    return onlooker.isWaiting ? "Waiting for the others" : "Chance decides";
   }
 
   #handing(next) {
@@ -318,17 +259,6 @@ export class PlayElement extends HTMLElement {
           : ["Hand the screen to whoever picks for chance", "Show what chance can pick"];
     const button = this.#handover.button(action, () => this.#change(() => (this.#atScreen = next)));
     return [make("p.prompt", {}, words), make("div.handover", {}, button)];
-  }
-
-  /** The latest run of rolls, while it is still news. */
-  #dice(notices) {
-    const isRoll = ({ kind, seat, route, type }) => kind === "pick" && seat === null && !route.length && type?.isDie;
-    const lately = notices.slice(-MOST_DICE - MOST_SINCE_ROLL);
-    if (!lately.slice(-MOST_SINCE_ROLL).some(isRoll)) return null;
-    const rolls = lately.slice(0, lately.findLastIndex(isRoll) + 1);
-    const run = rolls.slice(rolls.findLastIndex((notice) => !isRoll(notice)) + 1).slice(-MOST_DICE);
-    const faces = run.map(({ value, type }) => piece(this.#playInProgress.engine.bundle, value, type));
-    return run.length > 0 && make("div.group.tray", {}, make("span.label", {}, "Last roll"), faces);
   }
 
   #toolbar() {

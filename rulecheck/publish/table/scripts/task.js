@@ -67,10 +67,11 @@ export function demandList(demands) {
   return items.length > 0 && make("ul.demands", {}, items);
 }
 
-/** The running totals, and why the selection cannot be confirmed yet. It takes at least `missing` more pieces. */
+/** The running totals, and why the selection cannot be confirmed yet. `missing` has each number of pieces that might complete it. */
 export function selectionState(demands, missing) {
   const gauges = demands.filter(({ now }) => now !== undefined);
   const totals = gauges.map(({ now, need, isMet }) => ["Total ", make("b", {}, `${now}`), need && isMet === false ? `: it must be ${need}. ` : ". "]);
+  const fewest = Math.min(...missing);
   const isExplained = gauges.some(({ need, isMet }) => need && isMet === false);
-  return make("span.total", { id: "rc-total" }, totals, missing > 0 && !isExplained && `Select ${missing} more.`);
+  return make("span.total", { id: "rc-total" }, totals, fewest > 0 && !isExplained && `Select ${missing.length > 1 ? "at least " : ""}${fewest} more.`);
 }
