@@ -16,6 +16,8 @@ export function showMoves(root, bundle, entries, play) {
   const stretch = entries.findLast(({ isOpen }) => !isOpen)?.stretch ?? -1;
   const last = lastShown.get(root);
   lastShown.set(root, { play, stretch: entries.length ? stretch : Infinity });
+  // A card that is still on its way must not outlast the view that it was shown to.
+  if (!entries.length) root.querySelector(".rc-stage")?.remove();
   for (const { values, types } of entries.filter((entry) => entry.stretch === stretch && entry.kind === "Ended")) {
     for (const element of placesAt(root, values[0] ?? [], types[0]?.item)) element.dataset.won = "";
   }
