@@ -22,6 +22,7 @@ from rulecheck.value_types import PLAYER, Type
 
 _SMALL_BOARD = 7
 _MOST_COLOURS = 12
+_BARE_LINK = "#8b8f99"
 _SIGNS = "▲◆●■★"
 
 
@@ -93,7 +94,10 @@ class BoardScene:
                 if is_telling and len(pairs) <= _MOST_COLOURS and type.plain.name != self._name:
                     for colour, value in pairs:
                         yield (
-                            swatch(Look("", colour or PLAIN), kind == self._name),
+                            swatch(
+                                Look("", colour or (PLAIN if kind == self._name else _BARE_LINK)),
+                                kind == self._name,
+                            ),
                             f"{words_of(word)}: {value}",
                         )
                     break
@@ -212,9 +216,17 @@ class BoardScene:
         return roads
 
     def _colour(self, kind: str, index: int) -> str:
-        self._parts.members(kind)
-        colour = piece_look(self._parts, kind, index).colour
-        return "" if colour == PLAIN else colour
+        """Its own, or else that which the designer gave to one of its attributes, such as a route's suit."""
+        parts = self._parts
+        parts.members(kind)
+        if (colour := piece_look(parts, kind, index).colour) != PLAIN:
+            return colour
+        coloured = {name for name, _ in parts.machine.words.colours} - {self._name}
+        for word, type in parts.game.kinds[kind].attributes.items():
+            if type.plain.name in coloured:
+                found = look(parts, parts.attribute(kind, word)[index], type)
+                return found.colour if found and found.colour != PLAIN else ""
+        return ""
 
 
 def _axes(table: Table) -> list[str]:

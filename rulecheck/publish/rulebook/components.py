@@ -26,7 +26,7 @@ from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import BOOL, PLAYER, named
 
-_MOST_ROWS = 24
+_MOST_ROWS, _MOST_ROWS_ELSEWHERE = 24, 100
 _MOST_NAMES = 60
 _BLANK = Markup("\u2013")
 
@@ -47,6 +47,9 @@ class Component:
     cards: list[Listed] = field(default_factory=list)
     """In place of the table, if some of the values have text or effects."""
 
+    is_on_pieces: bool = False
+    """Whether it is cards, or a map's places or links."""
+
     @property
     def has_list(self) -> bool:
         """Whether it has a place at the back of the book."""
@@ -55,7 +58,7 @@ class Component:
     @property
     def is_long(self) -> bool:
         """Whether its table is folded away, since a player reads the same from the pieces."""
-        return len(self.rows) > _MOST_ROWS
+        return len(self.rows) > (_MOST_ROWS if self.is_on_pieces else _MOST_ROWS_ELSEWHERE)
 
 
 def _is_worth_saying(cells: list[Markup], index: int) -> bool:
@@ -109,6 +112,7 @@ class Box:
                 prose_html(game, look.prose)
             )
         component = Component(node, entry, self._count(node) if node.are_cards else Markup())
+        component.is_on_pieces = bool(node.are_cards or node.linked_by or game.board_of(name))
         parts.members(name)
         looks = [piece_look(parts, name, index) for index in range(len(node.rows))]
         if node.are_cards:

@@ -85,6 +85,12 @@ def _lead(entry: Entry) -> Markup:
     return _title(entry.title, entry.anchor, entry.is_assumed)
 
 
+def _is_obvious(entry: Entry) -> bool:
+    """Whether its prose says hardly more than its name."""
+    said, name = re.findall(r"\w+", entry.brief.striptags().lower()), entry.title.lower().split()
+    return set(name) <= set(said) and len(said) <= len(name) + 2
+
+
 class Reference:
     def __init__(self, entries: Entries, modes: Modes) -> None:
         self._entries, self._game, self._outline = entries, entries.game, entries.outline
@@ -169,6 +175,7 @@ class Reference:
 
     def _rules(self, nodes: list[n.Declaration], nearest: int | None = None) -> Iterator[Item]:
         """A rule is given by all its prose, and with its steps too if there is room."""
+        in_turn = self._outline.uses(self._outline.turn) if self._outline.turn else []
         for node in nodes:
             is_wanted = node in self._used or (
                 isinstance(node, n.Pattern) and not self._outline.is_used(node)
@@ -178,10 +185,14 @@ class Reference:
             entry, depth = self._entries.of(node), self._depths.get(node, 4)
             depth = min(depth, nearest or depth)
             lead = _lead(entry) + (entry.brief or (Markup() if entry.steps else entry.english))
-            forms = [(0.5 + depth / 2, [_line(lead)])] if entry.brief or not entry.steps else []
+            forms = (
+                [(0.4 + 0.6 * depth + 6 * _is_obvious(entry), [_line(lead)])]
+                if entry.brief or not entry.steps
+                else []
+            )
             if entry.steps or entry.picture:
                 # Steps that prose sums up are the first to go, unless the turn runs them itself.
-                rank = 1.4 if entry.picture else depth + (0.9 if not forms else 2.2 if depth == 1 else 6)
+                rank = 1.4 if entry.picture else 2.1 if node in in_turn else depth + (6 if forms else 0.9)
                 forms = [(min(rank, first), form) for first, form in forms]
                 forms.append((rank, [_line(lead, _brief(entry.steps), entry.picture)]))
             yield Item(entry.title, forms if entry.brief or not entry.picture else forms[-1:], entry.anchor)
