@@ -207,7 +207,7 @@ def test_a_finding_is_stepped_through_as_the_python_engine_plays_it(page, addres
         steps.locator("[name=Next]").press("Enter")
         lamps = steps.locator(".rc-thing", has_text="lamp").locator(".rc-word").all_inner_texts()
         assert lamps == [str(position.state[f"lamp[{seat}]"]) for seat in game.players]
-        assert steps.locator(".rc-thing", has_text="burnt").locator(".rc-card").count() == len(
+        assert steps.locator(".rc-thing", has_text="burnt").locator(".rc-card, .rc-token").count() == len(
             position.state["burnt"]
         )
     assert result_shown(page) == position.result == "!shortage"

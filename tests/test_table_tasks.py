@@ -209,6 +209,10 @@ def test_the_keyboard_stays_on_its_button_while_a_bot_moves(page, at):
     assert page.locator(".rc-turn:focus").count() == 1
     settled(page)
     assert page.get_attribute(":focus", "data-pick") == "17" and len(picks_made(page)) == 3
+    page.keyboard.press("Enter")
+    page.focus(".rc-story")
+    settled(page)
+    assert page.locator(".rc-story:focus").count() == 1 and len(picks_made(page)) == 6
 
 
 def test_a_game_outlasts_a_new_game_another_page_the_skip_link_and_the_themes_keys(page, at):

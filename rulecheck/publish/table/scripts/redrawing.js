@@ -1,7 +1,7 @@
 // Replaces what the table shows, and leaves the keyboard, the open piles and the scrolling as they were.
 
-const AREAS = [".rc-toolbar", ".rc-turn", ".rc-board", ".rc-tabletop"];
-const MARKS = ["name", "data-site", "data-part", "data-pick", "data-confirm", "data-back"];
+const AREAS = [".rc-toolbar", ".rc-turn", ".rc-board", ".rc-tabletop", ".rc-side"];
+const MARKS = ["name", "data-site", "data-part", "data-pick", "data-confirm", "data-back", "href", "aria-label"];
 
 export class Redrawer {
   #root;
@@ -40,7 +40,7 @@ export class Redrawer {
     // The button of a hand-over is never among these, or a repeated key would press it.
     const usable = (within) => root.querySelector(`${within} :is(.rc-pick, .rc-options :is(button, input)):enabled:not([data-back], [data-passive])`);
     // A place that has been played on keeps the keyboard for as long as there is something to pick around it.
-    const isStranded = kept && !kept.matches("button, select, summary") && !usable(".rc-board") && usable(".rc-turn");
+    const isStranded = kept?.matches("span[data-site]") && !usable(".rc-board") && usable(".rc-turn");
     const target = (!isStranded && kept) || usable(area) || usable(".rc-board") || usable(".rc-turn");
     this.#standIn = target ? null : root.querySelector(".rc-turn");
     (target || this.#standIn).focus({ preventScroll: true });

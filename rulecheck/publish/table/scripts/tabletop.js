@@ -118,7 +118,7 @@ function drawBag(bundle, thing, { value, size, order, isHidden }, choice) {
   const top = order && order[0] !== null && size > 1 && make("small.top", {}, "top");
   const all = make("span.group", {}, top, items.map((item) => offer(item, piece(bundle, item, type, isSmall))));
   if (isOffered || size <= (top && isSmall ? MOST_AT_REST : MOST_LISTED)) return all;
-  const summary = make("summary", {}, top ? ["On top: ", piece(bundle, items[0], type, true)] : "Look through");
+  const summary = make("summary", { name: `pile ${thing.place}` }, top ? ["On top: ", piece(bundle, items[0], type, true)] : "Look through");
   return make("details.pile", { "data-pile": thing.place }, summary, all);
 }
 
