@@ -119,6 +119,9 @@ class _Charter:
         )
         voice = self._voice
         asked = voice.outcome(node.condition) if voice.deed(node.condition) else voice.fact(node.condition)
+        if otherwise and not then:
+            # An empty way would say that nothing happens there.
+            then = [Shape("step", self._label(first)) for first in voice.told(node.then.statements)[:1]]
         if not otherwise:
             return [Shape("test", self._said(f"if {asked}"), inner=then)] if then else []
         ways = [Shape("way", text("Yes"), inner=then), Shape("way", text("No"), inner=otherwise)]

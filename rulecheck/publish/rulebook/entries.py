@@ -8,7 +8,7 @@ from markupsafe import Markup
 from rulecheck.publish.rulebook.figures import image
 from rulecheck.publish.rulebook.instructions import Decision, Instruction, flowing
 from rulecheck.publish.rulebook.modes import Scope
-from rulecheck.publish.rulebook.outline import Outline
+from rulecheck.publish.rulebook.outline import Outline, Phase
 from rulecheck.publish.rulebook.pictures import groups, pattern
 from rulecheck.publish.rulebook.scenes import LYING
 from rulecheck.publish.rulebook.source import Listing, listing_of
@@ -133,7 +133,9 @@ class Entries:
     def _add_storage(self, entry: Entry, node: n.Zone | n.State) -> None:
         """Prose says what it is for. Whose it is and how it lies are said in any case."""
         is_zone, entry.rulings = isinstance(node, n.Zone), []
-        if not entry.prose or (isinstance(node, n.Zone) and node.fields):
+        if not entry.prose and self._is_placed_later(node):
+            entry.english = text("The steps for setting up say how it starts.")
+        elif not entry.prose or (isinstance(node, n.Zone) and node.fields):
             entry.english = self.voice.html(self.voice.storage(node))
             is_said = node.visibility is not n.Visibility.PUBLIC or "face up" in entry.english
             entry.aside = "" if is_said or not is_zone else LYING[node.visibility]
@@ -141,6 +143,14 @@ class Entries:
         facts = ["one each"] * (self.game.meanings[node.name].axes == [PLAYER])
         facts += [LYING[node.visibility]] * (is_zone or node.visibility is not n.Visibility.PUBLIC)
         entry.aside = ", ".join(facts)
+
+    def _is_placed_later(self, node: n.Zone | n.State) -> bool:
+        """Whether it is a marker that the set-up places, so that its declared start means nothing."""
+        symbol, steps = self.game.meanings[node.name], self.outline.steps[Phase.SET_UP]
+        if isinstance(node, n.Zone) or symbol.type.form != "named" or symbol.axes not in ([], [PLAYER]):
+            return False
+        inner = self.voice.walk(*steps, *self.outline.run_by(steps))
+        return any(isinstance(each, n.Assign) and self.voice.symbol(each.target) is symbol for each in inner)
 
     def _add_steps(self, entry: Entry, rule: n.Rule) -> None:
         exact = self.exact_steps(rule)

@@ -156,16 +156,25 @@ class Scene:
         return {TIED: "The game is a tie", LOST: "Everybody loses"}.get(ending, f"Won by {winners}")
 
     def _as_they_lie(self, zone: Zone, slots: Position) -> Iterator[Thing]:
-        node = self._game.symbols[zone.name].node
+        """The bags that share an owner stand in a row, each under its index."""
+        node, axes = self._game.symbols[zone.name].node, zone.sizes.axes
         assert isinstance(node, n.Zone)
-        for at, index in enumerate(zone.sizes.indices):
-            held = contents(zone, [at], slots)
-            if not held and zone.rows > _MOST_ENTRIES:
-                continue
-            is_open = node.visibility is n.Visibility.PUBLIC
-            shown = self._held(zone, held) if is_open else [pile(len(held))]
-            lying = f", {LYING[node.visibility]}" * bool(held)
-            yield self._thing(zone.sizes, index, shown if held else [pile(0)], False, lying)
+        owners = sum(axis.type == PLAYER for axis in axes[:1])
+        for owner, run in groupby(enumerate(zone.sizes.indices), lambda bag: bag[1][:owners]):
+            bags = [(index[owners:], contents(zone, [at], slots)) for at, index in run]
+            shown = []
+            for index, held in (bag for bag in bags if bag[1] or len(bags) <= _MOST_ENTRIES):
+                is_open = held and node.visibility is n.Visibility.PUBLIC
+                figures = self._held(zone, held) if is_open else [pile(len(held))]
+                which = (
+                    tell_value(self.parts, at, axis.type)
+                    for at, axis in zip(index, axes[owners:], strict=True)
+                )
+                label, bag = words(", ".join(which), 9, 70, QUIET), row(figures, 2, _ROOM, True, ", ")
+                shown += [column([label, bag], 1, True, " has ")] if index else figures
+            lying = f", {LYING[node.visibility]}" * any(held for _, held in bags)
+            if shown:
+                yield Thing(title_of(zone.name) + lying, shown, False, owner[0] if owner else -1, [])
 
     def _is_on_show(self, table: Table, slots: Position) -> bool:
         """A count of 0, or a mark that nothing has set yet, is nothing to put on the table."""
@@ -216,9 +225,7 @@ class Scene:
                     held = contents(zone, [at], slots)
                     shown = self._held(zone, held) if held else [pile(0)]
                     is_changed = held != contents(zone, [at], earlier)
-                    yield self._thing(
-                        zone.sizes, index, shown, is_changed, "", len(set(held)) <= _MOST_PIECES
-                    )
+                    yield self._thing(zone.sizes, index, shown, is_changed, len(set(held)) <= _MOST_PIECES)
         for table in (table for table in self.states if table not in self._drawn):
             varying = list(filter(self._varies, table.slots))
             is_row = table.type.form == "number" and len(table.axes) == 1 and table.axes[0].type != PLAYER
@@ -256,13 +263,12 @@ class Scene:
         index: tuple[int, ...],
         shown: list[Figure],
         is_changed: bool,
-        remark: str = "",
         is_whole: bool = True,
     ) -> Thing:
         places = [(value, axis.type) for value, axis in zip(index, table.axes, strict=True)]
         seat = places.pop(0)[0] if places and places[0][1] == PLAYER else -1
         which = ", ".join(tell_value(self.parts, *place) for place in places)
-        name = title_of(table.name.removeprefix("is_") or table.name) + f" ({which})" * bool(which) + remark
+        name = title_of(table.name.removeprefix("is_") or table.name) + f" ({which})" * bool(which)
         return Thing(name, shown, is_changed, seat, [(table.name, index)] * is_whole)
 
     def _varies(self, slot: int) -> bool:
