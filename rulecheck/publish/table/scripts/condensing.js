@@ -43,7 +43,7 @@ export function paragraphsOf(bundle, entries) {
     else runs.push({ cause, entries: [entry] });
   }
   const deeds = withPicksFolded(bundle, runs.flatMap((run) => condensed(bundle, run.entries).map((entry) => ({ ...entry, run }))));
-  const paragraphs = [...Map.groupBy(deeds, ({ run }) => run)].map(([{ cause }, entries]) => ({ cause, entries }));
+  const paragraphs = [...Map.groupBy(deeds, ({ run }) => run)].map(([{ cause }, entries]) => ({ cause, entries: withPicksJoined(entries) }));
   const scores = [...Map.groupBy(entries.filter(({ kind }) => kind === "score"), ({ seat }) => seat).values()]
     .map((own) => ({ ...own.at(-1), from: own[0].from }))
     .filter((score) => score.from !== score.to && !entries.some((entry) => repeats(bundle, entry, score)));
@@ -61,15 +61,16 @@ function condensed(bundle, entries) {
   for (const entry of entries) {
     const last = found.at(-1);
     if (entry.kind === "change") {
-      if (last?.kind !== "changes" || last.stretch !== entry.stretch) found.push({ kind: "changes", stretch: entry.stretch, changes: new Map() });
-      const { changes } = found.at(-1);
+      if (last?.kind !== "changes" || last.stretch !== entry.stretch) found.push({ kind: "changes", stretch: entry.stretch, changes: new Map(), inOrder: [] });
+      const { changes, inOrder } = found.at(-1);
+      inOrder.push(entry);
       const key = `${entry.place} ${entry.card}`;
       changes.set(key, { ...entry, from: changes.has(key) ? changes.get(key).from : entry.from });
     } else if (entry.kind === "move") {
       addMove(bundle, found, entry);
     } else if (entry.kind === "exposure" && last?.kind === "exposure") {
       found.splice(-1, 1, { ...last, shown: [...new Map([...last.shown, ...entry.shown])] });
-    } else if (entry.kind === "pick" && entry.seat === null && last?.kind === "rolls" && last.rolls[0].die === entry.die && last.rolls[0].subject === entry.subject) {
+    } else if (entry.kind === "pick" && entry.seat === null && last?.kind === "rolls" && last.rolls[0].die === entry.die && (entry.die || last.rolls[0].subject === entry.subject)) {
       last.rolls.push(entry);
     } else if (entry.kind === "pick" && entry.seat === null) {
       found.push({ kind: "rolls", stretch: entry.stretch, rolls: [entry] });
@@ -102,18 +103,53 @@ function addMove(bundle, found, move) {
 }
 
 /** What lies on the places of a board is told by its pieces, and the same change to several entries is told once. */
-function netChanges(bundle, { changes, stretch }) {
-  const net = [...changes.values()].filter(({ from, to }) => !isSame(from, to));
+function netChanges(bundle, { changes, inOrder, stretch }) {
   const isPiece = ({ place }) => {
     const thing = bundle.things[place];
     return thing.indices.length === 1 && siteOf(bundle, thing) && thing.table.type.kind;
   };
+  const touched = new Set(inOrder.filter(isPiece).map(({ place }) => siteKey(bundle, place)));
+  // A group's number is no news, but its breaking up is.
+  const isNews = ({ place, to }) => !bundle.things[place].table.isTag || (to === null && !touched.has(siteKey(bundle, place)));
+  const net = [...changes.values()].filter((change) => !isSame(change.from, change.to) && isNews(change));
+  const convoy = convoyIn(bundle, inOrder.filter(isPiece));
+  const isLeft = ({ place }) => !convoy?.places.has(place);
   const alike = Map.groupBy(net.filter((change) => !isPiece(change)), ({ place, from, to }) => {
     const { table } = bundle.things[place];
     return JSON.stringify([table.name, isCount(table.type, from, to) ? to - from : [to]]);
   });
   const others = [...alike.values()].map((changes) => ({ kind: "changes", changes }));
-  return [...pieceChanges(bundle, net.filter(isPiece)), ...others].map((entry) => ({ ...entry, stretch }));
+  return [...(convoy ? [convoy.travel] : []), ...pieceChanges(bundle, net.filter(isPiece).filter(isLeft)), ...others].map((entry) => ({ ...entry, stretch }));
+}
+
+function siteKey(bundle, place) {
+  return JSON.stringify(bundle.things[place].indices[0]);
+}
+
+/** Like pieces that move one after another. Some land where others stood, so the net changes would not show it. */
+function convoyIn(bundle, changes) {
+  const tableOf = ({ place }) => bundle.things[place].table;
+  if (!changes.length || changes.some((change) => tableOf(change) !== tableOf(changes[0]))) return null;
+  const [homes, values] = [new Map(), new Set()];
+  for (let at = 0; at + 1 < changes.length; at++) {
+    const [arrival, departure] = changes[at].to === null ? [changes[at + 1], changes[at]] : [changes[at], changes[at + 1]];
+    if (arrival.to === null || departure.to !== null || arrival.to !== departure.from || arrival.place === departure.place) continue;
+    homes.set(arrival.place, homes.get(departure.place) ?? departure.place);
+    homes.delete(departure.place);
+    values.add(arrival.to);
+    at++;
+  }
+  const [value, starts] = [[...values][0], new Set(homes.values())];
+  const endsAs = (place) => changes.findLast((change) => change.place === place).to;
+  const isClean = [...homes.keys()].every((place) => endsAs(place) === value) && [...starts].every((place) => homes.has(place) || endsAs(place) === null);
+  if (homes.size < 2 || values.size > 1 || !isClean) return null;
+  const { type } = tableOf(changes[0]);
+  const end = (place) => {
+    const { from } = changes.find((change) => change.place === place);
+    return { site: bundle.things[place].indices[0], from: from === null || starts.has(place) ? [] : [{ value: from, type }] };
+  };
+  const travel = { kind: "travel", piece: [{ value, type }], origins: [...homes.values()].map(end), targets: [...homes.keys()].map(end) };
+  return { travel, places: new Set([...homes].flat()) };
 }
 
 export function isCount({ kind, isBool, item }, from, to) {
@@ -122,7 +158,7 @@ export function isCount({ kind, isBool, item }, from, to) {
 
 /** A piece is all that the named values on a place say, such as a colour and a rank. */
 function pieceChanges(bundle, changes) {
-  const sites = [...Map.groupBy(changes, ({ place }) => JSON.stringify(bundle.things[place].indices[0])).values()].map((own) => {
+  const sites = [...Map.groupBy(changes, ({ place }) => siteKey(bundle, place)).values()].map((own) => {
     const parts = (side) => own.flatMap((change) => (change[side] === null ? [] : [{ value: change[side], type: bundle.things[change.place].table.type }]));
     return { site: bundle.things[own[0].place].indices[0], from: parts("from"), to: parts("to") };
   });
@@ -154,6 +190,17 @@ function withPicksFolded(bundle, entries) {
     found[at] = { ...result, by: pick.seat, run: pick.run };
   }
   return found.filter(Boolean);
+}
+
+function withPicksJoined(entries) {
+  const found = [];
+  for (const entry of entries) {
+    const last = found.at(-1);
+    const isOpenPick = (each) => each?.kind === "pick" && each.isSeen;
+    if (isOpenPick(entry) && isOpenPick(last) && last.seat === entry.seat) found.splice(-1, 1, { ...last, more: [...(last.more ?? []), entry] });
+    else found.push(entry);
+  }
+  return found;
 }
 
 function isKept(bundle, { value, type, isSeen }, { place, to }) {

@@ -97,26 +97,29 @@ function roleOf(subject, type) {
   return isIdle || subject.toLowerCase() === (type?.item ?? type)?.kind?.toLowerCase() ? null : subject;
 }
 
-function tellPick(bundle, { seat, isSeen, label, value, type, subject }) {
-  const [chooser, role] = [seatPiece(bundle, seat), roleOf(subject, type)];
-  if (!isSeen) return [chooser, " chooses in secret", role && ` (${role})`];
-  if (label !== undefined) return [chooser, " chooses ", `“${label}”`];
+function tellPick(bundle, pick) {
+  const [chooser, role] = [seatPiece(bundle, pick.seat), roleOf(pick.subject)];
+  if (!pick.isSeen) return [chooser, " chooses in secret", role && ` (${role})`];
+  return [chooser, " chooses ", inWords([pick, ...(pick.more ?? [])].flatMap((each) => pickedParts(bundle, each)))];
+}
+
+function pickedParts(bundle, { seat, label, value, type, subject }) {
+  if (label !== undefined) return [`“${label}”`];
   const names = subject?.split(", ") ?? [];
-  const parts = (type.parts ?? [type]).map((declared, at) => {
+  return (type.parts ?? [type]).map((declared, at) => {
     const each = type.parts ? value[at] : value;
     // The type of a part that is `none` may be a secret.
     const part = each === null ? {} : declared;
-    const name = roleOf(names[at], part);
+    const name = bundle.kinds[part.kind]?.form !== "pattern" && roleOf(names[at], part);
     return [valueWords(bundle, each, part, seat), name && (part.isBool ? ` for “${name}”` : ` (${name})`)];
   });
-  return [chooser, " chooses ", inWords(parts)];
 }
 
 function tellRolls(bundle, { rolls }) {
   const [{ die, subject, type }] = rolls;
   const role = roleOf(subject, type);
   const faces = inWords(rolls.map(({ isSeen, value, type }) => (isSeen ? valueWords(bundle, value, type) : "something in secret")));
-  return die || type?.isDie ? [`the ${die ?? "die"} rolls `, faces] : [type && !type.kind ? "the roll is " : "chance picks ", faces, role && !/^(roll|face|die|pips)/.test(role) && ` (${role})`];
+  return die || type?.isDie ? [rolls.length > 1 && (die ?? "die") === "die" ? "the dice roll " : `the ${die ?? "die"} rolls `, faces] : [type && !type.kind ? "the roll is " : "chance picks ", faces, role && !/^(roll|face|die|pips)/.test(role) && ` (${role})`];
 }
 
 function tellMove(bundle, { pieces, type, origin, target, isDraw, by }) {
@@ -180,6 +183,7 @@ function tellChanges(bundle, { changes, by }) {
   const holders = (more = () => null) => (changes.length > MOST_SHOWN ? `${changes.length} of them` : inWords(changes.map((change) => [holder(change), more(change)])));
   const isMarker = ["place", "link"].includes(bundle.kinds[type.kind]?.form) && changes.every((change) => change.from === from) && from !== null && to !== null;
   const way = () => [" from ", valueWords(bundle, from, type), " to ", valueWords(bundle, to, type)];
+  if (table.isTag) return [holders(), ` ${agreeing("is", isMany)} no longer part of ${table.oneOf}`];
   if (by !== undefined && type.isBool) return [seatPiece(bundle, by), ` puts ${table.oneOf} on `, holders()];
   if (by !== undefined) {
     const what = thingWords(bundle, bundle.things[place], by);

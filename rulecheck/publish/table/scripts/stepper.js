@@ -10,7 +10,7 @@ import { revelation, routeOf } from "./observations.js";
 import { make } from "./pieces.js";
 import { Story } from "./story.js";
 import { tabletop } from "./tabletop.js";
-import { storyPanel, whyItEnded } from "./telling.js";
+import { lastResult, storyPanel, whyItEnded } from "./telling.js";
 
 /** Takes an option, or with none starts play, and tells the story of it with nothing left out. */
 function refereedStep(engine, story, option) {
@@ -92,9 +92,10 @@ export class StepsElement extends HTMLElement {
       make(
         "div.side",
         {},
-        make("div.turn", {}, now, loop && make("p", {}, loop)),
-        storyPanel(bundle, told),
-        ruleInForce(bundle, (pause?.exact ?? ending).rule),
+        make("div.turn", {}, lastResult(bundle, told.filter(({ stretch }) => stretch === step)), now, loop && make("p", {}, loop)),
+        // Where a play stops, the rule in force is the one at issue. In a loop no one rule is.
+        step === frames.length - 1 && !loop && ruleInForce(bundle, (pause?.exact ?? ending).rule),
+        storyPanel(bundle, told, loopFrom),
       ),
     ];
   }

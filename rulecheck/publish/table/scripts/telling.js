@@ -1,6 +1,7 @@
 // Draws a story: the whole of it by turns, its latest result, and why the game ended.
 
 import { cardOf, paragraphsOf, turnsOf } from "./condensing.js";
+import { siteOf } from "./marks.js";
 import { make, seatPiece } from "./pieces.js";
 import { causeTitle, sentence } from "./sentences.js";
 
@@ -11,7 +12,8 @@ const LATEST_PARAGRAPHS = 3;
 const LATEST_SENTENCES = 4;
 const [NOTHING, ROUTINE, PLAIN, NOTABLE, DECISIVE] = [0, 1, 2, 3, 4];
 
-export function storyPanel(bundle, entries) {
+/** In an endless play, the turns after the step `loopFrom` are marked as those that come round again. */
+export function storyPanel(bundle, entries, loopFrom = Infinity) {
   const turns = turnsOf(bundle, entries).slice(-MOST_TURNS);
   if (!turns.length) return null;
   const title = "What has happened, latest turn first";
@@ -26,7 +28,8 @@ export function storyPanel(bundle, entries) {
       named = cause ? cause.title : named;
       return drawParagraph(bundle, { cause: isNamed ? null : cause, entries }, "li");
     });
-    return make("div.told-turn", {}, turnHeading(bundle, turn), make("ul", {}, skipped, lines));
+    const isInLoop = turn.entries.at(-1).stretch > loopFrom;
+    return make("div.told-turn", { "data-in-loop": isInLoop }, isInLoop && make("span.in-loop", {}, "↻ repeats"), turnHeading(bundle, turn), make("ul", {}, skipped, lines));
   });
   return make("section.story", { tabindex: 0, "aria-label": title }, make("span.label", {}, title), told.reverse());
 }
@@ -60,7 +63,7 @@ function weightOf(bundle, entry, seat) {
   if (kind === "Ended" || entry.isReason) return NOTHING;
   if (["Ranked", "Tested", "exposure"].includes(kind) || (kind === "Named" && entry.types[0].kind)) return DECISIVE;
   if (kind === "pick" || by !== undefined) return (by ?? entry.seat) === seat ? ROUTINE : NOTABLE;
-  if (kind === "changes") return changes.some(({ place, from, to }) => things[place].owner === seat && to < from) ? NOTABLE : PLAIN;
+  if (kind === "changes") return changes.some(({ place, from, to }) => siteOf(bundle, things[place]) || (things[place].owner === seat && to < from)) ? NOTABLE : PLAIN;
   if (kind !== "move") return kind === "announcement" ? PLAIN : NOTABLE;
   const isTurnedUp = isDraw && target && things[tables[target.table].first + target.row].owner === null;
   return isTurnedUp ? NOTABLE : isDraw || pieces.includes(null) ? ROUTINE : PLAIN;
@@ -86,6 +89,8 @@ function drawParagraph(bundle, { cause, entries }, tag, isBrief = false) {
   const sentences = entries.slice(-MOST_SENTENCES).map((entry) => sentence(bundle, entry));
   if (!sentences.some(Boolean)) return null;
   const title = cause && make("b.cause", {}, causeTitle(bundle, cause), ": ");
-  const why = !isBrief && cause?.prose && make("small.prose", {}, cause.prose);
+  // What the rules do to a board by themselves is what a new player least expects.
+  const isSurprise = cause?.form === "pattern" || entries.every(({ kind, by }) => ["placing", "travel"].includes(kind) && by === undefined);
+  const why = !isBrief && isSurprise && cause?.prose && make("small.prose", {}, cause.prose);
   return make(tag, {}, title, entries.length > MOST_SENTENCES && "… ", sentences, why);
 }

@@ -10,7 +10,7 @@ from rulecheck.machine.storage import Table
 from rulecheck.meaning.game import Game, Role
 from rulecheck.publish.english.grammar import Phrase, capitalised, is_noun, is_plural, one, plural
 from rulecheck.publish.english.instructions import Instructions
-from rulecheck.publish.english.naming import named, piece_noun
+from rulecheck.publish.english.naming import named, noun_of, piece_noun
 from rulecheck.publish.table.kinds import Kinds
 from rulecheck.publish.table.story import notes
 from rulecheck.publish.table.story.highlights import highlights_of
@@ -30,6 +30,18 @@ _GAP = re.compile("([\ue0f0-\ue0ff])")
 def _type_of(game: Game, term: n.Expr) -> Type:
     type = game.types.get(term) or game.meanings[term].type
     return game.as_card(type) if term in game.as_cards else type
+
+
+def _tags(game: Game) -> dict[n.Node | None, str]:
+    """State that says to which group each place belongs, by a number that means nothing else. With its type."""
+    axes = {axis.span.text for node in game.all(n.State) for axis in node.axes}
+    return {
+        node: node.type.inner.span.text
+        for node in game.all(n.State)
+        if isinstance(node.type, n.OptionalType) and node.type.inner.span.text in axes
+        if (symbol := game.meanings[node.name]).type.plain == NUMBER
+        and any(game.kinds[axis.name].is_board for axis in symbol.axes if axis.name)
+    }
 
 
 class _Filling(Instructions):
@@ -69,6 +81,7 @@ class Wording:
     def __init__(self, parts: Components, kinds: Kinds, numbers: Mapping[Table, int]) -> None:
         self._game, self._settings = parts.game, parts.machine.settings
         self._kinds, self._numbers = kinds, numbers
+        self._tags = _tags(self._game)
 
     def table(self, name: str, type: Type) -> Json:
         """How to speak of state or a zone."""
@@ -83,10 +96,13 @@ class Wording:
             "oneOf": one(noun),
             "isPlural": is_plural(noun),
             "isAdjective": not is_noun(words) or words.endswith("ing"),
-            "isUntold": any(
-                isinstance(node, n.State | n.Zone | n.Field) and node.is_unlisted for node in nodes
-            ),
+            "isTag": symbol.node in self._tags,
+            "isUntold": self._is_about_a_tag(symbol.node)
+            or any(isinstance(node, n.State | n.Zone | n.Field) and node.is_unlisted for node in nodes),
         }
+
+    def _is_about_a_tag(self, node: n.Node | None) -> bool:
+        return isinstance(node, n.State) and any(axis.span.text in self._tags.values() for axis in node.axes)
 
     def add_nouns(self, kinds: dict[str, Json]) -> None:
         """What one and several pieces of each kind are called."""
@@ -99,9 +115,14 @@ class Wording:
         symbol = self._game.named_by(value)
         if symbol and symbol.role is not Role.BUILT_IN and len(symbol.name) > 1:
             return words_of(symbol.name).removesuffix(" of")
+        if isinstance(value, n.Comprehension) and not value.function and isinstance(value.body, n.Name):
+            name = value.body.word
+            return plural(
+                words_of(name) if len(name) > 1 else noun_of(self._game, self._game.types[value].inner)
+            )
         speaker = Instructions(self._game)
-        for name in highlights_of(self._game).names_in(value):
-            speaker.stand_ins |= {name: Phrase("the player")} if name.type == PLAYER else {}
+        for local in highlights_of(self._game).names_in(value):
+            speaker.stand_ins |= {local: Phrase("the player")} if local.type == PLAYER else {}
         return (speaker.fact(value) if self._game.types[value] == BOOL else speaker.thing(value)).words
 
     def note(self, note: notes.Note) -> Json:
@@ -155,7 +176,11 @@ class Wording:
     def _cause(self, note: notes.Cause) -> Json:
         found: Json = {"types": [self._kinds.type(note.subject)] if note.subject else []}
         if isinstance(note.source, n.Rule):
-            return found | {"form": "rule", "title": title_of(note.source.name.word)}
+            return found | {
+                "form": "rule",
+                "title": title_of(note.source.name.word),
+                "prose": self._text(note.source.prose),
+            }
         if isinstance(note.source, n.Effect):
             return found | {"form": "card"}
         if note.source:
