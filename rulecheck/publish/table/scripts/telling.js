@@ -11,27 +11,38 @@ const MOST_SENTENCES = 30;
 const LATEST_PARAGRAPHS = 3;
 const LATEST_SENTENCES = 4;
 const [NOTHING, ROUTINE, PLAIN, NOTABLE, DECISIVE] = [0, 1, 2, 3, 4];
+/** By their first entries. The table is drawn at every click, and only the last turn can have changed. */
+const drawnTurns = new WeakMap();
 
 /** In an endless play, the turns after the step `loopFrom` are marked as those that come round again. */
 export function storyPanel(bundle, entries, loopFrom = Infinity) {
   const turns = turnsOf(bundle, entries).slice(-MOST_TURNS);
   if (!turns.length) return null;
   const title = "What has happened, latest turn first";
-  let named;
+  let named = null;
   const told = turns.map((turn) => {
-    const paragraphs = paragraphsOf(bundle, turn.entries);
-    const skipped = paragraphs.length > MOST_PARAGRAPHS && make("li", {}, "…");
-    if (turn.number) named = null;
-    const lines = paragraphs.slice(-MOST_PARAGRAPHS).map(({ cause, entries }) => {
-      // A rule is not named again while it goes on.
-      const isNamed = cause?.form === "rule" && cause.title === named;
-      named = cause ? cause.title : named;
-      return drawParagraph(bundle, { cause: isNamed ? null : cause, entries }, "li");
-    });
-    const isInLoop = turn.entries.at(-1).stretch > loopFrom;
-    return make("div.told-turn", { "data-in-loop": isInLoop }, isInLoop && make("span.in-loop", {}, "↻ repeats"), turnHeading(bundle, turn), make("ul", {}, skipped, lines));
+    const [first, last] = [turn.entries[0], turn.entries.at(-1)];
+    const known = drawnTurns.get(first);
+    if (known?.last !== last || known.seat !== turn.seat) {
+      drawnTurns.set(first, { last, seat: turn.seat, ...drawTurn(bundle, turn, turn.number ? null : named, last.stretch > loopFrom) });
+    }
+    ({ named } = drawnTurns.get(first));
+    return drawnTurns.get(first).element;
   });
   return make("section.story", { tabindex: 0, "aria-label": title }, make("span.label", {}, title), told.reverse());
+}
+
+/** A rule is not named again while it goes on, so it gives the last that was `named`. */
+function drawTurn(bundle, turn, named, isInLoop) {
+  const paragraphs = paragraphsOf(bundle, turn.entries);
+  const lines = paragraphs.slice(-MOST_PARAGRAPHS).map(({ cause, entries }) => {
+    const isNamed = cause?.form === "rule" && cause.title === named;
+    named = cause ? cause.title : named;
+    return drawParagraph(bundle, { cause: isNamed ? null : cause, entries }, "li");
+  });
+  const list = make("ul", {}, paragraphs.length > MOST_PARAGRAPHS && make("li", {}, "…"), lines);
+  const heading = [isInLoop && make("span.in-loop", {}, "↻ repeats"), turnHeading(bundle, turn)];
+  return { named, element: make("div.told-turn", { "data-in-loop": isInLoop }, heading, list) };
 }
 
 /** The most that matters of what has happened since the seat's last pick, short enough to stay in view on a phone. */

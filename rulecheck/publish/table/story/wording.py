@@ -33,7 +33,7 @@ def _type_of(game: Game, term: n.Expr) -> Type:
 
 
 def _tags(game: Game) -> dict[n.Node | None, str]:
-    """State that says to which group each place belongs, by a number that means nothing else. With its type."""
+    """State that gives each place's group, by a number that means nothing else, with the name of its type."""
     axes = {axis.span.text for node in game.all(n.State) for axis in node.axes}
     return {
         node: node.type.inner.span.text
