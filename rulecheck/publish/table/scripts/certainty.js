@@ -15,17 +15,24 @@ const outlines = new WeakMap();
 /** For a game in which all lies face up, and for a referee. */
 export class OpenStretch {
   #items = [];
+  #isWhole = true;
+
+  giveUp() {
+    this.#isWhole = false;
+  }
 
   follow(event, notice) {
     if (notice) this.#items.push({ notice });
-    else if (event.note && event.note !== "Reached") this.#items.push(event.audience.length ? { note: event } : { gap: event.table });
+    if (!event.note || event.note === "Reached") return;
+    const isDetail = ["Wrote", "Shifted", "Cause"].includes(event.note);
+    this.#items.push(event.audience.length && (this.#isWhole || !isDetail) ? { note: event } : event.note === "Cause" ? NO_CAUSE : { gap: event.table });
   }
 
   told({ isFault, pause }) {
     // A move is noted before it is made, and may be the one that cannot be.
     const last = isFault ? this.#items.findLastIndex(({ note }) => note?.note !== "Cause") : -1;
     const items = this.#items.filter(({ note }, at) => at !== last || note?.note !== "Shifted");
-    return { items, isWhole: true, pauses: [pause] };
+    return { items, isWhole: this.#isWhole, pauses: [pause] };
   }
 
   next() {
@@ -59,13 +66,24 @@ export class GuardedStretch {
   #stepsDone = 0;
   #detour = null;
   #wasNoticed = false;
+  /** A fork that stands for not following play at all. */
+  #outset;
+  #hasGivenUp = false;
 
   constructor(bundle, seat, unknown, shown) {
     [this.#bundle, this.#seat, this.#outline] = [bundle, seat, outlines.get(bundle)];
     [this.#unknown, this.#shown] = [new Set(unknown), new Set(shown)];
+    this.#outset = { at: 0, starts: [0], unknown };
+  }
+
+  /** For a step with too many notes to keep. */
+  giveUp() {
+    [this.#forks, this.#block, this.#detour] = [[this.#outset], null, null];
+    this.#hasGivenUp = true;
   }
 
   follow(event, notice) {
+    if (this.#hasGivenUp) return;
     if (event.note === "Reached") return this.#reach(event.values[0]);
     const step = this.#nextEvent();
     if (notice) this.#kinds.set(notice, step.kind);
@@ -118,8 +136,9 @@ export class GuardedStretch {
     if (!blocks.some(({ pause }) => pause.isInSubroutine)) for (const table of this.#outline.frames) this.#unknown.delete(table);
     for (const { pause } of blocks) this.#write(pause.store, blocks.length === 1 && pick.isSeen && pause.isWhole);
     this.#items.push({ notice: pick });
+    this.#outset = { at: 1, starts: blocks.flatMap(({ next }) => next), unknown: [...this.#unknown] };
     if (blocks.length > 1) {
-      this.#forks.push({ at: 1, starts: blocks.flatMap(({ next }) => next), unknown: [...this.#unknown] });
+      this.#forks.push(this.#outset);
       this.#detour = {};
     } else if (pause.mayDeclineUnseen && !pick.isSeen) {
       this.#fork(pauses[0]);
@@ -128,6 +147,7 @@ export class GuardedStretch {
 
   /** Play has come to a pause inside `together`, whose pick the seat will not know. */
   passVeiled(number) {
+    if (this.#hasGivenUp) return;
     this.#reach(number);
     if (!this.#detour) this.#write(this.#outline.blocks[number].pause.store, false);
   }

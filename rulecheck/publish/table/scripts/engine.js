@@ -4,6 +4,8 @@ const DECLINED = -(2n ** 63n) + 1n;
 const FAULTED = -1;
 const ROUNDS = 5000n;
 const WORK_AT_ONCE = 500000n;
+const MOST_NOTES = 20000;
+const LANDMARKS = ["TurnBegun", "Scored", "Ended"];
 const ENDINGS = { 1: "won", 2: "tie", 3: "lose" };
 
 /** How a thing stands. It has no value if it is hidden, and in its order a shuffled piece is null. */
@@ -25,7 +27,7 @@ function unpacked(number, digits) {
 export class Engine {
   static async of(bundle) {
     const engine = new Engine(bundle);
-    const host = { observe: (...details) => engine.#events?.push(engine.#observed(...details)) };
+    const host = { observe: (...details) => engine.#record(...details) };
     engine.#rules = (await WebAssembly.instantiate(bundle.module, { host })).exports;
     engine.#memory = new DataView(engine.#rules.memory.buffer);
     return engine;
@@ -34,6 +36,9 @@ export class Engine {
   #rules;
   #memory;
   #events = null;
+  /** A trial has no story. */
+  #isReal = true;
+  #isCutShort = false;
   #latest = [];
 
   constructor(bundle) {
@@ -74,7 +79,7 @@ export class Engine {
     const [{ pause, mover, optionCount, ending }, latest] = [this, this.#latest];
     const state = new Uint8Array(this.#memory.buffer, this.bundle.stateAt, this.bundle.stateSize);
     const saved = state.slice();
-    const step = this.#advance(() => this.#rules.step(this.#rules.option(BigInt(option))));
+    const step = this.#advance(() => this.#rules.step(this.#rules.option(BigInt(option))), false);
     state.set(saved);
     this.#rules.options();
     this.#latest = latest;
@@ -122,9 +127,11 @@ export class Engine {
     }
   }
 
-  #advance(run) {
+  #advance(run, isReal = true) {
+    this.#isReal = isReal;
     const events = (this.#events = []);
     this.pause = this.mover = this.ending = null;
+    this.#isCutShort = false;
     let [labels, scores] = [[], null];
     try {
       const block = Number(run());
@@ -143,7 +150,7 @@ export class Engine {
     }
     this.#events = null;
     const { pause, mover, ending } = this;
-    return { events, after: this.table(), pause, mover, ending, labels, scores: ending ? ending.scores : scores };
+    return { events, after: this.table(), pause, mover, ending, labels, isCutShort: this.#isCutShort, scores: ending ? ending.scores : scores };
   }
 
   /** Those that are on offer. Declining is the last option. */
@@ -160,9 +167,17 @@ export class Engine {
     return { how, winners: this.#entry(this.bundle.winners, 0), scores: this.scores() };
   }
 
-  /** Lists last only as long as the call, so they are read here. */
-  #observed(number, audience, ...raw) {
+  /** A step that runs away could fill the memory with notes. The story can do without them. */
+  #record(number, ...details) {
     const event = this.bundle.events[Number(number)];
+    if (event.note && !this.#isReal) return;
+    const room = LANDMARKS.includes(event.note) ? 2 * MOST_NOTES : MOST_NOTES;
+    if (event.note && this.#events?.length > room) this.#isCutShort = true;
+    else this.#events?.push(this.#observed(event, ...details));
+  }
+
+  /** Lists last only as long as the call, so they are read here. */
+  #observed(event, audience, ...raw) {
     return {
       ...event,
       audience: this.#value(audience, { item: {} }),

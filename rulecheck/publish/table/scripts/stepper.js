@@ -32,7 +32,7 @@ function refereedStep(engine, story, option) {
   };
   const picked = move ? [[{}, move]] : [];
   story.follow({ ...step, events: [...picked.map(([event]) => event), ...step.events] }, new Map([...picked, ...heard]), { picture: step.after, notices: [] });
-  return { ...step, move, view: step.after };
+  return { move, view: step.after, pause: step.pause, mover: step.mover, ending: step.ending };
 }
 
 export class StepsElement extends HTMLElement {

@@ -3,6 +3,14 @@
 import { GuardedStretch, OpenStretch } from "./certainty.js";
 import { Ledger } from "./ledger.js";
 
+const MOST_WRITES = 400;
+
+/** Of a table that is written over and over in one stretch, only the outcome is told. */
+function withoutScratchWork(items) {
+  const writes = Map.groupBy(items, ({ note }) => note?.table);
+  return items.map((item) => (item.note?.note === "Wrote" && writes.get(item.note.table).length > MOST_WRITES ? { gap: item.note.table } : item));
+}
+
 export class Story {
   #bundle;
   #seat;
@@ -40,6 +48,7 @@ export class Story {
     const [pick] = heard.values();
     if (this.#now?.sight.question) this.#subjects.set(pick, this.#now.sight.question.subject);
     if (this.#now && !this.#now.sight.isWaiting) this.#settle(pick);
+    if (step.isCutShort) this.#stretch.giveUp();
     for (const event of step.events) this.#stretch.follow(event, heard.get(event));
     const { pause, mover, labels, ending, scores } = step;
     const isWaiting = this.#seat !== undefined && Boolean(pause && this.#bundle.outline?.blocks[pause.number].pause.isVeiled);
@@ -84,7 +93,7 @@ export class Story {
       entries.push(...changed.map((seat) => ({ kind: "score", seat, from: scores[seat], to: latest[seat] })));
       scores = latest;
     };
-    for (const { note, notice, gap, isAstray } of items) {
+    for (const { note, notice, gap, isAstray } of withoutScratchWork(items)) {
       const add = (found) => entries.push(...found.map((entry) => ({ ...entry, cause: isAstray ? null : cause })));
       if (notice) add(ledger.noticed(notice, this.#subjects.get(notice) ?? notice.subject));
       else if (!note) entries.push(...ledger.gap(gap));
