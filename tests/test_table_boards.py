@@ -123,11 +123,11 @@ def test_a_pick_in_parts_can_be_taken_back_undone_and_shared(page, tables):
         assert offered(page) == {"hull", "leeds", "skye"}
     page.locator(named("data-pick", "leeds")).press("Enter")
     click_pick(page, 2)
-    assert "P1 chooses leeds and 2 (number)." in story(page)[0]
+    assert "P1 chooses “Drive”, leeds and 2 (number)." in story(page)[0]
     page.click("text=Copy link")
     page.reload()
     settled(page)
-    assert "P1 chooses leeds and 2 (number)." in story(page)[0]
+    assert "P1 chooses “Drive”, leeds and 2 (number)." in story(page)[0]
     page.click("text=Undo")
     assert offered(page) == {"hull", "leeds", "skye"}
 
