@@ -140,6 +140,51 @@ def test_the_basic_game_comes_before_anything_of_a_mode(book):
     assert_links_land({"index": book})
 
 
+def test_a_step_that_needs_two_modes_is_told_after_both():
+    words = rule_words("""
+        option rain: bool = false
+        option wind: bool = false
+        rule act(p: Player):
+            gold += 1
+            if rain and wind:
+                gold += 7
+    """)
+    basic, _, together = words.partition("Several modes together")
+    assert "7" not in basic
+    in_order(together, "In place of Act:", "rain", "wind", "add 7 to the gold")
+
+
+def test_a_rule_that_is_only_part_of_a_turn_is_not_passed_off_as_one():
+    game = inline("""
+        state paid[Player]: 0..2 = 1
+        rule answer(p: Player):
+            p chooses k in 1..2
+            paid[p] = k
+        play:
+            for p in Player:
+                p chooses:
+                    "Bet":
+                        paid[p] = 2
+                        answer(next(p))
+            tie
+    """)
+    in_order(read(game)["index"].words, "P1. Paid: 1. P2. Paid: 1.", "A sample turn", "chooses “Bet”")
+
+
+def test_a_game_with_no_loop_is_pictured_after_its_deal():
+    game = inline("""
+        cards Card: Ace * 4
+        zone deck of Card hidden = all
+        zone hand of Card
+        play:
+            draw 3 from deck to hand
+            P1 chooses c in hand
+            move c from hand to deck
+            tie
+    """)
+    in_order(read(game)["index"].words, "Deck, face down: 1;", "A sample turn", "P1 chooses Ace")
+
+
 def test_bookkeeping_is_only_for_unfolding(book, files):
     assert "cribbles" not in book.words + Page(files["reference.md"]).words
     assert "Add 1 to the scribbles." in book.folded

@@ -80,6 +80,7 @@ class Book:
             "has_examples": bool(game.all(n.Example)),
             "table": table,
             "is_left_to_chance": opening.is_left_to_chance,
+            "pictured": opening.players,
             "story": opening.story(),
             "seats": box.seats(),
             "components": [each for each in components if not modes.of(each.node)],

@@ -18,12 +18,15 @@ from rulecheck.syntax import nodes as n
 
 def _credited(steps: list[Instruction], link: Markup) -> list[Instruction]:
     """The link follows the end of a sentence, and never a colon."""
-    return [
-        replace(step, inner=[*step.inner[:-1], *_credited(step.inner[-1:], link)])
-        if step.inner
-        else replace(step, html=step.html + Markup(" (See {}.)").format(link))
-        for step in steps
-    ]
+    see, found = Markup(" (See {}.)").format(link), []
+    for step in steps:
+        if step.inner:
+            found.append(replace(step, inner=[*step.inner[:-1], *_credited(step.inner[-1:], link)]))
+        else:
+            found.append(
+                replace(step, gist=step.gist + see) if step.gist else replace(step, html=step.html + see)
+            )
+    return found
 
 
 class Endings:

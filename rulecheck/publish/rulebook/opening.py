@@ -12,9 +12,10 @@ from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.outline import Phase
 from rulecheck.publish.rulebook.sample_play import Beat, SamplePlay, Turn
 from rulecheck.publish.rulebook.scenes import Scene
-from rulecheck.publish.text.markup import text
+from rulecheck.publish.text.markup import plain_lines, text
 from rulecheck.publish.text.names import title_of
-from rulecheck.publish.text.prose import summary
+from rulecheck.publish.text.prose import prose_html, summary
+from rulecheck.publish.text.variants import tell_setting
 from rulecheck.syntax import nodes as n
 
 _SENTENCES_IN_A_STEP = 4
@@ -54,6 +55,10 @@ class Opening:
     @property
     def is_left_to_chance(self) -> bool:
         return self._play.is_left_to_chance
+
+    @property
+    def players(self) -> str:
+        return tell_setting(self._game, "players", [self._machine.players])
 
     def table(self) -> Markup:
         """Nothing, if no play gets as far as a turn."""
@@ -137,5 +142,8 @@ class Opening:
                 met.add(rule)
                 link = self._entries.voice.link(rule.name.word, title_of(rule.name.word))
                 gist = summary(self._game, rule.prose, is_noted=False)
+                if "data-cases" in gist:
+                    # Its numbers are those of this play, whatever the reader has picked.
+                    gist = text(plain_lines(prose_html(self._game, rule.prose, self._machine.settings))[0])
                 told = Markup("<strong>{}.</strong> <em>{}</em> {}").format(link, gist, told)
             yield told

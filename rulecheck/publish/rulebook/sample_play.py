@@ -9,11 +9,11 @@ from random import Random
 
 from rulecheck.diagnostics import RulesError
 from rulecheck.lowering.lower import lower
+from rulecheck.lowering.settings import configure
 from rulecheck.machine.runtime import Fault, Log
 from rulecheck.machine.shapes import Value
 from rulecheck.machine.storage import Use
 from rulecheck.publish.rulebook.outline import Outline, Phase
-from rulecheck.publish.text.variants import variants
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
 from rulecheck.syntax import nodes as n
@@ -61,7 +61,8 @@ class _Marks(set[int]):
 class SamplePlay:
     def __init__(self, outline: Outline) -> None:
         game, self._outline = outline.game, outline
-        self.engine = Engine(lower(game, variants(game).defaults))
+        players = next((count for count in game.player_counts if count > 1), 1)
+        self.engine = Engine(lower(game, configure(game, {"players": players})))
         self._blocks, self.body = list(game.blocks), _turn_body(outline)
         self._parts = {rule.body: rule for rule in _parts_of(outline, self.body)}
         roots = (self.body, *outline.run_by([self.body]))
@@ -92,9 +93,11 @@ class SamplePlay:
                     break
                 self._steps, self._options = self._steps + 1, self._options + len(options)
                 pick, pause = luck.choice(options), self.engine.pauses[position[0]]
-                self.is_left_to_chance |= not self._turns and len(options) > 1
                 if self.engine.machine.sites[pause.site].span not in self._own:
                     self._close(position)
+                elif not self._turns and self.body not in self._blocks:
+                    self._open(position)
+                self.is_left_to_chance |= not self._turns and len(options) > 1
                 self._begin(Beat(position, pick=(pick,)))
                 position = self._run(position, position[0], pick)
             if stepper.is_over(position):
@@ -112,10 +115,7 @@ class SamplePlay:
         block = self._blocks[number]
         if block is self.body and len(self._turns) <= _TURNS_IN_A_PLAY:
             self._close(now := tuple(self._slots))
-            seat = self._log.turns[-1] if self._log.turns else None
-            start = self._turns[0].start if self._turns else now
-            self._turns.append(Turn(len(self._turns) + 1, seat, start, [Beat(now)]))
-            self.start, self._is_open = self.start or now, True
+            self._open(now)
         elif block is self.body or block not in self._own_blocks:
             self._close(tuple(self._slots))
         elif self._is_open and block in self._parts and len(beats := self._turns[-1].beats) < _MOST_BEATS:
@@ -126,6 +126,12 @@ class SamplePlay:
                 self._begin(Beat(tuple(self._slots), part=part))
         if self._is_open:
             self._turns[-1].ran.add(number)
+
+    def _open(self, position: Position) -> None:
+        seat = self._log.turns[-1] if self._log.turns else None
+        start = self._turns[0].start if self._turns else position
+        self._turns.append(Turn(len(self._turns) + 1, seat, start, [Beat(position)]))
+        self.start, self._is_open = self.start or position, True
 
     def _begin(self, beat: Beat) -> None:
         if self._is_open:
@@ -188,10 +194,12 @@ def _parts_of(outline: Outline, body: n.Block) -> list[n.Rule]:
 
 
 def _turn_body(outline: Outline) -> n.Block:
-    """With no rule for a turn, the innermost loop that holds all the choices of play."""
-    if outline.turn:
-        return outline.turn.body
-    body, statements = outline.frames[-1].body, outline.steps[Phase.PLAY]
+    """With no rule that is called a turn, the innermost loop that holds all the choices of play."""
+    if (turn := outline.turn) and (turn.is_marked_as_turn or "turn" in turn.name.word.lower().split("_")):
+        return turn.body
+    statements = outline.steps[Phase.PLAY]
+    # With no loop, the one turn is all that lies between the set-up and the end.
+    body = n.Block(outline.frames[-1].body.span, statements)
     while True:
         acting = [node for node in statements if outline.contains(node, n.Choose, n.Menu, n.Roll, n.Draw)]
         if len(acting) != 1 or not isinstance(loop := acting[0], n.While | n.For | n.Repeat):

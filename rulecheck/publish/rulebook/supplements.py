@@ -7,6 +7,7 @@ from markupsafe import Markup
 from rulecheck.publish.rulebook.components import Component
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.hosting import host
+from rulecheck.publish.rulebook.instructions import line
 from rulecheck.publish.rulebook.mode_changes import Changes, changes
 from rulecheck.publish.rulebook.modes import Mode, Modes
 from rulecheck.publish.rulebook.scenes import is_listed
@@ -29,12 +30,30 @@ class Supplement:
 
 def supplements(basic: Entries, modes: Modes, components: list[Component]) -> list[Supplement]:
     found = [_supplement(basic, modes, mode, components) for mode in modes.all]
-    mixed = (basic.outline.placed & modes.mixed.used) - modes.basic.used
-    left = [d for d in basic.game.declarations if d in mixed and not modes.of(d) and not isinstance(d, n.Let)]
-    if left:
-        told = list(map(Entries(basic.outline, modes.mixed).of, left))
-        found.append(Supplement("Several modes together", "modes-together", None, Changes(), [], told, []))
+    mixed, outline = Entries(basic.outline, modes.mixed), basic.outline
+    scopes = [modes.basic, *(mode.scope for mode in modes.all)]
+    formulas = [
+        d for d in basic.game.declarations if isinstance(d, n.Rule | n.Define) and d in modes.mixed.used
+    ]
+    own = [node for node in formulas if node in outline.placed and not any(node in s.used for s in scopes)]
+    steps = []
+    for rule in (node for node in formulas if isinstance(node, n.Rule) and node not in own and modes.all):
+        told = {node for scope in scopes if rule in scope.used for node in scope.voice.walk(rule)}
+        if any(_is_a_plain_step(node) and node not in told for node in mixed.voice.walk(rule)):
+            link = basic.voice.link(rule.name.word, basic.of(rule).title)
+            steps.append(
+                line(Markup("In place of {}:").format(link), mixed.lister.steps(rule.body.statements))
+            )
+    if own or steps:
+        entries = list(map(mixed.of, own))
+        found.append(
+            Supplement("Several modes together", "modes-together", None, Changes(steps), [], entries, [])
+        )
     return found
+
+
+def _is_a_plain_step(node: n.Node) -> bool:
+    return isinstance(node, n.Statement) and not isinstance(node, n.If | n.Match | n.Pass)
 
 
 def _supplement(basic: Entries, modes: Modes, mode: Mode, components: list[Component]) -> Supplement:
