@@ -166,4 +166,7 @@ def test_a_finding_is_stepped_through_with_the_same_telling_and_nothing_hidden(p
 
 def test_a_step_with_too_many_events_is_told_by_its_outcome(page, tables):
     played(page, tables, "churn", [1, 2])
-    assert story(page) == ["P1 chooses 1 (stake). The pot rises to 1.", "P2 chooses 2 (stake). The pot rises by 2 to 3."]
+    assert story(page) == [
+        "P1 chooses 1 (stake). The pot rises to 1.",
+        "P2 chooses 2 (stake). The pot rises by 2 to 3.",
+    ]

@@ -6,7 +6,6 @@ import { demandList, demandsOn, selectionState } from "./task.js";
 
 const MOST_NUMBER_BUTTONS = 40;
 const MOST_SHAPE_BUTTONS = 4;
-const NOUNS = { squares: ["square", "squares"], hexes: ["hex", "hexes"], map: ["place", "places"] };
 
 /** The type of a pause's options, drawn as dice or not. */
 export function typeOf({ type }, isDie) {
@@ -129,8 +128,7 @@ export class Choice {
   panel(...more) {
     const { decline } = this.#pause;
     const declining = this.#declining !== null && this.#action(decline, this.#declining, decline);
-    const noun = this.onBoard ? nounOf(this.#bundle.kinds[this.onBoard]) : this.part.points?.lines && [this.part.points.noun];
-    const hint = noun ? `${this.#partType ? `Select ${noun[1]}` : `Pick a ${noun[0]}`} on the board.` : null;
+    const hint = (this.onBoard || this.part.points?.lines) && `${this.#partType ? "Select them" : "Pick it"} on the board.`;
     const isCollection = this.#partType && this.#pause.type.item;
     const demands = this.#options.length ? demandsOn(this.#engine, this.part, isCollection && this.#selected.toSorted((a, b) => a - b)) : [];
     return [
@@ -228,10 +226,6 @@ export class Choice {
       for (const part of parts) if (copies(parts, part) > copies(this.#selected, part)) this.#open.add(part);
     }
   }
-}
-
-function nounOf({ form, layout }) {
-  return form === "link" ? ["link", "links"] : NOUNS[layout.form];
 }
 
 function copies(items, wanted) {

@@ -54,7 +54,7 @@ function facingOf(bundle, written, value, view) {
 }
 
 function arrowMark(bundle, table, way) {
-  return { sign: arrowOf(bundle, way, table.type), words: `${table.label}: ${wordsFor(bundle, way, table.type)}`, meaning: table.label, key: "→", table, isArrow: true };
+  return { sign: arrowOf(bundle, way, table.type), words: `${table.label}: ${wordsFor(bundle, way, table.type)}`, meaning: table.label, key: "▲", table, isArrow: true };
 }
 
 /**
