@@ -103,6 +103,7 @@ class Bundle:
             "ending": self._field(machine.ending),
             "winners": self._field(machine.winners),
             "tables": [self._table(table) for table in self._tables],
+            "endings": self._wording.endings(),
             "pauses": self._pauses,
             "flow": self._questions.flow(),
             "events": [self._event(event) for event in machine.events],

@@ -29,7 +29,7 @@ export function chancePrompt(bundle, { exact, subject }, route) {
 }
 
 export function tellEnding(bundle, { how, winners, scores, check, message }) {
-  const seats = (winners ?? []).map((seat, place) => [place ? " and " : null, seatPiece(bundle, seat)]);
+  const seats = (winners ?? []).map((seat, place) => [place > 0 && (place < winners.length - 1 ? ", " : " and "), seatPiece(bundle, seat)]);
   const words = {
     won: [seats, seats.length > 1 ? " win." : " wins."],
     tie: "The game is a tie.",

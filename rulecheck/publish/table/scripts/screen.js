@@ -34,7 +34,7 @@ export function drawScreen(play, seat, { handing, remarks, choiceFor }) {
     "div.turn",
     { tabindex: -1 },
     remarks,
-    ending && [tellEnding(bundle, ending), whyItEnded(bundle, told)],
+    ending && [tellEnding(bundle, ending), whyItEnded(bundle, told, ending)],
     handing ?? (pause && make("p.prompt", {}, promptFor(play, onlooker, mover, question, choice))),
     !isCovered && question && factsRow(bundle, locals, question, picture, mover),
     choice && taskRule(bundle, question),

@@ -1,8 +1,9 @@
 // Puts the entries of a story into words.
 
-import { cardOf, isCount } from "./condensing.js";
+import { cardOf } from "./condensing.js";
 import { copiesIn, copyToken } from "./copies.js";
 import { siteOf } from "./marks.js";
+import { isCount } from "./net_changes.js";
 import { make, piece, seatPiece, wordsFor } from "./pieces.js";
 
 const MOST_NAMED = 8;
@@ -12,7 +13,7 @@ export function sentence(bundle, entry) {
   const tellers = {
     pick: tellPick,
     rolls: tellRolls,
-    move: tellMove,
+    move: (_, { gloss }) => [tellMove(bundle, entry), gloss && [` (revealed ${gloss.label}: `, valueWords(bundle, gloss.value, gloss.type), ")"]],
     travel: tellTravel,
     placing: tellPlacing,
     changes: tellChanges,

@@ -86,7 +86,7 @@ export class StepsElement extends HTMLElement {
         ? `This is the same position as ${loopFrom ? `after step ${loopFrom}` : "at the start"}, so play can go round for ever.`
         : step === loopFrom && "The loop starts here.";
     const next = pause && (mover === null ? chancePrompt(bundle, pause, route) : choicePrompt(bundle, mover, pause.exact));
-    const now = ending ? [tellEnding(bundle, ending), whyItEnded(bundle, told)] : make("p.prompt", {}, "Next: ", next);
+    const now = ending ? [tellEnding(bundle, ending), whyItEnded(bundle, told, ending)] : make("p.prompt", {}, "Next: ", next);
     return [
       tabletop(bundle, view, { before: frames[step - 1]?.view, mover }),
       make(

@@ -81,14 +81,14 @@ function weightOf(bundle, entry, seat) {
 }
 
 /** The designer's words for the rule that ended the game, and the test or the ranking that settled it. */
-export function whyItEnded(bundle, entries) {
+export function whyItEnded(bundle, entries, { winners }) {
   const last = entries.filter(({ stretch }) => stretch === entries.at(-1).stretch);
   const end = last.findIndex(({ kind }) => kind === "Ended");
-  if (end < 0) return null;
+  if (!winners) return null;
   const start = last.slice(0, end).findLastIndex(({ kind, isReason }) => kind !== "Ranked" && !isReason) + 1;
-  const reasons = last.slice(start, end).map((entry) => sentence(bundle, entry));
-  const { prose } = last[end];
-  return (prose || reasons.some(Boolean)) && make("p.why", {}, reasons, prose && make("q", {}, prose));
+  const reasons = end < 0 ? [] : last.slice(start, end).map((entry) => sentence(bundle, entry));
+  const prose = last[end]?.prose || (end < 0 ? bundle.endings : "");
+  return (prose !== "" || reasons.some(Boolean)) && make("p.why", {}, reasons, prose !== "" && make("q", {}, prose));
 }
 
 function turnHeading(bundle, { seat, number, isSetUp }) {

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -80,8 +81,13 @@ class Highlights:
             case n.Binary(operator="and" | "or"):
                 yield from self.tests(condition.left, wanted)
                 yield from self.tests(condition.right, wanted)
-            case _ if self.compares(condition) or self._is_named(condition):
+            case _ if (self.compares(condition) or self._is_named(condition)) and self.is_listed(condition):
                 yield Test(condition, wanted)
+
+    def is_listed(self, root: n.Expr) -> bool:
+        """Whether it names no bookkeeping."""
+        nodes = (symbol.node for symbol in filter(None, map(self._game.meanings.get, root.walk())))
+        return not any(isinstance(node, n.State | n.Zone | n.Field) and node.is_unlisted for node in nodes)
 
     def _is_named(self, node: n.Expr) -> bool:
         symbol = self._game.named_by(node)
@@ -112,7 +118,14 @@ class Highlights:
         return not isinstance(node.then.statements[0], n.Choose | n.Menu), self._asks(node.then)
 
     def rankings(self, statement: n.Statement) -> list[n.Comprehension]:
-        """The `best` players that it looks for."""
+        """The `best` players that it looks for, or the figure by which it tells winners from losers."""
+        match statement:
+            case n.End(winners=n.Comprehension(clauses=[clause], keys=[], function=None) as winners):
+                test = clause.condition
+                if isinstance(test, n.Binary) and self._game.types[test.left] == NUMBER:
+                    is_own = self._game.meanings[clause.name] in self.names_in(test.left)
+                    if is_own and self._game.types[winners.body] == PLAYER:
+                        return [replace(winners, clauses=[replace(clause, condition=None)], keys=[test.left])]
         own = (value for value in vars(statement).values() if isinstance(value, n.Expr))
         return [
             node

@@ -116,7 +116,13 @@ class Narrating(Statements):
         super()._store(t, node, table, index, value)
         symbol = self._game.named_by(node.target)
         is_total = not (table.lasting or table.axes) and table.type == NUMBER and node.operator != "="
-        if symbol and len(symbol.name) > 1 and is_total and node not in self._highlights.repeated:
+        if (
+            symbol
+            and len(symbol.name) > 1
+            and is_total
+            and node not in self._highlights.repeated
+            and self._highlights.is_listed(node.target)
+        ):
             self._tell(notes.Named(symbol), load(table))
 
     @contextmanager
@@ -207,7 +213,8 @@ class Narrating(Statements):
         def each(part: n.Expr) -> Expr:
             return loops(t, "gather", node.clauses, lambda inner: make("list", inner.plain(part)))
 
-        if all(name in t.context.names for name in self._highlights.names_in(node)):
+        is_closed = all(name in t.context.names for name in self._highlights.names_in(node))
+        if is_closed and self._highlights.is_listed(node.keys[0]):
             self._tell(notes.Ranked(node), each(node.body), each(node.keys[0]))
 
     def _explain(self, t: Translator, node: n.End) -> None:
@@ -229,6 +236,7 @@ class Narrating(Statements):
     def _give_reasons(self, t: Translator, condition: n.Expr, truth: bool) -> None:
         """Those of its tests that make for that truth."""
         is_plain = isinstance(condition, n.Binary) and condition.operator not in ("and", "or")
+        is_plain &= self._highlights.is_listed(condition)
         for test in [Test(condition, truth)] if is_plain else self._highlights.tests(condition, truth):
             if not (self._game.called_rule(test.node) or (holds := self._holds(t, test)).is_const):
                 outcome = make("if", holds, const(notes.HOLDS if test.wanted else notes.FAILS), ZERO)

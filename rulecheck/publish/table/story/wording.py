@@ -110,6 +110,10 @@ class Wording:
             noun = piece_noun(self._game, named_type(name))
             kinds[name]["nouns"] = [one(noun), plural(noun)]
 
+    def endings(self) -> str:
+        """What the prose of `play` says of them, for when a seat cannot be told which rule ended the game."""
+        return self._reason(notes.Ended(self._game.play.prose, is_own_prose=False))
+
     def revealed(self, value: n.Expr) -> str:
         """A short name for what a `reveal` announces."""
         symbol = self._game.named_by(value)
