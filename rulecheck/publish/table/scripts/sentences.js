@@ -123,7 +123,7 @@ function tellRolls(bundle, { rolls }) {
   return die || type?.isDie ? [rolls.length > 1 && (die ?? "die") === "die" ? "the dice roll " : `the ${die ?? "die"} rolls `, faces] : [type && !type.kind ? "the roll is " : "chance picks ", faces, role && !/^(roll|face|die|pips)/.test(role) && ` (${role})`];
 }
 
-function tellMove(bundle, { pieces, type, origin, target, isDraw, by }) {
+function tellMove(bundle, { pieces, type, origin, target, isDraw, by, isBrief }) {
   const { tables, things } = bundle;
   const what = piecesOf(bundle, pieces, type, MOST_NAMED, true);
   const actor = by ?? (isDraw && target ? things[tables[target.table].first + target.row].owner : null);
@@ -135,6 +135,8 @@ function tellMove(bundle, { pieces, type, origin, target, isDraw, by }) {
     return [seatPiece(bundle, actor), verb, what, isDraw && tables[target.table].noun === "hand" ? way[0] : way];
   }
   const isMany = pieces.length > 1;
+  const staysWithOwner = giver !== null && target && things[tables[target.table].first + target.row].owner === giver;
+  if (isBrief && staysWithOwner) return [what, ` ${agreeing("goes", isMany)} to `, bagOf(bundle, target)];
   const verb = isDraw ? `${agreeing("is", isMany)} drawn` : to ? agreeing("goes", isMany) : `${agreeing("is", isMany)} removed`;
   return [what, ` ${verb}`, way];
 }

@@ -97,7 +97,7 @@ function turnHeading(bundle, { seat, number, isSetUp }) {
 }
 
 function drawParagraph(bundle, { cause, entries }, tag, isBrief = false) {
-  const sentences = entries.slice(-MOST_SENTENCES).map((entry) => sentence(bundle, entry));
+  const sentences = entries.slice(-MOST_SENTENCES).map((entry) => sentence(bundle, { ...entry, isBrief }));
   if (!sentences.some(Boolean)) return null;
   const title = cause && make("b.cause", {}, causeTitle(bundle, cause), ": ");
   // What the rules do to a board by themselves is what a new player least expects.
