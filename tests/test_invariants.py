@@ -9,7 +9,7 @@ from rulecheck.goals import Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.proofs.induction.prover import Prover
-from rulecheck.proofs.induction.rounds import BY_SEAT, FIRST_LOOK, LEARNING
+from rulecheck.proofs.induction.rounds import COUNTING, FIRST_LOOK, LEARNING
 from rulecheck.python.engine import Engine
 from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.plays import Explorer
@@ -168,7 +168,7 @@ TRICKS = """
 )
 def test_tricks_use_up_the_hands_and_share_out_the_points(game, tricks, holds):
     path = game(TRICKS.format(tricks=tricks), players=3)
-    assert proved(path, "stuck", "all_points", rounds=[LEARNING, BY_SEAT]) == holds
+    assert proved(path, "stuck", "all_points", rounds=[LEARNING, COUNTING]) == holds
 
 
 @pytest.mark.parametrize(("fewest", "holds"), [(1, True), (0, False)])

@@ -1,7 +1,7 @@
 """Schedules the searches in one configuration, the cheap engines first."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 
 from rulecheck.budget import STOPWATCH, Budget
@@ -55,6 +55,17 @@ def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Ve
         yield replace(investigation.verdicts(), certificates=certificates, heritage=heritage)
 
     return remembered(repr((text_key(game), settings)), options, lambda found: found.is_settled, work)
+
+
+def investigate_until(
+    game: Game, settings: Settings, options: Options, is_enough: Callable[[Verdicts], bool]
+) -> Verdicts:
+    with closing(Cache(options.cache)) as store:
+        investigation = Investigation(game, settings, options, store)
+        for _ in investigation.stages():
+            if is_enough(investigation.verdicts()):
+                break
+        return investigation.verdicts()
 
 
 class Investigation:

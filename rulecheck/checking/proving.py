@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator
 
 from rulecheck.budget import Budget
-from rulecheck.goals import ENDLESS, TRAP, Goal, Ledger
+from rulecheck.goals import TRAP, Goal, Ledger
 from rulecheck.machine.program import Machine
 from rulecheck.proofs.induction.certificates import certificate
 from rulecheck.proofs.induction.heritage import Heritage
 from rulecheck.proofs.induction.prover import Prover
-from rulecheck.proofs.induction.rounds import BY_SEAT, INHERITED, ROUNDS
+from rulecheck.proofs.induction.rounds import INHERITED, ROUNDS
 
 _LAST_RESORT = 100
 _LAST_RESORT_WORK = 8_000
@@ -22,7 +22,7 @@ def prove_again(prover: Prover, heritage: Heritage, wanted: set[Goal], effort: f
     names = list[str]()
     for plan in ROUNDS:
         names.append(plan.name)
-        # The last resorts are too slow to try on the off chance.
+        # The last resort is too slow to try on the off chance.
         due = {plan.name} if plan.is_last_resort else names
         goals = {goal for goal in prover.open if precedents.get(goal) in due}
         if goals and not budget.is_spent:
@@ -38,14 +38,10 @@ def prove(
     search_harder: Callable[[], None],
 ) -> Iterator[None]:
     """Pauses after each round. The `likely` goals are not worth a proof, and nor is what a search finds."""
-    has_searched = False
     for plan in ROUNDS:
-        if plan.is_last_resort and not has_searched:
-            has_searched = True
+        if plan.is_last_resort:
             search_harder()
-        # The last round tells more places apart, which can give a loop a ranking but is too slow for a
-        # game's.
-        hopeless = {ENDLESS} if plan is BY_SEAT else prover.unranked if plan.is_last_resort else set()
+        hopeless = prover.unranked if plan.is_last_resort else set()
         unproved = set(prover.open) - likely() - hopeless - (set() if plan.escapes else {TRAP})
         # Hard work pays where a proof is nearly whole. Where much is open, it mostly finds nothing more.
         if plan.is_last_resort and len(unproved) * prover.size > _LAST_RESORT * effort:

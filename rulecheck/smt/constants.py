@@ -6,12 +6,14 @@ from functools import cache
 from typing import Any
 
 from rulecheck.machine.shapes import NOTHING, column, shape_of
+from rulecheck.smt import tabulating
 from rulecheck.smt import terms as t
 from rulecheck.smt.sequences import SHORT, Entry, Seq, Value, listed, number
 from rulecheck.smt.terms import ONE, ZERO, Term, Tier
 
 _WIDEST_SPREAD = 20_000
 _column = cache(column)
+_SHRINKAGE = 8
 _FEW_RUNS = 3
 _SOME_RUNS = 16
 
@@ -56,6 +58,10 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
     low, high = min(max(0, index.low), last), max(0, min(last, index.high))
     if low == high:
         return constant(values[low])
+    # Few entries may be within reach, as when a table of pairs is read at a cell and its neighbour.
+    if ((base := tabulating.base_of(index)).high - base.low) * _SHRINKAGE < high - low:
+        reached = tuple(values[min(max(0, place), last)] for place in tabulating.column(index))
+        return looked_up(reached, base - base.low)
     if isinstance(values[low], tuple):
         size = number(looked_up(tuple(map(len, values)), index))
         return listed((size > place, looked_up(_column(values, place), index)) for place in range(size.high))
@@ -79,10 +85,6 @@ def looked_up(values: tuple[Any, ...], index: Term) -> Value:
     if len(runs) <= _FEW_RUNS and (written().low, written().high) == bounds:
         return written()
     return t.with_item_tier(t.unknown(("table", values), *bounds, 0, explain, (index,)), None)
-
-
-def is_entry(term: Term) -> bool:
-    return isinstance(term.data, tuple) and term.data[0] == "table"
 
 
 @cache

@@ -37,6 +37,7 @@ from rulecheck.smt.reach import in_waves, reached
 from rulecheck.smt.sequences import SHORT, Body, Counted, Seq, Value, alike, either, listed, number, sequence
 from rulecheck.smt.state import State, Weights, filled, kinds_of
 from rulecheck.smt.subsets import most_groups, subsets
+from rulecheck.smt.tabulating import pruned
 from rulecheck.smt.terms import FALSE, ONE, TRUE, Term, Tier
 
 Bound = dict[Expr, Value]
@@ -67,7 +68,7 @@ def in_turn(first: Faults, second: Faults, test: Term = TRUE) -> Faults:
         return first
     found, goes_on = dict(first), test & ~t.some(first.values())
     for site, when in second.items():
-        found[site] = found.get(site, FALSE) | (goes_on & when)
+        found[site] = found.get(site, FALSE) | pruned(goes_on & when)
     return {site: when for site, when in found.items() if when is not FALSE}
 
 
@@ -406,7 +407,7 @@ class Reader:
             goes_on = TRUE
             for count, item in items.entries:
                 for site, when in at(item).items():
-                    ways.setdefault(site, []).append(goes_on & count & when)
+                    ways.setdefault(site, []).append(goes_on & pruned(count & when))
                 stops = t.some([*at(item).values(), body.number(item) if loop.op == "any" else FALSE])
                 # Kept as one operand, so that a long loop does not make ever longer conjunctions.
                 goes_on = t.sealed(goes_on & ~(count & stops))

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from math import inf
 from typing import NamedTuple
 
 from rulecheck.machine.storage import Table
-from rulecheck.smt.constants import is_entry
 from rulecheck.smt.itemwise import Itemwise
+from rulecheck.smt.tabulating import is_entry
 from rulecheck.smt.terms import LADDER, LOOSE, Term, Tier, Unknown, conjuncts, walk
 from rulecheck.smt.text import Writer
 
@@ -46,6 +47,16 @@ def _unknowns_near(root: Term, sliced: Slice) -> tuple[Unknown, ...]:
     return tuple(term for term in walk([root], sliced.hides) if isinstance(term, Unknown))
 
 
+class Overgrown(Exception):
+    pass
+
+
+def statements(writer: Writer, assertions: Sequence[Term], unknowns: Sequence[Term]) -> list[str]:
+    lines = writer.define([*assertions, *unknowns])
+    lines += filter(None, map(writer.bounds, unknowns))
+    return lines + [f"(assert {writer.truth(term)})" for term in assertions]
+
+
 @dataclass
 class Question:
     """Some assertions, with the lemmas for their unknowns."""
@@ -53,11 +64,15 @@ class Question:
     pace: Callable[[], None] = lambda: None
     """Called between lemmas, so that a budget can stop the work."""
     sliced: Slice = NO_SLICE
+    most_unknowns: float = inf
+    """Past this many it raises `Overgrown`, since to write the rest would be a waste."""
     assertions: dict[Term, None] = field(default_factory=dict)
     unknowns: dict[Unknown, Tier] = field(default_factory=dict)
     """How far each is explained."""
     is_whole: bool = True
     """False if some lemma was too large to write."""
+    is_on_demand: bool = False
+    """Whether models choose its lemmas, and not a tier."""
     _empty: set[Term] = field(default_factory=set)
     """Loops that are asserted to find nothing, and so need no example."""
     _itemwise: Itemwise | None = None
@@ -67,7 +82,7 @@ class Question:
         """Short of `Tier.EXACT`, only what shares a table with the goal is explained past its outline."""
         self.assertions.update(dict.fromkeys([goal, *given]))
         if tier is Tier.ITEMS:
-            self._itemwise = Itemwise(self.sliced.hides, self.pace)
+            self._itemwise = Itemwise(self.sliced.hides, self._pace)
             self._itemwise.explain([goal, *given], hints)
             self.assertions.update(self._itemwise.lemmas)
             self.watch([], tier)
@@ -102,10 +117,7 @@ class Question:
 
     def script(self, writer: Writer, more: Sequence[Term] = ()) -> list[str]:
         """Declarations and assertions, with `more` asserted too."""
-        assertions = [*self.assertions, *more]
-        lines = writer.define([*assertions, *self.unknowns])
-        lines += filter(None, map(writer.bounds, self.unknowns))
-        return lines + [f"(assert {writer.truth(term)})" for term in assertions]
+        return statements(writer, [*self.assertions, *more], list(self.unknowns))
 
     def add(self, lemmas: Sequence[Term], tier: Tier) -> None:
         self.assertions.update(dict.fromkeys(lemmas))
@@ -121,7 +133,7 @@ class Question:
             if self.unknowns.get(term, -1) >= tier:
                 continue
             self.unknowns[term] = tier
-            self.pace()
+            self._pace()
             found = [*term.args]
             for level in levels[:1] if self.sliced.dims(term) else levels:
                 if not (level is Tier.LINKS and term.instance and term in self._empty):
@@ -136,6 +148,11 @@ class Question:
                     found += inner.args
                     if isinstance(inner, Unknown):
                         pending.append(inner)
+
+    def _pace(self) -> None:
+        self.pace()
+        if len(self._itemwise.unknowns if self._itemwise else self.unknowns) > self.most_unknowns:
+            raise Overgrown
 
     def _add_joint_lemmas(self) -> None:
         groups: dict[Hashable, list[Unknown]] = {}

@@ -178,6 +178,8 @@ class Seq:
         most = max(0, self.size.high)
         low, high = min(0, each.low * most), max(0, each.high * most)
         found = t.unknown(("sum", key), low, high, body.probe(self)[1], explain, args)
+        if isinstance(found, Unknown) and self.kinds and not self.size.is_const:
+            found.lone = self.size.equals(1), lambda: body.number(self.first)
         return self._taught(found, instance)
 
     def limits(self, found: Term, each: Term) -> list[Term]:
@@ -190,6 +192,7 @@ class Seq:
     def _taught(self, loop: Term, instance: Callable[[Term], Term]) -> Term:
         if isinstance(loop, Unknown) and isinstance(self.item, Scalar) and not loop.instance:
             loop.instance = (self.item.least, self.item.high), instance
+            loop.some_item = lambda: number(self.first)
         return t.with_item_tier(loop, Tier.LINKS)
 
     def _grouped(self, body: Body) -> Iterable[tuple[Term, Term]]:

@@ -42,7 +42,10 @@ class Sessions:
         self._z3, self._spend, self._cache = z3, spend, cache
         self._replies: dict[bytes, Reply] = {}
 
-    def remembered(self, question: Sequence[str], lines: int, work_out: Callable[[], Reply]) -> Reply:
+    def remembered(
+        self, question: Sequence[str], lines: int, work_out: Callable[[], Reply], earlier: int = 0
+    ) -> Reply:
+        """`earlier` is how many lines the context held already, which slow the search like the new ones."""
         key = key_of(self._z3.get_full_version(), OPTIONS, *question)
         if key in self._replies:
             self._spend(lines / 200)
@@ -56,7 +59,7 @@ class Sessions:
                 self._cache.put(key, json.dumps(reply).encode())
         self._replies[key] = reply
         # An answer from another run is charged like a new one, so that the cache never changes a verdict.
-        self._spend(1 + lines / 60 + reply.work / 20_000 * (1 + lines / 1_500))
+        self._spend(1 + lines / 60 + reply.work / 20_000 * (1 + (earlier + lines) / 1_500))
         return reply
 
     def open(self) -> Callable[[str], str]:
@@ -69,6 +72,30 @@ class Sessions:
             return reply
 
         return run
+
+
+class Dialogue:
+    """Questions that build on one another in one context. Each is remembered under all those before it."""
+
+    def __init__(self, sessions: Sessions) -> None:
+        self._sessions, self._so_far, self._lines = sessions, "", 0
+        self._run: Callable[[str], str] | None = None
+        self._unsaid: list[Callable[[Callable[[str], str]], Reply]] = []
+
+    def ask(
+        self, question: Sequence[str], lines: int, work_out: Callable[[Callable[[str], str]], Reply]
+    ) -> Reply:
+        self._so_far = key_of(self._so_far, *question).hex()
+        self._unsaid.append(work_out)
+        earlier, self._lines = self._lines, self._lines + lines
+        return self._sessions.remembered([self._so_far], lines, self._catch_up, earlier)
+
+    def _catch_up(self) -> Reply:
+        """Z3 is asked the remembered questions too, since they steer its answer to this one."""
+        self._run = self._run or self._sessions.open()
+        replies = [work_out(self._run) for work_out in self._unsaid]
+        self._unsaid = []
+        return replies[-1]
 
 
 def work_done(run: Callable[[str], str]) -> int:

@@ -1,22 +1,26 @@
 """Asks Z3 whether some terms can all be true. Each question goes to it as a script that stands alone."""
 
-import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Literal, Protocol
+from functools import partial
+from typing import Literal, NamedTuple, Protocol
 
 from rulecheck.cache import Cache
-from rulecheck.smt.lemmas import NO_SLICE, Question, Slice
-from rulecheck.smt.sessions import OPTIONS, Reply, Sessions, values_of, work_done
-from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, const, every, made_so_far, some, truth
+from rulecheck.smt.checking import Checking, assumptions
+from rulecheck.smt.lemmas import NO_SLICE, Overgrown, Question, Slice, statements
+from rulecheck.smt.refinement import Refinement
+from rulecheck.smt.sessions import OPTIONS, Dialogue, Reply, Sessions, values_of, work_done
+from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, every, made_so_far, some, truth
 from rulecheck.smt.text import Writer
+from rulecheck.smt.valuation import Valuation
 
 Model = dict[Term, int]
 EFFORT = 3_000_000
 """Z3's own count of work for one question. Unlike a time limit, it gives the same answers on any machine."""
 _MOST_TRIES = 150
-_TRIES_TO_RAISE = 16
 _LINES_PER_UNKNOWN = 5
+_READINGS_PER_UNIT = 150
 
 
 class Search(Protocol):
@@ -41,6 +45,16 @@ class Answer:
     @property
     def is_no(self) -> bool:
         return self.verdict == "no"
+
+
+class Reach(NamedTuple):
+    """How far to pursue a question."""
+
+    depth: float
+    rounds: int
+
+
+NEAR, FAR = Reach(8, 12), Reach(16, 30)
 
 
 class Solver:
@@ -88,7 +102,22 @@ class Solver:
         watched = [*watched, highest] if highest is not None else watched
         if every([goal, *given]) is FALSE:
             return Answer("no", question=Question(assertions=dict.fromkeys(map(truth, [goal, *given]))))
-        question = Question(self.pace, sliced)
+        with suppress(Overgrown):
+            return self._ask(goal, given, tier, watched, hints, sliced, highest)
+        return Answer("unsure")
+
+    def _ask(
+        self,
+        goal: Term,
+        given: Sequence[Term],
+        tier: Tier,
+        watched: Sequence[Term],
+        hints: Sequence[Term],
+        sliced: Slice,
+        highest: Term | None,
+    ) -> Answer:
+        is_thin = tier is Tier.OUTLINE or sliced.is_faint or watched
+        question = Question(self.pace, sliced, self.most_unknowns / (1 if is_thin or not hints else 2))
         question.pose(truth(goal), list(map(truth, given)), hints, tier)
         question.watch(watched, tier)
         key = (
@@ -100,11 +129,61 @@ class Solver:
             sliced,
             highest,
         )
-        if self.most_unknowns < len(question.unknowns):
-            return Answer("unsure")
         if key not in self._answers:
             self._answers[key] = self._solve(question, tier, watched, hints, highest)
         return self._answers[key]
+
+    def pursue(self, goal: Term, given: Sequence[Term], hints: Sequence[Term], reach: Reach) -> Answer:
+        """Like `ask`, with lemmas on demand."""
+        if every([goal, *given]) is FALSE:
+            return self.ask(goal, given)
+        if (key := (goal, tuple(given), tuple(hints), reach, self.effort)) not in self._answers:
+            try:
+                self._answers[key] = self._pursue(truth(goal), list(map(truth, given)), hints, reach)
+            except Overgrown:
+                self._answers[key] = Answer("unsure")
+        return self._answers[key]
+
+    def _pursue(self, goal: Term, given: list[Term], hints: Sequence[Term], reach: Reach) -> Answer:
+        question, dialogue = (
+            Question(self.pace, NO_SLICE, self.most_unknowns, is_on_demand=True),
+            Dialogue(self.sessions),
+        )
+        question.pose(goal, given, hints, Tier.OUTLINE)
+        refinement, writer = Refinement(question, goal, given, hints), question.writer()
+        opening = [OPTIONS, "(push)", *writer.define(hints), *assumptions(hints, writer)]
+        told, declared, size, work = 0, 0, 0, 0
+        for _ in range(reach.rounds):
+            unknowns, fresh = list[Term](question.unknowns), list(question.assertions)[told:]
+            lines = [*opening, *statements(writer, fresh, unknowns[declared:])]
+            opening, told, declared, size = [], len(question.assertions), len(unknowns), size + len(lines)
+            if size > _LINES_PER_UNKNOWN * self.most_unknowns or work >= self.effort:
+                break
+            checking = Checking(len(hints), self.effort - work, unknowns, writer)
+            script = "\n".join([*lines, checking.command])
+            verdict, numbers, spent = dialogue.ask(
+                [script],
+                len(lines) + len(unknowns) // 2,
+                partial(checking.reply, script),
+            )
+            work += spent
+            if verdict != "sat":
+                used = tuple(hints[place] for place in numbers)
+                return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
+            model = Valuation(dict(zip(unknowns, numbers, strict=True)))
+            is_refined = refinement.refine(model, reach.depth)
+            self.spend(len(model) / _READINGS_PER_UNIT)
+            if not is_refined:
+                return Answer("maybe", model, question)
+        return Answer("unsure", question=question)
+
+    def again(self, answer: Answer, hints: Sequence[Term]) -> Answer:
+        """The same question with some of the hints that it had."""
+        question, writer = answer.question, answer.question.writer()
+        lines = [*question.script(writer), *writer.define(hints)]
+        verdict, numbers, _ = self._reply(lines, [], hints, writer)
+        used = tuple(hints[place] for place in numbers)
+        return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
 
     def examples(
         self,
@@ -118,9 +197,12 @@ class Solver:
         events = [event for event in dict.fromkeys(events) if event is not FALSE]
         if every([some(events), *given]) is FALSE:
             return [], True
-        question = Question(self.pace, sliced)
-        question.pose(some(events), list(map(truth, given)), (), tier)
-        question.watch([*events, *watched], tier)
+        question = Question(self.pace, sliced, self.most_unknowns)
+        try:
+            question.pose(some(events), list(map(truth, given)), (), tier)
+            question.watch([*events, *watched], tier)
+        except Overgrown:
+            return [], False
         asked, writer = list(dict.fromkeys([*events, *watched])), question.writer()
         lines = [*question.script(writer), *writer.define(asked)]
         if self._is_too_large(question, lines):
@@ -214,51 +296,13 @@ class Solver:
         writer: Writer,
         highest: Term | None = None,
     ) -> Reply:
-        for place, hint in enumerate(hints):
-            lines.append(f"(declare-const h{place} Bool)(assert (=> h{place} {writer.truth(hint)}))")
-        check = _checking(len(hints))
-        script = "\n".join([*lines, f"(set-option :rlimit {self.effort})", check, "(set-option :rlimit 0)"])
+        lines += assumptions(hints, writer)
+        checking = Checking(len(hints), self.effort, asked, writer, highest)
+        # `push` selects the incremental solver, which spends no time on preparing a small question.
+        script = "\n".join([OPTIONS, "(push)", *lines, checking.command])
         names = [*map(writer.number, asked), *(["highest"] if highest is not None else [])]
         return self.sessions.remembered(
-            [script, *names], len(lines), lambda: self._work_out(script, asked, check, writer, highest)
+            [script, *names],
+            len(lines),
+            lambda: checking.reply(script, self.sessions.open()),
         )
-
-    def _work_out(
-        self, script: str, asked: Sequence[Term], check: str, writer: Writer, highest: Term | None
-    ) -> Reply:
-        run = self.sessions.open()
-        # `push` selects the incremental solver, which spends no time on preparing a small question.
-        said = run(f"{OPTIONS}(push){script}(get-info :rlimit)")
-        verdict, work, numbers = said.split()[0], int(re.findall(r"\d+", said)[-1]), []
-        if verdict == "unsat" and check != _checking(0):
-            numbers = sorted(map(int, re.findall(r"\d+", run("(get-unsat-core)"))))
-        if verdict == "sat" and highest is not None and not highest.is_const:
-            verdict = self._raise(highest, writer, run, check)
-            work = work_done(run)
-        numbers += values_of(asked, writer, run) if verdict == "sat" else []
-        return Reply(verdict, numbers, min(work, self.effort))
-
-    def _raise(self, term: Term, writer: Writer, run: Callable[[str], str], check: str) -> str:
-        """Leaves a model in which the term is at its highest. The top is tried first, as it is often met."""
-
-        def reaches(least: int) -> str:
-            limit = f"(set-option :rlimit {self.effort // _TRIES_TO_RAISE})"
-            test = f"(assert (>= {writer.number(term)} {writer.number(const(least))}))"
-            return run(f"(push){test}{limit}{check}(set-option :rlimit 0)").split()[0]
-
-        (low,), high = values_of([term], writer, run), term.high
-        middle, is_shown = high, True
-        for tried in range(_TRIES_TO_RAISE):
-            if low >= high:
-                break
-            if is_shown := reaches(middle) == "sat":
-                (low,) = values_of([term], writer, run)
-            else:
-                run("(pop)")
-                high = middle - 1
-            middle = low + 1 if tried == 0 else (low + high + 1) // 2
-        return "sat" if is_shown else reaches(low)
-
-
-def _checking(hints: int) -> str:
-    return f"(check-sat-assuming ({' '.join(f'h{place}' for place in range(hints))}))"

@@ -28,6 +28,7 @@ from rulecheck.smt.sequences import (
     select,
     sequence,
 )
+from rulecheck.smt.supplies import supplies_of
 from rulecheck.smt.terms import LOOSE, ZERO, Term, Tier
 from rulecheck.value_types import BOOL
 
@@ -331,7 +332,7 @@ class Anything:
         self.machine = machine
         self.places = {table: place for place, table in enumerate(machine.tables)}
         self.zones: dict[Table, Zone] = {t: zone for zone in machine.zones for t in (zone.counts, zone.sizes)}
-        self.supplies = {zone: supply for supply in machine.supplies for zone in supply.zones}
+        self.supplies = {zone: supply for supply in supplies_of(machine) for zone in supply.zones}
         self.state: State = {table: Free(table, self) for table in machine.tables}
 
     def bags(self, supply: Supply) -> list[Seq]:

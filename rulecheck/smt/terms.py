@@ -151,7 +151,18 @@ Explain = Callable[["Unknown", Tier], Iterable[Term]]
 class Unknown(Term):
     """A variable, or with arguments an entry of a table. `explain` says what it stands for, on demand."""
 
-    __slots__ = ("_explain", "_lemmas", "_said", "instance", "is_item", "item_tier", "search", "together")
+    __slots__ = (
+        "_explain",
+        "_lemmas",
+        "_said",
+        "instance",
+        "is_item",
+        "item_tier",
+        "lone",
+        "search",
+        "some_item",
+        "together",
+    )
 
     def __init__(self, key: Hashable, args: tuple[Term, ...], low: int, high: int, explain: Explain | None):
         super().__init__("unknown", args, key, low, high)
@@ -161,6 +172,10 @@ class Unknown(Term):
         """Whether it is worth trying as an item of loops over values like it."""
         self.instance: tuple[tuple[int, int], Callable[[Term], Term]] | None = None
         """For a loop, the bounds of its items and what it says about any one of them."""
+        self.some_item: Callable[[], Term] | None = None
+        """For a loop, a value that is one of its items if it has any."""
+        self.lone: tuple[Term, Callable[[], Term]] | None = None
+        """For a sum, that its collection has just one item, and what the sum then is."""
         self._said: dict[Term, Term] = {}
         self.item_tier: Tier | None = Tier.OUTLINE
         """The one tier, if any, whose lemmas matter to an argument item by item."""
@@ -168,6 +183,10 @@ class Unknown(Term):
         """What holds of several entries of its table at once."""
         self.search: Any = None
         """A `solver.Search`, if it is too large to write out."""
+
+    @property
+    def can_be_explained(self) -> bool:
+        return self._explain is not None
 
     def said_of(self, item: Term) -> Term:
         assert self.instance
@@ -315,9 +334,10 @@ def _compared(op: str, gap: Term) -> Term:
         return _at_most(side, -offset // unit) if unit > 0 else ~_at_most(side, -(offset // unit) - 1)
     if offset % unit:
         return FALSE
-    if side.high - side.low == 1:
-        return _at_most(side, side.low) if -offset // unit == side.low else ~_at_most(side, side.low)
-    return _node("eq", (side,), -offset // unit)
+    # So `x != none` and the guard that `x` is a value are one test.
+    if (value := -offset // unit) == side.low:
+        return _at_most(side, value)
+    return ~_at_most(side, side.low) if side.high - side.low == 1 else _node("eq", (side,), value)
 
 
 def _at_most(side: Term, limit: int) -> Term:

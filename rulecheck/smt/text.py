@@ -73,6 +73,9 @@ class Writer:
         if op == "eq" and term.data == 0 and args[0].op == "sum" and args[0].data == (0, (1, -1)):
             # A plain equation lets the solver see at once that two entries of a table are the same.
             return f"(= {' '.join(map(self.number, args[0].args))})"
+        if op == "le" and args[0].op == "unknown" and args[0].args and term.data == args[0].low:
+            # That a slot is empty, which as an equation passes between equal slots with no arithmetic.
+            op = "eq"
         if op in ("le", "eq"):
             return f"({'<=' if op == 'le' else '='} {self.number(args[0])} {_number(term.data)})"
         if op == "forall":

@@ -102,7 +102,7 @@ def main():
     parser.add_argument("--mutants", type=int, default=0, help="how many broken mutants to look for")
     parser.add_argument(
         "--only",
-        choices=[*COMPARISONS, "large", "aids"],
+        choices=[*COMPARISONS, "methods", "large", "aids"],
         help="the one comparison to make; `large` and `aids` have games of their own",
     )
     parser.add_argument("--theme", choices=THEMES, help="the one kind of game to make")

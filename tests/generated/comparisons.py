@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from math import inf
 from pathlib import Path
 from time import process_time
+from unittest.mock import patch
 
 import test_wasm_agrees
 from reference.components import Components
@@ -26,13 +27,14 @@ from rulecheck.machine.evaluate import Evaluator, TooLong
 from rulecheck.machine.runtime import Fault
 from rulecheck.proofs.bounded import BoundedSearch
 from rulecheck.proofs.induction.prover import Prover
-from rulecheck.proofs.induction.rounds import BACKWARD, COUNTING, INHERITED, ROUNDS
+from rulecheck.proofs.induction.rounds import BACKWARD, COUNTING, INHERITED, LEARNING, ROUNDS
 from rulecheck.proofs.theorems import decide
 from rulecheck.python.engine import Engine
 from rulecheck.search.exhaustive import Exhaustive
 from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.plays import Explorer
-from rulecheck.smt.terms import TooLarge
+from rulecheck.smt.solver import Answer, Solver
+from rulecheck.smt.terms import Tier, TooLarge
 from rulecheck.syntax import nodes
 from rulecheck.wasm.engine import Outgrown
 
@@ -80,7 +82,7 @@ def _stages(only):
         return ON_LARGE_BOARDS
     if only in (*WITH_REFERENCE, *ON_LARGE_BOARDS, "leak", "aids"):
         return [only]
-    return ["search", *(name for name in COMPARISONS if only in (None, name))]
+    return ["search", *([only] if only else COMPARISONS)]
 
 
 @contextmanager
@@ -243,6 +245,23 @@ class Trial:
         prover.attempt(BACKWARD, set(goals), Budget(400, _SECONDS))
         self._agrees_on_proofs(ledger, "working back")
 
+    def on_demand(self):
+        """Lemmas on demand alone, which a small game would never need."""
+        goals, ask = goals_of(self.machine), Solver.ask
+
+        def never_whole(solver, goal, given=(), tier=Tier.EXACT, *more, **named):
+            return Answer("unsure") if "hints" in named else ask(solver, goal, given, tier, *more, **named)
+
+        plays = few_plays(self.engine, Ledger(goals), self.seed, self.seed % 3 * 3)
+        prover = Prover(self.engine, ledger := Ledger(goals), plays.samples)
+        with patch.object(Solver, "ask", never_whole):
+            prover.attempt(LEARNING, set(goals), Budget(400, _SECONDS))
+        self._agrees_on_proofs(ledger, "lemmas on demand")
+
+    def methods(self):
+        """One of the prover's methods, each in its turn."""
+        [self.counting, self.counting, self.backward, self.on_demand][self.seed // 4 % 4]()
+
     def _agrees_on_proofs(self, ledger, method):
         assert not (wrong := ledger.never.keys() & self.truth.seen.keys()), f"proved by {method}: {wrong}"
         self.counts[f"goals proved by {method}"] += len(ledger.never)
@@ -315,6 +334,7 @@ COMPARISONS = (
     "prover",
     "counting",
     "backward",
+    "on_demand",
     "bounded",
     "leak",
     "theorems",

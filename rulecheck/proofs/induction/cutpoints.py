@@ -1,16 +1,16 @@
 """The cutpoints at which invariants are kept, and the steps between them.
 
 A cutpoint is a pause, an ending or the head of a loop, perhaps with fixed values for some locals. Knowing
-whose turn it is lets a linear equation say "the players dealt so far hold full hands".
+who is being dealt to lets a linear equation say "the players dealt so far hold full hands".
 """
 
-from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from rulecheck.machine.program import Assign, Block, Transfer
+from rulecheck.machine.program import Assign, Block, Fork, Transfer
 from rulecheck.machine.shapes import Scalar, scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.smt import terms as t
@@ -19,12 +19,9 @@ from rulecheck.smt.lemmas import Slice
 from rulecheck.smt.sequences import number
 from rulecheck.smt.state import Anything, State, blanked, concrete, filled
 from rulecheck.smt.steps import ENTRY, Forced, Transition, TransitionSystem, Way, merge
-from rulecheck.value_types import BOOL, PLAYER
 
-Splitting = Callable[[Block, Container[Table]], list[Table]]
-"""The tables whose values tell cutpoints apart, the most useful first. It is told which ones pick a bag."""
 _MOST_CASES = 128
-_FEW_LAPS = 7
+_FEW_CASES = 4
 _MOST_LAPS = 12
 
 
@@ -44,31 +41,23 @@ class Edge:
     after: Reader
 
 
-def by_seat_dealt(block: Block, indices: Container[Table]) -> list[Table]:
-    """Short loops that run just once, such as a deal."""
+def _splitting(block: Block, indices: Container[Table]) -> list[Table]:
+    """What tells cutpoints apart: the laps of short loops that run just once, such as a deal."""
     if any(loop.runaway is not None for loop in block.loops):
         return []
     counters = (x for x in block.live if x.use is Use.COUNTER and isinstance(x.shape, Scalar))
     # Numbered laps are mostly rounds, which are alike, unless the number says where a deal has got to.
     counters = (x for x in counters if x.type.form == "named" or x in indices)
-    return sorted((x for x in counters if scalar(x.shape).count <= _MOST_LAPS), key=lambda table: table.base)
-
-
-def by_seat(block: Block, indices: Container[Table]) -> list[Table]:
-    """Whose turn it is, and how far each short loop has gone, as one does that goes round the table."""
-    live = sorted(
-        (x for x in block.live if x.size == 1 and isinstance(x.shape, Scalar)), key=lambda x: x.base
-    )
-    seats = (x for x in live if x.type.plain == PLAYER)
-    # Lowering keeps a loop's progress, and the seat that it began from, in tables that have no name.
-    laps = (x for x in reversed(live) if not x.name and x.type != BOOL and scalar(x.shape).count <= _FEW_LAPS)
-    return list(dict.fromkeys([*by_seat_dealt(block, indices), *laps, *seats]))
+    found = [x for x in counters if scalar(x.shape).count <= _MOST_LAPS]
+    if found and isinstance(block.exit, Fork):
+        # What each lap does may turn on something settled before, such as which way the cards are passed.
+        settled = (x for x in block.exit.condition.reads if x.use is Use.FIXED and x.size == 1)
+        found += (x for x in settled if isinstance(x.shape, Scalar) and x.shape.count <= _FEW_CASES)
+    return sorted(found, key=lambda table: (table.use is not Use.COUNTER, table.base))
 
 
 class Cutpoints:
-    def __init__(
-        self, stepper: TransitionSystem, anything: Anything, splitting: Splitting, opening: Transition | None
-    ) -> None:
+    def __init__(self, stepper: TransitionSystem, anything: Anything, opening: Transition | None) -> None:
         """`opening` stands for the first step, if that has been played."""
         self._opening = opening
         self.machine, self._stepper, self._anything = stepper.machine, stepper, anything
@@ -80,7 +69,7 @@ class Cutpoints:
             indices |= assign.value.reads if assign.table in indices else set()
         for block in stepper.stops:
             cases = 1
-            for table in splitting(self.machine.blocks[block], indices):
+            for table in _splitting(self.machine.blocks[block], indices):
                 if cases * scalar(table.shape).count <= _MOST_CASES:
                     cases *= scalar(table.shape).count
                     self.keys[block].append(table)
@@ -121,7 +110,7 @@ class Cutpoints:
 
     def sizes_beside(self, tables: Collection[Table]) -> list[Table]:
         """Of the zones that share cards with these: a card must be in one that is not empty."""
-        supplies = (s for s in self.machine.supplies if any(zone.counts in tables for zone in s.zones))
+        supplies = (supply for zone, supply in self._anything.supplies.items() if zone.counts in tables)
         return [zone.sizes for supply in supplies for zone in supply.zones]
 
     def slice_for(self, tables: Iterable[Table]) -> Slice:

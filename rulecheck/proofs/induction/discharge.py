@@ -12,7 +12,7 @@ from rulecheck.proofs.induction.context import FEWEST_SAMPLES, SHORT_CANDIDATE, 
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.proofs.induction.potentials import Potentials
 from rulecheck.smt.lemmas import NO_SLICE, TABLES_ONLY, Slice, unknowns_in
-from rulecheck.smt.solver import Answer
+from rulecheck.smt.solver import FAR, NEAR, Answer
 from rulecheck.smt.terms import FALSE, LADDER, TRUE, Tier
 
 _LARGEST_CORE_TO_TRIM = 8
@@ -214,18 +214,18 @@ class Discharge:
         return any(table.use is Use.SIZES for table in self._subject)
 
     def _ask(self, offer: Sequence[Candidate], tier: Tier, sliced: Slice = NO_SLICE) -> Answer:
-        obligation = self._obligation
+        obligation, solver = self._obligation, self._context.solver
+        goal, given = (obligation.when, []) if obligation.bad is TRUE else (obligation.bad, [obligation.when])
 
-        def ask(candidates: Sequence[Candidate]) -> tuple[Answer, list[Candidate]]:
-            goal, given = (
-                (obligation.when, []) if obligation.bad is TRUE else (obligation.bad, [obligation.when])
-            )
-            answer = self._context.solver.ask(
-                goal, given, tier, hints=[candidate.term for candidate in candidates], sliced=sliced
-            )
-            return answer, [candidate for candidate in candidates if candidate.term in answer.used]
+        def core_of(answer: Answer) -> list[Candidate]:
+            return [candidate for candidate in offer if candidate.term in answer.used]
 
-        answer, core = ask(offer)
+        hints = [candidate.term for candidate in offer]
+        answer = solver.ask(goal, given, tier, hints=hints, sliced=sliced)
+        # All the lemmas of the tier were too much for the solver, but it may need few of them.
+        if answer.verdict == "unsure" and tier is not Tier.OUTLINE and not sliced.is_faint:
+            answer = solver.pursue(goal, given, hints, FAR if tier >= Tier.SUPPLY else NEAR)
+        core = core_of(answer)
         # Each candidate that is not yet proved costs many obligations, so it pays to do without it. The least
         # likely go first.
         doubtful = [
@@ -236,8 +236,13 @@ class Discharge:
         for candidate in doubtful[:_LARGEST_CORE_TO_TRIM]:
             safe = [other for other in offer if other.status is Status.PROVED and other not in core]
             if candidate in core and (len(core) > 1 or (safe and candidate.expr.weight > SHORT_CANDIDATE)):
-                smaller = ask([*safe, *(other for other in core if other is not candidate)])
-                answer, core = smaller if smaller[0].is_no else (answer, core)
+                others = [*safe, *(other for other in core if other is not candidate)]
+                hints = [other.term for other in others]
+                if answer.question.is_on_demand:
+                    smaller = solver.again(answer, hints)
+                else:
+                    smaller = solver.ask(goal, given, tier, hints=hints, sliced=sliced)
+                answer, core = (smaller, core_of(smaller)) if smaller.is_no else (answer, core)
         if answer.is_no:
             obligation.uses, obligation.answer = tuple(core), answer
         return answer

@@ -36,6 +36,9 @@ def analyse(induction: Induction, checker: Solver) -> None:
     while sum(analysis.settle(edge, place) for place, edge in edges):
         pass
     audit(induction, [Obligation(at, FALSE, uses=tuple(analysis.beliefs(at))) for at in order], checker)
+    # The designer's own statements deserve more lemmas than these questions have.
+    for candidate in (each for at in order for each in induction.candidates(at).known if each.is_claimed):
+        candidate.status = Status.IDLE if candidate.status is Status.FAILED else candidate.status
 
 
 class _Analysis:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from rulecheck.machine import flow
 from rulecheck.machine.expr import Expr
-from rulecheck.machine.storage import Table
+from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction.candidates import Candidate, Materials, Slots
 from rulecheck.proofs.induction.context import ProofContext
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Edge
@@ -27,9 +27,11 @@ from rulecheck.smt.lemmas import TABLES_ONLY
 from rulecheck.smt.linear_programs import cheapest
 from rulecheck.smt.solver import Model
 from rulecheck.smt.terms import FALSE, TRUE, Term, Tier
+from rulecheck.value_types import NUMBER, PLAYER
 
 _MOST_FITS = 30
 _FAR = 200
+_FEW_SLOTS = 4
 _LARGEST_WEIGHT = 10**9
 _MOST_FEATURES = 250
 _STEPS_TO_START_FROM = 4
@@ -89,7 +91,7 @@ class Potentials:
         edges = [edge for target in earlier for edge in arriving[target]]
         odd = {x for n in point if point[n] != usual.get(n) for x in self._features[n].reads if x.lasting}
         costs = {n: _cost(feature, odd) for n, feature in enumerate(self._features)}
-        near = {n: cost for n, cost in costs.items() if cost < _FAR}
+        near = {n: c for n, c in costs.items() if c < _FAR and not _is_one_of_many(self._features[n])}
         for allowed, is_guessing in ((near, False), (costs, context.effort.guesses)):
             self._costs = allowed
             self._kept = {kept for kept in self._kept if not kept[2]}
@@ -266,7 +268,15 @@ def _read(terms: dict[int, Term], model: Model) -> Vector:
     return {number: model[term] for number, term in terms.items()}
 
 
+def _is_one_of_many(feature: Expr) -> bool:
+    """Such as one place in a hand. These are mostly alike, and their totals make for far fewer fits."""
+    is_entry = feature.op == "load" and feature.table.size > _FEW_SLOTS
+    return is_entry and any(axis.type != PLAYER for table in feature.reads for axis in table.axes)
+
+
 def _cost(feature: Expr, odd: set[Table]) -> int:
-    """How far the loops have got is the likeliest thing to hold a number down."""
+    """How far the loops have got is the likeliest thing to hold a number down, and then a lone count."""
     lasting = {table for table in feature.reads if table.lasting}
+    if feature.op == "load" and feature.table.size == 1 and feature.table.type == NUMBER:
+        return {Use.COUNTER: 1, Use.STATE: 10, Use.FIXED: 40}.get(feature.table.use, 20)
     return 1 if not lasting else 20 if lasting & odd else _FAR

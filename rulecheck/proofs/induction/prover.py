@@ -13,7 +13,7 @@ from rulecheck.proofs.induction.advice import Adviser
 from rulecheck.proofs.induction.atoms import Atoms
 from rulecheck.proofs.induction.audit import audit
 from rulecheck.proofs.induction.candidates import Materials
-from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints, Splitting
+from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints
 from rulecheck.proofs.induction.escape import Escape
 from rulecheck.proofs.induction.heritage import NO_HERITAGE, Heritage, Precedent, statements_of
 from rulecheck.proofs.induction.houdini import Impatient, Induction
@@ -105,7 +105,7 @@ class Prover:
             ]
         try:
             with STOPWATCH.timing("writing the steps as formulas"):
-                induction = self._induction(plan.splitting)
+                induction = self._induction()
         except TooLarge:
             ledger.obstacles |= dict.fromkeys(goals, Obstacle("a collection is too large for the solver"))
             return
@@ -163,7 +163,7 @@ class Prover:
         ]
         for place, goal in enumerate(goals):
             with self._working("advice", budget.part(budget.left / (len(goals) - place))):
-                induction = self._induction(FIRST_LOOK.splitting)
+                induction = self._induction()
                 induction.begin(FIRST_LOOK.effort)
                 own = self._obligations(induction).get(goal, [])
                 unproved = list(filter(partial(self._is_unproved, induction), own))
@@ -187,9 +187,9 @@ class Prover:
             yield
         self._solver.charge_to(lambda work: None)
 
-    def _new_induction(self, splitting: Splitting) -> Induction:
+    def _new_induction(self) -> Induction:
         return Induction(
-            Cutpoints(self._stepper, self._anything, splitting, self._opening), self._materials, self._solver
+            Cutpoints(self._stepper, self._anything, self._opening), self._materials, self._solver
         )
 
     def _rule_out(self, goal: Goal, induction: Induction) -> None:

@@ -3,14 +3,12 @@
 from dataclasses import dataclass, replace
 
 from rulecheck.proofs.induction.context import Effort
-from rulecheck.proofs.induction.cutpoints import Splitting, by_seat, by_seat_dealt
 from rulecheck.smt.terms import Tier
 
 
 @dataclass(frozen=True)
 class Round:
     name: str
-    splitting: Splitting
     effort: Effort
     solver_effort: int
     most_unknowns: int
@@ -40,13 +38,12 @@ _BACK = _KNOWN._replace(works_back=True)
 _LEARNING = Effort(Tier.DETAIL, Tier.EXACT, lessons=6)
 _ALL = Effort(Tier.DETAIL, Tier.EXACT, lessons=6, sums=3, tests_reachability=True)
 # fmt: off
-#                  name          places         effort     solver      size   share   patience
-INHERITED  = Round("inherited",  by_seat_dealt, _KNOWN,    6_000_000,  1_000, 2_000,  4)
-FIRST_LOOK = Round("first look", by_seat_dealt, _QUICK,    1_000_000,  500,   300,    3)
-LEARNING   = Round("learning",   by_seat_dealt, _LEARNING, 6_000_000,  1_000, 6_000,  8)
-COUNTING   = Round("counting",   by_seat_dealt, _COUNTING, 12_000_000, 1_000, 4_000,  5, 12_000, escapes=True)
-BACKWARD   = Round("working back", by_seat_dealt, _BACK,   6_000_000,  1_000, 4_000,  10)
-HARDER     = Round("harder",     by_seat_dealt, _ALL,      12_000_000, 4_000, 8_000,  60, is_last_resort=True)
-BY_SEAT    = Round("by seat",    by_seat,       _ALL,      12_000_000, 4_000, 8_000,  60, is_last_resort=True)
+#                  name            effort     solver      size   share  patience
+INHERITED  = Round("inherited",    _KNOWN,    6_000_000,  1_000, 2_000, 4)
+FIRST_LOOK = Round("first look",   _QUICK,    1_000_000,  500,   300,   3)
+LEARNING   = Round("learning",     _LEARNING, 6_000_000,  1_000, 6_000, 8)
+COUNTING   = Round("counting",     _COUNTING, 12_000_000, 1_000, 4_000, 5, forward=12_000, escapes=True)
+BACKWARD   = Round("working back", _BACK,     6_000_000,  1_000, 4_000, 10)
+HARDER     = Round("harder",       _ALL,      12_000_000, 4_000, 8_000, 60, is_last_resort=True)
 # fmt: on
-ROUNDS = (FIRST_LOOK, LEARNING, COUNTING, BACKWARD, HARDER, BY_SEAT)
+ROUNDS = (FIRST_LOOK, LEARNING, COUNTING, BACKWARD, HARDER)
