@@ -141,12 +141,13 @@ class _Survey:
         order, starts = count(), (Settings({"players": players}) for players in self._space.menus)
         waiting: list[tuple[bool, int, int, Iterator[Settings]]] = [(False, 0, next(order), starts)]
         while waiting:
-            is_inner, depth, _, group = heapq.heappop(waiting)
+            is_inner, depth, place, group = heapq.heappop(waiting)
             if (fixed := next(group, None)) is None:
                 continue
             if is_inner:
                 after_ends()
-            heapq.heappush(waiting, (is_inner, depth, next(order), group))
+            # A ruling's readings are tried one after another, but long ranges take turns.
+            heapq.heappush(waiting, (is_inner, depth, next(order) if is_inner else place, group))
             self._budget.charge(_VISIT)
             players = int(fixed["players"])
             if (consulted := visit(self._space.defaults(players) | fixed)) is None:
