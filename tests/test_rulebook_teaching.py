@@ -140,6 +140,17 @@ def test_the_basic_game_comes_before_anything_of_a_mode(book):
     assert_links_land({"index": book})
 
 
+def test_what_a_mode_changes_behind_prose_is_still_told():
+    words = rule_words("""
+        option rain: bool = false
+        rule act(p: Player):
+            ## Take your pay.
+            gold += 9 if rain else 1
+            draw from deck to pile
+    """)
+    in_order(words, "Take your pay.", "Optional modes", "In place of Act: Add 9 to the gold.")
+
+
 def test_a_step_that_needs_two_modes_is_told_after_both():
     words = rule_words("""
         option rain: bool = false

@@ -54,7 +54,11 @@ def flowchart(shapes: list[Shape]) -> Figure:
         for kinds, meaning in meanings.items()
         if any(shape.has(*kinds) for shape in shapes)
     ]
-    return column([drawn.telling(f"The flow of play: {drawn.told}."), key(signs)], 5, is_centred=True)
+    return column(
+        [drawn.telling(f"The flow of play: {drawn.told}."), key([*signs, (Figure(), "in outline only")])],
+        5,
+        is_centred=True,
+    )
 
 
 def _flow(shapes: list[Shape], room: float) -> Figure:

@@ -3,14 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from textwrap import shorten
 
 from markupsafe import Markup
 
+from rulecheck.publish.rulebook.endings import Endings
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.instructions import Instruction, all_of
 from rulecheck.publish.rulebook.outline import Phase
+from rulecheck.publish.rulebook.steps import Lister
+from rulecheck.publish.text.markup import text
 from rulecheck.syntax import nodes as n
 
+_LONGEST_QUOTE = 48
 PARTS = {Phase.SET_UP: "Setting up", Phase.PLAY: "How to play", Phase.END: "Ending and scoring"}
 
 
@@ -18,7 +23,7 @@ PARTS = {Phase.SET_UP: "Setting up", Phase.PLAY: "How to play", Phase.END: "Endi
 class Changes:
     steps: list[Instruction] = field(default_factory=list)
     see: list[Markup] = field(default_factory=list)
-    """What it changes that has only prose, which is taken to tell of the mode too."""
+    """What it changes behind prose. The option's own prose is taken to say how."""
 
 
 def changes(basic: Entries, mode: Entries, shared: Sequence[n.Declaration], has_prose: bool) -> Changes:
@@ -27,15 +32,17 @@ def changes(basic: Entries, mode: Entries, shared: Sequence[n.Declaration], has_
     for phase, title in PARTS.items():
         old, new = (phase_steps(entries, phase) for entries in (basic, mode))
         found.steps += _differences(Markup("“{}”").format(title), old, new)
+    if (stop := Endings(mode).stop()) != Endings(basic).stop():
+        found.steps += stop
     for node in shared:
         assert isinstance(node, n.NamedDeclaration)
         if _code(basic, node) == _code(mode, node):
             continue
         before, after = basic.of(node), mode.of(node)
         link = basic.voice.link(node.name.word, before.title)
-        if before.steps or after.steps:
-            found.steps += _differences(link, before.steps, after.steps)
-        elif has_prose and before.prose:
+        if differences := list(_differences(link, before.steps, after.steps)):
+            found.steps += differences
+        elif has_prose and (before.prose or before.steps):
             found.see.append(link)
         else:
             found.steps.append(_retold(mode, node, after, link))
@@ -59,12 +66,16 @@ def _code(entries: Entries, node: n.Node) -> list[object]:
 def _retold(mode: Entries, node: n.Declaration, entry: Entry, link: Markup) -> Instruction:
     if isinstance(node, n.Rule):
         words = Markup("In place of {}:").format(link)
-        return Instruction(words, words, mode.lister.steps(node.body.statements))
+        return Instruction(words, words, Lister(mode.voice, uses_prose=False).steps(node.body.statements))
     assert isinstance(node, n.Define | n.Let)
     words = Markup("In place of {}: {}").format(
         link, entry.english or mode.voice.html(mode.voice.meaning(node))
     )
     return Instruction(words, words)
+
+
+def _opening(step: Instruction) -> str:
+    return shorten(step.brief.striptags(), _LONGEST_QUOTE, placeholder=" …").rstrip(".:")
 
 
 def _said(step: Instruction) -> tuple[Markup, ...]:
@@ -82,10 +93,11 @@ def _differences(where: Markup, old: list[Instruction], new: list[Instruction]) 
                 yield from _differences(inside, old[start].inner, new[first].inner)
                 continue
         steps = f"step {end}" if end - start == 1 else f"steps {start + 1} to {end}"
-        how = {
-            "delete": f"leave out {steps}.",
-            "replace": f"in place of {steps}:" if len(old) > 1 else "do this instead:",
-            "insert": f"after step {start}:" if start else "begin with this:" if old else "do this:",
-        }[action]
-        words = Markup("In {}, {}").format(where, how)
+        if action == "delete":
+            how = f"leave out {steps} (“{_opening(old[start])}”)."
+        elif action == "replace":
+            how = f"in place of {steps}:" if len(old) > 1 else "do this instead:"
+        else:
+            how = f"after step {start}:" if start else "begin with this:" if old else "do this:"
+        words = Markup("In {}, {}").format(where, text(how))
         yield Instruction(words, words, new[first:last])

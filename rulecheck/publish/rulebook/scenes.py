@@ -116,8 +116,8 @@ class Scene:
         boards = [board.figure(moment) for board in self.boards.values() if board.has_a_part]
         things = list(islice(self._things(moment), _MOST_THINGS))
         result = words(self.result(self._moments[moment]), 13, WIDTH, is_bold=True)
-        figures = [*(board for board in boards if board.height <= tallest_board), *self._seats(things)]
-        figures += [result] * bool(result)
+        figures = [*(board for board in boards if board.height <= tallest_board), self._seats(things)]
+        figures = list(filter(None, [*figures, result]))
         figures[:1] = [
             column([words(title, 13, is_bold=True).telling(f"{title}."), f], 3) for f in figures[:1]
         ]
@@ -132,7 +132,7 @@ class Scene:
             if table not in self._drawn and table.audiences is None and self._is_on_show(table, slots):
                 things += self._values(table, slots, slots, table.slots)
         boards = [board.figure(0, is_cropped=False) for board in self.boards.values()]
-        return Picture([*boards, *self._seats(things[:_MOST_THINGS])])
+        return Picture([*boards, self._seats(things[:_MOST_THINGS])])
 
     def has_moves(self) -> bool:
         return any(self._varies(slot) for zone in self.zones for slot in zone.counts.slots)
@@ -142,12 +142,18 @@ class Scene:
         marks = (table for table in self.states if table.type.form != "number" and table not in self._drawn)
         return {table.name for table in marks if not any(map(self._varies, table.slots))}
 
-    def _seats(self, things: list[Thing]) -> Iterator[Figure]:
+    def _seats(self, things: list[Thing]) -> Figure:
+        """Two stand abreast, if every one is narrow enough."""
+        panels = []
         for seat, own in groupby(sorted(things, key=lambda thing: thing.seat), lambda thing: thing.seat):
             owner = chip(piece_look(self.parts, PLAYER.name, seat)) if seat >= 0 else Figure()
             laid = row([owner, *(thing.figure for thing in own)], 12, _ROOM, joiner="; ")
             told = laid.told.replace("; ", ". ", bool(owner))
-            yield boxed(laid, 6, PANEL, least=(WIDTH, 0), is_centred=False).telling(f"{told}.")
+            panels.append(laid.telling(f"{told}."))
+        half = WIDTH / 2 - 3
+        is_narrow = len(panels) > 1 and all(panel.width + 12 <= half for panel in panels)
+        least = (half, max(panel.height for panel in panels) + 12) if is_narrow else (WIDTH, 0)
+        return row((boxed(panel, 6, PANEL, least=least, is_centred=False) for panel in panels), 5, WIDTH)
 
     def result(self, slots: Position) -> str:
         if (ending := slots[self._machine.ending.base]) == PLAYING:
