@@ -39,8 +39,8 @@ class Instruction:
         return len(self.gist.striptags()) <= _LONGEST_REPEATED
 
 
-def line(html: Markup, inner: Iterable[Instruction] = ()) -> Instruction:
-    return Instruction(html, html, list(inner))
+def line(html: Markup, inner: Iterable[Instruction] = (), picture: Markup | None = None) -> Instruction:
+    return Instruction(html, html, list(inner), picture=picture or Markup())
 
 
 def joined(first: Instruction, second: Instruction) -> Instruction:

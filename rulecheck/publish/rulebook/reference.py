@@ -14,7 +14,7 @@ from rulecheck.publish.rulebook.components import Box, Component
 from rulecheck.publish.rulebook.endings import Endings
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.figures import breadth
-from rulecheck.publish.rulebook.instructions import Instruction, all_of
+from rulecheck.publish.rulebook.instructions import Instruction, all_of, line
 from rulecheck.publish.rulebook.mode_changes import phase_steps
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.outline import Phase
@@ -73,10 +73,6 @@ def _brief(steps: Iterable[Instruction]) -> list[Instruction]:
     ]
 
 
-def _line(html: Markup, inner: Iterable[Instruction] = (), picture: Markup | None = None) -> Instruction:
-    return Instruction(html, html, list(inner), picture=picture or Markup())
-
-
 def _title(name: str, anchor: str, is_assumed: bool = False) -> Markup:
     return Markup('<strong><a href="#{}">{}</a>{}:</strong> ').format(anchor, text(name), "*" * is_assumed)
 
@@ -133,7 +129,7 @@ class Reference:
         yield Section("The end", [*ending, *self._rules(scoring, nearest=1)])
         dice = [component for component in components if isinstance(component.node, n.Die)]
         yield Section(
-            "Dice", [Item(d.entry.title, [(5, [_line(_lead(d.entry), (), d.picture)])]) for d in dice]
+            "Dice", [Item(d.entry.title, [(5, [line(_lead(d.entry), picture=d.picture)])]) for d in dice]
         )
         yield Section("Numbers", list(self._numbers()))
         yield Section("Options", list(map(self._option, self._game.all(n.Option))))
@@ -171,7 +167,7 @@ class Reference:
             if is_count and isinstance(node, n.State) and voice.figure(node.initial) not in (None, "0"):
                 lines.append(voice.storage(node))
         if lines:
-            yield Item("On the table", [(2.6, [_line(voice.html(words)) for words in lines])])
+            yield Item("On the table", [(2.6, [line(voice.html(words)) for words in lines])])
 
     def _rules(self, nodes: list[n.Declaration], nearest: int | None = None) -> Iterator[Item]:
         """A rule is given by all its prose, and with its steps too if there is room."""
@@ -186,7 +182,7 @@ class Reference:
             depth = min(depth, nearest or depth)
             lead = _lead(entry) + (entry.brief or (Markup() if entry.steps else entry.english))
             forms = (
-                [(0.4 + 0.6 * depth + 6 * _is_obvious(entry), [_line(lead)])]
+                [(0.4 + 0.6 * depth + 6 * _is_obvious(entry), [line(lead)])]
                 if entry.brief or not entry.steps
                 else []
             )
@@ -194,13 +190,13 @@ class Reference:
                 # Steps that prose sums up are the first to go, unless the turn runs them itself.
                 rank = 1.4 if entry.picture else 2.1 if node in in_turn else depth + (6 if forms else 0.9)
                 forms = [(min(rank, first), form) for first, form in forms]
-                forms.append((rank, [_line(lead, _brief(entry.steps), entry.picture)]))
+                forms.append((rank, [line(lead, _brief(entry.steps), entry.picture)]))
             yield Item(entry.title, forms if entry.brief or not entry.picture else forms[-1:], entry.anchor)
 
     def _cards(self, component: Component) -> Iterator[Section]:
         """All the cards of a kind, or none."""
         lines = [
-            _line(_title(card.name, card.anchor) + (card.text or card.notes), _brief(steps))
+            line(_title(card.name, card.anchor) + (card.text or card.notes), _brief(steps))
             for card in component.cards
             if (steps := card.effects.steps if card.effects else []) or card.text or card.notes
         ]
@@ -217,13 +213,13 @@ class Reference:
                 if found.others or found.entry.prose:
                     told = _lead(found.entry) + found.value
                     told += Markup(" <em>({})</em>").format(text(found.others)) if found.others else ""
-                    yield Item(found.entry.title, [(1 if found.others else 6, [_line(told)])])
+                    yield Item(found.entry.title, [(1 if found.others else 6, [line(told)])])
 
     def _option(self, node: n.Option) -> Item:
         found = settings.option(self._entries, node)
         told = found.entry.brief or text(f"{capitalised(found.others)}.")
         told += Markup(" Normally {}.").format(found.value) * (found.value != "off")
-        return Item(found.entry.title, [(7, [_line(_lead(found.entry) + told)])])
+        return Item(found.entry.title, [(7, [line(_lead(found.entry) + told)])])
 
     def _fit(self) -> None:
         room: float = _ROOM - 3 * ceil(breadth(self.aim.striptags(), 1) / (3 * _COLUMN))
