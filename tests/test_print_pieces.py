@@ -1,5 +1,6 @@
 """The boards, tokens and rulebook that `rulecheck print` makes."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -118,4 +119,6 @@ def test_the_rulebook_takes_any_markdown(tmp_path):
     told = words(pdf)
     wanted = ("{: #kept }", "level13", "incomprehensibilities", "aside", "code", "label", "caption", "last")
     assert [part for part in wanted if part not in told] == [] and "folded" not in told
-    assert len(PdfReader(pdf).pages[0].annotations) == 2
+    links = [link.get_object() for page in PdfReader(pdf).pages for link in page.annotations or []]
+    assert [link["/A"]["/URI"] for link in links if "/A" in link] == ["https://example.org"]
+    assert "caption" in words(pdf, int(re.search(r"larger on page (\d)", told)[1]) - 1)

@@ -24,9 +24,9 @@ from rulecheck.publish.text.markup import Files
 
 Progress = Callable[[str, int, int], None]
 SIMULATOR = "tabletop-simulator"
-_BOOK_SIZE = 10
+_BOOK_SIZES = (10, 9.7)
 _REFERENCE_SIZES = (10, 9, 8.5, 8, 7.5, 7)
-"""In points. The first at which it fits one page is used."""
+"""In points. Smaller type is used only where it saves a page."""
 
 
 class Kit:
@@ -52,8 +52,10 @@ class Kit:
             self._cards()
 
     def _rulebook(self, book: Files) -> None:
-        rules = Booklet(book, "index.md", self._typesetter).data | {"part": "rulebook", "size": _BOOK_SIZE}
-        self._typeset("rulebook", "the rulebook", "booklet", lambda _: [rules])
+        rules = Booklet(book, "index.md", self._typesetter).data | {"part": "rulebook"}
+        self._typeset(
+            "rulebook", "the rulebook", "booklet", lambda _: [rules | {"size": s} for s in _BOOK_SIZES]
+        )
         digest = Booklet(book, "reference.md", self._typesetter).data | {"part": "reference"}
         tries = [digest | {"size": size} for size in _REFERENCE_SIZES]
         self._typeset("reference", "the rules in brief", "booklet", lambda _: tries)
@@ -90,15 +92,17 @@ class Kit:
         self.problems += press.problems
 
     def _typeset(self, part: str, what: str, template: str, tries: Callable[[Paper], list[Data]]) -> None:
-        """Of several tries, it takes the first that fits one page, or else the last."""
+        """Of several tries, it takes the first with the fewest pages."""
 
         def write(paper: Paper, file: Path) -> int:
+            made: dict[int, bytes] = {}
             for data in tries(paper):
                 pdf = self._typesetter.pdf(template, data | {"paper": paper.size}, template == "booklet")
-                if (pages := len(PdfReader(BytesIO(pdf)).pages)) == 1:
+                made.setdefault(len(PdfReader(BytesIO(pdf)).pages), pdf)
+                if 1 in made:
                     break
-            file.write_bytes(pdf)
-            return pages
+            file.write_bytes(made[min(made)])
+            return min(made)
 
         words = json.dumps([self._game.title, tries(self._order.papers[0])[0]], ensure_ascii=False)
         self.problems += no_glyph(part, None, self._typesetter.missing_glyphs(words))

@@ -11,7 +11,16 @@
 #let pixel = 0.066pt * data.size * if data.part == "reference" { 0.9 } else { 1 }
 #let least-pixel = 0.82 * pixel
 
+// Under a taller one, Typst lets a picture in a column run off the page.
+#let tallest-float = 0.33 * page-height
+
 #let anchor(name) = label("anchor:" + name)
+
+// Given no height, a picture would be cropped to whatever room is left on the page.
+#let drawn(picture, width) = {
+  let size = (width: width, height: width * picture.height / picture.width)
+  box(..size, image(picture.file, alt: picture.words, ..size))
+}
 
 #let inline(pieces) = for piece in pieces {
   if type(piece) == str {
@@ -25,7 +34,7 @@
   } else if piece.is == "anchor" {
     [#metadata(none)#anchor(piece.name)]
   } else if piece.is == "picture" {
-    box(image(piece.file, alt: piece.words, width: calc.min(piece.width * pixel, 0.8 * column-width)))
+    drawn(piece, calc.min(piece.width * pixel, 0.8 * column-width))
   } else if piece.where == "web" {
     link(piece.to, underline(inline(piece.of)))
   } else if piece.where == "here" and piece.to in data.anchors {
@@ -37,18 +46,37 @@
   }
 }
 
-// A wide thing floats across both columns, if nothing holds it in its place.
-#let spanning(body) = place(auto, scope: "parent", float: true, clearance: 10pt, body)
+// A wide thing floats across both columns, and leaves word of where it has gone.
+#let floats = counter("floats")
+#let spanning(noun, body) = floats.step() + context {
+  let name = label("float:" + str(floats.get().first()))
+  place(auto, scope: "parent", float: true, clearance: 10pt, [#metadata(none)#name#body])
+  context par(emph(link(name)[See the wide #noun on page #locate(name).page().]))
+}
 
-#let pictures(node, depth) = {
-  let is-wide = depth == 0 and node.of.any(each => each.width * least-pixel > column-width)
-  let shown = layout(room => {
-    set align(center)
-    let fitted(each) = calc.min(each.width * pixel, room.width, 0.8 * page-height * each.width / each.height)
-    node.of.map(each => box(image(each.file, alt: each.words, width: fitted(each)))).join(" ")
-    if node.caption != () { block(above: 4pt, text(0.92em, inline(node.caption))) }
-  })
-  if is-wide { spanning(shown) } else { block(breakable: false, above: 0.7em, below: 0.8em, shown) }
+#let is-wide(node) = (
+  data.part == "rulebook" and node.is == "pictures" and node.of.any(each => each.width * least-pixel > column-width)
+)
+// A picture that is too tall to float is shown small in its place, and full size at the back.
+#let is-plate(node) = is-wide(node) and node.of.map(each => each.height).sum() * pixel > tallest-float
+#let plate-label(node) = label("plate:" + node.of.first().file)
+
+#let captioned(node) = block(breakable: node.of.len() > 1, above: 0.7em, below: 0.8em, width: 100%, layout(room => {
+  set align(center)
+  set text(costs: (widow: 0%, orphan: 0%))
+  let fitted(each) = calc.min(each.width * pixel, room.width, 0.8 * page-height * each.width / each.height)
+  node.of.map(each => drawn(each, fitted(each))).join(" ")
+  if node.caption != () { block(above: 4pt, text(0.92em, inline(node.caption))) }
+}))
+
+#let pictures(node, depth) = if depth > 0 or not is-wide(node) {
+  captioned(node)
+} else if not is-plate(node) {
+  spanning("picture", captioned(node))
+} else {
+  let larger = context emph(link(plate-label(node))[It is larger on page #locate(plate-label(node)).page().])
+  captioned(node)
+  align(center, text(0.92em, larger))
 }
 
 #let tabulated(node, depth) = context {
@@ -65,9 +93,9 @@
     table.header(..head.map(cell => text(fill: white, weight: "bold", cell))),
     ..rows.flatten(),
   )
-  let can-float = depth == 0 and measure(whole, width: full-width).height < 0.7 * page-height
+  let can-float = depth == 0 and measure(whole, width: full-width).height < tallest-float
   let kept = block.with(breakable: rows.len() > 12)
-  if not node.is-wide { kept(whole) } else if can-float { spanning(whole) } else {
+  if not node.is-wide { kept(whole) } else if can-float { spanning("table", whole) } else {
     // Its words must not run into each other.
     kept(text(calc.max(0.5, calc.min(0.85, column-width / measure(whole).width * 1.3)) * 1em, whole))
   }
@@ -144,3 +172,6 @@
   },
 ))
 #blocks(rest.slice(int(has-lead)), 0)
+#for node in rest.filter(is-plate).dedup(key: node => node.of.first().file) {
+  page(columns: 1)[#metadata(none)#plate-label(node)#captioned(node)]
+}
