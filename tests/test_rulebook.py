@@ -459,6 +459,13 @@ def test_a_rulebook_prints_on_few_pages_and_its_reference_on_one(site, page, nam
         assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="Letter"))) <= limit
 
 
+def test_a_large_game_shows_its_main_action_and_its_reference_has_every_bonus(site, page):
+    page.goto(f"{site}orbit-master/index.html")
+    in_order(page.inner_text("article"), "A sample turn", "chooses “Challenge”", "How to play")
+    page.goto(f"{site}orbit-master/reference.html")
+    assert page.locator("h2:has-text('What each bonus does') + ul > li").count() == 13
+
+
 def test_pages_fit_a_phone_and_the_reference_fits_a_sheet(site, page):
     page.set_viewport_size({"width": 340, "height": 700})
     for game in ("planets", "garden", "long"):

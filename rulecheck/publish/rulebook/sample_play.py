@@ -21,7 +21,7 @@ from rulecheck.syntax import nodes as n
 _PLAYS, _TURNS_IN_A_PLAY = 4, 48
 _MOST_STEPS, _MOST_WORK = 1200, 400_000
 """Work is the laps of loops and the options listed, so that any machine finds the same turn."""
-_MOST_CHOICES, _MOST_PICKS, _MOST_PARTS, _MOST_BEATS = 6, 12, 10, 200
+_MOST_CHOICES, _MOST_PICKS, _MOST_BEATS = 6, 12, 200
 _RARE, _MOST_RARE = 0.04, 3
 _RULES_IN_A_PART = 5
 
@@ -153,7 +153,6 @@ class SamplePlay:
             seats = [engine.seat(beat.before) for beat in turn.beats if beat.pick]
             choosers = [seat for seat in seats if seat is not None]
             excess = max(0, len(choosers) - _MOST_CHOICES) + max(0, len(seats) - _MOST_PICKS)
-            excess += max(0, len({beat.part for beat in turn.beats}) - _MOST_PARTS)
             rare = max(0, sum(counts[block] < _RARE * len(turns) for block in turn.ran) - _MOST_RARE)
             passes = sum(beat.pick == (None,) for beat in turn.beats)
             changes = sum(any(first[slot] != last[slot] for slot in t.slots) for t in tables if t.lasting)

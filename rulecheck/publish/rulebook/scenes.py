@@ -213,13 +213,16 @@ class Scene:
             places = [(table.name, index) for _, index in own]
             yield Thing(title_of(table.name), shown, is_changed, owner[0] if owner else -1, places)
 
+    def _is_spread(self, zone: Zone, held: tuple[int, ...]) -> bool:
+        """Whether its pieces are drawn one by one. A deck that nobody sees soon becomes a pile."""
+        is_deck = zone.counts.audiences is not None and not any(zone.counts.audiences)
+        return zone.name not in self._face_down and len(held if is_deck else set(held)) <= _MOST_PIECES
+
     def _held(self, zone: Zone, held: tuple[int, ...]) -> list[Figure]:
-        if zone.name in self._face_down:
-            return [pile(len(held))]
-        if len(set(held)) <= _MOST_PIECES:
+        if self._is_spread(zone, held):
             return list(pieces(self.parts, held, many(zone.piece.type)))
         count = several(str(len(held)), piece_noun(self._game, zone.piece.type))
-        return [pile(len(held), Look("", PLAIN)).telling(count)]
+        return [pile(len(held), Look("", PLAIN) if zone.counts.audiences is None else None).telling(count)]
 
     def _things(self, moment: int) -> Iterator[Thing]:
         slots, earlier = self._moments[moment], self._moments[max(0, moment - 1)]
@@ -231,7 +234,7 @@ class Scene:
                     held = contents(zone, [at], slots)
                     shown = self._held(zone, held) if held else [pile(0)]
                     is_changed = held != contents(zone, [at], earlier)
-                    yield self._thing(zone.sizes, index, shown, is_changed, len(set(held)) <= _MOST_PIECES)
+                    yield self._thing(zone.sizes, index, shown, is_changed, self._is_spread(zone, held))
         for table in (table for table in self.states if table not in self._drawn):
             varying = list(filter(self._varies, table.slots))
             is_row = table.type.form == "number" and len(table.axes) == 1 and table.axes[0].type != PLAYER
