@@ -13,6 +13,14 @@ from rulecheck.cli.main import main
 
 def pytest_addoption(parser):
     parser.addoption("--refresh", action="store_true", help="Rewrite the expected output in tests/bad.")
+    parser.addoption("--slow", action="store_true", help="Also run the tests that are marked slow.")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A slow test that is asked for by name is run."""
+    if not (config.getoption("--slow") or any("::" in argument for argument in config.args)):
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
 
 
 def pytest_configure():
