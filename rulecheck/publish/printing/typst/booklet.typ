@@ -74,7 +74,7 @@
 } else if not is-plate(node) {
   spanning("picture", captioned(node))
 } else {
-  let larger = context emph(link(plate-label(node))[It is larger on page #locate(plate-label(node)).page().])
+  let larger = context emph(link(plate-label(node))[The picture is larger on page #locate(plate-label(node)).page().])
   captioned(node)
   align(center, text(0.92em, larger))
 }
