@@ -50,7 +50,10 @@ def note_fault(site: int) -> None:
 
 
 def known_number(packed: int, code: int) -> int:
-    """The number of a packed position, or -1. Unlike `numbered`, it adds none."""
+    """The number of a packed position, or -1. Unlike `numbered`, it adds none.
+
+    The two share no helper, since a call would be paid for at every step of a listing.
+    """
     place, tag, limit = code >> (64 - g.bits), code << g.number_bits & 0xFFFFFFFF, 1 << g.number_bits
     while entry := u32[g.table + 4 * place]:
         if entry ^ tag < limit:
