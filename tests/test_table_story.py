@@ -147,21 +147,37 @@ def test_pieces_move_unless_the_reader_asks_for_less_motion(page, tables, motion
     page.wait_for_selector(".rc-ghost", state="detached")
 
 
-def test_a_finding_is_stepped_through_with_the_same_telling_and_nothing_hidden(page, tables):
+def step_through(page, tables, name, picks, loop_from=None):
     address, games, site = tables
-    picks = ["Fireball", "Ward", "Page", "Knight", "Fireball", "Knight"]
-    element, _ = table.stepper(games["joust"], configure(games["joust"], {}), picks)
-    (site / "joust" / "steps.html").write_text(
+    element, _ = table.stepper(games[name], configure(games[name], {}), picks, loop_from)
+    (site / name / "steps.html").write_text(
         f'<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">{element}', encoding="utf-8"
     )
-    page.goto(f"{address}joust/steps.html")
+    page.goto(f"{address}{name}/steps.html")
     page.wait_for_selector(".rc-told-turn")
+
+
+def test_a_finding_is_stepped_through_with_the_same_telling_and_nothing_hidden(page, tables):
+    step_through(page, tables, "joust", ["Fireball", "Ward", "Page", "Knight", "Fireball", "Knight"])
     told = " ".join(story(page))
     assert (
         "P2 draws Page and Knight from the deck." in told and "Fireball: P2’s life falls by 2 to 3." in told
     )
     page.click("[name=Back]")
     assert "Strength" not in " ".join(story(page))
+
+
+def test_a_step_that_a_secret_makes_long_is_told_like_a_short_one(page, tables):
+    open_table(page, f"{tables[0]}toil/bare.html", "seats=hh")
+    short, long = page.evaluate(ENTRIES, [1, [[0, 0], [1, 0]]])
+    assert short == long and "Reward" in long
+
+
+def test_the_turns_of_an_endless_play_that_come_round_again_are_marked(page, tables):
+    step_through(page, tables, "blast", BLAST, loop_from=1)
+    turns = page.locator(".rc-told-turn").all()
+    assert [turn.locator(".rc-in-loop").is_visible() for turn in turns] == [True, True, False]
+    assert "same position as after step 1" in page.inner_text(".rc-turn")
 
 
 def test_a_step_with_too_many_events_is_told_by_its_outcome(page, tables):

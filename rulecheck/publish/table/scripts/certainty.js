@@ -7,6 +7,7 @@
 // A stretch is the play from one pause to the next, leaving out those inside `together`. It gives items in order:
 // a `note`, a `notice`, or a `gap`, which is a table that may have changed there in a way that cannot be told.
 
+import { MOST_NOTES } from "./engine.js";
 import { Outline } from "./outline.js";
 
 const NO_CAUSE = { note: { note: "Cause", values: [] } };
@@ -76,7 +77,7 @@ export class GuardedStretch {
     this.#outset = { at: 0, starts: [0], unknown };
   }
 
-  /** For a step with too many notes to keep. */
+  /** For a step that runs away and ends in a fault. */
   giveUp() {
     [this.#forks, this.#block, this.#detour] = [[this.#outset], null, null];
     this.#hasGivenUp = true;
@@ -102,9 +103,12 @@ export class GuardedStretch {
   told(sight, notices) {
     const fits = (number) => looksLike(this.#bundle, number, sight);
     if (!sight.isWaiting && !sight.isFault) this.#leave();
-    const lost = this.#forks.find(({ stops, isVeiled }) => !stops || (sight.isWaiting ? isVeiled : stops.some(fits)));
-    const end = sight.isFault ? 0 : Math.min(lost?.at ?? Infinity, sight.isWaiting ? (this.#firstVeiled ?? Infinity) : Infinity);
-    const sure = this.#items.slice(0, end);
+    const fork = this.#forks.find(({ stops, isVeiled }) => !stops || (sight.isWaiting ? isVeiled : stops.some(fits)));
+    const end = sight.isFault ? 0 : Math.min(fork?.at ?? Infinity, sight.isWaiting ? (this.#firstVeiled ?? Infinity) : Infinity);
+    // Only what the seat is sure of counts towards the limit, so passing it tells no secret.
+    const isTooLong = Math.min(end, this.#items.length) > MOST_NOTES;
+    const lost = isTooLong ? this.#outset : fork;
+    const sure = this.#items.slice(0, isTooLong ? lost.at : end);
     const placed = new Set(sure.flatMap(({ notice, veiled }) => veiled ?? notice ?? []));
     const blurred = new Set(sure.flatMap(({ blurred }) => blurred ?? []));
     const others = notices.filter((notice) => !placed.has(notice));
@@ -135,7 +139,7 @@ export class GuardedStretch {
     for (const table of pause.who) if (blocks.every((block) => block.pause.who.includes(table))) this.#unknown.delete(table);
     if (!blocks.some(({ pause }) => pause.isInSubroutine)) for (const table of this.#outline.frames) this.#unknown.delete(table);
     for (const { pause } of blocks) this.#write(pause.store, blocks.length === 1 && pick.isSeen && pause.isWhole);
-    this.#items.push({ notice: pick });
+    this.#add({ notice: pick });
     this.#outset = { at: 1, starts: blocks.flatMap(({ next }) => next), unknown: [...this.#unknown] };
     if (blocks.length > 1) {
       this.#forks.push(this.#outset);
@@ -182,14 +186,19 @@ export class GuardedStretch {
 
   #fork(number) {
     const { stops, isVeiled, writes, kinds } = (this.#detour = this.#outline.detour(number));
-    if (stops.length || isVeiled) {
-      this.#forks.push({ at: this.#items.length, starts: this.#outline.blocks[number].next, unknown: [...this.#unknown], stops, isVeiled });
+    // Only the first pass through a fork can be the one at which the seat loses track.
+    if ((stops.length || isVeiled) && !this.#forks.some((fork) => fork.number === number)) {
+      this.#forks.push({ number, at: this.#items.length, starts: this.#outline.blocks[number].next, unknown: [...this.#unknown], stops, isVeiled });
     }
     for (const kind of kinds) this.#blur(kind);
     for (const table of writes) {
       this.#write(table, false);
-      if (table < this.#bundle.tables.length) this.#items.push({ gap: table });
+      if (table < this.#bundle.tables.length) this.#add({ gap: table });
     }
+  }
+
+  #add(...items) {
+    if (this.#items.length <= MOST_NOTES) this.#items.push(...items);
   }
 
   #knows(data) {
@@ -208,11 +217,11 @@ export class GuardedStretch {
   #note(event, step, isKnown) {
     const tables = [event.table, ...(event.ends ?? [])].filter(Number.isInteger);
     const isMarked = tables.some((table) => this.#bundle.tables[table].audiences);
-    if (isKnown && event.audience.length && !isMarked && !this.#veils) this.#items.push({ note: event });
-    else if (this.#isCountable(event, step)) this.#items.push({ note: { ...event, values: event.values.with(0, event.values[0].map(() => null)) } });
-    else if (tables.length && !this.#wasNoticed) this.#items.push(...tables.map((gap) => ({ gap })));
-    else if (event.note === "Cause" && !this.#veils) this.#items.push(NO_CAUSE);
-    else if (event.note === "TurnBegun" && !this.#veils) this.#items.push({ note: { ...event, values: [null] } });
+    if (isKnown && event.audience.length && !isMarked && !this.#veils) this.#add({ note: event });
+    else if (this.#isCountable(event, step)) this.#add({ note: { ...event, values: event.values.with(0, event.values[0].map(() => null)) } });
+    else if (tables.length && !this.#wasNoticed) this.#add(...tables.map((gap) => ({ gap })));
+    else if (event.note === "Cause" && !this.#veils) this.#add(NO_CAUSE);
+    else if (event.note === "TurnBegun" && !this.#veils) this.#add({ note: { ...event, values: [null] } });
     this.#wasNoticed = false;
   }
 
@@ -228,7 +237,7 @@ export class GuardedStretch {
 
   #notice(notice, event, { shows, exposes }) {
     if (this.#items[0]?.notice === notice) return;
-    this.#items.push({ notice });
+    this.#add({ notice });
     this.#wasNoticed = notice.kind === "move";
     if (shows in this.#outline.formulas) this.#shown.add(shows);
     else this.#unknown.delete(shows);
@@ -240,13 +249,13 @@ export class GuardedStretch {
   }
 
   #blur(kind) {
-    if (!this.#blurred.has(kind)) this.#items.push({ blurred: kind });
+    if (!this.#blurred.has(kind)) this.#add({ blurred: kind });
     this.#blurred.add(kind);
   }
 
   #release() {
     if (this.#veils || !this.#veiledNotices.length) return;
-    this.#items.push({ veiled: this.#veiledNotices.splice(0).filter((notice) => !this.#blurred.has(this.#kinds.get(notice))) });
+    this.#add({ veiled: this.#veiledNotices.splice(0).filter((notice) => !this.#blurred.has(this.#kinds.get(notice))) });
   }
 }
 

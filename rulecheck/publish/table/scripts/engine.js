@@ -4,7 +4,7 @@ const DECLINED = -(2n ** 63n) + 1n;
 const FAULTED = -1;
 const ROUNDS = 5000n;
 const WORK_AT_ONCE = 500000n;
-const MOST_NOTES = 20000;
+export const MOST_NOTES = 20000;
 const LANDMARKS = ["TurnBegun", "Scored", "Ended"];
 const ENDINGS = { 1: "won", 2: "tie", 3: "lose" };
 
@@ -27,7 +27,7 @@ function unpacked(number, digits) {
 export class Engine {
   static async of(bundle) {
     const engine = new Engine(bundle);
-    const host = { observe: (...details) => engine.#record(...details) };
+    const host = { observe: (...details) => (engine.#listener ? engine.#listener(...details) : engine.#record(...details)) };
     engine.#rules = (await WebAssembly.instantiate(bundle.module, { host })).exports;
     engine.#memory = new DataView(engine.#rules.memory.buffer);
     return engine;
@@ -40,6 +40,8 @@ export class Engine {
   #isReal = true;
   #isCutShort = false;
   #latest = [];
+  /** Takes the events in place of `#events`, while a step is gone through again. */
+  #listener = null;
 
   constructor(bundle) {
     this.bundle = bundle;
@@ -56,11 +58,18 @@ export class Engine {
     this.#rules.forget_kept(0n);
     this.#rules.open_play(BigInt(seed));
     for (const seat of searchers) this.#rules.seat_searcher(BigInt(seat), ROUNDS);
-    return this.#advance(() => this.#rules.watched_start());
+    return this.#repeatable(() => this.#rules.watched_start(), () => this.#rules.start());
   }
 
   step(option) {
-    return this.#advance(() => this.#rules.watched_step(this.#rules.option(BigInt(option))));
+    const pick = () => this.#rules.option(BigInt(option));
+    return this.#repeatable(
+      () => this.#rules.watched_step(pick()),
+      () => {
+        this.#rules.options();
+        this.#rules.step(pick());
+      },
+    );
   }
 
   /** A value, or undefined for the option of declining. */
@@ -77,10 +86,9 @@ export class Engine {
   /** The step that an option would be, without taking it. */
   trial(option) {
     const [{ pause, mover, optionCount, ending }, latest] = [this, this.#latest];
-    const state = new Uint8Array(this.#memory.buffer, this.bundle.stateAt, this.bundle.stateSize);
-    const saved = state.slice();
+    const saved = this.#state.slice();
     const step = this.#advance(() => this.#rules.step(this.#rules.option(BigInt(option))), false);
-    state.set(saved);
+    this.#state.set(saved);
     this.#rules.options();
     this.#latest = latest;
     Object.assign(this, { pause, mover, optionCount, ending });
@@ -125,6 +133,32 @@ export class Engine {
         started = performance.now();
       }
     }
+  }
+
+  get #state() {
+    return new Uint8Array(this.#memory.buffer, this.bundle.stateAt, this.bundle.stateSize);
+  }
+
+  /** Adds `repeat`, which runs the step again and hands over its events one by one, with no note left out. */
+  #repeatable(run, runAgain) {
+    const before = this.#state.slice();
+    const step = this.#advance(run);
+    const repeat = (follow) => {
+      const [now, kept] = [this.#state.slice(), step.events.filter(({ note }) => !note).values()];
+      this.#listener = (number, ...details) => {
+        const event = this.bundle.events[Number(number)];
+        follow(event.note ? this.#observed(event, ...details) : kept.next().value);
+      };
+      this.#state.set(before);
+      try {
+        runAgain();
+      } finally {
+        this.#listener = null;
+        this.#state.set(now);
+        if (this.pause) this.#rules.options();
+      }
+    };
+    return { ...step, repeat };
   }
 
   #advance(run, isReal = true) {

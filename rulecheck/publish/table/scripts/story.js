@@ -48,14 +48,21 @@ export class Story {
     const [pick] = heard.values();
     if (this.#now?.sight.question) this.#subjects.set(pick, this.#now.sight.question.subject);
     if (this.#now && !this.#now.sight.isWaiting) this.#settle(pick);
-    if (step.isCutShort) this.#stretch.giveUp();
-    for (const event of step.events) this.#stretch.follow(event, heard.get(event));
     const { pause, mover, labels, ending, scores } = step;
+    const isFault = ending !== null && !ending.winners;
+    const follow = (event) => this.#stretch.follow(event, heard.get(event));
+    // A secret may be what made the step long, so a seat must not be told less for that. At a fault it gets no notes anyway.
+    if (step.isCutShort && this.#stretch instanceof GuardedStretch && !isFault) {
+      step.repeat(follow);
+    } else {
+      if (step.isCutShort) this.#stretch.giveUp();
+      step.events.forEach(follow);
+    }
     const isWaiting = this.#seat !== undefined && Boolean(pause && this.#bundle.outline?.blocks[pause.number].pause.isVeiled);
     if (isWaiting) this.#stretch.passVeiled(pause.number);
     const sight = {
       isWaiting,
-      isFault: ending !== null && !ending.winners,
+      isFault,
       isOver: ending !== null,
       isChance: mover === null,
       question: mover !== null && mover === this.#seat && { subject: pause.subject, labels },
