@@ -199,6 +199,14 @@ def test_costly_plays_are_fewer_and_unfinished_ones_are_counted(write):
     assert not re.search(r",\d+ plays", told)
 
 
+def test_plays_that_were_cut_off_are_not_shown_as_the_search_bots_losses(write, monkeypatch):
+    monkeypatch.setattr("rulecheck.playtest.playtest._DUEL", 1e-9)
+    page = page_of(write(NIM), 200)
+    assert "Search bot0.0%" in section(page, "Does skill count?")
+    assert "Cut off before the end100.0%" in section(page, "Does skill count?")
+    assert "wins less often" not in words(page)
+
+
 def test_a_game_beyond_the_fast_engine_is_still_published(cli, write, monkeypatch):
     monkeypatch.setattr("rulecheck.wasm.engine.MOST_PLAYERS", 2)
     monkeypatch.setattr(

@@ -10,7 +10,7 @@ from rulecheck.lowering.lower import lower
 from rulecheck.machine.program import Machine, Settings
 from rulecheck.meaning.game import Game
 from rulecheck.playtest import contests, effects
-from rulecheck.playtest.edges import edge_among, search_edge, wins_of
+from rulecheck.playtest.edges import Verdict, edge_among, search_edge, wins_of
 from rulecheck.playtest.effects import Json
 from rulecheck.playtest.matches import Bot, Tally, winners
 from rulecheck.playtest.readings import Readings
@@ -178,4 +178,9 @@ def _advantage(duel: Tally, report: Json, level: float) -> tuple[Json, Json]:
     expected = Fraction(sum(wins[number % len(wins)] for number in range(duels)), duels * plays)
     won = wins_of(duel.bot_wins)[0]
     found = {"plays": duels, **rate(won, duels), "random_rate": round(float(expected), 6)}
-    return found, search_edge(won, duels, expected, plays, level)
+    found["unfinished"] = cut = rate(duel.results["unfinished"], duels)
+    edge = search_edge(won, duels, expected, plays, level)
+    # Plays that were cut off for their work were not lost, so they cannot count against the bot.
+    if edge["ahead"] != "search" and cut["rate"] > report["unfinished"]["high"]:
+        edge = {"verdict": Verdict.TOO_FEW, "ahead": None, "behind": None}
+    return found, edge

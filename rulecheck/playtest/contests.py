@@ -67,4 +67,5 @@ def _result(tally: Tally, level: float) -> Json:
         both[tuple(place for place in group if place < 2)] += count
     wins, edge = wins_of(both), edge_among(both, ("bot", "rival"), level)
     shares = {"wins": rate(wins[0], tally.plays), "rival_wins": rate(wins[1], tally.plays)}
+    shares["unfinished"] = rate(tally.results["unfinished"], tally.plays)
     return {"plays": tally.plays, **shares, "verdict": edge["verdict"], "ahead": edge["ahead"]}

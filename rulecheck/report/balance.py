@@ -116,6 +116,8 @@ def _show_figures(console: Console, heading: str, reports: Sequence[Json], title
     if any(report["search"] for report in reports):
         duels = [report["search"] for report in reports]
         rows.append(["Search bot wins", *(f"{share_text(d)} of {d['plays']:,}" if d else "-" for d in duels)])
+        if any(d and d["unfinished"]["count"] for d in duels):
+            rows.append(["Its plays cut off", *(share_text(d["unfinished"]) if d else "-" for d in duels)])
         rows.append(["Random bot in its seats", *(f"{d['random_rate']:.1%}" if d else "-" for d in duels)])
     for name in dict.fromkeys(name for report in reports for name in report["measures"]):
         rows.append([name, *(measured(report["measures"][name]) for report in reports)])

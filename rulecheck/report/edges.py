@@ -49,7 +49,9 @@ def standing(report: Json, labels: Mapping[str, str]) -> Iterator[str]:
     else:
         asked = [edges["order"], *[edges["seats"]] * (not report["order_is_seating"])]
         yield _order(report, edges["order"])
-        if not report["order_is_seating"]:
+        if len(asked) > 1 and all(edge["verdict"] == Verdict.TOO_FEW for edge in asked):
+            yield "The same goes for the seats."
+        elif not report["order_is_seating"]:
             yield _seats(report, edges["seats"], labels)
         if "wins_by_team" in report and any(edge["verdict"] == Verdict.EDGE for edge in asked):
             yield "Players win with their teams, so the cause may be which team they are on."

@@ -48,6 +48,11 @@ def pages(game: Game, report: GameReport, trials: list[Trial]) -> Files:
     )
 
 
+def _cut_off(match: Json) -> list[Row]:
+    """Without it, plays that took too long would look like losses."""
+    return [Row("Cut off before the end", match["unfinished"])] * bool(match["unfinished"]["count"])
+
+
 class Table:
     """What the page shows of one number of players, in the names that the rulebook uses."""
 
@@ -177,11 +182,13 @@ class Table:
 
     def duel_rows(self) -> list[Row]:
         duel = self.report["search"]
-        return [Row(_BOTS["search"], duel, "search"), Row(_BOTS["random"], {"rate": duel["random_rate"]})]
+        usual = Row("A random bot in its place", {"rate": duel["random_rate"]})
+        return [Row(_BOTS["search"], duel, "search"), *_cut_off(duel), usual]
 
     def rung_rows(self, rung: Json) -> list[Row]:
         below = said.rung_name(rung["against"]) if rung["against"] else _BOTS["random"]
-        return [Row(said.rung_name(rung["rounds"]), rung["wins"], "search"), Row(below, rung["rival_wins"])]
+        above = Row(said.rung_name(rung["rounds"]), rung["wins"], "search")
+        return [above, Row(below, rung["rival_wins"]), *_cut_off(rung)]
 
     def tournament_rows(self, bot: str) -> list[Row]:
         shares = wins_against(self.report["tournament"], self.players)
