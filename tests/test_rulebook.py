@@ -234,8 +234,8 @@ def test_boards_and_patterns_are_drawn():
     assert set_up == "The board: b1 P2. Key: P2."
     assert hook == "Hook: a2 A, a1 X, b1 X. Key: square A, square X, not part of it."
     assert book["examples"].values("alt") == [
-        "Before. The board: b1 P2. Key: P2, part of the board.",
-        "After. The board: a2 P1, b1 P2. Key: P1, P2, changed, part of the board.",
+        "Before. The board: b1 P2. Key: P2, (part of the board).",
+        "After. The board: a2 P1, b1 P2. Key: P1, P2, changed, (part of the board).",
     ]
 
 

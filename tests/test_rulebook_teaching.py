@@ -114,6 +114,24 @@ def test_the_sample_turn_shows_the_main_action_and_adds_up(book):
     assert new - old == int(coins)
 
 
+@pytest.mark.parametrize("last_step", ["pass", "return"])
+def test_the_sample_turn_ends_where_its_rule_does(last_step):
+    text = f"""
+        state gold: 0..99 = 0
+        rule turn(p: Player):
+            p chooses amount in 1..2
+            gold += amount
+            {last_step}
+        play:
+            for p in Player:
+                turn(p)
+                gold += 40
+            tie
+    """
+    story = read(inline(text))["index"].words.partition("A sample turn")[2].partition("How to play")[0]
+    assert re.search(r"from 0 to [12]\b", story) and not re.search(r"\b4\d", story)
+
+
 def test_the_same_rules_give_the_same_pages(files):
     assert pages(inline(MARKET)) == files
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 from base64 import b64decode
+from urllib.parse import urlparse
 
 import pytest
 from browsing import build_tables, click_pick, click_quickly, named, open_table, select, settled, take_screen
@@ -259,6 +260,27 @@ def test_links_of_the_first_release_open_and_new_ones_end_in_a_letter_or_digit(p
     page.goto(f"{copied}.")
     settled(page)
     assert picks_made(page)[: len(picks)] == picks
+
+
+def test_a_new_game_has_the_players_picked_in_the_rulebook_but_one_under_way_is_kept(page, at):
+    def players_after_picking(count):
+        page.goto(f"{at}bonds/bare.html")
+        entry = [f"rulecheck-settings:{urlparse(at).path}count/", json.dumps({"players": count})]
+        page.evaluate("entry => localStorage.setItem(...entry)", entry)
+        page.goto(f"{at}count/bare.html")
+        settled(page)
+        return page.evaluate("document.querySelector('rulecheck-play').playInProgress.seats.length")
+
+    assert [players_after_picking(count) for count in (3, 2)] == [3, 2]
+    click_pick(page, 5)
+    assert players_after_picking(3) == 2 and picks_made(page)[0] == 5
+
+
+def test_a_yes_or_no_is_asked_in_the_words_of_its_prose_and_a_route_has_its_suits_colour(page, at):
+    open_table(page, f"{at}ferry/play.html")
+    assert words(page, ".rc-prompt") == "P1, choose whether to take the ferry."
+    strokes = page.locator(".rc-way").evaluate_all("all => all.map(way => getComputedStyle(way).stroke)")
+    assert strokes.count("rgb(255, 0, 0)") == 1 and len(strokes) == 2
 
 
 def test_a_number_of_players_that_breaks_down_is_warned_of(page, at):

@@ -114,7 +114,7 @@ class Facts(Counts):
         parts = []
         for side in sides:
             told = self._implication(side) if truth else self.fact(side, truth)
-            inner = side.operand if isinstance(side, n.Unary) else side
+            inner = self.settled(side.operand if isinstance(side, n.Unary) else side)
             is_compound = isinstance(inner, n.Binary) and inner.operator in ("and", "or")
             is_compound = (is_compound and not self.one_of(inner)) or ";" in told.words
             parts.append(f"({told})" if is_compound else told.words if side is sides[-1] else told.closed)
@@ -209,6 +209,7 @@ class Facts(Counts):
             "number": "" if self.figure(right) else "equal to ",
         }
         link = "" if isinstance(right, n.Literal) else links.get(self.type(left).plain.form, "")
+        link = "on " if (self.role(left), self.role(right)) == (Role.STATE, Role.CELL) else link
         return Phrase(f"{subject.does('is', operator == '==')} {link}{second}", is_closed=second.is_closed)
 
     def _equivalence(self, left: n.Expr, right: n.Expr, truth: bool) -> Phrase:

@@ -14,16 +14,18 @@ from rulecheck.publish.drawing.layouts import Layout
 from rulecheck.publish.rulebook.figures import Figure
 from rulecheck.publish.rulebook.pictures import Road, Square, board, square_of, swatch
 from rulecheck.publish.rulebook.pieces import look
-from rulecheck.publish.text.looks import PLAIN, Look, piece_look
+from rulecheck.publish.text.looks import PLAIN, Look, board_colour, piece_look
 from rulecheck.publish.text.names import title_of, words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.python.engine import Position
-from rulecheck.value_types import PLAYER, Type
+from rulecheck.value_types import COMPASS, DIRECTION, NUMBER, PLAYER, Type
 
 _SMALL_BOARD = 7
 _MOST_COLOURS = 12
 _BARE_LINK = "#8b8f99"
 _SIGNS = "▲◆●■★"
+_WINDS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
+_ARROWS = dict(zip(_WINDS, "↑↗→↘↓↙←↖", strict=True))
 
 
 @dataclass
@@ -51,7 +53,10 @@ class BoardScene:
         self._layers = [table for table in states if _axes(table) == [name]][: 1 + len(_SIGNS)]
         self._link_layers = [table for table in states if _axes(table) == [self._links]]
         self._tokens = [t for t in states if t.type.plain.name == name and _axes(t) in ([], [PLAYER.name])]
-        self.tables = [*self._layers, *self._link_layers, *self._tokens]
+        self._headings = {
+            layer: table for layer in self._layers[1:] for table in states if _gives_a_heading(table, layer)
+        }
+        self.tables = [*self._layers, *self._link_layers, *self._tokens, *self._headings.values()]
 
     @property
     def has_a_part(self) -> bool:
@@ -67,7 +72,7 @@ class BoardScene:
     def figure(self, moment: int, is_cropped: bool = True) -> Figure:
         now = self._moments[moment]
         layout = self._cropped() if is_cropped else layout_of(self._parts, self._name)
-        key = [*now.key, layout.note, "part of the board" * (len(layout.places) < self._board.size)]
+        key = [*now.key, layout.note, "(part of the board)" * (len(layout.places) < self._board.size)]
         legend = [*self._colour_key(), *((Figure(), words) for words in key if words)]
         is_wordy = any(square.is_wordy for found in self._moments for square in found.squares)
         title = "The board" if isinstance(self._board, Grid) else "The map"
@@ -86,7 +91,7 @@ class BoardScene:
         """The colours of a map's places or links are explained if they follow one of their attributes."""
         parts = self._parts
         for kind in () if isinstance(self._board, Grid) else filter(None, [self._name, self._links]):
-            colours = [self._colour(kind, index) for index in range(len(parts.members(kind)))]
+            colours = [board_colour(self._parts, kind, index) for index in range(len(parts.members(kind)))]
             for word, type in parts.game.kinds[kind].attributes.items():
                 values = [tell_value(parts, value, type) for value in parts.attribute(kind, word)]
                 pairs = dict.fromkeys(zip(colours, values, strict=True))
@@ -149,6 +154,9 @@ class BoardScene:
                 key.append(f"{'discs' if table.type.form == 'bool' else 'numbers'}: {words_of(table.name)}")
         for sign, table in zip(_SIGNS, self._layers[1:], strict=False):
             told = {place: tell_value(parts, value, table.type) for place, value in _entries(table, slots)}
+            if told and table in self._headings:
+                self._point(table, slots, sign, squares, key)
+                continue
             if not told or not (any(_entries(table, self._positions[0])) or table.name in self._topics):
                 continue
             if table.type.plain == PLAYER:
@@ -165,8 +173,20 @@ class BoardScene:
         for table in self._tokens:
             self._place_tokens(table, list(_entries(table, slots)), squares)
         for place, square in enumerate([] if isinstance(self._board, Grid) else squares):
-            square.ground = self._colour(self._name, place)
+            square.ground = board_colour(self._parts, self._name, place)
         return squares
+
+    def _point(self, table: Table, slots: Position, sign: str, squares: list[Square], key: list[str]) -> None:
+        """A group's number means nothing to a reader, so its pieces show its direction instead."""
+        headings, name = self._headings[table], words_of(table.name)
+        ways = {headings.indices[row][0]: way for row, way in _entries(headings, slots)}
+        for place, group in _entries(table, slots):
+            way = tell_value(self._parts, ways[group], headings.type) if group in ways else ""
+            arrow = _ARROWS.get(way.replace(" ", ""), sign)
+            meaning = name + f", {_in_words(headings, way)}" * bool(way)
+            squares[place].signs.append(arrow)
+            squares[place].told.append(meaning)
+            key += [f"{arrow} {meaning}"] * (f"{arrow} {meaning}" not in key)
 
     def _place_tokens(
         self, table: Table, seats_and_places: list[tuple[int, int]], squares: list[Square]
@@ -209,28 +229,22 @@ class BoardScene:
         roads = {}
         for link, (one, other) in enumerate(self._board.links):
             road = roads[link] = Road(f"{self._names[one]} to {self._names[other]}")
-            road.colour = self._colour(self._links, link)
+            road.colour = board_colour(self._parts, self._links, link)
             if figures:
                 road.name += f" ({words_of(word)} {figures[link]})"
                 road.figure = str(figures[link])
         return roads
 
-    def _colour(self, kind: str, index: int) -> str:
-        """Its own, or else that which the designer gave to one of its attributes, such as a route's suit."""
-        parts = self._parts
-        parts.members(kind)
-        if (colour := piece_look(parts, kind, index).colour) != PLAIN:
-            return colour
-        coloured = {name for name, _ in parts.machine.words.colours} - {self._name}
-        for word, type in parts.game.kinds[kind].attributes.items():
-            if type.plain.name in coloured:
-                found = look(parts, parts.attribute(kind, word)[index], type)
-                return found.colour if found and found.colour != PLAIN else ""
-        return ""
-
 
 def _axes(table: Table) -> list[str]:
     return [axis.type.name for axis in table.axes]
+
+
+def _gives_a_heading(table: Table, layer: Table) -> bool:
+    """Whether it has a direction for each number that the layer gives to a group of pieces."""
+    is_numbering = layer.type.form == "optional" and layer.type.plain == NUMBER
+    is_by_number = [axis.type for axis in table.axes] == [NUMBER]
+    return is_numbering and is_by_number and table.type.plain in (DIRECTION, COMPASS)
 
 
 def _entries(table: Table, slots: Position) -> Iterator[tuple[int, Value]]:

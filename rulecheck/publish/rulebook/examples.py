@@ -89,6 +89,8 @@ def work_example(entries: Entries, number: int, example: n.Example) -> Worked:
         if 0 < moment < len(cuts):
             acts = [narrator.act(node) for node in statements[start:end] if not isinstance(node, n.Check)]
             picture = scene.picture(moment, "After" if moment == 1 else "After that")
+            if len(cuts) == 2 and scene.is_still():
+                worked.before, picture = Markup(), scene.picture(moment, "Before and after")
             worked.stages.append(Stage(acts, [], picture.images(worked.anchor)))
     return worked
 

@@ -55,7 +55,10 @@ def flowchart(shapes: list[Shape]) -> Figure:
         if any(shape.has(*kinds) for shape in shapes)
     ]
     return column(
-        [drawn.telling(f"The flow of play: {drawn.told}."), key([*signs, (Figure(), "in outline only")])],
+        [
+            drawn.telling(f"The flow of play: {drawn.told}."),
+            key([*signs, (Figure(), "(minor steps are left out)")]),
+        ],
         5,
         is_centred=True,
     )

@@ -21,9 +21,10 @@ from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.python.engine import Engine, Position
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, PLAYER, Type
+from rulecheck.value_types import BOOL, COMPASS, DIRECTION, PLAYER, Type
 
 _MOST_NAMED = 6
+_PLAIN_NOUNS = ("card", "piece", "cell", "square", "hex", "space", "spot", "place")
 _Bag = tuple[Zone, int]
 
 
@@ -42,7 +43,9 @@ class Told:
         things = self.joiner.join(self.things) if self.joiner else _counted(self.things)
         tail = self.tail
         if len(self.things) > 1:
-            tail = re.sub("^, which goes ", ", which go ", re.sub("^ is ", " are ", tail))
+            tail = re.sub(
+                "^, which goes ", ", which go ", tail if self.lead else re.sub("^ is ", " are ", tail)
+            )
         return capitalised(" ".join(filter(None, [self.lead, things])) + tail + ".")
 
 
@@ -163,9 +166,14 @@ class Happenings:
             noun = unmarked(self._voice.locals[self._game.meanings[clause.name]].noun)
             if type == BOOL:
                 told[at] += f" for “{words_of(clause.name.word)}”"
-            elif not noun_of(self._game, type).endswith(noun) or type.form == "number":
+            elif type.form == "number" or not self._goes_without_saying(noun, type):
                 told[at] += f" as the {noun}"
         return listing(told)
+
+    def _goes_without_saying(self, noun: str, type: Type) -> bool:
+        kind = self._game.kinds.get(type.name)
+        is_plain = type in (DIRECTION, COMPASS) or bool(kind and isinstance(kind.node, n.Pattern))
+        return is_plain or noun in _PLAIN_NOUNS or noun_of(self._game, type).endswith(noun)
 
     def _named(self, value: Value, type: Type) -> str:
         """A card comes with its figures, which are mostly what it was picked for."""
@@ -252,12 +260,12 @@ class Happenings:
                     table.name.rpartition(".")[2],
                 )
                 if old != new and table.type == BOOL:
-                    yield Told(f"{name} is {'now' if new else 'no longer'} {words_of(word)}", about=zone.name)
-                elif old != new:
                     yield Told(
-                        self._becomes(f"the {words_of(word)} of {name}", word, old, new, table),
-                        about=zone.name,
+                        "", (name,), f" is {'now' if new else 'no longer'} {words_of(word)}", zone.name
                     )
+                elif old != new:
+                    change = self._becomes("", word, old, new, table)
+                    yield Told(f"The {words_of(word)} of", (name,), change, zone.name)
 
     def _state(self, table: Table, before: Position, after: Position) -> Iterator[Told]:
         rows = [row for row, slot in enumerate(table.slots) if before[slot] != after[slot]]

@@ -79,7 +79,7 @@ class Opening:
             [turn.beats[0].before, turn.beats[-1].after],
             self._outline.reach([self._play.body]),
         )
-        # A turn is followed until the next begins, but what only happens between them is not told.
+        # What no turn can touch would only crowd the pictures.
         left_out = self._left_out | {node.name.word for node in self._stored if node not in touched}
         piles = {
             node.name.word for node in self._stored if node.visibility is n.Visibility.HIDDEN and node.initial

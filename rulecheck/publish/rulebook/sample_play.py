@@ -8,11 +8,16 @@ from math import log, sqrt
 from random import Random
 
 from rulecheck.diagnostics import RulesError
-from rulecheck.lowering.lower import lower
+from rulecheck.lowering.calls import Exits
+from rulecheck.lowering.context import Context
+from rulecheck.lowering.expressions import Translator
+from rulecheck.lowering.lower import assemble, components
 from rulecheck.lowering.settings import configure
+from rulecheck.lowering.statements import Statements
+from rulecheck.machine.program import Mark
 from rulecheck.machine.runtime import Fault, Log
 from rulecheck.machine.shapes import Value
-from rulecheck.machine.storage import Use
+from rulecheck.machine.storage import Table, Use
 from rulecheck.publish.rulebook.outline import Outline, Phase
 from rulecheck.python.engine import Engine, Position
 from rulecheck.python.stepping import StepTooLong
@@ -23,7 +28,9 @@ _MOST_STEPS, _MOST_WORK = 1200, 400_000
 """Work is the laps of loops and the options listed, so that any machine finds the same turn."""
 _MOST_CHOICES, _MOST_PICKS, _MOST_BEATS = 6, 12, 200
 _RARE, _MOST_RARE = 0.04, 3
-_RULES_IN_A_PART = 5
+_RULES_IN_A_PART, _EARLY_ROUNDS = 5, 4
+_TURN_LEFT = -1
+"""Is marked like a block, though it is none."""
 
 
 @dataclass
@@ -58,12 +65,35 @@ class _Marks(set[int]):
         self._entered(number)
 
 
+def _marking_the_end_of(turn: n.Block) -> type[Statements]:
+    """Otherwise the steps that follow a turn would pass for its last ones."""
+
+    class Marking(Statements):
+        def block(self, block: n.Block, context: Context, exits: Exits) -> None:
+            super().block(block, context, exits)
+            self._mark_end(block)
+
+        def _call(self, t: Translator, call: n.Apply, exits: Exits) -> Table | None:
+            # A `return` does not pass the end of the block.
+            result, rule = super()._call(t, call, exits), self._game.meanings[call.name].node
+            assert isinstance(rule, n.Rule)
+            self._mark_end(rule.body)
+            return result
+
+        def _mark_end(self, block: n.Block) -> None:
+            if block is turn and self._graph.reachable:
+                self._graph.do(Mark(_TURN_LEFT))
+
+    return Marking
+
+
 class SamplePlay:
     def __init__(self, outline: Outline) -> None:
         game, self._outline = outline.game, outline
         players = next((count for count in game.player_counts if count > 1), 1)
-        self.engine = Engine(lower(game, configure(game, {"players": players})))
         self._blocks, self.body = list(game.blocks), _turn_body(outline)
+        parts = components(game, configure(game, {"players": players}))
+        self.engine = Engine(assemble(parts, lowering=_marking_the_end_of(self.body)))
         self._parts = {rule.body: rule for rule in _parts_of(outline, self.body)}
         roots = (self.body, *outline.run_by([self.body]))
         self._own = {node.span for root in roots for node in root.walk() if isinstance(node, n.Statement)}
@@ -112,11 +142,11 @@ class SamplePlay:
         return self.engine.stepper.run(self._slots, pause, pick, self._log)
 
     def _entered(self, number: int) -> None:
-        block = self._blocks[number]
+        block = None if number == _TURN_LEFT else self._blocks[number]
         if block is self.body and len(self._turns) <= _TURNS_IN_A_PLAY:
             self._close(now := tuple(self._slots))
             self._open(now)
-        elif block is self.body or block not in self._own_blocks:
+        elif block is None or block is self.body or block not in self._own_blocks:
             self._close(tuple(self._slots))
         elif self._is_open and block in self._parts and len(beats := self._turns[-1].beats) < _MOST_BEATS:
             part, last = self._parts[block], beats[-1].part
@@ -165,7 +195,10 @@ class SamplePlay:
                 + 5 * bool(choosers)
                 + 5 * ((new > old) - (new < old))
             )
-            return merit - 3 * excess - 8 * engine.stepper.is_over(last) - passes - log(turn.number) / 2
+            # A late table is crowded. One choice can be followed on it, but not a string of them.
+            late_rounds = max(0, turn.number / engine.machine.players - _EARLY_ROUNDS)
+            lateness = log(turn.number) / 2 + late_rounds * len(choosers[1:]) / 8
+            return merit - 3 * excess - 8 * engine.stepper.is_over(last) - passes - lateness
 
         return max(turns, key=worth, default=None)
 

@@ -137,6 +137,12 @@ class Scene:
     def has_moves(self) -> bool:
         return any(self._varies(slot) for zone in self.zones for slot in zone.counts.slots)
 
+    def is_still(self) -> bool:
+        """Whether every moment looks the same, apart from the result."""
+        zones = (table for zone in self.zones for table in (zone.counts, *zone.place_tables))
+        slots = (slot for table in (*self.states, *zones) for slot in table.slots)
+        return all(len({moment[slot] for moment in self._moments}) == 1 for slot in slots)
+
     def unchanged(self) -> set[str]:
         """The state, other than numbers and boards, that is the same at every moment."""
         marks = (table for table in self.states if table.type.form != "number" and table not in self._drawn)

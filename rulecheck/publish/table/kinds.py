@@ -15,7 +15,7 @@ from rulecheck.publish.table.card_texts import CardTexts
 from rulecheck.publish.table.listeners import describe_listeners, ordered_events
 from rulecheck.publish.text.attributes import tell_attribute
 from rulecheck.publish.text.faces import face_of
-from rulecheck.publish.text.looks import PLAIN, piece_look
+from rulecheck.publish.text.looks import Look, board_colour, piece_look
 from rulecheck.publish.text.names import words_of
 from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
@@ -183,7 +183,9 @@ class Kinds:
         ends = self._parts.board(board).links
         for link, course in layout_of(self._parts, board).links.items():
             value = values[link]
-            value |= vars(course) | {"ends": ends[link], "isColoured": value["colour"] != PLAIN}
+            colour = board_colour(self._parts, kind.name, link)
+            value |= vars(course) | {"ends": ends[link], "isColoured": bool(colour)}
+            value |= {"colour": colour, "ink": Look("", colour).ink} if colour else {}
             value |= {"figure": figures[link]} if figures else {}
         return {"form": "link", "board": board, "figures": words_of(word)}
 

@@ -32,7 +32,7 @@ def asked_for(game: Game, choice: n.Choose, clause: n.Clause) -> str:
     name, type = clause.name.word, game.types[clause].plain
     words, noun = words_of(name), _noun(game, choice, clause)
     if type == BOOL:
-        return f"yes or no for “{words}”"
+        return _whether(game, choice, name)
     if len(name.rstrip("0123456789")) == 1 or words == noun or type in (DIRECTION, COMPASS):
         return one(noun)
     is_told = is_noun(words) and re.search(
@@ -51,6 +51,17 @@ def asked_for(game: Game, choice: n.Choose, clause: n.Clause) -> str:
         if type.name in game.kinds and game.kinds[type.name].is_board and words not in _PLACES
         else one(noun)
     )
+
+
+def _whether(game: Game, choice: n.Choose, name: str) -> str:
+    """The prose above the choice may have put the question already. A name is the last resort."""
+    parts = choice.prose.parts if choice.prose and len(choice.clauses) == 1 else ()
+    prose = "".join(part if isinstance(part, str) else _IT for part in parts).replace("*", "")
+    if found := re.search(
+        rf"(?i)\b(?:choose|decide|say)s?\s+(whether\s+to\s[^.,;:!?({_IT}]+)(?=[.;]|$)", prose
+    ):
+        return " ".join(found[1].split())
+    return f"whether {Instructions(game).predicate(None, name, [], True)}"
 
 
 def _noun(game: Game, choice: n.Choose, clause: n.Clause) -> str:

@@ -4,6 +4,7 @@ from colorsys import hls_to_rgb
 from dataclasses import dataclass
 
 from rulecheck.lowering.components import Components
+from rulecheck.machine.shapes import none_of
 from rulecheck.machine.words import Vocabulary
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import PLAYER, named
@@ -63,3 +64,19 @@ def piece_look(parts: Components, kind: str, index: int) -> Look:
     if owner is None or owner >= parts.machine.players or (kind, words.members[kind][index]) in words.colours:
         return look
     return Look(look.label, look_of(words, "Player", owner).colour)
+
+
+def board_colour(parts: Components, kind: str, index: int) -> str:
+    """A place's or link's own, or else that which the designer gave to an attribute, such as its suit."""
+    parts.members(kind)
+    if (colour := piece_look(parts, kind, index).colour) != PLAIN:
+        return colour
+    coloured = {name for name, _ in parts.machine.words.colours} - {parts.game.board_of(kind) or kind}
+    for word, type in parts.game.kinds[kind].attributes.items():
+        if (name := type.plain.name) in coloured:
+            value = parts.attribute(kind, word)[index]
+            is_none = type.form == "optional" and value == none_of(type)
+            if is_none or value >= len(parts.members(name)):
+                return ""
+            return "" if (colour := piece_look(parts, name, value).colour) == PLAIN else colour
+    return ""

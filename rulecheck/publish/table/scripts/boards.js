@@ -158,7 +158,9 @@ function drawLinks(bundle, board, choice, stand) {
       under.push(make("path.open", { d, "data-settled": isSettled, click: () => button?.click() }));
     }
     if (built) lines.push(make("path.built", { d, style: colouring(built.look) }));
-    else if (isMap) lines.push(make("path.way", { d, style: link.isColoured && colouring(link) }));
+    // A pale colour needs an edge.
+    else if (isMap && link.isColoured) lines.push(make("path.edge", { d }), make("path.way", { d, style: colouring(link) }));
+    else if (isMap) lines.push(make("path.way", { d }));
   }
   return { lines: [under, lines], handles };
 }

@@ -130,10 +130,17 @@ function joined(bundle, entries) {
     const isOpenPick = (each) => each?.kind === "pick" && each.isSeen;
     if (isOpenPick(entry) && isOpenPick(last) && last.seat === entry.seat) found.splice(-1, 1, { ...last, more: [...(last.more ?? []), entry] });
     else if (entry.by !== undefined && entry.kind === "move" && isAlike("kind", "by", "origin", "target")) found.splice(-1, 1, { ...last, pieces: [...last.pieces, ...entry.pieces] });
+    else if (isLaidDown(last, entry)) found.splice(-1, 1, entry);
     else if (isGloss && last?.isDraw && !last.gloss && last.stretch === entry.stretch) found.splice(-1, 1, { ...last, gloss: entry });
     else found.push(entry);
   }
   return found;
+}
+
+/** A piece that leaves its bag only to go on the board has not been removed from the game. */
+function isLaidDown(move, placing) {
+  if (move?.kind !== "move" || move.target || move.pieces.length !== 1 || placing.kind !== "placing") return false;
+  return placing.sites.length === 1 && placing.to.some(({ value, type }) => value === move.pieces[0] && type.kind === move.type.kind);
 }
 
 function isKept(bundle, { value, type, isSeen }, { place, to }) {

@@ -13,7 +13,7 @@ import { PERSON, PlayInProgress, SEARCH } from "./play_in_progress.js";
 import { Redrawer } from "./redrawing.js";
 import { SavedPlays } from "./saved_plays.js";
 import { REFEREE, drawScreen } from "./screen.js";
-import { breakdownWarning, earlierPlays, nearest, seating, setupForm } from "./setup.js";
+import { breakdownWarning, earlierPlays, nearest, readersConfiguration, seating, setupForm } from "./setup.js";
 
 const BOT_PAUSE_MS = 350;
 const FORCED_PAUSE_MS = 900;
@@ -53,7 +53,15 @@ export class PlayElement extends HTMLElement {
     this.addEventListener("keydown", ({ key }) => key === "Escape" && this.querySelector("[data-back]")?.click());
     // The Back button can bring the page up as it was left.
     addEventListener("pagehide", () => this.#playInProgress && this.#cover());
-    this.#restore(location.hash.includes("=") ? location.hash.slice(1) : (this.#saved.all[0]?.link ?? ""));
+    this.#restore(location.hash.includes("=") ? location.hash.slice(1) : this.#latestLink());
+  }
+
+  /** A play that is over or not begun gives way to settings that the reader has picked in the rulebook since. */
+  #latestLink() {
+    const [latest] = this.#saved.all;
+    const wanted = readersConfiguration(this.#menu.configurations)?.name;
+    const isNew = wanted && wanted !== latest?.readersPick;
+    return isNew && !latest?.isUnderWay ? `game=${wanted}` : (latest?.link ?? "");
   }
 
   get playInProgress() {
@@ -184,7 +192,8 @@ export class PlayElement extends HTMLElement {
   #save() {
     const play = this.#playInProgress;
     this.#record.link = writeLink(this.#configuration.name, play);
-    this.#saved.save({ ...this.#record, isUnderWay: this.#record.isUnderWay && !play.engine.ending });
+    const readersPick = readersConfiguration(this.#menu.configurations)?.name;
+    this.#saved.save({ ...this.#record, readersPick, isUnderWay: this.#record.isUnderWay && !play.engine.ending });
   }
 
   #writeAddress() {
@@ -238,7 +247,10 @@ export class PlayElement extends HTMLElement {
     });
     this.#replace(screen);
     // Of a result that is too long for its room, the end matters most.
-    for (const result of screen.querySelectorAll(".rc-last-result")) result.scrollTop = result.scrollHeight;
+    for (const result of screen.querySelectorAll(".rc-last-result")) {
+      result.onscroll = () => result.toggleAttribute("data-scrolled", result.scrollTop > 0);
+      result.scrollTop = result.scrollHeight;
+    }
     showMoves(this, engine.bundle, told, play.onlookers);
     this.#handover.standClear();
     const said = [".rc-prompt", ".rc-total"].map((selector) => screen.querySelector(selector)?.textContent ?? "").join(" ");

@@ -12,6 +12,20 @@ export function nearest(configurations, current, name, value) {
   return having.sort((one, other) => distance(one) - distance(other))[0];
 }
 
+/** The published configuration that is nearest to what the reader has picked in the rulebook, if they have. */
+export function readersConfiguration(configurations) {
+  let picked;
+  try {
+    // As in static/rulebook.js.
+    picked = JSON.parse(localStorage.getItem(`rulecheck-settings:${location.pathname.replace(/[^/]*$/, "")}`));
+  } catch {
+    // The browser refuses storage.
+  }
+  if (!picked) return undefined;
+  const playersLast = Object.entries(picked).toSorted(([one], [other]) => (one === "players") - (other === "players"));
+  return playersLast.reduce((found, [name, value]) => nearest(configurations, found.settings, name, `${value}`) ?? found, configurations[0]);
+}
+
 export function seating(bundle, wanted) {
   return Array.from({ length: bundle.players }, (_, seat) =>
     wanted[seat] in SITTERS ? wanted[seat] : wanted.at(-1) === PERSON ? PERSON : SEARCH,

@@ -15,8 +15,13 @@ export function taskRule(bundle, { rule }) {
   if (rule === undefined) return null;
   const { title, link, prose } = bundle.rules[rule];
   // The publisher made this HTML from prose, with raw HTML and script links switched off.
-  const parts = prose.map((html) => Object.assign(make("div"), { innerHTML: html }));
+  const parts = prose.map((html) => Object.assign(make("div"), { innerHTML: withFullStop(html) }));
   return make("div.rule.task", {}, parts, make("a", { href: link, target: "_blank" }, title));
+}
+
+/** In the rulebook a colon leads on to the steps, which are not shown here. */
+function withFullStop(html) {
+  return html.replace(/:(\s*(<\/p>)?\s*)$/, ".$1");
 }
 
 function mayRead(probe, { knows }) {
