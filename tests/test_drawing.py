@@ -132,4 +132,4 @@ def test_a_pawn_that_set_up_places_is_pictured_where_play_begins():
         """)
     )
     assert book["index"].values("alt")[0].startswith("The board: a1 P1, b1 Flag, c1 P2.")
-    assert "Pawn (one each). The steps for setting up say how it starts." in book["index"].words
+    assert "Each player's pawn starts on a1. The steps for setting up may change that." in book["index"].words

@@ -306,7 +306,7 @@ STATEMENTS = {
     "pay(p, 3)": "Carry out “Pay” with 3 as the amount.",
     "pay(P2, 3)": "Carry out “Pay” for P2, with 3 as the amount.",
     "p chooses gift in hand[p] where gift.value > 1": (
-        "Choose a gift from your hand whose value is more than 1."
+        "Choose the gift: a card from your hand whose value is more than 1."
     ),
     "p chooses target in others(p)": "Choose the target: a player other than you.",
     "p chooses meld in subsets(hand[p], 1..3)": (

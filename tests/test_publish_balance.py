@@ -139,6 +139,26 @@ def test_each_subject_has_its_finding_and_its_chart(write):
     assert "Cards left Averages 9." in section(page, "The designer's measures")
     assert re.search(r"Greedy.* Against meek(9\d|100)\..* Take the best", section(page, "Strategies"))
     assert "Half-time leader loses" in section(page, "Leads and comebacks")
+    assert "too few to rely on" not in opening
+
+
+def test_leads_from_a_few_plays_are_not_stated_flatly(write):
+    race = """
+        die D6: 1, 2, 3, 4, 5, 6
+        state steps[Player]: 0..36 = 0
+        score p = steps[p]
+        rule turn(p: Player):
+            roll n in D6
+            p chooses far in 1..n
+            steps[p] += far
+        play:
+            repeat 6 times:
+                for p in Player:
+                    turn(p)
+            win best(p for p in Player by steps[p])
+    """
+    told = section(page_of(write(race), 200), "Leads and comebacks")
+    assert re.search(r"That is from only \d+ plays, too few to rely on", told)
 
 
 def test_strategies_do_not_upset_the_cost_of_a_step():

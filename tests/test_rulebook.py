@@ -195,9 +195,9 @@ def test_an_example_is_pictured_before_and_after(orchard):
         orchard["examples"].words,
         "P1 takes a turn. P1 may not choose “Rest”. P1 chooses “Pick”.",
         "Melon (value 3) is drawn from the tree to P1's basket.",
-        "Before. Tree: Cherry (1) ×2, Melon (3).",  # noqa: RUF001
-        "P1. Basket: empty. P2. Basket: Cherry (1).",
-        "After. Tree: Cherry (1) ×2. P1. Basket: Melon (3). P2. Basket: Cherry (1).",  # noqa: RUF001
+        "Before. Tree: Cherry (Value 1) ×2, Melon (Value 3).",  # noqa: RUF001
+        "P1. Basket: empty. P2. Basket: Cherry (Value 1).",
+        "After. Tree: Cherry (Value 1) ×2. P1. Basket: Melon (Value 3). P2. Basket: Cherry (Value 1).",  # noqa: RUF001
         "P1's score is 3.",
     )
 

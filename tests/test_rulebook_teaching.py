@@ -239,7 +239,7 @@ def test_bookkeeping_is_only_for_unfolding(book, files):
                 p chooses prize in pile
                 move prize from pile to hand[p]
             """,
-            ["Aces are worth keeping. Choose a prize from the pile.", "Move the prize"],
+            ["Aces are worth keeping. Choose the prize: a card from the pile.", "Move the prize"],
         ),
         (
             """

@@ -6,6 +6,7 @@ from rulecheck.publish.english.abilities import Abilities
 from rulecheck.publish.english.grammar import (
     Phrase,
     capitalised,
+    clean,
     is_adjective,
     is_plural,
     is_possession,
@@ -14,10 +15,12 @@ from rulecheck.publish.english.grammar import (
 )
 from rulecheck.publish.english.naming import named, noun_of, piece_noun, range_of
 from rulecheck.publish.text.names import words_of
+from rulecheck.publish.text.variants import tell_value
 from rulecheck.syntax import nodes as n
-from rulecheck.value_types import BOOL, COMPASS, PLAYER
+from rulecheck.value_types import BOOL, COMPASS, PLAYER, Type
 
 _MOST_WORTH_TELLING = 12
+_MOST_SORTS = 6
 _SEEN = {
     n.Visibility.HIDDEN: "Nobody may look at it.",
     n.Visibility.OWNER: "Only its owner may look at it.",
@@ -56,7 +59,7 @@ class Declarations(Abilities):
         symbols = (self.game.meanings[parameter.name] for parameter in node.parameters)
         given = listing(one(self.locals[symbol].noun) for symbol in symbols) if node.parameters else ""
         if isinstance(node, n.Event):
-            return f"An event, which happens for {given}." if given else "An event."
+            return f"A kind of effect, resolved for {given}." if given else "A kind of effect."
         return f"A number{f' for {given}' * bool(given)}: the total of what the cards add to it."
 
     def nesting(self, node: n.Rule | n.Event) -> str:
@@ -78,14 +81,21 @@ class Declarations(Abilities):
             sentences = [f"A pile of {room}, in order." if node.ordered else f"Holds {room}.", each]
             sentences.append(self._state_of_copies(node))
         elif self.is_board(symbol):
-            piece = (
-                "a player's piece" if symbol.type.plain == PLAYER else one(noun_of(self.game, symbol.type))
-            )
+            piece = "a player's piece" if symbol.type.plain == PLAYER else self._sorts(symbol.type)
             verb = "can hold" if symbol.type.form == "optional" else "holds"
             sentences = [f"Each {self._each(node.axes[0])} {verb} {piece}.", self._start(node)]
         else:
             sentences = [capitalised(f"{self._record(node)}.")]
         return " ".join(filter(None, [*sentences, _SEEN.get(node.visibility)]))
+
+    def _sorts(self, type: Type) -> str:
+        """What every place has is named by its values, if they are few: nobody speaks of "a ground"."""
+        kind = self.game.kinds[type.plain.name]
+        is_few = isinstance(kind.node, n.Members) and not kind.is_cards and len(kind.members) <= _MOST_SORTS
+        if type.form == "optional" or not is_few:
+            return one(noun_of(self.game, type))
+        parts = self.variants.parts()
+        return listing((clean(tell_value(parts, at, type)) for at in range(len(kind.members))), "or")
 
     def _is_tight(self, capacity: n.Expr) -> bool:
         """Whether it is small enough to be a limit that players will meet."""

@@ -237,13 +237,17 @@ class Facts(Counts):
         copy = left.owner if is_owner and isinstance(left, n.Attribute) and self.thing(left) != YOU else None
         if copy and self.game.copies_in(self.type(copy)):
             return f"{self.thing(copy).does('belongs', truth)} to {self.thing(right).closed}"
+        if standing := "" if is_none else self._standing(left, right, truth):
+            return standing
         if isinstance(left, n.Index) and symbol and len(symbol.axes) == 1:
-            owner = self.thing(left.indices[0])
+            owner = self.place(left.indices[0])
             if self.is_board(symbol):
                 if is_none:
                     return f"{owner.does('is', truth)} empty"
                 if isinstance(right, n.Index) and other is symbol:
-                    return f"{owner.does('holds', truth)} the same as {self.thing(right.indices[0]).closed}"
+                    return f"{owner.does('holds', truth)} the same as {self.place(right.indices[0]).closed}"
+                if self.is_pawn(left.indices[0]):
+                    return f"{self.thing(left.indices[0]).does('is', truth)} on {self.piece_of(right)}"
                 return f"{owner.does('holds', truth)} {self.piece_of(right)}"
             if self.is_owned_piece(symbol) and self.type(right) == PLAYER:
                 piece = self.thing(right).owning(self.mark(symbol, self.noun(symbol)))
@@ -266,6 +270,14 @@ class Facts(Counts):
             such = "such " * (noun == noun_of(self.game, self.type(left)))
             return f"there is {f'no {such}' if truth else f'{such}{one(unmarked(noun)).split()[0]} '}{noun}"
         return ""
+
+    def _standing(self, left: n.Expr, right: n.Expr, truth: bool) -> str:
+        """Empty unless it says where a pawn is."""
+        if not self.is_pawn(left):
+            is_about = self.is_pawn(right)
+            return f"{self.thing(left).does('is', truth)} {self.place(right).closed}" if is_about else ""
+        same = f"the same {noun_of(self.game, self.type(left))} as " * self.is_pawn(right)
+        return f"{self.thing(left).does('is', truth)} on {same}{self.thing(right).closed}"
 
     def piece_of(self, value: n.Expr) -> str:
         told = self.thing(value)

@@ -12,6 +12,7 @@ _SINGULARS = {plural: single for single, plural in _PLURALS.items()}
 _IRREGULAR = (
     "laid|drawn|shown|held|won|taken|chosen|hidden|kept|left|spent|burnt|built|sold|bought|made|found|given"
     "|lit|led|paid|lost|seen|stolen|broken|frozen|thrown|caught|dealt|sunk|done|gone|been|known|beaten|fed"
+    "|eaten|slain|grown|flown|driven|written"
 )
 _PARTICIPLE = re.compile(rf"\w+[^e]ed|{_IRREGULAR}|run|set|put|cut|hit|bid|come|had|got|met|shot")
 _NOT_NOUNS = re.compile(

@@ -14,7 +14,7 @@ from rulecheck.publish.english.grammar import (
     plural,
     singular,
 )
-from rulecheck.publish.english.naming import die_noun, noun_of
+from rulecheck.publish.english.naming import ROLLED, die_noun, is_counted, noun_of
 from rulecheck.publish.english.usage import conjuncts
 from rulecheck.publish.english.writes import Writes
 from rulecheck.syntax import nodes as n
@@ -199,6 +199,7 @@ class Instructions(Writes):
                 limit = f", provided that {self.fact(condition)}" if condition else ""
             return f"whether {self.predicate(None, symbol.name, [], True)}{limit}"
         is_unexplained = self.role(items) is Role.TYPE or symbol.type == PLAYER
+        is_unexplained |= self.role(items) is Role.ZONE and kind == "card" and not is_counted(self.game, own)
         if self.game.is_built_in(items, "subsets"):
             return f"{self.name(symbol)}: {one(self.item(clause, noun='selection'))}"
         if symbol.type.form == "named" and is_unexplained and kind not in own:
@@ -242,7 +243,8 @@ class Instructions(Writes):
                 return f"roll the {noun}, and {self.instruction(storing)}"
         condition = self.test(clause.condition)
         again = f", rolling again until {self.fact(condition)}" if condition else ""
-        return f"roll the {noun} and note {self.name(symbol)}{again}"
+        note = "" if self.locals[symbol] == ROLLED else f" and note {self.name(symbol)}"
+        return f"roll the {noun}{note}{again}"
 
     def _draw(self, node: n.Draw) -> str:
         piece = self.piece(node.origin)

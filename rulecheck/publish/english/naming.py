@@ -36,6 +36,9 @@ class Local:
     """As in `that player`."""
 
 
+ROLLED = Local("number", Phrase("the number rolled"))
+
+
 def noun_of(game: Game, type: Type) -> str:
     """One value of the type. In a game with one kind of `cards`, that is a card."""
     kind = game.kinds.get(game.as_card(type.plain).name)
@@ -202,9 +205,18 @@ def _name_locals(game: Game, root: n.Node) -> dict[Symbol, Local]:
         }
         has_twin = is_parameter and sum(_is_lettered_like(o, b, symbol) for o, b in binders.items()) > 1
         candidates = list(_candidates(game, symbol, binder))[-1 if has_twin else 0 :]
+        if _is_only_roll(game, symbol, binder, root):
+            candidates.insert(0, ROLLED)
         free = (local for local in candidates if local.again.words not in taken)
         found[symbol] = next(free, Local(f"“{symbol.name}”", Phrase(f"“{symbol.name}”")))
     return found
+
+
+def _is_only_roll(game: Game, symbol: Symbol, binder: n.Node, root: n.Node) -> bool:
+    if not (isinstance(binder, n.Roll) and is_letter(symbol.name) and symbol.type.form == "number"):
+        return False
+    die = game.meanings.get(binder.clause.items)
+    return bool(die and die.role is Role.DIE) and sum(isinstance(node, n.Roll) for node in root.walk()) == 1
 
 
 def _is_lettered_like(other: Symbol, binder: n.Node, symbol: Symbol) -> bool:

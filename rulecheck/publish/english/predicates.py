@@ -20,6 +20,7 @@ from rulecheck.publish.english.grammar import (
 )
 from rulecheck.publish.english.loops import Loops
 from rulecheck.publish.english.naming import is_counted
+from rulecheck.publish.english.places import flag_noun, some
 from rulecheck.publish.english.wordings import sentence_of, worded
 from rulecheck.publish.text.names import words_of
 from rulecheck.syntax import nodes as n
@@ -81,13 +82,23 @@ class Predicates(Loops):
         if symbol and (own := worded(self, symbol, given, truth)):
             return own
         marked = partial(self.mark, symbol) if symbol else str
+        # With no symbol, the name is that of a state which is spoken of in general.
+        state = symbol or self.game.symbols.get(name)
+        noun = flag_noun(self.game, state)
+        if noun and state and [self.type(part).plain for part in given] == state.axes:
+            held = (some(noun) if truth else f"no {noun}").removesuffix(noun) + marked(noun)
+            return Phrase(f"{self.place(given[0]).does('has')} {held}")
         if words := self._clause(symbol, words_of(name), given, truth, marked):
             return Phrase(words)
         label = f"“{marked(words_of(name.removeprefix('is_') or name))}”"
         if len(given) == 1 and self.type(given[0]) != BOOL:
-            return Phrase(f"{self.thing(given[0]).does('counts', truth)} as {label}")
+            return Phrase(f"{self._subject(symbol, given[0]).does('counts', truth)} as {label}")
         applies = f"{label} {'applies' if truth else 'does not apply'}"
         return Phrase(f"{applies} to {self.given(given)}" if given else applies)
+
+    def _subject(self, symbol: Symbol | None, given: n.Expr) -> Phrase:
+        """A state that is looked up by a pawn is about the place under it."""
+        return self.place(given) if symbol and symbol.role is Role.STATE else self.thing(given)
 
     def formula_for(self, expr: n.Expr) -> n.Expr | None:
         symbol = self.symbol(expr) if expr in self.game.types else None
@@ -135,7 +146,8 @@ class Predicates(Loops):
         ):
             verb, rest = "is", words
         if verb in QUESTIONS and rest:
-            return self._asked({"are": "is", "have": "has"}.get(verb, verb), rest, given, truth, marked)
+            verb, subject = {"are": "is", "have": "has"}.get(verb, verb), self._subject(symbol, given[0])
+            return self._asked(subject, verb, rest, given, truth, marked)
         is_always = verb == "always" and is_plural(rest.partition(" ")[0])
         if is_always or (
             is_plural(verb) and symbol and symbol.role in (Role.DEFINE, Role.RULE) and not given[2:]
@@ -146,9 +158,11 @@ class Predicates(Loops):
             return f"{opening} {told}{self._objects(agreed, more, given[1:])}"
         return ""
 
-    def _asked(self, verb: str, rest: str, given: list[n.Expr], truth: bool, marked: Marker) -> str:
+    def _asked(
+        self, subject: Phrase, verb: str, rest: str, given: list[n.Expr], truth: bool, marked: Marker
+    ) -> str:
         """For a name that opens as a question does."""
-        subject, others = self.thing(given[0]), given[1:]
+        others = given[1:]
         action, _, more = rest.partition(" ")
         if (
             verb == "is"

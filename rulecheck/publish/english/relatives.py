@@ -7,7 +7,7 @@ from rulecheck.meaning.game import Role, Symbol
 from rulecheck.publish.english import grammar
 from rulecheck.publish.english.functions import Functions
 from rulecheck.publish.english.grammar import VERBS, Phrase, plural, unmarked
-from rulecheck.publish.english.naming import range_of
+from rulecheck.publish.english.naming import noun_of, range_of
 from rulecheck.publish.english.verbs import is_simple
 from rulecheck.publish.english.wordings import sentence_of
 from rulecheck.syntax import nodes as n
@@ -101,13 +101,31 @@ class Relatives(Functions):
         """The condition as a relative clause."""
         symbol, told = self.game.meanings[clause.name], []
         provisos, whom = [], "whom" if symbol.type == PLAYER else "which"
+        earlier = self.just_named
         for side in self.sides(condition, "and"):
             if symbol not in map(self.game.meanings.get, self.in_force(side)):
                 provisos.append(self.fact(side).closed)
             else:
-                told.append(self.relative(symbol, side, is_plural) or f"for {whom} {self.fact(side).closed}")
+                told.append(self.relative(symbol, side, is_plural) or self._for_which(symbol, side, whom))
+                self.just_named = self.just_named | self._found_by(side)
+        self.just_named = earlier
         proviso = f" (provided that {' and '.join(provisos)})" if provisos else ""
         return (strung(told, "and") + proviso).lstrip()
+
+    def _for_which(self, symbol: Symbol, condition: n.Expr, whom: str) -> str:
+        words, name = self.fact(condition).closed, self.name(symbol).words
+        if self.just_named and name not in words:
+            return f"where {words}"
+        is_way = name.endswith("direction") and words.count(name) == 1 and words.endswith(f" in {name}")
+        return f"in which {words.removesuffix(f' in {name}')}" if is_way else f"for {whom} {words}"
+
+    def _found_by(self, test: n.Expr) -> dict[str, Phrase]:
+        """After `step(c, d) != none`, that step is "this cell". Only the first such step can be."""
+        if self.just_named or not (isinstance(test, n.Binary) and test.operator == "!="):
+            return {}
+        is_found = isinstance(test.right, n.Literal) and self.game.is_built_in(test.left, "step")
+        noun = noun_of(self.game, self.type(test.left))
+        return {test.left.span.text: Phrase(f"this {noun}")} if is_found else {}
 
     def relative(self, symbol: Symbol, condition: n.Expr, is_plural: bool, truth: bool = True) -> str:
         """Empty if the sentence cannot be turned round the item."""

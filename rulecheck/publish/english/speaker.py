@@ -30,6 +30,8 @@ class Speaker(Readings, ABC):
         self._formulas: dict[n.Expr, int] = {}
         self._made_up: dict[n.Node, Symbol] = {}
         self.stand_ins: dict[Symbol, Phrase] = {}
+        self.just_named: dict[str, Phrase] = {}
+        """Short words for calls that the sentence has already spelt out, by their source text."""
 
     @abstractmethod
     def thing(self, expr: n.Expr) -> Phrase: ...

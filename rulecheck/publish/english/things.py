@@ -19,6 +19,7 @@ from rulecheck.publish.english.grammar import (
     unmarked,
 )
 from rulecheck.publish.english.naming import die_noun, named, noun_of, range_of
+from rulecheck.publish.english.places import is_pawn
 from rulecheck.publish.english.speaker import FIGURE, Speaker
 from rulecheck.publish.english.wordings import worded
 from rulecheck.publish.text.names import words_of
@@ -54,6 +55,8 @@ class Things(Speaker):
         symbol = self.symbol(expr)
         if figure := self.figure(expr):
             return Phrase(figure)
+        if isinstance(expr, n.Apply) and expr.span.text in self.just_named:
+            return self.just_named[expr.span.text]
         if symbol and symbol.role is Role.RULE and isinstance(expr, n.Apply):
             if self.is_named_for_result(symbol):
                 return self.applied(symbol, expr) if expr.arguments else self.name(symbol)
@@ -90,6 +93,15 @@ class Things(Speaker):
                 return self.applied(symbol, expr)
         assert symbol
         return self.name(symbol)
+
+    def is_pawn(self, expr: n.Expr) -> bool:
+        symbol = self.symbol(expr)
+        return symbol is not None and symbol not in self.stand_ins and is_pawn(self.game, symbol)
+
+    def place(self, expr: n.Expr) -> Phrase:
+        """As `thing`, but for a pawn it is where that stands."""
+        told = self.thing(expr)
+        return told.owning(noun_of(self.game, self.type(expr))) if self.is_pawn(expr) else told
 
     def cases(self, expr: n.Expr) -> tuple[list[tuple[n.Expr, n.Expr]], n.Expr]:
         """Each condition of a chain of `if` and `else` with its value, and the last value."""
@@ -249,10 +261,11 @@ class Things(Speaker):
         told = told if self.role(piece) is Role.MEMBER else f"of {told}"
         if figure:
             return Phrase(f"{figure} {told}", figure != "1")
-        return Phrase(
-            f"as {'much' if told in MASS_NOUNS else 'many'} {told} as {self.bracketed(count, 3)}",
-            is_plural=True,
-        )
+        many = self.bracketed(count, 3)
+        if isinstance(count, n.Attribute) and isinstance(piece, n.Attribute):
+            is_shared = count.owner.span.text == piece.owner.span.text and self.type(count.owner) != PLAYER
+            many = many.replace(f"{self.thing(count.owner)}'s ", "its ", is_shared)
+        return Phrase(f"as {'much' if told in MASS_NOUNS else 'many'} {told} as {many}", is_plural=True)
 
     def _item_of(self, items: n.Expr, position: n.Expr) -> Phrase:
         told, place = self.thing(items), self.thing(position)
@@ -303,7 +316,7 @@ class Things(Speaker):
         return any(symbol is each.this for abilities in self.game.abilities.values() for each in abilities)
 
     def _entry(self, symbol: Symbol, indices: list[n.Expr]) -> Phrase:
-        first, noun = self.thing(indices[0]), self.noun(symbol)
+        first, noun = self.place(indices[0]), self.noun(symbol)
         if self.is_board(symbol):
             piece = "owner of" if symbol.type.plain == PLAYER else f"{noun_of(self.game, symbol.type)} on"
             return Phrase(f"the {piece} {first.closed}")

@@ -15,6 +15,7 @@ from rulecheck.publish.english.grammar import (
     is_plural,
     plural,
     singular,
+    unmarked,
 )
 
 _FIRST_HOLE = 0xE100
@@ -60,6 +61,7 @@ _HARD_TO_DENY = {
 _HARD_TO_DENY |= {"nobody", "somebody", "someone", "something", "anybody", "anyone", "if", "unless", "when"}
 _HARD_TO_DENY |= {"because", "while", "until", "whenever", *_JOINERS}
 _OPPOSITES = {"somebody": "nobody", "someone": "nobody", "nobody": "somebody", "some": "no", "no": "some"}
+_DETERMINED = re.compile(r"(the|an?|that|this|your?|every|each|no|some|all)\b|\S+'s |[\ue020-\ue0ff]")
 _CHANGES = {
     True: [
         (r" (is|are) (?=\ue010?still )", r" \1 "),
@@ -251,6 +253,16 @@ def _addressed(sentence: str, fillers: Sequence[Filler]) -> str:
         ):
             is_you = False
     return " ".join(words)
+
+
+def with_single_articles(sentence: str, fillers: Sequence[Filler]) -> str:
+    """`the {g}` loses its article if the filler brings one. So will whatever fills a gap."""
+
+    def fit(found: re.Match[str]) -> str:
+        words = unmarked(fillers[ord(found[1]) - _FIRST_HOLE].phrase.words)
+        return found[1] if _DETERMINED.match(words) else found[0]
+
+    return re.sub(rf"\b(?:the|an?) ({HOLE.pattern})", fit, sentence)
 
 
 def filled(sentence: str, fillers: Sequence[Filler]) -> str:

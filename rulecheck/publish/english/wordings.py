@@ -33,7 +33,7 @@ def worded(speaker: Speaker, symbol: Symbol, given: list[n.Expr], truth: bool = 
     is_clause, fillers = symbol.type == BOOL, _fillers(speaker, symbol, given)
     fitted = sentence if truth else verbs.denied(sentence)
     agreed = verbs.agreeing(fitted or sentence, fillers, is_clause)
-    words = verbs.filled(_linked(speaker, symbol, agreed), fillers)
+    words = verbs.filled(_linked(speaker, symbol, verbs.with_single_articles(agreed, fillers)), fillers)
     words = re.sub(r"\bthat(\ue011\w+\ue012)? that\b", r"which\1 that", words)
     if not fitted:
         return Phrase(f"it is not true that {words}", is_closed=False)

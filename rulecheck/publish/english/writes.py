@@ -11,6 +11,7 @@ from rulecheck.publish.english.grammar import (
     unmarked,
 )
 from rulecheck.publish.english.naming import noun_of
+from rulecheck.publish.english.places import flag_noun, some
 from rulecheck.publish.english.usage import LoopFlag, is_last_in
 from rulecheck.publish.english.verbs import changed
 from rulecheck.publish.text.names import words_of
@@ -82,9 +83,9 @@ class Writes(Calls):
             return self._switch(target, value)
         is_none = isinstance(value, n.Literal) and value.value is None
         if isinstance(target, n.Index) and self.is_board(symbol):
-            cell = self.thing(target.indices[0]).closed
+            cell = self.place(target.indices[0]).closed
             if isinstance(value, n.Index) and self.symbol(value) is symbol:
-                return f"put on {cell} the same as is on {self.thing(value.indices[0]).closed}"
+                return f"put on {cell} the same as is on {self.place(value.indices[0]).closed}"
             return f"empty {cell}" if is_none else f"put {self.piece_of(value)} on {cell}"
         told = self.thing(target)
         if is_none:
@@ -95,7 +96,7 @@ class Writes(Calls):
             return adjusted
         if isinstance(target, n.Index) and self.is_owned_piece(symbol):
             piece = self.thing(value).owning(self.mark(symbol, self.noun(symbol)))
-            return f"put {piece} on {self.thing(target.indices[0]).closed}"
+            return f"put {piece} on {self.place(target.indices[0]).closed}"
         if symbol.type.plain == PLAYER and (who := self.thing(value)).is_closed:
             is_passed = self.game.is_built_in(value, "next")
             is_passed = is_passed and isinstance(value, n.Apply) and self.thing(value.arguments[0]) == told
@@ -104,7 +105,7 @@ class Writes(Calls):
             return f"{told.does('is')} now {self.thing(value)}"
         kind = self.game.kinds.get(symbol.type.plain.name)
         is_pawn = kind and kind.is_board and symbol not in self.locals and not is_unlisted(self.game, symbol)
-        return f"{'move' if is_pawn else 'set'} {told.closed} to {self.thing(value)}"
+        return f"{'move' if is_pawn else 'set'} {told.closed} to {self.place(value)}"
 
     def _adjusted(self, symbol: Symbol, target: n.Expr, value: n.Expr) -> str:
         """For a new value that is the old one with something added or taken off, perhaps up to a limit."""
@@ -127,6 +128,11 @@ class Writes(Calls):
 
     def _switch(self, target: n.Expr, value: n.Expr) -> str:
         if (truth := self.known(value)) is not None:
+            symbol = self.symbol(target)
+            if symbol and isinstance(target, n.Index) and (noun := flag_noun(self.game, symbol)):
+                where, marked = self.place(target.indices[0]).closed, self.mark(symbol, noun)
+                put = f"put {some(noun).removesuffix(noun)}{marked} on {where}"
+                return put if truth else f"remove any {marked} from {where}"
             told = self.fact(target, truth).words
             is_plain = not any(
                 isinstance(node, n.Comprehension | n.Conditional | n.Apply) for node in target.walk()

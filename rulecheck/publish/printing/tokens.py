@@ -11,6 +11,7 @@ from rulecheck.machine.expr import fixed_items
 from rulecheck.machine.grids import Grid
 from rulecheck.machine.shapes import Scalar
 from rulecheck.machine.storage import Table
+from rulecheck.publish.english.places import fixed_supply
 from rulecheck.publish.printing.stores import board_under, changing, is_rolled, painted, stock_of
 from rulecheck.publish.text.faces import face_of
 from rulecheck.publish.text.looks import PLAIN, Look, piece_look
@@ -98,7 +99,8 @@ class _Needs:
         else:
             most = places * (shape.high if type.form == "number" else 1)
             words = f"↑\n{name}" if type in (DIRECTION, COMPASS) else name
-            tokens = [] if self._is_a_place(type) else self._markers(table, words, min(most, _HANDFUL))
+            count = fixed_supply(self._game, node) or min(most, _HANDFUL)
+            tokens = [] if self._is_a_place(type) else self._markers(table, words, count)
         form = self._form(table, board, kind)
         width = self._widths[board] * {"disc": 0.8, "bar": 0.85}.get(form, 0.96)
         width = min(max(width, 12), _USUAL) if form == "disc" else max(width, 16)

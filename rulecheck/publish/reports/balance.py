@@ -8,6 +8,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from rulecheck.checking.results import GameReport
+from rulecheck.diagnostics import counted
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.machine.words import spell
@@ -32,6 +33,7 @@ from rulecheck.syntax import nodes as n
 
 _IN_BRIEF = {Verdict.EDGE: "Yes", Verdict.NO_EDGE: "No sign of it", Verdict.TOO_FEW: "Too few plays"}
 _MOST_MATCHES = 3
+_FEWEST_FOR_LEADS = 50
 _BOTS = {"search": "Search bot", "random": "Random bot"}
 
 
@@ -86,7 +88,14 @@ class Table:
         for name, measure in figures["measures"].items():
             for sentence in said.of_measures({"measures": {name: measure}}):
                 yield _glossed(self._told(setting + sentence), summary(self._game, self._aids[name].prose))
-        yield from filter(None, [self._told(*said.of_leads(figures)), self._told(*said.of_skill(report))])
+        leads = [*said.of_leads(figures), *filter(None, [self.doubt_of_leads])]
+        yield from filter(None, [self._told(*leads), self._told(*said.of_skill(report))])
+
+    @property
+    def doubt_of_leads(self) -> str:
+        plays = self.figures["plays"]
+        is_thin = self.figures["leads"] and plays < _FEWEST_FOR_LEADS
+        return f"That is from only {counted(plays, 'play')}, too few to rely on." if is_thin else ""
 
     def _of_strategies(self) -> Iterator[str]:
         """How the designer's own plans fare against each other, if there are few enough to list."""

@@ -11,6 +11,7 @@ from rulecheck.machine.storage import Table
 from rulecheck.publish.drawing.boards import layout_of, link_figures
 from rulecheck.publish.drawing.grids import grid_layout, is_barrier
 from rulecheck.publish.drawing.layouts import Layout
+from rulecheck.publish.english.places import flag_noun
 from rulecheck.publish.rulebook.figures import Figure
 from rulecheck.publish.rulebook.pictures import Road, Square, board, square_of, swatch
 from rulecheck.publish.rulebook.pieces import look
@@ -23,6 +24,7 @@ from rulecheck.value_types import COMPASS, DIRECTION, NUMBER, PLAYER, Type
 _SMALL_BOARD = 7
 _MOST_COLOURS = 12
 _BARE_LINK = "#8b8f99"
+_NOBODYS = "#444444"
 _SIGNS = "▲◆●■★"
 _WINDS = ("north", "northeast", "east", "southeast", "south", "southwest", "west", "northwest")
 _ARROWS = dict(zip(_WINDS, "↑↗→↘↓↙←↖", strict=True))
@@ -162,6 +164,11 @@ class BoardScene:
             if table.type.plain == PLAYER:
                 self._place_tokens(table, [(seat, place) for place, seat in _entries(table, slots)], squares)
                 continue
+            is_covered = any(squares[place].is_disc and squares[place].look for place in told)
+            if flag_noun(parts.game, parts.game.symbols[table.name]) and not is_covered:
+                for place in told:
+                    squares[place].tokens.append(Look(title_of(table.name), _NOBODYS))
+                continue
             # Numbers that only tell groups apart are no help when there is one group.
             is_counted = table.type.form == "number" or (
                 table.type.plain.form == "number" and len({*told.values()}) > 1
@@ -193,7 +200,7 @@ class BoardScene:
     ) -> None:
         for seat, place in seats_and_places:
             owner = look(self._parts, seat, PLAYER) if table.axes else None
-            squares[place].tokens.append(token := owner or Look(title_of(table.name), "#444444"))
+            squares[place].tokens.append(token := owner or Look(title_of(table.name), _NOBODYS))
             if owner:
                 self._meanings[token] = f"{owner.label} ({words_of(table.name)})"
 

@@ -14,14 +14,15 @@ from rulecheck.publish.rulebook.endings import Endings
 from rulecheck.publish.rulebook.entries import Entries, Entry
 from rulecheck.publish.rulebook.figures import image
 from rulecheck.publish.rulebook.filling import fill_page, unfolded
-from rulecheck.publish.rulebook.flowcharts import flowchart
 from rulecheck.publish.rulebook.hosting import host
+from rulecheck.publish.rulebook.loose_pieces import loose_pieces
 from rulecheck.publish.rulebook.mode_changes import phase_steps
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.opening import Opening
 from rulecheck.publish.rulebook.outline import OTHER_RULES, Phase, is_named_after
 from rulecheck.publish.rulebook.scenes import is_listed
 from rulecheck.publish.rulebook.supplements import supplements
+from rulecheck.publish.text.cards import row_of
 from rulecheck.publish.text.prose import prose_html
 from rulecheck.syntax import nodes as n
 
@@ -82,6 +83,7 @@ class Book:
             "is_left_to_chance": opening.is_left_to_chance,
             "pictured": opening.players,
             "story": opening.story(),
+            "loose": list(loose_pieces(entries)),
             "seats": box.seats(),
             "components": [each for each in components if not modes.of(each.node)],
             "options": [settings.option(entries, node) for node in plain],
@@ -112,7 +114,7 @@ class Book:
             "exact": [entries.exact_steps(rule) for rule in outline.frames],
             "steps": {phase.name: own for phase, own in steps.items()},
             "chapters": {phase.name: chapters for phase, chapters in self._chapters.items()},
-            "diagram": image(flowchart(chart(outline, entries.voice)), "flow"),
+            "diagram": image(chart(outline, entries.voice), "flow"),
             "may_end_early": bool(early),
             "endings": [step for step in early if not (step.is_whole and step.runs in closing)]
             + endings.stop(),
@@ -132,9 +134,22 @@ class Book:
     def _told(self, nodes: Iterable[n.Declaration]) -> list[Entry]:
         return [self._entries.of(node) for node in nodes if self._is_basic(node)]
 
+    def _serves_only_card_text(self, rule: n.Rule) -> bool:
+        """Whether only cards run it, and their own text stands in for the steps that would lead to it."""
+        game = self._game
+        users = [d for d in game.declarations if isinstance(d, n.Card | n.Rule | n.Define)]
+        users = [user for user in users if rule in self._outline.uses(user)]
+        return bool(users) and all(
+            isinstance(user, n.Card)
+            and (user.prose or all(row_of(game, game.meanings[card]).text for card in user.cards))
+            for user in users
+        )
+
     def _is_basic(self, node: n.Declaration) -> bool:
         """What play never uses, such as a note, belongs to no mode."""
         if isinstance(node, n.Zone | n.State) and not is_listed(self._game, node.name.word):
+            return False
+        if isinstance(node, n.Rule) and not node.prose and self._serves_only_card_text(node):
             return False
         if isinstance(node, n.Pattern) and not node.prose:
             users = [other for other in self._game.declarations if node in self._outline.uses(other)]

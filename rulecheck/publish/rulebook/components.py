@@ -28,6 +28,7 @@ from rulecheck.value_types import BOOL, PLAYER, named
 
 _MOST_ROWS, _MOST_ROWS_ELSEWHERE = 24, 100
 _MOST_NAMES = 60
+_FEW_FACTS = 4
 _BLANK = Markup("\u2013")
 
 
@@ -61,10 +62,12 @@ class Component:
         return len(self.rows) > (_MOST_ROWS if self.is_on_pieces else _MOST_ROWS_ELSEWHERE)
 
 
-def _is_worth_saying(cells: list[Markup], index: int) -> bool:
-    """Not a blank, nor a 0 where most cards have 0, nor a yes that they all have."""
+def _is_worth_saying(cells: list[Markup], index: int, columns: int) -> bool:
+    """Not a blank, nor a yes that they all have, nor in a long list of facts a 0 where most cards have 0."""
     cell = cells[index]
-    is_usual = (cell == "0" and 2 * cells.count(cell) > len(cells)) or set(cells) == {"yes"}
+    is_usual = (columns > _FEW_FACTS and cell == "0" and 2 * cells.count(cell) > len(cells)) or set(
+        cells
+    ) == {"yes"}
     return cell != _BLANK and not is_usual
 
 
@@ -124,7 +127,9 @@ class Box:
             for index, each in enumerate(node.rows):
                 found = listed(self._entries, name, each, looks[index].label)
                 found.facts = [
-                    (title, cells[index]) for title, cells in facts.items() if _is_worth_saying(cells, index)
+                    (title, cells[index])
+                    for title, cells in facts.items()
+                    if _is_worth_saying(cells, index, len(facts))
                 ]
                 found.notes += " " * bool(found.notes) + notes[index]
                 component.cards.append(found)

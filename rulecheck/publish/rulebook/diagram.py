@@ -6,7 +6,8 @@ from markupsafe import Markup
 
 from rulecheck.publish.english.grammar import capitalised
 from rulecheck.publish.english.instructions import outcomes
-from rulecheck.publish.rulebook.flowcharts import Shape
+from rulecheck.publish.rulebook.figures import Figure
+from rulecheck.publish.rulebook.flowcharts import Shape, flowchart
 from rulecheck.publish.rulebook.outline import Outline, Phase
 from rulecheck.publish.rulebook.steps import rule_run_by
 from rulecheck.publish.rulebook.voice import Voice
@@ -16,15 +17,21 @@ from rulecheck.publish.text.prose import summary
 from rulecheck.syntax import nodes as n
 
 _MOST_BOXES = 10
+_MOST_BARE_BOXES, _TALLEST_BARE = 26, 800
 _DEEPEST = 6
 
 
-def chart(outline: Outline, voice: Voice) -> list[Shape]:
-    """Bookkeeping is left out, if the chart would be long with it."""
+def chart(outline: Outline, voice: Voice) -> Figure:
+    """Plain steps are left out if the chart would be long with them. With no prose, they are all there is."""
     shapes = _Charter(outline, voice, is_full=True).shapes(outline.steps[Phase.PLAY], 0)
-    if sum(shape.size for shape in shapes) <= _MOST_BOXES:
-        return shapes
-    return _Charter(outline, voice, is_full=False).shapes(outline.steps[Phase.PLAY], 0)
+    size = sum(shape.size for shape in shapes)
+    if size <= _MOST_BOXES:
+        return flowchart(shapes)
+    inside = outline.turn.body.walk() if outline.turn else ()
+    is_bare = not any(isinstance(node, n.Described) and node.prose for node in inside)
+    if is_bare and size <= _MOST_BARE_BOXES and (whole := flowchart(shapes, _TALLEST_BARE)):
+        return whole
+    return flowchart(_Charter(outline, voice, is_full=False).shapes(outline.steps[Phase.PLAY], 0))
 
 
 class _Charter:
@@ -56,6 +63,8 @@ class _Charter:
                 items = voice.settled(node.clause.items) if isinstance(node, n.For) else None
                 if isinstance(items, n.Listed) and len(items.items) == 1:
                     return inner
+                if inner and not self._is_full and self._only_stops(node, inner):
+                    return [Shape("step", self._label(node, f"{voice.instruction(node)} …"))]
                 return [Shape("loop", self._label(node), inner=inner)] if inner else []
             case n.Menu():
                 ways = [self._way(branch, depth) for branch in node.branches if not voice.is_closed(branch)]
@@ -89,8 +98,14 @@ class _Charter:
                 return [Shape("chance", self._label(node))]
             case n.End() | n.Return() | n.Break():
                 return [Shape("end", self._said(voice.instruction(node)))]
-        is_shown = node.prose or (self._is_full and not isinstance(node, n.Let | n.State | n.Pass))
-        return [Shape("step", self._label(node))] if is_shown else []
+        # A `let` is kept with the other steps, since they speak of what it names.
+        is_told = self._is_full and not isinstance(node, n.State | n.Pass) and bool(voice.told([node]))
+        return [Shape("step", self._label(node))] if node.prose or is_told else []
+
+    def _only_stops(self, loop: n.Statement, inner: list[Shape]) -> bool:
+        """Whether the chart would say when the loop stops, and nothing of what it does."""
+        is_silent = not any(shape.has("step", "choice", "chance", "fork", "rule") for shape in inner)
+        return is_silent and not any(isinstance(node, n.End | n.Return) for node in loop.walk())
 
     def _call(self, rule: n.Rule, node: n.Statement, depth: int) -> Shape:
         name, turn = rule.name.word, self._outline.turn

@@ -1,10 +1,12 @@
 """Gathers what the rulebook says about one declaration."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
 from markupsafe import Markup
 
+from rulecheck.meaning.game import Role, Symbol
 from rulecheck.publish.rulebook.figures import image
 from rulecheck.publish.rulebook.instructions import Decision, Instruction, flowing
 from rulecheck.publish.rulebook.modes import Scope
@@ -133,10 +135,11 @@ class Entries:
     def _add_storage(self, entry: Entry, node: n.Zone | n.State) -> None:
         """Prose says what it is for. Whose it is and how it lies are said in any case."""
         is_zone, entry.rulings = isinstance(node, n.Zone), []
-        if not entry.prose and self._is_placed_later(node):
+        if not entry.prose and self.is_placed_later(node):
             entry.english = text("The steps for setting up say how it starts.")
         elif not entry.prose or (isinstance(node, n.Zone) and node.fields):
-            entry.english = self.voice.html(self.voice.storage(node))
+            later = " The steps for setting up may change that." * bool(self._placings(node))
+            entry.english = self.voice.html(self.voice.storage(node) + later)
             is_said = node.visibility is not n.Visibility.PUBLIC or "face up" in entry.english
             entry.aside = "" if is_said or not is_zone else LYING[node.visibility]
             return
@@ -144,13 +147,42 @@ class Entries:
         facts += [LYING[node.visibility]] * (is_zone or node.visibility is not n.Visibility.PUBLIC)
         entry.aside = ", ".join(facts)
 
-    def _is_placed_later(self, node: n.Zone | n.State) -> bool:
-        """Whether it is a marker that the set-up places, so that its declared start means nothing."""
+    def _placings(self, node: n.Zone | n.State) -> list[n.Assign]:
+        """The steps of the set-up that place it, if it is a marker."""
         symbol, steps = self.game.meanings[node.name], self.outline.steps[Phase.SET_UP]
         if isinstance(node, n.Zone) or symbol.type.form != "named" or symbol.axes not in ([], [PLAYER]):
-            return False
+            return []
         inner = self.voice.walk(*steps, *self.outline.run_by(steps))
-        return any(isinstance(each, n.Assign) and self.voice.symbol(each.target) is symbol for each in inner)
+        return [e for e in inner if isinstance(e, n.Assign) and self.voice.symbol(e.target) is symbol]
+
+    def is_placed_later(self, node: n.Zone | n.State) -> bool:
+        """Whether the set-up is sure to set every entry, so that the declared start means nothing."""
+        placings, seats = self._placings(node), set[str]()
+        for step, looped in self._sure_steps(self.outline.steps[Phase.SET_UP], frozenset()):
+            if isinstance(step, n.Assign) and step in placings:
+                if not isinstance(step.target, n.Index):
+                    return True
+                if (seat := self.voice.symbol(step.target.indices[0])) in looped:
+                    return True
+                seats |= {seat.name} if seat and seat.role is Role.MEMBER else set()
+        return len(seats) >= self.game.player_counts[-1]
+
+    def _sure_steps(
+        self, steps: list[n.Statement], looped: frozenset[Symbol]
+    ) -> Iterator[tuple[n.Statement, frozenset[Symbol]]]:
+        """Those that no test guards, each with the names that stand there for every player in turn."""
+        for node in steps:
+            yield node, looped
+            if isinstance(node, n.For) and not node.clause.condition:
+                player, items = self.game.meanings[node.clause.name], node.clause.items
+                if self.voice.role(items) is Role.TYPE or self.game.is_built_in(items, "seats"):
+                    yield from self._sure_steps(node.body.statements, looped | {player})
+            elif isinstance(node, n.Call) and isinstance(node.call, n.Apply):
+                rule = self.game.called_rule(node.call)
+                if rule and isinstance(rule.node, n.Rule) and not rule.node.nests:
+                    given = zip(rule.parameters, node.call.arguments, strict=False)
+                    passed = frozenset(name for name, value in given if self.voice.symbol(value) in looped)
+                    yield from self._sure_steps(rule.node.body.statements, passed)
 
     def _add_steps(self, entry: Entry, rule: n.Rule) -> None:
         exact = self.exact_steps(rule)

@@ -43,10 +43,10 @@ class Shape:
         return self.kind in kinds or any(shape.has(*kinds) for shape in self.inner)
 
 
-def flowchart(shapes: list[Shape]) -> Figure:
+def flowchart(shapes: list[Shape], tallest: float = _TALLEST) -> Figure:
     """Nothing, if it is too small to add to the steps or too large to take in at a glance."""
     drawn = _flow(shapes, WIDTH)
-    if sum(shape.size for shape in shapes) < _FEWEST or drawn.height > _TALLEST:
+    if sum(shape.size for shape in shapes) < _FEWEST or drawn.height > tallest:
         return Figure()
     meanings = {("choice", "fork"): "a player decides", ("chance",): "chance decides"}
     signs = [

@@ -11,8 +11,9 @@ from rulecheck.machine.program import PLAYING, BagRef, Pause
 from rulecheck.machine.shapes import Value, none_of
 from rulecheck.machine.storage import Table, Zone
 from rulecheck.meaning.game import Role
-from rulecheck.publish.english.grammar import capitalised, is_plural, several, unmarked
+from rulecheck.publish.english.grammar import Phrase, capitalised, is_plural, several, unmarked
 from rulecheck.publish.english.naming import noun_of, piece_noun
+from rulecheck.publish.english.places import flag_noun, some
 from rulecheck.publish.rulebook.card_figures import figures_of
 from rulecheck.publish.rulebook.scenes import Scene
 from rulecheck.publish.rulebook.voice import Voice
@@ -140,7 +141,8 @@ class Happenings:
                 yield from (self._move(origin, target, items) for origin, items in lots)
         for zone in self._scene.zones:
             yield from self._copies(zone, before, after)
-        for table in self._scene.states:
+        # A pawn arrives before anything happens where it lands.
+        for table in sorted(self._scene.states, key=lambda table: not self._is_a_place(table.type)):
             yield from self._state(table, before, after)
 
     def outcome(self, before: Position, after: Position) -> Iterator[Told]:
@@ -209,7 +211,9 @@ class Happenings:
     def _moves(self, before: Position, after: Position) -> dict[tuple[_Bag | None, _Bag | None], list[int]]:
         left: dict[tuple[Type, int], list[_Bag]] = defaultdict(list)
         came: list[tuple[_Bag, int]] = []
-        for zone in self._scene.zones:
+        # The other end of a move may be a zone that is not pictured.
+        others = (zone for zone in self._engine.machine.zones if zone not in self._scene.zones)
+        for zone in (*self._scene.zones, *(zone for zone in others if zone.name in self._game.symbols)):
             for row in range(zone.rows):
                 old, new = (Counter(contents(zone, [row], slots)) for slots in (before, after))
                 came += [((zone, row), piece) for piece in (new - old).elements()]
@@ -222,7 +226,8 @@ class Happenings:
         for (_, piece), origins in left.items():
             for origin in origins:
                 found[origin, None].append(piece)
-        return found
+        shown = self._scene.zones
+        return {way: items for way, items in found.items() if any(end and end[0] in shown for end in way)}
 
     def _lot(self, zone: Zone, items: list[int]) -> str:
         if len(set(items)) > _MOST_NAMED:
@@ -312,9 +317,15 @@ class Happenings:
             yield Told(f"{what} {way} {where}" if what else f"Nothing is left on {where}", about=table.name)
 
     def _marks(self, table: Table, rows: list[int], after: Position) -> Iterator[Told]:
-        name = words_of(table.name)
+        name, noun = words_of(table.name), flag_noun(self._game, self._game.symbols[table.name])
         for what, where in self._by_value(table, rows, after):
-            if what is None:
+            if noun and what is None:
+                yield Told(
+                    f"{Phrase(f'The {noun}', is_plural(noun)).does('comes')} off {where}", about=table.name
+                )
+            elif noun:
+                yield Told(f"{Phrase(some(noun), is_plural(noun)).does('goes')} on {where}", about=table.name)
+            elif what is None:
                 yield Told(f"The “{name}” mark comes off {where}", about=table.name)
             elif table.type == BOOL:
                 yield Told(f"The “{name}” mark goes on {where}", about=table.name)

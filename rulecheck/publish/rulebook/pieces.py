@@ -59,8 +59,12 @@ def card(parts: Components, kind: str, index: int) -> Figure:
     """A small one, with its name and the figures that it is known by."""
     face = face_of(parts, kind, index)
     title = _label(Look(face.title, face.look.colour), 12 if len(face.title) <= 3 else 9.5, 44)
-    corner = words(face.corner * (len(face.corner) <= _LONGEST_CORNER), 10, ink=face.look.ink, is_bold=True)
-    lines = [] if corner else [" ".join(figure) for figure in figures_of(parts.game, kind, face)]
+    named = [" ".join(figure) for figure in figures_of(parts.game, kind, face)]
+    # Above a name that is more than a symbol, a bare number would be taken for how many there are.
+    is_misread = face.corner.isdecimal() and named and len(face.title) > 3 and face.corner not in face.title
+    is_shown = len(face.corner) <= _LONGEST_CORNER and not is_misread
+    corner = words(face.corner * is_shown, 10, ink=face.look.ink, is_bold=True)
+    lines = [] if corner else named
     foot = words("\n".join(lines), 8.5, 70, face.look.ink, is_centred=True)
     width = max(title.width, corner.width, foot.width, _CARD[0] - 6)
     inner = column([Figure(width, corner.height, corner.svg), title, foot], 1, is_centred=True)

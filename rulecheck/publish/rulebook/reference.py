@@ -9,15 +9,17 @@ from markupsafe import Markup
 
 from rulecheck.diagnostics import listing
 from rulecheck.publish.english.grammar import capitalised
+from rulecheck.publish.english.places import is_pawn
 from rulecheck.publish.rulebook import settings
 from rulecheck.publish.rulebook.components import Box, Component
 from rulecheck.publish.rulebook.endings import Endings
 from rulecheck.publish.rulebook.entries import Entries, Entry
-from rulecheck.publish.rulebook.figures import breadth
+from rulecheck.publish.rulebook.figures import breadth, image
 from rulecheck.publish.rulebook.instructions import Instruction, all_of, line
 from rulecheck.publish.rulebook.mode_changes import phase_steps
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.outline import Phase
+from rulecheck.publish.rulebook.pictures import painted
 from rulecheck.publish.rulebook.scenes import LYING, is_listed
 from rulecheck.publish.text.markup import text
 from rulecheck.publish.text.names import words_of
@@ -112,6 +114,7 @@ class Reference:
         entries, outline = self._entries, self._outline
         set_up, play, end = (phase_steps(entries, phase) for phase in Phase)
         turn = entries.of(outline.turn) if outline.turn in self._used and outline.turn else None
+        yield Section("On the board at first", list(self._boards()))
         yield self._steps("Setting up", 1.2, _brief(self._opened(set_up)))
         yield Section("On the table", list(self._table()))
         yield self._steps("How play goes", 0, _brief(play))
@@ -145,6 +148,19 @@ class Reference:
             if entry and entry.steps and step.html.striptags() == f"{entry.title}.":
                 step.gist, step.inner, step.is_whole = entry.brief, entry.steps, True
         return steps
+
+    def _boards(self) -> Iterator[Item]:
+        """What is there before the steps of the set-up, which do not mention it."""
+        game, voice = self._game, self._entries.voice
+        for node in self._game.all(n.State):
+            if node not in self._used or not is_listed(game, node.name.word):
+                continue
+            symbol, entry = game.meanings[node.name], self._entries.of(node)
+            if node.initial in game.pictures and node.visibility is n.Visibility.PUBLIC:
+                picture = image(painted(voice.variants.parts(), symbol, node.initial), "start")
+                yield Item(entry.title, [(2.7, [line(_lead(entry), picture=picture)])])
+            elif is_pawn(game, symbol) and not self._entries.is_placed_later(node):
+                yield Item(entry.title, [(1.3, [line(voice.html(voice.storage(node)))])])
 
     def _table(self) -> Iterator[Item]:
         """How the zones lie, and the counts that do not start at 0."""

@@ -94,6 +94,9 @@ class _Card:
         for at in range(len(told) - 2):
             if told[at : at + 3] == ["0", "/", "0"] and "/" not in (*told[:at][-1:], *told[at + 3 :][:1]):
                 told[at : at + 3] = _NOTHING, "", ""
+        for at, part in enumerate(wording.parts[:-1]):
+            if isinstance(part, n.Hole) and told[at] == "1" and isinstance(wording.parts[at + 1], str):
+                told[at + 1] = _of_one(told[at + 1], words_of(_path(part)[-1]), len(told) == 2)
         words = "".join(told)
         lines = (_IDLE_SIGN.sub("", line).replace(_NOTHING, "").split() for line in words.split("\n"))
         return "\n".join(" ".join(line) for line in lines if line)
@@ -130,6 +133,14 @@ def _plain(card: _Card) -> Face:
     body = "\n".join(filter(None, [*([] if is_short else rest), card.text()]))
     corner, fields = "".join(map(card.shown, main)), card.fields((word,) for word in card.types)
     return Face(card.look.label, corner, body, foot if is_short else "", "", card.look, fields)
+
+
+def _of_one(words: str, attribute: str, is_all: bool) -> str:
+    """Makes a regular plural singular, if it is plainly what the 1 before it counts."""
+    found = re.match(r" ([^\W\d]{2,}?)(ies|(?<![suiavxhzo])(?<![vxhzso]e)s)\b(?!')", words)
+    if not found or not (found[0].strip().lower() in attribute.split() or (is_all and found[0] == words)):
+        return words
+    return f" {found[1]}{'y' * (found[2] == 'ies')}{words[found.end() :]}"
 
 
 def _path(hole: n.Hole) -> tuple[str, ...]:

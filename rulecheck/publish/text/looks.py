@@ -2,15 +2,19 @@
 
 from colorsys import hls_to_rgb
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rulecheck.lowering.components import Components
 from rulecheck.machine.shapes import none_of
 from rulecheck.machine.words import Vocabulary
+from rulecheck.meaning.game import Game
 from rulecheck.syntax import nodes as n
 from rulecheck.value_types import PLAYER, named
 
 # Okabe and Ito's colours, which people with the common kinds of colour blindness can tell apart.
 _PALETTE = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#f0e442", "#444444")
+_TINTS = ("#cfe8c3", "#d3d3d9", "#e6cfae", "#c9e4f2", "#f6eeb4", "#e6d2ec", "#f7d0cb", "#b5e0d8")
+"""For ground: a seat's piece stands out on any of them, and they take little ink."""
 PLAIN = "#f4efe2"
 
 
@@ -52,6 +56,19 @@ def owner_of(parts: Components, kind: str, index: int) -> int | None:
     return parts.attribute(kind, words[0])[index] if len(words) == 1 else None
 
 
+@lru_cache(maxsize=8)
+def _grounds(game: Game) -> set[str]:
+    """The types of which every place on a board has one, or on which the seats' pieces stand."""
+    states = [game.meanings[node.name] for node in game.all(n.State) if not node.is_unlisted]
+    found = set()
+    for board in (named(name) for name, kind in game.kinds.items() if kind.is_board):
+        layers = [state.type for state in states if state.axes == [board]]
+        has_pawns = any(state.axes == [PLAYER] and state.type.plain == board for state in states)
+        is_stood_on = has_pawns or any(type.plain == PLAYER for type in layers)
+        found |= {type.plain.name for type in layers if type.form == "named" or is_stood_on}
+    return found - {PLAYER.name}
+
+
 def piece_look(parts: Components, kind: str, index: int) -> Look:
     """What belongs to a seat has its colour, unless the designer has given it another."""
     words = parts.machine.words
@@ -61,6 +78,9 @@ def piece_look(parts: Components, kind: str, index: int) -> Look:
         return Look(look_of(words, kind, index).label, colour)
     owner = owner_of(parts, kind, index)
     look = look_of(words, kind, index)
+    is_default = look.colour != PLAIN and (kind, words.members[kind][index]) not in words.colours
+    if owner is None and is_default and kind in _grounds(parts.game):
+        return Look(look.label, _TINTS[index])
     if owner is None or owner >= parts.machine.players or (kind, words.members[kind][index]) in words.colours:
         return look
     return Look(look.label, look_of(words, "Player", owner).colour)
