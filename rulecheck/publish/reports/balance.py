@@ -74,6 +74,8 @@ class Table:
         report, figures = self.report, self.figures
         if self.trial.solution:
             yield self.best_play()[0]
+        if report["faults"]["count"] == report["plays"]:
+            yield self._told("The rules broke down in every random play.")
         fairness = list(said.fairness(report, {seat: look.label for seat, look in self.seats.items()}))
         # The report begins with who played, and a reader wants first to know what came of it.
         how = self._told(fairness.pop(0)) if report["skilled"] else Markup()
