@@ -79,7 +79,7 @@ def waits_for(page):
     """The seat that is offered the screen, once all is quiet. Nothing may be in view meanwhile."""
     page.clock.run_for(LONG_MS)
     assert in_view(page) == [] and page.is_enabled("[data-handover]")
-    return page.inner_text(".rc-prompt").removeprefix("Hand the screen to ")
+    return page.inner_text(".rc-prompt").removeprefix("Hand the screen to ").removeprefix("You play as ")
 
 
 def spot(page, selector):

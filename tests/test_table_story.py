@@ -186,3 +186,42 @@ def test_a_step_with_too_many_events_is_told_by_its_outcome(page, tables):
         "P1 chooses 1 (stake). The pot rises to 1.",
         "P2 chooses 2 (stake). The pot rises by 2 to 3.",
     ]
+
+
+PEEK = ["Ace", "King", "Ace"]
+
+
+def test_a_private_look_says_who_sees_what_and_only_to_them(page, tables):
+    played(page, tables, "peek", PEEK)
+    assert "P1 sees P2’s hand: King." in " ".join(story(page))
+    assert "exposure" not in page.evaluate(ENTRIES, [1, [[0, 0, 0]]])[0]
+
+
+def test_a_face_up_score_runs_in_a_game_with_secrets_and_one_hidden_card_is_counted(page, tables):
+    played(page, tables, "peek", PEEK)
+    assert page.locator(".rc-area header small").all_text_contents() == ["in view · score 1", "score 0"]
+    assert page.locator(".rc-back").first.text_content() == "1"
+
+
+def test_somebody_who_plays_alone_is_not_told_to_hand_over_the_screen(page, tables):
+    open_table(page, f"{tables[0]}peek/bare.html", "seats=hr")
+    assert page.text_content(".rc-prompt") == "You play as P1"
+
+
+def test_the_last_result_says_on_whose_turn_a_die_was_rolled(page, tables):
+    played(page, tables, "pasture", [1, 1, 2])
+    assert "On P2’s turn, the D2 rolls" in page.text_content(".rc-last-result")
+
+
+def test_a_flag_leaves_the_ground_its_name(page, tables):
+    played(page, tables, "pasture", [1], "play")
+    assert [cell.split() for cell in page.locator(".rc-square").all_inner_texts()] == [
+        ["grass", "C"],
+        ["grass"],
+    ]
+    assert page.locator("[data-chip]").count() == 1
+
+
+def test_a_win_inside_a_loop_is_the_goal(tables):
+    page = (tables[2].parent / "docs" / "pasture" / "play.md").read_text(encoding="utf-8")
+    assert "<b>Goal.</b>" in page and "is at least 5, that player wins." in page

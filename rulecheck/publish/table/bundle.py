@@ -3,6 +3,7 @@
 import gzip
 import json
 from base64 import b64encode
+from functools import cached_property
 from typing import assert_never, cast
 
 from rulecheck.checking.results import Json
@@ -11,7 +12,8 @@ from rulecheck.knowledge.dependence import has_secrets
 from rulecheck.lowering.components import Components
 from rulecheck.lowering.lower import assemble, components
 from rulecheck.machine import events
-from rulecheck.machine.program import Settings, Site
+from rulecheck.machine.expr import fixed_items
+from rulecheck.machine.program import Observe, Settings, Site
 from rulecheck.machine.shapes import none_of, scalar
 from rulecheck.machine.storage import Table, Use, Zone
 from rulecheck.meaning.game import FAULTS, Game
@@ -132,12 +134,24 @@ class Bundle:
             "name": table.name,
             "label": words_of(table.name.rpartition(".")[2]),
             **self._kinds.manner(table),
+            "isShownToSome": table in self._shown_to_some or (zone and zone.counts) in self._shown_to_some,
             "isBarrier": self._kinds.bars_the_way(table),
             "audiences": (zone.counts if zone else table).audiences,
             "isSharedWithTeam": (zone.counts if zone else table).is_shared_with_team,
             "axes": [{"type": self._kinds.type(axis.type), "values": [*axis.values]} for axis in table.axes],
             **self._wording.table(zone.name if zone else table.name, zone.piece.type if zone else table.type),
         } | (self._zone(zone) if zone else self._field(table) | self._part(table))
+
+    @cached_property
+    def _shown_to_some(self) -> set[Table]:
+        """What a `reveal` may show to fewer than all."""
+        return {
+            action.event.table
+            for action in self.machine.actions
+            if isinstance(action, Observe)
+            and isinstance(action.event, events.Exposed)
+            and len(set(fixed_items(action.audience) or ())) < self.machine.players
+        }
 
     def _part(self, table: Table) -> Json:
         """If it lays out the places of a zone with state."""

@@ -7,6 +7,7 @@ from rulecheck.machine.program import Settings
 from rulecheck.meaning.game import Game
 from rulecheck.publish.rulebook.endings import Endings
 from rulecheck.publish.rulebook.entries import Entries
+from rulecheck.publish.rulebook.instructions import Instruction
 from rulecheck.publish.rulebook.modes import Modes
 from rulecheck.publish.rulebook.outline import Outline
 from rulecheck.publish.text.markup import plain_lines
@@ -31,9 +32,17 @@ def goal_of(game: Game, settings: Settings) -> str:
     return next(filter(_OF_WINNING.search, told), None) or _winning_step(game)
 
 
+def _in_one_line(step: Instruction) -> str:
+    """Nothing if it branches."""
+    words, inner = step.brief.striptags(), [_in_one_line(each) for each in step.inner]
+    if not inner:
+        return words
+    return f"{words} {inner[0]}" if len(inner) == 1 and inner[0] else ""
+
+
 @lru_cache(maxsize=8)
 def _winning_step(game: Game) -> str:
     """Nothing unless it is short, and has no number that the settings change."""
     steps = Endings(Entries(Outline(game), Modes(game).basic), only_wins=True).goal()
-    told = (step.brief.striptags() for step in steps[:1] if not step.inner)
+    told = map(_in_one_line, steps[:1])
     return next((words for words in told if len(words) <= _LONGEST and "†" not in words), "")

@@ -99,12 +99,14 @@ function drawPlace(bundle, board, at) {
   const ground = marks.find((mark) => mark.isGround);
   const standing = dressed(bundle, marks.filter((mark) => mark !== ground));
   const label = [isMap ? place.label : place.name, ...factsOf(place), ...marks.map((mark) => mark.words)].join(", ");
+  // Two bare letters on one place would not say which is the ground.
+  const onGround = (mark) => (ground && mark.isFlag && !mark.look ? { ...mark, isChip: true } : mark);
   const style = colouring(ground?.look ?? (isMap ? place : undefined));
   return make(
     "span.square",
     { style, title: [label, ...marks.flatMap(({ facts }) => facts ?? [])].join("\n"), role: "img", "aria-label": label, "data-fresh": isFresh },
     ground && make("span.ground", {}, make("b", {}, ground.sign), make("span", {}, ground.meaning)),
-    standing.map(drawMark),
+    standing.map(onGround).map(drawMark),
   );
 }
 
@@ -121,9 +123,9 @@ function dressed(bundle, marks) {
   return marks.filter((mark) => mark !== flag && mark !== arrow).map((mark) => (mark === wearer ? { ...mark, shape: flag?.shape, arrow: arrow?.sign } : mark));
 }
 
-function drawMark({ look, sign, count, isAmount, shape, arrow }) {
+function drawMark({ look, sign, count, isAmount, isChip, shape, arrow }) {
   const copies = count > 1 && make("small", {}, `×${count}`);
-  const attributes = { style: colouring(look), "data-amount": isAmount, "data-glyph": !copies && GLYPH.test(sign), "data-shape": shape, "data-arrow": arrow };
+  const attributes = { style: colouring(look), "data-chip": isChip, "data-amount": isAmount, "data-glyph": !copies && GLYPH.test(sign), "data-shape": shape, "data-arrow": arrow };
   return make(look ? "span.counter" : "span.sign", attributes, sign, copies);
 }
 

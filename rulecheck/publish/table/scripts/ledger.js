@@ -23,12 +23,12 @@ export class Ledger {
     return [{ kind: "gap", table }];
   }
 
-  noticed(notice, subject) {
+  noticed(notice, subject, viewer) {
     const { kind, route, isSeen, value, pieces, origin, target, seat } = notice;
     if (kind === "move") return this.#moved({ pieces, origin, target });
     // What is revealed is told as that, and not as a change too.
     for (const [place, shown] of notice.shown ?? []) if (this.#bundle.things[place].table.audiences) this.#values.set(place, shown);
-    if (kind === "exposure") return this.#bundle.things[notice.shown[0][0]].table.isUntold ? [] : [{ ...notice }];
+    if (kind === "exposure") return this.#bundle.things[notice.shown[0][0]].table.isUntold ? [] : [{ ...notice, viewer }];
     if (kind !== "pick" || !route.length) return [{ ...notice, subject }];
     return this.#moved({ pieces: [isSeen ? value : null], origin: route[0], target: route[1], isDraw: true, seat });
   }

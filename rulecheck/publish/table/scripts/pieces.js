@@ -122,7 +122,7 @@ export function cardList(bundle) {
 }
 
 export function faceDown(size) {
-  return make("span.card.back", { role: "img", "aria-label": `${size} face down` }, size > 1 && `${size}`);
+  return make("span.card.back", { role: "img", "aria-label": `${size} face down` }, `${size}`);
 }
 
 /** Such as `hand of P2`. */

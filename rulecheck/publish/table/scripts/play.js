@@ -263,9 +263,10 @@ export class PlayElement extends HTMLElement {
 
   #handing(next) {
     const { bundle, ending } = this.#playInProgress.engine;
+    const isAlone = this.#playInProgress.people.length === 1;
     const [words, action] =
       next !== REFEREE
-        ? [["Hand the screen to ", seatPiece(bundle, next)], "Show my view"]
+        ? [[isAlone ? "You play as " : "Hand the screen to ", seatPiece(bundle, next)], "Show my view"]
         : ending
           ? ["The reason may give away secrets", "Show the reason"]
           : ["Hand the screen to whoever picks for chance", "Show what chance can pick"];

@@ -43,15 +43,15 @@ export function drawScreen(play, seat, { handing, remarks, choiceFor }) {
     lastResult(bundle, told, seat),
   );
   const before = play.lastSeen.get(onlooker.seat);
-  const table = tabletop(bundle, picture, { before, choice, mover, locals, captions: seatCaptions(play, seat) });
+  const table = tabletop(bundle, picture, { before, choice, mover, locals, captions: seatCaptions(play, seat, onlooker) });
   const rule = !handing && !choice && ruleInForce(bundle, (ending ?? question)?.rule);
   return [make("div.play", {}, table, make("div.side", {}, turn, rule, storyPanel(bundle, told))), told];
 }
 
-function seatCaptions({ engine, seats, people }, seat) {
+function seatCaptions({ engine, seats, people }, seat, { story }) {
   const { hasSecrets, teams } = engine.bundle;
   // A score could give away what is hidden.
-  const scores = hasSecrets ? [] : engine.scores();
+  const scores = hasSecrets ? story.scores : engine.scores();
   return [...seats].map((kind, at) => {
     const role = kind !== PERSON ? "bot" : at === seat && (people.length > 1 ? "in view" : "you");
     const team = teams.length > 0 && teams[at] !== "none" && `team ${teams[at]}`;

@@ -116,11 +116,12 @@ function pickedParts(bundle, { seat, label, value, type, subject }) {
   });
 }
 
-function tellRolls(bundle, { rolls }) {
+function tellRolls(bundle, { rolls, turnOf }) {
   const [{ die, subject, type }] = rolls;
   const role = roleOf(subject, type);
   const faces = inWords(rolls.map(({ isSeen, value, type }) => (isSeen ? valueWords(bundle, value, type) : "something in secret")));
-  return die || type?.isDie ? [rolls.length > 1 && (die ?? "die") === "die" ? "the dice roll " : `the ${die ?? "die"} rolls `, faces] : [type && !type.kind ? "the roll is " : "chance picks ", faces, role && !/^(roll|face|die|pips)/.test(role) && ` (${role})`];
+  const told = die || type?.isDie ? [rolls.length > 1 && (die ?? "die") === "die" ? "the dice roll " : `the ${die ?? "die"} rolls `, faces] : [type && !type.kind ? "the roll is " : "chance picks ", faces, role && !/^(roll|face|die|pips)/.test(role) && ` (${role})`];
+  return [Number.isInteger(turnOf) && ["on ", seatPiece(bundle, turnOf), "’s turn, "], told];
 }
 
 function tellMove(bundle, { pieces, type, origin, target, isDraw, by, isBrief }) {
@@ -214,12 +215,16 @@ function tellScore(bundle, { seat, from, to }) {
   return [seatPiece(bundle, seat), ` ${to > from ? "scores" : "loses"} ${amount} point${amount > 1 ? "s" : ""} (now ${to})`];
 }
 
-function tellExposure(bundle, { shown }) {
+/** Who else was shown a thing can be a secret, so a private look names only the seat whose story it is. */
+function tellExposure(bundle, { shown, viewer }) {
   const inPlaces = new Map(shown);
   const whole = shown.filter(([place]) => !("partOf" in bundle.things[place].table));
   if (!whole.length) return [];
   return [...Map.groupBy(whole, ([place]) => bundle.things[place].table)].map(([table, own], at) => {
-    const opening = `${at ? ". R" : "r"}evealed (${table.label})`;
+    const only = own.length === 1 && bundle.things[own[0][0]];
+    const what = only ? thingWords(bundle, only) : bagOf(bundle, { table: bundle.tables.indexOf(table), row: null });
+    const isLook = table.isShownToSome && viewer >= 0 && only.owner !== viewer;
+    const opening = [at > 0 && ". ", isLook ? [seatPiece(bundle, viewer), " sees ", what] : [at ? "Revealed" : "revealed", only ? [table.zone ? " in " : " as ", what] : ` (${table.label})`]];
     if (own.length > MOST_SHOWN) return opening;
     const alike = Map.groupBy(own, ([place, value]) => (table.zone ? place : JSON.stringify(value)));
     const parts = [...alike.values()].map((entries, nth) => {
@@ -228,7 +233,7 @@ function tellExposure(bundle, { shown }) {
       const contents = copies?.length
         ? inWords(copies.map((copy) => copyToken(bundle, table, copy)))
         : valueWords(bundle, value, table.zone ? { item: table.type } : table.type);
-      return [nth > 0 && "; ", contents, table.axes.length > 0 && [" for ", inWords(entries.map(([place]) => indexWords(bundle, bundle.things[place])))]];
+      return [nth > 0 && "; ", contents, !only && [" for ", inWords(entries.map(([place]) => indexWords(bundle, bundle.things[place])))]];
     });
     return [opening, ": ", parts];
   });

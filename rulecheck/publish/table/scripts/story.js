@@ -36,6 +36,11 @@ export class Story {
     return this.#latest;
   }
 
+  /** The latest that the seat may know. Inside `together` they stay as they were. */
+  get scores() {
+    return this.#now?.scores ?? this.#start.scores ?? [];
+  }
+
   /** If the seat can tell at which pause play stands, a test of whether it knows the local in a slot. */
   get certainty() {
     const { pauses, unknown } = this.#told();
@@ -102,7 +107,7 @@ export class Story {
     };
     for (const { note, notice, gap, isAstray } of withoutScratchWork(items)) {
       const add = (found) => entries.push(...found.map((entry) => ({ ...entry, cause: isAstray ? null : cause })));
-      if (notice) add(ledger.noticed(notice, this.#subjects.get(notice) ?? notice.subject));
+      if (notice) add(ledger.noticed(notice, this.#subjects.get(notice) ?? notice.subject, this.#seat));
       else if (!note) entries.push(...ledger.gap(gap));
       else if (note.note === "Cause") cause = note.form ? note : null;
       else if (note.note === "Scored") now.scores && score(note.values[0]);

@@ -50,7 +50,10 @@ export function lastResult(bundle, entries, seat) {
   const own = entries.findLastIndex((entry) => entry.kind === "pick" && entry.seat === seat);
   const turns = turnsOf(bundle, entries.slice(Math.max(own, 0))).slice(-bundle.players - 1);
   const named = new Set();
-  const paragraphs = turns.flatMap(({ entries }) => paragraphsOf(bundle, entries)).map(({ cause, entries }) => {
+  // With no headings here, nothing else would say whose a roll is.
+  const withTurns = (turn) =>
+    paragraphsOf(bundle, turn.entries).map(({ cause, entries }) => ({ cause, entries: entries.map((entry) => ({ ...entry, turnOf: turn.number && turn.seat })) }));
+  const paragraphs = turns.flatMap(withTurns).map(({ cause, entries }) => {
     const effect = cause && cause.form !== "rule" && JSON.stringify(cause.title ?? cardOf(bundle, cause));
     const isNews = effect && !named.has(effect);
     named.add(effect);
