@@ -97,3 +97,9 @@ def test_a_cluster_needs_dask(cli, write, monkeypatch):
     run = cli("check", write(GAME), "--cluster", "nonsense://")
     assert run.code == 2
     assert "E404: Dask is not installed" in run.err
+
+
+def test_print_says_how_to_install_its_extra(cli, write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+    run = cli("print", write(GAME), "--out", "out")
+    assert run.code == 2 and "E405" in run.err and 'pip install ".[print]"' in run.err

@@ -68,6 +68,7 @@ def by_name(rows):
     return {row["name"]: row for row in rows}
 
 
+@pytest.mark.slow
 def test_a_card_that_only_the_leader_may_take_gets_no_credit_for_the_lead(cli):
     found = cli("simulate", CASES / "balance" / TROPHY["file"], *TROPHY["args"].split(), "--json").json
     cards = by_name(found["cards"])
@@ -83,6 +84,7 @@ def test_a_cards_effect_is_its_chance_less_that_of_the_others(cli, write):
     assert (run["cards_by"], run["never_worth_picking"]) == ("search", ["Lead"])
 
 
+@pytest.mark.slow
 def test_the_interval_of_an_effect_covers_the_truth_nineteen_times_in_twenty(write):
     game = load_one(Path(write(LOTTERY)))
     matches = [Match(60, seed, 100, studied=1) for seed in range(200)]
@@ -186,6 +188,7 @@ def test_fairness_is_judged_by_bots_that_try_to_win(cli, write):
     assert "do not show whether the game is fair" in words and "wins more often" not in words
 
 
+@pytest.mark.slow
 def test_a_comparison_says_whom_a_value_helps(cli, write):
     flags = ("--compare", "pile=5, 6", "--plays", 500, "--jobs", 1)
     found = cli("simulate", write(STONES), *flags, "--json").json
@@ -208,6 +211,7 @@ def test_a_steady_climb_counts_though_no_two_columns_differ(wins, count):
     assert trend_test([(30, 100), (50, 100), (70, 100)], [0, 1, 2]) == pytest.approx(1.54e-8, rel=0.01)
 
 
+@pytest.mark.slow
 def test_the_work_allowed_gives_the_same_plays_on_any_number_of_cores(cli):
     flags = ("simulate", CASES / "peers/leduc_poker.rules", "--effort", 0.02, "--json", "--jobs")
     one, two = (cli(*flags, jobs).json for jobs in (1, 2))
@@ -294,6 +298,7 @@ SEALED_BIDS = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loop", ["together for", "for"])
 def test_whoever_is_asked_first_for_a_sealed_bid_gets_no_edge_from_the_bots(write, loop):
     game = load_one(Path(write(SEALED_BIDS.format(loop=loop))))

@@ -191,6 +191,7 @@ def test_it_takes_a_win_in_one_and_blocks_one():
     assert {choice_after(thinker, ["a1", "b2", "b1"], 1, seed) for seed in range(10)} == {"c1"}
 
 
+@pytest.mark.slow
 def test_it_beats_the_random_bot(cli):
     search = cli("simulate", TIC_TAC_TOE, "--json").json["search"]
     assert search["plays"] == 60

@@ -15,8 +15,8 @@ from rulecheck import cache
 from rulecheck.budget import Budget
 from rulecheck.cache import Cache, key_of, program_version
 from rulecheck.checking.investigation import Investigation
+from rulecheck.smt.checking import Checking
 from rulecheck.smt.sessions import Reply
-from rulecheck.smt.solver import Solver
 
 LOCK = (CASES / "proofs" / "combination_lock.rules").read_text(encoding="utf-8")
 # There are too many positions to list, so only the solver can prove the claim.
@@ -89,7 +89,7 @@ def status(cli):
 def giving_up(monkeypatch):
     """Z3 answers `unknown` to everything, until the patch given back is undone."""
     with monkeypatch.context() as patch:
-        patch.setattr(Solver, "_work_out", lambda *_: Reply("unknown", [], 1))
+        patch.setattr(Checking, "reply", lambda *_: Reply("unknown", [], 1))
         yield patch
 
 
@@ -114,6 +114,7 @@ def test_a_remembered_finding_is_reported_and_saved_like_a_new_one(cli, write):
     assert cli("replay", trace, "--json").json["violated"] == ["modest"]
 
 
+@pytest.mark.slow
 def test_a_wider_check_works_only_on_the_new_configurations(cli, write, worked):
     game = write(SMALL, players="2..4")
     cli("check", game, "--defaults")
@@ -123,6 +124,7 @@ def test_a_wider_check_works_only_on_the_new_configurations(cli, write, worked):
     assert wider == cli("check", game, "--json", "--no-cache")
 
 
+@pytest.mark.slow
 def test_a_fault_planted_after_a_proof_is_found(write, status):
     game = write(PURSE, players=1)
     assert status("conserved", game) == "proved"
@@ -160,7 +162,7 @@ def test_an_edit_to_a_sheet_is_seen(old, new, write, status):
 
 
 def test_after_an_edit_the_solver_is_asked_only_new_questions(cli, write, calls, worked):
-    solved, game = calls(Solver, "_work_out"), write(PURSE, players=1)
+    solved, game = calls(Checking, "reply"), write(PURSE, players=1)
     cli("check", game)
     assert (worked(), solved() > 0) == (1, True)
     edit(game, "play:", "# Every line below has moved.\nplay:")
@@ -185,6 +187,7 @@ DAMAGE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("damage", DAMAGE.values(), ids=DAMAGE)
 def test_a_damaged_cache_costs_time_and_then_mends(damage, cli, write, worked, cache_folder):
     game, file = write(SMALL), cache_folder / "answers.sqlite"
@@ -194,6 +197,7 @@ def test_a_damaged_cache_costs_time_and_then_mends(damage, cli, write, worked, c
     assert (cli("check", game, "--json"), worked()) == (first, 0)
 
 
+@pytest.mark.slow
 def test_no_flipped_byte_gives_a_wrong_answer_or_a_cache_that_stays_broken(tmp_path):
     answers = {key_of(word): word.encode() for word in ("sat", "unsat")}
 
@@ -238,6 +242,7 @@ def test_an_unusable_folder_changes_nothing(folder, cli, write, monkeypatch):
     assert Path("file").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_agree(cli, write):
     command = [sys.executable, "-m", "rulecheck", "check", write(PURSE, players=1), "--json"]
     runs = [subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) for _ in range(2)]
@@ -247,6 +252,7 @@ def test_two_runs_at_once_agree(cli, write):
     assert cli(*command[3:]).json == alone
 
 
+@pytest.mark.slow
 def test_no_cache_reads_and_writes_nothing(cli, write, worked, cache_folder):
     game = write(SMALL, "theorem sums: 1 + 1 == 2")
     cli("check", game, "--no-cache")
@@ -296,6 +302,7 @@ def test_strict_does_not_repeat_what_is_settled(cli, write, worked):
     assert worked() == 1
 
 
+@pytest.mark.slow
 def test_a_result_that_the_clock_cut_short_is_not_stored(write, status, monkeypatch):
     game = write(PURSE, players=1)
     with monkeypatch.context() as patch:

@@ -12,6 +12,7 @@ def title(case):
     return "-".join([case["file"], *case.get("args", "").split()[1::2], *case["tag"].split()])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", CHECKS, ids=title)
 def test_check_gives_the_known_verdicts(case, cli, replay):
     assert_known_verdicts(case, CASES, cli, replay)

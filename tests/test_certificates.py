@@ -32,6 +32,7 @@ def certify(cli):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", [TREASURY, SPEC / "elemasters"], ids=["treasury", "elemasters"])
 def test_cvc5_accepts_every_certificate(game, certify):
     results, scripts = certify(game)
@@ -42,6 +43,7 @@ def test_cvc5_accepts_every_certificate(game, certify):
         assert answers(script) == ["unsat"] * script.count("\n(check-sat)"), name
 
 
+@pytest.mark.slow
 def test_cvc5_rejects_a_tampered_certificate(certify):
     script = certify(TREASURY)[1]["one_majority"]
     assert set(answers(script)) == {"unsat"}
@@ -50,6 +52,7 @@ def test_cvc5_rejects_a_tampered_certificate(certify):
     assert "sat" in answers(re.sub(r"\(assert .*\n(?=\(check-sat\))", "", script))
 
 
+@pytest.mark.slow
 def test_a_remembered_check_still_writes_its_certificates(cli, certify):
     cli("check", TREASURY, "--defaults")
     scripts = certify(TREASURY)[1]
@@ -57,6 +60,7 @@ def test_a_remembered_check_still_writes_its_certificates(cli, certify):
     assert certify(TREASURY)[1] == scripts
 
 
+@pytest.mark.slow
 def test_a_false_claim_has_no_certificate(certify):
     text = TREASURY.read_text(encoding="utf-8") + "\nalways thrifty: bank > 4950\n"
     Path("false.rules").write_text(text, encoding="utf-8")

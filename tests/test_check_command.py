@@ -68,6 +68,7 @@ def test_a_finding_is_told_in_the_games_words(cli, write):
     assert cli("replay", ".rulecheck/traces/game-range.json", "--json").json["violated"] == ["range"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("condition", "scope"),
     [
@@ -148,6 +149,7 @@ def test_a_sample_has_every_pair_of_options(cli, write):
         assert {(c[one], c[other]) for c in checked} == set(product([False, True], repeat=2))
 
 
+@pytest.mark.slow
 def test_the_number_of_jobs_changes_no_result(cli):
     one, three = (cli("check", SHORT_DEAL, "--json", "--no-cache", "--jobs", jobs) for jobs in (1, 3))
     assert one == three
@@ -171,6 +173,7 @@ def test_strict_exits_with_3_while_something_is_unknown(cli, write, monkeypatch)
     assert by_check(strict.json["results"])["stuck"]["status"] == "unknown"
 
 
+@pytest.mark.slow
 def test_the_command_runs_as_a_program(tmp_path):
     command = [sys.executable, "-m", "rulecheck", "check", SHORT_DEAL, "--set", "players=4"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")

@@ -59,6 +59,7 @@ def test_the_count_of_move_sequences(name, depth, cli):
     assert (run.code, run.json["sequences"]) == (0, RECORDS[name]["sequences"][depth])
 
 
+@pytest.mark.slow
 @each_game
 def test_random_plays_end_alike_and_last_as_long(name, cli):
     plays, sample = PLAYS[name], RECORDS[name]["sample"]

@@ -64,6 +64,7 @@ def one_worker_ended(cluster):
     assert any(task.suspicious for task in ending.result())
 
 
+@pytest.mark.slow
 def test_simulate_loses_nothing_with_a_worker(cluster, cli):
     command = ["simulate", CASES / "classics/kuhn_poker.rules", "--plays", 600, "--skill", 2, "--json"]
     local = cli(*command).json
@@ -73,6 +74,7 @@ def test_simulate_loses_nothing_with_a_worker(cluster, cli):
     assert remote["plays"] == 600
 
 
+@pytest.mark.slow
 def test_check_loses_nothing_with_a_worker(cluster, cli):
     command = ["check", CASES / "faults/forced_hint.rules", "--set", "eager=true", "--no-cache", "--json"]
     local = cli(*command)
@@ -82,6 +84,7 @@ def test_check_loses_nothing_with_a_worker(cluster, cli):
     assert {result["status"] for result in remote.json["results"]} == {"proved", "violated"}
 
 
+@pytest.mark.slow
 def test_diff_finds_the_same_on_a_cluster(cluster, cli, write):
     text = "play:\n    roll x in 1..4\n    win P1 if x <= {} else P2"
     versions = [write(text.format(most), name=f"{most}.rules") for most in (1, 2)]

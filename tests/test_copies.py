@@ -48,6 +48,7 @@ def test_copies_of_one_card_are_told_apart_and_reset_when_they_leave():
     assert after(position, "Imp (P2, 2)", "Imp (P2, 2)").options == ["Imp (P1, 1)"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "condition",
     [

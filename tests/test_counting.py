@@ -39,6 +39,7 @@ def edited(tmp_path, name, old, new):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "check", "old", "tight", "too_tight"),
     [
@@ -58,6 +59,7 @@ def test_it_is_proved_up_to_the_very_limit(tmp_path, name, check, old, tight, to
     assert attempt(edited(tmp_path, f"counting/{name}", old, too_tight), [check])[1] == {check}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "checks"),
     [
@@ -72,6 +74,7 @@ def test_a_larger_game_leaves_none_of_these_unknown(file, checks):
     assert attempt(CASES / f"{file}.rules", checks, rounds)[1] == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("file", "unknown"),
     [("peers/connect_four", set()), ("peers/mancala", {"endless", "trap"}), ("counting/pig", set())],
@@ -139,6 +142,7 @@ def test_decreasing_finishes_a_proof(game):
     assert attempt(hinted, ["endless", "decreasing"], rounds)[1] == set()
 
 
+@pytest.mark.slow
 def test_a_wrong_decreasing_is_shown_by_a_play(game, cli):
     run = cli("check", game(SQUARES.format(hint=" decreasing x")), "--json")
     (result,) = (each for each in run.json["results"] if each["check"] == "decreasing")
@@ -170,6 +174,7 @@ def test_a_fault_in_the_number_breaks_the_hint_and_not_the_play(game, cli):
     ] == ["decreasing"]
 
 
+@pytest.mark.slow
 def test_prove_prints_the_invariant_and_the_time(cli):
     run = cli("prove", CASES / "counting/draw_up_to_three.rules", "shortage", "--json")
     assert (run.code, run.json["result"]["status"]) == (0, "proved")
@@ -179,6 +184,7 @@ def test_prove_prints_the_invariant_and_the_time(cli):
     assert "give" in cli("prove", CASES / "counting/tally.rules", "ranges").err
 
 
+@pytest.mark.slow
 def test_an_unknown_names_its_line_and_offers_a_line_that_completes_the_proof(game, cli):
     text = """
         state n: 0..100000 = 1

@@ -39,6 +39,7 @@ def little_work(monkeypatch):
     monkeypatch.setattr("rulecheck.checking.scheduling._WORK_BEYOND", 1)
 
 
+@pytest.mark.slow
 def test_a_cheap_game_is_checked_whole_in_a_few_jobs(cli, write, monkeypatch):
     jobs, run = [], Executor.run
     monkeypatch.setattr(
@@ -56,12 +57,14 @@ def test_a_cheap_game_is_checked_whole_in_a_few_jobs(cli, write, monkeypatch):
     assert len(jobs) < 10
 
 
+@pytest.mark.slow
 def test_a_theorem_is_decided_beyond_the_sample(cli, write):
     done = cli("check", write(TARGET, "theorem apart: target != 50", game()), "--json")
     assert violated(done.json, "apart") == [{"players": 2, "target": 50}]
     assert {result["status"] for result in done.json["results"]} == {"proved", "violated"}
 
 
+@pytest.mark.slow
 def test_the_small_end_is_covered_the_same_way_on_every_run(cli, write, monkeypatch):
     monkeypatch.setattr("rulecheck.checking.scheduling._WORK_BEYOND", 1)
     monkeypatch.setattr("rulecheck.checking.sweep._WORK", 200_000)
@@ -73,23 +76,27 @@ def test_the_small_end_is_covered_the_same_way_on_every_run(cli, write, monkeypa
     assert warm["coverage"] == cold["coverage"]
 
 
+@pytest.mark.slow
 def test_a_few_large_configurations_get_all_the_engines(cli, write):
     name = write(TARGET, game("P1 chooses y in 1..(30002 - 30000 * min(1, abs(target - 40)))"))
     done = cli("check", name, "--strict")
     assert (done.code, "Checked all 100 configurations." in done.out) == (0, True)
 
 
+@pytest.mark.slow
 def test_settings_past_a_limit_are_left_out(cli, write):
     size = "state size: 0..1000000000 = 1000000000 - 999999999 * min(1, abs(target - 40))"
     done = cli("check", write(TARGET, size, game("n = min(1, max(i for i in 1..size))")))
     assert (done.code, done.words.endswith("1 of 100 configurations was not checked.")) == (0, True)
 
 
+@pytest.mark.slow
 def test_a_mistake_beyond_the_sample_names_its_settings(cli, write):
     done = cli("check", write(TARGET, "let share = 1 / abs(target - 50)", game("n = share")))
     assert (done.code, "target = 50" in done.err) == (2, True)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("little_work")
 @pytest.mark.parametrize(
     ("flags", "code", "left_out", "total", "tag", "level"),
@@ -112,6 +119,7 @@ def test_every_report_says_what_was_left_out(cli, write, flags, code, left_out, 
     assert (result["level"], words in result["message"]["text"]) == (level, True)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("little_work")
 def test_python_is_told_what_was_left_out_and_set_can_close_the_gap(cli, write):
     name = write(TARGET, game())
@@ -126,6 +134,7 @@ AT_FIFTY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("little_work")
 @NARROWINGS
 @pytest.mark.parametrize("lines", AT_FIFTY.values(), ids=AT_FIFTY)
@@ -136,6 +145,7 @@ def test_what_unchecked_settings_bear_out_is_not_reported(cli, write, flags, lin
     assert [status(done.json, check) for check in ("dead_rule", "vacuous")] == ["proved"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("little_work")
 @NARROWINGS
 @pytest.mark.parametrize("option", [TARGET, ENDLESS_RANGE])
@@ -164,6 +174,7 @@ def test_an_expected_theorem_is_stale_only_if_it_holds_wherever_it_is_expected(c
     assert bool(report["stale"]) == is_stale
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("option", "target", "codes"), [(TARGET, 50, {1}), (ENDLESS_RANGE, 654321, {1, 3})])
 @pytest.mark.parametrize("condition", ["target == {}", "n + target == {}"])
 def test_diff_does_not_take_a_sample_for_a_proof(cli, write, option, target, codes, condition):

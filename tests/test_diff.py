@@ -133,6 +133,7 @@ def test_a_local_that_keeps_an_earlier_value_is_not_its_formula(diff):
     assert diff(text, "was == 1", "pile == 1").json["verdict"] == "different"
 
 
+@pytest.mark.slow
 def test_unknown_says_how_far_it_looked(diff):
     text = edited(NIM, "0..9 = 6", "0..999999 = 999999")
     run = diff(text, "pile == 0", "pile < 1", flags=(*QUICK, "--effort", "0.1", "--json"))
@@ -141,6 +142,7 @@ def test_unknown_says_how_far_it_looked(diff):
     assert min(search["depth"], search["positions"], search["plays"]) > 0
 
 
+@pytest.mark.slow
 def test_unknown_names_the_configurations_that_are_proved(diff):
     text = edited(NIM, "0..9 = 6", "0..999999 = 999999 if players == 3 else 6")
     run = diff(text, "pile == 0", "pile < 1", players="2..3", flags=(*QUICK, "--effort", "0.1"))
@@ -150,6 +152,7 @@ def test_unknown_names_the_configurations_that_are_proved(diff):
     )
 
 
+@pytest.mark.slow
 def test_a_rare_late_rule_is_reached_by_steering(diff):
     text = """
         state run: 0..30 = 0
@@ -338,6 +341,7 @@ def test_bad_flags(cli, write, flags, message):
     assert run.code == 2 and message in run.err
 
 
+@pytest.mark.slow
 def test_verdicts_and_win_rates(diff):
     text = "play:\n    roll x in 1..4\n    check low: x < 5\n    win P1 if x == 1 else P2"
     found = diff(text, "1..4", "[1, 5]", flags=("--json", "--plays", "2000")).json

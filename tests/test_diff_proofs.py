@@ -85,6 +85,7 @@ def judge_mutants(files, chance, count):
     return tally
 
 
+@pytest.mark.slow
 def test_mutants_agree_with_brute_force():
     tally = Counter()
     for seed in range(7):
@@ -112,6 +113,7 @@ def tidied(files, game):
     return changed | {MAIN: f"{main}\nlet just_one = 1\n## Reworded.\nplay:\n    everything()\n"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("main", GAMES, ids=lambda main: main.stem)
 def test_a_tidied_real_game_is_proved_the_same_in_every_configuration(main):
     files = files_of(main) | {"examples.rules": ""}

@@ -59,6 +59,7 @@ class Here(Executor):
                 outcome.receive(result)
 
 
+@pytest.mark.slow
 def test_a_dearer_card_is_named_with_its_cell_though_the_wins_stay_put(cli, shops):
     versions = shops(SHEET.replace("Dragon,4,2", "Dragon,4,6"))
     found = cli("diff", *versions, *QUICK, "--plays", 500, "--skill", 50, "--json").json
@@ -79,6 +80,7 @@ def test_a_dearer_card_is_named_with_its_cell_though_the_wins_stay_put(cli, shop
     assert "Measures that moved in random play: `dragons`." in words
 
 
+@pytest.mark.slow
 def test_a_card_whose_worth_changed_has_moved_though_it_is_picked_as_often(cli, shops):
     found = cli(
         "diff", *shops(SHEET.replace("2,5,", "2,0,")), *QUICK, "--plays", 500, "--skill", 0, "--json"
@@ -88,6 +90,7 @@ def test_a_card_whose_worth_changed_has_moved_though_it_is_picked_as_often(cli, 
     assert dragon["effect"]["old"] > 0 > dragon["effect"]["new"]
 
 
+@pytest.mark.slow
 def test_fairness_goes_by_bots_that_try_to_win(cli, write):
     """The edit takes the winning pick from P1, and gives it picks that are better for a random bot."""
     text = "play:\n    P1 chooses k in 1..4\n    roll x in 1..2\n    win P1 if {} else P2"
@@ -125,6 +128,7 @@ def test_shared_luck_shows_a_shift_that_independent_plays_would_hide(cli, write)
     assert first["low"] < 0.02 < first["high"] < first["low"] + 0.02
 
 
+@pytest.mark.slow
 def test_versions_that_play_alike_get_a_shift_in_at_most_one_report_in_twenty(write, monkeypatch):
     """With the same luck they differ in most plays: the faces are renumbered, and the cards change places."""
     text = """

@@ -53,6 +53,7 @@ def claims(report):
     return any(edge and edge["verdict"] == "edge" for edge in report["edges"].values())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("players", "faces", "rarity", "plays"),
     [("2", 99, 1, 2_000), ("2", 6, 1, 20), ("6", 99, 1, 600), ("4", 2, 1, 500), ("2..5", 6, 50, 500)],

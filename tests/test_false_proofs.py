@@ -36,6 +36,7 @@ def test_a_side_that_always_faults_does_not_erase_the_other():
     assert found["unhit"]["status"] == "violated"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -169,6 +170,7 @@ def test_a_seat_that_is_only_written_like_the_chooser_is_somebody_else():
     assert found["leak"]["status"] == "violated"
 
 
+@pytest.mark.slow
 def test_a_statement_about_every_cell_can_be_false_from_the_start():
     game = """
 grid Cell: 4 by 4
@@ -183,6 +185,7 @@ finally low: not any(stone[c] and c.row > 3 for c in Cell)
     assert Goal("broken", "low") not in proved_with_no_search(game)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("rule", "use"),
     [

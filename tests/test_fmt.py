@@ -135,12 +135,14 @@ def test_tables_stay_lined_up_and_stray_spaces_go():
     )
 
 
+@pytest.mark.slow
 def test_the_projects_own_games_are_in_the_standard_layout(cli):
     run = cli("fmt", "--check", "--json", SPEC, ROOT / "docs")
     assert (run.code, run.json["changed"]) == (0, [])
     assert len(run.json["unchanged"]) > 30
 
 
+@pytest.mark.slow
 def test_every_other_rule_file_is_laid_out_or_has_a_syntax_error():
     files = [
         path for folder in ("tests", "benchmarks", "rulecheck") for path in (ROOT / folder).rglob("*.rules")

@@ -149,6 +149,7 @@ fuzzing = settings(
 )
 
 
+@pytest.mark.slow
 @fuzzing
 @given(RANDOMS.map(lambda random: damaged(random.choice(GAMES), random)))
 def test_a_damaged_rule_file(text):

@@ -37,12 +37,14 @@ def compare_themes(themes):
     return counts
 
 
+@pytest.mark.slow
 def test_seeded_games_with_effects_agree():
     counts = compare_themes(["cards", "mixed", "intrigue"] * 3)
     assert counts["too large"] + counts["refused"] <= 2, counts
     assert min(counts["goals proved"], counts["shortest plays"], counts["z3 steps"]) >= 10, counts
 
 
+@pytest.mark.slow
 def test_seeded_games_agree_and_the_prover_proves_most_of_what_holds():
     counts = compare_themes(
         ["anything"] * 14 + ["piles", "secrets", "secrets", "scores", "boards", "foresight"]
@@ -55,6 +57,7 @@ def test_seeded_games_agree_and_the_prover_proves_most_of_what_holds():
     assert min(counts[name] for name in ("listings", "leak proofs", "theorems solved")) >= 3, counts
 
 
+@pytest.mark.slow
 def test_the_engines_agree_on_large_boards_and_random_picks_are_fair():
     counts = Counter()
     for seed in range(12):
@@ -65,6 +68,7 @@ def test_the_engines_agree_on_large_boards_and_random_picks_are_fair():
     assert counts["choices picked evenly"] >= 40 and counts["picks at a fault"] >= 3, counts
 
 
+@pytest.mark.slow
 @hypothesis.settings(
     max_examples=3,
     derandomize=True,
@@ -79,6 +83,7 @@ def test_games_that_hypothesis_draws_agree(files, seed):
     assert not report.disagreements, told(files, report)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["no_subsets", "secret_pass"])
 def test_games_that_once_disagreed(name):
     files = {MAIN: (Path(__file__).parent / "games" / f"{name}.rules").read_text(encoding="utf-8")}
@@ -86,6 +91,7 @@ def test_games_that_once_disagreed(name):
     assert not report.disagreements, told(files, report)
 
 
+@pytest.mark.slow
 def test_the_generator_uses_every_construct(monkeypatch):
     used, build = set(), Builder.declaration
 
@@ -126,6 +132,7 @@ def _words(game):
     return {node.word for root in game.declarations for node in root.walk() if isinstance(node, nodes.Name)}
 
 
+@pytest.mark.slow
 def test_no_game_that_is_a_line_from_a_leak_is_wrongly_proved_and_twins_find_the_leaks():
     counts = Counter()
     for seed in range(40):

@@ -5,6 +5,7 @@ import random
 from collections import Counter
 from contextlib import suppress
 
+import pytest
 from generated.aids import with_aids
 from generated.drafts import MAIN
 from generated.games import generate_quickly, load, machine_of
@@ -54,6 +55,7 @@ def _wanted(engine, strategy, position):
     return found if isinstance(found, str) else {name_key(engine.name(position, pick)) for pick in found}
 
 
+@pytest.mark.slow
 def test_random_strategies():
     counts = Counter()
     for seed in range(GAMES):

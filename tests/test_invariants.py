@@ -41,6 +41,7 @@ def game(tmp_path):
     return write
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("folder", "claims"),
     [
@@ -53,6 +54,7 @@ def test_a_real_game_at_full_size(folder, claims):
     assert proved(SPEC / folder, *claims) == set(claims)
 
 
+@pytest.mark.slow
 def test_a_zone_holds_no_more_cards_than_there_are_of_its_sort(game):
     path = game("""
         cards Card(house: 1..12, value: 1..12) from "zodiac.csv"
@@ -74,6 +76,7 @@ def test_a_zone_holds_no_more_cards_than_there_are_of_its_sort(game):
     assert proved(path, "at_most_eleven", "at_most_ten", "one_house") == {"at_most_eleven", "one_house"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("test", "holds"), [("card.house == p.seat", True), ("card.value == p.seat", False)])
 def test_one_card_is_followed_through_two_zones(game, test, holds):
     path = game(
@@ -163,6 +166,7 @@ TRICKS = """
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tricks", "holds"), [(43, {"stuck"}), (44, {"stuck", "all_points"}), (45, {"all_points"})]
 )
@@ -217,6 +221,7 @@ def test_a_players_own_deck_never_runs_short(game, dealt, holds):
     assert proved(path, "shortage") == ({"shortage"} if holds else set())
 
 
+@pytest.mark.slow
 def test_what_defeats_the_first_of_many_configurations_is_still_tried_in_the_rest(cli, write):
     path = write(
         """

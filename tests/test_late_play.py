@@ -22,6 +22,7 @@ WINNABLE = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players"), [(game, n) for game in WINNABLE for n in WINNABLE[game]])
 def test_a_saved_play_wins(cli, game, players):
     found = cli("replay", PLAYS / f"{game}-win-{players}.json", "--rules", SPEC / game, "--json").json
@@ -29,6 +30,7 @@ def test_a_saved_play_wins(cli, game, players):
     assert found["result"].startswith("P")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "flaw"), [("elements", "stuck"), ("orbit-master", "shortage"), ("elemental", "endless")]
 )
@@ -44,6 +46,7 @@ def block_starting(game, text):
     return Goal("block", number=number)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "settings", "claims", "blocks"),
     [

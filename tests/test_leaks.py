@@ -171,6 +171,7 @@ def test_a_large_game_with_hidden_hands_is_proved_without_a_search(path):
     assert settled(TESTS.parent / f"{path}.rules")[1].never == {LEAK: "static"}
 
 
+@pytest.mark.slow
 def test_an_unknown_names_the_line_and_the_secret(write, cli):
     # There are only four of each, but the proof does not count cards.
     path = write(

@@ -35,6 +35,7 @@ def is_by_lemmas_on_demand(prover):
     return any(step.answer and step.answer.question.is_on_demand for step in steps)
 
 
+@pytest.mark.slow
 def test_a_claim_is_carried_past_a_test_of_legality_that_is_too_large_to_write_out(tmp_path):
     name = "pawns_stand_apart"
     prover, unproved, _ = attempt(CLASSICS / "quoridor", [name], [LEARNING])
@@ -43,6 +44,7 @@ def test_a_claim_is_carried_past_a_test_of_legality_that_is_too_large_to_write_o
     assert attempt(no_jumps, [name], [LEARNING])[1] == {name}
 
 
+@pytest.mark.slow
 def test_whoever_leads_a_trick_has_a_card_that_may_be_led(tmp_path):
     prover, unproved, machine = attempt(CLASSICS / "hearts", ["stuck"], [COUNTING])
     assert not unproved and is_by_lemmas_on_demand(prover)

@@ -60,6 +60,7 @@ def test_a_fault_while_looking_ahead_stops_play(formula, fault, cli, write):
     }
 
 
+@pytest.mark.slow
 def test_the_prover_sees_through_a_look_ahead():
     found = verdicts("""
         state gold: 0..1000000 = 0

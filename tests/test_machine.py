@@ -74,6 +74,7 @@ def test_a_machine_is_valid_around_every_pass(file):
     assert problems_of(load_one(file), ALL_PASSES) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("passes", [ALL_PASSES, ()], ids=["optimised", "plain"])
 def test_generated_machines_are_valid(passes):
     checked = 0

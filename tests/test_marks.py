@@ -114,6 +114,7 @@ def test_the_new_words_are_still_names():
     assert machine_of(game)
 
 
+@pytest.mark.slow
 def test_marks_change_no_machine():
     compared = 0
     for seed in range(6):

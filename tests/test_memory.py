@@ -24,6 +24,7 @@ def within(megabytes, *arguments):
     return subprocess.run([*command, *map(str, arguments)], capture_output=True, text=True)
 
 
+@pytest.mark.slow
 @needs_limits
 @pytest.mark.parametrize(
     "command", ["explore kuhn_poker", "simulate kuhn_poker --skill 2", "check pig --defaults --no-cache"]

@@ -32,6 +32,7 @@ def mean_and_variance(summary):
     return mean, sum((value - mean) ** 2 * count for value, count in counts.items()) / total
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "players", "settings", "plays"),
     [
@@ -77,6 +78,7 @@ def battler(cli):
     return with_cards
 
 
+@pytest.mark.slow
 def test_two_cards_that_trigger_each_other_for_ever_are_named(battler, replay):
     blocks = """
 event healed(p: Player) nests 8
@@ -98,6 +100,7 @@ card Leech:
     assert "runaway" in replay(found)["violated"]
 
 
+@pytest.mark.slow
 def test_an_effect_that_needs_a_target_when_there_is_none_is_named(battler):
     blocks = """
 card Smite:

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 
+import pytest
 from generated.mutants import GAMES, changes, compare_mutant, files_of, mutate
 
 
@@ -22,6 +23,7 @@ def test_a_mutant_changes_one_bound_comparison_or_statement():
         assert sum(mutant[name] != files[name] for name in files) == 1
 
 
+@pytest.mark.slow
 def test_nothing_that_play_breaks_in_a_mutant_is_proved():
     counts = Counter()
     for seed in range(len(GAMES)):

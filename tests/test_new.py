@@ -8,6 +8,7 @@ import pytest
 import rulecheck
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("template", ["cards", "effects", "board", "dice"])
 def test_each_template_is_proved_with_no_warning(cli, template):
     assert cli("new", "mine", "--template", template).code == 0

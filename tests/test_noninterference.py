@@ -36,6 +36,7 @@ def told(path, pair):
     return f"{path.read_text(encoding='utf-8')}\n{pair}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", SEEDS)
 def test_twins_have_the_same_view(theme, games):
     compared = 0
@@ -70,6 +71,7 @@ class Script:
         return numbers, seen["action_mask"].tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", SEEDS)
 def test_twins_have_the_same_observation(theme, games):
     compared = 0
@@ -85,6 +87,7 @@ def test_twins_have_the_same_observation(theme, games):
     assert compared >= len(SEEDS[theme])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme", ["wagers", "secrets"])
 def test_the_search_bot_picks_alike_in_twins(theme, games):
     compared = 0

@@ -86,6 +86,7 @@ def test_the_null_device_takes_anything(command, cli):
     assert cli(*command, os.devnull).code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no /dev/stdout")
 def test_standard_output_may_be_a_log_that_has_lines_already():
     Path("log").write_text("earlier\n")
@@ -97,6 +98,7 @@ def test_standard_output_may_be_a_log_that_has_lines_already():
     assert text.count("<testsuites") == text.count("Passed") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [

@@ -35,6 +35,7 @@ def test_explore(case, cli):
         assert (run.json["plays"], found) == (case["plays"], wanted)
 
 
+@pytest.mark.slow
 @cases("simulate")
 def test_simulate(case, cli):
     plays = case["plays"]

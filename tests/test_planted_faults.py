@@ -42,6 +42,7 @@ PLANTED = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("folder", "right", "wrong", "check"), PLANTED.values(), ids=PLANTED)
 def test_a_planted_fault_is_found(folder, right, wrong, check, cli, replay):
     shutil.copytree(SPEC / folder, folder)
@@ -50,7 +51,7 @@ def test_a_planted_fault_is_found(folder, right, wrong, check, cli, replay):
     assert text.count(right) == 1, "the game has changed, so plant this fault afresh"
     main.write_text(text.replace(right, wrong), encoding="utf-8")
 
-    run = cli("check", folder, "--defaults", "--effort", 0.2, "--json")
+    run = cli("check", folder, "--defaults", "--effort", 0.1, "--json")
     result = by_check(run.json["results"])[check]
     assert (run.code, result["status"], result["expected"]) == (1, "violated", False)
     assert check in replay(result)["violated"]

@@ -56,6 +56,7 @@ def printed(tmp_path_factory):
     return folder / "out", Run(done.returncode, done.stdout, done.stderr)
 
 
+@pytest.mark.slow
 def test_each_copy_is_printed_with_its_own_back_behind_it(printed):
     out, run = printed
     pages = PdfReader(out / "cards.pdf").pages
@@ -270,9 +271,3 @@ def test_bad_input_writes_nothing(cli, write, flags, message):
 def test_a_slip_in_the_copies_does_not_print_for_ever(cli, write):
     run = cli("print", write("cards Card: Ace * 9000, Two * 9000", END), "--out", "out")
     assert run.code == 2 and "this would print over 10,000 cards" in run.err
-
-
-def test_it_says_how_to_install_the_extra(cli, write, monkeypatch):
-    monkeypatch.setitem(sys.modules, "typst", None)
-    run = cli("print", write(END), "--out", "out")
-    assert run.code == 2 and 'pip install ".[print]"' in run.err

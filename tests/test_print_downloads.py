@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 from zipfile import ZipFile
 
+import pytest
 from printouts import END, contents
 from support import served
 
@@ -15,6 +16,7 @@ GAME = 'cards Card: Ace, Two\ndisplay Card: title name, art "{name}.png"'
 QUICK = ("--out", "out", "--plays", 1, "--jobs", 1, "--json")
 
 
+@pytest.mark.slow
 def test_the_site_offers_what_print_makes_and_can_share_its_folder(cli, write, page, tmp_path):
     assert cli("print", write(GAME, END), "--out", "out").code == 0
     printed = contents("out")

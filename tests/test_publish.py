@@ -59,6 +59,7 @@ def effects(page, reading):
     return re.findall(r'data-effect="([^"]+)"(?: data-check="([^"]+)")?', part)
 
 
+@pytest.mark.slow
 def test_an_edit_changes_the_published_verdict(cli, write):
     write(COUNTING.format(most=2))
     assert cli("publish", "game.rules", "--out", "out", "--plays", 1).code == 0
@@ -73,6 +74,7 @@ def test_an_edit_changes_the_published_verdict(cli, write):
     assert "Test: checking" in run.err
 
 
+@pytest.mark.slow
 def test_rulings_show_what_each_reading_changes(cli):
     flags = "--set", "players=2", "--set", "calm=false", "--plays", 10
     assert cli("publish", LIGHTHOUSE, "--out", "out", *flags).code == 0
@@ -93,6 +95,7 @@ def test_rulings_show_what_each_reading_changes(cli):
     assert "Unofficial edition" in read("index.md") and "After a leaflet" in read("index.md")
 
 
+@pytest.mark.slow
 def test_a_reading_that_was_not_checked_is_not_called_unchanged(cli):
     assert cli("publish", LIGHTHOUSE, "--out", "out", "--defaults", "--plays", 10).code == 0
     for reading in ("empty_store=fetch_anyway", "level_lamps=nobody"):

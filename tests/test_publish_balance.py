@@ -104,6 +104,7 @@ def shown(share):
     return f"{percent(share['rate'])} {100 * share['low']:.1f} to {share['high']:.1%}"
 
 
+@pytest.mark.slow
 def test_fairness_is_judged_by_search_bots_and_the_figures_are_those_of_simulate(cli, write):
     game = write(GIFT, players="1..3")
     top, alone, two, three = str(page_of(game, 600)).split("\n## ")
@@ -125,6 +126,7 @@ def test_random_play_alone_says_nothing_of_fairness(write):
     assert "Turn order matters" not in told
 
 
+@pytest.mark.slow
 def test_each_subject_has_its_finding_and_its_chart(write):
     page = page_of(write(MARKET), 2_000)
     opening, ace = words(str(page).partition("\n## ")[0]), "<b>Ace</b> of *Stars*"
@@ -227,6 +229,7 @@ def test_plays_that_were_cut_off_are_not_shown_as_the_search_bots_losses(write, 
     assert "wins less often" not in words(page)
 
 
+@pytest.mark.slow
 def test_a_game_beyond_the_fast_engine_is_still_published(cli, write, monkeypatch):
     monkeypatch.setattr("rulecheck.wasm.engine.MOST_PLAYERS", 2)
     monkeypatch.setattr(

@@ -117,6 +117,7 @@ def test_the_next_run_mends_one_that_was_killed(out, monkeypatch, step):
     assert contents(out) == FIRST | {MANIFEST: (out / MANIFEST).read_bytes()}
 
 
+@pytest.mark.slow
 def test_a_game_can_be_published_into_its_own_folder(cli, write):
     write("play:\n    roll winner in Player\n    win winner")
     Path("docs").mkdir()

@@ -116,6 +116,7 @@ class Links(HTMLParser):
         (self.links if tag == "a" else self.loads).extend(filter(None, map(given.get, ("href", "src"))))
 
 
+@pytest.mark.slow
 def test_serve_shows_the_site_on_this_machine(published):
     out, told, front = published
     assert told["address"].startswith("http://127.0.0.1:")
@@ -124,6 +125,7 @@ def test_serve_shows_the_site_on_this_machine(published):
     assert told["warnings"] == []
 
 
+@pytest.mark.slow
 def test_serve_builds_again_after_a_save_and_outlasts_a_mistake(tmp_path):
     def save(prose, ending):
         (tmp_path / "game.rules").write_text(rules(f"## {prose}\nplay:\n    {ending}"), encoding="utf-8")
@@ -147,6 +149,7 @@ def test_serve_builds_again_after_a_save_and_outlasts_a_mistake(tmp_path):
         assert process.wait() == 130
 
 
+@pytest.mark.slow
 def test_mkdocs_builds_the_same_site_strictly_with_no_plugin(published, tmp_path):
     out = published[0]
     assert not {"plugins", "hooks", "INHERIT"} & yaml.safe_load((out / "mkdocs.yml").read_bytes()).keys()
@@ -161,6 +164,7 @@ def test_the_manual_lists_all_its_pages(published):
     assert [page.name for page in (docs / "manual").glob("*.md") if f"manual/{page.name}" not in listed] == []
 
 
+@pytest.mark.slow
 def test_every_link_leads_somewhere_and_nothing_loads_from_another_host(site):
     pages = {file.resolve(): Links(file) for file in site.rglob("*.html") if file.name != "404.html"}
     assert {site.resolve() / GAME / f"{name}.html" for name in PAGES} < pages.keys()
@@ -175,6 +179,7 @@ def test_every_link_leads_somewhere_and_nothing_loads_from_another_host(site):
                     assert unquote(link.fragment) in pages[target].ids, (file, link)
 
 
+@pytest.mark.slow
 def test_no_page_scrolls_sideways_on_a_phone_and_hostile_text_stays_text(page, address):
     page.set_viewport_size({"width": 360, "height": 700})
     own = [f"{game}/{name}" for game in (GAME, ODD) for name in ("rulings", "proofs", "balance")]
@@ -192,6 +197,7 @@ def test_no_page_scrolls_sideways_on_a_phone_and_hostile_text_stays_text(page, a
     assert page.title().startswith(f"{HOSTILE}: Balance")
 
 
+@pytest.mark.slow
 def test_a_finding_is_stepped_through_as_the_python_engine_plays_it(page, address):
     page.goto(f"{address}{GAME}/proofs.html")
     page.click("[data-check=shortage] .rs-play > summary")
@@ -215,6 +221,7 @@ def test_a_finding_is_stepped_through_as_the_python_engine_plays_it(page, addres
     assert steps.locator(".rc-ending").count() == 0
 
 
+@pytest.mark.slow
 def test_search_results_show_hostile_text_as_text(page, address):
     page.goto(address)
     page.locator(".md-search__input, .md-search__button").first.click()
@@ -223,6 +230,7 @@ def test_search_results_show_hostile_text_as_text(page, address):
     assert page.locator("img[src=x]").count() == 0 and page.evaluate("window.hacked") is None
 
 
+@pytest.mark.slow
 def test_dark_mode_follows_the_system_and_the_keyboard_can_change_it(page, published):
     page.emulate_media(color_scheme="dark")
     with served(published[0] / "site") as address:

@@ -30,6 +30,7 @@ SET_UP = "for c in Cell where (c.row * c.row + c.column) mod 5 == 0:;     board[
 PLAYS = 20_000
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("choice", "outcome"),
     [

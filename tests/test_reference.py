@@ -56,6 +56,7 @@ def test_a_rule_file_plays_as_the_manual_says(path):
     compare_file(path, *((10, 12) if "examples" in path.parts else (60, 30)))
 
 
+@pytest.mark.slow
 def test_written_measures_and_strategies_answer_as_the_manual_says_to_the_end_of_a_play():
     game = load_one(TESTS.parent / "examples/modern/wreckers/wreckers.rules")
     counts = compare_aids(game, machine_of(game).settings, Tree(Components(game), random.Random(0), 1, 200))
@@ -68,11 +69,13 @@ def test_a_template_plays_as_the_manual_says(cli, template):
     compare_file(Path("fresh"), 60)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["elemasters", "elements", "planet-masters"])
 def test_a_real_game_plays_as_the_manual_says(name):
     compare_file(SPEC / name, 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [*map(rules, CORNERS.values()), *(rules(text, players=3) for text in CARD_CORNERS.values())],
@@ -104,6 +107,7 @@ def compare_seeds(theme, seeds, comparison):
     return counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("theme", "games"),
     [
@@ -122,11 +126,13 @@ def test_generated_games_play_as_the_manual_says(theme, games):
     assert compare_seeds(theme, range(games), "reference")["reference positions"] > 5 * games
 
 
+@pytest.mark.slow
 def test_generated_measures_and_strategies_answer_as_the_manual_says():
     counts = compare_seeds(None, range(5), "aids")
     assert min(counts["measures read"], counts["strategies that name options"]) >= 10, counts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("theme", "games", "check"), [("telltales", 30, "leak"), ("secrets", 5, "leak"), ("scores", 12, "range")]
 )

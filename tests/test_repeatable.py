@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from support import CASES
 
 from rulecheck.cache import Cache
@@ -16,6 +17,7 @@ from rulecheck.smt.solver import Solver
 LOCK = CASES / "proofs/combination_lock.rules"
 
 
+@pytest.mark.slow
 def test_the_solver_replies_alike_whichever_questions_the_cache_has_spared_it(tmp_path, monkeypatch):
     game, replies, reply, get = load_one(LOCK), [], Solver._reply, Cache.get
     monkeypatch.setattr(Solver, "_reply", lambda *given: replies.append(reply(*given)) or replies[-1])
@@ -58,6 +60,7 @@ assert len(drawn) == 300 and drawn & set(numbers_of_mine.NUMBERS)
 """
 
 
+@pytest.mark.slow
 def test_hypothesis_neither_reads_the_users_files_nor_leaves_any(tmp_path):
     def plays(script, *flags):
         command = [sys.executable, "-B", "-c", script, CASES / "classics/kuhn_poker.rules", *flags]

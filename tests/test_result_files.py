@@ -173,6 +173,7 @@ def test_the_two_reports_need_two_names(cli, write):
     assert "same file" in cli("check", write("play:\n    tie"), "--junit", "r", "--sarif", "./r").err
 
 
+@pytest.mark.slow
 def test_only_the_games_own_stale_certificates_are_removed(cli, write):
     def kept(*arguments):
         assert cli("check", *arguments, "--defaults", "--certificates", "out").code in (0, 1)

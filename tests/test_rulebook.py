@@ -377,6 +377,7 @@ def test_anchors_are_distinct_and_plain():
     assert all(re.fullmatch(r"rule-[\w-]*", name, re.ASCII) for name in found)
 
 
+@pytest.mark.slow
 def test_generated_games_all_have_a_rulebook():
     drafts = (draft(random.Random(seed)) for seed in range(25))
     loaded = (load(files | {MAIN: f"{files[MAIN]}state {GAUGE}: -9999..9999 = 0\n"}) for files in drafts)
@@ -434,6 +435,7 @@ def site(tmp_path_factory):
         yield address
 
 
+@pytest.mark.slow
 def test_a_reader_picks_a_player_count_and_unfolds_a_rule_by_keyboard(site, page):
     page.goto(f"{site}planets/index.html")
     red_dice = page.locator("li:has(> #term-red_dice) [data-value]")
@@ -451,6 +453,7 @@ def test_a_reader_picks_a_player_count_and_unfolds_a_rule_by_keyboard(site, page
     assert "rule" in source.locator("code .k").all_inner_texts()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "most"), [("elemasters", 4), ("orbit-master", 10)])
 def test_a_rulebook_prints_on_few_pages_and_its_reference_on_one(site, page, name, most):
     for file, limit in (("index", most), ("reference", 1)):
@@ -459,6 +462,7 @@ def test_a_rulebook_prints_on_few_pages_and_its_reference_on_one(site, page, nam
         assert len(re.findall(rb"/Type\s*/Page\b", page.pdf(format="Letter"))) <= limit
 
 
+@pytest.mark.slow
 def test_a_large_game_shows_its_main_action_and_its_reference_has_every_bonus(site, page):
     page.goto(f"{site}orbit-master/index.html")
     in_order(page.inner_text("article"), "A sample turn", "chooses “Challenge”", "How to play")
@@ -466,6 +470,7 @@ def test_a_large_game_shows_its_main_action_and_its_reference_has_every_bonus(si
     assert page.locator("h2:has-text('What each bonus does') + ul > li").count() == 13
 
 
+@pytest.mark.slow
 def test_pages_fit_a_phone_and_the_reference_fits_a_sheet(site, page):
     page.set_viewport_size({"width": 340, "height": 700})
     for game in ("planets", "garden", "long"):

@@ -22,6 +22,7 @@ def test_random_plays_end_and_break_nothing(name):
         assert position.result is not None
 
 
+@pytest.mark.slow
 def test_every_kind_of_fault_is_found_and_replays(cli, replay):
     run = cli("check", GAMES / "hazards.rules", "--json")
     results = by_check(run.json["results"])

@@ -52,6 +52,7 @@ def untimed(report):
     return report | {"seconds": None}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", KNOWN, ids=lambda case: case["file"])
 def test_the_known_rates(case, cli):
     plays, settings = case["plays"], case.get("args", "").split()
@@ -107,6 +108,7 @@ def test_a_play_that_ends_on_its_last_allowed_step_is_finished(cli, write):
     assert [run.json["results"] for run in runs] == [{"unfinished": 9}, {"tie": 9}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "flags",
     [["--plays", 1001, "--skill", 7], ["--plays", 31, "--bot", "P1=search", "--bot", "P2=search"]],

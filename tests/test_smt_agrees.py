@@ -152,6 +152,7 @@ def compare_plays(machine, seed, most_stretches):
     return compared
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_z3_and_python_agree_step_by_step(file):
     game = load_one(file)

@@ -80,6 +80,7 @@ def compare_maze(maze, contest, solver, counts):
             counts["first choices"] += 1
 
 
+@pytest.mark.slow
 def test_games_with_loops_dice_and_faults_have_the_values_and_strategies_that_brute_force_gives():
     counts = Counter()
     for seed in range(18 * TIMES):
@@ -136,6 +137,7 @@ def compare_replies(tree, contest, solver):
     assert (solver.findings.low, solver.findings.high) == (near(-loss), near(high))
 
 
+@pytest.mark.slow
 def test_strategies_with_secrets_cannot_be_beaten_in_the_reference_interpreter():
     mixed = 0
     for seed in range(10 * TIMES):
@@ -150,6 +152,7 @@ def test_strategies_with_secrets_cannot_be_beaten_in_the_reference_interpreter()
     assert mixed >= 3
 
 
+@pytest.mark.slow
 def test_games_that_use_the_whole_language_agree_with_the_reference_interpreter():
     compared = 0
     for seed in range(10 * TIMES):

@@ -36,6 +36,7 @@ def test_every_game_has_its_rulebook_listed():
     assert sorted(path.name for path in SPEC.iterdir() if path.is_dir()) == list(RULEBOOKS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("folder", RULEBOOKS)
 def test_the_examples_pass(folder, cli):
     run = cli("check", SPEC / folder, "--examples", "--json")

@@ -130,6 +130,7 @@ def tables(tmp_path_factory):
         yield address, games, root / "site"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", GAMES)
 def test_each_game_is_played_to_its_end_by_clicking_on_a_phone(page, tables, name):
     trace = saved_win(name)
@@ -200,6 +201,7 @@ def random_play(engine, seed):
     return picks, json.loads(json.dumps(found))
 
 
+@pytest.mark.slow
 def test_each_seat_sees_what_it_sees_in_python(page, tables):
     address, games, _ = tables
     for name in ["orbit-master", *(name for name in games if name not in GAMES)]:
@@ -234,6 +236,7 @@ def sample_of_twins(engine, found, seat):
                 yield one, other
 
 
+@pytest.mark.slow
 def test_plays_that_a_seat_cannot_tell_apart_give_it_the_same_page_and_its_bot_the_same_pick(page, tables):
     address, games, _ = tables
     compared = Counter()
@@ -274,6 +277,7 @@ def table_text(page):
     return page.inner_html(".rc-play")
 
 
+@pytest.mark.slow
 def test_the_screen_is_handed_over_and_holds_no_other_seats_secrets(page, tables):
     open_table(page, f"{tables[0]}secrets/play.html")
     click_pick(page, "Ace")
@@ -317,6 +321,7 @@ def test_options_start_a_game_under_those_settings(page, tables):
     assert "thinking" in page.inner_text(".rc-setup")
 
 
+@pytest.mark.slow
 def test_undo_goes_back_to_the_last_choice_and_the_link_restores_the_play(page, tables):
     open_table(page, f"{tables[0]}tic_tac_toe/play.html", "seats=hr")
     click_pick(page, "b2")
@@ -373,6 +378,7 @@ def test_a_game_is_played_by_keyboard_from_a_folder(browser, tables):
     page.close()
 
 
+@pytest.mark.slow
 def test_collections_shapes_and_numbers_are_picked_in_parts_and_names_stay_text(page, tables):
     hostile = "<img src=x onerror=alert(1)>"
     page.set_viewport_size({"width": 360, "height": 700})

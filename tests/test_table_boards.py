@@ -63,6 +63,7 @@ def centre(page, selector):
     return complex(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
+@pytest.mark.slow
 def test_a_map_is_played_by_touch_on_a_phone(browser, tables):
     page = browser.new_page(has_touch=True, viewport={"width": 360, "height": 700})
     open_table(page, f"{tables}railways/play.html")
@@ -82,6 +83,7 @@ def test_a_map_is_played_by_touch_on_a_phone(browser, tables):
     page.close()
 
 
+@pytest.mark.slow
 def test_a_hexagon_is_played_to_its_end_with_the_mouse(page, tables):
     open_table(page, f"{tables}meadow/play.html")
     c3, d3, c4 = (centre(page, f".rc-square[aria-label^={cell}]") for cell in ("c3", "d3", "c4"))
@@ -108,6 +110,7 @@ def test_a_hexagon_is_played_to_its_end_with_the_mouse(page, tables):
     assert result_shown(page) == "P1"
 
 
+@pytest.mark.slow
 def test_a_pick_in_parts_can_be_taken_back_undone_and_shared(page, tables):
     open_table(page, f"{tables}railways/bare.html")
     click_pick(page, "Drive")
@@ -180,6 +183,7 @@ def test_a_recorded_play_with_picks_in_parts_is_stepped_through(page, tables):
     )
 
 
+@pytest.mark.slow
 def test_half_a_secret_pick_goes_with_the_view(page, tables):
     open_table(page, f"{tables}ambush/play.html", "seats=hh")
     covered = page.inner_text(".rc-play")

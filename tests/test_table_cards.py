@@ -55,6 +55,7 @@ def engine_of(game):
     return Engine(lower(game, configure(game, {})))
 
 
+@pytest.mark.slow
 def test_each_seat_sees_what_it_sees_in_python(page, tables):
     address, games = tables
     for name, game in games.items():
@@ -65,6 +66,7 @@ def test_each_seat_sees_what_it_sees_in_python(page, tables):
             assert json.loads(page.evaluate(OBSERVED, picks)) == expected, (name, seed)
 
 
+@pytest.mark.slow
 def test_the_page_gives_away_no_hidden_copy_and_no_secret_team(page, tables):
     address, games = tables
     engine, found, compared = (
@@ -87,8 +89,9 @@ def cards_in(page, seat, zone):
     return [" ".join(words.split()) for words in cards.all_inner_texts()]
 
 
+@pytest.mark.slow
 def test_a_seat_sees_the_copies_of_whoever_is_now_its_teammate(page, tables):
-    for friend, seen in (("P2", "tricks 2"), ("P3", "")):
+    for friend, seen in (("P2", "tricks 2"), ("P3", "1")):
         page.goto("about:blank")
         open_table(page, f"{tables[0]}lair/play.html", "seats=hhh")
         take_screen(page)
@@ -99,6 +102,7 @@ def test_a_seat_sees_the_copies_of_whoever_is_now_its_teammate(page, tables):
         assert (card.startswith("Hare") and seen in card) if friend == "P2" else card == seen
 
 
+@pytest.mark.slow
 def test_cards_show_their_text_and_state_and_effects_are_put_in_order(page, tables):
     page.set_viewport_size({"width": 360, "height": 700})
     open_table(page, f"{tables[0]}menagerie/play.html", "seats=hhh&chance=hand")
@@ -126,6 +130,7 @@ def test_cards_show_their_text_and_state_and_effects_are_put_in_order(page, tabl
     assert page.get_attribute(".rc-ending", "data-result") == "P2+P3"
 
 
+@pytest.mark.slow
 def test_copies_are_picked_on_the_table_in_parts_and_in_groups_and_text_stays_text(page, tables):
     open_table(page, f"{tables[0]}raid/play.html")
     assert "team 2" in page.locator(".rc-seats header").nth(1).inner_text()

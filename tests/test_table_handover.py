@@ -92,6 +92,7 @@ def set_seat(page, seat, kind):
     page.select_option(f"[name='seat {seat}']", kind, force=True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap_ms", [100, LONG_MS])
 def test_more_clicks_on_a_card_do_not_take_the_screen(table, gap_ms):
     x, y = spot(table, ACE)
@@ -105,6 +106,7 @@ def test_more_clicks_on_a_card_do_not_take_the_screen(table, gap_ms):
     assert in_view(table) == ["P2"]
 
 
+@pytest.mark.slow
 def test_more_taps_do_not_take_the_screen(browser, address):
     with stopped_page(browser, has_touch=True, viewport={"width": 360, "height": 700}) as phone:
         table = deal(phone, address)
@@ -192,6 +194,7 @@ def test_the_end_of_a_bots_move_covers_the_screen_from_clicks_that_go_on(table):
     assert waits_for(table) == "P3"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["reload", "link", "link in the same tab", "back"])
 def test_a_play_comes_back_covered_even_with_one_person_in_it(table, way):
     set_seat(table, 2, "r")
@@ -212,6 +215,7 @@ def test_a_play_comes_back_covered_even_with_one_person_in_it(table, way):
     assert in_view(table) == ["P1"]
 
 
+@pytest.mark.slow
 def test_a_first_visit_starts_covered_and_one_who_plays_alone_then_keeps_the_screen(page, address):
     page.goto(address)
     settled(page)

@@ -80,6 +80,7 @@ def leaks(page, game, found):
                 yield pair, one[1], other[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", WITH_SECRETS)
 def test_plays_that_a_seat_cannot_tell_apart_get_the_same_story(page, tables, name):
     address, games, _ = tables
@@ -129,6 +130,7 @@ def test_the_cards_and_the_winner_of_a_secret_contest_are_told_and_so_is_a_cards
     assert "Page" not in told
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("motion", "moves"), [("no-preference", True), ("reduce", False)])
 def test_pieces_move_unless_the_reader_asks_for_less_motion(page, tables, motion, moves):
     played(page, tables, "blast", BLAST[:2], "play")
@@ -180,6 +182,7 @@ def test_the_turns_of_an_endless_play_that_come_round_again_are_marked(page, tab
     assert "same position as after step 1" in page.inner_text(".rc-turn")
 
 
+@pytest.mark.slow
 def test_a_step_with_too_many_events_is_told_by_its_outcome(page, tables):
     played(page, tables, "churn", [1, 2])
     assert story(page) == [

@@ -64,6 +64,7 @@ def test_the_goal_is_the_designers_opening_or_what_their_prose_says_of_winning(f
         assert f"<b>Goal.</b> <span>{goal}</span>" in page
 
 
+@pytest.mark.slow
 def test_a_selection_has_a_running_total_and_a_reason_for_a_grey_confirm(page, at):
     open_table(page, f"{at}bonds/play.html")
     click_pick(page, "Elk")
@@ -130,6 +131,7 @@ def test_questions_that_look_alike_are_told_apart_by_what_the_seat_has_noticed(p
     assert "Keep a card for later." in words(page, ".rc-task")
 
 
+@pytest.mark.slow
 def test_an_only_option_is_picked_unless_that_would_tell_another_person_something(page, at):
     open_table(page, f"{at}count/bare.html", "seats=hh", forced="skip")
     click_quickly(page, [3, 4])
@@ -145,6 +147,7 @@ def test_an_only_option_is_picked_unless_that_would_tell_another_person_somethin
         assert (len(picks_made(page)) == 8) == is_asked
 
 
+@pytest.mark.slow
 def test_columns_and_directions_are_picked_on_the_board_and_pieces_show_their_state(page, at):
     open_table(page, f"{at}drift/play.html")
     take_screen(page)
@@ -170,6 +173,7 @@ def test_columns_and_directions_are_picked_on_the_board_and_pieces_show_their_st
     assert on_board(page) == {"d2": "north", "c1": "west"}
 
 
+@pytest.mark.slow
 def test_on_a_phone_the_question_its_cards_and_the_last_result_are_in_view(page, at):
     page.set_viewport_size(PHONE)
     open_table(page, f"{at}bonds/play.html")
@@ -191,6 +195,7 @@ def test_on_a_phone_the_question_its_cards_and_the_last_result_are_in_view(page,
             ), selector
 
 
+@pytest.mark.slow
 def test_on_a_phone_the_board_stays_where_it_is(page, at):
     page.set_viewport_size(PHONE)
     open_table(page, f"{at}drift/play.html")
@@ -203,6 +208,7 @@ def test_on_a_phone_the_board_stays_where_it_is(page, at):
     assert page.locator(".rc-grid").bounding_box() == board
 
 
+@pytest.mark.slow
 def test_the_keyboard_stays_on_its_button_while_a_bot_moves(page, at):
     open_table(page, f"{at}count/bare.html", "seats=hr", forced="skip")
     page.emulate_media(reduced_motion="no-preference")
@@ -216,6 +222,7 @@ def test_the_keyboard_stays_on_its_button_while_a_bot_moves(page, at):
     assert page.locator(".rc-story:focus").count() == 1 and len(picks_made(page)) == 6
 
 
+@pytest.mark.slow
 def test_a_game_outlasts_a_new_game_another_page_the_skip_link_and_the_themes_keys(page, at):
     address = f"{at}count/play.html"
     open_table(page, address)
@@ -241,6 +248,7 @@ def test_a_game_outlasts_a_new_game_another_page_the_skip_link_and_the_themes_ke
     assert picks_made(page) == [3, 38] and page.locator("[data-resume]").count() == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "link", "picks"),
     [
@@ -262,6 +270,7 @@ def test_links_of_the_first_release_open_and_new_ones_end_in_a_letter_or_digit(p
     assert picks_made(page)[: len(picks)] == picks
 
 
+@pytest.mark.slow
 def test_a_new_game_has_the_players_picked_in_the_rulebook_but_one_under_way_is_kept(page, at):
     def players_after_picking(count):
         page.goto(f"{at}bonds/bare.html")
@@ -283,6 +292,7 @@ def test_a_yes_or_no_is_asked_in_the_words_of_its_prose_and_a_route_has_its_suit
     assert strokes.count("rgb(255, 0, 0)") == 1 and len(strokes) == 2
 
 
+@pytest.mark.slow
 def test_a_number_of_players_that_breaks_down_is_warned_of(page, at):
     open_table(page, f"{at}count/bare.html")
     assert page.locator("[data-breakdown]").count() == 0

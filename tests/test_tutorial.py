@@ -63,6 +63,7 @@ def test_only_dots_leave_anything_out():
     assert not fits("a.\n", "ab\n")
 
 
+@pytest.mark.slow
 def test_a_reader_who_follows_the_tutorial_sees_what_it_shows(cli):
     stages, file = [], None
     for edit, language, text in blocks(DOCS / "tutorial.md"):
@@ -79,6 +80,7 @@ def test_a_reader_who_follows_the_tutorial_sees_what_it_shows(cli):
     assert [stage for stage in dict.fromkeys(stages) if stage in kept] == kept != []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", ["README.md", "docs/commands.md", "docs/comparing.md", "docs/playtesting.md", "docs/solving.md"]
 )
@@ -91,6 +93,7 @@ def test_the_other_pages_show_what_their_commands_print(cli, page):
         run_session(cli, session)
 
 
+@pytest.mark.slow
 def test_the_python_page_runs(cli):
     shutil.copytree(DOCS / "tutorial", "docs/tutorial")
     outcome = doctest.testfile(str(DOCS / "python.md"), module_relative=False, encoding="utf-8")

@@ -17,6 +17,7 @@ DIAL = """
 """
 
 
+@pytest.mark.slow
 def test_an_unknown_shows_the_step_that_would_break_it(cli, write):
     game = write(DIAL, players=1)
     run = cli("check", game, "--effort", "0.1")
@@ -32,6 +33,7 @@ def test_an_unknown_shows_the_step_that_would_break_it(cli, write):
     assert quiet["evidence"]["values"] == {"dial": "5000", "the pick": "7"}
 
 
+@pytest.mark.slow
 def test_the_always_that_it_asks_for_completes_the_proof(cli, write):
     game = write(DIAL, "always notched: dial mod 7 == 1", players=1)
     quiet = by_check(cli("check", game, "--json").json["results"])["quiet"]

@@ -45,6 +45,7 @@ def check(cli, write):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("claim", VACUOUS.values(), ids=VACUOUS)
 def test_a_claim_that_never_applies_is_proved_with_a_warning(claim, check):
     run, found = check(POOR, claim)
@@ -74,6 +75,7 @@ def test_a_finally_in_a_game_with_no_ending(check):
     assert found["message"] == "`fair` says nothing: no ending is reached at which it applies"
 
 
+@pytest.mark.slow
 def test_in_a_game_too_large_to_list_it_is_shown_by_induction(check):
     game = POOR.replace("0..9", "0..99999").replace("P1 chooses k in 1..3", "P1 chooses k in 1..9999")
     game = game.replace("        coins += k", "        P1 chooses m in 0..9999\n        coins += m + k")

@@ -53,6 +53,7 @@ def compare_plays(machine, seed, most_steps):
     return steps
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("file", FILES, ids=lambda file: file.stem)
 def test_both_engines_agree_at_every_step(file):
     game = load_one(file)

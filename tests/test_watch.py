@@ -61,6 +61,7 @@ def watch(write):
         watcher.process.terminate()
 
 
+@pytest.mark.slow
 def test_it_follows_every_file_through_renames_mistakes_and_absences(watch):
     watcher = watch("game/main.rules", "--examples", "--junit", "game/results.xml")
     assert watcher.until().endswith("Passed.\nWatching 3 files. Press Ctrl-C to stop.\n")
@@ -81,6 +82,7 @@ def test_it_follows_every_file_through_renames_mistakes_and_absences(watch):
     assert watcher.stop() == (130, "")
 
 
+@pytest.mark.slow
 def test_in_a_folder_it_sees_a_new_game_but_not_its_own_files(watch, write):
     watcher = watch("game", "--traces", "game", "--sarif", "game/out.sarif", "--jobs", "1")
     assert "Passed: " in watcher.until() and Path("game/main-win.json").exists()
@@ -91,6 +93,7 @@ def test_in_a_folder_it_sees_a_new_game_but_not_its_own_files(watch, write):
     assert watcher.stop() == (130, "")
 
 
+@pytest.mark.slow
 def test_a_save_or_a_signal_ends_a_run_that_would_never_finish(watch):
     # A run that has a pipe for its report waits there for a reader.
     os.mkfifo("pipe")
@@ -122,6 +125,7 @@ local.START_METHOD, run.run_example = "spawn", run_example
 """
 
 
+@pytest.mark.slow
 def test_a_save_leaves_no_spawned_worker_behind(watch, monkeypatch, tmp_path):
     Path("sitecustomize.py").write_text(AS_ON_WINDOWS)
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), *sys.path]))

@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 
+import pytest
 from generated.games import MAIN, load, machine_of
 from support import rules
 
@@ -66,6 +67,7 @@ def outcomes(seeds):
     return found
 
 
+@pytest.mark.slow
 def test_a_way_out_is_proved_only_where_there_is_one():
     found = outcomes(range(16))
     assert min(found.values()) > 0, found

@@ -46,6 +46,7 @@ def save(picks, **more):
     Path("open.json").write_text(json.dumps(trace), encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_a_saved_play_is_replayed_each_time_that_it_changes(check):
     save(CODE)
     run = check(WITNESS, flags=("--json", "--strict"))

@@ -76,10 +76,12 @@ def test_a_job_that_lacks_memory_keeps_its_results(outcome_of, mishap):
     assert outcome_of(mishap) == Outcome("so far", stop=Stop.MEMORY)
 
 
+@pytest.mark.slow
 def test_the_time_limit_needs_no_help_from_the_system(outcome_of):
     assert outcome_of(mishaps.spin_as_on_windows, 2) == Outcome("so far", stop=Stop.TIME)
 
 
+@pytest.mark.slow
 def test_the_time_limit_holds_within_one_long_call():
     jobs = [partial(mishaps.job, mishaps.spin_in_one_call)]
     assert local.Local(1).run(jobs, 1) == [Outcome("so far", stop=Stop.TIME)]
@@ -109,6 +111,7 @@ def test_every_command_reports_a_crash(command, place, cli, write, monkeypatch):
     assert "rulecheck has a bug" in run.err and "crashed (SIGABRT)" in run.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stage", ["__init__", "stages"])
 @pytest.mark.parametrize(("mishap", "lacked"), [(mishaps.be_killed, "memory"), (mishaps.spin, "time")])
 def test_check_says_what_ran_out_and_remembers_nothing(stage, mishap, lacked, cli, write):
@@ -150,6 +153,7 @@ def test_workers_end_with_their_parent(method):
         assert parent.communicate(timeout=120)[0] == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [
@@ -168,6 +172,7 @@ def test_spawned_workers_give_what_forked_ones_do(command, cli, write, monkeypat
     assert (spawned.code, spawned.json | {"seconds": 0}) == (forked.code, forked.json | {"seconds": 0})
 
 
+@pytest.mark.slow
 def test_spawned_workers_publish_the_balance_of_every_game(cli, write, monkeypatch):
     monkeypatch.setattr(local, "START_METHOD", "spawn")
     for most, name in enumerate(["first", "second"], 2):
@@ -177,6 +182,7 @@ def test_spawned_workers_publish_the_balance_of_every_game(cli, write, monkeypat
     assert len(pages) == 2 and all("87 plays" in page.read_text() for page in pages)
 
 
+@pytest.mark.slow
 def test_a_spawned_worker_runs_neither_the_script_nor_the_designers_files(tmp_path):
     script, folder = tmp_path / "script.py", tmp_path / "designer"
     script.write_text(

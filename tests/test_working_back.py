@@ -90,6 +90,7 @@ def test_it_is_proved_and_its_near_miss_is_not(tmp_path, text, players, check, s
     assert attempt(path, [check], [BACKWARD])[1] == {check}
 
 
+@pytest.mark.slow
 def test_an_extra_turn_in_orbit_master_earns_no_other():
     assert attempt(SPEC / "orbit-master", ["no_third_turn"], [BACKWARD])[1] == set()
 

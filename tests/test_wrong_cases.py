@@ -23,6 +23,7 @@ def test_every_kind_of_case_is_run():
     assert EXPECTED.keys() == {"check", "explore", "diff", "view", "simulate"}
 
 
+@pytest.mark.slow
 @cases("check")
 def test_check(case, cli, replay):
     assert_known_verdicts(case, FOLDER, cli, replay)
@@ -35,6 +36,7 @@ def test_explore(case, cli):
     assert (run.code, found) == (0, wanted)
 
 
+@pytest.mark.slow
 @cases("diff")
 def test_diff(case, cli):
     assert (

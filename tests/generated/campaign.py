@@ -14,7 +14,7 @@ from time import monotonic, process_time
 from rulecheck.syntax.grammar import grammar
 
 from .aids import with_aids
-from .comparisons import COMPARISONS, WITH_REFERENCE, Report, compare
+from .comparisons import COMPARISONS, METHODS, WITH_REFERENCE, Report, compare
 from .drafts import THEMES
 from .games import generate, generate_quickly, write
 from .large_games import generate_large
@@ -102,7 +102,7 @@ def main():
     parser.add_argument("--mutants", type=int, default=0, help="how many broken mutants to look for")
     parser.add_argument(
         "--only",
-        choices=[*COMPARISONS, "methods", "large", "aids"],
+        choices=[*COMPARISONS, *METHODS, "large", "aids"],
         help="the one comparison to make; `large` and `aids` have games of their own",
     )
     parser.add_argument("--theme", choices=THEMES, help="the one kind of game to make")

@@ -323,6 +323,7 @@ class Trial:
             self.counts["theorems solved"] += decision.method == "solver" and decision.truth is not None
 
 
+METHODS = ("counting", "backward", "on_demand")
 WITH_REFERENCE = ("reference", "verdicts")
 ON_LARGE_BOARDS = ("optimised", "unoptimised", "picks")
 """These need no search. `large` stands for all of them."""
@@ -332,9 +333,7 @@ COMPARISONS = (
     "listing",
     "z3",
     "prover",
-    "counting",
-    "backward",
-    "on_demand",
+    "methods",
     "bounded",
     "leak",
     "theorems",
