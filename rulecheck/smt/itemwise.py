@@ -5,12 +5,12 @@ that item and of those that the step touches. Sizes, the supply of cards and con
 """
 
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from rulecheck.machine.storage import Table, Use
 from rulecheck.smt.terms import LOOSE, Term, Unknown, conjuncts
 
-_HIGH, _LOW, _BOTH = 1, 2, 3
+HIGH, LOW, BOTH = 1, 2, 3
 """Whether it could help the solver for a term to be high (true), low (false) or either."""
 _ROUNDS = 4
 _ROUNDS_WITH_NEW_ITEMS = 2
@@ -33,7 +33,7 @@ class Itemwise:
 
     def explain(self, assertions: Sequence[Term], hints: Sequence[Term]) -> None:
         for fact in (fact for term in assertions for fact in conjuncts(term)):
-            self._settled |= {fact.args[0]: _LOW} if fact.op == "not" else {fact: _HIGH}
+            self._settled |= {fact.args[0]: LOW} if fact.op == "not" else {fact: HIGH}
         for term in (*assertions, *hints):
             self._follow(term, None)
         done: set[tuple[Unknown, Term]] = set()
@@ -61,7 +61,7 @@ class Itemwise:
             term, about = self._pending.popleft()
             if about is not None and not term.is_const:
                 self.lemmas[term] = None
-            self._visit(term, _HIGH, about)
+            self._visit(term, HIGH, about)
 
     def _visit(self, root: Term, side: int, about: Unknown | None) -> None:
         """A lemma's mention of the unknown that it is about gives no cause for more lemmas."""
@@ -72,7 +72,7 @@ class Itemwise:
             if term is about or (known is not None and not side & ~known) or self._hides(term):
                 continue
             self._met[term] = (known or 0) | side
-            flipped, both = (side & _HIGH) << 1 | side >> 1, _BOTH if side else 0
+            flipped, both = opposite(side), BOTH if side else 0
             if term.op == "sum":
                 sides = [side if weight > 0 else flipped for weight in term.data[1]]
             elif term.op == "ite":
@@ -86,19 +86,26 @@ class Itemwise:
                     self._meet(term, side & ~(known or 0), is_new=not known)
 
     def _meet(self, term: Unknown, side: int, is_new: bool) -> None:
-        if is_new and not term.marks & LOOSE:
-            self._note_items(term)
-        if term.instance and side & _LOW:
+        for bounds, item in items_of(term) if is_new else ():
+            self._items.setdefault(bounds, {})[item] = None
+        if term.instance and side & LOW:
             self._universal.append(term)
-        if term.item_tier is not None and (side & _HIGH if term.instance else is_new):
+        if term.item_tier is not None and (side & HIGH if term.instance else is_new):
             self._pending += ((lemma, term) for lemma in term.lemmas(term.item_tier) or ())
 
-    def _note_items(self, term: Unknown) -> None:
-        if term.is_item:
-            self._items.setdefault((term.low, term.high), {})[term] = None
-        if isinstance(table := term.data, Table) and len(term.args) == len(table.axes):
-            for axis, index in zip(table.axes, term.args, strict=True):
-                # A zone's count is read at a kind, and any other slot at its place in the table.
-                is_kind = table.use is Use.COUNTS and axis is table.axes[-1]
-                bounds = axis.shape.low, axis.shape.high
-                self._items.setdefault(bounds, {})[index if is_kind else index + axis.shape.low] = None
+
+def opposite(side: int) -> int:
+    return (side & HIGH) << 1 | side >> 1
+
+
+def items_of(term: Unknown) -> Iterator[tuple[tuple[int, int], Term]]:
+    """The items that it singles out, each with the bounds of its kind."""
+    if term.marks & LOOSE:
+        return
+    if term.is_item:
+        yield (term.low, term.high), term
+    if isinstance(table := term.data, Table) and len(term.args) == len(table.axes):
+        for axis, index in zip(table.axes, term.args, strict=True):
+            # A zone's count is read at a kind, and any other slot at its place in the table.
+            is_kind = table.use is Use.COUNTS and axis is table.axes[-1]
+            yield (axis.shape.low, axis.shape.high), index if is_kind else index + axis.shape.low

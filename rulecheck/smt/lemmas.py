@@ -47,6 +47,15 @@ def _unknowns_near(root: Term, sliced: Slice) -> tuple[Unknown, ...]:
     return tuple(term for term in walk([root], sliced.hides) if isinstance(term, Unknown))
 
 
+def joined(unknowns: Iterable[Unknown]) -> list[list[Unknown]]:
+    """The first few entries of each table that has something to say of several at once."""
+    groups: dict[Hashable, list[Unknown]] = {}
+    for term in unknowns:
+        if term.together and not term.marks & LOOSE:
+            groups.setdefault(term.data, []).append(term)
+    return [group[:_MOST_JOINED] for group in groups.values()]
+
+
 class Overgrown(Exception):
     pass
 
@@ -155,16 +164,9 @@ class Question:
             raise Overgrown
 
     def _add_joint_lemmas(self) -> None:
-        groups: dict[Hashable, list[Unknown]] = {}
-        for term in self.unknowns:
-            if term.together and not term.marks & LOOSE:
-                groups.setdefault(term.data, []).append(term)
-        for group in groups.values():
+        for group in joined(self.unknowns):
             assert group[0].together
-            self.add(
-                [lemma for lemma in group[0].together(group[:_MOST_JOINED]) if not lemma.is_const],
-                Tier.OUTLINE,
-            )
+            self.add([lemma for lemma in group[0].together(group) if not lemma.is_const], Tier.OUTLINE)
 
     def _add_instances(self, tier: Tier) -> None:
         """Say what each loop means for the first few items that the question singles out."""

@@ -13,14 +13,12 @@ from itertools import chain, count, repeat
 from math import log2
 from typing import NamedTuple
 
-from rulecheck.machine.storage import Table, Use
-from rulecheck.smt.lemmas import Question
+from rulecheck.smt.itemwise import BOTH, HIGH, LOW, items_of, opposite
+from rulecheck.smt.lemmas import Question, joined
 from rulecheck.smt.tabulating import entry_at, is_entry
-from rulecheck.smt.terms import LADDER, LOOSE, Term, Tier, TooLarge, Unknown
+from rulecheck.smt.terms import LADDER, Term, Tier, TooLarge, Unknown
 from rulecheck.smt.valuation import Valuation
 
-_HIGH, _LOW, _BOTH = 1, 2, 3
-"""Whether the model relies on a term's being as high as it is (true), as low (false), or both."""
 _DEPTHS = {Tier.LINKS: 0.5, Tier.SUPPLY: 1.0, Tier.DETAIL: 7.0}
 """How much deeper than an unknown its lemmas lie. One more is as if it were one of twice as many."""
 _LONE, _INSTANCE, _ANY_ITEM = 0.25, 1.0, 1.5
@@ -28,7 +26,6 @@ _GIVEN, _CHOICE, _NAMED = 2.5, 2.0, 2.0
 _BAND = 1.5
 """Lemmas within this depth of the shallowest are added together."""
 _MOST_AT_ONCE = 24
-_MOST_JOINED = 4
 
 
 class _Offer(NamedTuple):
@@ -79,25 +76,25 @@ class Refinement:
         return (offer for offer in found if offer.depth <= deepest and offer.key not in self._taken)
 
     def _trace(self, model: Valuation) -> dict[Unknown, int]:
-        """What the model relies on, the shallowest first."""
+        """What the model relies on being as high as it is, as low, or both. The shallowest come first."""
         order, met, sides = count(), dict[Term, int](), dict[Unknown, int]()
         self._depths = {}
-        waiting = [(depth, next(order), term, _HIGH) for depth, term in self._roots]
+        waiting = [(depth, next(order), term, HIGH) for depth, term in self._roots]
         while waiting:
             depth, _, term, side = heappop(waiting)
             value, known = model[term], met.get(term, 0)
-            side &= (_HIGH * (value > term.low) | _LOW * (value < term.high)) & ~known
+            side &= (HIGH * (value > term.low) | LOW * (value < term.high)) & ~known
             if not side:
                 continue
             met[term] = known | side
             reasons = list(_reasons(term, side, model, met))
             spread = _spread(reason for reason, _ in reasons)
             onward = [(spread, *reason) for reason in reasons]
-            onward += ((_CHOICE, arg, _BOTH) for arg in _choosers(term))
+            onward += ((_CHOICE, arg, BOTH) for arg in _choosers(term))
             if isinstance(term, Unknown):
                 sides[term] = known | side
                 self._depths.setdefault(term, depth)
-                onward += () if known else ((step, lemma, _HIGH) for step, lemma in self._said_of(term))
+                onward += () if known else ((step, lemma, HIGH) for step, lemma in self._said_of(term))
             for step, part, way in onward:
                 heappush(waiting, (depth + step, next(order), part, way))
         return sides
@@ -114,11 +111,11 @@ class Refinement:
             is_right = is_entry(term) and entry_at(term, model[term.args[0]]) == model[term]
             for tier in LADDER[Tier.LINKS : Tier.SUPPLY if is_right else Tier.EXACT] * term.can_be_explained:
                 # A loop's example says something only where the loop finds one.
-                if side & _HIGH or not (
+                if side & HIGH or not (
                     term.item_tier is Tier.LINKS and (tier is Tier.LINKS or not term.instance)
                 ):
                     yield _Offer(depth + _DEPTHS[tier], (term, tier), term, partial(term.lemmas, tier))
-            if term.item_tier is Tier.EXACT and side & _HIGH:
+            if term.item_tier is Tier.EXACT and side & HIGH:
                 lemmas = partial(term.lemmas, Tier.EXACT)
                 yield _Offer(depth + _DEPTHS[Tier.LINKS], (term, Tier.EXACT), term, lemmas)
 
@@ -126,9 +123,9 @@ class Refinement:
         """What each loop that finds little says of the items that the model singles out."""
         items: dict[int, dict[Term, float]] = {}
         for term in sides:
-            for highest, item in () if term.marks & LOOSE else _items_of(term):
+            for (_, highest), item in items_of(term):
                 items.setdefault(highest, {}).setdefault(item, self._depths[term])
-        for loop in (term for term, side in sides.items() if term.instance and side & _LOW):
+        for loop in (term for term, side in sides.items() if term.instance and side & LOW):
             assert loop.instance
             yield _Offer(self._depths[loop] + _ANY_ITEM, (loop, None), loop, partial(_instance, loop, None))
             among = items.get(loop.instance[0][1], {})
@@ -141,10 +138,7 @@ class Refinement:
                     yield _Offer(deeper, (loop, item), loop, partial(_instance, loop, item))
 
     def _joint_lemmas(self, sides: dict[Unknown, int]) -> Iterator[_Offer]:
-        groups: dict[Hashable, list[Unknown]] = {}
-        for term in (term for term in sides if term.together and not term.marks & LOOSE):
-            groups.setdefault(term.data, []).append(term)
-        for group in (tuple(group[:_MOST_JOINED]) for group in groups.values()):
+        for group in joined(sides):
             depth = self._depths[group[-1]] + _DEPTHS[Tier.SUPPLY]
             yield _Offer(depth, frozenset(group), group[-1], partial(_together, group))
 
@@ -175,31 +169,20 @@ def _has_loop(term: Term) -> bool:
     return is_loop or any(map(_has_loop, term.args))
 
 
-def _items_of(term: Unknown) -> Iterator[tuple[int, Term]]:
-    """Each with the highest value of its kind."""
-    if term.is_item:
-        yield term.high, term
-    if isinstance(table := term.data, Table) and len(term.args) == len(table.axes):
-        for axis, index in zip(table.axes, term.args, strict=True):
-            # A zone's count is read at a kind, and any other slot at its place in the table.
-            is_kind = table.use is Use.COUNTS and axis is table.axes[-1]
-            yield axis.shape.high, index if is_kind else index + axis.shape.low
-
-
 def _choosers(term: Term) -> Sequence[Term]:
     """The operands that only say which slot or branch is read. A proof often holds whichever it is."""
     return term.args if term.op == "unknown" else term.args[:1] if term.op == "ite" else ()
 
 
 def _reasons(term: Term, side: int, model: Valuation, met: dict[Term, int]) -> Iterable[tuple[Term, int]]:
-    flipped = (side & _HIGH) << 1 | side >> 1
+    flipped = opposite(side)
     match term.op:
-        case "and" if side & _LOW:
+        case "and" if side & LOW:
             # One false operand is reason enough: one that is relied on already, or else the plainest.
             false = (arg for arg in term.args if not model[arg])
-            return [(min(false, key=lambda arg: (arg not in met, _has_loop(arg))), _LOW)]
+            return [(min(false, key=lambda arg: (arg not in met, _has_loop(arg))), LOW)]
         case "and":
-            return ((arg, _HIGH) for arg in reversed(term.args))
+            return ((arg, HIGH) for arg in reversed(term.args))
         case "not" | "le":
             return [(term.args[0], flipped)]
         case "sum":
@@ -208,4 +191,4 @@ def _reasons(term: Term, side: int, model: Valuation, met: dict[Term, int]) -> I
             return [(term.args[1 if model[term.args[0]] else 2], side)]
         case "unknown":
             return ()
-    return ((arg, _BOTH) for arg in term.args)
+    return ((arg, BOTH) for arg in term.args)
