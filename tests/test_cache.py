@@ -15,8 +15,7 @@ from rulecheck import cache
 from rulecheck.budget import Budget
 from rulecheck.cache import Cache, key_of, program_version
 from rulecheck.checking.investigation import Investigation
-from rulecheck.smt.checking import Checking
-from rulecheck.smt.sessions import Reply
+from rulecheck.smt.sessions import Exchange
 
 LOCK = (CASES / "proofs" / "combination_lock.rules").read_text(encoding="utf-8")
 # There are too many positions to list, so only the solver can prove the claim.
@@ -89,7 +88,7 @@ def status(cli):
 def giving_up(monkeypatch):
     """Z3 answers `unknown` to everything, until the patch given back is undone."""
     with monkeypatch.context() as patch:
-        patch.setattr(Checking, "reply", lambda *_: Reply("unknown", [], 1))
+        patch.setattr(Exchange, "check", lambda *_: "unknown")
         yield patch
 
 
@@ -161,13 +160,12 @@ def test_an_edit_to_a_sheet_is_seen(old, new, write, status):
     assert (status("range", game), status("cheap", game)) == ("violated", "violated")
 
 
-def test_after_an_edit_the_solver_is_asked_only_new_questions(cli, write, calls, worked):
-    solved, game = calls(Checking, "reply"), write(PURSE, players=1)
-    cli("check", game)
-    assert (worked(), solved() > 0) == (1, True)
+def test_after_an_edit_the_report_is_that_of_a_run_with_no_cache(cli, write, worked):
+    cli("check", game := write(PURSE, players=1))
+    assert worked() == 1
     edit(game, "play:", "# Every line below has moved.\nplay:")
     warm = cli("check", game, "--json")
-    assert (worked(), solved()) == (1, 0)
+    assert worked() == 1
     assert warm == cli("check", game, "--json", "--no-cache")
 
 

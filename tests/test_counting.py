@@ -1,5 +1,7 @@
 """Counting arguments, ways out and hints. Beside each proof lies a near miss, which must not be proved."""
 
+from pathlib import Path
+
 import pytest
 from support import CASES, rules
 from test_certificates import answers
@@ -88,7 +90,7 @@ def test_another_configuration_starts_from_the_invariant_and_proves_it_afresh(tm
     limit = "option most: 400..999 = 999\nstate n[Player]: 0..most ="
     path = edited(tmp_path, "counting/tally", "state n[Player]: 0..999 =", limit)
     heritage = attempt(path, ["range"])[0].heritage
-    assert attempt(path, ["range"], [INHERITED], {"most": 500}, heritage=heritage)[1] == set()
+    assert attempt(path, ["range"], [INHERITED], {"most": 970}, heritage=heritage)[1] == set()
     assert attempt(path, ["range"], [INHERITED], {"most": 479}, heritage=heritage)[1] == {"range"}
 
 
@@ -202,3 +204,25 @@ def test_an_unknown_names_its_line_and_offers_a_line_that_completes_the_proof(ga
     assert "game.rules:7" in evidence["reason"]
     assert evidence["values"]["odd"] == "false"
     assert "odd" in evidence["help"]
+
+
+SCORES = """
+    state points[Player]: {low}..{high} = 0
+    state made[Player]: 0..5 = 0
+    play:
+        repeat 4 times:
+            for p in Player:
+                p chooses tricks in 0..5
+                made[p] = tricks
+            for p in Player:
+                points[p] += 5 + made[p] if made[p] mod 2 == 1 else -made[p]
+        win best(p for p in Player by points[p])
+"""
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "unknown"), [(-16, 40, set()), (-15, 40, {"range"}), (-16, 39, {"range"})]
+)
+def test_the_laps_alone_give_the_exact_range_of_each_score(low, high, unknown, write):
+    game = Path(write(SCORES.format(low=low, high=high), players=4))
+    assert attempt(game, ["range"], [LEARNING])[1] == unknown

@@ -1,6 +1,5 @@
 """Proofs that need a few lemmas out of very many. Beside each lies a near miss, which must not be proved."""
 
-from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -8,12 +7,10 @@ from support import rules
 from test_certificates import answers
 from test_counting import attempt
 
-from rulecheck.cache import Cache
 from rulecheck.checking.proving import certificates
 from rulecheck.proofs.induction.rounds import COUNTING, FIRST_LOOK, LEARNING
 from rulecheck.smt import terms as t
 from rulecheck.smt.constants import looked_up
-from rulecheck.smt.sessions import Dialogue, Reply, Sessions
 from rulecheck.smt.tabulating import pruned
 
 CLASSICS = Path(__file__).parents[1] / "examples" / "classics"
@@ -93,20 +90,3 @@ def test_tests_of_one_small_number_are_settled_by_trying_each_value():
     )
     assert pruned((linked <= 0) & (cell > 3)) is t.FALSE
     assert pruned((linked <= 0) & (cell > 2)) is not t.FALSE
-
-
-def test_a_dialogue_that_leaves_the_cache_first_repeats_what_was_remembered(tmp_path):
-    def hold(*questions):
-        said = []
-
-        def saying(question):
-            return lambda run: said.append(question) or Reply("sat", [len(said)], 0)
-
-        with closing(Cache(tmp_path)) as store:
-            dialogue = Dialogue(Sessions(lambda work: None, store))
-            return [dialogue.ask([each], 1, saying(each)).numbers for each in questions], said
-
-    assert hold("a", "b") == ([[1], [2]], ["a", "b"])
-    assert hold("a", "b") == ([[1], [2]], [])
-    assert hold("a", "b", "c") == ([[1], [2], [3]], ["a", "b", "c"])
-    assert hold("x", "b") == ([[1], [2]], ["x", "b"])

@@ -2,15 +2,13 @@ from fractions import Fraction
 
 import z3
 
-from rulecheck.cache import Cache
 from rulecheck.smt.linear_programs import cheapest
-from rulecheck.smt.sessions import Sessions
 
 UNKNOWNS = ["(declare-const x Real)", "(declare-const y Real)", "(assert (and (>= x 0) (>= y 0)))"]
 
 
 def solved(*lines):
-    return cheapest(Sessions(lambda work: None, Cache(None)), [*UNKNOWNS, *lines], "(+ x y)", ["x", "y"])
+    return cheapest(lambda work: None, [*UNKNOWNS, *lines], "(+ x y)", ["x", "y"])
 
 
 def test_the_cheapest_values_are_exact():

@@ -1,5 +1,7 @@
 """What `check` says when it can neither prove a claim nor break it."""
 
+import re
+
 import pytest
 from support import by_check
 
@@ -43,3 +45,42 @@ def test_the_always_that_it_asks_for_completes_the_proof(cli, write):
 @pytest.mark.parametrize("effort", ["0", "1001", "much"])
 def test_an_effort_out_of_range_is_refused(effort, cli, write):
     assert cli("check", write(DIAL), "--effort", effort).code == 2
+
+
+# Three sales bring at most 4 + 3 + 2, since the price falls. Going by the laps alone, they bring 12.
+SALES = """
+    state gold: 0..{most} = 0
+    state price: 1..4 = 4
+    state noise: 0..99999 = 0
+    play:
+        repeat 40 times:
+            price = 4
+            repeat 3 times:
+                P1 chooses haggling in 0..99
+                noise = (noise * 100 + haggling) mod 99991
+                gold += price * price / 4
+                price = max(1, price - 1)
+        win P1
+"""
+
+
+def evidence(cli, game, check):
+    return by_check(cli("check", game, "--effort", "0.3", "--json").json["results"])[check].get("evidence")
+
+
+@pytest.mark.slow
+def test_the_wider_range_that_it_offers_is_then_proved(cli, write):
+    found = evidence(cli, write(SALES.format(most=280), players=1), "range")
+    assert found["reason"] == "no invariant was found that keeps `gold` within 0..280 at game.rules:12"
+    assert "<laps left at line 7>" in found["values"] and "noise" not in found["values"]
+    most = re.search(r"`gold` needs the range 0\.\.(\d+)\.", found["help"])[1]
+    assert not evidence(cli, write(SALES.format(most=most), players=1), "range")
+
+
+@pytest.mark.slow
+def test_it_says_when_one_unknown_claim_is_all_that_another_needs(cli, write):
+    game = write(DIAL, "always never_5000: dial != 5000", players=1)
+    assert "follows from `never_5000`" in evidence(cli, game, "quiet")["help"]
+    found = evidence(cli, game, "never_5000")
+    dial, turns = int(found["values"]["dial"]), int(found["values"]["the pick"])
+    assert dial != 5000 and (dial + 7 * turns) % 70000 == 5000

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 from rulecheck.budget import Budget, Spent
 from rulecheck.checking.configurations import Space, default_first, thinned
 from rulecheck.checking.costs import HEAVY_UNIT, OVERHEAD
-from rulecheck.checking.investigation import FIRST_SEARCH, glance, investigate_until
+from rulecheck.checking.investigation import FIRST_SEARCH, glance, investigate
 from rulecheck.checking.result_cache import Options
 from rulecheck.checking.sweep import Checked
 from rulecheck.checking.verdicts import Verdicts, weakest
@@ -83,8 +83,6 @@ class _Survey:
         self._space, self._options = Space(game, {}), options
         self._price = OVERHEAD + max(found.cost.total for _, found in checked)
         self._known: dict[tuple[str, ...], dict[tuple[object, ...], Verdicts]] = {}
-        self._unfinished: list[Verdicts] = []
-        """Those whose search stopped as soon as it had met one doubt."""
         for settings, found in checked:
             if found.results:
                 self._remember(settings, found)
@@ -162,16 +160,13 @@ class _Survey:
 
     def _verdicts(self, settings: Settings, search: float, is_enough: Callable[[Verdicts], bool]) -> Verdicts:
         for names, known in self._known.items():
-            found = known.get(tuple(settings[name] for name in names))
-            if found and (is_enough(found) or not any(found is each for each in self._unfinished)):
+            if found := known.get(tuple(settings[name] for name in names)):
                 return found
         found = glance(self._game, settings, search)
         self._budget.spend(found.cost.total)
         if not (found.is_settled or is_enough(found)) and self._budget.covers(self._price):
-            found = investigate_until(self._game, settings, self._options, is_enough)
+            *_, found = investigate(self._game, settings, self._options)
             self._budget.spend(OVERHEAD + found.cost.total)
-        if is_enough(found) and not found.is_settled:
-            self._unfinished.append(found)
         return self._remember(settings, found)
 
     def _remember(self, settings: Settings, found: Verdicts) -> Verdicts:

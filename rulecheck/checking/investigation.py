@@ -1,11 +1,10 @@
 """Schedules the searches in one configuration, the cheap engines first."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from rulecheck.budget import STOPWATCH, Budget
-from rulecheck.cache import Cache
 from rulecheck.checking import stages
 from rulecheck.checking.costs import Cost, Meter, setup_cost
 from rulecheck.checking.leaking import LeakCheck
@@ -45,8 +44,8 @@ def glance(game: Game, settings: Settings, search: float) -> Verdicts:
 
 
 def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Verdicts]:
-    def work(store: Cache) -> Iterator[Verdicts]:
-        investigation = Investigation(game, settings, options, store)
+    def work() -> Iterator[Verdicts]:
+        investigation = Investigation(game, settings, options)
         yield investigation.verdicts()
         for _ in investigation.stages():
             yield investigation.verdicts()
@@ -57,20 +56,9 @@ def investigate(game: Game, settings: Settings, options: Options) -> Iterator[Ve
     return remembered(repr((text_key(game), settings)), options, lambda found: found.is_settled, work)
 
 
-def investigate_until(
-    game: Game, settings: Settings, options: Options, is_enough: Callable[[Verdicts], bool]
-) -> Verdicts:
-    with closing(Cache(options.cache)) as store:
-        investigation = Investigation(game, settings, options, store)
-        for _ in investigation.stages():
-            if is_enough(investigation.verdicts()):
-                break
-        return investigation.verdicts()
-
-
 class Investigation:
-    def __init__(self, game: Game, settings: Settings, options: Options, store: Cache | None = None) -> None:
-        self._options, self._store = options, store
+    def __init__(self, game: Game, settings: Settings, options: Options) -> None:
+        self._options = options
         self._engine = Engine(lower(game, settings))
         self._ledger = Ledger(goals_of(self._engine.machine))
         self._judge = Judge(game, self._engine, self._ledger)
@@ -125,9 +113,7 @@ class Investigation:
             yield
         if set(ledger.open) - {LEAK}:
             with STOPWATCH.timing("writing the steps as formulas"):
-                self.prover = Prover(
-                    self._engine, ledger, self._samples(), self._store, options.only, options.heritage
-                )
+                self.prover = Prover(self._engine, ledger, self._samples(), options.only, options.heritage)
             wanted = set(ledger.open) - self._likely()
             prove_again(
                 self.prover, options.heritage, wanted, options.effort, self._budget(stages.INHERITING)

@@ -38,7 +38,7 @@ def text_key(game: Game) -> str:
 
 
 def remembered(
-    key: str, options: Options, is_settled: Callable[[Any], bool], work: Callable[[Cache], Iterator[Any]]
+    key: str, options: Options, is_settled: Callable[[Any], bool], work: Callable[[], Iterator[Any]]
 ) -> Iterator[Any]:
     """A result that the clock had a hand in is never kept, since another run might get further."""
     with closing(Cache(options.cache)) as store:
@@ -51,7 +51,7 @@ def remembered(
                     yield result
                     return
         result, cut_short = None, Budget.timeouts
-        for result in work(store):
+        for result in work():
             yield result
         if result is not None and (is_settled(result) or Budget.timeouts == cut_short):
             store.put(name, pickle.dumps(result))

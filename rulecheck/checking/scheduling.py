@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from rulecheck.cache import Cache
 from rulecheck.checking import stages
 from rulecheck.checking.configurations import Breadth, Key, Space, choose, key_of_settings
 from rulecheck.checking.costs import OVERHEAD
@@ -168,7 +167,7 @@ def _batches(items: list[Settings], size: int) -> list[list[Settings]]:
 def _settle_quickly(game: Game, batch: list[Settings], options: Options) -> Iterator[Any]:
     """The verdicts of each configuration, or None for one that needs the other engines."""
 
-    def work(_: Cache) -> Iterator[list[Verdicts | None]]:
+    def work() -> Iterator[list[Verdicts | None]]:
         found = (glance(game, settings, FIRST_SEARCH) for settings in batch)
         yield [verdicts if verdicts.is_settled else None for verdicts in found]
 

@@ -31,7 +31,7 @@ PROVING_ON    = Stage("proving",              30_000, 200, HEAVY_UNIT, grows=Tru
 PROVING_MORE  = Stage("proving",              5_000,  200, HEAVY_UNIT, grows=True)
 PROVING_AGAIN = Stage("proving",              2_500,  200, HEAVY_UNIT, grows=True)
 PROBING       = Stage("probing for loops",    2_000,  2)
-ADVISING      = Stage("advice",               2_000,  20,  HEAVY_UNIT, grows=True)
+ADVISING      = Stage("advice",               3_000,  20,  HEAVY_UNIT, grows=True)
 BOUNDED_SMALL = Stage("bounded search",       3_000,  30,  HEAVY_UNIT, grows=True)
 BOUNDED_LARGE = Stage("bounded search",       1_000,  30,  HEAVY_UNIT, grows=True)
 BOUNDED_ASIDE = Stage("bounded search",       500,    5,   HEAVY_UNIT, grows=True)

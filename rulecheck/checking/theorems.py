@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 
 from rulecheck.budget import Budget
-from rulecheck.cache import Cache
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.narration import culprits
 from rulecheck.checking.result_cache import Options, remembered
@@ -96,7 +95,7 @@ def _is_decided(outcome: Told) -> bool:
     return outcome[0] is not None
 
 
-def _decide(game: Game, settings: Settings, claim: n.Claim, effort: float, store: Cache) -> Iterator[Told]:
+def _decide(game: Game, settings: Settings, claim: n.Claim, effort: float) -> Iterator[Told]:
     parts = components(game, settings)
     theorem, machine, name = lower_theorem(parts, claim), parts.machine, claim.name.word
     decision = decide(theorem, Budget(150_000 * effort, 200 * effort))

@@ -1,5 +1,7 @@
 """Reads verdicts off a configuration's ledger."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from rulecheck.budget import Budget
@@ -139,7 +141,9 @@ class Judge:
             obstacles = [
                 ledger.obstacles.get(goal, Obstacle("the time ran out before a proof")) for goal in unsettled
             ]
-            reason = "; ".join(dict.fromkeys(obstacle.reason for obstacle in obstacles))
+            # The values that are shown belong to the first place that is named.
+            obstacles.sort(key=lambda obstacle: not obstacle.values)
+            reason = _joined(obstacle.reason for obstacle in obstacles)
             advice = "; ".join(dict.fromkeys(obstacle.advice for obstacle in obstacles if obstacle.advice))
             # A leak takes two plays, so having been through every single one says nothing of it.
             depth = 0 if LEAK in unsettled else max(0, ledger.depth)
@@ -158,3 +162,14 @@ class Judge:
             tuple(findings),
             evidence=evidence,
         )
+
+
+def _joined(reasons: Iterable[str]) -> str:
+    """Those that differ only in their line are said once."""
+    places: dict[str, dict[str, None]] = {}
+    for reason in reasons:
+        words, place = (
+            found.groups() if (found := re.fullmatch(r"(.* at )(.+:\d+)", reason)) else (reason, "")
+        )
+        places.setdefault(words, {})[place] = None
+    return "; ".join(words + listing(lines) for words, lines in places.items())

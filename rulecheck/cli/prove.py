@@ -54,6 +54,7 @@ def _show(out: Console, found: Attempt) -> None:
     for rule, holdings in found.invariants.items():
         out.print()
         subject = f"The proof for `{rule}`" if rule else "The proof"
+        subject = f"`{rule}` is settled. Its proof" if rule and result.status != "proved" else subject
         say(out, f"{subject} rests on this invariant." if holdings else f"{subject} needs no invariant.")
         for place, statements in holdings:
             say(out, f"{place[:1].upper()}{place[1:]}:", indent=2)

@@ -6,7 +6,7 @@ A collection is a tuple. Generated Python carries a copy of this file, so it imp
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import chain, combinations, repeat
+from itertools import chain, combinations, compress, repeat
 from math import comb
 from operator import mul, sub
 from typing import Any, NoReturn
@@ -117,7 +117,9 @@ def distinct(items: Iterable[Any]) -> list[Any]:
 
 
 def copies(kinds: Iterable[int], counts: Iterable[int]) -> Items:
-    return tuple(chain.from_iterable(map(repeat, kinds, counts)))
+    counts = tuple(counts)
+    # Most bags hold few of the kinds.
+    return tuple(chain.from_iterable(map(repeat, compress(kinds, counts), filter(None, counts))))
 
 
 def minus(items: Iterable[Any], taken: Iterable[Any]) -> Items:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum
+from functools import cached_property
 from itertools import product
 from math import prod
 
@@ -62,7 +63,7 @@ class Table:
     is_frame: bool = False
     """Whether it is part of the stack of subroutines, and so is blank while none is running."""
 
-    @property
+    @cached_property
     def size(self) -> int:
         return prod(axis.shape.count for axis in self.axes)
 

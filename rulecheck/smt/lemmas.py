@@ -36,6 +36,9 @@ class Slice(NamedTuple):
     def dims(self, term: Unknown) -> bool:
         return self.is_faint and not is_entry(term)
 
+    def writer(self, prefix: str = "") -> Writer:
+        return Writer(self.hides if self.far else None, prefix)
+
 
 NO_SLICE = Slice(0, 0)
 TABLES_ONLY = Slice(0, 0, is_faint=True)
@@ -58,12 +61,6 @@ def joined(unknowns: Iterable[Unknown]) -> list[list[Unknown]]:
 
 class Overgrown(Exception):
     pass
-
-
-def statements(writer: Writer, assertions: Sequence[Term], unknowns: Sequence[Term]) -> list[str]:
-    lines = writer.define([*assertions, *unknowns])
-    lines += filter(None, map(writer.bounds, unknowns))
-    return lines + [f"(assert {writer.truth(term)})" for term in assertions]
 
 
 @dataclass
@@ -121,12 +118,12 @@ class Question:
         else:
             self.explain(terms, tier if tier is Tier.EXACT else Tier.OUTLINE)
 
-    def writer(self) -> Writer:
-        return Writer(self.sliced.hides if self.sliced.far else None)
-
     def script(self, writer: Writer, more: Sequence[Term] = ()) -> list[str]:
         """Declarations and assertions, with `more` asserted too."""
-        return statements(writer, [*self.assertions, *more], list(self.unknowns))
+        assertions = [*self.assertions, *more]
+        lines = writer.define([*assertions, *self.unknowns])
+        facts = [*filter(None, map(writer.bounds, self.unknowns)), *map(writer.truth, assertions)]
+        return lines + [f"(assert {fact})" for fact in facts]
 
     def add(self, lemmas: Sequence[Term], tier: Tier) -> None:
         self.assertions.update(dict.fromkeys(lemmas))

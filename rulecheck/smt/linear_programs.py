@@ -1,11 +1,12 @@
 """Has Z3's optimiser solve a linear program in exact fractions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from functools import cache as once
 
-from rulecheck.smt.sessions import Reply, Sessions
+from rulecheck.budget import STOPWATCH
 
 _FITTING_EFFORT = 8_000_000
 _NONLINEAR_METHODS = ("optsmt_nlsat", "optsmt_unbounded_curve")
@@ -23,7 +24,7 @@ def _linear_options() -> str:
 
 
 def cheapest(
-    sessions: Sessions, lines: Sequence[str], cost: str, names: Sequence[str]
+    spend: Callable[[float], None], lines: Sequence[str], cost: str, names: Sequence[str]
 ) -> list[Fraction] | None:
     """The values of some rational unknowns that meet the assertions at least cost, if it finds any."""
     import z3
@@ -36,19 +37,19 @@ def cheapest(
         ]
     )
 
-    def work_out() -> Reply:
-        run = sessions.open()
-        try:
-            said = run(f"{script}(set-option :rlimit 0)(get-info :rlimit)")
-        except z3.Z3Exception:
-            # The optimiser reports running out of work as an error.
-            return Reply("unknown", [], _FITTING_EFFORT)
-        verdict, work = said.split()[0], int(re.findall(r"\d+", said)[-1])
-        found = (_fraction(run(f"(eval {name} :completion true)")) for name in names if verdict == "sat")
-        return Reply(verdict, [n for value in found for n in value.as_integer_ratio()], work)
+    context, verdict, work = z3.Context(), "unknown", _FITTING_EFFORT
 
-    verdict, numbers, _ = sessions.remembered([script, *names], 3 * len(lines), work_out)
-    return list(map(Fraction, numbers[::2], numbers[1::2])) if verdict == "sat" else None
+    def run(commands: str) -> str:
+        return str(z3.Z3_eval_smtlib2_string(context.ref(), commands))
+
+    # The optimiser reports running out of work as an error.
+    with STOPWATCH.solving(), suppress(z3.Z3Exception):
+        said = run(f"{script}(set-option :rlimit 0)(get-info :rlimit)")
+        verdict, work = said.split()[0], int(re.findall(r"\d+", said)[-1])
+    spend(1 + len(lines) / 20 + work / 20_000 * (1 + len(lines) / 500))
+    if verdict != "sat":
+        return None
+    return [_fraction(text) for text in re.split(r"\([a-z]\w* ", run(f"(get-value ({' '.join(names)}))"))[1:]]
 
 
 def _fraction(text: str) -> Fraction:

@@ -1,120 +1,172 @@
-"""Runs scripts in Z3, remembers the replies, and charges for them."""
+"""Keeps one Z3 context for many questions, so that a term is written and parsed only once.
 
-import ctypes
-import json
+Earlier questions change Z3's work and its models. The same questions in the same order get the same replies,
+so no reply may come from anywhere else, such as a cache.
+"""
+
 import re
-import sys
-from collections.abc import Callable, Sequence
-from functools import cache as once
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal
 
 from rulecheck.budget import STOPWATCH
-from rulecheck.cache import Cache, key_of
-from rulecheck.smt.terms import Term
+from rulecheck.smt.lemmas import Slice
+from rulecheck.smt.terms import Term, const
 from rulecheck.smt.text import Writer
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+Verdict = Literal["sat", "unsat", "unknown"]
+_VERDICTS: dict[int, Verdict] = {1: "sat", -1: "unsat", 0: "unknown"}
+WORK = "rlimit-count"
+_PER_UNIT = {WORK: 28_000, "propagations": 6_000, "added-eqs": 600}
+"""How many of each take a thousandth of a second. The first alone can be out by a factor of eight."""
+_MOST_WORK_BY_NODES = 4 * 10**10
+"""A unit of Z3's work takes longer in a large question, where the simplex has longer rows."""
 _VALUES_AT_ONCE = 100
-# Z3's older arithmetic solver takes about two thirds of the time on these small, bounded problems.
-OPTIONS = "(set-option :produce-unsat-cores true)(set-option :smt.arith.solver 2)"
+_TRIES_TO_RAISE = 16
 
 
-class Reply(NamedTuple):
-    verdict: str
-    numbers: list[int]
-    """The watched values, or the places of the hints that were used."""
-    work: int
-
-
-@once
-def _keep_freed_memory() -> None:
-    """Each question has a context of its own, whose megabytes glibc would hand back and fault in again."""
-    if sys.platform == "linux" and (tune := getattr(ctypes.CDLL(None), "mallopt", None)):
-        tune(_M_TRIM_THRESHOLD, 256 << 20)
-        tune(_M_MMAP_THRESHOLD, 32 << 20)
-
-
-class Sessions:
-    def __init__(self, spend: Callable[[float], None], cache: Cache) -> None:
+class Session:
+    def __init__(self, is_searching: bool) -> None:
+        """A search's answers are checked again, so it can save time by reusing one solver."""
         import z3
 
-        _keep_freed_memory()
-        self._z3, self._spend, self._cache = z3, spend, cache
-        self._replies: dict[bytes, Reply] = {}
+        # Otherwise each model gets a tidied copy of every definition so far. A solver has no such options.
+        z3.set_param("model.user_functions", False, "model.compact", False)
+        self.z3, self.is_searching, self.context = z3, is_searching, z3.Context()
+        self._parser = z3.ParserContext(self.context)
+        self._writers: dict[Slice | None, Writer] = {}
+        self._switches: dict[str, Any] = {}
+        self._solver: Any = None
+        self._effort, self._counts = 0, Counter[str]()
 
-    def remembered(
-        self, question: Sequence[str], lines: int, work_out: Callable[[], Reply], earlier: int = 0
-    ) -> Reply:
-        """`earlier` is how many lines the context held already, which slow the search like the new ones."""
-        key = key_of(self._z3.get_full_version(), OPTIONS, *question)
-        if key in self._replies:
-            self._spend(lines / 200)
-            return self._replies[key]
-        if known := self._cache.get(key):
-            reply = Reply(*json.loads(known))
-        else:
-            with STOPWATCH.solving():
-                reply = work_out()
-            if reply.verdict != "unknown":
-                self._cache.put(key, json.dumps(reply).encode())
-        self._replies[key] = reply
-        # An answer from another run is charged like a new one, so that the cache never changes a verdict.
-        self._spend(1 + lines / 60 + reply.work / 20_000 * (1 + (earlier + lines) / 1_500))
-        return reply
+    @property
+    def size(self) -> int:
+        """How many terms it holds."""
+        return sum(map(len, self._writers.values()))
 
-    def open(self) -> Callable[[str], str]:
-        # Earlier questions in a context change Z3's work and its models, even after `pop` or `reset`, and
-        # a cache skips some of them.
-        context = self._z3.Context()
+    @contextmanager
+    def exchange(self, sliced: Slice) -> Iterator["Exchange"]:
+        if (key := sliced if sliced.far else None) not in self._writers:
+            self._writers[key] = sliced.writer(f"s{len(self._writers)}")
+        if self._solver is None:
+            self._solver, self._effort = self.z3.SimpleSolver(ctx=self.context), 0
+            self._counts = Counter({WORK: self._counts[WORK]})
+            # Z3's older arithmetic solver takes about two thirds of the time on these small problems.
+            self._solver.set("arith.solver", 2, "ctrl_c", False)
+        solver, exchange = self._solver, Exchange(self, self._solver, self._writers[key])
+        solver.push()
+        try:
+            yield exchange
+        finally:
+            if self.is_searching and not exchange.was_cut_short:
+                solver.pop(solver.num_scopes())
+            else:
+                self._solver = None
 
-        def run(commands: str) -> str:
-            reply: str = self._z3.Z3_eval_smtlib2_string(context.ref(), commands)
-            return reply
+    def parse(self, definitions: Sequence[str], formula: str) -> Any:
+        return self._parser.from_string(f"{''.join(definitions)}(assert {formula})")[0]
 
-        return run
+    def switch(self, name: str) -> Any:
+        """A flag by which a hint is assumed, and known again in an unsat core."""
+        if name not in self._switches:
+            self._switches[name] = self.parse([f"(declare-const {name} Bool)"], name)
+        return self._switches[name]
 
-
-class Dialogue:
-    """Questions that build on one another in one context. Each is remembered under all those before it."""
-
-    def __init__(self, sessions: Sessions) -> None:
-        self._sessions, self._so_far, self._lines = sessions, "", 0
-        self._run: Callable[[str], str] | None = None
-        self._unsaid: list[Callable[[Callable[[str], str]], Reply]] = []
-
-    def ask(
-        self, question: Sequence[str], lines: int, work_out: Callable[[Callable[[str], str]], Reply]
-    ) -> Reply:
-        self._so_far = key_of(self._so_far, *question).hex()
-        self._unsaid.append(work_out)
-        earlier, self._lines = self._lines, self._lines + lines
-        return self._sessions.remembered([self._so_far], lines, self._catch_up, earlier)
-
-    def _catch_up(self) -> Reply:
-        """Z3 is asked the remembered questions too, since they steer its answer to this one."""
-        self._run = self._run or self._sessions.open()
-        replies = [work_out(self._run) for work_out in self._unsaid]
-        self._unsaid = []
-        return replies[-1]
+    def check(self, switches: Sequence[Any], effort: int) -> tuple[Verdict, Counter[str]]:
+        """Also gives Z3's counts of what it did."""
+        if effort != self._effort:
+            self._solver.set("rlimit", effort)
+        assumed = (self.z3.Ast * len(switches))(*(switch.ast for switch in switches))
+        said = self.z3.Z3_solver_check_assumptions(
+            self.context.ref(), self._solver.solver, len(assumed), assumed
+        )
+        counted = re.findall(rf":({'|'.join(_PER_UNIT)}) +(\d+)", repr(self._solver.statistics()))
+        before, self._counts = self._counts, Counter({name: int(count) for name, count in counted})
+        self._effort = effort
+        return _VERDICTS[said], self._counts - before
 
 
-def work_done(run: Callable[[str], str]) -> int:
-    return int(re.findall(r"\d+", run("(get-info :rlimit)"))[-1])
+class Exchange:
+    """One question, to which more may be added after each reply."""
 
+    def __init__(self, session: Session, solver: Any, writer: Writer) -> None:
+        self._session, self._solver, self._writer = session, solver, writer
+        self._told, self._switches = session.z3.Goal(ctx=session.context), list[Any]()
+        self._model: Any = None
+        self.work, self.cost = 0, 0.0
+        """In the units of `effort`, and in those of a budget."""
+        self.was_cut_short = False
 
-def values_of(terms: Sequence[Term], writer: Writer, run: Callable[[str], str]) -> list[int]:
-    """Each request sets the model up afresh, so many values are asked for as the digits of one number."""
-    starts = range(0, len(terms), _VALUES_AT_ONCE)
-    return [value for at in starts for value in _digits(terms[at : at + _VALUES_AT_ONCE], writer, run)]
+    @property
+    def size(self) -> int:
+        """Of all that it has been told, in nodes."""
+        return int(self._session.z3.Z3_goal_num_exprs(self._session.context.ref(), self._told.goal))
 
+    def tell(
+        self, assertions: Sequence[Term], unknowns: Sequence[Term] = (), hints: Sequence[Term] = ()
+    ) -> None:
+        writer, names = self._writer, [f"h{len(self._switches) + place}" for place in range(len(hints))]
+        self._switches += map(self._session.switch, names)
+        definitions = writer.define([*assertions, *unknowns, *hints])
+        parts = [*map(writer.bounds, unknowns), *map(writer.truth, assertions)]
+        parts += (f"(=> {name} {writer.truth(hint)})" for name, hint in zip(names, hints, strict=True))
+        formula, z3 = self._session.parse(definitions, f"(and true {' '.join(parts)})"), self._session.z3
+        z3.Z3_goal_assert(formula.ctx_ref(), self._told.goal, formula.ast)
+        z3.Z3_solver_assert(formula.ctx_ref(), self._solver.solver, formula.ast)
 
-def _digits(terms: Sequence[Term], writer: Writer, run: Callable[[str], str]) -> list[int]:
-    code, values = "0", []
-    for term in reversed(terms):
-        code = f"(+ {writer.number(term)} (* {term.high - term.low + 1} {code}))"
-    number = int(re.sub(r"[()\s]", "", run(f"(eval {code} :completion true)")))
-    for term in terms:
-        number, digit = divmod(number - term.low, term.high - term.low + 1)
-        values.append(term.low + digit)
-    assert number == 0, "a term has left its bounds"
-    return values
+    def check(self, effort: int) -> Verdict:
+        if self._session.is_searching:
+            effort = min(effort, _MOST_WORK_BY_NODES // max(1, self.size))
+        with STOPWATCH.solving():
+            verdict, counts = self._session.check(self._switches, max(1, effort))
+        self.work += counts[WORK]
+        self.cost += sum(counts[name] / many for name, many in _PER_UNIT.items())
+        self.was_cut_short |= verdict == "unknown"
+        self._model = None
+        return verdict
+
+    def core(self) -> list[int]:
+        """The places of the hints that an `unsat` rests on."""
+        return sorted(map(int, re.findall(r"\bh(\d+)", self._solver.unsat_core().sexpr())))
+
+    def values(self, terms: Sequence[Term]) -> list[int]:
+        """Each call to Z3 is slow, so many values are asked for as the digits of one number."""
+        starts = range(0, len(terms), _VALUES_AT_ONCE)
+        return [value for at in starts for value in self._digits(terms[at : at + _VALUES_AT_ONCE])]
+
+    def maximise(self, term: Term, effort: int) -> Verdict:
+        """After a `sat`, leaves a model in which the term is highest. The top is often met, so is first."""
+        writer = self._writer
+
+        def reaches(least: int) -> Verdict:
+            self._solver.push()
+            self._solver.add(
+                self._session.parse([], f"(>= {writer.number(term)} {writer.number(const(least))})")
+            )
+            return self.check(effort // _TRIES_TO_RAISE)
+
+        (low,), high = self.values([term]), term.high
+        middle, is_shown = high, True
+        for tried in range(_TRIES_TO_RAISE):
+            if low >= high:
+                break
+            if is_shown := reaches(middle) == "sat":
+                (low,) = self.values([term])
+            else:
+                self._solver.pop()
+                high = middle - 1
+            middle = low + 1 if tried == 0 else (low + high + 1) // 2
+        return "sat" if is_shown else reaches(low)
+
+    def _digits(self, terms: Sequence[Term]) -> list[int]:
+        definitions, code, values = self._writer.define(terms), "0", []
+        for term in reversed(terms):
+            code = f"(+ {self._writer.number(term)} (* {term.high - term.low + 1} {code}))"
+        self._model = self._solver.model() if self._model is None else self._model
+        number = self._model.eval(self._session.parse(definitions, f"(= {code} 0)").arg(0), True).as_long()
+        for term in terms:
+            number, digit = divmod(number - term.low, term.high - term.low + 1)
+            values.append(term.low + digit)
+        assert number == 0, "a term has left its bounds"
+        return values

@@ -1,25 +1,22 @@
-"""Asks Z3 whether some terms can all be true. Each question goes to it as a script that stands alone."""
+"""Asks Z3 whether some terms can all be true."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from typing import Literal, NamedTuple, Protocol
 
-from rulecheck.cache import Cache
-from rulecheck.smt.checking import Checking, assumptions
-from rulecheck.smt.lemmas import NO_SLICE, Overgrown, Question, Slice, statements
+from rulecheck.smt.lemmas import NO_SLICE, Overgrown, Question, Slice
 from rulecheck.smt.refinement import Refinement
-from rulecheck.smt.sessions import OPTIONS, Dialogue, Reply, Sessions, values_of, work_done
+from rulecheck.smt.sessions import Exchange, Session, Verdict
 from rulecheck.smt.terms import FALSE, LADDER, Term, Tier, every, made_so_far, some, truth
-from rulecheck.smt.text import Writer
 from rulecheck.smt.valuation import Valuation
 
 Model = dict[Term, int]
 EFFORT = 3_000_000
 """Z3's own count of work for one question. Unlike a time limit, it gives the same answers on any machine."""
 _MOST_TRIES = 150
-_LINES_PER_UNKNOWN = 5
+_NODES_PER_UNKNOWN = 6
+_MOST_TERMS_KEPT = 100_000
 _READINGS_PER_UNIT = 150
 
 
@@ -62,12 +59,15 @@ class Solver:
         self,
         spend: Callable[[float], None] = lambda work: None,
         effort: int = EFFORT,
-        cache: Cache | None = None,
+        is_searching: bool = False,
     ) -> None:
-        """`spend` is told of the work done, in units of about a thousandth of a second. It may raise."""
-        self.spend, self.effort, self._cache = spend, effort, cache or Cache()
+        """`spend` is told of the work done, in units of about a thousandth of a second. It may raise.
+
+        If it `is_searching`, for a proof that will be checked again, it is quicker and gives up sooner.
+        """
+        self.spend, self.effort, self._is_searching = spend, effort, is_searching
         self._answers: dict[object, Answer] = {}
-        self.sessions = Sessions(lambda work: self.spend(work), self._cache)
+        self._session: Session | None = None
         self._made = made_so_far()
         self.most_unknowns = float("inf")
         """It gives up at once on a larger question."""
@@ -145,45 +145,28 @@ class Solver:
         return self._answers[key]
 
     def _pursue(self, goal: Term, given: list[Term], hints: Sequence[Term], reach: Reach) -> Answer:
-        question, dialogue = (
-            Question(self.pace, NO_SLICE, self.most_unknowns, is_on_demand=True),
-            Dialogue(self.sessions),
-        )
+        question = Question(self.pace, NO_SLICE, self.most_unknowns, is_on_demand=True)
         question.pose(goal, given, hints, Tier.OUTLINE)
-        refinement, writer = Refinement(question, goal, given, hints), question.writer()
-        opening = [OPTIONS, "(push)", *writer.define(hints), *assumptions(hints, writer)]
-        told, declared, size, work = 0, 0, 0, 0
-        for _ in range(reach.rounds):
-            unknowns, fresh = list[Term](question.unknowns), list(question.assertions)[told:]
-            lines = [*opening, *statements(writer, fresh, unknowns[declared:])]
-            opening, told, declared, size = [], len(question.assertions), len(unknowns), size + len(lines)
-            if size > _LINES_PER_UNKNOWN * self.most_unknowns or work >= self.effort:
-                break
-            checking = Checking(len(hints), self.effort - work, unknowns, writer)
-            script = "\n".join([*lines, checking.command])
-            verdict, numbers, spent = dialogue.ask(
-                [script],
-                len(lines) + len(unknowns) // 2,
-                partial(checking.reply, script),
-            )
-            work += spent
-            if verdict != "sat":
-                used = tuple(hints[place] for place in numbers)
-                return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
-            model = Valuation(dict(zip(unknowns, numbers, strict=True)))
-            is_refined = refinement.refine(model, reach.depth)
-            self.spend(len(model) / _READINGS_PER_UNIT)
-            if not is_refined:
-                return Answer("maybe", model, question)
+        refinement = Refinement(question, goal, given, hints)
+        with self._exchange(question, hints) as exchange:
+            for _ in range(reach.rounds):
+                if self._is_too_large(question, exchange) or exchange.work >= self.effort:
+                    break
+                if (verdict := exchange.check(self.effort - exchange.work)) != "sat":
+                    return _without_model(verdict, question, hints, exchange)
+                unknowns, told = list[Term](question.unknowns), len(question.assertions)
+                model = Valuation(zip(unknowns, exchange.values(unknowns), strict=True))
+                is_refined = refinement.refine(model, reach.depth)
+                self.spend(1 + len(model) / _READINGS_PER_UNIT + len(unknowns) / 120)
+                if not is_refined:
+                    return Answer("maybe", model, question)
+                exchange.tell(list(question.assertions)[told:], list(question.unknowns)[len(unknowns) :])
         return Answer("unsure", question=question)
 
     def again(self, answer: Answer, hints: Sequence[Term]) -> Answer:
         """The same question with some of the hints that it had."""
-        question, writer = answer.question, answer.question.writer()
-        lines = [*question.script(writer), *writer.define(hints)]
-        verdict, numbers, _ = self._reply(lines, [], hints, writer)
-        used = tuple(hints[place] for place in numbers)
-        return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
+        with self._exchange(answer.question, hints) as exchange:
+            return _without_model(exchange.check(self.effort), answer.question, hints, exchange)
 
     def examples(
         self,
@@ -203,43 +186,35 @@ class Solver:
             question.watch([*events, *watched], tier)
         except Overgrown:
             return [], False
-        asked, writer = list(dict.fromkeys([*events, *watched])), question.writer()
-        lines = [*question.script(writer), *writer.define(asked)]
-        if self._is_too_large(question, lines):
-            return [], False
-
-        def work_out() -> Reply:
-            run, left, numbers, verdict = self.sessions.open(), events, list[int](), "unsat"
-            run(f"{OPTIONS}(push){''.join(lines)}")
-            while left:
-                wanted = f"(assert (or false {' '.join(map(writer.truth, left))}))"
-                said = run(f"{wanted}(set-option :rlimit {self.effort})(check-sat)(set-option :rlimit 0)")
-                if (verdict := said.split()[0]) != "sat":
-                    break
-                numbers += (values := values_of(asked, writer, run))
-                happened = {term for term, value in zip(asked, values, strict=True) if value}
-                left = [event for event in left if event not in happened]
-            return Reply(verdict, numbers, work_done(run) + 100 * len(numbers))
-
-        names = [f"examples {self.effort} {len(events)}", *map(writer.number, asked)]
-        verdict, numbers, _ = self.sessions.remembered([*lines, *names], len(lines), work_out)
-        starts = range(0, len(numbers), len(asked))
-        models = [dict(zip(asked, numbers[start:], strict=False)) for start in starts]
+        asked, models, verdict = list(dict.fromkeys([*events, *watched])), list[Model](), "unsat"
+        with self._exchange(question) as exchange:
+            if self._is_too_large(question, exchange):
+                return [], False
+            while events and (verdict := exchange.check(self.effort)) == "sat":
+                models.append(model := dict(zip(asked, exchange.values(asked), strict=True)))
+                self.spend(len(asked) / 200)
+                events = [event for event in events if not model[event]]
+                exchange.tell([some(events)])
         return models, verdict != "unknown"
 
-    def _is_too_large(self, question: Question, lines: Sequence[str]) -> bool:
-        if is_large := max(len(question.unknowns), len(lines) / _LINES_PER_UNKNOWN) > self.most_unknowns:
-            self.spend(len(lines) / 100)
-        return is_large
-
     def confirms(self, answer: Answer) -> bool:
-        """Whether a `no` holds on its own script, with only the hints that it names."""
-        return (
-            self._reply(
-                answer.question.script(answer.question.writer(), answer.used), [], [], Writer()
-            ).verdict
-            == "unsat"
-        )
+        """Whether a `no` holds with only the hints that it names."""
+        with self._exchange(answer.question) as exchange:
+            exchange.tell(answer.used)
+            return exchange.check(self.effort) == "unsat"
+
+    @contextmanager
+    def _exchange(self, question: Question, hints: Sequence[Term] = ()) -> Iterator[Exchange]:
+        if not self._session or self._session.size > _MOST_TERMS_KEPT:
+            self._session = Session(self._is_searching)
+        with self._session.exchange(question.sliced) as exchange:
+            exchange.tell(list(question.assertions), list(question.unknowns), hints)
+            yield exchange
+            size = exchange.size
+        self.spend(1 + size / 200 + exchange.cost * (0.7 + size / 5_000))
+
+    def _is_too_large(self, question: Question, exchange: Exchange) -> bool:
+        return max(len(question.unknowns), exchange.size / _NODES_PER_UNKNOWN) > self.most_unknowns
 
     def charge_to(self, spend: Callable[[float], None]) -> None:
         self.spend, self._made = spend, made_so_far()
@@ -261,15 +236,18 @@ class Solver:
         for _ in range(_MOST_TRIES):
             searches = [term.search for term in question.unknowns if term.search and tier >= Tier.EXACT]
             wanted = [*watched, *(term for search in searches for term in search.watched)]
-            asked, writer = [term for term in dict.fromkeys(wanted) if not term.is_const], question.writer()
-            lines = [*question.script(writer), *writer.define([*hints, *asked])]
-            if self._is_too_large(question, lines):
-                break
-            verdict, numbers, _ = self._reply(lines, asked, hints, writer, highest)
-            if verdict != "sat":
-                used = tuple(hints[place] for place in numbers)
-                return Answer("no" if verdict == "unsat" else "unsure", {}, question, used)
-            model = {term: term.low for term in wanted} | dict(zip(asked, numbers, strict=True))
+            asked = [term for term in dict.fromkeys(wanted) if not term.is_const]
+            with self._exchange(question, hints) as exchange:
+                if self._is_too_large(question, exchange):
+                    break
+                verdict = exchange.check(self.effort)
+                if verdict == "sat" and highest is not None and not highest.is_const:
+                    verdict = exchange.maximise(highest, self.effort)
+                if verdict != "sat":
+                    return _without_model(verdict, question, hints, exchange)
+                model = {term: term.low for term in wanted} | dict(
+                    zip(asked, exchange.values(asked), strict=True)
+                )
             answer = Answer(
                 "yes"
                 if tier >= Tier.EXACT and question.is_whole and question.sliced == NO_SLICE
@@ -279,7 +257,9 @@ class Solver:
             )
             if not searches:
                 return answer
-            self._helper = self._helper or Solver(lambda work: self.spend(work), cache=self._cache)
+            self._helper = self._helper or Solver(
+                lambda work: self.spend(work), is_searching=self._is_searching
+            )
             lemmas = [search.lemma(model, self._helper) for search in searches]
             fresh = [lemma for lemma in lemmas if lemma is not None and not lemma.is_const]
             if all(lemma in question.assertions for lemma in fresh):
@@ -288,21 +268,8 @@ class Solver:
             question.add(fresh, tier)
         return Answer("unsure")
 
-    def _reply(
-        self,
-        lines: list[str],
-        asked: Sequence[Term],
-        hints: Sequence[Term],
-        writer: Writer,
-        highest: Term | None = None,
-    ) -> Reply:
-        lines += assumptions(hints, writer)
-        checking = Checking(len(hints), self.effort, asked, writer, highest)
-        # `push` selects the incremental solver, which spends no time on preparing a small question.
-        script = "\n".join([OPTIONS, "(push)", *lines, checking.command])
-        names = [*map(writer.number, asked), *(["highest"] if highest is not None else [])]
-        return self.sessions.remembered(
-            [script, *names],
-            len(lines),
-            lambda: checking.reply(script, self.sessions.open()),
-        )
+
+def _without_model(verdict: Verdict, question: Question, hints: Sequence[Term], exchange: Exchange) -> Answer:
+    if verdict != "unsat":
+        return Answer("unsure", question=question)
+    return Answer("no", question=question, used=tuple(hints[place] for place in exchange.core()))

@@ -1,6 +1,7 @@
 """Writes terms as SMT-LIB. Only numbers and made-up names reach the text; a designer's words never do."""
 
 from collections.abc import Callable, Hashable, Iterable
+from itertools import filterfalse
 
 from rulecheck.smt.terms import LOOSE, Term, walk
 
@@ -12,10 +13,13 @@ def _number(value: int) -> str:
 class Writer:
     """Names each term once, so that the text grows with the number of different terms."""
 
-    def __init__(self, leaves_free: Callable[[Term], bool] | None = None) -> None:
-        self._leaves_free = leaves_free
+    def __init__(self, leaves_free: Callable[[Term], bool] | None = None, prefix: str = "") -> None:
+        self._leaves_free, self._prefix = leaves_free, prefix
         self._names: dict[Term, str] = {}
         self._tables: dict[Hashable, str] = {}
+
+    def __len__(self) -> int:
+        return len(self._names)
 
     def define(self, roots: Iterable[Term]) -> list[str]:
         """Declarations for whatever has not been written yet."""
@@ -25,18 +29,18 @@ class Writer:
             if term.op == "const" or term in self._names:
                 return True
             if self._leaves_free and self._leaves_free(term):
-                self._names[term] = f"t{len(self._names)}"
+                self._names[term] = f"{self._prefix}t{len(self._names)}"
                 lines.append(f"(declare-const {self._names[term]} Bool)")
             return term in self._names
 
-        for term in walk(roots, is_named):
+        for term in walk(filterfalse(self._names.__contains__, roots), is_named):
             sort = "Bool" if term.is_truth else "Int"
-            name = f"t{len(self._names)}"
+            name = f"{self._prefix}t{len(self._names)}"
             if term.op == "unknown" and not term.args:
                 lines.append(f"(declare-const {name} {sort})")
             else:
                 if term.op == "unknown" and (key := (term.data, term.low, term.high)) not in self._tables:
-                    self._tables[key] = f"f{len(self._tables)}"
+                    self._tables[key] = f"{self._prefix}f{len(self._tables)}"
                     lines.append(f"(declare-fun {self._tables[key]} ({' Int' * len(term.args)}) {sort})")
                 lines.append(f"(define-fun {name} () {sort} {self._body(term)})")
             self._names[term] = name
@@ -51,10 +55,10 @@ class Writer:
         return f"(ite {self._names[term]} 1 0)" if term.is_truth else self._names[term]
 
     def bounds(self, term: Term) -> str:
-        """The assertion that keeps an unknown in its range."""
+        """That an unknown is in its range."""
         if term.is_truth:
             return ""
-        return f"(assert (<= {_number(term.low)} {self._names[term]} {_number(term.high)}))"
+        return f"(<= {_number(term.low)} {self._names[term]} {_number(term.high)})"
 
     def _body(self, term: Term) -> str:
         op, args = term.op, term.args

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from rulecheck.budget import Budget, Spent
-from rulecheck.cache import Cache
 from rulecheck.checking.costs import Meter, setup_cost
 from rulecheck.checking.expectations import Expectations
 from rulecheck.checking.findings import Narrator
@@ -43,7 +42,7 @@ class Reviewed:
 
 
 def review(game: Game, configurations: Sequence[Settings], options: Options) -> Iterator[Reviewed]:
-    def work(_: Cache) -> Iterator[Reviewed]:
+    def work() -> Iterator[Reviewed]:
         timeouts = Budget.timeouts
         results = list(_results(game, configurations, options.effort))
         yield Reviewed(results, Budget.timeouts > timeouts)

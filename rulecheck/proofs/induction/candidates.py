@@ -25,6 +25,7 @@ from rulecheck.smt.terms import FALSE, TRUE, Term
 Slots = Sequence[Any]
 _SAMPLES_PER_GUESS = 100
 _RARELY = 25
+_BESIDE_A_GAP = 3
 _PLAIN = 60
 _SIMPLE_TEST = 14
 _READINGS_PER_UNIT = 400
@@ -124,17 +125,21 @@ class Candidates:
         if not (is_needed or self._is_true(expr, is_borrowed=True)):
             return None
         is_true = expr in self._by_expr or self._is_true(expr, is_borrowed=False)
-        return self._named(expr, is_claimed) if is_true else None
+        return self._standing(expr, is_claimed) if is_true else None
 
-    def _named(self, expr: Expr, is_claimed: bool = False) -> Candidate | None:
+    def named(self, expr: Expr, is_claimed: bool = False) -> Candidate | None:
+        """Whatever became of it. None if it says nothing."""
         if expr not in self._by_expr:
             term = self.reader.holds(expr)
             self._by_expr[expr] = (
                 None if term is TRUE else self._by_term.setdefault(term, Candidate(self.cutpoint, expr, term))
             )
-        candidate = self._by_expr[expr]
-        if candidate:
+        if candidate := self._by_expr[expr]:
             candidate.is_claimed |= is_claimed
+        return candidate
+
+    def _standing(self, expr: Expr, is_claimed: bool = False) -> Candidate | None:
+        candidate = self.named(expr, is_claimed)
         return candidate if candidate and candidate.status is not Status.FAILED else None
 
     def _is_true_of_samples(self, expr: Expr, is_borrowed: bool) -> bool:
@@ -233,6 +238,7 @@ class Candidates:
             self._hull = Hull([m for m in self.measures if m in measures.basic], self.measures, points)
             self._offer_equations()
             for measure, column in zip(self.measures, zip(*points, strict=True), strict=True):
+                self._offer_gaps(measure, column)
                 for sign, value in ((1, max(column)), (-1, -min(column))):
                     # A true limit is usually met often. A highest value that is rare is only the luck of
                     # the samples.
@@ -291,14 +297,22 @@ class Candidates:
         return [*self._materials.templates.at(self.cutpoint.block), *about_values(tables, self.samples)]
 
     def _offer(self, bound: Bound | None) -> None:
-        if bound and self._numeric is not None and (candidate := self._named(bound.expr)):
+        if bound and self._numeric is not None and (candidate := self._standing(bound.expr)):
             candidate.bound, candidate.is_loose = bound, bound.limit > bound.seen
             self._numeric.append(candidate)
+
+    def _offer_gaps(self, measure: Expr, column: Sequence[int]) -> None:
+        """That it skips a number which the rules compare it with."""
+        assert self._numeric is not None
+        for gap in self._materials.measures.limits(measure):
+            if gap not in column and min(column.count(gap - 1), column.count(gap + 1)) >= _BESIDE_A_GAP:
+                never = self._standing(build.negate(build.make("eq", measure, build.const(gap))))
+                self._numeric += [never] if never else []
 
     def _offer_equations(self) -> None:
         assert self._hull and self._numeric is not None
         self._numeric = [candidate for candidate in self._numeric if not candidate.is_equation]
-        for candidate in filter(None, map(self._named, self._hull.equations())):
+        for candidate in filter(None, map(self._standing, self._hull.equations())):
             candidate.is_equation, candidate.bound, candidate.is_loose = True, None, False
             self._numeric.append(candidate)
 

@@ -50,7 +50,7 @@ def certificate(title: str, induction: Induction, own: Sequence[Obligation]) -> 
                 Question(assertions={truth(obligation.bad): None, obligation.when: None}),
                 tuple(h.term for h in obligation.uses or ()),
             )
-        lines += ["(push 1)", *question.script(question.writer(), used), "(check-sat)", "(pop 1)"]
+        lines += ["(push 1)", *question.script(question.sliced.writer(), used), "(check-sat)", "(pop 1)"]
     return "\n".join([*lines, ""])
 
 

@@ -23,6 +23,7 @@ from rulecheck.smt.terms import Term
 _LONGEST_CLAUSE = 3
 _MOST_LESSONS = 3
 _MOST_ITEMS = 5
+_MOST_COVERS = 40
 _LEAST_SURPRISE = 2
 """A clause must rule out at least this many of the cases that its parts would give if they were unrelated."""
 _DIGITS = bytes.maketrans(b"\0\1", b"01")
@@ -68,18 +69,25 @@ def _covers(columns: list[int], full: int) -> list[tuple[int, ...]]:
     """Small sets of columns that between them have every bit, and have no smaller such set within them."""
     found: dict[tuple[int, ...], None] = {}
 
-    def extend(chosen: tuple[int, ...], left: int, room: int, usable: list[int]) -> None:
-        lowest = left & -left
-        for place in [place for place in usable if columns[place] & lowest]:
-            usable = [other for other in usable if other != place]
+    @cache
+    def having(bit: int) -> int:
+        """A set of columns, with a bit for each."""
+        return sum(1 << place for place, column in enumerate(columns) if column & bit)
+
+    def extend(chosen: tuple[int, ...], left: int, room: int, usable: int) -> None:
+        # The last column must have every bit that is left, and two of them rule out most columns.
+        options = usable & having(left & -left) & (having(1 << left.bit_length() - 1) if room == 1 else -1)
+        while options:
+            option = options & -options
+            options, usable, place = options ^ option, usable ^ option, option.bit_length() - 1
             if not (still := left & ~columns[place]):
                 cover = tuple(sorted((*chosen, place)))
-                found.update({} if any(set(cover) >= set(known) for known in found) else {cover: None})
-            elif room > 1 and len(found) < 40:
+                found.update({} if any(map(set(cover).issuperset, found)) else {cover: None})
+            elif room > 1 and len(found) < _MOST_COVERS:
                 extend((*chosen, place), still, room - 1, usable)
 
     for size in range(1, _LONGEST_CLAUSE + 1):
-        extend((), full, size, list(range(len(columns))))
+        extend((), full, size, (1 << len(columns)) - 1)
     return list(found)
 
 

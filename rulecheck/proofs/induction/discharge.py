@@ -7,10 +7,10 @@ with nothing but the statement itself, and widen step by step.
 from collections.abc import Sequence
 
 from rulecheck.machine.storage import Table, Use
+from rulecheck.proofs.induction.bounding import Bounding
 from rulecheck.proofs.induction.candidates import Candidate, Status
 from rulecheck.proofs.induction.context import FEWEST_SAMPLES, SHORT_CANDIDATE, ProofContext
 from rulecheck.proofs.induction.obligations import Obligation
-from rulecheck.proofs.induction.potentials import Potentials
 from rulecheck.smt.lemmas import NO_SLICE, TABLES_ONLY, Slice, unknowns_in
 from rulecheck.smt.solver import FAR, NEAR, Answer
 from rulecheck.smt.terms import FALSE, LADDER, TRUE, Tier
@@ -19,8 +19,8 @@ _LARGEST_CORE_TO_TRIM = 8
 
 
 class Discharge:
-    def __init__(self, context: ProofContext, potentials: Potentials, obligation: Obligation) -> None:
-        self._potentials = potentials
+    def __init__(self, context: ProofContext, bounding: Bounding, obligation: Obligation) -> None:
+        self._bounding = bounding
         self._context, self._obligation, self._candidates = (
             context,
             obligation,
@@ -44,7 +44,7 @@ class Discharge:
         if self._context.effort.works_back:
             is_carried = not obligation.serves or candidates.is_true(obligation.serves.expr)
             return (is_carried and self._by_wording()) or self._by_working_back()
-        if self._by_other_claims() or self._by_wording() or self._by_trusted():
+        if self._by_other_claims() or self._by_wording() or self._by_trusted() or self._by_clocks():
             return True
         # A statement that has just failed before the step is unlikely to hold after it.
         if obligation.serves and candidates.has_failed(obligation.serves.expr):
@@ -93,6 +93,25 @@ class Discharge:
             self._ask(self._itself(), tier, sliced).is_no
             or self._ask(self._trusted(), Tier.ITEMS, sliced).is_no
         )
+
+    def _by_clocks(self) -> bool:
+        table, effort = self._obligation.bounded, self._context.effort
+        if not (table and (effort.sums or effort.lessons)) or self._candidates.unreached():
+            return False
+        clocks = self._bounding.clock_tables
+        offer = [
+            *self._trusted(),
+            *(c for c in self._candidates.numeric(clocks) if c.expr.reads <= clocks - {table}),
+        ]
+        # Each slot has two ends, and may pass each in more than one way.
+        for _ in range(4 * table.size):
+            offer += (each for each in self._candidates.learned({table}) if each.kin and each not in offer)
+            if self._ask(offer, Tier.SUPPLY, TABLES_ONLY).is_no:
+                return True
+            if (found := self._bounding.by_clocks(self._obligation, offer)) is None or found in offer:
+                break
+            offer.append(found)
+        return False
 
     def _by_proved(self) -> bool:
         proved = [] if self._obligation.serves else self._candidates.proved(self._tables(self._marks))
@@ -147,7 +166,7 @@ class Discharge:
             offer = self._offered()
             if any(self._ask(offer, tier).is_no for tier in (Tier.LINKS, Tier.SUPPLY, Tier.DETAIL)):
                 return True
-            if (found := self._potentials.against(self._obligation, offer)) is None or found in offer:
+            if (found := self._bounding.against(self._obligation, offer)) is None or found in offer:
                 break
             self._marks |= cutpoints.marks_of(found.expr.reads)
         return False

@@ -8,6 +8,7 @@ whatever rested on it looks for other support. The proof is done when no obligat
 from collections.abc import Iterator, Sequence
 
 from rulecheck.budget import Spent
+from rulecheck.proofs.induction.bounding import Bounding
 from rulecheck.proofs.induction.candidates import Candidate, Materials, Status
 from rulecheck.proofs.induction.context import SHORT_CANDIDATE, ProofContext
 from rulecheck.proofs.induction.cutpoints import Cutpoints
@@ -29,7 +30,9 @@ class Induction(ProofContext):
     def __init__(self, cutpoints: Cutpoints, materials: Materials, solver: Solver) -> None:
         super().__init__(cutpoints, materials, solver)
         self._obligations: dict[Candidate, list[Obligation]] = {}
+        self._stubborn: set[Obligation] = set()
         self.potentials = Potentials(self, materials)
+        self.bounding = Bounding(self, self.potentials)
         self.patience = float("inf")
         """How many candidates may fail in one attempt. A proof that will succeed seldom takes much back."""
         self.first_failure: Obligation | None = None
@@ -42,6 +45,8 @@ class Induction(ProofContext):
         for obligation in obligations:
             # Something that has been proved since the last try may now give a shorter way.
             obligation.uses = None if obligation.parts else obligation.uses
+        # What could not be shown last time is the likeliest to end this attempt too.
+        obligations = sorted(obligations, key=lambda obligation: obligation not in self._stubborn)
         while failed := next(
             (obligation for obligation in self.closure(obligations) if not self._discharge(obligation)), None
         ):
@@ -49,6 +54,7 @@ class Induction(ProofContext):
             if not candidate or (candidate.is_claimed and any(own.parts for own in obligations)):
                 self.first_failure = self.first_failure or failed
             if not candidate:
+                self._stubborn.add(failed)
                 return False
             setbacks += _ECHO if self.candidates(failed.cutpoint).has_failed(candidate.expr) else 1
             self._withdraw(candidate, failed)
@@ -84,7 +90,7 @@ class Induction(ProofContext):
             obligation.uses = obligation.answer = None
 
     def _discharge(self, obligation: Obligation) -> bool:
-        return obligation.is_done or Discharge(self, self.potentials, obligation).find()
+        return obligation.is_done or Discharge(self, self.bounding, obligation).find()
 
     def _withdraw(self, candidate: Candidate, obligation: Obligation) -> None:
         candidate.status, candidates, edge = (

@@ -15,6 +15,7 @@ from rulecheck.smt.sequences import SHORT
 from rulecheck.value_types import NUMBER, PLAYER
 
 _MOST_SLOTS = 24
+_MOST_COUNTED = 2_000
 _MOST_VALUES = 6
 _MOST_ZONES = 5
 _HEAVIEST = 60
@@ -132,7 +133,7 @@ class Measures:
             yield from (self._basic(slot) for slot in slots)
             if 1 < table.size == len(slots):
                 yield build.balanced("add", slots, ZERO)
-        elif table.size > 1 and (table.lasting or table.size > SHORT):
+        elif 1 < table.size <= _MOST_COUNTED and (table.lasting or table.size > SHORT):
             shape, places = table.shape, make("range", ZERO, const(table.size - 1))
             values = shape.values if shape.count <= _MOST_VALUES else [shape.least]
             for value in values[1:] if shape.count == 2 else values:

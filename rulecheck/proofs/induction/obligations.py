@@ -27,6 +27,8 @@ class Obligation:
     """If it is a claim's own, the statements that the claim is made of."""
     site: int | None = None
     """If it is a goal's own, where in the rules the event would happen."""
+    bounded: Table | None = None
+    """If the event is that a stored number or a zone's size leaves its range, the table of that number."""
     uses: tuple[Candidate, ...] | None = None
     """None until it is done."""
     answer: Answer | None = None

@@ -1,11 +1,12 @@
 """Turns each goal into the events, one for each cutpoint, that a proof has to rule out."""
 
 from rulecheck.goals import TRAP, Goal, site_goal
-from rulecheck.machine.expr import Expr
-from rulecheck.machine.program import Check, Claim, Copy, Finish, Machine, Transfer
+from rulecheck.machine.expr import Expr, Within
+from rulecheck.machine.program import Assign, Check, Claim, Copy, Finish, Machine, Transfer
 from rulecheck.machine.storage import Table
 from rulecheck.proofs.induction.cutpoints import START
 from rulecheck.proofs.induction.facts import parts_of
+from rulecheck.proofs.induction.features import is_number
 from rulecheck.proofs.induction.houdini import Induction
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.smt.steps import Happening
@@ -16,7 +17,7 @@ def obligations_by_goal(induction: Induction) -> dict[Goal, list[Obligation]]:
     machine = induction.cutpoints.machine
     obligations: dict[Goal, list[Obligation]] = {}
     about = _tables_by_site(machine)
-    parts = _parts_by_site(machine)
+    parts, bounded = _parts_by_site(machine), _bounded_by_site(machine)
     for cutpoint in induction.cutpoints.arriving:
         step = induction.cutpoints.step(cutpoint)
         for happening, when in (*step.before.items(), *step.during.items()):
@@ -31,6 +32,7 @@ def obligations_by_goal(induction: Induction) -> dict[Goal, list[Obligation]]:
                     about=about.get(site, frozenset()),
                     parts=parts.get(site, ()),
                     site=site if site >= 0 else None,
+                    bounded=bounded.get(site),
                 )
                 for way, bad in cases or [(TRUE, when)]
             )
@@ -52,6 +54,16 @@ def _tables_by_site(machine: Machine) -> dict[int, frozenset[Table]]:
         ends = filter(None, (part.origin, part.target)) if isinstance(part, Transfer) else ()
         tables = frozenset([*part.reads, *(end.zone.counts for end in ends)])
         found |= dict.fromkeys([part.site] if isinstance(part, Check) else part.sites, tables)
+    return found
+
+
+def _bounded_by_site(machine: Machine) -> dict[int, Table]:
+    found = {}
+    for action in machine.actions:
+        if isinstance(action, Assign) and isinstance(action.value, Within) and is_number(action.table):
+            found[action.value.site] = action.table
+        elif isinstance(action, Transfer) and action.target and action.full is not None:
+            found[action.full] = action.target.zone.sizes
     return found
 
 

@@ -12,28 +12,21 @@ from functools import cache
 from math import floor, gcd, lcm
 from typing import NamedTuple
 
-from rulecheck.machine import flow
-from rulecheck.machine.expr import Expr
-from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction.candidates import Candidate, Materials, Slots
 from rulecheck.proofs.induction.context import ProofContext
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Edge
 from rulecheck.proofs.induction.facts import is_usable
 from rulecheck.proofs.induction.linear import compared
-from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.smt import terms as t
 from rulecheck.smt.expressions import Reader
 from rulecheck.smt.lemmas import TABLES_ONLY
 from rulecheck.smt.linear_programs import cheapest
 from rulecheck.smt.solver import Model
 from rulecheck.smt.terms import FALSE, TRUE, Term, Tier
-from rulecheck.value_types import NUMBER, PLAYER
 
 _MOST_FITS = 30
-_FAR = 200
-_FEW_SLOTS = 4
 _LARGEST_WEIGHT = 10**9
-_MOST_FEATURES = 250
+MOST_FEATURES = 250
 _STEPS_TO_START_FROM = 4
 Vector = dict[int, int]
 """By the number of each feature. One that means nothing at a cutpoint is left out."""
@@ -59,8 +52,8 @@ class Potential:
 class Potentials:
     def __init__(self, context: ProofContext, materials: Materials) -> None:
         self._context, self._materials, self._solver = context, materials, context.solver
-        self._features = list(dict.fromkeys(materials.measures.features))
-        self._at = cache(self._features_at)
+        self.features = list(dict.fromkeys(materials.measures.features))
+        self.at = cache(self._features_at)
         self._numbers = {cutpoint: number for number, cutpoint in enumerate(context.cutpoints.arriving)}
         self._steps: dict[bool, list[Step]] = {False: [], True: []}
         """Those met so far, without and with the help of guesses."""
@@ -72,42 +65,12 @@ class Potentials:
         """What has been proved since may rule some of the steps out."""
         self._steps, self._kept = {False: [], True: []}, set()
 
-    def against(self, obligation: Obligation, offered: Sequence[Candidate]) -> Candidate | None:
-        """A bound, with its kin at the other cutpoints, that rules out one way for the event to happen."""
-        cutpoint, context = obligation.cutpoint, self._context
-        if cutpoint == START or len(self._at(cutpoint)) > _MOST_FEATURES:
-            return None
-        terms = self._terms(cutpoint, context.candidates(cutpoint).reader)
-        given = [obligation.when, *(candidate.term for candidate in offered)]
-        # It is kept as near as can be to a state that play has reached, so that a sum cannot rule it out for
-        # some feature that is beside the point.
-        usual = next((self._point(sample, cutpoint) for sample in context.candidates(cutpoint).own[-1:]), {})
-        likeness, watched = t.total(terms[n].equals(value) for n, value in usual.items()), [*terms.values()]
-        asked = (self._solver.ask(obligation.bad, given, tier, watched, highest=likeness) for tier in _TIERS)
-        if not (answer := next((each for each in asked if each.model), None)):
-            return None
-        point, arriving = _read(terms, answer.model), context.cutpoints.arriving
-        earlier = flow.reachable([cutpoint], lambda target: (edge.source for edge in arriving[target]))
-        edges = [edge for target in earlier for edge in arriving[target]]
-        odd = {x for n in point if point[n] != usual.get(n) for x in self._features[n].reads if x.lasting}
-        costs = {n: _cost(feature, odd) for n, feature in enumerate(self._features)}
-        near = {n: c for n, c in costs.items() if c < _FAR and not _is_one_of_many(self._features[n])}
-        for allowed, is_guessing in ((near, False), (costs, context.effort.guesses)):
-            self._costs = allowed
-            self._kept = {kept for kept in self._kept if not kept[2]}
-            if found := self._bound(edges, cutpoint, point, is_guessing):
-                kin = {at: self._adopt(found, at) for at in earlier if at != START}
-                for candidate in filter(None, kin.values()):
-                    candidate.kin = kin
-                return kin[cutpoint]
-        return None
-
     def falling(self, cycle: Sequence[Edge]) -> Potential | None:
         """A sum that none of these steps raises, and that some step lowers."""
-        if any(len(self._at(edge.source)) > _MOST_FEATURES for edge in cycle):
+        if any(len(self.at(edge.source)) > MOST_FEATURES for edge in cycle):
             return None
         steps = [step for edge in cycle for step in self._varied(edge)]
-        self._costs = dict.fromkeys(range(len(self._features)), 1)
+        self._costs = dict.fromkeys(range(len(self.features)), 1)
         for _ in range(_MOST_FITS):
             rises = [self._rise(step) for step in steps]
             lines = [
@@ -124,24 +87,36 @@ class Potentials:
         return None
 
     def change(self, potential: Potential, edge: Edge) -> Term:
-        before = self._term(potential, edge.source, self._context.candidates(edge.source).reader)
-        return self._term(potential, edge.target, edge.after) - before
+        before = self.height(potential, edge.source, self._context.candidates(edge.source).reader)
+        return self.height(potential, edge.target, edge.after) - before
 
-    def _bound(
-        self, edges: list[Edge], cutpoint: Cutpoint, excluded: Vector, is_guessing: bool
+    def bound(
+        self,
+        edges: list[Edge],
+        cutpoint: Cutpoint,
+        excluded: Vector,
+        costs: Vector,
+        is_guessing: bool = False,
+        may_reset: bool = True,
     ) -> Potential | None:
-        """Each step must either not raise the sum, or leave it within its level."""
+        """No step may raise the sum, except that one which may reset it can leave it within its level."""
+        self._costs, self._kept = costs, {kept for kept in self._kept if not kept[2]}
         steps, wanted, points = self._steps[is_guessing], set(edges), list[tuple[Cutpoint, Vector]]()
         cutpoints = list(dict.fromkeys(edge.target for edge in edges))
-        aim, is_level = [f"(assert (>= {self._height(excluded, cutpoint)} 1))", "(assert (= k0 0))"], True
+        aim, is_level = (
+            [f"(assert (>= {self._written_height(excluded, cutpoint)} 1))", "(assert (= k0 0))"],
+            True,
+        )
         for _ in range(_MOST_FITS):
             known = [step for step in steps if step.edge in wanted]
-            lines = [f"(assert (<= {self._height(point, at)} 0))" for at, point in points]
+            lines = [f"(assert (<= {self._written_height(point, at)} 0))" for at, point in points]
             vectors = [excluded, *(point for _, point in points), *(v for s in known for v in s[1:])]
             level = [f"(assert (<= {self._rise(step)} 0))" for step in known]
             found = self._fit([*aim, *lines, *level], vectors) if is_level else None
             is_level = bool(found)
-            if not (found := found or self._fit([*aim, *lines, *self._either(known)], vectors)):
+            if not found and may_reset:
+                found = self._fit([*aim, *lines, *self._either(known)], vectors)
+            if not found:
                 return None
             # A state that play has reached says as much as a question would, and costs less.
             if reached := [(at, point) for at in cutpoints if (point := self._above(found, at)) is not None]:
@@ -149,8 +124,9 @@ class Potentials:
                 continue
             fresh = []
             for edge in edges:
-                rise, height = self.change(found, edge), self._term(found, edge.target, edge.after)
-                if step := self._step(edge, (rise > 0) & (height > 0), rise + height, is_guessing):
+                rise, height = self.change(found, edge), self.height(found, edge.target, edge.after)
+                wrong = (rise > 0) & (height > 0) if may_reset else rise > 0
+                if step := self._step(edge, wrong, rise if is_level else rise + height, is_guessing):
                     fresh.append(step)
             if not fresh:
                 return found
@@ -162,28 +138,28 @@ class Potentials:
         names = {edge: f"e{n}" for n, edge in enumerate(dict.fromkeys(step.edge for step in steps))}
         yield from (f"(declare-const {name} Bool)(assert-soft (not {name}))" for name in names.values())
         for step in steps:
-            within = f"(<= {self._height(step.after, step.edge.target)} 0)"
+            within = f"(<= {self._written_height(step.after, step.edge.target)} 0)"
             yield f"(assert (or (<= {self._rise(step)} 0) (and {names[step.edge]} {within})))"
 
     def _above(self, potential: Potential, cutpoint: Cutpoint) -> Vector | None:
         samples, readings = self._context.candidates(cutpoint).own, self._materials.readings
         weighed = [
-            (readings[self._features[n]], w) for n in self._at(cutpoint) if (w := potential.weights.get(n))
+            (readings[self.features[n]], w) for n in self.at(cutpoint) if (w := potential.weights.get(n))
         ]
         samples = samples[:: 1 + len(samples) // 60]
         self._solver.spend(len(samples) * len(weighed) / 1_000)
         heights = [sum(weight * read(sample) for read, weight in weighed) for sample in samples]
         if not heights or max(heights) <= potential.levels[cutpoint]:
             return None
-        return self._point(samples[heights.index(max(heights))], cutpoint)
+        return self.point(samples[heights.index(max(heights))], cutpoint)
 
-    def _point(self, sample: Slots, cutpoint: Cutpoint) -> Vector:
-        return {n: int(self._materials.readings[self._features[n]](sample)) for n in self._at(cutpoint)}
+    def point(self, sample: Slots, cutpoint: Cutpoint) -> Vector:
+        return {n: int(self._materials.readings[self.features[n]](sample)) for n in self.at(cutpoint)}
 
     def _varied(self, edge: Edge) -> Iterable[Step]:
         """A few steps along the edge, each of which moves a feature that the earlier ones left alone."""
-        before = self._terms(edge.source, self._context.candidates(edge.source).reader)
-        after = self._terms(edge.target, edge.after)
+        before = self.terms(edge.source, self._context.candidates(edge.source).reader)
+        after = self.terms(edge.target, edge.after)
         still, wanted = [n for n in after if n in before and after[n] is not before[n]], TRUE
         for _ in range(_STEPS_TO_START_FROM):
             if not (step := self._step(edge, wanted, None, True)):
@@ -203,7 +179,7 @@ class Potentials:
             else candidates.trusted(context.cutpoints.tables_in(marks))
         )
         given = [edge.when, *(candidate.term for candidate in known)]
-        before, after = self._terms(edge.source, candidates.reader), self._terms(edge.target, edge.after)
+        before, after = self.terms(edge.source, candidates.reader), self.terms(edge.target, edge.after)
         watched = list(dict.fromkeys([*before.values(), *after.values()]))
         model = self._solver.ask(wanted, given, Tier.SUPPLY, watched, (), TABLES_ONLY, highest).model
         if not model:
@@ -218,7 +194,7 @@ class Potentials:
         head += (f"(assert (and (<= w{n} a{n}) (<= (- w{n}) a{n})))" for n in used)
         cost = " ".join(f"(* {self._costs[n]} a{n})" for n in used)
         values = cheapest(
-            self._solver.sessions, [*head, *dict.fromkeys(lines)], f"(+ 0 0 {cost})", [*weights, *levels]
+            self._solver.spend, [*head, *dict.fromkeys(lines)], f"(+ 0 0 {cost})", [*weights, *levels]
         )
         if values is None:
             return None
@@ -230,7 +206,7 @@ class Potentials:
             return None
         return Potential(found, dict(zip(self._numbers, whole[len(used) :], strict=True)))
 
-    def _height(self, point: Vector, cutpoint: Cutpoint) -> str:
+    def _written_height(self, point: Vector, cutpoint: Cutpoint) -> str:
         return f"(- {self._dot(point)} k{self._numbers[cutpoint]})"
 
     def _rise(self, step: Step) -> str:
@@ -241,42 +217,24 @@ class Potentials:
         factors = ((n, v if v > 0 else f"(- {-v})") for n, v in vector.items() if v and n in self._costs)
         return f"(+ 0 0 {' '.join(f'(* {factor} w{n})' for n, factor in factors)})"
 
-    def _adopt(self, potential: Potential, cutpoint: Cutpoint) -> Candidate | None:
-        parts = ((self._features[n], potential.weights.get(n, 0)) for n in self._at(cutpoint))
+    def adopt(self, potential: Potential, cutpoint: Cutpoint) -> Candidate | None:
+        parts = ((self.features[n], potential.weights.get(n, 0)) for n in self.at(cutpoint))
         return self._context.candidates(cutpoint).learn(compared("le", parts, potential.levels[cutpoint]))
 
-    def _term(self, potential: Potential, cutpoint: Cutpoint, reader: Reader) -> Term:
-        weighed = ((potential.weights.get(n), self._features[n]) for n in self._at(cutpoint))
+    def height(self, potential: Potential, cutpoint: Cutpoint, reader: Reader) -> Term:
+        weighed = ((potential.weights.get(n), self.features[n]) for n in self.at(cutpoint))
         parts = ((weight, reader.number(feature)) for weight, feature in weighed if weight)
         return t.linear(parts, -potential.levels[cutpoint])
 
-    def _terms(self, cutpoint: Cutpoint, reader: Reader) -> dict[int, Term]:
-        return {number: reader.number(self._features[number]) for number in self._at(cutpoint)}
+    def terms(self, cutpoint: Cutpoint, reader: Reader) -> dict[int, Term]:
+        return {number: reader.number(self.features[number]) for number in self.at(cutpoint)}
 
     def _features_at(self, cutpoint: Cutpoint) -> list[int]:
         if cutpoint == START:
             return []
         live = self._context.cutpoints.machine.blocks[cutpoint.block].live
-        return [n for n, feature in enumerate(self._features) if feature.reads and is_usable(feature, live)]
-
-
-_TIERS = (Tier.DETAIL, Tier.LINKS)
-"""A counterexample should be as real as the solver can afford, or it may lie among the reachable states."""
+        return [n for n, feature in enumerate(self.features) if feature.reads and is_usable(feature, live)]
 
 
 def _read(terms: dict[int, Term], model: Model) -> Vector:
     return {number: model[term] for number, term in terms.items()}
-
-
-def _is_one_of_many(feature: Expr) -> bool:
-    """Such as one place in a hand. These are mostly alike, and their totals make for far fewer fits."""
-    is_entry = feature.op == "load" and feature.table.size > _FEW_SLOTS
-    return is_entry and any(axis.type != PLAYER for table in feature.reads for axis in table.axes)
-
-
-def _cost(feature: Expr, odd: set[Table]) -> int:
-    """How far the loops have got is the likeliest thing to hold a number down, and then a lone count."""
-    lasting = {table for table in feature.reads if table.lasting}
-    if feature.op == "load" and feature.table.size == 1 and feature.table.type == NUMBER:
-        return {Use.COUNTER: 1, Use.STATE: 10, Use.FIXED: 40}.get(feature.table.use, 20)
-    return 1 if not lasting else 20 if lasting & odd else _FAR

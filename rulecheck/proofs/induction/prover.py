@@ -6,17 +6,16 @@ from functools import cache, partial
 from typing import Any
 
 from rulecheck.budget import STOPWATCH, Budget, Spent
-from rulecheck.cache import Cache
 from rulecheck.goals import ENDLESS, LEAK, TRAP, Goal, Ledger, Obstacle, Sighting, site_goal
 from rulecheck.proofs.induction import forward
-from rulecheck.proofs.induction.advice import Adviser
 from rulecheck.proofs.induction.atoms import Atoms
 from rulecheck.proofs.induction.audit import audit
 from rulecheck.proofs.induction.candidates import Materials
 from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Cutpoints
+from rulecheck.proofs.induction.diagnosis import diagnoses
 from rulecheck.proofs.induction.escape import Escape
 from rulecheck.proofs.induction.heritage import NO_HERITAGE, Heritage, Precedent, statements_of
-from rulecheck.proofs.induction.houdini import Impatient, Induction
+from rulecheck.proofs.induction.houdini import Induction
 from rulecheck.proofs.induction.measures import Measures
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.proofs.induction.opening import opening
@@ -39,6 +38,7 @@ _LEAST_SHARE = 60
 _LEAST_AGAIN, _GROWTH = 2_500, 14
 """A proof may cost so many times as much with more players. One that needs more would starve the others."""
 _SAFETY = ("fault", "broken")
+_OUT_OF_WORK = Obstacle("the work allowed ran out before a proof", advice="raise `--effort`")
 _CHECKING_EFFORT = 100_000_000
 
 
@@ -48,7 +48,6 @@ class Prover:
         engine: Engine,
         ledger: Ledger,
         samples: dict[int, list[Any]],
-        store: Cache | None = None,
         only: str = "",
         heritage: Heritage = NO_HERITAGE,
     ) -> None:
@@ -63,7 +62,7 @@ class Prover:
         self._materials = Materials(
             templates, measures, Atoms(machine, measures), Preconditions(self._stepper), samples
         )
-        self._solver, self._checker = Solver(cache=store), Solver(effort=_CHECKING_EFFORT, cache=store)
+        self._solver, self._checker = Solver(is_searching=True), Solver(effort=_CHECKING_EFFORT)
         self._induction, self._obligations = cache(self._new_induction), cache(obligations_by_goal)
         self.proofs: dict[Goal, tuple[Induction, list[Obligation]]] = {}
         """For each goal that is ruled out, its own obligations."""
@@ -113,7 +112,7 @@ class Prover:
         if plan.forward and forward.cost(induction, self._materials.measures) > affordable:
             return
         induction.begin(plan.effort)
-        induction.potentials.forget()
+        induction.bounding.forget()
         induction.patience = plan.patience
         self._solver.effort, self._solver.most_unknowns = plan.solver_effort, plan.most_unknowns
         if plan.forward and (TRAP in wanted or any(goal in wanted for goal in goals)):
@@ -136,7 +135,7 @@ class Prover:
             if has_precedent and (precedent := self._inherited.precedent(goal)):
                 share = min(2 * plan.share, max(_LEAST_AGAIN, _GROWTH * precedent.work))
             share = share if goal in wanted else min(plan.share / 30, fair / 30)
-            ledger.obstacles.setdefault(goal, Obstacle("the work allowed ran out before a proof"))
+            ledger.obstacles.setdefault(goal, _OUT_OF_WORK)
             before = budget.left
             with self._working(plan.name, budget.part(max(share, _LEAST_SHARE))):
                 self._rule_out(goal, induction)
@@ -161,24 +160,14 @@ class Prover:
             for goal in goals
             if goal in obstacles and goal.kind in ("fault", "broken") and goal.name != "runaway"
         ]
+        claims = [claim for claim in self._machine.claims if Goal("broken", claim.name) in self._ledger.open]
         for place, goal in enumerate(goals):
             with self._working("advice", budget.part(budget.left / (len(goals) - place))):
                 induction = self._induction()
                 induction.begin(FIRST_LOOK.effort)
                 own = self._obligations(induction).get(goal, [])
-                unproved = list(filter(partial(self._is_unproved, induction), own))
-                if unproved and not obstacles[goal].values:
-                    obstacles[goal] = explain_unknown(induction, unproved[0])
-                name = "_".join(filter(None, ["no" if goal.kind == "fault" else "for", goal.name, goal.rule]))
-                advice = unproved and Adviser(induction, self._materials).advice(unproved, name)
-                obstacles[goal] = obstacles[goal]._replace(advice=advice or "")
-
-    def _is_unproved(self, induction: Induction, obligation: Obligation) -> bool:
-        induction.patience = 1
-        try:
-            return not induction.prove([obligation])
-        except Impatient:
-            return True
+                for found in diagnoses(induction, self._materials, goal, own, obstacles[goal], claims):
+                    obstacles[goal] = found
 
     @contextmanager
     def _working(self, name: str, budget: Budget) -> Iterator[None]:

@@ -42,7 +42,7 @@ _ALL = Effort(Tier.DETAIL, Tier.EXACT, lessons=6, sums=3, tests_reachability=Tru
 INHERITED  = Round("inherited",    _KNOWN,    6_000_000,  1_000, 2_000, 4)
 FIRST_LOOK = Round("first look",   _QUICK,    1_000_000,  500,   300,   3)
 LEARNING   = Round("learning",     _LEARNING, 6_000_000,  1_000, 6_000, 8)
-COUNTING   = Round("counting",     _COUNTING, 12_000_000, 1_000, 4_000, 5, forward=12_000, escapes=True)
+COUNTING   = Round("counting",     _COUNTING, 20_000_000, 1_000, 4_000, 5, forward=12_000, escapes=True)
 BACKWARD   = Round("working back", _BACK,     6_000_000,  1_000, 4_000, 10)
 HARDER     = Round("harder",       _ALL,      12_000_000, 4_000, 8_000, 60, is_last_resort=True)
 # fmt: on

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from typing import Any
 
 from rulecheck.goals import Obstacle
-from rulecheck.machine.program import Machine
-from rulecheck.machine.shapes import Scalar
+from rulecheck.machine import build, flow
+from rulecheck.machine.program import Claim, Finish, Machine
+from rulecheck.machine.shapes import Scalar, scalar
 from rulecheck.machine.storage import Table, Use
-from rulecheck.proofs.induction.cutpoints import START, Edge
+from rulecheck.proofs.induction.cutpoints import START, Cutpoint, Edge
 from rulecheck.proofs.induction.houdini import Induction
 from rulecheck.proofs.induction.obligations import Obligation
-from rulecheck.proofs.induction.wording import place_of
+from rulecheck.proofs.induction.wording import Wording, place_of
 from rulecheck.smt import terms as t
 from rulecheck.smt.lemmas import TABLES_ONLY
 from rulecheck.smt.sequences import number
 from rulecheck.smt.terms import Term, Tier
+from rulecheck.value_types import NUMBER
 
 _LONGEST_TABLE = 30
 _MOST_VALUES = 24
@@ -26,8 +28,7 @@ def explain_unknown(induction: Induction, obligation: Obligation) -> Obstacle:
     step, reason = cutpoints.step(obligation.cutpoint), _reason(machine, obligation)
     slots = _slots(induction, obligation)
     watched = [*slots.values(), *([step.pick, step.declines] if isinstance(step.pick, Term) else [])]
-    proved = induction.candidates(obligation.cutpoint).proved(cutpoints.tables_in(marks))
-    given = [obligation.when, *(candidate.term for candidate in proved)]
+    given = _given(induction, obligation)
     model = induction.solver.ask(obligation.bad, given, Tier.SUPPLY, watched, sliced=TABLES_ONLY).model
     if not model:
         return Obstacle(reason)
@@ -39,6 +40,27 @@ def explain_unknown(induction: Induction, obligation: Obligation) -> Obstacle:
         )
         values.append(("the pick", f'"{label}"' if label else machine.words.show(pick, pause.type)))
     return Obstacle(reason, tuple(values))
+
+
+def explain_breach(induction: Induction, claim: Claim) -> Obstacle | None:
+    """A step that may make the claim false. A position in which it is false already would say nothing."""
+    cutpoints, condition = induction.cutpoints, claim.condition
+    blocks, candidates = cutpoints.machine.blocks, induction.candidates
+
+    def is_due(at: Cutpoint) -> bool:
+        if at == START or claim.kind != "always":
+            return at != START and isinstance(blocks[at.block].exit, Finish)
+        return flow.is_position(blocks[at.block]) or (
+            candidates(at).can_read(condition) and candidates(at).is_true(condition)
+        )
+
+    for edge in (edge for at, edges in cutpoints.arriving.items() if is_due(at) for edge in edges):
+        held = candidates(edge.source).reader.holds(condition) if is_due(edge.source) else t.TRUE
+        step = Obligation(edge.source, ~edge.after.holds(condition), edge.when & held, about=condition.reads)
+        given = _given(induction, step)
+        if not any(induction.solver.ask(step.bad, given, tier).is_no for tier in (Tier.ITEMS, Tier.SUPPLY)):
+            return explain_unknown(induction, step)
+    return None
 
 
 def explain_unranked(machine: Machine, cycle: Sequence[Edge]) -> Obstacle:
@@ -54,12 +76,27 @@ def explain_unranked(machine: Machine, cycle: Sequence[Edge]) -> Obstacle:
     )
 
 
+def _given(induction: Induction, obligation: Obligation) -> list[Term]:
+    cutpoints, candidates = induction.cutpoints, induction.candidates(obligation.cutpoint)
+    tables = cutpoints.tables_in(obligation.bad.marks | obligation.when.marks)
+    counters = {table for table in cutpoints.machine.tables if table.use is Use.COUNTER}
+    return [
+        obligation.when,
+        *(each.term for each in (*candidates.proved(tables), *candidates.guards(counters))),
+    ]
+
+
 def _reason(machine: Machine, obligation: Obligation) -> str:
     if obligation.site is None:
         start = place_of(machine, obligation.cutpoint, "from")
         return f"no invariant was found that rules it out for the step {start}"
     span = machine.sites[obligation.site].span
-    return f"no invariant was found that rules it out at {span.file_name}:{span.line}"
+    aim = "rules it out"
+    if table := obligation.bounded:
+        shape = scalar(table.shape)
+        limit = f"to {shape.high} pieces" if table.use is Use.SIZES else f"within {shape.low}..{shape.high}"
+        aim = f"keeps `{table.name}` {limit}" if table.name else aim
+    return f"no invariant was found that {aim} at {span.file_name}:{span.line}"
 
 
 def _slots(induction: Induction, obligation: Obligation) -> dict[tuple[str, Table], Term]:
@@ -71,6 +108,12 @@ def _slots(induction: Induction, obligation: Obligation) -> dict[tuple[str, Tabl
     own |= {zone.sizes for zone in machine.zones if zone.counts in own}
     tables = cutpoints.tables_in(obligation.bad.marks) | set(cutpoints.keys[cutpoint.block])
     found: dict[tuple[str, Table], Term] = {}
+    if obligation.bounded:
+        # Whether a number can grow too large turns on how many laps are left, and seldom on much else.
+        tables = {x for x in tables if x in own or not x.lasting}
+        counters = (x for x in live if x.use is Use.COUNTER and x.type == NUMBER and not x.name)
+        for table in sorted(counters, key=lambda table: table.base):
+            found[Wording(machine).number(build.load(table)), table] = number(state[table].read(t.ZERO))
     for table in sorted(tables, key=lambda table: (table not in own, table.lasting, table.base)):
         is_plain = isinstance(table.shape, Scalar) and table.use is not Use.COUNTS
         has_room = table.size <= (_LONGEST_TABLE if table in own else _MOST_VALUES - len(found))

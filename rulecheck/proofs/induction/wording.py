@@ -38,6 +38,9 @@ class Wording:
         self._names, self._is_exact = {}, True
         return self._say(statement, BOOL)
 
+    def number(self, value: Expr) -> str:
+        return self._say(value, NUMBER)
+
     def line(self, statement: Expr) -> str | None:
         """The text, if a designer could write it."""
         text = self.text(statement)
@@ -83,7 +86,8 @@ class Wording:
         if expr.op == "let" and args[0] in args[2].free:
             return self._phrase(build.rewrite(args[2], {expr.variable: args[1]}), type)
         if expr.op == "let":
-            return self._described(f"{self._say(args[1])} can be read"), _ATOM
+            ending = "is in range" if args[1].op == "within" else "can be read"
+            return self._described(f"{self._say(args[1])} {ending}"), _ATOM
         listed = ", ".join(self._say(arg, type.inner if expr.op == "list" else UNKNOWN) for arg in args)
         if expr.op == "list" or expr.op in _CALLS:
             return f"[{listed}]" if expr.op == "list" else f"{_CALLS[expr.op]}({listed})", _ATOM

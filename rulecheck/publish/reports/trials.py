@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from rulecheck.cache import Cache
 from rulecheck.checking.result_cache import Options, remembered, text_key
 from rulecheck.diagnostics import Code, PastLimit, RulesError, counted
 from rulecheck.lowering.lower import lower
@@ -106,7 +105,7 @@ def _played(
     return trial
 
 
-def _report(play: Callable[[], list[Json]], executor: Executor, _: Cache) -> Iterator[Json]:
+def _report(play: Callable[[], list[Json]], executor: Executor) -> Iterator[Json]:
     (report,) = play()
     # The plays made before a Ctrl-C must not be remembered as the whole.
     if not executor.was_interrupted:
@@ -125,7 +124,7 @@ def _is_exact(solution: Solution) -> bool:
     return solution.exact
 
 
-def _solve(game: Game, settings: Settings, _: Cache) -> Iterator[Solution]:
+def _solve(game: Game, settings: Settings) -> Iterator[Solution]:
     with suppress(PastLimit, StepTooLong):
         solution = solve_briefly(lower(game, settings))
         # The extra may be installed by the next run.
