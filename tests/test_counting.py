@@ -226,3 +226,55 @@ SCORES = """
 def test_the_laps_alone_give_the_exact_range_of_each_score(low, high, unknown, write):
     game = Path(write(SCORES.format(low=low, high=high), players=4))
     assert attempt(game, ["range"], [LEARNING])[1] == unknown
+
+
+VETOES = """
+    state vetoes: 0..900 = 900
+    state laws: 0..900 = 0
+    state vetoed: bool = false
+    play:
+        while laws < 900:
+            P1 chooses bill in 1..50
+            {reset}
+            P2 chooses:
+                "Veto" when vetoes > 0:
+                    vetoes -= 1
+                    vetoed = true
+                "Allow":
+                    pass
+            P1 chooses speech in 1..50
+            if not vetoed:
+                laws += 1
+        tie
+"""
+
+
+@pytest.mark.parametrize(("reset", "unknown"), [("vetoed = false", set()), ("pass", {"endless"})])
+def test_a_flag_that_stays_the_same_round_a_loop_is_taken_by_cases(reset, unknown, write):
+    assert (
+        attempt(Path(write(VETOES.format(reset=reset), players=2)), ["endless"], [FIRST_LOOK])[1] == unknown
+    )
+
+
+SITES = """
+    enum Site: field, barracks
+    state grain: 0..9 = 0
+    state troops[0..3]: 0..12 = 0
+    define army = sum(troops[n] for n in 0..3)
+    play:
+        repeat 100 times:
+            P1 chooses site in Site where (grain > 0 and army <= {most} if site == barracks else true)
+            if site == barracks:
+                grain -= 1
+                P1 chooses n in 0..3
+                troops[n] += 3
+            else:
+                grain = min(9, grain + 1)
+        tie
+    always small: army <= 12
+"""
+
+
+@pytest.mark.parametrize(("most", "unknown"), [(9, set()), (12, {"small"})])
+def test_what_a_choice_asked_of_one_option_is_known_in_its_branch(most, unknown, write):
+    assert attempt(Path(write(SITES.format(most=most), players=1)), ["small"], [INHERITED])[1] == unknown

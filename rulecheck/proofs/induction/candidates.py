@@ -194,6 +194,10 @@ class Candidates:
     def learned(self, tables: set[Table]) -> list[Candidate]:
         return _fit(self._learned, tables)
 
+    def sums(self, tables: set[Table]) -> list[Candidate]:
+        """Those that were fitted to the steps, and not only to the samples."""
+        return [candidate for candidate in self.learned(tables) if candidate.kin]
+
     def trusted(self, tables: set[Table]) -> list[Candidate]:
         """Those that have more behind them than being true of the samples."""
         proved = _fit(self.proved(tables), tables)

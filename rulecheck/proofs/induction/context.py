@@ -68,7 +68,7 @@ class ProofContext:
         if unreached := candidates.unreached():
             return [unreached]
         if not self.effort.guesses:
-            return list(dict.fromkeys([*candidates.trusted(tables), *candidates.learned(tables)]))
+            return list(dict.fromkeys([*candidates.trusted(tables), *candidates.sums(tables)]))
         guessed = sorted(
             candidates.guessed(tables),
             key=lambda candidate: (not candidate.is_claimed, candidate.expr.weight),

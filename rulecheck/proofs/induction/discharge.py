@@ -105,7 +105,7 @@ class Discharge:
         ]
         # Each slot has two ends, and may pass each in more than one way.
         for _ in range(4 * table.size):
-            offer += (each for each in self._candidates.learned({table}) if each.kin and each not in offer)
+            offer += (each for each in self._candidates.sums({table}) if each not in offer)
             if self._ask(offer, Tier.SUPPLY, TABLES_ONLY).is_no:
                 return True
             if (found := self._bounding.by_clocks(self._obligation, offer)) is None or found in offer:

@@ -149,6 +149,7 @@ class Guards:
         self._made = cache(lambda part: self._facts(_made_by(part)))
         self._handed_on = cache(lambda fact, assign: self._facts(_handed_on(fact, assign)))
         self._tested = cache(lambda test, truth: self._facts(parts_of(test, truth, by_cases=False)))
+        self._in_case = cache(lambda fact, test: self._facts(_in_case(fact, test)))
         self.at: dict[int, Facts] = {0: {}}
         pending = [0]
         while pending:
@@ -168,21 +169,14 @@ class Guards:
         if isinstance(exit, Jump):
             yield exit.target, facts
         elif isinstance(exit, Fork):
-            yield exit.then, facts | self._tested(exit.condition, True) | self._implied(facts, exit.condition)
-            yield exit.otherwise, facts | self._tested(exit.condition, False)
+            for target, truth in ((exit.then, True), (exit.otherwise, False)):
+                tested = self._tested(exit.condition, truth)
+                cases = (self._in_case(fact, test) for test in tested for fact in facts)
+                yield target, reduce(or_, filter(None, cases), facts | tested)
         elif isinstance(exit, Pause):
             facts = _without(facts, {exit.store})
             yield exit.target, facts | self._made(exit)
             yield from [(exit.decline.target, facts)] if exit.decline else []
-
-    def _implied(self, facts: Facts, test: Expr) -> Facts:
-        """What was true when a name such as `let is_ready = ...` was set, and has not been touched since."""
-        names = {part.table for part in parts_of(test, by_cases=False) if part.op == "load"}
-        return self._facts(
-            fact.args[1]
-            for fact in facts
-            if fact.op == "or" and fact.args[0].op == "not" and _is_load_of(fact.args[0].args[0], names)
-        )
 
     def _after(self, facts: Facts, action: Action) -> Facts:
         if isinstance(action, Transfer):
@@ -198,8 +192,26 @@ class Guards:
         return reduce(or_, [self._handed_on(fact, action) for fact in kept], kept | self._made(action))
 
 
-def _is_load_of(expr: Expr, tables: set[Table]) -> bool:
-    return expr.op == "load" and expr.table in tables and expr.table.size == 1
+def _in_case(fact: Expr, test: Expr) -> Iterator[Expr]:
+    """What a fact comes to once a test has fixed a name in it. That may outlast the name, and the rest."""
+    name, value = (
+        test.args
+        if test.op == "eq"
+        else (test.args[0], build.FALSE)
+        if test.op == "not"
+        else (test, build.TRUE)
+    )
+    name, value = (value, name) if name.is_const else (name, value)
+    is_fixed = test.op == "eq" or (name.op == "load" and name.table.type == BOOL)
+    if (
+        is_fixed
+        and name.op == "load"
+        and name.table.size == 1
+        and value.is_const
+        and name.table in fact.reads
+    ):
+        looks_ahead = any(part.op == "run" for part in fact.walk())
+        yield from () if looks_ahead else parts_of(build.rewrite(fact, {name.table: value}), by_cases=False)
 
 
 def _without(facts: Facts, changed: set[Table]) -> Facts:

@@ -6,10 +6,13 @@ leave unchanged each measure that never rises there. If no cycle is left once th
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from typing import NamedTuple
 
+from rulecheck.machine import build
 from rulecheck.machine.expr import Expr
+from rulecheck.machine.shapes import Scalar, scalar
 from rulecheck.machine.storage import Table, Use
 from rulecheck.proofs.induction.cutpoints import Cutpoint, Edge
 from rulecheck.proofs.induction.facts import is_usable
@@ -24,6 +27,7 @@ from rulecheck.smt.terms import FALSE, TRUE, Term, Tier
 
 _MOST_LOOPS = 3
 _MOST_SUMS = 8
+_MOST_CASES = 4
 Direction = tuple[Expr, int]
 """A measure, and 1 if it is hoped never to rise or -1 if never to fall."""
 Rank = Callable[[Edge], Term]
@@ -100,9 +104,13 @@ class Ranking:
                     pending += [(rest, onward) for rest in cycles(edge for edge in level if edge not in cut)]
                     break
             else:
-                if (exits := self._soon_left(cycle, matters)) is None:
+                if (exits := self._soon_left(cycle, matters)) is not None:
+                    obligations += exits
+                elif split := self._by_cases(cycle):
+                    obligations += split[0]
+                    pending += [(rest, used) for rest in split[1]]
+                else:
                     return None
-                obligations += exits
         return obligations
 
     def _ranks(
@@ -119,6 +127,31 @@ class Ranking:
         if self._sums_left and (potential := potentials.falling(cycle)):
             self._sums_left -= 1
             yield Look(Tier.SUPPLY), [], partial(potentials.change, potential)
+
+    def _by_cases(self, cycle: list[Edge]) -> tuple[list[Obligation], list[list[Edge]]] | None:
+        """A flag that no step changes has one value all round the cycle, and each may rule a step out."""
+        cutpoints, candidates = self._induction.cutpoints, self._induction.candidates
+        live = frozenset.intersection(*(cutpoints.machine.blocks[edge.source.block].live for edge in cycle))
+        tested = cutpoints.tables_in(reduce(or_, (edge.when.marks for edge in cycle)))
+        for table in (x for x in cutpoints.machine.tables if x in tested and _is_flag(x)):
+            if not is_usable(flag := build.load(table), live):
+                continue
+            changes = {edge: ~self.change((flag, 1), edge).equals(0) for edge in cycle}
+            if not all(self.ask(edge, change, SURE).is_no for edge, change in changes.items()):
+                continue
+            obligations, rest = [Obligation(e.source, change, e.when) for e, change in changes.items()], []
+            for value in scalar(table.shape).values:
+                case = [
+                    replace(e, when=e.when & candidates(e.source).reader.number(flag).equals(value))
+                    for e in cycle
+                ]
+                if not (cut := [edge for edge in case if self.ask(edge, edge.when, SURE).is_no]):
+                    break
+                obligations += (Obligation(edge.source, edge.when) for edge in cut)
+                rest += cycles(edge for edge in case if edge not in cut)
+            else:
+                return obligations, rest
+        return None
 
     def _soon_left(self, cycle: list[Edge], matters: Callable[[Cutpoint], bool]) -> list[Obligation] | None:
         """A loop that seeks the next player still in has no falling number, but ends within a round."""
@@ -190,6 +223,11 @@ class Ranking:
             never = self.never(edge, list(rises.values()), look)
             hopes = [hope for hope in hopes if rises[hope] in never]
         return hopes
+
+
+def _is_flag(table: Table) -> bool:
+    is_small = isinstance(table.shape, Scalar) and 1 < table.shape.count <= _MOST_CASES
+    return is_small and table.size == 1 and table.use in (Use.STATE, Use.LOCAL)
 
 
 def _is_in_view(measure: Expr, look: Look) -> bool:
