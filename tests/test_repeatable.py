@@ -1,5 +1,6 @@
-"""A check gets equally far whatever the cache holds, and wherever rulecheck is installed."""
+"""A check gets equally far on every run, and wherever rulecheck is installed."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -7,32 +8,37 @@ import sys
 import pytest
 from support import CASES
 
-from rulecheck.cache import Cache
 from rulecheck.checking.games import load_one
 from rulecheck.checking.investigation import investigate
 from rulecheck.checking.result_cache import Options
 from rulecheck.lowering.settings import configure
-from rulecheck.smt.solver import Solver
+from rulecheck.smt.sessions import Exchange
 
 LOCK = CASES / "proofs/combination_lock.rules"
 
 
 @pytest.mark.slow
-def test_the_solver_replies_alike_whichever_questions_the_cache_has_spared_it(tmp_path, monkeypatch):
-    game, replies, reply, get = load_one(LOCK), [], Solver._reply, Cache.get
-    monkeypatch.setattr(Solver, "_reply", lambda *given: replies.append(reply(*given)) or replies[-1])
+def test_the_solver_replies_alike_whenever_python_collects_its_garbage(monkeypatch):
+    game, replies, check = load_one(LOCK), [], Exchange.check
+
+    def recorded(exchange, effort):
+        replies.append((check(exchange, effort), exchange.work))
+        return replies[-1][0]
 
     def run():
         replies.clear()
-        *_, verdicts = investigate(game, configure(game, {}), Options(tmp_path))
+        # So little work that proofs are cut short, by exceptions whose tracebacks hold Z3's terms.
+        *_, verdicts = investigate(game, configure(game, {}), Options(effort=0.02))
         return list(replies), verdicts
 
-    cold = run()
-    assert len(cold[0]) > 10
-    # The first look is for the whole result. Of the solver's questions, every other one is remembered.
-    looks = iter(range(10**6))
-    monkeypatch.setattr(Cache, "get", lambda cache, key: get(cache, key) if next(looks) % 2 else None)
-    assert run() == cold
+    monkeypatch.setattr(Exchange, "check", recorded)
+    usual = run()
+    assert len(usual[0]) > 10
+    gc.disable()
+    try:
+        assert run() == usual
+    finally:
+        gc.enable()
 
 
 # Prints the plays that a check draws. Hypothesis would gather the numbers in any module of the user's.

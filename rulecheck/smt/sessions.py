@@ -54,13 +54,14 @@ class Session:
             self._counts = Counter({WORK: self._counts[WORK]})
             # Z3's older arithmetic solver takes about two thirds of the time on these small problems.
             self._solver.set("arith.solver", 2, "ctrl_c", False)
-        solver, exchange = self._solver, Exchange(self, self._solver, self._writers[key])
-        solver.push()
+        self._solver.push()
+        exchange = Exchange(self, self._solver, self._writers[key])
         try:
             yield exchange
         finally:
+            exchange.close()
             if self.is_searching and not exchange.was_cut_short:
-                solver.pop(solver.num_scopes())
+                self._solver.pop(self._solver.num_scopes())
             else:
                 self._solver = None
 
@@ -125,6 +126,10 @@ class Exchange:
         self.was_cut_short |= verdict == "unknown"
         self._model = None
         return verdict
+
+    def close(self) -> None:
+        """Z3 reuses the numbers of freed terms, so when they are freed must not be left to the collector."""
+        del self._solver, self._told, self._model
 
     def core(self) -> list[int]:
         """The places of the hints that an `unsat` rests on."""
