@@ -278,3 +278,34 @@ SITES = """
 @pytest.mark.parametrize(("most", "unknown"), [(9, set()), (12, {"small"})])
 def test_what_a_choice_asked_of_one_option_is_known_in_its_branch(most, unknown, write):
     assert attempt(Path(write(SITES.format(most=most), players=1)), ["small"], [INHERITED])[1] == unknown
+
+
+DRAW_AND_DISCARD = """
+    cards Card(rank: 1..3):
+        Low * 10: 1
+        Middle * 10: 2
+        High * 10: 3
+    zone stock of Card hidden = all
+    zone hand[Player] of Card
+    zone laid of Card
+    play:
+        for p in Player:
+            draw 6 from stock to hand[p]
+        repeat 50 times:
+            for p in Player where size(stock) > 0:
+                draw from stock to hand[p]
+                p chooses high in hand[p] where high == High else "Keep"
+                if high != none:
+                    move high from hand[p] to laid
+                p chooses card in hand[p] else "Hold" when size(hand[p]) <= {held}
+                if card != none:
+                    move card from hand[p] to stock
+        tie
+    always small: all(size(hand[p]) <= 7 for p in Player)
+"""
+
+
+@pytest.mark.parametrize(("held", "unknown"), [(0, set()), (7, {"small"})])
+def test_only_the_mover_may_hold_a_card_over(held, unknown, write):
+    game = Path(write(DRAW_AND_DISCARD.format(held=held), players=3))
+    assert attempt(game, ["small"], [LEARNING])[1] == unknown

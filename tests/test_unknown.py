@@ -84,3 +84,48 @@ def test_it_says_when_one_unknown_claim_is_all_that_another_needs(cli, write):
     found = evidence(cli, game, "never_5000")
     dial, turns = int(found["values"]["dial"]), int(found["values"]["the pick"])
     assert dial != 5000 and (dial + 7 * turns) % 70000 == 5000
+
+
+ODD = """
+    state dial: 0..99999 = 1
+    state odd: bool = true
+    play:
+        repeat 500 times:
+            P1 chooses turns in 1..50 where odd
+            odd = dial != 5000
+            dial = (dial + 7 * turns) mod 70000
+        win P1
+"""
+
+
+@pytest.mark.slow
+def test_the_line_that_it_offers_leaves_only_that_line_to_prove(cli, write):
+    line = re.match(r"add `(always .*?)`", evidence(cli, write(ODD, players=1), "stuck")["help"])[1]
+    assert line == "always no_stuck_play: odd == true"
+    assert "follows from `no_stuck_play`" in evidence(cli, write(ODD, line, players=1), "stuck")["help"]
+
+
+# A second Snake or Spider ends it, so there are at most 17 draws. No bound on the deck alone survives a draw.
+SNAKES = """
+    cards Card(is_hazard: bool):
+        Gem * 14: false
+        Snake * 9: true
+        Spider * 9: true
+    zone deck of Card hidden = all
+    zone path of Card
+    state noise: 0..99999 = 0
+    play:
+        repeat:
+            draw from deck to path as card
+            if card.is_hazard and count(c for c in path where c == card) == 2:
+                break
+            P1 chooses step in 0..99
+            noise = (noise * 100 + step) mod 99991
+        win P1
+"""
+
+
+@pytest.mark.slow
+def test_it_offers_no_bound_that_would_only_call_for_the_next(cli, write):
+    found = evidence(cli, write(SNAKES, players=1), "shortage")
+    assert not re.search(r"\d+ <= size\(deck\)", found.get("help", ""))

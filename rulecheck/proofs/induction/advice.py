@@ -1,9 +1,11 @@
 """Finds a line that a designer could add to complete a proof, and tries it first."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from rulecheck.machine import flow
+from rulecheck.machine import build, flow
+from rulecheck.machine.expr import Expr
 from rulecheck.machine.program import Check, Machine
 from rulecheck.proofs.induction.candidates import Candidate, Materials, Slots, Status
 from rulecheck.proofs.induction.cutpoints import START
@@ -69,8 +71,8 @@ class Adviser:
         given = [obligation.when, *(candidate.term for candidate in candidates.proved(tables))]
         induction.offered(obligation.cutpoint, marks)
         texts: dict[Candidate, str] = {}
-        for candidate in sorted(candidates.known, key=lambda each: each.expr.weight):
-            expr = candidate.expr
+        exprs = candidates.shortest()
+        for candidate, expr in sorted(exprs.items(), key=lambda pair: pair[1].weight):
             # A claim's own words are no help, and a bound that no sample meets is likely to be luck.
             is_apt = not (candidate.status is Status.PROVED or candidate.is_loose)
             is_apt &= not (
@@ -79,7 +81,9 @@ class Adviser:
             is_apt &= candidate.term is not FALSE and not expr.reads.isdisjoint(tables)
             if is_apt and all(table.lasting or table.name in in_view for table in expr.reads):
                 texts[candidate] = self._wording.line(expr) or ""
-        offer = [c for c, text in texts.items() if text and self._materials.is_true_of(c.expr, states)]
+        is_true = partial(self._materials.is_true_of, samples=states)
+        offer = [c for c, text in texts.items() if text and is_true(exprs[c])]
+        offer = [c for c in offer if not any(map(is_true, _tighter(exprs[c])))]
 
         def core(among: list[Candidate]) -> list[Candidate] | None:
             for tier, sliced in ((Tier.SUPPLY, TABLES_ONLY), (Tier.LINKS, NO_SLICE)):
@@ -98,6 +102,15 @@ class Adviser:
             )
             needed = needed if smaller is None else smaller
         return [texts[candidate] for candidate in needed]
+
+
+def _tighter(statement: Expr) -> Iterator[Expr]:
+    """If it is a bound, the next one. Where that is as true, each step would only ask for the next."""
+    is_negated = statement.op == "not"
+    if (test := statement.args[0] if is_negated else statement).op in ("le", "lt"):
+        low, high = reversed(test.args) if is_negated else test.args
+        is_strict = (test.op == "lt") != is_negated
+        yield build.make("lt", build.make("add", low, build.const(int(is_strict))), high)
 
 
 def _for_each_seat(texts: list[str], machine: Machine) -> list[str]:

@@ -129,6 +129,9 @@ class Atoms:
             yield slot
         elif table.type == NUMBER:
             yield from self._thresholds(slot)
+            # These tell a full hand from one with a card over.
+            largest = self._measures.limits(load(table, const(0)))[-3:] if slot.free else ()
+            yield from (make("le", const(limit), slot) for limit in largest)
         else:
             values = shape.values if shape.count <= _FEW_VALUES else [shape.none] * (shape.none is not None)
             yield from (make("eq", slot, const(value, shape)) for value in values)

@@ -14,7 +14,7 @@ from rulecheck.proofs.induction.cutpoints import START
 from rulecheck.proofs.induction.facts import parts_of
 from rulecheck.proofs.induction.houdini import Impatient, Induction
 from rulecheck.proofs.induction.obligations import Obligation
-from rulecheck.proofs.induction.unknowns import explain_breach, explain_unknown
+from rulecheck.proofs.induction.unknowns import explain_breach, explain_unknown, reason_for
 
 
 def diagnoses(
@@ -29,6 +29,11 @@ def diagnoses(
     claim = next((claim for claim in unknown_claims if goal == Goal("broken", claim.name)), None)
     if claim and (breach := explain_breach(induction, claim)):
         yield (known := breach)
+    stuck = sorted(
+        (each for each in own if not each.is_done), key=lambda each: each not in induction.stubborn
+    )
+    if stuck and not known.values:
+        yield known._replace(reason=reason_for(induction.cutpoints.machine, stuck[0]))
     if not (unproved := [obligation for obligation in own if not _is_proved(induction, [obligation])]):
         return
     if not known.values:

@@ -79,13 +79,19 @@ class Discharge:
             return True
         needed = sorted(self._context.needed(self._obligation), key=lambda candidate: candidate.expr.weight)
         offer = list(dict.fromkeys([*known, *needed]))
-        looks = [
-            (Tier.SUPPLY, TABLES_ONLY),
-            (Tier.ITEMS, NO_SLICE),
-            (Tier.SUPPLY, NO_SLICE),
-            (Tier.DETAIL, NO_SLICE),
-        ]
-        return any(self._ask(offer, tier, sliced).is_no for tier, sliced in looks)
+        return (
+            self._ask(offer, Tier.SUPPLY, TABLES_ONLY).is_no
+            or self._ask(offer, Tier.ITEMS).is_no
+            or self._by_itself()
+            or any(self._ask(offer, tier).is_no for tier in (Tier.SUPPLY, Tier.DETAIL))
+        )
+
+    def _by_itself(self) -> bool:
+        """With loops written out, each further hint is a burden, even one that is true and proved."""
+        if not (self._has_loops and self._obligation.serves and (itself := self._itself())):
+            return False
+        guards = self._candidates.guards(self._tables(self._marks))
+        return self._ask(list(dict.fromkeys([*itself, *guards])), Tier.DETAIL).is_no
 
     def _by_trusted(self) -> bool:
         tier, sliced = (Tier.ITEMS, NO_SLICE) if self._has_loops else (Tier.OUTLINE, self._slice)
@@ -152,6 +158,8 @@ class Discharge:
         if self._by_learning(Tier.LINKS if self._has_loops else Tier.OUTLINE):
             return True
         top = effort.claimed if self._is_claimed else effort.guessed
+        if top >= Tier.DETAIL and self._is_claimed and self._by_itself():
+            return True
         counts_cards = self._is_about_sizes() and any(term.instance for term in answer.question.unknowns)
         is_deep = self._has_loops or not obligation.serves or (self._is_claimed and counts_cards)
         for tier in LADDER[Tier.SUPPLY : (top if is_deep else min(top, Tier.SUPPLY)) + 1]:

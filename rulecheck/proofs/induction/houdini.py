@@ -30,7 +30,8 @@ class Induction(ProofContext):
     def __init__(self, cutpoints: Cutpoints, materials: Materials, solver: Solver) -> None:
         super().__init__(cutpoints, materials, solver)
         self._obligations: dict[Candidate, list[Obligation]] = {}
-        self._stubborn: set[Obligation] = set()
+        self.stubborn: set[Obligation] = set()
+        """The goals' own obligations on which some attempt has failed."""
         self.potentials = Potentials(self, materials)
         self.bounding = Bounding(self, self.potentials)
         self.patience = float("inf")
@@ -46,7 +47,7 @@ class Induction(ProofContext):
             # Something that has been proved since the last try may now give a shorter way.
             obligation.uses = None if obligation.parts else obligation.uses
         # What could not be shown last time is the likeliest to end this attempt too.
-        obligations = sorted(obligations, key=lambda obligation: obligation not in self._stubborn)
+        obligations = sorted(obligations, key=lambda obligation: obligation not in self.stubborn)
         while failed := next(
             (obligation for obligation in self.closure(obligations) if not self._discharge(obligation)), None
         ):
@@ -54,7 +55,7 @@ class Induction(ProofContext):
             if not candidate or (candidate.is_claimed and any(own.parts for own in obligations)):
                 self.first_failure = self.first_failure or failed
             if not candidate:
-                self._stubborn.add(failed)
+                self.stubborn.add(failed)
                 return False
             setbacks += _ECHO if self.candidates(failed.cutpoint).has_failed(candidate.expr) else 1
             self._withdraw(candidate, failed)

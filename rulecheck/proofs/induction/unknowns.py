@@ -13,7 +13,7 @@ from rulecheck.proofs.induction.houdini import Induction
 from rulecheck.proofs.induction.obligations import Obligation
 from rulecheck.proofs.induction.wording import Wording, place_of
 from rulecheck.smt import terms as t
-from rulecheck.smt.lemmas import TABLES_ONLY
+from rulecheck.smt.lemmas import NO_SLICE, TABLES_ONLY
 from rulecheck.smt.sequences import number
 from rulecheck.smt.terms import Term, Tier
 from rulecheck.value_types import NUMBER
@@ -25,12 +25,16 @@ _MOST_VALUES = 24
 def explain_unknown(induction: Induction, obligation: Obligation) -> Obstacle:
     machine, cutpoints = induction.cutpoints.machine, induction.cutpoints
     marks, pause = obligation.bad.marks | obligation.when.marks, machine.pauses.get(obligation.cutpoint.block)
-    step, reason = cutpoints.step(obligation.cutpoint), _reason(machine, obligation)
+    step, reason = cutpoints.step(obligation.cutpoint), reason_for(machine, obligation)
     slots = _slots(induction, obligation)
     watched = [*slots.values(), *([step.pick, step.declines] if isinstance(step.pick, Term) else [])]
     given = _given(induction, obligation)
-    model = induction.solver.ask(obligation.bad, given, Tier.SUPPLY, watched, sliced=TABLES_ONLY).model
-    if not model:
+    # In outline, the cells of a board need not add up to what a proved claim says of them.
+    looks = ((Tier.DETAIL, NO_SLICE), (Tier.SUPPLY, TABLES_ONLY))
+    answers = (
+        induction.solver.ask(obligation.bad, given, tier, watched, sliced=sliced) for tier, sliced in looks
+    )
+    if not (model := next((answer.model for answer in answers if answer.model), None)):
         return Obstacle(reason)
     values = [(name, machine.words.show(model[term], table.type)) for (name, table), term in slots.items()]
     if pause and pause.type.form != "many" and isinstance(step.pick, Term) and step.pick.marks & marks:
@@ -86,7 +90,7 @@ def _given(induction: Induction, obligation: Obligation) -> list[Term]:
     ]
 
 
-def _reason(machine: Machine, obligation: Obligation) -> str:
+def reason_for(machine: Machine, obligation: Obligation) -> str:
     if obligation.site is None:
         start = place_of(machine, obligation.cutpoint, "from")
         return f"no invariant was found that rules it out for the step {start}"
