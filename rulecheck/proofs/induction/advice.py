@@ -71,22 +71,23 @@ class Adviser:
         given = [obligation.when, *(candidate.term for candidate in candidates.proved(tables))]
         induction.offered(obligation.cutpoint, marks)
         texts: dict[Candidate, str] = {}
-        exprs = candidates.shortest()
-        for candidate, expr in sorted(exprs.items(), key=lambda pair: pair[1].weight):
+        for candidate in sorted(candidates.known, key=lambda each: each.expr.weight):
+            expr = candidate.expr
             # A claim's own words are no help, and a bound that no sample meets is likely to be luck.
             is_apt = not (candidate.status is Status.PROVED or candidate.is_loose)
             is_apt &= not (
                 candidate.is_claimed and self._machine.sites[obligation.site or 0].check in self._claims
             )
-            is_apt &= candidate.term is not FALSE and not expr.reads.isdisjoint(tables)
+            # Nor is a line that only denies the fault.
+            is_apt &= candidate.term & obligation.bad is not FALSE and not expr.reads.isdisjoint(tables)
             if is_apt and all(table.lasting or table.name in in_view for table in expr.reads):
                 texts[candidate] = self._wording.line(expr) or ""
         is_true = partial(self._materials.is_true_of, samples=states)
-        offer = [c for c, text in texts.items() if text and is_true(exprs[c])]
-        offer = [c for c in offer if not any(map(is_true, _tighter(exprs[c])))]
+        offer = [c for c, text in texts.items() if text and is_true(c.expr)]
+        offer = [c for c in offer if not any(map(is_true, _tighter(c.expr)))]
 
         def core(among: list[Candidate]) -> list[Candidate] | None:
-            for tier, sliced in ((Tier.SUPPLY, TABLES_ONLY), (Tier.LINKS, NO_SLICE)):
+            for tier, sliced in ((Tier.SUPPLY, TABLES_ONLY), (Tier.LINKS, NO_SLICE), (Tier.DETAIL, NO_SLICE)):
                 answer = induction.solver.ask(
                     obligation.bad, given, tier, (), [c.term for c in among], sliced
                 )

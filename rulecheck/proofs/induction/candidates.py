@@ -109,11 +109,6 @@ class Candidates:
         """All that have been thought of, whatever became of them."""
         return list(self._by_term.values())
 
-    def shortest(self) -> dict[Candidate, Expr]:
-        """For each, the plainest of the statements that come to the same formula here."""
-        named = sorted(self._by_expr.items(), key=lambda pair: -pair[0].weight)
-        return {candidate: expr for expr, candidate in named if candidate}
-
     def in_use(self, tables: Collection[Table]) -> list[Candidate]:
         """Those that some proof rests on, and that read any of these tables."""
         used = (h for h in self._by_term.values() if h.status in (Status.NEEDED, Status.PROVED))

@@ -44,7 +44,7 @@ def diagnoses(
                 yield known._replace(advice=f"this follows from `{other.name}`, so only that needs a proof")
                 return
     name = "_".join(filter(None, ["no" if goal.kind == "fault" else "for", goal.name, goal.rule]))
-    advice = Adviser(induction, materials).advice(unproved, name) or _wider_range(induction, unproved)
+    advice = _wider_range(induction, unproved) or Adviser(induction, materials).advice(unproved, name)
     yield known._replace(advice=advice)
 
 

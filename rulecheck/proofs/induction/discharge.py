@@ -82,8 +82,9 @@ class Discharge:
         return (
             self._ask(offer, Tier.SUPPLY, TABLES_ONLY).is_no
             or self._ask(offer, Tier.ITEMS).is_no
+            or self._ask(offer, Tier.SUPPLY).is_no
             or self._by_itself()
-            or any(self._ask(offer, tier).is_no for tier in (Tier.SUPPLY, Tier.DETAIL))
+            or self._ask(offer, Tier.DETAIL).is_no
         )
 
     def _by_itself(self) -> bool:
@@ -158,11 +159,11 @@ class Discharge:
         if self._by_learning(Tier.LINKS if self._has_loops else Tier.OUTLINE):
             return True
         top = effort.claimed if self._is_claimed else effort.guessed
-        if top >= Tier.DETAIL and self._is_claimed and self._by_itself():
-            return True
         counts_cards = self._is_about_sizes() and any(term.instance for term in answer.question.unknowns)
         is_deep = self._has_loops or not obligation.serves or (self._is_claimed and counts_cards)
         for tier in LADDER[Tier.SUPPLY : (top if is_deep else min(top, Tier.SUPPLY)) + 1]:
+            if tier is Tier.DETAIL and self._is_claimed and self._by_itself():
+                return True
             if (answer := self._ask(self._offered(), tier)).verdict != "maybe":
                 break
         return answer.is_no

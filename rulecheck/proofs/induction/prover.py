@@ -164,7 +164,7 @@ class Prover:
         for place, goal in enumerate(goals):
             with self._working("advice", budget.part(budget.left / (len(goals) - place))):
                 induction = self._induction()
-                induction.begin(FIRST_LOOK.effort)
+                induction.begin(FIRST_LOOK.effort._replace(claimed=Tier.DETAIL))
                 own = self._obligations(induction).get(goal, [])
                 for found in diagnoses(induction, self._materials, goal, own, obstacles[goal], claims):
                     obstacles[goal] = found
