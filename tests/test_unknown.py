@@ -101,7 +101,7 @@ ODD = """
 @pytest.mark.slow
 def test_the_line_that_it_offers_leaves_only_that_line_to_prove(cli, write):
     line = re.match(r"add `(always .*?)`", evidence(cli, write(ODD, players=1), "stuck")["help"])[1]
-    assert line == "always no_stuck_play: odd == true"
+    assert line == "always no_stuck_play: odd"
     assert "follows from `no_stuck_play`" in evidence(cli, write(ODD, line, players=1), "stuck")["help"]
 
 
