@@ -1,4 +1,4 @@
-"""Keeps answers between runs. Whatever goes wrong with it, the only cost is that the work is done again."""
+"""Keeps results between runs. Whatever goes wrong with it, the only cost is that the work is done again."""
 
 import os
 import sqlite3
@@ -9,8 +9,7 @@ from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
 
-_MOST_ENTRIES = 400_000
-_WRITE_EVERY = 500
+_MOST_ENTRIES = 20_000
 _ONLY_SHOW = ("cli", "comparing", "editor", "publish", "report")
 """Folders that use verdicts and have no part in reaching them."""
 # SQLite's complaint about a damaged file can quote bytes that are not text.
@@ -73,8 +72,6 @@ class Cache:
         if self.folder:
             packed = zlib.compress(value, 1)
             self._unwritten[key] = sha256(key + packed).digest() + packed
-            if len(self._unwritten) >= _WRITE_EVERY:
-                self._write()
 
     def close(self) -> None:
         self._write()
