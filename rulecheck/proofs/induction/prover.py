@@ -35,7 +35,7 @@ from rulecheck.smt.terms import Tier, TooLarge, paced
 METHOD = "induction"
 _RANKING_TRIES = 4
 _LEAST_SHARE = 60
-_LEAST_AGAIN, _GROWTH = 2_500, 14
+_LEAST_AGAIN, _GROWTH = 2_500, 24
 """A proof may cost so many times as much with more players. One that needs more would starve the others."""
 _SAFETY = ("fault", "broken")
 _OUT_OF_WORK = Obstacle("the work allowed ran out before a proof", advice="raise `--effort`")
