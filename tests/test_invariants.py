@@ -51,7 +51,7 @@ def game(tmp_path):
     ],
 )
 def test_a_real_game_at_full_size(folder, claims):
-    assert proved(SPEC / folder, *claims) == set(claims)
+    assert proved(SPEC / folder, *claims, rounds=ROUNDS) == set(claims)
 
 
 @pytest.mark.slow

@@ -194,24 +194,14 @@ class Guards:
 
 def _in_case(fact: Expr, test: Expr) -> Iterator[Expr]:
     """What a fact comes to once a test has fixed a name in it. That may outlast the name, and the rest."""
-    name, value = (
-        test.args
-        if test.op == "eq"
-        else (test.args[0], build.FALSE)
-        if test.op == "not"
-        else (test, build.TRUE)
-    )
-    name, value = (value, name) if name.is_const else (name, value)
-    is_fixed = test.op == "eq" or (name.op == "load" and name.table.type == BOOL)
-    if (
-        is_fixed
-        and name.op == "load"
-        and name.table.size == 1
-        and value.is_const
-        and name.table in fact.reads
-    ):
-        looks_ahead = any(part.op == "run" for part in fact.walk())
-        yield from () if looks_ahead else parts_of(build.rewrite(fact, {name.table: value}), by_cases=False)
+    name, value = (test.args[0], build.FALSE) if test.op == "not" else (test, build.TRUE)
+    if test.op == "eq":
+        name, value = sorted(test.args, key=lambda side: side.is_const)
+    if name.op != "load" or name.table.size > 1 or name.table not in fact.reads or not value.is_const:
+        return
+    # A look-ahead cannot be rewritten.
+    if (test.op == "eq" or name.table.type == BOOL) and not any(part.op == "run" for part in fact.walk()):
+        yield from parts_of(build.rewrite(fact, {name.table: value}), by_cases=False)
 
 
 def _without(facts: Facts, changed: set[Table]) -> Facts:
