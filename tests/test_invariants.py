@@ -9,7 +9,7 @@ from rulecheck.goals import Ledger, goals_of
 from rulecheck.lowering.lower import lower
 from rulecheck.lowering.settings import configure
 from rulecheck.proofs.induction.prover import Prover
-from rulecheck.proofs.induction.rounds import COUNTING, FIRST_LOOK, LEARNING
+from rulecheck.proofs.induction.rounds import COUNTING, FIRST_LOOK, LEARNING, ROUNDS
 from rulecheck.python.engine import Engine
 from rulecheck.search.guided_search import GuidedSearch
 from rulecheck.search.plays import Explorer
